@@ -1,0 +1,27 @@
+/* Decodes machine code into instructions with their text and their effect on control flow. */
+#pragma once
+
+#include <glib.h>
+
+typedef enum {
+  CALOR_FLOW_NEXT,
+  CALOR_FLOW_CALL,
+  CALOR_FLOW_JUMP,
+  CALOR_FLOW_BRANCH, /* conditional */
+  CALOR_FLOW_RETURN, /* or anything else after which execution does not go on */
+} CalorFlow;
+
+typedef struct {
+  guint64 elf_address;
+  /* Where a direct call or jump goes, or the slot that an indirect one reads; 0 when unknown. */
+  guint64 target_address;
+  guint8 size;
+  CalorFlow flow;
+  gboolean is_spin_hint;
+  char text[96]; /* Intel syntax, lower case */
+} CalorInstruction;
+
+/* Returns an array of CalorInstruction that covers every byte; bytes that do not decode are
+ * "(bad)". The texts stay empty unless `with_text`. NULL for an unknown architecture. */
+GArray *calor_disassemble(const char *architecture, const guint8 *code, gsize size,
+                          guint64 elf_address, gboolean with_text);

@@ -1,0 +1,39 @@
+/* Runs a target under a sampler and leaves a result directory. */
+#pragma once
+
+#include "analysis-type.h"
+#include "stream-types.h"
+
+/* Gets each status line, with no prefix and no newline. */
+typedef void (*CalorStatusFunc)(CalorLogLevel level, const char *text, gpointer user_data);
+
+/* Borrowed for the time of the collection. */
+typedef struct {
+  const CalorAnalysisType *analysis;
+  GHashTable *knobs;          /* name to parsed value, for those that the user set */
+  const char *result_pattern; /* see calor_result_dir_expand() */
+  const char *const *command;
+  const char *const *calor_arguments;
+  const char *working_dir; /* or NULL */
+  double duration_s;       /* 0 for no limit */
+  double resume_after_s;   /* 0 for never; implies start_paused */
+  double data_limit_mb;    /* 0 for no limit */
+  guint n_runs;
+  gboolean start_paused, follow_child, embed_sources;
+  const char *const *search_dirs;
+  const char *const *source_search_dirs;
+  CalorStatusFunc status;
+  gpointer status_data;
+} CalorCollectOptions;
+
+typedef struct {
+  char *result_dir; /* the caller frees it */
+  CalorEndReason reason;
+  /* The target's status as a shell gives it: its exit code, or 128 plus a signal. It is 0 when the
+   * collector itself ended the target. */
+  int target_status;
+} CalorCollectOutcome;
+
+/* When the target could not be started, it fails and leaves nothing behind. */
+gboolean calor_collect(const CalorCollectOptions *options, CalorCollectOutcome *outcome,
+                       GError **error);

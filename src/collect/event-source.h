@@ -1,0 +1,35 @@
+/* A sampler, as the collector drives it. One source serves one run, on the collector's thread. */
+#pragma once
+
+#include "recorder.h"
+
+#include <sys/types.h>
+
+typedef struct {
+  guint64 interval_ns;
+  guint32 stack_size; /* of a hw sample; 0 for the most that the kernel allows */
+  gboolean with_stacks, follow_child, start_paused;
+} CalorSamplerSettings;
+
+typedef struct CalorEventSource CalorEventSource;
+
+typedef struct {
+  /* Takes the target's environment and returns the one to start it with. May be NULL. */
+  char **(*prepare_environment)(CalorEventSource *source, char **environment);
+  /* The target is forked and waits to exec. After a failure another source may be tried. */
+  gboolean (*attach)(CalorEventSource *source, pid_t pid, GError **error);
+  /* Delivers what has arrived, and returns the most milliseconds to wait before the next call. */
+  guint (*drain)(CalorEventSource *source, CalorRecorder *recorder);
+  /* Neither samples nor unsampled time are reported for a pause. */
+  void (*set_paused)(CalorEventSource *source, CalorRecorder *recorder, gboolean paused);
+  /* Stops sampling for good and delivers the rest. The target may still be running. */
+  void (*finish)(CalorEventSource *source, CalorRecorder *recorder);
+  void (*free)(CalorEventSource *source);
+} CalorEventSourceClass;
+
+struct CalorEventSource {
+  const CalorEventSourceClass *class;
+  int wake_fd; /* polls readable when a drain is due early; or -1. Valid after attach. */
+  /* What the source achieves, which may differ from the settings. Valid after attach. */
+  guint64 interval_ns, stack_copy_size;
+};

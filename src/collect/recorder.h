@@ -1,0 +1,67 @@
+/* Where every event source delivers: it keeps the target's processes, threads and mappings, unwinds
+ * each sample at once, and writes the stream. A source reports each process in order of time. */
+#pragma once
+
+#include "stream-types.h"
+#include "unwinder.h"
+
+typedef struct CalorRecorder CalorRecorder;
+/* Owned by the recorder, and valid until they are ended. */
+typedef struct CalorProcess CalorProcess;
+typedef struct CalorThread CalorThread;
+
+/* A forked process starts with its parent's name and mappings. */
+CalorProcess *calor_recorder_fork(CalorRecorder *recorder, CalorProcess *parent, guint32 pid,
+                                  guint64 time_ns);
+/* A new image, with no mappings. `previous` is the image that it replaces, or NULL; that one and
+ * its threads are ended by this call. */
+CalorProcess *calor_recorder_exec(CalorRecorder *recorder, CalorProcess *previous, guint32 pid,
+                                  const char *name, guint64 time_ns);
+/* Ends the threads that it still has, too. */
+void calor_recorder_end_process(CalorRecorder *recorder, CalorProcess *process, guint64 time_ns);
+
+CalorThread *calor_recorder_add_thread(CalorRecorder *recorder, CalorProcess *process, guint32 tid,
+                                       const char *name, guint64 time_ns);
+void calor_recorder_name_thread(CalorRecorder *recorder, CalorThread *thread, const char *name);
+void calor_recorder_end_thread(CalorRecorder *recorder, CalorThread *thread, guint64 time_ns);
+
+typedef struct {
+  guint64 runtime_start, runtime_end, file_offset;
+  const char *path;      /* as in /proc/PID/maps: a file, "[vdso]", or empty */
+  const char *build_id;  /* hexadecimal, or NULL when the source does not know it */
+  guint64 device, inode; /* 0 when the source does not know them */
+} CalorMapping;
+
+/* An executable mapping, which replaces whatever it overlaps. */
+void calor_recorder_map(CalorRecorder *recorder, CalorProcess *process,
+                        const CalorMapping *mapping);
+void calor_recorder_unmap(CalorRecorder *recorder, CalorProcess *process, guint64 runtime_start,
+                          guint64 runtime_end);
+gboolean calor_recorder_is_mapped(CalorProcess *process, guint64 runtime_address);
+/* Takes the mappings from /proc/PID/maps, for a source that has missed some. */
+void calor_recorder_read_maps(CalorRecorder *recorder, CalorProcess *process);
+
+/* Borrowed for the call. */
+typedef struct {
+  guint64 time_ns;
+  guint64 cpu_time_ns; /* what it stands for */
+  guint32 cpu;
+  const CalorRegisters *registers; /* of user space; NULL when the thread has none left */
+  const CalorStackCopy *copies;
+  guint n_copies;
+  const guint64 *kernel_addresses; /* leaf first */
+  guint n_kernel_addresses;
+} CalorRawSample;
+
+void calor_recorder_sample(CalorRecorder *recorder, CalorThread *thread,
+                           const CalorRawSample *sample);
+
+/* CPU time that was measured between two moments and that no sample saw. `frame_name` is
+ * CALOR_FRAME_UNSAMPLED or CALOR_FRAME_KERNEL. `thread` is NULL when it is not known. */
+void calor_recorder_unsampled(CalorRecorder *recorder, CalorThread *thread, const char *frame_name,
+                              guint64 start_ns, guint64 end_ns, guint64 cpu_time_ns);
+/* The time that lost samples stood for is still to be reported, as unsampled. */
+void calor_recorder_lost(CalorRecorder *recorder, guint64 time_ns, guint64 n_samples);
+/* Goes into the result's log and to the status lines. A repeated text is dropped. */
+void calor_recorder_log(CalorRecorder *recorder, CalorLogLevel level, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);

@@ -1,0 +1,15 @@
+# Each layer exports its own folder as an include path and names the layers that it may use, so an
+# include from any other layer does not compile.
+subdir('wire')
+subdir('agent')
+subdir('binary')
+subdir('unwind')
+subdir('result')
+subdir('resolve')
+subdir('collect')
+subdir('analysis')
+subdir('report')
+subdir('cli')
+if get_option('gui')
+  subdir('gui')
+endif

@@ -1,0 +1,46 @@
+/* The table of analyses and their knobs. It drives the command line, its help and the window.
+ * Titles and help are marked for translation, and not yet translated. */
+#pragma once
+
+#include <gio/gio.h>
+
+typedef enum {
+  CALOR_KNOB_CHOICE,
+  CALOR_KNOB_BOOLEAN,
+  CALOR_KNOB_INTEGER,
+  CALOR_KNOB_DECIMAL,
+} CalorKnobType;
+
+typedef struct {
+  const char *name;
+  const char *title;
+  const char *help;
+  CalorKnobType type;
+  const char *default_value;
+  const char *const *choices;
+  double minimum, maximum;
+  const char *unit; /* or NULL */
+} CalorKnob;
+
+typedef struct {
+  const char *name;
+  const char *code; /* ends a default result name: r000hs */
+  const char *const *aliases;
+  const char *title;
+  const char *category;
+  const char *answers; /* what it tells the user, in a sentence */
+  gboolean available;  /* FALSE for a name that is only reserved */
+  const CalorKnob *knobs;
+  guint n_knobs;
+} CalorAnalysisType;
+
+const CalorAnalysisType *calor_analysis_types(guint *n_types);
+/* By its whole name, alias or code; NULL if there is none. */
+const CalorAnalysisType *calor_analysis_type_find(const char *name);
+const CalorKnob *calor_analysis_type_find_knob(const CalorAnalysisType *type, const char *name);
+
+/* Checks what a user typed and returns it in its one spelling, such as "true" for "Yes". */
+char *calor_knob_parse(const CalorKnob *knob, const char *text, GError **error);
+
+/* `values` maps knob names to parsed values; a knob that it lacks has its default. */
+const char *calor_knob_value(const CalorAnalysisType *type, GHashTable *values, const char *name);

@@ -1,0 +1,52 @@
+/* manifest.json: what was run, where and how. The manifest owns every field. */
+#pragma once
+
+#include <gio/gio.h>
+
+/* The major version of the result format. docs/result-format.md describes it. */
+#define CALOR_FORMAT_VERSION 1
+
+typedef struct {
+  guint id, core, package;
+  gboolean allowed; /* in the target's affinity mask */
+} CalorCpu;
+
+typedef struct {
+  char *name;
+  char *os;
+  char *kernel;
+  char *cpu_model;
+  guint64 memory_bytes;
+  GArray *cpus; /* CalorCpu */
+} CalorHost;
+
+/* After calor_manifest_read(), no string or list is NULL; what is unknown is empty. */
+typedef struct {
+  char *calor_version;
+  char *analysis;
+  GHashTable *knobs;      /* name to value, for those that the user set */
+  char **command;         /* the target and its arguments */
+  char **calor_arguments; /* how the collector was started, without its own name */
+  char *working_dir;
+  char *started;           /* ISO 8601 */
+  gboolean complete;       /* FALSE while collecting, and after a collector was killed */
+  char *sampler;           /* "sw" or "hw" */
+  char *sampler_reason;    /* why that one, as a clause */
+  guint64 interval_ns;     /* as asked of the sampler */
+  guint64 stack_copy_size; /* the most bytes of stack in one sample */
+  gboolean has_stacks;
+  CalorHost host;
+  char *job_id;
+  int rank, world_size; /* -1 and 0 outside a job */
+} CalorManifest;
+
+CalorManifest *calor_manifest_new(void);
+void calor_manifest_free(CalorManifest *manifest);
+
+/* Fails with a message that says why the folder is no result that this release can read. */
+CalorManifest *calor_manifest_read(const char *result_dir, GError **error);
+/* Replaces the file in one step, so that a reader sees the old one or the new one. */
+gboolean calor_manifest_write(const CalorManifest *manifest, const char *result_dir,
+                              GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CalorManifest, calor_manifest_free)

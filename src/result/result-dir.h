@@ -1,0 +1,22 @@
+/* Names, creates and finds result directories. */
+#pragma once
+
+#include "analysis-type.h"
+
+#define CALOR_DEFAULT_RESULT_PATTERN "r@@@{at}"
+
+/* The path that a pattern gives now: in its last component, a run of @ becomes the next free
+ * number and {at} the analysis' code. */
+char *calor_result_dir_expand(const char *pattern, const CalorAnalysisType *type);
+
+/* Creates the directory that the pattern gives, in a parent that exists, and returns its path. It
+ * takes over an empty directory, and nothing else that exists. */
+char *calor_result_dir_create(const char *pattern, const CalorAnalysisType *type, GError **error);
+
+/* Removes a directory from calor_result_dir_create() and what a collector wrote into it. */
+void calor_result_dir_discard(const char *result_dir);
+
+gboolean calor_result_dir_is_result(const char *path);
+
+/* The path of the highest-numbered result in a folder. */
+char *calor_result_dir_find_latest(const char *parent, GError **error);
