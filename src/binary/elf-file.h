@@ -14,7 +14,14 @@ CalorElfFile *calor_elf_file_ref(CalorElfFile *file);
 void calor_elf_file_unref(CalorElfFile *file);
 
 const char *calor_elf_file_path(const CalorElfFile *file);
+/* Borrowed, and read-only. */
 GBytes *calor_elf_file_bytes(const CalorElfFile *file);
+/* A new reference to bytes for one elf_memory() handle that will inflate sections, as
+ * dwarf_begin_elf() does: libelf then rewrites their headers in place. Keep it until elf_end(). */
+GBytes *calor_elf_file_bytes_for_libdw(const CalorElfFile *file);
+/* A large file is mapped, so rewriting it in place changes our bytes. Whatever was read from it
+ * since then must not be trusted. */
+gboolean calor_elf_file_has_changed(const CalorElfFile *file);
 /* Lower-case hexadecimal, or NULL for a file with no build id. */
 const char *calor_elf_file_build_id(const CalorElfFile *file);
 /* The build id, or else a hash of the content: lower-case hexadecimal, never NULL. */

@@ -1,4 +1,6 @@
 binary_sources = files(
+  'elf-file.c',
+  'file-bytes.c',
 )
 binary_uses = [gio_dep, dependency('libdw'), dependency('libelf')]
 
