@@ -1,0 +1,42 @@
+/* Which events a query counts, and how it reads their stacks. A query copies its filter. */
+#pragma once
+
+#include "grouping.h"
+
+/* System code is the kernel, the loader and the language runtimes; see system-code.c. */
+typedef enum {
+  CALOR_STACKS_USER_PLUS_ONE,
+  CALOR_STACKS_USER_ONLY,
+  CALOR_STACKS_ALL,
+} CalorCallStackMode;
+
+/* Inclusions of one grouping are ORed; groupings are ANDed, and exclusions always hold. */
+typedef struct {
+  CalorGroup group;
+  gboolean exclude;
+  gboolean with_callees; /* for code: anywhere in the stack, and not only at its leaf */
+} CalorCondition;
+
+/* Inclusions are ORed, and exclusions always hold. */
+typedef struct {
+  CalorTimeSpan span;
+  gboolean exclude;
+} CalorTimeCondition;
+
+typedef struct {
+  GArray *conditions; /* CalorCondition */
+  GArray *times;      /* CalorTimeCondition */
+  GArray *charged;    /* CalorGroup: functions and modules whose time goes to their callers */
+  CalorCallStackMode call_stack_mode;
+  gboolean show_inlines;
+} CalorFilter;
+
+/* Counts everything, in the default modes. */
+CalorFilter *calor_filter_new(void);
+CalorFilter *calor_filter_copy(const CalorFilter *filter);
+void calor_filter_free(CalorFilter *filter);
+
+/* Whether it has a condition, so that it may leave events out. */
+gboolean calor_filter_is_narrowing(const CalorFilter *filter);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CalorFilter, calor_filter_free)

@@ -1,0 +1,75 @@
+/* The table of groupings: the ways to divide a profile, and the attributes that describe a group.
+ * Titles are marked for translation, and not yet translated. */
+#pragma once
+
+#include "metric.h"
+#include "profile.h"
+
+typedef enum {
+  CALOR_BY_FUNCTION,
+  CALOR_BY_MODULE,
+  CALOR_BY_SOURCE_FILE,
+  CALOR_BY_SOURCE_LINE,
+  CALOR_BY_ADDRESS,
+  CALOR_BY_BASIC_BLOCK,
+  CALOR_BY_PROCESS, /* by name */
+  CALOR_BY_PROCESS_ID,
+  CALOR_BY_THREAD,
+  CALOR_BY_THREAD_ID,
+  CALOR_BY_CORE,
+  CALOR_BY_PACKAGE,
+  CALOR_N_GROUPINGS,
+} CalorGrouping;
+
+typedef enum {
+  CALOR_ATTRIBUTE_NONE,
+  CALOR_ATTRIBUTE_FUNCTION,
+  CALOR_ATTRIBUTE_FULL_NAME,
+  CALOR_ATTRIBUTE_MODULE,
+  CALOR_ATTRIBUTE_SOURCE_FILE,
+  CALOR_ATTRIBUTE_SOURCE_LINE,
+  CALOR_ATTRIBUTE_START_ADDRESS,
+  CALOR_ATTRIBUTE_CODE_LOCATION,
+  CALOR_ATTRIBUTE_BASIC_BLOCK,
+  CALOR_ATTRIBUTE_PROCESS,
+  CALOR_ATTRIBUTE_PID,
+  CALOR_ATTRIBUTE_THREAD,
+  CALOR_ATTRIBUTE_TID,
+  CALOR_ATTRIBUTE_CORE,
+  CALOR_ATTRIBUTE_PACKAGE,
+  CALOR_N_ATTRIBUTES,
+} CalorAttribute;
+
+typedef struct {
+  const char *name;  /* "source-line" */
+  const char *alias; /* or NULL */
+  const char *title;
+  gboolean is_code; /* it divides stacks, and not threads or processors */
+  /* Both end with CALOR_ATTRIBUTE_NONE. */
+  CalorAttribute keys[3], details[5];
+} CalorGroupingInfo;
+
+typedef struct {
+  const char *column; /* "Source File" */
+  CalorUnit unit;
+} CalorAttributeInfo;
+
+const CalorGroupingInfo *calor_grouping_info(CalorGrouping grouping);
+const CalorAttributeInfo *calor_attribute_info(CalorAttribute attribute);
+
+/* One function, module, thread... Under the first four groupings its id is the profile's id of that
+ * function, module, file or line. An id of 0 is no group. */
+typedef struct {
+  CalorGrouping grouping;
+  guint32 id;
+} CalorGroup;
+
+/* One line for people: "matvec", "cg.hpp:141", "worker (TID: 4712)". */
+char *calor_group_label(const CalorProfile *profile, CalorGroup group);
+
+/* The ids, as guint32, of the groups that a user may mean by a text: a label, a function's name or
+ * full name, a module's or a file's path, or a number. */
+GArray *calor_groups_find(const CalorProfile *profile, CalorGrouping grouping, const char *text);
+
+/* "std::vector<…>::at" for a long name with template arguments. */
+char *calor_name_shorten(const char *name);

@@ -1,0 +1,79 @@
+/* One or more results, loaded and matched. A profile is immutable and reference-counted, and any
+ * thread may query it. Its ids start at 1, and mean the same thing in each of its results. */
+#pragma once
+
+#include "manifest.h"
+#include "stream-types.h"
+
+enum {
+  CALOR_MAX_RESULTS = 64
+};
+
+typedef struct CalorProfile CalorProfile;
+
+/* Times in this layer count from the start of their run. */
+typedef struct {
+  guint64 start_ns, end_ns;
+} CalorTimeSpan;
+
+typedef struct {
+  guint64 time_ns;
+  CalorLogLevel level;
+  char *text;
+} CalorLogEntry;
+
+typedef struct {
+  guint64 elapsed_ns, paused_ns;
+  gboolean has_ended; /* FALSE while it is collected, and after its collector was killed */
+  CalorEndReason end_reason;
+  int end_status;
+  guint n_threads;
+  guint64 n_samples, n_lost_samples;
+  GArray *pauses; /* CalorTimeSpan */
+  GArray *marks;  /* guint64 */
+  GArray *log;    /* CalorLogEntry, by time */
+} CalorRun;
+
+typedef struct {
+  char *path;
+  char *name; /* the end of its path that tells it from the profile's other results */
+  CalorManifest *manifest;
+  guint n_cpus; /* that the target may use; 0 when unknown */
+  guint n_runs;
+  CalorRun *runs;
+  guint64 n_samples;    /* of all runs */
+  char *target_failure; /* a sentence on how the target crashed or failed, or NULL */
+} CalorResult;
+
+typedef struct {
+  const char *name, *full_name;
+  guint32 module;
+  guint32 file;         /* 0 with no debug information */
+  guint64 elf_address;  /* of its first instruction; 0 when it has none of its own */
+  gboolean is_system;   /* see CalorCallStackMode */
+  gboolean is_stand_in; /* such as [Unsampled]: it has neither source nor code */
+} CalorFunction;
+
+/* `result_dirs` ends with NULL. An error names the result that it is about. */
+CalorProfile *calor_profile_open(const char *const *result_dirs, GCancellable *cancellable,
+                                 GError **error);
+CalorProfile *calor_profile_ref(CalorProfile *profile);
+void calor_profile_unref(CalorProfile *profile);
+
+guint calor_profile_n_results(const CalorProfile *profile);
+const CalorResult *calor_profile_result(const CalorProfile *profile, guint result);
+/* Everything that bears on the figures, as sentences. Every report and view shows them. */
+const char *const *calor_profile_warnings(const CalorProfile *profile);
+
+const CalorFunction *calor_profile_function(const CalorProfile *profile, guint32 function);
+/* The base name. */
+const char *calor_profile_module_name(const CalorProfile *profile, guint32 module);
+/* As compiled, in the last result that has the file. */
+const char *calor_profile_file_path(const CalorProfile *profile, guint32 file);
+
+/* A line id stands for one line of text wherever an edit has moved it. The file is 0 for code with
+ * no line, and the number is 0 in a result that lacks the line. */
+guint32 calor_profile_line_file(const CalorProfile *profile, guint32 line);
+guint32 calor_profile_line_number(const CalorProfile *profile, guint32 line, guint result);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CalorProfile, calor_profile_unref)

@@ -1,0 +1,64 @@
+/* What a profile comes to: a finding, the metric tree with advice, and the facts of each run. The
+ * summary owns every field. Labels are the reports' contract and are marked for translation;
+ * sentences are translated. Arrays named "per result" have one entry for each. */
+#pragma once
+
+#include "scaling.h"
+#include "verdict.h"
+
+typedef struct {
+  const char *label;
+  const char *help;
+  guint level; /* 0 for Elapsed Time */
+  CalorUnit unit;
+  gboolean is_quality; /* it is about the measurement, and not about the program */
+  double *values;      /* per result; NAN when it could not be measured, and a warning says why */
+  char **texts;        /* per result: "74.9% (8.982 out of 12 logical CPUs)" */
+  char *advice;        /* when the last result's value is flagged; else NULL */
+  gboolean has_change; /* with two results, for times */
+  CalorChange change;
+} CalorSummaryItem;
+
+typedef struct {
+  const char *label; /* "Sampling Mode" */
+  char **texts;      /* per result; empty when unknown */
+  gboolean is_host;  /* it is about the machine, and not about the collection */
+} CalorSummaryFact;
+
+typedef enum {
+  CALOR_UTILIZATION_IDLE,
+  CALOR_UTILIZATION_POOR,
+  CALOR_UTILIZATION_OK,
+  CALOR_UTILIZATION_IDEAL,
+} CalorUtilization;
+
+/* The elapsed time during which this many CPUs did effective work. */
+typedef struct {
+  guint n_cpus;
+  CalorUtilization utilization;
+  double elapsed_s;
+} CalorHistogramBar;
+
+/* "Idle", "Poor", "Ok" or "Ideal". Marked for translation. */
+const char *calor_utilization_name(CalorUtilization utilization);
+
+typedef struct {
+  guint n_results;
+  char *finding;
+  guint32 finding_function; /* the one that the finding names, or 0 */
+  char *method;             /* with two results: how noise was judged, and how sure that is */
+  GArray *items;            /* CalorSummaryItem */
+  GArray *facts;            /* CalorSummaryFact */
+  CalorTree *functions;     /* bottom-up by function */
+  GPtrArray *hotspots;      /* its first few rows */
+  GPtrArray *changes;       /* with two results: its rows that changed, the largest change first */
+  GArray **histograms;   /* per result: CalorHistogramBar from 0 CPUs up to all that it may use */
+  CalorScaling *scaling; /* or NULL */
+  GPtrArray *notes;      /* char *: how to see more, such as "build with -g" */
+  GPtrArray *warnings;   /* char *: the profile's, and why a value is missing */
+} CalorSummary;
+
+CalorSummary *calor_summary_new(CalorProfile *profile, const CalorFilter *filter);
+void calor_summary_free(CalorSummary *summary);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CalorSummary, calor_summary_free)

@@ -1,0 +1,44 @@
+/* CPU use over the time of one run, per thread. It is immutable, and keeps its profile alive.
+ * Making one costs a pass over the events; reading it costs a search per bucket. */
+#pragma once
+
+#include "filter.h"
+
+typedef struct CalorTimeline CalorTimeline;
+
+/* The track that sums all threads. */
+#define CALOR_ALL_TRACKS G_MAXUINT
+
+typedef struct {
+  CalorGroup thread, process; /* by CALOR_BY_THREAD and CALOR_BY_PROCESS_ID */
+  const char *label;          /* "worker (TID: 4712)" */
+  const char *process_label;  /* "solver (PID: 4711)" */
+  CalorTimeSpan life;
+  double cpu_time_s; /* that passes the conditions */
+} CalorTrack;
+
+/* Mean numbers of busy CPUs: 1 is a thread that ran for the whole bucket. */
+typedef struct {
+  float all;         /* whatever the filter says */
+  float running;     /* the part of that which passes the filter's conditions */
+  float wasted;      /* the part of running that is spin or overhead */
+  float highlighted; /* the part of running that meets the highlight */
+} CalorBucket;
+
+/* The filter's times are not applied, so that a view can shade them. `highlight` may be NULL. */
+CalorTimeline *calor_timeline_new(CalorProfile *profile, const CalorFilter *filter, guint result,
+                                  guint run, const CalorCondition *highlight);
+void calor_timeline_free(CalorTimeline *timeline);
+
+/* The tracks of one process are together; processes and threads are in order of start. */
+guint calor_timeline_n_tracks(const CalorTimeline *timeline);
+const CalorTrack *calor_timeline_track(const CalorTimeline *timeline, guint track);
+
+/* Divides the span into equal buckets. */
+void calor_timeline_read(const CalorTimeline *timeline, guint track, CalorTimeSpan span,
+                         CalorBucket *buckets, guint n_buckets);
+/* The function with the most self time in a span, or 0. Over a long span it looks at a few thousand
+ * evenly spaced samples. */
+guint32 calor_timeline_function(const CalorTimeline *timeline, guint track, CalorTimeSpan span);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CalorTimeline, calor_timeline_free)
