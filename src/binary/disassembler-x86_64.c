@@ -1,0 +1,127 @@
+#include "disassembler.h"
+
+#include <Zydis/Zydis.h>
+
+static const struct {
+  const char *architecture;
+  ZydisMachineMode mode;
+  ZydisStackWidth stack_width;
+} modes[] = {
+  { "x86_64", ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64 },
+  { "x32", ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64 },
+  { "i386", ZYDIS_MACHINE_MODE_LONG_COMPAT_32, ZYDIS_STACK_WIDTH_32 },
+};
+
+static const struct {
+  ZydisFormatterProperty property;
+  ZyanUPointer value;
+} text_style[] = {
+  { ZYDIS_FORMATTER_PROP_HEX_UPPERCASE, ZYAN_FALSE },
+  { ZYDIS_FORMATTER_PROP_ADDR_PADDING_ABSOLUTE, ZYDIS_PADDING_DISABLED },
+  { ZYDIS_FORMATTER_PROP_DISP_PADDING, ZYDIS_PADDING_DISABLED },
+  { ZYDIS_FORMATTER_PROP_IMM_PADDING, ZYDIS_PADDING_DISABLED },
+};
+
+static gboolean init_decoder(ZydisDecoder *decoder, const char *architecture)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS(modes); i++)
+    if (g_strcmp0(modes[i].architecture, architecture) == 0)
+      return ZYAN_SUCCESS(ZydisDecoderInit(decoder, modes[i].mode, modes[i].stack_width));
+  return FALSE;
+}
+
+static void init_formatter(ZydisFormatter *formatter)
+{
+  ZydisFormatterInit(formatter, ZYDIS_FORMATTER_STYLE_INTEL);
+  for (gsize i = 0; i < G_N_ELEMENTS(text_style); i++)
+    ZydisFormatterSetProperty(formatter, text_style[i].property, text_style[i].value);
+}
+
+static CalorFlow classify_flow(const ZydisDecodedInstruction *decoded)
+{
+  if (decoded->mnemonic == ZYDIS_MNEMONIC_UD2 || decoded->mnemonic == ZYDIS_MNEMONIC_HLT)
+    return CALOR_FLOW_RETURN;
+
+  switch (decoded->meta.category) {
+  case ZYDIS_CATEGORY_CALL:
+    return CALOR_FLOW_CALL;
+  case ZYDIS_CATEGORY_UNCOND_BR:
+    return CALOR_FLOW_JUMP;
+  case ZYDIS_CATEGORY_COND_BR:
+    return CALOR_FLOW_BRANCH;
+  case ZYDIS_CATEGORY_RET:
+  case ZYDIS_CATEGORY_SYSRET:
+    return CALOR_FLOW_RETURN;
+  default:
+    return CALOR_FLOW_NEXT;
+  }
+}
+
+static guint64 find_target(const ZydisDecodedInstruction *decoded,
+                           const ZydisDecodedOperand *operand, guint64 elf_address)
+{
+  ZyanU64 target = 0;
+
+  /* These segments have a base of their own, so the displacement is no address in the module. */
+  if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY
+      && (operand->mem.segment == ZYDIS_REGISTER_FS || operand->mem.segment == ZYDIS_REGISTER_GS))
+    return 0;
+  if (!ZYAN_SUCCESS(ZydisCalcAbsoluteAddress(decoded, operand, elf_address, &target)))
+    return 0;
+  return target;
+}
+
+/* Without a formatter, only the operands of calls and jumps are decoded. */
+static gboolean decode(const ZydisDecoder *decoder, const ZydisFormatter *formatter,
+                       const guint8 *code, gsize size, CalorInstruction *instruction)
+{
+  ZydisDecoderContext context;
+  ZydisDecodedInstruction decoded;
+  ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+
+  if (!ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(decoder, &context, code, size, &decoded)))
+    return FALSE;
+
+  CalorFlow flow = classify_flow(&decoded);
+  gboolean has_target =
+      flow != CALOR_FLOW_NEXT && flow != CALOR_FLOW_RETURN && decoded.operand_count_visible > 0;
+  if ((formatter || has_target)
+      && !ZYAN_SUCCESS(
+          ZydisDecoderDecodeOperands(decoder, &context, &decoded, operands, decoded.operand_count)))
+    return FALSE;
+
+  instruction->size = decoded.length;
+  instruction->flow = flow;
+  instruction->is_spin_hint = decoded.mnemonic == ZYDIS_MNEMONIC_PAUSE;
+  if (has_target)
+    instruction->target_address = find_target(&decoded, &operands[0], instruction->elf_address);
+  if (formatter)
+    ZydisFormatterFormatInstruction(formatter, &decoded, operands, decoded.operand_count_visible,
+                                    instruction->text, sizeof instruction->text,
+                                    instruction->elf_address, NULL);
+  return TRUE;
+}
+
+GArray *calor_disassemble(const char *architecture, const guint8 *code, gsize size,
+                          guint64 elf_address, gboolean with_text)
+{
+  ZydisDecoder decoder;
+  ZydisFormatter formatter;
+
+  if (!init_decoder(&decoder, architecture))
+    return NULL;
+  if (with_text)
+    init_formatter(&formatter);
+
+  GArray *instructions = g_array_new(FALSE, FALSE, sizeof(CalorInstruction));
+  for (gsize offset = 0; offset < size;) {
+    CalorInstruction instruction = { .elf_address = elf_address + offset, .size = 1 };
+
+    if (!decode(&decoder, with_text ? &formatter : NULL, code + offset, size - offset, &instruction)
+        && with_text)
+      g_strlcpy(instruction.text, "(bad)", sizeof instruction.text);
+    g_array_append_val(instructions, instruction);
+    offset += instruction.size;
+  }
+  return instructions;
+}
