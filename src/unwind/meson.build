@@ -1,4 +1,12 @@
 unwind_sources = files(
+  'cfi-expression.c',
+  'cfi.c',
+  'code-walk-x86_64.c',
+  'instruction-x86_64.c',
+  'processor-x86_64.c',
+  'unwind-rule.c',
+  'unwind-table.c',
+  'unwinder.c',
 )
 unwind_uses = [binary_dep]
 
