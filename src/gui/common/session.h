@@ -19,6 +19,7 @@ CalorProfile *calor_session_get_profile(CalorSession *self);
 const CalorFilter *calor_session_get_filter(CalorSession *self);
 /* Takes the filter. */
 void calor_session_set_filter(CalorSession *self, CalorFilter *filter);
+/* An inclusion replaces earlier inclusions of its grouping. */
 void calor_session_add_condition(CalorSession *self, CalorCondition condition);
 /* An inclusion replaces earlier inclusions. */
 void calor_session_add_time(CalorSession *self, CalorTimeCondition time);
