@@ -11,6 +11,7 @@ app_id = 'org.calor.Calor'
 add_project_arguments(
   '-D_GNU_SOURCE',
   '-DCALOR_VERSION="@0@"'.format(meson.project_version()),
+  '-DGETTEXT_PACKAGE="calor"',
   '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74',
   '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74',
   '-Wformat=2',
@@ -27,6 +28,12 @@ json_dep = dependency('json-glib-1.0')
 m_dep = cc.find_library('m')
 zstd_dep = dependency('libzstd')
 
+if get_option('gui')
+  gnome = import('gnome')
+  i18n = import('i18n')
+  subdir('data')
+  subdir('ui')
+endif
 subdir('src')
 if get_option('tests')
   subdir('tests')

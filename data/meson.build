@@ -1,0 +1,17 @@
+schema = files(app_id + '.gschema.xml')
+install_data(schema, install_dir: get_option('datadir') / 'glib-2.0' / 'schemas')
+
+# The window reads this copy, so that it needs no XDG_DATA_DIRS in an unusual prefix.
+compiled_schema = custom_target('gschemas.compiled',
+  input: schema,
+  output: 'gschemas.compiled',
+  command: [
+    find_program('glib-compile-schemas'),
+    '--strict',
+    '--targetdir=@OUTDIR@',
+    meson.current_source_dir(),
+  ],
+  build_by_default: true,
+  install: true,
+  install_dir: get_option('datadir') / 'calor' / 'schemas',
+)

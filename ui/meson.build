@@ -1,0 +1,24 @@
+ui_files = [
+  'banner.ui',
+  'canvas.css',
+  'shell.css',
+  'views.css',
+]
+
+ui_entries = []
+foreach name : ui_files
+  ui_entries += '<file>@0@</file>'.format(name)
+endforeach
+
+ui_resources = gnome.compile_resources('ui-resources',
+  configure_file(
+    input: 'calor.gresource.xml.in',
+    output: 'calor.gresource.xml',
+    configuration: {'FILES': '\n    '.join(ui_entries)},
+  ),
+  source_dir: ['.', '..' / 'data'],
+  c_name: 'calor',
+)
+
+# Nothing names a symbol of the resources: they register themselves when linked whole.
+ui_dep = declare_dependency(link_whole: static_library('ui', ui_resources, dependencies: gio_dep))
