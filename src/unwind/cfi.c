@@ -1,6 +1,8 @@
 #include "cfi.h"
 
 #include "debug-file.h"
+#include "elf-sections.h"
+#include "processor.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
@@ -42,52 +44,43 @@ static void open_eh_frame(CalorCfi *cfi, Source *source)
 
 /* libdw inflates every debug section of a file that it opens, which can take seconds. So it is
  * given a file that has this section alone. */
-static GBytes *isolate_section(Elf *elf, Elf_Scn *section, const char *name)
+static GBytes *wrap_debug_frame(GBytes *content)
 {
-  Elf_Data *content = elf_rawdata(section, NULL);
-  struct {
+  typedef struct {
     Elf64_Ehdr file;
     Elf64_Shdr sections[3];
     char names[16];
-  } head = { .file = *elf64_getehdr(elf) };
-
-  if (!content || !content->d_buf || content->d_size > G_MAXINT)
-    return NULL;
-  g_strlcpy(head.names + 1, name, sizeof head.names - 1);
-  head.file.e_phoff = head.file.e_phnum = 0;
-  head.file.e_shoff = offsetof(__typeof__(head), sections);
-  head.file.e_shnum = G_N_ELEMENTS(head.sections);
-  head.file.e_shstrndx = 1;
-  head.sections[1] = (Elf64_Shdr){
-    .sh_type = SHT_STRTAB,
-    .sh_offset = offsetof(__typeof__(head), names),
-    .sh_size = sizeof head.names,
+  } Head;
+  gsize size = g_bytes_get_size(content);
+  const Head head = {
+    .file = { { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT },
+              .e_type = ET_DYN,
+              .e_machine = CALOR_PROCESSOR_MACHINE,
+              .e_version = EV_CURRENT,
+              .e_shoff = offsetof(Head, sections),
+              .e_shentsize = sizeof(Elf64_Shdr),
+              .e_shnum = 3,
+              .e_shstrndx = 1 },
+    .sections[1] = { 0, SHT_STRTAB, .sh_offset = offsetof(Head, names),
+                     .sh_size = sizeof head.names },
+    .sections[2] = { 1, SHT_PROGBITS, .sh_offset = sizeof head, .sh_size = size },
+    .names = "\0.debug_frame",
   };
-  head.sections[2] = *elf64_getshdr(section);
-  head.sections[2].sh_name = 1;
-  head.sections[2].sh_offset = sizeof head;
-
   GString *image = g_string_new_len((const char *)&head, sizeof head);
-  return g_string_free_to_bytes(
-      g_string_append_len(image, content->d_buf, (gssize)content->d_size));
+
+  g_string_append_len(image, g_bytes_get_data(content, NULL), (gssize)size);
+  return g_string_free_to_bytes(image);
 }
 
 static void load_debug_frame(CalorElfFile *file, Source *source)
 {
-  static const char *const wanted[] = { ".debug_frame", ".zdebug_frame", NULL };
-  Elf *elf = begin_elf(calor_elf_file_bytes(file));
-  size_t names = 0;
+  g_autoptr(CalorSections) sections = calor_sections_new(file);
+  const CalorSection *section = calor_sections_find(sections, ".debug_frame");
+  g_autoptr(GBytes) content = section ? calor_sections_load(sections, section) : NULL;
 
-  elf_getshdrstrndx(elf, &names);
-  for (Elf_Scn *section = NULL; !source->image && (section = elf_nextscn(elf, section));) {
-    const Elf64_Shdr *header = elf64_getshdr(section);
-    const char *name = header ? elf_strptr(elf, names, header->sh_name) : NULL;
-    if (name && g_strv_contains(wanted, name))
-      source->image = isolate_section(elf, section, name);
-  }
-  elf_end(elf);
-  if (!source->image)
+  if (!content)
     return;
+  source->image = wrap_debug_frame(content);
   source->elf = begin_elf(source->image);
   source->dwarf = dwarf_begin_elf(source->elf, DWARF_C_READ, NULL);
   source->rows = dwarf_getcfi(source->dwarf);
