@@ -10,6 +10,7 @@ subdir('collect')
 subdir('analysis')
 subdir('report')
 subdir('cli')
+subdir('demo')
 if get_option('gui')
   subdir('gui')
 endif
