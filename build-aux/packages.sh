@@ -1,0 +1,61 @@
+# shellcheck shell=bash
+# The Debian 12 packages that Calor needs, and how to install those that are missing.
+# shellcheck disable=SC2034  # The scripts that source this file use the lists.
+
+collector_packages=(
+  gcc libc6-dev meson ninja-build pkg-config
+  libdebuginfod-dev libdeflate-dev libdw-dev libelf-dev libglib2.0-dev libiberty-dev
+  libjson-glib-dev liblzma-dev libzstd-dev libzydis-dev
+)
+
+gui_packages=(
+  adwaita-icon-theme gettext libadwaita-1-dev libgtk-4-dev libgtksourceview-5-dev librsvg2-common
+  libxml2-utils
+)
+
+test_packages=(
+  clang-format clang-tidy flake8 git mypy python3-pytest shellcheck
+  clang debuginfod dwz g++ gfortran libc6-dbg libomp-dev lld sqlite3 util-linux xz-utils
+  appstream at-spi2-core dbus dbus-x11 desktop-file-utils fonts-cantarell fonts-dejavu-core
+  gir1.2-atspi-2.0 imagemagick openbox python3-gi python3-pyatspi x11-apps xauth xclip xdotool xvfb
+)
+
+say() {
+  printf '%s: %s\n' "${0##*/}" "$*" >&2
+}
+
+die() {
+  say "$@"
+  exit 1
+}
+
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    say "there is no apt-get here; if the build fails, install the equivalents of: $*"
+    return
+  fi
+
+  local package missing=() as_root=()
+  local -A installed=()
+  while read -r package; do
+    installed[$package]=1
+  done < <(dpkg-query -W -f '${db:Status-Status} ${Package}\n' "$@" 2>/dev/null |
+    sed -n 's/^installed //p')
+  for package in "$@"; do
+    [[ -v installed[$package] ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  local remedy="as root, run: apt-get update && apt-get install ${missing[*]}"
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || die "packages are missing and there is no sudo; $remedy"
+    as_root=(sudo)
+  fi
+  say "installing ${missing[*]}"
+  local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive
+    apt-get -qq -o DPkg::Lock::Timeout=120)
+  # One broken source fails the update, though the others may serve all that is needed.
+  "${apt[@]}" update </dev/null >&2 || true
+  "${apt[@]}" install -y --no-install-recommends "${missing[@]}" </dev/null >/dev/null ||
+    die "cannot install the missing packages; $remedy"
+}
