@@ -161,11 +161,12 @@ GBytes *calor_file_bytes_load(const char *open_path, const char *path, GError **
 
 gboolean calor_file_bytes_have_changed(GBytes *bytes)
 {
-  const Mapping *mapping = find_mapping(g_bytes_get_data(bytes, NULL));
+  gsize size = 0;
+  const guint8 *start = g_bytes_get_data(bytes, &size);
+  const Mapping *mapping = find_mapping(start);
 
   return mapping
-         && (memcmp(mapping->head, mapping->start, WITNESS_SIZE) != 0
-             || memcmp(mapping->tail, mapping->start + mapping->size - WITNESS_SIZE, WITNESS_SIZE)
-                    != 0
+         && (memcmp(mapping->head, start, WITNESS_SIZE) != 0
+             || memcmp(mapping->tail, start + size - WITNESS_SIZE, WITNESS_SIZE) != 0
              || mapping->was_cut);
 }
