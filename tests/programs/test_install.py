@@ -1,0 +1,65 @@
+"""A build with no GTK, and an installed Calor whose checkout and build are gone."""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+from support import BUILD_DIR, CALOR_GUI, SOURCE_DIR, calor, collect, require, rows, run, summary
+
+GUI_LIBRARIES = ("gtk", "adwaita", "cairo", "pango")
+
+
+@pytest.fixture(scope="module")
+def prefix():
+    require("meson", "ninja")
+    with tempfile.TemporaryDirectory(prefix="calor-test-") as name:
+        checkout, installed = Path(name) / "checkout", Path(name) / "any préfix"
+        shutil.copytree(SOURCE_DIR, checkout, ignore=lambda folder, names: [
+            name for name in names
+            if name == ".git" or (Path(folder) / name / "build.ninja").exists()])
+        run("meson", "setup", checkout / "build", checkout, f"--prefix={installed}", "-Dgui=false",
+            "-Dtests=false", "-Dbuildtype=plain", "-Dwerror=true")
+        dependencies = run("meson", "introspect", "--dependencies", checkout / "build").stdout
+        assert not [name for name in GUI_LIBRARIES if name in dependencies]
+        run("meson", "install", "-C", checkout / "build", timeout=600)
+        shutil.rmtree(checkout)
+        yield installed
+
+
+def test_profiles_the_demo_down_to_its_source(prefix):
+    installed = {"launcher": [prefix / "bin/calor"], "env": {"PATH": os.defpath}}
+    collect(prefix / "libexec/calor/calor-demo", **installed,
+            options=["-source-search-dir", prefix / "share/calor/demo"])
+    assert summary(**installed)["info"]["Sampling Mode"] == "sw"
+    assert rows(**installed)[0]["Function"] == "relax_band"
+    lines = calor("-report", "hotspots", "-source-object", "function=relax_band", "-r", "r",
+                  **installed).stdout
+    assert "to[y][x] =" in lines
+
+
+def test_prefix_can_move(prefix):
+    shutil.copytree(prefix, "moved", symlinks=True)
+    done = calor("-collect", "hotspots", "-k", "sampling-mode=sw", "cat", "/proc/self/maps",
+                 launcher=["moved/bin/calor"])
+    agents = {line.split(maxsplit=5)[-1] for line in done.stdout.splitlines()
+              if "libcalor-agent" in line}
+    assert [Path(agent).is_relative_to(Path("moved").resolve()) for agent in agents] == [True]
+
+
+def test_collector_links_no_gtk(prefix):
+    libraries = run("ldd", prefix / "bin/calor").stdout
+    assert "libc.so" in libraries
+    assert not [name for name in GUI_LIBRARIES if name in libraries]
+
+
+def test_window_is_installed_with_no_path_to_the_build():
+    if not CALOR_GUI.exists():
+        pytest.skip("this build has no window")
+    run("meson", "install", "-C", BUILD_DIR, "--no-rebuild", "--strip", "--destdir",
+        Path("staged").resolve())
+    installed = [path for path in Path("staged").rglob("*") if path.is_file()]
+    assert {"calor", "calor-gui", "libcalor-agent.so"} <= {path.name for path in installed}
+    for place in (SOURCE_DIR, BUILD_DIR):
+        assert not [path for path in installed if bytes(place) in path.read_bytes()]
