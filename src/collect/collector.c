@@ -1,0 +1,273 @@
+#include "collector.h"
+
+#include "fd.h"
+#include "host.h"
+#include "result-dir.h"
+#include "run.h"
+#include "signals.h"
+#include "text.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/statvfs.h>
+
+enum {
+  MAX_RESERVE_SIZE = 512 << 10
+};
+
+typedef struct {
+  CalorRunContext context;
+  CalorProgram *program;
+  CalorManifest *manifest;
+  GError *control_error;
+  int reserve_fd; /* holds room on the disk for completing the result */
+  CalorRun *run;  /* the latest that has started */
+} Collection;
+
+static void tell(const Collection *collection, CalorLogLevel level, const char *text)
+{
+  const CalorCollectOptions *options = collection->context.options;
+
+  if (options->status)
+    options->status(level, text, options->status_data);
+}
+
+/* The file has no name, so nothing is left of it however the collector ends. */
+static int reserve_room(const char *result_dir)
+{
+  int fd = open(result_dir, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
+  struct statvfs disk;
+
+  if (fd >= 0 && fstatvfs(fd, &disk) == 0)
+    fallocate(fd, FALLOC_FL_KEEP_SIZE, 0,
+              (off_t)MIN(MAX_RESERVE_SIZE, disk.f_bavail * disk.f_frsize / 4));
+  return fd;
+}
+
+static void replace_list(char ***field, const char *const *list)
+{
+  g_strfreev(*field);
+  *field = list ? g_strdupv((char **)list) : g_new0(char *, 1);
+}
+
+static void copy_knob(gpointer name, gpointer value, gpointer knobs)
+{
+  g_hash_table_insert(knobs, g_strdup(name), g_strdup(value));
+}
+
+static CalorManifest *describe(const CalorCollectOptions *options, const CalorProgram *program)
+{
+  CalorManifest *manifest = calor_manifest_new();
+  g_autoptr(GDateTime) now = g_date_time_new_now_local();
+
+  calor_text_replace(&manifest->calor_version, g_strdup(CALOR_VERSION));
+  calor_text_replace(&manifest->analysis, g_strdup(options->analysis->name));
+  calor_text_replace(&manifest->started, g_date_time_format_iso8601(now));
+  calor_text_replace(&manifest->working_dir,
+                     program->working_dir ? g_strdup(program->working_dir) : g_get_current_dir());
+  replace_list(&manifest->command, options->command);
+  replace_list(&manifest->calor_arguments, options->calor_arguments);
+  if (options->knobs)
+    g_hash_table_foreach(options->knobs, copy_knob, manifest->knobs);
+  calor_host_describe(&manifest->host);
+  return manifest;
+}
+
+static gboolean write_first_manifest(Collection *collection, const CalorEventSource *source,
+                                     GError **error)
+{
+  const CalorSamplerPlan *plan = collection->context.plan;
+  CalorManifest *manifest = collection->manifest;
+
+  calor_text_replace(&manifest->sampler, g_strdup(plan->sampler->name));
+  calor_text_replace(&manifest->sampler_reason, g_strdup(plan->reason));
+  manifest->interval_ns = source->interval_ns;
+  manifest->stack_copy_size = source->stack_copy_size;
+  manifest->has_stacks = plan->settings.with_stacks;
+  return calor_manifest_write(manifest, collection->context.result_dir, error);
+}
+
+static gboolean prepare(Collection *collection, GError **error)
+{
+  CalorRunContext *context = &collection->context;
+  const CalorCollectOptions *options = context->options;
+  const CalorResolverOptions resolver_options = {
+    .search_dirs = options->search_dirs,
+    .source_search_dirs = options->source_search_dirs,
+    .embed_sources = options->embed_sources,
+  };
+
+  collection->program = calor_program_find(options->command, options->working_dir, error);
+  if (!collection->program)
+    return FALSE;
+  context->plan = calor_sampler_plan_new(options, collection->program, error);
+  if (!context->plan)
+    return FALSE;
+  context->result_dir = calor_result_dir_create(options->result_pattern, options->analysis, error);
+  if (!context->result_dir)
+    return FALSE;
+
+  collection->manifest = describe(options, collection->program);
+  collection->reserve_fd = reserve_room(context->result_dir);
+  context->control = calor_control_server_new(context->result_dir, &collection->control_error);
+  context->resolver = calor_resolver_new(context->result_dir, &resolver_options);
+  context->modules = calor_module_cache_new(context->resolver, options->search_dirs);
+  return TRUE;
+}
+
+static CalorRun *start_run(Collection *collection, guint number, GError **error)
+{
+  g_autoptr(CalorRun) run = calor_run_new(&collection->context, number, error);
+
+  if (!run || (number == 0 && !write_first_manifest(collection, calor_run_source(run), error))
+      || !calor_run_start(run, error))
+    return NULL;
+  if (number == 0) {
+    CalorRecorder *recorder = calor_run_recorder(run);
+    calor_sampler_plan_log_shortfalls(collection->context.plan, calor_run_source(run), recorder);
+    if (collection->control_error)
+      calor_recorder_log(recorder, CALOR_LOG_INFO, "%s", collection->control_error->message);
+  }
+  return g_steal_pointer(&run);
+}
+
+/* A signal handler may not cancel, so a thread does it. Ctrl-C is a usual way to end a run and has
+ * to come again; any other signal means that time is short. */
+static gpointer cancel_on_interrupt(gpointer data)
+{
+  GCancellable *cancellable = data;
+  guint n_before = calor_signals_interrupts().count;
+  struct pollfd fds[] = {
+    { calor_signals_fd(), POLLIN },
+    { g_cancellable_get_fd(cancellable), POLLIN },
+  };
+
+  while (!g_cancellable_is_cancelled(cancellable)) {
+    calor_signals_clear();
+    CalorInterrupts interrupts = calor_signals_interrupts();
+    if (interrupts.count > n_before || (interrupts.count > 0 && interrupts.number != SIGINT))
+      g_cancellable_cancel(cancellable);
+    poll(fds, G_N_ELEMENTS(fds), -1);
+  }
+  g_cancellable_release_fd(cancellable);
+  return NULL;
+}
+
+static void finish_symbols(Collection *collection)
+{
+  g_autoptr(GCancellable) cancellable = g_cancellable_new();
+  GThread *watcher = g_thread_try_new("calor-interrupt", cancel_on_interrupt, cancellable, NULL);
+  g_autoptr(GError) error = NULL;
+
+  if (!calor_resolver_finish(collection->context.resolver, cancellable, &error)) {
+    if (collection->run)
+      calor_recorder_log(calor_run_recorder(collection->run), CALOR_LOG_WARNING,
+                         "symbols are missing: %s", error->message);
+    else
+      tell(collection, CALOR_LOG_WARNING, error->message);
+  }
+  g_cancellable_cancel(cancellable);
+  if (watcher)
+    g_thread_join(watcher);
+}
+
+static void complete(Collection *collection)
+{
+  g_autoptr(GError) error = NULL;
+
+  finish_symbols(collection);
+  calor_fd_clear(&collection->reserve_fd);
+  if (collection->run)
+    calor_run_close(collection->run);
+  collection->manifest->complete = TRUE;
+  if (!calor_manifest_write(collection->manifest, collection->context.result_dir, &error))
+    tell(collection, CALOR_LOG_WARNING, error->message);
+}
+
+static gboolean allows_another_run(const CalorCollectOutcome *outcome)
+{
+  return (outcome->reason == CALOR_END_EXITED || outcome->reason == CALOR_END_DURATION)
+         && outcome->target_status == 0 && calor_signals_interrupts().count == 0;
+}
+
+/* Leaves the last run open, for the time that its symbols take. Returns how many have started. */
+static guint collect_runs(Collection *collection, CalorCollectOutcome *outcome, GError **error)
+{
+  guint n_runs = MAX(collection->context.options->n_runs, 1);
+
+  for (guint number = 0;; number++) {
+    collection->run = start_run(collection, number, error);
+    if (!collection->run)
+      return number;
+    outcome->reason = calor_run_collect(collection->run);
+    outcome->target_status = calor_run_target_status(collection->run);
+    if (number + 1 == n_runs || !allows_another_run(outcome))
+      return number + 1;
+
+    gboolean is_written = calor_run_close(collection->run);
+    g_clear_pointer(&collection->run, calor_run_free);
+    if (!is_written)
+      return number + 1;
+  }
+}
+
+static void finish(Collection *collection, guint n_started, CalorCollectOutcome *outcome)
+{
+  guint n_runs = collection->context.options->n_runs;
+
+  if (collection->run && n_started < n_runs)
+    calor_recorder_log(calor_run_recorder(collection->run), CALOR_LOG_WARNING,
+                       "the series ended with run %u of %u, which failed or was cut short",
+                       n_started, n_runs);
+  tell(collection, CALOR_LOG_INFO, "Collection stopped");
+  complete(collection);
+  if (collection->run) {
+    calor_run_wait(collection->run);
+    outcome->target_status = calor_run_target_status(collection->run);
+  }
+}
+
+static void clear_collection(Collection *collection)
+{
+  CalorRunContext *context = &collection->context;
+
+  g_clear_pointer(&collection->run, calor_run_free);
+  g_clear_pointer(&context->control, calor_control_server_free);
+  g_clear_pointer(&context->resolver, calor_resolver_free);
+  g_clear_pointer(&context->modules, calor_module_cache_free);
+  g_clear_pointer(&context->plan, calor_sampler_plan_free);
+  g_clear_pointer(&collection->program, calor_program_free);
+  g_clear_pointer(&collection->manifest, calor_manifest_free);
+  g_clear_error(&collection->control_error);
+  calor_fd_clear(&collection->reserve_fd);
+}
+
+gboolean calor_collect(const CalorCollectOptions *options, CalorCollectOutcome *outcome,
+                       GError **error)
+{
+  Collection collection = { .context.options = options, .reserve_fd = -1 };
+  g_autoptr(GError) failure = NULL;
+  guint n_started = 0;
+
+  *outcome = (CalorCollectOutcome){ 0 };
+  calor_signals_take_over();
+  if (prepare(&collection, &failure))
+    n_started = collect_runs(&collection, outcome, &failure);
+  if (n_started > 0)
+    finish(&collection, n_started, outcome);
+  clear_collection(&collection);
+
+  g_autofree char *result_dir = collection.context.result_dir;
+  if (n_started == 0 && result_dir)
+    calor_result_dir_discard(result_dir);
+  calor_signals_release();
+
+  if (!failure) {
+    outcome->result_dir = g_steal_pointer(&result_dir);
+    return TRUE;
+  }
+  if (n_started > 0)
+    g_prefix_error(&failure, "%s holds %u of %u runs: ", result_dir, n_started, options->n_runs);
+  g_propagate_error(error, g_steal_pointer(&failure));
+  return FALSE;
+}

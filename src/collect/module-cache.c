@@ -1,0 +1,275 @@
+#include "module-cache.h"
+
+#include <link.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+
+#define AGENT_NAME "libcalor-agent.so"
+#define DELETED_SUFFIX " (deleted)"
+
+struct CalorModuleCache {
+  CalorResolver *resolver;
+  const char *const *search_dirs;
+  GPtrArray *modules;
+  /* A module has several keys: a path with a build id, with a file's state, or with a problem. */
+  GHashTable *by_key;
+  CalorModule *kernel, *unknown;
+};
+
+/* What the kernel calls memory that a program has filled with code of its own making. */
+static const char *const anonymous_prefixes[] = {
+  "//anon", "/anon_hugepage", "/dev/zero", "/SYSV", "/memfd:",
+};
+
+static void free_module(gpointer data)
+{
+  CalorModule *module = data;
+
+  g_clear_pointer(&module->table, calor_unwind_table_free);
+  g_clear_pointer(&module->file, calor_elf_file_unref);
+  g_free(module->path);
+  g_free(module->problem);
+  g_free(module);
+}
+
+static CalorModule *add_module(CalorModuleCache *cache, CalorModuleKind kind, const char *path)
+{
+  CalorModule *module = g_new0(CalorModule, 1);
+
+  module->index = cache->modules->len;
+  module->kind = kind;
+  module->path = g_strdup(path);
+  module->is_agent = g_str_has_suffix(path, "/" AGENT_NAME);
+  g_ptr_array_add(cache->modules, module);
+  return module;
+}
+
+CalorModuleCache *calor_module_cache_new(CalorResolver *resolver, const char *const *search_dirs)
+{
+  CalorModuleCache *cache = g_new0(CalorModuleCache, 1);
+
+  cache->resolver = resolver;
+  cache->search_dirs = search_dirs;
+  cache->modules = g_ptr_array_new_with_free_func(free_module);
+  cache->by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  cache->kernel = add_module(cache, CALOR_MODULE_KERNEL, "vmlinux");
+  cache->unknown = add_module(cache, CALOR_MODULE_ANONYMOUS, "[unknown]");
+  return cache;
+}
+
+void calor_module_cache_free(CalorModuleCache *cache)
+{
+  g_hash_table_unref(cache->by_key);
+  g_ptr_array_unref(cache->modules);
+  g_free(cache);
+}
+
+static CalorModule *look_up(CalorModuleCache *cache, const char *path, const char *identity)
+{
+  g_autofree char *key = g_strconcat(identity, "\n", path, NULL);
+
+  return g_hash_table_lookup(cache->by_key, key);
+}
+
+static CalorModule *remember(CalorModuleCache *cache, const char *identity, CalorModule *module)
+{
+  g_hash_table_insert(cache->by_key, g_strconcat(identity, "\n", module->path, NULL), module);
+  return module;
+}
+
+static CalorModule *anonymous_module(CalorModuleCache *cache, const char *name)
+{
+  CalorModule *module = look_up(cache, name, "anonymous");
+
+  return module ? module
+                : remember(cache, "anonymous", add_module(cache, CALOR_MODULE_ANONYMOUS, name));
+}
+
+static CalorModule *refused_module(CalorModuleCache *cache, const char *path, const char *problem)
+{
+  CalorModule *module = look_up(cache, path, problem);
+
+  if (!module) {
+    module = remember(cache, problem, add_module(cache, CALOR_MODULE_FILE, path));
+    module->problem = g_strdup_printf("%s has no symbols and cuts stacks: %s", path, problem);
+  }
+  return module;
+}
+
+/* Every 64-bit process under one kernel has the same image, so the collector's own will do. */
+static CalorModule *vdso_module(CalorModuleCache *cache)
+{
+  CalorModule *module = look_up(cache, "[vdso]", "vdso");
+  const ElfW(Ehdr) *image = (const ElfW(Ehdr) *)getauxval(AT_SYSINFO_EHDR);
+
+  if (module)
+    return module;
+  module = remember(cache, "vdso", add_module(cache, CALOR_MODULE_VDSO, "[vdso]"));
+  if (image) {
+    gsize size = image->e_shoff + (gsize)image->e_shnum * image->e_shentsize;
+    g_autoptr(GBytes) bytes = g_bytes_new(image, size);
+    module->file = calor_elf_file_new_from_bytes(bytes, module->path, NULL);
+  }
+  return module;
+}
+
+/* Reads the file unless it was read before and has not changed since. */
+static CalorModule *load_module(CalorModuleCache *cache, const char *open_path, const char *path,
+                                const struct stat *status, GError **error)
+{
+  g_autofree char *state =
+      g_strdup_printf("%lx:%lx:%lx:%lx.%lx", status->st_dev, status->st_ino, status->st_size,
+                      status->st_ctim.tv_sec, status->st_ctim.tv_nsec);
+  CalorModule *module = look_up(cache, path, state);
+
+  if (module)
+    return module;
+
+  CalorElfFile *file = calor_elf_file_open(open_path, path, error);
+  if (!file)
+    return NULL;
+  module = remember(cache, state, add_module(cache, CALOR_MODULE_FILE, path));
+  module->file = file;
+  if (calor_elf_file_build_id(file))
+    remember(cache, calor_elf_file_build_id(file), module);
+  return module;
+}
+
+/* Under overlayfs and btrfs, a mapping and stat() differ in the device and the inode's high bits.
+ */
+static gboolean may_be_mapped_file(const CalorMapping *mapping, const struct stat *status)
+{
+  if (!S_ISREG(status->st_mode))
+    return FALSE;
+  return mapping->build_id || mapping->inode == 0
+         || (guint32)mapping->inode == (guint32)status->st_ino;
+}
+
+/* Returns NULL unless the file at `open_path` is the one that was mapped. */
+static CalorModule *try_file(CalorModuleCache *cache, const char *open_path, const char *path,
+                             const CalorMapping *mapping, GError **error)
+{
+  struct stat status;
+
+  if (stat(open_path, &status) != 0 || !may_be_mapped_file(mapping, &status))
+    return NULL;
+
+  CalorModule *module = load_module(cache, open_path, path, &status, error);
+  if (module && mapping->build_id
+      && g_strcmp0(mapping->build_id, calor_elf_file_build_id(module->file)) != 0)
+    return NULL;
+  return module;
+}
+
+static CalorModule *find_file(CalorModuleCache *cache, guint32 pid, const char *path,
+                              const CalorMapping *mapping, GError **error)
+{
+  CalorModule *module = mapping->build_id ? look_up(cache, path, mapping->build_id) : NULL;
+
+  if (module && !calor_elf_file_has_changed(module->file))
+    return module;
+
+  g_autofree char *in_root = g_strdup_printf("/proc/%u/root%s", pid, path);
+  g_autofree char *mapped = g_strdup_printf("/proc/%u/map_files/%lx-%lx", pid,
+                                            mapping->runtime_start, mapping->runtime_end);
+  g_autofree char *program = g_strdup_printf("/proc/%u/exe", pid);
+  /* The last two reach a deleted file, but may hold another one that only an identity reveals. */
+  const char *places[] = { in_root, path, mapped, program };
+  gsize n_places = mapping->build_id || mapping->inode ? G_N_ELEMENTS(places) : 2;
+
+  for (gsize i = 0; i < n_places; i++) {
+    module = try_file(cache, places[i], path, mapping, *error ? NULL : error);
+    if (module)
+      return module;
+  }
+  return NULL;
+}
+
+static gboolean has_anonymous_name(const char *path)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS(anonymous_prefixes); i++)
+    if (g_str_has_prefix(path, anonymous_prefixes[i]))
+      return TRUE;
+  return FALSE;
+}
+
+static CalorModule *choose_module(CalorModuleCache *cache, guint32 pid, const char *path,
+                                  const CalorMapping *mapping)
+{
+  if (g_str_equal(path, "[vdso]") && mapping->runtime_start > G_MAXUINT32)
+    return vdso_module(cache);
+  if (path[0] == '[')
+    return anonymous_module(cache, path);
+
+  /* A library can be loaded from a memfd, so an anonymous name alone does not decide. */
+  g_autoptr(GError) error = NULL;
+  gboolean has_file = path[0] == '/' && path[1] != '/';
+  CalorModule *module = has_file ? find_file(cache, pid, path, mapping, &error) : NULL;
+  if (module)
+    return module;
+  if (!has_file || has_anonymous_name(path))
+    return anonymous_module(cache, "[anonymous]");
+  if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA))
+    return anonymous_module(cache, path);
+  return refused_module(cache, path,
+                        error ? "it could not be read; make it readable and collect again"
+                              : "it was deleted or replaced before it could be read; leave it in "
+                                "place while collecting");
+}
+
+CalorModule *calor_module_cache_map(CalorModuleCache *cache, guint32 pid,
+                                    const CalorMapping *mapping, guint64 *bias)
+{
+  g_autofree char *path = g_strdup(mapping->path);
+
+  if (g_str_has_suffix(path, DELETED_SUFFIX))
+    path[strlen(path) - strlen(DELETED_SUFFIX)] = '\0';
+
+  CalorModule *module = choose_module(cache, pid, path, mapping);
+  guint64 file_offset = module->kind == CALOR_MODULE_VDSO ? 0 : mapping->file_offset;
+  guint64 length = mapping->runtime_end - mapping->runtime_start;
+
+  if (module->file
+      && calor_elf_file_load_bias(module->file, mapping->runtime_start, length, file_offset, bias))
+    return module;
+  /* The program has made a file's data executable, and what runs there is not in the file. */
+  if (module->file)
+    module = anonymous_module(cache, "[anonymous]");
+  *bias = module->kind == CALOR_MODULE_ANONYMOUS ? 0 : mapping->runtime_start - file_offset;
+  return module;
+}
+
+CalorModule *calor_module_cache_kernel(CalorModuleCache *cache)
+{
+  return cache->kernel;
+}
+
+CalorModule *calor_module_cache_unknown(CalorModuleCache *cache)
+{
+  return cache->unknown;
+}
+
+CalorUnwindTable *calor_module_cache_table(CalorModuleCache *cache, CalorModule *module)
+{
+  if (!module->table && module->file)
+    module->table = calor_unwind_table_new(module->file, cache->search_dirs);
+  return module->table;
+}
+
+CalorResolverModule *calor_module_cache_symbols(CalorModuleCache *cache, CalorModule *module)
+{
+  if (!module->symbols && module->file)
+    module->symbols = calor_resolver_add_file(cache->resolver, module->file);
+  else if (!module->symbols && module->kind == CALOR_MODULE_KERNEL)
+    module->symbols = calor_resolver_add_kernel(cache->resolver);
+  return module->symbols;
+}
+
+void calor_module_cache_resolve(CalorModuleCache *cache, CalorModule *module, guint64 elf_address,
+                                gboolean is_return_address)
+{
+  CalorResolverModule *symbols = calor_module_cache_symbols(cache, module);
+
+  if (symbols)
+    calor_resolver_request(cache->resolver, symbols, elf_address, is_return_address);
+}

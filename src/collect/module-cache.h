@@ -1,0 +1,40 @@
+/* The modules of a collection, shared by all its processes and runs. The cache owns them. */
+#pragma once
+
+#include "recorder.h"
+#include "resolver.h"
+
+typedef struct {
+  guint index; /* counts from 0 within the cache */
+  CalorModuleKind kind;
+  char *path;
+  CalorElfFile *file; /* NULL for the kernel, anonymous code and a file that could not be read */
+  char *problem;      /* the warning that is due once this module is sampled, or NULL */
+  gboolean is_agent;
+  CalorUnwindTable *table;
+  CalorResolverModule *symbols;
+} CalorModule;
+
+typedef struct CalorModuleCache CalorModuleCache;
+
+/* The resolver and the list must outlive the cache. */
+CalorModuleCache *calor_module_cache_new(CalorResolver *resolver, const char *const *search_dirs);
+void calor_module_cache_free(CalorModuleCache *cache);
+
+/* The module behind a mapping of a process, with the bias of its addresses there. A file is read
+ * now, since it may be gone later. Never NULL. */
+CalorModule *calor_module_cache_map(CalorModuleCache *cache, guint32 pid,
+                                    const CalorMapping *mapping, guint64 *bias);
+CalorModule *calor_module_cache_kernel(CalorModuleCache *cache);
+/* Holds the addresses that no mapping does. */
+CalorModule *calor_module_cache_unknown(CalorModuleCache *cache);
+
+/* Most modules are never sampled, so these two are made on first use. Either may be NULL. */
+CalorUnwindTable *calor_module_cache_table(CalorModuleCache *cache, CalorModule *module);
+CalorResolverModule *calor_module_cache_symbols(CalorModuleCache *cache, CalorModule *module);
+
+/* Has a frame's function and line resolved. */
+void calor_module_cache_resolve(CalorModuleCache *cache, CalorModule *module, guint64 elf_address,
+                                gboolean is_return_address);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CalorModuleCache, calor_module_cache_free)

@@ -1,0 +1,37 @@
+/* The kernel's events for one target, and their rings: on each CPU, a sampling timer and a tracker
+ * of tasks, mappings and context switches that stays on while the timer is paused. */
+#pragma once
+
+#include "event-source.h"
+#include "perf-ring.h"
+
+typedef struct {
+  int tracker_fd, timer_fd;
+  guint64 n_lost; /* as last reported */
+} CalorPerfCpu;
+
+typedef struct {
+  struct perf_event_attr tracker, timer; /* as the kernel has accepted them */
+  guint n_cpus;
+  CalorPerfCpu *cpus;
+  CalorPerfRing *rings;
+  int wake_fd;
+} CalorPerfEvents;
+
+/* They start when the process next calls exec. Fails with G_IO_ERROR_NO_SPACE when this user may
+ * not lock the memory for the smallest rings. */
+CalorPerfEvents *calor_perf_events_open(pid_t pid, const CalorSamplerSettings *settings,
+                                        GError **error);
+void calor_perf_events_free(CalorPerfEvents *events);
+
+void calor_perf_events_set_sampling(CalorPerfEvents *events, gboolean sampling);
+/* Makes `wake_fd` wait for the next ring that fills to its half. */
+void calor_perf_events_clear_wake(CalorPerfEvents *events);
+
+/* The most room that one sample takes in a ring. */
+gsize calor_perf_events_sample_size(const CalorPerfEvents *events);
+/* The samples that a CPU has lost since the last call. A kernel before 6.0 only tells how many
+ * records of any kind it lost, `n_records`, which then is the answer. */
+guint64 calor_perf_events_take_lost(CalorPerfEvents *events, guint index, guint64 n_records);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CalorPerfEvents, calor_perf_events_free)

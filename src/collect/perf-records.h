@@ -1,0 +1,10 @@
+/* Decodes the kernel's records of samples, tasks and mappings. */
+#pragma once
+
+#include "perf-tasks.h"
+
+#include <linux/perf_event.h>
+
+/* `sample_type` is that of the sampling event. Other kinds of record are passed over. */
+void calor_perf_record_deliver(const struct perf_event_header *record, guint32 cpu,
+                               guint64 sample_type, CalorPerfTasks *tasks);

@@ -1,0 +1,162 @@
+#include "perf-source.h"
+
+#include "clocks.h"
+#include "perf-events.h"
+#include "perf-records.h"
+
+/* Files are opened when their mapping is drained, so this is how long one has to outlive it. */
+enum {
+  MAX_DRAIN_PERIOD_MS = 40
+};
+
+typedef struct {
+  CalorEventSource base;
+  CalorSamplerSettings settings;
+  CalorPerfTaskOptions task_options;
+  CalorPerfEvents *events;
+  CalorPerfTasks *tasks; /* made on the first drain, which brings the recorder */
+  CalorRecorder *recorder;
+  gboolean *was_full; /* for each ring, when this drain began */
+  gboolean has_samples;
+} PerfSource;
+
+typedef struct {
+  struct perf_event_header header;
+  guint64 id, n_records;
+} LostRecord;
+
+static gboolean attach(CalorEventSource *base, pid_t pid, GError **error)
+{
+  PerfSource *source = (PerfSource *)base;
+
+  source->events = calor_perf_events_open(pid, &source->settings, error);
+  if (!source->events)
+    return FALSE;
+
+  const struct perf_event_attr *timer = &source->events->timer;
+  base->wake_fd = source->events->wake_fd;
+  base->interval_ns = timer->sample_period;
+  base->stack_copy_size = timer->sample_stack_user;
+  source->was_full = g_new0(gboolean, source->events->n_cpus);
+  source->task_options = (CalorPerfTaskOptions){
+    .root_pid = (guint32)pid,
+    .root_clock_ns = calor_process_clock_ns(pid),
+    .interval_ns = timer->sample_period,
+    .follow_child = source->settings.follow_child,
+    .sees_kernel = !timer->exclude_kernel,
+    .start_paused = source->settings.start_paused,
+  };
+  return TRUE;
+}
+
+static void count_lost(PerfSource *source, guint index, guint64 n_records, guint64 time_ns)
+{
+  calor_recorder_lost(source->recorder, time_ns,
+                      calor_perf_events_take_lost(source->events, index, n_records));
+}
+
+static void handle_record(CalorPerfRing *ring, const struct perf_event_header *record,
+                          guint64 time_ns, gpointer user_data)
+{
+  PerfSource *source = user_data;
+  guint index = (guint)(ring - source->events->rings);
+
+  if (record->type == PERF_RECORD_LOST) {
+    calor_perf_tasks_miss_records(source->tasks, ring->cpu, time_ns);
+    count_lost(source, index, ((const LostRecord *)record)->n_records, time_ns);
+  } else if (record->type == PERF_RECORD_THROTTLE || record->type == PERF_RECORD_UNTHROTTLE) {
+    calor_perf_tasks_miss_samples(source->tasks, time_ns);
+    calor_recorder_log(source->recorder, CALOR_LOG_WARNING,
+                       "the kernel throttled sampling, and that time shows as %s; use a longer "
+                       "-knob sampling-interval, or raise kernel.perf_event_max_sample_rate",
+                       CALOR_FRAME_UNSAMPLED);
+  } else {
+    source->has_samples |= record->type == PERF_RECORD_SAMPLE;
+    calor_perf_record_deliver(record, ring->cpu, source->events->timer.sample_type, source->tasks);
+  }
+
+  /* The kernel tells of a loss only with the next record that fits, which may never come. */
+  if (source->was_full[index] && ring->tail + record->size == ring->head)
+    calor_perf_tasks_miss_records(source->tasks, ring->cpu, calor_monotonic_ns());
+}
+
+static void catch_up(PerfSource *source, CalorRecorder *recorder, gboolean settle_all)
+{
+  CalorPerfEvents *events = source->events;
+
+  if (!source->tasks)
+    source->tasks = calor_perf_tasks_new(recorder, &source->task_options);
+  source->recorder = recorder;
+  source->has_samples = FALSE;
+  calor_perf_events_clear_wake(events);
+  calor_perf_tasks_read_clocks(source->tasks, settle_all);
+
+  guint64 now_ns = calor_monotonic_ns();
+  for (guint i = 0; i < events->n_cpus; i++)
+    source->was_full[i] =
+        calor_perf_ring_room(&events->rings[i]) < calor_perf_events_sample_size(events);
+  calor_perf_rings_merge(events->rings, events->n_cpus, now_ns, handle_record, source);
+  calor_perf_tasks_settle(source->tasks, now_ns, settle_all);
+}
+
+/* A ring that fills to its half wakes the collector with an interrupt on the target's CPU. Coming
+ * by on a timer just before that spares the target. */
+static guint drain(CalorEventSource *base, CalorRecorder *recorder)
+{
+  PerfSource *source = (PerfSource *)base;
+  const CalorPerfEvents *events = source->events;
+  guint64 n_samples = events->rings[0].size / calor_perf_events_sample_size(events);
+  guint64 period_ms = n_samples * base->interval_ns * 2 / 5 / CALOR_NS_PER_MS;
+
+  catch_up(source, recorder, FALSE);
+  return source->has_samples ? (guint)CLAMP(period_ms, 1, MAX_DRAIN_PERIOD_MS)
+                             : MAX_DRAIN_PERIOD_MS;
+}
+
+static void set_paused(CalorEventSource *base, CalorRecorder *recorder, gboolean paused)
+{
+  PerfSource *source = (PerfSource *)base;
+
+  /* The books are closed while the timers still run: time without them would pass for the kernel's.
+   */
+  catch_up(source, recorder, TRUE);
+  calor_perf_tasks_set_paused(source->tasks, paused);
+  calor_perf_events_set_sampling(source->events, !paused);
+}
+
+static void finish(CalorEventSource *base, CalorRecorder *recorder)
+{
+  PerfSource *source = (PerfSource *)base;
+
+  catch_up(source, recorder, TRUE);
+  for (guint i = 0; i < source->events->n_cpus; i++)
+    count_lost(source, i, 0, calor_monotonic_ns());
+  g_clear_pointer(&source->events, calor_perf_events_free);
+  base->wake_fd = -1;
+}
+
+static void free_source(CalorEventSource *base)
+{
+  PerfSource *source = (PerfSource *)base;
+
+  g_clear_pointer(&source->tasks, calor_perf_tasks_free);
+  g_clear_pointer(&source->events, calor_perf_events_free);
+  g_free(source->was_full);
+  g_free(source);
+}
+
+CalorEventSource *calor_perf_source_new(const CalorSamplerSettings *settings, GError **error)
+{
+  static const CalorEventSourceClass class = {
+    .attach = attach,
+    .drain = drain,
+    .set_paused = set_paused,
+    .finish = finish,
+    .free = free_source,
+  };
+  PerfSource *source = g_new0(PerfSource, 1);
+
+  source->base = (CalorEventSource){ .class = &class, .wake_fd = -1 };
+  source->settings = *settings;
+  return &source->base;
+}

@@ -1,0 +1,152 @@
+#include "proc-fs.h"
+
+#include "clocks.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+static gboolean parse_mapping(const char *line, CalorMapping *mapping)
+{
+  char permissions[5] = "";
+  guint major = 0, minor = 0;
+  int path_offset = 0;
+
+  if (sscanf(line, "%lx-%lx %4s %lx %x:%x %lu %n", &mapping->runtime_start, &mapping->runtime_end,
+             permissions, &mapping->file_offset, &major, &minor, &mapping->inode, &path_offset)
+      != 7)
+    return FALSE;
+  mapping->device = makedev(major, minor);
+  mapping->path = line + path_offset;
+  return permissions[2] == 'x';
+}
+
+void calor_proc_parse_maps(char *text, CalorMappingFunc func, gpointer user_data)
+{
+  for (const char *line; (line = strsep(&text, "\n"));) {
+    CalorMapping mapping = { 0 };
+    if (parse_mapping(line, &mapping))
+      func(&mapping, user_data);
+  }
+}
+
+char *calor_proc_read(guint32 pid, const char *name)
+{
+  g_autofree char *path = g_strdup_printf("/proc/%u/%s", pid, name);
+  char *text = NULL;
+
+  g_file_get_contents(path, &text, NULL, NULL);
+  return text;
+}
+
+char *calor_proc_find_field(const char *text, const char *label)
+{
+  for (const char *line = text; line && *line;) {
+    const char *end = strchrnul(line, '\n');
+    const char *colon = memchr(line, ':', (gsize)(end - line));
+    if (colon && strncmp(line, label, strlen(label)) == 0)
+      return g_strstrip(g_strndup(colon + 1, (gsize)(end - colon - 1)));
+    line = *end ? end + 1 : NULL;
+  }
+  return NULL;
+}
+
+gboolean calor_proc_read_number(const char *path, gint64 *number)
+{
+  char text[64], *end = NULL;
+  int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+  if (fd < 0)
+    return FALSE;
+  ssize_t length = read(fd, text, sizeof text - 1);
+  close(fd);
+  text[MAX(length, 0)] = '\0';
+  *number = g_ascii_strtoll(text, &end, 10);
+  return end != text;
+}
+
+gint64 calor_proc_kernel_setting(const char *name, gint64 fallback)
+{
+  g_autofree char *path = g_strconcat("/proc/sys/kernel/", name, NULL);
+  gint64 value = 0;
+
+  return calor_proc_read_number(path, &value) ? value : fallback;
+}
+
+gboolean calor_proc_thread_clock(guint32 pid, guint32 tid, guint64 *cpu_time_ns)
+{
+  char path[64];
+  gint64 value = 0;
+
+  g_snprintf(path, sizeof path, "/proc/%u/task/%u/schedstat", pid, tid);
+  /* A kernel that keeps no such statistics prints zeros. */
+  if (!calor_proc_read_number(path, &value) || value <= 0)
+    return FALSE;
+  *cpu_time_ns = (guint64)value;
+  return TRUE;
+}
+
+gboolean calor_proc_parse_stat(const char *text, CalorProcessStatus *status)
+{
+  /* The name may hold anything, parentheses too. */
+  const char *after_name = strrchr(text, ')');
+  guint64 ticks[4];
+  guint n_threads = 0;
+  char state = 0;
+
+  if (!after_name
+      || sscanf(after_name,
+                ") %c %u %*s %*s %*s %*s %*s %*s %*s %*s %*s %lu %lu %lu %lu %*s %*s %u", &state,
+                &status->parent_pid, &ticks[0], &ticks[1], &ticks[2], &ticks[3], &n_threads)
+             != 7)
+    return FALSE;
+  status->pid = (guint32)g_ascii_strtoull(text, NULL, 10);
+  /* A process whose first thread has left shows as a zombie while its others run. */
+  status->is_zombie = state == 'Z' && n_threads <= 1;
+  status->cpu_time_ns = (ticks[0] + ticks[1] + ticks[2] + ticks[3])
+                        * (CALOR_NS_PER_S / (guint64)sysconf(_SC_CLK_TCK));
+  return TRUE;
+}
+
+/* Maps each parent's pid to an array of CalorProcessStatus. */
+static GHashTable *read_families(GHashTable *excluded)
+{
+  GHashTable *families = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+  g_autoptr(GDir) dir = g_dir_open("/proc", 0, NULL);
+
+  for (const char *name; dir && (name = g_dir_read_name(dir));) {
+    guint32 pid = (guint32)g_ascii_strtoull(name, NULL, 10);
+    if (pid == 0 || (excluded && g_hash_table_contains(excluded, GUINT_TO_POINTER(pid))))
+      continue;
+
+    g_autofree char *text = calor_proc_read(pid, "stat");
+    CalorProcessStatus status;
+    if (!text || !calor_proc_parse_stat(text, &status))
+      continue;
+
+    GArray *children = g_hash_table_lookup(families, GUINT_TO_POINTER(status.parent_pid));
+    if (!children) {
+      children = g_array_new(FALSE, FALSE, sizeof status);
+      g_hash_table_insert(families, GUINT_TO_POINTER(status.parent_pid), children);
+    }
+    g_array_append_val(children, status);
+  }
+  return families;
+}
+
+GArray *calor_proc_descendants(guint32 pid, GHashTable *excluded)
+{
+  g_autoptr(GHashTable) families = read_families(excluded);
+  GArray *found = g_array_new(FALSE, FALSE, sizeof(CalorProcessStatus));
+
+  for (guint next = 0;; next++) {
+    const GArray *children = g_hash_table_lookup(families, GUINT_TO_POINTER(pid));
+    if (children)
+      g_array_append_vals(found, children->data, children->len);
+    g_hash_table_remove(families, GUINT_TO_POINTER(pid));
+    if (next == found->len)
+      return found;
+    pid = g_array_index(found, CalorProcessStatus, next).pid;
+  }
+}

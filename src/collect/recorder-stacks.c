@@ -1,0 +1,191 @@
+#include "recorder-private.h"
+
+#include "host-processor.h"
+#include "symbol-types.h"
+
+static const char *const cut_reasons[] = {
+  [CALOR_STACK_WHOLE] = NULL,
+  [CALOR_STACK_COPY_ENDED] = CALOR_CUT_COPY_ENDED,
+  [CALOR_STACK_NO_RULE] = CALOR_CUT_NO_RULE,
+  [CALOR_STACK_BAD_FRAME] = CALOR_CUT_BAD_FRAME,
+  [CALOR_STACK_UNKNOWN_CODE] = CALOR_CUT_UNKNOWN_CODE,
+  [CALOR_STACK_TOO_DEEP] = CALOR_CUT_TOO_DEEP,
+};
+
+typedef struct {
+  CalorRecorder *recorder;
+  CalorThread *thread;
+  const CalorRawSample *sample;
+  guint depth; /* how many of the thread's levels belong to this sample's stack so far */
+  guint32 stack;
+} Builder;
+
+static const CalorCodeRange *find_code(guint64 runtime_address, gpointer user_data)
+{
+  const Builder *builder = user_data;
+  CalorCodeRange *range =
+      calor_address_space_find(builder->thread->process->space, runtime_address);
+
+  if (range && !range->table)
+    range->table = calor_module_cache_table(builder->recorder->options.modules, range->module);
+  return range;
+}
+
+static guint32 add_module(CalorRecorder *recorder, CalorModule *module)
+{
+  const CalorResolverModule *symbols =
+      calor_module_cache_symbols(recorder->options.modules, module);
+  const CalorModuleInfo info = {
+    .kind = module->kind,
+    .path = module->path,
+    .key = symbols ? calor_resolver_module_key(symbols) : "",
+    .architecture = module->file ? calor_elf_file_architecture(module->file)
+                                 : calor_host_processor.architecture,
+  };
+
+  if (module->problem)
+    calor_recorder_log(recorder, CALOR_LOG_WARNING, "%s", module->problem);
+  return calor_stream_writer_add_module(recorder->options.writer, &info);
+}
+
+static guint32 module_id(CalorRecorder *recorder, CalorModule *module)
+{
+  if (module->index >= recorder->module_ids->len)
+    g_array_set_size(recorder->module_ids, module->index + 1);
+
+  guint32 *id = &g_array_index(recorder->module_ids, guint32, module->index);
+  if (*id == 0)
+    *id = add_module(recorder, module);
+  return *id;
+}
+
+static const char *jit_name(const Builder *builder, const CalorUnwoundFrame *frame)
+{
+  CalorProcess *process = builder->thread->process;
+
+  if (!process->jit_map)
+    process->jit_map = calor_jit_map_new(process->pid, process->start_ns);
+  return calor_jit_map_find(
+      process->jit_map, calor_frame_lookup_address(frame->elf_address, frame->is_return_address),
+      builder->sample->time_ns);
+}
+
+static guint32 intern_frame(const Builder *builder, const CalorUnwoundFrame *frame)
+{
+  CalorRecorder *recorder = builder->recorder;
+  const CalorRecorderOptions *options = &recorder->options;
+  CalorModule *module =
+      frame->module ? frame->module : calor_module_cache_unknown(options->modules);
+  const char *name = module->kind == CALOR_MODULE_ANONYMOUS ? jit_name(builder, frame) : NULL;
+  gboolean is_new = FALSE;
+
+  if (name)
+    return calor_stream_writer_named_frame(options->writer, CALOR_FRAME_JIT, name, "", 0);
+
+  guint32 id =
+      calor_stream_writer_native_frame(options->writer, module_id(recorder, module),
+                                       frame->elf_address, frame->is_return_address, &is_new);
+  if (is_new)
+    calor_module_cache_resolve(options->modules, module, frame->elf_address,
+                               frame->is_return_address);
+  return id;
+}
+
+/* Generated code can get another name at any time, so its frames are never taken as known. */
+static gboolean is_known_frame(const CalorUnwoundFrame *known, const CalorUnwoundFrame *frame)
+{
+  const CalorModule *module = frame->module;
+
+  return known->module == module && known->elf_address == frame->elf_address
+         && known->is_return_address == frame->is_return_address && module
+         && module->kind != CALOR_MODULE_ANONYMOUS;
+}
+
+static void push_frame(Builder *builder, const CalorUnwoundFrame *frame)
+{
+  GArray *levels = builder->thread->levels;
+  guint depth = builder->depth++;
+
+  if (depth >= levels->len
+      || !is_known_frame(&g_array_index(levels, CalorStackLevel, depth).frame, frame)) {
+    guint32 stack = calor_stream_writer_stack(builder->recorder->options.writer, builder->stack,
+                                              intern_frame(builder, frame));
+    g_array_set_size(levels, depth + 1);
+    g_array_index(levels, CalorStackLevel, depth) = (CalorStackLevel){ *frame, stack };
+  }
+  builder->stack = g_array_index(levels, CalorStackLevel, depth).stack;
+}
+
+static void start_stack(Builder *builder, CalorStackEnd end)
+{
+  CalorStreamWriter *writer = builder->recorder->options.writer;
+  CalorThread *thread = builder->thread;
+
+  if (cut_reasons[end]) {
+    guint32 cut = calor_stream_writer_named_frame(writer, CALOR_FRAME_CUT, cut_reasons[end], "", 0);
+    builder->stack = calor_stream_writer_stack(writer, 0, cut);
+  }
+  if (thread->levels_root != builder->stack || thread->levels_flush != builder->recorder->n_flushes)
+    g_array_set_size(thread->levels, 0);
+  thread->levels_root = builder->stack;
+  thread->levels_flush = builder->recorder->n_flushes;
+}
+
+static void push_user_frames(Builder *builder, const GArray *frames)
+{
+  for (guint i = frames->len; i-- > 0;) {
+    const CalorUnwoundFrame *frame = &g_array_index(frames, CalorUnwoundFrame, i);
+    const CalorModule *module = frame->module;
+
+    /* The agent's wrappers are not the program's calls, and a caller in no mapping is noise. */
+    if (i == 0 || (module && !module->is_agent))
+      push_frame(builder, frame);
+  }
+}
+
+static void push_kernel_frames(Builder *builder, guint n_frames)
+{
+  CalorModule *kernel = calor_module_cache_kernel(builder->recorder->options.modules);
+
+  for (guint i = n_frames; i-- > 0;)
+    push_frame(builder,
+               &(CalorUnwoundFrame){ kernel, builder->sample->kernel_addresses[i], i > 0 });
+}
+
+static void push_leaf(Builder *builder)
+{
+  const CalorRawSample *sample = builder->sample;
+
+  if (sample->n_kernel_addresses > 0) {
+    push_kernel_frames(builder, 1);
+  } else if (sample->registers) {
+    guint64 address = sample->registers->values[CALOR_REGISTER_IP];
+    const CalorCodeRange *range =
+        calor_address_space_find(builder->thread->process->space, address);
+    push_frame(builder, &(CalorUnwoundFrame){ range ? range->module : NULL,
+                                              range ? address - range->bias : address });
+  }
+}
+
+guint32 calor_recorder_intern_stack(CalorRecorder *recorder, CalorThread *thread,
+                                    const CalorRawSample *sample)
+{
+  Builder builder = { recorder, thread, sample };
+  CalorStackEnd end = CALOR_STACK_WHOLE;
+
+  if (!recorder->options.with_stacks) {
+    start_stack(&builder, end);
+    push_leaf(&builder);
+    return builder.stack;
+  }
+
+  if (sample->registers)
+    end = calor_unwind(sample->registers, sample->copies, sample->n_copies, find_code, &builder,
+                       recorder->frames);
+  else
+    g_array_set_size(recorder->frames, 0);
+  start_stack(&builder, end);
+  push_user_frames(&builder, recorder->frames);
+  push_kernel_frames(&builder, sample->n_kernel_addresses);
+  return builder.stack;
+}

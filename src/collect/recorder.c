@@ -1,0 +1,292 @@
+#include "recorder-private.h"
+
+#include "clocks.h"
+#include "proc-fs.h"
+
+enum {
+  /* The kernel cuts a program's name to this length. */
+  KERNEL_NAME_LENGTH = 15,
+  /* Every report repeats each warning, and a build can run thousands of programs. */
+  MAX_LOG_ENTRIES = 100,
+};
+
+CalorRecorder *calor_recorder_new(const CalorRecorderOptions *options)
+{
+  CalorRecorder *recorder = g_new0(CalorRecorder, 1);
+
+  recorder->options = *options;
+  recorder->module_ids = g_array_new(FALSE, TRUE, sizeof(guint32));
+  recorder->frames = g_array_new(FALSE, FALSE, sizeof(CalorUnwoundFrame));
+  recorder->logged = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  return recorder;
+}
+
+static void free_thread(CalorThread *thread)
+{
+  g_queue_unlink(&thread->process->threads, &thread->link);
+  g_array_unref(thread->levels);
+  g_free(thread);
+}
+
+static void free_process(CalorRecorder *recorder, CalorProcess *process)
+{
+  while (process->threads.head)
+    free_thread(g_queue_peek_head(&process->threads));
+  g_queue_unlink(&recorder->processes, &process->link);
+  g_clear_pointer(&process->jit_map, calor_jit_map_free);
+  g_array_unref(process->space);
+  g_free(process->name);
+  g_free(process);
+}
+
+void calor_recorder_free(CalorRecorder *recorder)
+{
+  while (recorder->processes.head)
+    free_process(recorder, g_queue_peek_head(&recorder->processes));
+  g_array_unref(recorder->module_ids);
+  g_array_unref(recorder->frames);
+  g_hash_table_unref(recorder->logged);
+  g_free(recorder);
+}
+
+static CalorProcess *add_process(CalorRecorder *recorder, const CalorProcess *origin, guint32 pid,
+                                 const char *name, guint64 time_ns)
+{
+  CalorProcess *process = g_new0(CalorProcess, 1);
+
+  process->id = calor_stream_writer_add_process(recorder->options.writer, pid,
+                                                origin ? origin->id : 0, name, time_ns);
+  process->pid = pid;
+  process->start_ns = time_ns;
+  process->name = g_strdup(name);
+  process->space = calor_address_space_new();
+  process->link.data = process;
+  g_queue_push_tail_link(&recorder->processes, &process->link);
+  return process;
+}
+
+CalorProcess *calor_recorder_fork(CalorRecorder *recorder, CalorProcess *parent, guint32 pid,
+                                  guint64 time_ns)
+{
+  CalorProcess *process = add_process(recorder, parent, pid, parent->name, time_ns);
+
+  g_array_append_vals(process->space, parent->space->data, parent->space->len);
+  return process;
+}
+
+static char *complete_name(guint32 pid, const char *name)
+{
+  if (strlen(name) != KERNEL_NAME_LENGTH)
+    return g_strdup(name);
+
+  g_autofree char *link = g_strdup_printf("/proc/%u/exe", pid);
+  g_autofree char *program = g_file_read_link(link, NULL);
+  const char *slash = program ? strrchr(program, '/') : NULL;
+  return g_strdup(slash && g_str_has_prefix(slash + 1, name) ? slash + 1 : name);
+}
+
+CalorProcess *calor_recorder_exec(CalorRecorder *recorder, CalorProcess *previous, guint32 pid,
+                                  const char *name, guint64 time_ns)
+{
+  g_autofree char *whole_name = complete_name(pid, name);
+  CalorProcess *process = add_process(recorder, previous, pid, whole_name, time_ns);
+
+  if (previous) {
+    const CalorThread *oldest = g_queue_peek_head(&previous->threads);
+    process->exec_thread = oldest ? oldest->id : 0;
+    calor_recorder_end_process(recorder, previous, time_ns);
+  }
+  return process;
+}
+
+void calor_recorder_end_process(CalorRecorder *recorder, CalorProcess *process, guint64 time_ns)
+{
+  for (const GList *link = process->threads.head; link; link = link->next) {
+    const CalorThread *thread = link->data;
+    calor_stream_writer_end_thread(recorder->options.writer, thread->id, time_ns);
+  }
+  calor_stream_writer_end_process(recorder->options.writer, process->id, time_ns);
+  free_process(recorder, process);
+}
+
+void calor_recorder_end_all(CalorRecorder *recorder, guint64 time_ns)
+{
+  while (recorder->processes.head)
+    calor_recorder_end_process(recorder, g_queue_peek_head(&recorder->processes), time_ns);
+}
+
+CalorThread *calor_recorder_add_thread(CalorRecorder *recorder, CalorProcess *process, guint32 tid,
+                                       const char *name, guint64 time_ns)
+{
+  CalorThread *thread = g_new0(CalorThread, 1);
+
+  thread->id = calor_stream_writer_add_thread(recorder->options.writer, process->id, tid,
+                                              process->exec_thread, name, time_ns);
+  process->exec_thread = 0;
+  thread->tid = tid;
+  thread->process = process;
+  thread->levels = g_array_new(FALSE, FALSE, sizeof(CalorStackLevel));
+  thread->link.data = thread;
+  g_queue_push_tail_link(&process->threads, &thread->link);
+  return thread;
+}
+
+void calor_recorder_name_thread(CalorRecorder *recorder, CalorThread *thread, const char *name)
+{
+  calor_stream_writer_name_thread(recorder->options.writer, thread->id, name);
+}
+
+void calor_recorder_end_thread(CalorRecorder *recorder, CalorThread *thread, guint64 time_ns)
+{
+  calor_stream_writer_end_thread(recorder->options.writer, thread->id, time_ns);
+  free_thread(thread);
+}
+
+/* A mapping is reported again after lost records, when its file may no longer be there. */
+static gboolean has_read_before(CalorProcess *process, const CalorCodeRange *range)
+{
+  const CalorCodeRange *old = calor_address_space_find(process->space, range->runtime_start);
+  const CalorModule *module = range->module, *old_module = old ? old->module : NULL;
+
+  return old_module && old_module->file && old->runtime_start == range->runtime_start
+         && old->runtime_end == range->runtime_end && g_str_equal(old_module->path, module->path);
+}
+
+static void add_mapping(CalorRecorder *recorder, CalorProcess *process, const CalorMapping *mapping,
+                        gboolean may_be_known)
+{
+  CalorCodeRange range = { mapping->runtime_start, mapping->runtime_end };
+  CalorModule *module =
+      calor_module_cache_map(recorder->options.modules, process->pid, mapping, &range.bias);
+
+  range.module = module;
+  if (!(may_be_known && module->problem && has_read_before(process, &range)))
+    calor_address_space_map(process->space, &range);
+}
+
+void calor_recorder_map(CalorRecorder *recorder, CalorProcess *process, const CalorMapping *mapping)
+{
+  add_mapping(recorder, process, mapping, FALSE);
+}
+
+void calor_recorder_unmap(CalorRecorder *recorder, CalorProcess *process, guint64 runtime_start,
+                          guint64 runtime_end)
+{
+  calor_address_space_unmap(process->space, runtime_start, runtime_end);
+}
+
+gboolean calor_recorder_is_mapped(CalorProcess *process, guint64 runtime_address)
+{
+  return calor_address_space_find(process->space, runtime_address) != NULL;
+}
+
+typedef struct {
+  CalorRecorder *recorder;
+  CalorProcess *process;
+} MapsReader;
+
+static void add_listed_mapping(const CalorMapping *mapping, gpointer user_data)
+{
+  const MapsReader *reader = user_data;
+
+  add_mapping(reader->recorder, reader->process, mapping, TRUE);
+}
+
+/* Mappings that have gone since stay, as samples from before may still be on their way. */
+void calor_recorder_read_maps(CalorRecorder *recorder, CalorProcess *process)
+{
+  g_autofree char *text = calor_proc_read(process->pid, "maps");
+
+  calor_proc_parse_maps(text, add_listed_mapping, &(MapsReader){ recorder, process });
+}
+
+static void add_cpu_time(CalorRecorder *recorder, const CalorEventKind *kind, CalorEvent event,
+                         guint64 cpu_time_ns)
+{
+  const gint64 value = (gint64)cpu_time_ns;
+
+  event.values = &value;
+  calor_stream_writer_add_event(recorder->options.writer, kind, &event);
+  recorder->totals.cpu_time_ns += cpu_time_ns;
+}
+
+void calor_recorder_sample(CalorRecorder *recorder, CalorThread *thread,
+                           const CalorRawSample *sample)
+{
+  const CalorEvent event = {
+    .start_ns = sample->time_ns,
+    .thread = thread->id,
+    .cpu = sample->cpu,
+    .stack = calor_recorder_intern_stack(recorder, thread, sample),
+  };
+
+  if (event.stack == 0) {
+    calor_recorder_unsampled(recorder, thread, CALOR_FRAME_UNSAMPLED,
+                             calor_excess(sample->time_ns, sample->cpu_time_ns), sample->time_ns,
+                             sample->cpu_time_ns);
+    return;
+  }
+  add_cpu_time(recorder, &calor_event_sample, event, sample->cpu_time_ns);
+  recorder->totals.n_samples++;
+}
+
+void calor_recorder_unsampled(CalorRecorder *recorder, CalorThread *thread, const char *frame_name,
+                              guint64 start_ns, guint64 end_ns, guint64 cpu_time_ns)
+{
+  CalorStreamWriter *writer = recorder->options.writer;
+
+  if (cpu_time_ns == 0)
+    return;
+
+  guint32 frame = calor_stream_writer_named_frame(writer, CALOR_FRAME_SYNTHETIC, frame_name, "", 0);
+  const CalorEvent event = {
+    .start_ns = start_ns,
+    .duration_ns = calor_excess(end_ns, start_ns),
+    .thread = thread ? thread->id : 0,
+    .cpu = CALOR_NO_CPU,
+    .stack = calor_stream_writer_stack(writer, 0, frame),
+  };
+  add_cpu_time(recorder, &calor_event_unsampled, event, cpu_time_ns);
+}
+
+void calor_recorder_lost(CalorRecorder *recorder, guint64 time_ns, guint64 n_samples)
+{
+  const gint64 value = (gint64)n_samples;
+  const CalorEvent event = { .start_ns = time_ns, .cpu = CALOR_NO_CPU, .values = &value };
+
+  if (n_samples > 0)
+    calor_stream_writer_add_event(recorder->options.writer, &calor_event_lost, &event);
+}
+
+void calor_recorder_log(CalorRecorder *recorder, CalorLogLevel level, const char *format, ...)
+{
+  const CalorRecorderOptions *options = &recorder->options;
+  va_list arguments;
+
+  if (g_hash_table_size(recorder->logged) > MAX_LOG_ENTRIES)
+    return;
+
+  va_start(arguments, format);
+  char *text = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  if (!g_hash_table_add(recorder->logged, text))
+    return;
+
+  const char *line = g_hash_table_size(recorder->logged) > MAX_LOG_ENTRIES
+                         ? "further messages of this run are left out"
+                         : text;
+  calor_stream_writer_log(options->writer, calor_monotonic_ns(), level, line);
+  if (options->status)
+    options->status(level, line, options->status_data);
+}
+
+gboolean calor_recorder_flush(CalorRecorder *recorder, guint64 time_ns, GError **error)
+{
+  recorder->n_flushes++;
+  return calor_stream_writer_flush(recorder->options.writer, time_ns, error);
+}
+
+CalorRecorderTotals calor_recorder_totals(const CalorRecorder *recorder)
+{
+  return recorder->totals;
+}

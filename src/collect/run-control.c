@@ -1,0 +1,123 @@
+#include "clocks.h"
+#include "run-private.h"
+
+void calor_run_close_pause(CalorRun *run, guint64 time_ns, const CalorTargetUsage *usage)
+{
+  const CalorEvent pause = {
+    .start_ns = run->pause_start_ns,
+    .duration_ns = calor_excess(time_ns, run->pause_start_ns),
+    .cpu = CALOR_NO_CPU,
+  };
+
+  calor_stream_writer_add_event(run->writer, &calor_event_pause, &pause);
+  run->paused_cpu_time_ns +=
+      calor_excess(usage->cpu_time_ns + usage->error_ns, run->usage_at_pause.cpu_time_ns);
+}
+
+/* The pause that is written lies within the source's own, so no sample falls into it. */
+void calor_run_set_paused(CalorRun *run, gboolean paused)
+{
+  CalorEventSource *source = run->source;
+
+  run->resume_due_ns = CALOR_NEVER;
+  if (paused == run->is_paused)
+    return;
+  run->is_paused = paused;
+
+  if (paused) {
+    run->usage_at_pause = calor_target_usage(run->target);
+    source->class->set_paused(source, run->recorder, TRUE);
+    run->pause_start_ns = run->last_active_ns = calor_monotonic_ns();
+  } else {
+    guint64 now_ns = calor_monotonic_ns();
+    source->class->set_paused(source, run->recorder, FALSE);
+    CalorTargetUsage usage = calor_target_usage(run->target);
+    calor_run_close_pause(run, now_ns, &usage);
+    run->first_active_ns = MIN(run->first_active_ns, now_ns);
+  }
+  calor_run_tell(run, CALOR_LOG_INFO, "Collection %s", paused ? "paused" : "resumed");
+}
+
+static CalorFigure elapsed(const CalorRun *run, guint64 time_ns)
+{
+  return calor_figure_seconds(time_ns - run->start_ns);
+}
+
+static char *change_pause(CalorRun *run, gboolean paused)
+{
+  gboolean is_change = paused != run->is_paused;
+
+  calor_run_set_paused(run, paused);
+  if (!is_change)
+    return g_strdup(paused ? "Collection is paused already" : "Collection is not paused");
+  return g_strdup(paused ? "Collection paused" : "Collection resumed");
+}
+
+static char *pause_run(CalorRun *run)
+{
+  return change_pause(run, TRUE);
+}
+
+static char *resume_run(CalorRun *run)
+{
+  return change_pause(run, FALSE);
+}
+
+static char *stop_run(CalorRun *run)
+{
+  run->is_stop_asked = TRUE;
+  return g_strdup("Collection stopped");
+}
+
+static char *mark_run(CalorRun *run)
+{
+  const CalorEvent mark = { .start_ns = calor_monotonic_ns(), .cpu = CALOR_NO_CPU };
+
+  calor_stream_writer_add_event(run->writer, &calor_event_mark, &mark);
+  return g_strdup_printf("Marked at %ss", elapsed(run, mark.start_ns).text);
+}
+
+static char *describe_run(CalorRun *run)
+{
+  const char *state = run->is_paused ? "is paused" : "is running";
+  CalorRecorderTotals totals = calor_recorder_totals(run->recorder);
+  GString *text = g_string_new(NULL);
+
+  g_string_printf(text, "Collection %s: PID %d, %ss elapsed, %ss of CPU time, %lu samples",
+                  run->is_sampling ? state : "has stopped and the target runs on",
+                  calor_target_pid(run->target), elapsed(run, calor_monotonic_ns()).text,
+                  calor_figure_seconds(totals.cpu_time_ns).text, totals.n_samples);
+  if (run->context->options->n_runs > 1)
+    g_string_append_printf(text, ", run %u of %u", run->number + 1, run->context->options->n_runs);
+  return g_string_free(text, FALSE);
+}
+
+static const struct {
+  const char *name;
+  char *(*perform)(CalorRun *run);
+  gboolean needs_sampling;
+} commands[] = {
+  { "pause", pause_run, TRUE }, { "resume", resume_run, TRUE },    { "mark", mark_run, TRUE },
+  { "stop", stop_run, FALSE },  { "status", describe_run, FALSE },
+};
+
+static CalorControlAnswer refuse(const char *cause)
+{
+  return (CalorControlAnswer){ .text = g_strdup(cause), .is_refusal = TRUE };
+}
+
+CalorControlAnswer calor_run_command(const char *command, gpointer user_data)
+{
+  CalorRun *run = user_data;
+
+  for (gsize i = 0; i < G_N_ELEMENTS(commands); i++) {
+    if (!g_str_equal(command, commands[i].name))
+      continue;
+    if (commands[i].needs_sampling && !run->is_sampling)
+      return refuse("it has run out of room and the target runs on; only stop and status are left");
+
+    char *text = commands[i].perform(run);
+    return (CalorControlAnswer){ .text = text, .holds_client = run->is_stop_asked };
+  }
+  return refuse("it knows no such command; use pause, resume, stop, status or mark");
+}

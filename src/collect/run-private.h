@@ -1,0 +1,39 @@
+/* A run's state, shared by the files that make it up. */
+#pragma once
+
+#include "recording.h"
+#include "run.h"
+
+struct CalorRun {
+  CalorRunContext *context;
+  guint number;
+  CalorTarget *target;
+  CalorEventSource *source;
+  CalorStreamWriter *writer;
+  CalorRecorder *recorder;
+
+  guint64 start_ns, end_ns;
+  guint64 flush_due_ns, stop_due_ns, resume_due_ns; /* or CALOR_NEVER */
+  gboolean is_sampling, is_stop_asked, has_failed_write, was_terminated;
+  CalorEndReason reason;
+  int end_status;
+
+  gboolean is_paused;
+  guint64 pause_start_ns;
+  guint64 first_active_ns, last_active_ns; /* the bounds of the time that was not paused */
+  CalorTargetUsage usage_at_pause;
+  guint64 paused_cpu_time_ns; /* at most */
+
+  guint64 collector_cpu_time_ns, symbol_cpu_time_at_start_ns;
+};
+
+/* To the status lines alone. */
+void calor_run_tell(const CalorRun *run, CalorLogLevel level, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+
+void calor_run_set_paused(CalorRun *run, gboolean paused);
+/* Writes the pause that is going on, as ending at this moment with the target at this usage. */
+void calor_run_close_pause(CalorRun *run, guint64 time_ns, const CalorTargetUsage *usage);
+
+/* A CalorControlFunc for a run. */
+CalorControlAnswer calor_run_command(const char *command, gpointer user_data);

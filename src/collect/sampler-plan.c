@@ -1,0 +1,162 @@
+#include "sampler-plan.h"
+
+#include "agent-source.h"
+#include "clocks.h"
+#include "perf-source.h"
+#include "text.h"
+
+static const CalorSampler sw = { "sw", calor_agent_source_new };
+static const CalorSampler hw = { "hw", calor_perf_source_new };
+
+static const char *knob(const CalorCollectOptions *options, const char *name)
+{
+  return calor_knob_value(options->analysis, options->knobs, name);
+}
+
+static gboolean is_set(const CalorCollectOptions *options, const char *name)
+{
+  return options->knobs && g_hash_table_contains(options->knobs, name);
+}
+
+static CalorSamplerSettings read_settings(const CalorCollectOptions *options)
+{
+  double interval_ms = g_ascii_strtod(knob(options, "sampling-interval"), NULL);
+
+  return (CalorSamplerSettings){
+    .interval_ns = calor_ns_from_seconds(interval_ms / 1000),
+    .stack_size = (guint32)g_ascii_strtoull(knob(options, "stack-size"), NULL, 10),
+    .with_stacks = g_str_equal(knob(options, "enable-stack-collection"), "true"),
+    .follow_child = options->follow_child,
+    .start_paused = options->start_paused || options->resume_after_s > 0,
+  };
+}
+
+static void choose(CalorSamplerPlan *plan, const char *mode)
+{
+  guint64 tick_ns = calor_tick_ns();
+
+  plan->sampler = &hw;
+  plan->is_forced = !g_str_equal(mode, "auto");
+  if (plan->is_forced) {
+    plan->sampler = g_str_equal(mode, hw.name) ? &hw : &sw;
+    plan->reason = g_strdup("it was asked for");
+  } else if (plan->program->agent_obstacle) {
+    plan->reason = g_strdup(plan->program->agent_obstacle);
+  } else if (plan->has_own_interval && plan->settings.interval_ns < tick_ns) {
+    plan->reason = g_strdup_printf("the interval is shorter than the kernel's tick of %s ms",
+                                   calor_figure_ms(tick_ns).text);
+  } else {
+    plan->sampler = &sw;
+    plan->reason = g_strdup("it is the default, and the program can load the agent");
+  }
+}
+
+CalorSamplerPlan *calor_sampler_plan_new(const CalorCollectOptions *options,
+                                         const CalorProgram *program, GError **error)
+{
+  g_autoptr(CalorSamplerPlan) plan = g_new0(CalorSamplerPlan, 1);
+
+  plan->program = program;
+  plan->settings = read_settings(options);
+  plan->has_own_interval = is_set(options, "sampling-interval");
+  plan->has_own_stack_size = is_set(options, "stack-size");
+  choose(plan, knob(options, "sampling-mode"));
+
+  if (plan->sampler == &sw && program->agent_obstacle) {
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+                "%s, so the sw sampler cannot enter it; %s", program->agent_obstacle,
+                program->changes_identity ? "profile a plain copy of it"
+                                          : "use -knob sampling-mode=hw");
+    return NULL;
+  }
+  return g_steal_pointer(&plan);
+}
+
+void calor_sampler_plan_free(CalorSamplerPlan *plan)
+{
+  g_free(plan->reason);
+  g_free(plan);
+}
+
+static char **make_environment(const CalorProgram *program, CalorEventSource *source)
+{
+  char **environment = g_get_environ();
+
+  if (program->working_dir && g_environ_getenv(environment, "PWD"))
+    environment = g_environ_setenv(environment, "PWD", program->working_dir, TRUE);
+  if (source->class->prepare_environment)
+    environment = source->class->prepare_environment(source, environment);
+  return environment;
+}
+
+static CalorEventSource *try_launch(const CalorSamplerPlan *plan, CalorTarget **target,
+                                    GError **error)
+{
+  CalorEventSource *source = plan->sampler->create(&plan->settings, error);
+
+  if (!source)
+    return NULL;
+
+  g_auto(GStrv) environment = make_environment(plan->program, source);
+  *target = calor_target_new(plan->program, environment, error);
+  if (*target && source->class->attach(source, calor_target_pid(*target), error))
+    return source;
+  g_clear_pointer(target, calor_target_free);
+  source->class->free(source);
+  return NULL;
+}
+
+/* Locked memory runs out by how many ranks share a node, which is no fault of the command line. */
+static gboolean may_fall_back(const CalorSamplerPlan *plan, const GError *failure)
+{
+  if (plan->is_final || plan->program->agent_obstacle)
+    return FALSE;
+  return !plan->is_forced
+         || (plan->sampler == &hw && g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_NO_SPACE));
+}
+
+CalorEventSource *calor_sampler_plan_launch(CalorSamplerPlan *plan, CalorTarget **target,
+                                            GError **error)
+{
+  g_autoptr(GError) failure = NULL;
+  CalorEventSource *source = try_launch(plan, target, &failure);
+
+  if (!source && may_fall_back(plan, failure)) {
+    plan->sampler = plan->sampler == &hw ? &sw : &hw;
+    plan->has_fallen_back = TRUE;
+    calor_text_replace(&plan->reason, g_strdup(failure->message));
+    source = try_launch(plan, target, NULL);
+  }
+  plan->is_final = TRUE;
+
+  if (!source && plan->program->agent_obstacle)
+    g_prefix_error(&failure, "%s, so the sw sampler cannot enter it, and ",
+                   plan->program->agent_obstacle);
+  if (!source)
+    g_propagate_error(error, g_steal_pointer(&failure));
+  return source;
+}
+
+void calor_sampler_plan_log_shortfalls(const CalorSamplerPlan *plan, const CalorEventSource *source,
+                                       CalorRecorder *recorder)
+{
+  gboolean is_sw = plan->sampler == &sw;
+
+  if (plan->has_fallen_back)
+    calor_recorder_log(recorder, CALOR_LOG_WARNING, "sampling with %s instead: %s",
+                       plan->sampler->name, plan->reason);
+  if (plan->program->changes_identity)
+    calor_recorder_log(recorder, CALOR_LOG_WARNING,
+                       "%s, so the kernel hides it from every sampler and its time shows as %s; "
+                       "profile a plain copy of it",
+                       plan->program->agent_obstacle, CALOR_FRAME_UNSAMPLED);
+  if (source->interval_ns > plan->settings.interval_ns && (plan->has_own_interval || !is_sw))
+    calor_recorder_log(
+        recorder, CALOR_LOG_WARNING, "sampling every %s ms, not %s ms: %s",
+        calor_figure_ms(source->interval_ns).text, calor_figure_ms(plan->settings.interval_ns).text,
+        is_sw ? "the sw sampler fires on the kernel's tick; the hw sampler does not"
+              : "the kernel allows no more; raise kernel.perf_event_max_sample_rate");
+  if (is_sw && plan->has_own_stack_size)
+    calor_recorder_log(recorder, CALOR_LOG_INFO,
+                       "-knob stack-size has no effect: the sw sampler copies whole stacks");
+}

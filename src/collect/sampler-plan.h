@@ -1,0 +1,35 @@
+/* Chooses the sampler for a program, and starts the program under it. */
+#pragma once
+
+#include "collector.h"
+#include "event-source.h"
+#include "target.h"
+
+typedef struct {
+  const char *name;
+  CalorEventSource *(*create)(const CalorSamplerSettings *settings, GError **error);
+} CalorSampler;
+
+typedef struct {
+  const CalorProgram *program;
+  CalorSamplerSettings settings;
+  const CalorSampler *sampler;
+  char *reason; /* why that one, as a clause */
+  gboolean is_forced, has_fallen_back, is_final;
+  gboolean has_own_interval, has_own_stack_size; /* the user set them */
+} CalorSamplerPlan;
+
+/* Fails when the user forces a sampler that cannot enter the program, which the plan borrows. */
+CalorSamplerPlan *calor_sampler_plan_new(const CalorCollectOptions *options,
+                                         const CalorProgram *program, GError **error);
+void calor_sampler_plan_free(CalorSamplerPlan *plan);
+
+/* Returns a source that is attached to a new target, which waits to be released. The first call may
+ * change the plan to the other sampler; later ones keep to it. */
+CalorEventSource *calor_sampler_plan_launch(CalorSamplerPlan *plan, CalorTarget **target,
+                                            GError **error);
+/* Logs where the source falls short of what the user asked for. */
+void calor_sampler_plan_log_shortfalls(const CalorSamplerPlan *plan, const CalorEventSource *source,
+                                       CalorRecorder *recorder);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CalorSamplerPlan, calor_sampler_plan_free)
