@@ -125,3 +125,24 @@ GArray *calor_disassemble(const char *architecture, const guint8 *code, gsize si
   }
   return instructions;
 }
+
+GArray *calor_disassemble_targets(const char *architecture, const guint8 *code, gsize size,
+                                  guint64 elf_address, gboolean calls_only)
+{
+  GArray *targets = g_array_new(FALSE, FALSE, sizeof(guint64));
+  ZydisDecoder decoder;
+
+  if (!init_decoder(&decoder, architecture))
+    return targets;
+  for (gsize offset = 0; offset < size;) {
+    CalorInstruction instruction = { .elf_address = elf_address + offset, .size = 1 };
+
+    decode(&decoder, NULL, code + offset, size - offset, &instruction);
+    gboolean leaves = instruction.target_address - elf_address >= size;
+    if (instruction.target_address
+        && (instruction.flow == CALOR_FLOW_CALL || (leaves && !calls_only)))
+      g_array_append_val(targets, instruction.target_address);
+    offset += instruction.size;
+  }
+  return targets;
+}

@@ -25,3 +25,7 @@ typedef struct {
  * "(bad)". The texts stay empty unless `with_text`. NULL for an unknown architecture. */
 GArray *calor_disassemble(const char *architecture, const guint8 *code, gsize size,
                           guint64 elf_address, gboolean with_text);
+/* Returns an array of guint64: the known targets of the calls, and unless `calls_only` of the jumps
+ * that leave this code. It is empty for an unknown architecture. */
+GArray *calor_disassemble_targets(const char *architecture, const guint8 *code, gsize size,
+                                  guint64 elf_address, gboolean calls_only);

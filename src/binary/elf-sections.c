@@ -90,6 +90,19 @@ Elf_Data *calor_sections_table(const CalorSections *sections, const CalorSection
   return section->data ? elf_getdata(find_handle(sections, section), NULL) : NULL;
 }
 
+const char *calor_sections_string(const CalorSections *sections, const CalorSection *table,
+                                  gsize offset)
+{
+  if (table->header.sh_link >= sections->n_items)
+    return NULL;
+
+  const CalorSection *strings = &sections->items[table->header.sh_link];
+  gsize size = strings->header.sh_size;
+  if (!strings->data || offset >= size || strings->data[size - 1] != 0)
+    return NULL;
+  return (const char *)strings->data + offset;
+}
+
 gboolean calor_section_is_code(const CalorSection *section)
 {
   return (section->header.sh_flags & SHF_EXECINSTR) != 0;

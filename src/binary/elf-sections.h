@@ -26,6 +26,9 @@ void calor_sections_free(CalorSections *sections);
 const CalorSection *calor_sections_find(const CalorSections *sections, const char *name);
 /* The entries of a table, in the form that the gelf functions take, or NULL. */
 Elf_Data *calor_sections_table(const CalorSections *sections, const CalorSection *section);
+/* A name from the strings that a symbol table links to, or NULL. It lives as long as the file. */
+const char *calor_sections_string(const CalorSections *sections, const CalorSection *table,
+                                  gsize offset);
 gboolean calor_section_is_code(const CalorSection *section);
 gboolean calor_section_is_compressed(const CalorSection *section);
 /* The section's content, inflated if need be, or NULL when it is damaged. */

@@ -1,10 +1,23 @@
 binary_sources = files(
+  'cpp-name.c',
   'debug-download.c',
   'debug-file.c',
+  'debug-info.c',
   'disassembler-x86_64.c',
+  'dwarf-entry.c',
+  'dwarf-function.c',
+  'dwarf-image.c',
+  'dwarf-units.c',
   'elf-file.c',
   'elf-sections.c',
+  'fde-ranges.c',
   'file-bytes.c',
+  'line-program.c',
+  'linkage-x86_64.c',
+  'range-map.c',
+  'routine-map.c',
+  'symbol-list.c',
+  'symbol-name.c',
 )
 binary_uses = [
   cc.find_library('iberty', has_headers: 'libiberty/demangle.h'),

@@ -1,4 +1,9 @@
 resolve_sources = files(
+  'module-output.c',
+  'module-tables.c',
+  'resolver.c',
+  'source-finder.c',
+  'work-queue.c',
 )
 resolve_uses = [binary_dep, result_dep]
 

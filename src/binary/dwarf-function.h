@@ -1,0 +1,15 @@
+/* Tells which source function a DWARF entry stands for. The answer comes from the declaration
+ * alone, so it is the same for inlined copies, clones and every level of optimization. */
+#pragma once
+
+#include "dwarf-units.h"
+#include "symbol-name.h"
+
+typedef struct {
+  CalorName names; /* both NULL when the entry has no name */
+  const char *file;
+  guint32 line;
+} CalorSourceFunction;
+
+/* `die` is a subprogram or an inlined call. The file is owned by `units`. */
+CalorSourceFunction calor_dwarf_function_describe(CalorDwarfUnits *units, Dwarf_Die *die);

@@ -1,0 +1,156 @@
+#include "symbol-name.h"
+
+#define HAVE_DECL_BASENAME 1
+#include <libiberty/demangle.h>
+
+/* The C++ demangler keeps its work on the stack, about 100 bytes for each byte of the symbol. Its
+ * own limit of 1 KiB would leave ordinary template instances mangled. */
+enum {
+  MAX_MANGLED_LENGTH = 8192
+};
+
+static const char *const clone_words[] = {
+  "__part", "__uniq",     "clone",    "cold", "constprop",   "isra",
+  "llvm",   "localalias", "lto_priv", "part", "specialized", NULL,
+};
+
+const char *calor_symbol_find_outline_suffix(const char *symbol)
+{
+  const char *suffix = strstr(symbol, "._omp_");
+
+  return suffix ? suffix : strstr(symbol, ".omp_");
+}
+
+static gboolean is_number(const char *word)
+{
+  return *word && word[strspn(word, "0123456789")] == '\0';
+}
+
+/* Works from the end, so that names with dots of their own, such as Go's, keep them. */
+char *calor_symbol_strip(const char *symbol)
+{
+  char *stripped = g_strndup(symbol, *symbol ? 1 + strcspn(symbol + 1, "@") : 0);
+  const char *outline = calor_symbol_find_outline_suffix(stripped);
+  const char *number = outline ? strpbrk(outline, "0123456789") : NULL;
+  const char *kept = number ? number : stripped;
+
+  for (char *dot; (dot = strrchr(stripped, '.')) && dot > kept; *dot = '\0')
+    if (!is_number(dot + 1) && !g_strv_contains(clone_words, dot + 1))
+      break;
+  return stripped;
+}
+
+static const char *skip_parentheses(const char *text)
+{
+  guint depth = 0;
+
+  do
+    depth += (*text == '(') - (*text == ')');
+  while (*++text && depth > 0);
+  return text;
+}
+
+/* The length of what a short name leaves out here: an ABI tag, or the parameters and qualifiers of
+ * a function that encloses a lambda or a local class. */
+static gsize measure_detail(const char *text, gboolean may_be_parameters)
+{
+  static const char *const qualifiers[] = { " const", " volatile", " &&", " &" };
+
+  if (g_str_has_prefix(text, "[abi:") && strchr(text, ']'))
+    return (gsize)(strchr(text, ']') + 1 - text);
+  if (*text != '(' || !may_be_parameters)
+    return 0;
+
+  const char *end = skip_parentheses(text);
+  for (gsize i = 0; i < G_N_ELEMENTS(qualifiers); i++)
+    if (g_str_has_prefix(end, qualifiers[i]))
+      end += strlen(qualifiers[i]);
+  return g_str_has_prefix(end, "::") ? (gsize)(end - text) : 0;
+}
+
+static void drop_details(char *name)
+{
+  char *kept = name;
+
+  for (const char *next = name; *next;) {
+    gsize length = measure_detail(next, !g_str_has_prefix(next, "(anonymous namespace)"));
+
+    if (length > 0)
+      next += length;
+    else
+      *kept++ = *next++;
+  }
+  *kept = '\0';
+}
+
+static gboolean demangle_cpp(CalorName *name, const char *symbol)
+{
+  const int options = DMGL_ANSI | DMGL_NO_RECURSE_LIMIT;
+
+  if (!g_str_has_prefix(symbol, "_Z") || strlen(symbol) > MAX_MANGLED_LENGTH)
+    return FALSE;
+  name->name = cplus_demangle_v3(symbol, options | DMGL_RET_DROP);
+  if (!name->name)
+    return FALSE;
+  drop_details(name->name);
+  name->full_name = cplus_demangle_v3(symbol, options | DMGL_PARAMS | DMGL_RET_DROP);
+  return TRUE;
+}
+
+static char *demangle_fortran_module(const char *symbol)
+{
+  const char *mark = g_str_has_prefix(symbol, "__") ? strstr(symbol + 2, "_MOD_") : NULL;
+
+  if (!mark || !g_ascii_islower(symbol[2]))
+    return NULL;
+  return g_strdup_printf("%.*s::%s", (int)(mark - symbol - 2), symbol + 2, mark + strlen("_MOD_"));
+}
+
+static gboolean demangle(CalorName *name, const char *symbol)
+{
+  /* Rust comes first, since its older scheme is also valid as C++. */
+  name->name = rust_demangle(symbol, DMGL_NO_OPTS);
+  if (!name->name)
+    name->name = demangle_fortran_module(symbol);
+  return name->name || demangle_cpp(name, symbol);
+}
+
+static gsize measure_plain_name(const char *symbol, gboolean is_fortran)
+{
+  gsize length = strlen(symbol);
+
+  if (is_fortran && g_ascii_islower(*symbol) && symbol[length - 1] == '_')
+    return length - 1;
+  return length;
+}
+
+gboolean calor_name_from_symbol(CalorName *name, const char *symbol, gboolean is_fortran)
+{
+  g_autofree char *stripped = calor_symbol_strip(symbol);
+  const char *outline = calor_symbol_find_outline_suffix(stripped);
+  g_autofree char *parent = g_strndup(stripped, strlen(stripped) - (outline ? strlen(outline) : 0));
+
+  *name = (CalorName){ 0 };
+  gboolean was_mangled = demangle(name, parent);
+  if (!was_mangled)
+    name->name = g_strndup(parent, measure_plain_name(parent, is_fortran));
+  if (!name->full_name)
+    name->full_name = g_strdup(name->name);
+  if (outline)
+    calor_name_append(name, outline);
+  return was_mangled;
+}
+
+void calor_name_append(CalorName *name, const char *suffix)
+{
+  g_auto(CalorName) old = *name;
+
+  name->name = g_strconcat(old.name, suffix, NULL);
+  name->full_name = g_strconcat(old.full_name, suffix, NULL);
+}
+
+void calor_name_clear(CalorName *name)
+{
+  g_clear_pointer(&name->name, g_free);
+  g_clear_pointer(&name->full_name, g_free);
+}
