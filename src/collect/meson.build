@@ -1,5 +1,10 @@
 collect_sources = files(
   'address-space.c',
+  'agent-clock.c',
+  'agent-images.c',
+  'agent-obstacle.c',
+  'agent-reader.c',
+  'agent-source.c',
   'collector.c',
   'control-client.c',
   'control-server.c',

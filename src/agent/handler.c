@@ -1,0 +1,115 @@
+#include "handler.h"
+
+#include "agent.h"
+#include "stack-copy.h"
+#include "thread-table.h"
+
+static CalorSignalAction next_action;
+
+static bool is_function(const CalorSignalAction *action)
+{
+  return (void *)action->handler != (void *)SIG_DFL && (void *)action->handler != (void *)SIG_IGN;
+}
+
+static void forward(int number, siginfo_t *info, void *context)
+{
+  if (is_function(&next_action)) {
+    next_action.handler(number, info, context);
+  } else if ((void *)next_action.handler == (void *)SIG_DFL) {
+    calor_signal_action(number, &next_action, NULL);
+    calor_syscall(SYS_kill, calor_syscall(SYS_getpid), number);
+  }
+}
+
+/* When a signal of the program's ends a blocking call while a sample is due, the kernel delivers
+ * the sample first and takes SA_RESTART from it. The program's signal has to decide. */
+static void keep_interruption(ucontext_t *context)
+{
+  uint64_t pending = 0;
+  CalorSignalAction action;
+  if (!calor_machine_is_restarting(context))
+    return;
+
+  calor_syscall(SYS_rt_sigpending, &pending, sizeof pending);
+  pending &= ~context->uc_sigmask.__val[0];
+  if (pending != 0 && calor_signal_action(__builtin_ctzll(pending) + 1, NULL, &action) == 0
+      && is_function(&action) && !(action.flags & SA_RESTART))
+    calor_machine_cancel_restart(context);
+}
+
+static CalorWireHeader *claim_sample(const CalorAgentThread *thread, const CalorStackPlan *plan)
+{
+  return calor_agent_claim(CALOR_WIRE_SAMPLE, thread->tid,
+                           sizeof(CalorWireSample) + calor_stack_plan_size(plan));
+}
+
+static void take_sample(CalorAgentThread *thread, const ucontext_t *context)
+{
+  CalorStackPlan plan;
+  calor_stack_plan(&plan, &thread->stack, context, calor_agent.settings.with_stacks);
+
+  CalorWireHeader *header = claim_sample(thread, &plan);
+  if (!header && calor_stack_plan_shorten(&plan))
+    header = claim_sample(thread, &plan);
+  if (!header) {
+    thread->has_dropped = true;
+    calor_agent_count_lost(CALOR_WIRE_SAMPLE);
+    return;
+  }
+
+  CalorWireSample *sample = (CalorWireSample *)(header + 1);
+  calor_threads_read_own_clock(&sample->clock);
+  calor_syscall(SYS_getcpu, &sample->cpu);
+  sample->arrival = thread->has_dropped ? CALOR_WIRE_AFTER_DROP : calor_machine_arrival(context);
+  calor_machine_read_registers(context, sample->registers);
+  calor_stack_copy(&plan, sample->pieces, (uint8_t *)(sample + 1));
+  calor_channel_push(calor_agent.channel, header);
+  thread->has_dropped = false;
+}
+
+static void on_signal(int number, siginfo_t *info, void *context)
+{
+  CalorAgentThread *thread = info->si_value.sival_ptr;
+  if (info->si_code != SI_TIMER || !calor_threads_holds(thread)) {
+    forward(number, info, context);
+    return;
+  }
+
+  keep_interruption(context);
+  switch (calor_agent.channel->state) {
+  case CALOR_CHANNEL_RUNNING:
+    take_sample(thread, context);
+    break;
+  case CALOR_CHANNEL_PAUSED:
+    /* These tell the collector which of the thread's time fell into the pause. */
+    calor_threads_send_own_clock(CALOR_WIRE_THREAD_CLOCK);
+    break;
+  default:
+    calor_threads_stop_timer(thread);
+  }
+}
+
+void calor_handler_install(void)
+{
+  CalorSignalAction action;
+  if (calor_signal_action(CALOR_SAMPLE_SIGNAL, NULL, &action) < 0 || action.handler == on_signal)
+    return;
+
+  next_action = action;
+  action = (CalorSignalAction){
+    .handler = on_signal,
+    .flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK,
+    .mask = UINT64_MAX,
+  };
+  calor_machine_complete_action(&action);
+  calor_signal_action(CALOR_SAMPLE_SIGNAL, &action, NULL);
+}
+
+void calor_handler_swap_next(const CalorSignalAction *action, CalorSignalAction *old)
+{
+  CalorSignalAction previous = next_action;
+  if (action)
+    next_action = *action;
+  if (old)
+    *old = previous;
+}

@@ -1,0 +1,112 @@
+#include "program.h"
+
+#include "agent.h"
+#include "environment.h"
+#include "text.h"
+
+#include <alloca.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <sys/shm.h>
+#include <unistd.h>
+
+static bool is_executable(int directory_fd, const char *path)
+{
+  struct stat file;
+  return calor_syscall(SYS_newfstatat, directory_fd, path, &file, AT_EMPTY_PATH) == 0
+         && S_ISREG(file.st_mode) && file.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH);
+}
+
+static const char *search_path(void)
+{
+  for (char **entry = environ; entry && *entry; entry++)
+    if (strncmp(*entry, "PATH=", strlen("PATH=")) == 0)
+      return *entry + strlen("PATH=");
+  return "/bin:/usr/bin";
+}
+
+static void search(const char *name, const char *directories, char *found)
+{
+  for (size_t length;; directories += length + 1) {
+    length = strcspn(directories, ":");
+    calor_machine_copy(found, directories, length);
+    calor_text_append(calor_text_append(found + length, length > 0 ? "/" : ""), name);
+    if (directories[length] == '\0' || is_executable(AT_FDCWD, found))
+      return;
+  }
+}
+
+/* Returns the number of bytes, after which it puts a terminator. */
+static size_t read_head(int directory_fd, const char *path, CalorProgramHead *head)
+{
+  long fd = path[0] ? calor_syscall(SYS_openat, directory_fd, path,
+                                    O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)
+                    : directory_fd;
+  long size = calor_syscall(SYS_pread64, fd, head, sizeof *head - 1, 0);
+  if (path[0] && fd >= 0)
+    calor_syscall(SYS_close, fd);
+  size = size < 0 ? 0 : size;
+  head->bytes[size] = '\0';
+  return size;
+}
+
+static CalorWireObstacle check_file(int directory_fd, const char *path)
+{
+  CalorProgramHead head;
+  struct stat file;
+  size_t size = read_head(directory_fd, path, &head);
+
+  if (size > 2 && head.bytes[0] == '#' && head.bytes[1] == '!') {
+    char *interpreter = head.bytes + 2 + strspn(head.bytes + 2, " \t");
+    interpreter[strcspn(interpreter, " \t\n")] = '\0';
+    size = is_executable(AT_FDCWD, interpreter) ? read_head(AT_FDCWD, interpreter, &head) : 0;
+  } else if (calor_syscall(SYS_newfstatat, directory_fd, path, &file, AT_EMPTY_PATH) == 0
+             && calor_launch_is_privileged(&file, calor_syscall(SYS_getuid),
+                                           calor_syscall(SYS_getgid))) {
+    return CALOR_OBSTACLE_PRIVILEGED;
+  }
+  return calor_launch_is_loader(path) ? CALOR_OBSTACLE_NONE : calor_launch_check_elf(&head, size);
+}
+
+/* The process may have changed its user, its root or its namespaces since it started. */
+static bool can_reach_agent(void)
+{
+  const char *agent = calor_environment_value(CALOR_VARIABLE_PRELOAD);
+  struct shmid_ds segment;
+  return calor_syscall(SYS_shmctl, calor_agent.segment, IPC_STAT, &segment) == 0
+         && calor_syscall(SYS_faccessat, AT_FDCWD, agent, R_OK) == 0;
+}
+
+static bool is_followed(const CalorProgram *program)
+{
+  uint32_t only_pid = calor_agent.settings.only_pid;
+  return calor_agent.channel && calor_agent.channel->state != CALOR_CHANNEL_FINISHED
+         && (only_pid == 0 || (!program->is_child && calor_syscall(SYS_getpid) == only_pid));
+}
+
+bool calor_program_takes_agent(const CalorProgram *program, char *const *environment)
+{
+  const char *path = program->path;
+
+  /* An environment that names a channel has been extended already, perhaps by another calor. */
+  calor_agent_start();
+  if (!path || !is_followed(program) || calor_environment_find(environment, CALOR_VARIABLE_CHANNEL))
+    return false;
+
+  if (program->is_searched && !strchr(path, '/') && strlen(path) <= NAME_MAX) {
+    const char *directories = search_path();
+    char *found = alloca(strlen(directories) + strlen(path) + sizeof "/");
+    search(path, directories, found);
+    path = found;
+  }
+  /* posix_spawn may yet change the directory, and so find what is missing here. */
+  if (!is_executable(program->directory_fd, path))
+    return can_reach_agent();
+
+  uint32_t obstacle =
+      can_reach_agent() ? check_file(program->directory_fd, path) : CALOR_OBSTACLE_ISOLATED;
+  if (obstacle != CALOR_OBSTACLE_NONE)
+    calor_agent_send(CALOR_WIRE_OBSTACLE, 0, &obstacle, sizeof obstacle, path);
+  /* A static program ignores the variables, and passes them on to its own children. */
+  return obstacle == CALOR_OBSTACLE_NONE || obstacle == CALOR_OBSTACLE_STATIC;
+}

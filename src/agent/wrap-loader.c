@@ -1,0 +1,22 @@
+/* dlopen is not wrapped: it takes RUNPATH and $ORIGIN from its caller, and it returns only after
+ * the library's constructors have run. */
+#include "agent.h"
+#include "mappings.h"
+#include "next.h"
+
+/* The start-up code that compilers put into every library calls this hook of gprof's, if anyone
+ * defines it, just before the library's constructors. */
+CALOR_EXPORT void __gmon_start__(void);
+
+void __gmon_start__(void)
+{
+  calor_agent_start();
+  calor_mappings_update();
+}
+
+CALOR_EXPORT int dlclose(void *handle)
+{
+  int result = CALOR_NEXT(dlclose)(handle);
+  calor_mappings_update();
+  return result;
+}

@@ -1,0 +1,82 @@
+#include "agent-clock.h"
+
+#include "clocks.h"
+
+enum {
+  /* Up to here a late sample is no more of a guess than a punctual one. */
+  PUNCTUAL_INTERVALS = 2,
+  /* A thread that runs in short bursts is missed by many ticks, and its samples make up for that.
+   * Beyond this it is in step with the tick, and they would not. */
+  UNLUCKY_INTERVALS = 25,
+};
+
+/* Returns the share of the stretch that was not paused. */
+static double leave_out_pauses(CalorClockGain *gain, const GArray *pauses)
+{
+  const guint64 start_ns = gain->start_ns, end_ns = gain->end_ns;
+  guint64 paused_ns = 0;
+
+  for (guint i = pauses->len; i-- > 0;) {
+    const CalorPause *pause = &g_array_index(pauses, CalorPause, i);
+    if (pause->end_ns <= start_ns)
+      break;
+    if (pause->start_ns <= start_ns && pause->end_ns >= end_ns)
+      return 0;
+    if (pause->start_ns >= end_ns)
+      continue;
+    paused_ns += MIN(pause->end_ns, end_ns) - MAX(pause->start_ns, start_ns);
+    if (pause->start_ns <= start_ns)
+      gain->start_ns = pause->end_ns;
+    if (pause->end_ns >= end_ns)
+      gain->end_ns = pause->start_ns;
+  }
+  return paused_ns == 0 ? 1 : 1 - (double)paused_ns / (double)(end_ns - start_ns);
+}
+
+CalorClockGain calor_agent_clock_advance(CalorClockReading *last, CalorClockReading now,
+                                         const GArray *pauses)
+{
+  /* One thread can read another's clock and get its message in ahead of an earlier reading. */
+  CalorClockReading latest = {
+    MAX(last->time_ns, now.time_ns),
+    MAX(last->cpu_ns, now.cpu_ns),
+    MAX(last->user_ns, now.user_ns),
+  };
+  CalorClockGain gain = { last->time_ns, latest.time_ns };
+
+  double share = leave_out_pauses(&gain, pauses);
+  gain.unsampled_ns = (guint64)(share * (double)(latest.cpu_ns - last->cpu_ns));
+  *last = latest;
+  return gain;
+}
+
+static guint64 sample_weight_ns(guint64 gain_ns, guint64 user_gain_ns, CalorWireArrival arrival,
+                                guint64 interval_ns)
+{
+  if (arrival == CALOR_WIRE_AFTER_DROP)
+    return MIN(gain_ns, interval_ns);
+  if (gain_ns <= PUNCTUAL_INTERVALS * interval_ns)
+    return gain_ns;
+
+  /* Ticks in user code that brought no sample show that the signal was blocked. The thread now
+   * stands where it unblocked it, which says nothing of where the time went. */
+  if (arrival == CALOR_WIRE_AFTER_BLOCK || user_gain_ns > interval_ns + interval_ns / 2)
+    return 0;
+  if (arrival == CALOR_WIRE_AFTER_CALL || gain_ns <= UNLUCKY_INTERVALS * interval_ns)
+    return gain_ns;
+  return interval_ns;
+}
+
+CalorClockGain calor_agent_clock_sample(CalorClockReading *last, CalorClockReading now,
+                                        const GArray *pauses, CalorWireArrival arrival,
+                                        guint64 interval_ns)
+{
+  guint64 user_gain_ns = calor_excess(now.user_ns, last->user_ns);
+  CalorClockGain gain = calor_agent_clock_advance(last, now, pauses);
+
+  if (gain.end_ns >= now.time_ns) {
+    gain.sampled_ns = sample_weight_ns(gain.unsampled_ns, user_gain_ns, arrival, interval_ns);
+    gain.unsampled_ns -= gain.sampled_ns;
+  }
+  return gain;
+}

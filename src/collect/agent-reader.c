@@ -1,0 +1,450 @@
+#include "agent-reader.h"
+
+#include "agent-images.h"
+#include "agent-obstacle.h"
+#include "clocks.h"
+
+#define SWEEP_INTERVAL_NS (250 * CALOR_NS_PER_MS)
+/* How long /proc is left alone after it did not explain an address. */
+#define MAPS_RETRY_NS (500 * CALOR_NS_PER_MS)
+/* A clock may include time from before the run: the launch, or the life of an adopted process. */
+#define CLOCK_SLACK_NS (60 * CALOR_NS_PER_S)
+
+enum {
+  MAX_NAMED_OBSTACLES = 5
+};
+
+G_STATIC_ASSERT((int)CALOR_WIRE_N_REGISTERS == (int)CALOR_N_REGISTERS);
+
+struct CalorAgentReader {
+  CalorChannel *channel;
+  CalorRecorder *recorder; /* during a drain */
+  CalorImageTable *images;
+  GArray *pauses;
+  GHashTable *named_obstacles;
+  guint64 interval_ns, start_ns, now_ns, next_sweep_ns;
+  gboolean has_met_agent;
+  guint32 n_messages;
+  CalorChannelMessage messages[CALOR_CHANNEL_MAX_MESSAGES];
+};
+
+/* A message, with a private copy of the fixed part of its body. */
+typedef struct {
+  const CalorChannelMessage *raw;
+  CalorImage *image; /* NULL for the kinds that start one */
+  guint64 time_ns;
+  union {
+    CalorWireClock clock; /* a sample starts with one, too */
+    CalorWireProcess relative;
+    CalorWireMapping mapping;
+    CalorWireSample sample;
+    guint32 obstacle;
+  };
+  const guint8 *rest;
+  gsize rest_size;
+} Message;
+
+static CalorClockReading reading_of(const Message *message)
+{
+  return (CalorClockReading){ message->time_ns, message->clock.cpu_ns, message->clock.user_ns };
+}
+
+static char *copy_rest(const Message *message)
+{
+  return g_strndup((const char *)message->rest, MIN(message->rest_size, PATH_MAX));
+}
+
+static void record_unsampled(CalorAgentReader *reader, const CalorImageThread *thread,
+                             const CalorClockGain *gain)
+{
+  if (gain->unsampled_ns > 0)
+    calor_recorder_unsampled(reader->recorder, thread->recorded, CALOR_FRAME_UNSAMPLED,
+                             gain->start_ns, gain->end_ns, gain->unsampled_ns);
+}
+
+static gboolean on_thread_clock(CalorAgentReader *reader, const Message *message)
+{
+  CalorImageThread *thread = calor_image_find_thread(message->image, message->raw->header.tid);
+  if (thread) {
+    CalorClockGain gain =
+        calor_agent_clock_advance(&thread->clock, reading_of(message), reader->pauses);
+    calor_image_name_thread(thread, reader->recorder, message->clock.name);
+    record_unsampled(reader, thread, &gain);
+  }
+  return TRUE;
+}
+
+/* The reading before the thread has gained `gain_ns`, at the latest time when that can have been.
+ */
+static CalorClockReading reading_before(const CalorAgentReader *reader, const Message *message,
+                                        guint64 gain_ns)
+{
+  CalorClockReading reading = reading_of(message);
+  reading.time_ns = MAX(calor_excess(reading.time_ns, gain_ns), reader->start_ns);
+  reading.cpu_ns = calor_excess(reading.cpu_ns, gain_ns);
+  return reading;
+}
+
+static gboolean on_start(CalorAgentReader *reader, const Message *message)
+{
+  const CalorWireHeader *header = &message->raw->header;
+  const CalorImage *previous = calor_image_table_find(reader->images, header->process);
+  guint64 reported_ns = 0;
+
+  /* The clock runs on through exec. Without notice of that, it is the first thread's. */
+  if (previous && !previous->has_exited && previous->gone_ns == 0) {
+    const CalorImageThread *caller =
+        calor_image_find_thread(previous, previous->exec_tid ? previous->exec_tid : header->tid);
+    reported_ns = caller ? caller->clock.cpu_ns : 0;
+  }
+  CalorClockReading start =
+      reading_before(reader, message, calor_excess(message->clock.cpu_ns, reported_ns));
+  Message loaded = *message;
+  loaded.image = calor_image_table_exec(reader->images, reader->recorder, header->process,
+                                        message->clock.name, start.time_ns);
+  calor_image_add_thread(loaded.image, reader->recorder, header->tid, message->clock.name, start);
+  reader->has_met_agent = TRUE;
+  return on_thread_clock(reader, &loaded);
+}
+
+static gboolean on_forked(CalorAgentReader *reader, const Message *message)
+{
+  CalorImage *child = calor_image_table_find(reader->images, message->relative);
+  if (child == message->image)
+    return FALSE;
+  if (child && child->last_ns >= message->raw->header.time_ns)
+    return TRUE;
+
+  child = calor_image_table_fork(reader->images, reader->recorder, message->image,
+                                 message->relative, message->time_ns);
+  child->is_unborn = TRUE;
+  return TRUE;
+}
+
+static gboolean on_fork_start(CalorAgentReader *reader, const Message *message)
+{
+  CalorWireProcess id = message->raw->header.process;
+  CalorImage *image = calor_image_table_find(reader->images, id);
+
+  if (image && image->is_unborn)
+    image->is_unborn = FALSE;
+  else
+    calor_image_table_fork(reader->images, reader->recorder,
+                           calor_image_table_find(reader->images, message->relative), id,
+                           message->time_ns);
+  return TRUE;
+}
+
+static gboolean on_exec(CalorAgentReader *reader, const Message *message)
+{
+  message->image->exec_tid = message->raw->header.tid;
+  return TRUE;
+}
+
+static gboolean on_exit_call(CalorAgentReader *reader, const Message *message)
+{
+  message->image->has_exited = TRUE;
+  return TRUE;
+}
+
+static gboolean on_thread_start(CalorAgentReader *reader, const Message *message)
+{
+  guint32 tid = message->raw->header.tid;
+
+  /* A thread that is known by this id is an earlier one, whose end was lost. */
+  calor_image_end_thread(message->image, reader->recorder, tid);
+  calor_image_add_thread(message->image, reader->recorder, tid, message->clock.name,
+                         reading_before(reader, message, message->clock.cpu_ns));
+  return TRUE;
+}
+
+static gboolean on_thread_end(CalorAgentReader *reader, const Message *message)
+{
+  on_thread_clock(reader, message);
+  calor_image_end_thread(message->image, reader->recorder, message->raw->header.tid);
+  return TRUE;
+}
+
+static gboolean on_map(CalorAgentReader *reader, const Message *message)
+{
+  const CalorWireMapping *wire = &message->mapping;
+  if (wire->runtime_start >= wire->runtime_end || wire->build_id_size > sizeof wire->build_id)
+    return FALSE;
+
+  g_autofree char *path = copy_rest(message);
+  char build_id[2 * sizeof wire->build_id + 1];
+  for (gsize i = 0; i < wire->build_id_size; i++) {
+    build_id[2 * i] = "0123456789abcdef"[wire->build_id[i] / 16];
+    build_id[2 * i + 1] = "0123456789abcdef"[wire->build_id[i] % 16];
+  }
+  build_id[2 * wire->build_id_size] = '\0';
+
+  CalorMapping mapping = { wire->runtime_start, wire->runtime_end, wire->file_offset, path,
+                           wire->build_id_size > 0 ? build_id : NULL };
+  calor_recorder_map(reader->recorder, message->image->recorded, &mapping);
+  return TRUE;
+}
+
+static gboolean on_unmap(CalorAgentReader *reader, const Message *message)
+{
+  const CalorWireMapping *wire = &message->mapping;
+  if (wire->runtime_start >= wire->runtime_end)
+    return FALSE;
+  calor_recorder_unmap(reader->recorder, message->image->recorded, wire->runtime_start,
+                       wire->runtime_end);
+  return TRUE;
+}
+
+static gboolean will_lose_code(const CalorAgentReader *reader, const Message *message)
+{
+  const CalorChannelMessage *end = reader->messages + reader->n_messages;
+  for (const CalorChannelMessage *later = message->raw; later < end; later++) {
+    guint32 kind = later->header.kind;
+    if (later->header.process.pid == message->image->id.pid
+        && (kind == CALOR_WIRE_UNMAP || kind == CALOR_WIRE_EXEC || kind == CALOR_WIRE_START))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* Code that the loader did not map, as a JIT's, is found in /proc. That shows the present, which
+ * is of use only if nothing has gone since the sample. */
+static void find_code(CalorAgentReader *reader, const Message *message, guint64 runtime_address)
+{
+  CalorImage *image = message->image;
+  if (reader->now_ns < image->next_maps_ns
+      || calor_recorder_is_mapped(image->recorded, runtime_address))
+    return;
+
+  image->next_maps_ns = reader->now_ns + 1;
+  if (will_lose_code(reader, message))
+    return;
+  calor_image_read_maps(image, reader->recorder);
+  if (!calor_recorder_is_mapped(image->recorded, runtime_address))
+    image->next_maps_ns = reader->now_ns + MAPS_RETRY_NS;
+}
+
+/* Returns the number of pieces, or -1 when they are not within the message. */
+static int locate_pieces(const Message *message, CalorStackCopy *copies)
+{
+  gsize offset = 0;
+  int n_copies = 0;
+
+  for (int i = 0; i < CALOR_WIRE_MAX_PIECES; i++) {
+    const CalorWirePiece *piece = &message->sample.pieces[i];
+    if (piece->size > message->rest_size - offset
+        || piece->size > G_MAXUINT64 - piece->runtime_address)
+      return -1;
+    if (piece->size > 0)
+      copies[n_copies++] =
+          (CalorStackCopy){ piece->runtime_address, message->rest + offset, piece->size };
+    offset += piece->size;
+  }
+  return n_copies;
+}
+
+static gboolean on_sample(CalorAgentReader *reader, const Message *message)
+{
+  const CalorWireSample *wire = &message->sample;
+  CalorStackCopy copies[CALOR_WIRE_MAX_PIECES];
+  int n_copies = locate_pieces(message, copies);
+  if (n_copies < 0)
+    return FALSE;
+
+  guint32 tid = message->raw->header.tid;
+  CalorImageThread *thread = calor_image_find_thread(message->image, tid);
+  if (!thread)
+    thread = calor_image_add_thread(message->image, reader->recorder, tid, wire->clock.name,
+                                    reading_before(reader, message, reader->interval_ns));
+  calor_image_name_thread(thread, reader->recorder, wire->clock.name);
+
+  /* A sample at the return of an exec, or after it, shows that it failed. */
+  if (tid == message->image->exec_tid)
+    message->image->exec_tid = 0;
+
+  CalorClockGain gain = calor_agent_clock_sample(
+      &thread->clock, reading_of(message), reader->pauses, wire->arrival, reader->interval_ns);
+  record_unsampled(reader, thread, &gain);
+  if (gain.sampled_ns == 0)
+    return TRUE;
+
+  CalorRegisters registers;
+  memcpy(registers.values, wire->registers, sizeof registers.values);
+  find_code(reader, message, registers.values[CALOR_REGISTER_IP]);
+  calor_recorder_sample(reader->recorder, thread->recorded,
+                        &(CalorRawSample){ message->time_ns, gain.sampled_ns, wire->cpu, &registers,
+                                           copies, n_copies });
+  return TRUE;
+}
+
+static gboolean on_obstacle(CalorAgentReader *reader, const Message *message)
+{
+  if (message->obstacle == CALOR_OBSTACLE_NONE || message->obstacle >= CALOR_N_OBSTACLES)
+    return FALSE;
+  if (g_hash_table_size(reader->named_obstacles) < MAX_NAMED_OBSTACLES) {
+    char *path = copy_rest(message);
+    calor_agent_obstacle_warn(reader->recorder, path, message->obstacle);
+    g_hash_table_add(reader->named_obstacles, path);
+  }
+  return TRUE;
+}
+
+static gboolean on_no_timer(CalorAgentReader *reader, const Message *message)
+{
+  calor_recorder_log(reader->recorder, CALOR_LOG_WARNING,
+                     "some threads got no sampling timer, so their time is unsampled; raise the "
+                     "limit of pending signals (ulimit -i), or use -knob sampling-mode=hw");
+  return TRUE;
+}
+
+static const struct {
+  gboolean (*handle)(CalorAgentReader *reader, const Message *message);
+  gsize fixed_size;
+  gboolean has_clock, starts_image;
+} kinds[CALOR_WIRE_N_KINDS] = {
+  [CALOR_WIRE_START] = { on_start, sizeof(CalorWireClock), TRUE, TRUE },
+  [CALOR_WIRE_FORKED] = { on_forked, sizeof(CalorWireProcess) },
+  [CALOR_WIRE_FORK_START] = { on_fork_start, sizeof(CalorWireProcess), FALSE, TRUE },
+  [CALOR_WIRE_EXEC] = { on_exec },
+  [CALOR_WIRE_EXIT] = { on_exit_call },
+  [CALOR_WIRE_THREAD_START] = { on_thread_start, sizeof(CalorWireClock), TRUE },
+  [CALOR_WIRE_THREAD_CLOCK] = { on_thread_clock, sizeof(CalorWireClock), TRUE },
+  [CALOR_WIRE_THREAD_END] = { on_thread_end, sizeof(CalorWireClock), TRUE },
+  [CALOR_WIRE_MAP] = { on_map, sizeof(CalorWireMapping) },
+  [CALOR_WIRE_UNMAP] = { on_unmap, sizeof(CalorWireMapping) },
+  [CALOR_WIRE_SAMPLE] = { on_sample, sizeof(CalorWireSample), TRUE },
+  [CALOR_WIRE_OBSTACLE] = { on_obstacle, sizeof(guint32) },
+  [CALOR_WIRE_NO_TIMER] = { on_no_timer },
+};
+
+static void join_image(CalorAgentReader *reader, Message *message)
+{
+  CalorWireProcess id = message->raw->header.process;
+  CalorImage *image = calor_image_table_find(reader->images, id);
+  if (!image)
+    image = calor_image_table_fork(reader->images, reader->recorder, NULL, id, message->time_ns);
+
+  /* Threads read the time before they push, and overtake one another in between. */
+  image->last_ns = message->time_ns = MAX(image->last_ns, message->time_ns);
+  message->image = image;
+}
+
+/* Returns FALSE for a message that no agent can have written. */
+static gboolean handle(CalorAgentReader *reader, const CalorChannelMessage *raw)
+{
+  const CalorWireHeader *header = &raw->header;
+  if (header->kind >= CALOR_WIRE_N_KINDS || !kinds[header->kind].handle
+      || header->body_size < kinds[header->kind].fixed_size)
+    return FALSE;
+
+  gsize fixed_size = kinds[header->kind].fixed_size;
+  Message message = {
+    .raw = raw,
+    .time_ns = CLAMP(header->time_ns, reader->start_ns, reader->now_ns),
+    .rest = raw->body + fixed_size,
+    .rest_size = header->body_size - fixed_size,
+  };
+  memcpy(&message.sample, raw->body, fixed_size);
+  if (kinds[header->kind].has_clock) {
+    message.clock.name[CALOR_WIRE_NAME_SIZE - 1] = '\0';
+    if (message.clock.cpu_ns > reader->now_ns - reader->start_ns + CLOCK_SLACK_NS)
+      return FALSE;
+  }
+  if (!kinds[header->kind].starts_image)
+    join_image(reader, &message);
+  return kinds[header->kind].handle(reader, &message);
+}
+
+/* Returns whether any were lost. */
+static gboolean report_losses(CalorAgentReader *reader)
+{
+  guint32 n_samples = atomic_exchange(&reader->channel->n_lost_samples, 0);
+  guint32 n_others = atomic_exchange(&reader->channel->n_lost_others, 0);
+  if (n_samples > 0)
+    calor_recorder_lost(reader->recorder, reader->now_ns, n_samples);
+  if (n_others == 0)
+    return n_samples > 0;
+
+  calor_recorder_log(reader->recorder, CALOR_LOG_WARNING,
+                     "the collector fell behind and missed news of threads or libraries, so some "
+                     "samples may have wrong or no names; leave it a free processor");
+  GHashTableIter iter;
+  CalorImage *image;
+  g_hash_table_iter_init(&iter, reader->images);
+  while (g_hash_table_iter_next(&iter, NULL, (gpointer *)&image))
+    calor_image_read_maps(image, reader->recorder);
+  return TRUE;
+}
+
+double calor_agent_reader_drain(CalorAgentReader *reader, CalorRecorder *recorder)
+{
+  gboolean is_intact = calor_channel_take(reader->channel, reader->messages, &reader->n_messages);
+  double loads[CALOR_CHANNEL_N_POOLS] = { 0 }, highest_load = 0;
+
+  reader->recorder = recorder;
+  reader->now_ns = calor_monotonic_ns();
+  for (guint32 i = 0; i < reader->n_messages; i++) {
+    const CalorChannelMessage *message = &reader->messages[i];
+    is_intact &= handle(reader, message);
+    calor_channel_release(reader->channel, message);
+    loads[message->pool] += 1.0 / calor_channel_pools[message->pool].n_buffers;
+    highest_load = MAX(highest_load, loads[message->pool]);
+  }
+  if (!is_intact)
+    calor_recorder_log(recorder, CALOR_LOG_WARNING,
+                       "the target wrote into the sampler's memory, so samples are missing or "
+                       "wrong; look for stray writes in it, or use -knob sampling-mode=hw");
+
+  if (reader->now_ns >= reader->next_sweep_ns) {
+    calor_image_table_sweep(reader->images, recorder, calor_monotonic_ns());
+    reader->next_sweep_ns = calor_monotonic_ns() + SWEEP_INTERVAL_NS;
+  }
+  return report_losses(reader) ? 1 : highest_load;
+}
+
+void calor_agent_reader_set_paused(CalorAgentReader *reader, gboolean paused)
+{
+  GArray *pauses = reader->pauses;
+  CalorPause *last = pauses->len > 0 ? &g_array_index(pauses, CalorPause, pauses->len - 1) : NULL;
+  gboolean is_paused = last && last->end_ns == CALOR_NEVER;
+  CalorPause next = { calor_monotonic_ns(), CALOR_NEVER };
+
+  if (paused && !is_paused)
+    g_array_append_val(pauses, next);
+  else if (!paused && is_paused)
+    last->end_ns = next.start_ns;
+  if (reader->channel->state != CALOR_CHANNEL_FINISHED)
+    reader->channel->state = paused ? CALOR_CHANNEL_PAUSED : CALOR_CHANNEL_RUNNING;
+}
+
+void calor_agent_reader_finish(CalorAgentReader *reader, CalorRecorder *recorder)
+{
+  reader->channel->state = CALOR_CHANNEL_FINISHED;
+  calor_agent_reader_drain(reader, recorder);
+  calor_image_table_end_all(reader->images, recorder, reader->now_ns);
+}
+
+gboolean calor_agent_reader_has_met_agent(const CalorAgentReader *reader)
+{
+  return reader->has_met_agent;
+}
+
+CalorAgentReader *calor_agent_reader_new(CalorChannel *channel, guint64 interval_ns)
+{
+  CalorAgentReader *reader = g_new0(CalorAgentReader, 1);
+  reader->channel = channel;
+  reader->images = calor_image_table_new();
+  reader->pauses = g_array_new(FALSE, FALSE, sizeof(CalorPause));
+  reader->named_obstacles = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  reader->interval_ns = interval_ns;
+  reader->start_ns = calor_monotonic_ns();
+  return reader;
+}
+
+void calor_agent_reader_free(CalorAgentReader *reader)
+{
+  g_hash_table_unref(reader->images);
+  g_array_unref(reader->pauses);
+  g_hash_table_unref(reader->named_obstacles);
+  g_free(reader);
+}

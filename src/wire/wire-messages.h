@@ -1,0 +1,86 @@
+/* What agents tell the collector: a header, then the body that its kind names. Nothing here is
+ * stored, and both ends come from one build, so kinds can be added freely. */
+#pragma once
+
+#include <stdint.h>
+
+typedef enum {
+  CALOR_WIRE_START = 1,    /* Clock. A new image; it stands for its first thread's start, too. */
+  CALOR_WIRE_FORKED,       /* Relative: the child. From the parent, timed before the fork. */
+  CALOR_WIRE_FORK_START,   /* Relative: the parent. From the child; either may come first. */
+  CALOR_WIRE_EXEC,         /* No body. The thread is about to call exec, which may fail. */
+  CALOR_WIRE_EXIT,         /* No body. Samples of the last destructors may follow. */
+  CALOR_WIRE_THREAD_START, /* Clock */
+  CALOR_WIRE_THREAD_CLOCK, /* Clock, read with no sample */
+  CALOR_WIRE_THREAD_END,   /* Clock */
+  CALOR_WIRE_MAP,          /* Mapping, then its path */
+  CALOR_WIRE_UNMAP,        /* Mapping, of which the addresses count */
+  CALOR_WIRE_SAMPLE,       /* Sample, then the bytes of its pieces */
+  CALOR_WIRE_OBSTACLE,     /* Obstacle, then the path of the program that is about to run */
+  CALOR_WIRE_NO_TIMER,     /* No body. The kernel refused this thread a timer. */
+  CALOR_WIRE_N_KINDS,
+} CalorWireKind;
+
+/* A process, whose number means nothing outside its namespace. */
+typedef struct {
+  uint32_t pid;
+  uint32_t pid_namespace; /* its inode; 0 for the collector's own */
+} CalorWireProcess;
+
+typedef struct {
+  uint32_t link; /* the channel's */
+  uint32_t kind;
+  uint32_t body_size;
+  uint32_t tid;
+  CalorWireProcess process;
+  uint64_t time_ns;
+} CalorWireHeader;
+
+enum {
+  CALOR_WIRE_NAME_SIZE = 16,
+  CALOR_WIRE_MAX_BUILD_ID = 64,
+  CALOR_WIRE_N_REGISTERS = 17,
+  CALOR_WIRE_MAX_PIECES = 2,
+};
+
+typedef struct {
+  uint64_t cpu_ns;                 /* the thread's CPU clock, which runs on across exec */
+  uint64_t user_ns;                /* the ticks that found it in user code */
+  char name[CALOR_WIRE_NAME_SIZE]; /* empty when it could not be read */
+} CalorWireClock;
+
+typedef struct {
+  uint64_t runtime_start, runtime_end, file_offset;
+  uint32_t build_id_size;
+  uint8_t build_id[CALOR_WIRE_MAX_BUILD_ID];
+} CalorWireMapping;
+
+typedef struct {
+  uint64_t runtime_address, size;
+} CalorWirePiece;
+
+/* What a sample says of the time since the thread's last message. */
+typedef enum {
+  CALOR_WIRE_ON_TICK,     /* it interrupted user code */
+  CALOR_WIRE_AFTER_CALL,  /* it waited for the end of a system call, however long that was */
+  CALOR_WIRE_AFTER_BLOCK, /* it waited for the thread to unblock the signal */
+  CALOR_WIRE_AFTER_DROP,  /* samples before it were dropped */
+} CalorWireArrival;
+
+typedef struct {
+  CalorWireClock clock;
+  uint32_t cpu;
+  uint32_t arrival;
+  uint64_t registers[CALOR_WIRE_N_REGISTERS]; /* by DWARF number */
+  CalorWirePiece pieces[CALOR_WIRE_MAX_PIECES];
+} CalorWireSample;
+
+/* Why the agent cannot enter a program. */
+typedef enum {
+  CALOR_OBSTACLE_NONE,
+  CALOR_OBSTACLE_STATIC,
+  CALOR_OBSTACLE_FOREIGN,
+  CALOR_OBSTACLE_PRIVILEGED,
+  CALOR_OBSTACLE_ISOLATED,
+  CALOR_N_OBSTACLES,
+} CalorWireObstacle;
