@@ -139,24 +139,33 @@ static Dwarf_CU *open_split_unit(Dwarf_Die *skeleton)
   return split.cu;
 }
 
+static Dwarf_CU *open_moved_split_unit(CalorDebugInfo *info, Dwarf_Die *skeleton)
+{
+  if (!info->has_tried_in_place)
+    info->in_place = calor_dwarf_open_in_place(info->file);
+  info->has_tried_in_place = TRUE;
+  return open_split_unit(
+      dwarf_offdie(info->in_place, dwarf_dieoffset(skeleton), &(Dwarf_Die){ 0 }));
+}
+
 /* The unit that holds the functions of `unit`, which for a skeleton is in a .dwo file. */
 static Dwarf_CU *find_full_unit(CalorDebugInfo *info, Dwarf_Die *unit)
 {
   guint8 type = 0;
 
   dwarf_cu_info(unit->cu, NULL, &type, NULL, NULL, NULL, NULL, NULL);
-  Dwarf_CU *full = type == DW_UT_skeleton ? open_split_unit(unit) : unit->cu;
-  if (full)
-    return full;
+  if (type != DW_UT_skeleton)
+    return unit->cu;
 
-  if (!info->has_tried_in_place)
-    info->in_place = calor_dwarf_open_in_place(info->file);
-  info->has_tried_in_place = TRUE;
-  full = open_split_unit(dwarf_offdie(info->in_place, dwarf_dieoffset(unit), &(Dwarf_Die){ 0 }));
-  if (!full && !info->missing_split_file)
+  Dwarf_CU *split = open_split_unit(unit);
+  if (!split)
+    split = open_moved_split_unit(info, unit);
+  if (split)
+    calor_dwarf_units_set_skeleton(info->units, split, unit);
+  else if (!info->missing_split_file)
     info->missing_split_file = calor_die_string(
         unit, dwarf_hasattr(unit, DW_AT_dwo_name) ? DW_AT_dwo_name : DW_AT_GNU_dwo_name);
-  return full ? full : unit->cu;
+  return split ? split : unit->cu;
 }
 
 /* Returns NULL for a function with no name. */
@@ -216,7 +225,6 @@ static gboolean visit_call(Dwarf_Die *die, gpointer *parent, gpointer data)
   CalorSourceCall call = {
     .parent = GPOINTER_TO_UINT(*parent),
     .function = get_function(walk->info, die),
-    .file = calor_dwarf_units_file_of(walk->info->units, die, DW_AT_call_file),
     .line = (guint32)calor_die_number(die, DW_AT_call_line),
   };
   const CalorSourceFunction *caller =
@@ -226,6 +234,8 @@ static gboolean visit_call(Dwarf_Die *die, gpointer *parent, gpointer data)
     return TRUE;
   if (!add_call_ranges(walk, die))
     return FALSE;
+  if (call.line > 0)
+    call.file = calor_dwarf_units_file_of(walk->info->units, die, DW_AT_call_file);
   g_array_append_val(calls, call);
   *parent = GUINT_TO_POINTER(calls->len);
   return TRUE;

@@ -6,8 +6,9 @@
 
 typedef struct {
   Dwarf_Die die;
-  GPtrArray *scopes; /* NULL until the tree is walked */
-  GArray *functions; /* a range map of indexes into `scopes` */
+  Dwarf_Die file_owner; /* the unit itself, or its skeleton */
+  GPtrArray *scopes;    /* NULL until the tree is walked */
+  GArray *functions;    /* a range map of indexes into `scopes` */
   Dwarf_Files *files;
   const char *directory;
   const char **paths; /* by file number; NULL until the file table is read */
@@ -52,9 +53,15 @@ static Unit *get_unit(CalorDwarfUnits *units, Dwarf_CU *handle)
   if (!unit) {
     unit = g_new0(Unit, 1);
     dwarf_cu_die(handle, &unit->die, NULL, NULL, NULL, NULL, NULL, NULL);
+    unit->file_owner = unit->die;
     g_hash_table_insert(units->by_handle, handle, unit);
   }
   return unit;
+}
+
+void calor_dwarf_units_set_skeleton(CalorDwarfUnits *units, Dwarf_CU *split, Dwarf_Die *skeleton)
+{
+  get_unit(units, split)->file_owner = *skeleton;
 }
 
 static CalorScope *add_scope(Unit *unit, Dwarf_Die *die, CalorScope *parent)
@@ -136,18 +143,12 @@ CalorScope *calor_dwarf_units_find_function(CalorDwarfUnits *units, Dwarf_CU *un
 
 static void read_file_table(Unit *unit)
 {
-  Dwarf_Die owner = unit->die;
   Dwarf_Half version = 0;
-  guint8 type = 0;
 
-  dwarf_cu_info(unit->die.cu, &version, &type, NULL, NULL, NULL, NULL, NULL);
-  /* A split unit numbers its files as its skeleton does. */
-  if (type == DW_UT_split_compile)
-    dwarf_cu_info(unit->die.cu, NULL, NULL, NULL, &owner, NULL, NULL, NULL);
-  if (!owner.addr || dwarf_getsrcfiles(&owner, &unit->files, &unit->n_files) != 0)
+  dwarf_cu_info(unit->die.cu, &version, NULL, NULL, NULL, NULL, NULL, NULL);
+  if (dwarf_getsrcfiles(&unit->file_owner, &unit->files, &unit->n_files) != 0)
     unit->n_files = 0;
-  else
-    unit->directory = calor_die_string(&owner, DW_AT_comp_dir);
+  unit->directory = calor_die_string(&unit->file_owner, DW_AT_comp_dir);
   unit->first_file = version >= 5 ? 0 : 1;
   unit->paths = g_new0(const char *, unit->n_files + 1);
 }

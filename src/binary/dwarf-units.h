@@ -17,6 +17,9 @@ typedef struct CalorDwarfUnits CalorDwarfUnits;
 CalorDwarfUnits *calor_dwarf_units_new(void);
 void calor_dwarf_units_free(CalorDwarfUnits *units);
 
+/* A split unit numbers its files as its skeleton does. */
+void calor_dwarf_units_set_skeleton(CalorDwarfUnits *units, Dwarf_CU *split, Dwarf_Die *skeleton);
+
 /* Returns NULL for an entry that is no scope. The outermost scope is the unit. */
 CalorScope *calor_dwarf_units_find_scope(CalorDwarfUnits *units, Dwarf_Die *die);
 CalorScope *calor_dwarf_units_find_function(CalorDwarfUnits *units, Dwarf_CU *unit,
