@@ -1,4 +1,28 @@
 report_sources = files(
+  'format-csv.c',
+  'format-json.c',
+  'format-number.c',
+  'format-text.c',
+  'group-names.c',
+  'listing-sheet.c',
+  'nearest-name.c',
+  'report-callstacks.c',
+  'report-hotspots.c',
+  'report-source.c',
+  'report-summary.c',
+  'report-top-down.c',
+  'report.c',
+  'row-table.c',
+  'selection.c',
+  'sheet.c',
+  'summary-csv.c',
+  'summary-json.c',
+  'summary-tables.c',
+  'summary-text.c',
+  'table-export.c',
+  'table.c',
+  'terminal-text.c',
+  'text-layout.c',
 )
 report_uses = [analysis_dep]
 

@@ -4,6 +4,6 @@
 #include "column.h"
 
 /* A header line, then one line for each CalorRow under these CalorColumn, with the same names and
- * numbers as the reports. The first column, if it is a key, holds the row's label where the row has
- * no cell there, and is indented by one space for each level below the shallowest row. */
+ * numbers as the reports. The first column, if it is a key, holds the row's label as in a
+ * window, and is indented by one space for each level below the shallowest row. */
 char *calor_report_rows(GPtrArray *rows, GPtrArray *columns, char delimiter);

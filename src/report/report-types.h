@@ -1,0 +1,11 @@
+/* What makes each report, for the table in report.c. */
+#pragma once
+
+#include "report.h"
+
+gboolean calor_summary_report_prepare(CalorReport *report, GError **error);
+gboolean calor_hotspots_report_prepare(CalorReport *report, GError **error);
+gboolean calor_source_report_prepare(CalorReport *report, GError **error);
+gboolean calor_top_down_report_prepare(CalorReport *report, GError **error);
+gboolean calor_callstacks_report_prepare(CalorReport *report, GError **error);
+gboolean calor_folded_report_prepare(CalorReport *report, GError **error);

@@ -1,0 +1,98 @@
+#include "report-types.h"
+
+#include "selection.h"
+
+#define TABLE_FEATURES (CALOR_REPORT_HAS_COLUMNS | CALOR_REPORT_HAS_ORDER)
+
+static const CalorReportType types[] = {
+  { "summary", "The finding, the main metrics with advice, and the facts of the run",
+    calor_summary_report_prepare },
+  { "hotspots", "Where the time went, by function or by any grouping; or one function's lines",
+    calor_hotspots_report_prepare,
+    TABLE_FEATURES | CALOR_REPORT_HAS_GROUPINGS | CALOR_REPORT_HAS_SOURCE },
+  { "top-down", "The call tree, with total and self time", calor_top_down_report_prepare,
+    TABLE_FEATURES },
+  { "callstacks", "The call stacks that lead to each hotspot", calor_callstacks_report_prepare,
+    TABLE_FEATURES | CALOR_REPORT_HAS_GROUPINGS },
+  { "folded", "One line for each stack, as flame graph tools read it",
+    calor_folded_report_prepare },
+  { "gprof-cc" },
+  { "hw-events" },
+  { "mpi-messages" },
+  { "problems" },
+  { "flame-graph" },
+  { "pprof" },
+  { "trace-events" },
+};
+
+const CalorReportType *calor_report_types(guint *n_types)
+{
+  *n_types = G_N_ELEMENTS(types);
+  return types;
+}
+
+const CalorReportType *calor_report_type_find(const char *name)
+{
+  for (guint i = 0; i < G_N_ELEMENTS(types); i++) {
+    if (g_str_equal(types[i].name, name))
+      return &types[i];
+  }
+  return NULL;
+}
+
+CalorReport *calor_report_new(const CalorReportType *type, const CalorReportRequest *request,
+                              const GPtrArray *warnings, GError **error)
+{
+  g_autoptr(CalorReport) report = g_new0(CalorReport, 1);
+  report->request = request;
+  report->warnings = g_ptr_array_new_with_free_func(g_free);
+
+  for (const char *const *text = calor_profile_warnings(request->profile); text && *text; text++)
+    calor_report_warn(report, "%s", *text);
+  for (guint i = 0; warnings && i < warnings->len; i++)
+    calor_report_warn(report, "%s", (const char *)warnings->pdata[i]);
+
+  if (!type->prepare(report, error))
+    return NULL;
+  if (report->table && !request->lists_columns && !calor_select_fields(report, error))
+    return NULL;
+  return g_steal_pointer(&report);
+}
+
+void calor_report_free(CalorReport *report)
+{
+  g_clear_pointer(&report->table, calor_table_free);
+  if (report->free_data)
+    report->free_data(report->data);
+  g_ptr_array_unref(report->warnings);
+  g_free(report);
+}
+
+void calor_report_warn(CalorReport *report, const char *format, ...)
+{
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *text = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+
+  if (!g_ptr_array_find_with_equal_func(report->warnings, text, g_str_equal, NULL))
+    g_ptr_array_add(report->warnings, g_steal_pointer(&text));
+}
+
+void calor_report_write(const CalorReport *report, const CalorOutput *output)
+{
+  const CalorTable *table = report->table;
+
+  if (report->request->lists_columns) {
+    for (guint i = 0; table && i < table->fields->len; i++)
+      fprintf(output->stream, "%s\n", calor_table_field(table, i)->name);
+  } else if (report->write) {
+    report->write(report, output);
+  } else if (report->request->format == CALOR_FORMAT_JSON) {
+    calor_json_write_table(output->stream, table, report->warnings);
+  } else if (report->request->format == CALOR_FORMAT_CSV) {
+    calor_csv_write_table(output, table);
+  } else {
+    calor_text_write_table(output, table);
+  }
+}

@@ -1,0 +1,230 @@
+#include "summary-tables.h"
+
+#include "row-table.h"
+#include "sheet.h"
+
+enum {
+  BAR_WIDTH = 30,
+  MAX_LOSSES = 10,
+};
+
+static void add_field(CalorTable *table, const char *name, CalorUnit unit)
+{
+  calor_table_add_field(table, (CalorField){ name, unit, .is_primary = TRUE });
+}
+
+static gboolean is_summary_column(const CalorColumn *column, guint n_results)
+{
+  if (column->kind == CALOR_COLUMN_ATTRIBUTE)
+    return column->is_key || column->attribute == CALOR_ATTRIBUTE_MODULE;
+  if (column->metric != CALOR_METRIC_CPU_TIME)
+    return FALSE;
+  if (column->kind == CALOR_COLUMN_SHARE)
+    return n_results == 1;
+  return column->kind == CALOR_COLUMN_VALUE || column->kind == CALOR_COLUMN_DIFFERENCE
+         || column->kind == CALOR_COLUMN_VERDICT;
+}
+
+static CalorTable *functions_table(const CalorSummary *summary, GPtrArray *rows, guint limit)
+{
+  const GPtrArray *columns = calor_tree_columns(summary->functions);
+  if (!rows || !rows->len)
+    return NULL;
+
+  GPtrArray *shown = g_ptr_array_new();
+  for (guint i = 0; i < rows->len && (!limit || i < limit); i++)
+    g_ptr_array_add(shown, rows->pdata[i]);
+  CalorTable *table = calor_row_table_new(CALOR_TABLE_FLAT, shown);
+  for (guint i = 0; i < columns->len; i++) {
+    CalorField field = calor_field_of_column(columns->pdata[i]);
+    field.is_primary = TRUE;
+    if (is_summary_column(field.column, summary->n_results))
+      calor_table_add_field(table, field);
+  }
+  return table;
+}
+
+static CalorTable *hotspots_table(const CalorSummary *summary, const CalorReportRequest *request)
+{
+  return functions_table(summary,
+                         request->limit ? calor_tree_table(summary->functions) : summary->hotspots,
+                         request->limit);
+}
+
+static CalorTable *changes_table(const CalorSummary *summary, const CalorReportRequest *request)
+{
+  return functions_table(summary, summary->changes, request->limit);
+}
+
+static CalorTable *scaling_table(const CalorSummary *summary, const CalorReportRequest *request)
+{
+  if (!summary->scaling)
+    return NULL;
+
+  CalorTable *sheet = calor_sheet_new(CALOR_TABLE_FLAT);
+  add_field(sheet, "Result", CALOR_UNIT_TEXT);
+  add_field(sheet, "Threads", CALOR_UNIT_ID);
+  add_field(sheet, "Elapsed Time", CALOR_UNIT_SECONDS);
+  add_field(sheet, "Speed-up", CALOR_UNIT_FACTOR);
+  add_field(sheet, "Efficiency", CALOR_UNIT_PERCENT);
+  for (guint i = 0; i < summary->scaling->points->len; i++) {
+    const CalorScalingPoint *point = &g_array_index(summary->scaling->points, CalorScalingPoint, i);
+    CalorCell cells[] = {
+      CALOR_TEXT_CELL(calor_profile_result(request->profile, point->result)->name),
+      CALOR_NUMBER_CELL(point->n_threads),
+      CALOR_NUMBER_CELL(point->elapsed_s),
+      CALOR_NUMBER_CELL(point->speedup),
+      CALOR_NUMBER_CELL(point->efficiency_percent),
+    };
+    calor_sheet_add(sheet, 0, cells);
+  }
+  return sheet;
+}
+
+static CalorTable *losses_table(const CalorSummary *summary, const CalorReportRequest *request)
+{
+  const GArray *losses = summary->scaling ? summary->scaling->losses : NULL;
+  if (!losses || !losses->len)
+    return NULL;
+
+  CalorTable *sheet = calor_sheet_new(CALOR_TABLE_FLAT);
+  calor_table_add_field(
+      sheet, (CalorField){ "Function", .content = CALOR_FIELD_FUNCTION, .is_key = TRUE });
+  add_field(sheet, "Lost Time", CALOR_UNIT_SECONDS);
+  add_field(sheet, "Speed-up", CALOR_UNIT_FACTOR);
+  for (guint i = 0; i < losses->len; i++) {
+    const CalorScalingLoss *loss = &g_array_index(losses, CalorScalingLoss, i);
+    CalorCell cells[] = {
+      CALOR_TEXT_CELL(calor_profile_function(request->profile, loss->function)->name),
+      CALOR_NUMBER_CELL(loss->lost_s),
+      CALOR_NUMBER_CELL(loss->speedup),
+    };
+    calor_sheet_add(sheet, 0, cells);
+  }
+  calor_sheet_limit(sheet, request->limit ? request->limit : MAX_LOSSES);
+  return sheet;
+}
+
+static double longest_bar_s(const CalorSummary *summary)
+{
+  double longest = 0;
+  for (guint result = 0; result < summary->n_results; result++) {
+    const GArray *bars = summary->histograms[result];
+    for (guint i = 0; bars && i < bars->len; i++)
+      longest = fmax(longest, g_array_index(bars, CalorHistogramBar, i).elapsed_s);
+  }
+  return longest;
+}
+
+static CalorTable *histogram_table(const CalorSummary *summary, const CalorReportRequest *request)
+{
+  double longest_s = summary->histograms ? longest_bar_s(summary) : 0;
+  gboolean has_several = summary->n_results > 1, is_text = request->format == CALOR_FORMAT_TEXT;
+  if (longest_s <= 0)
+    return NULL;
+
+  CalorTable *sheet = calor_sheet_new(CALOR_TABLE_FLAT);
+  if (has_several)
+    add_field(sheet, "Result", CALOR_UNIT_TEXT);
+  add_field(sheet, "Busy CPUs", CALOR_UNIT_ID);
+  add_field(sheet, "Utilization", CALOR_UNIT_TEXT);
+  add_field(sheet, "Elapsed Time", CALOR_UNIT_SECONDS);
+  if (is_text)
+    calor_table_add_field(sheet, (CalorField){ "", .content = CALOR_FIELD_CODE, .is_key = TRUE });
+
+  for (guint result = 0; result < summary->n_results; result++) {
+    const GArray *bars = summary->histograms[result];
+    for (guint i = 0; bars && i < bars->len; i++) {
+      const CalorHistogramBar *bar = &g_array_index(bars, CalorHistogramBar, i);
+      /* A machine may have hundreds of CPUs. */
+      if (is_text && bar->elapsed_s <= 0)
+        continue;
+      g_autofree char *drawing = g_strnfill(lround(BAR_WIDTH * bar->elapsed_s / longest_s), '#');
+      CalorCell cells[] = {
+        CALOR_TEXT_CELL(calor_profile_result(request->profile, result)->name),
+        CALOR_NUMBER_CELL(bar->n_cpus),
+        CALOR_TEXT_CELL(calor_utilization_name(bar->utilization)),
+        CALOR_NUMBER_CELL(bar->elapsed_s),
+        CALOR_TEXT_CELL(drawing),
+      };
+      calor_sheet_add(sheet, 0, cells + !has_several);
+    }
+  }
+  return sheet;
+}
+
+static void clear_table(gpointer item)
+{
+  calor_table_free(((CalorSummaryTable *)item)->table);
+}
+
+GArray *calor_summary_tables_new(const CalorSummary *summary, const CalorReportRequest *request)
+{
+  static const struct {
+    const char *title;
+    CalorTable *(*make)(const CalorSummary *summary, const CalorReportRequest *request);
+    gboolean is_brief;
+  } kinds[] = {
+    { "What Changed Most", changes_table },
+    { "Scaling", scaling_table },
+    { "Functions That Do Not Scale", losses_table },
+    { "Top Hotspots", hotspots_table, TRUE },
+    { "Effective CPU Utilization Histogram", histogram_table },
+  };
+  GArray *tables = g_array_new(FALSE, FALSE, sizeof(CalorSummaryTable));
+
+  g_array_set_clear_func(tables, clear_table);
+  for (guint i = 0; i < G_N_ELEMENTS(kinds); i++) {
+    if (request->is_brief && !kinds[i].is_brief)
+      continue;
+    CalorSummaryTable entry = { kinds[i].title, kinds[i].make(summary, request) };
+    if (entry.table)
+      g_array_append_val(tables, entry);
+  }
+  return tables;
+}
+
+/* The metrics of one column have several units, so each cell brings its own text. */
+static CalorCell formatted_cell(CalorTable *sheet, double value, CalorUnit unit)
+{
+  g_autofree char *text = calor_value_format(value, unit);
+  return (CalorCell){ g_string_chunk_insert_const(sheet->strings, text), value };
+}
+
+static void add_metric(CalorTable *sheet, const CalorSummaryItem *item, guint n_results)
+{
+  CalorCell cells[1 + CALOR_MAX_RESULTS] = { CALOR_TEXT_CELL(item->label) };
+  CalorCell *cell = &cells[1];
+  const CalorChange *change = &item->change;
+
+  for (guint result = 0; result < n_results; result++)
+    *cell++ = formatted_cell(sheet, item->values[result], item->unit);
+  if (n_results == 2) {
+    const double differences[] = { change->difference, change->low, change->high };
+    for (guint i = 0; i < G_N_ELEMENTS(differences); i++)
+      *cell++ = item->has_change ? formatted_cell(sheet, differences[i], item->unit)
+                                 : CALOR_TEXT_CELL("");
+    *cell++ = CALOR_TEXT_CELL(item->has_change ? calor_verdict_name(change->verdict) : NULL);
+  }
+  calor_sheet_add(sheet, item->level, cells);
+}
+
+CalorTable *calor_summary_metrics_table_new(const CalorSummary *summary)
+{
+  CalorTable *sheet = calor_sheet_new(CALOR_TABLE_TREE);
+
+  calor_table_add_field(sheet, (CalorField){ "Metric", .is_key = TRUE });
+  for (guint result = 0; result < summary->n_results; result++) {
+    g_autofree char *name = g_strdup_printf("Result %u", result + 1);
+    add_field(sheet, name, CALOR_UNIT_FACTOR);
+  }
+  if (summary->n_results == 2) {
+    add_field(sheet, "Difference", CALOR_UNIT_FACTOR);
+    add_field(sheet, "Low", CALOR_UNIT_FACTOR);
+    add_field(sheet, "High", CALOR_UNIT_FACTOR);
+    add_field(sheet, "Verdict", CALOR_UNIT_TEXT);
+  }
+  for (guint i = 0; i < summary->items->len; i++)
+    add_metric(sheet, calor_summary_item(summary, i), summary->n_results);
+  return sheet;
+}

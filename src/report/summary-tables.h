@@ -1,0 +1,34 @@
+/* A summary and its tables, for the writers of each format. */
+#pragma once
+
+#include "report.h"
+#include "summary.h"
+
+typedef struct {
+  const char *title;
+  CalorTable *table;
+} CalorSummaryTable;
+
+typedef struct {
+  CalorSummary *summary;
+  GArray *tables; /* CalorSummaryTable, each with at least one row */
+} CalorSummaryReport;
+
+GArray *calor_summary_tables_new(const CalorSummary *summary, const CalorReportRequest *request);
+/* The metric tree with a column for each result. */
+CalorTable *calor_summary_metrics_table_new(const CalorSummary *summary);
+
+/* Each takes a report whose data is a CalorSummaryReport. */
+void calor_summary_write_text(const CalorReport *report, const CalorOutput *output);
+void calor_summary_write_csv(const CalorReport *report, const CalorOutput *output);
+void calor_summary_write_json(const CalorReport *report, const CalorOutput *output);
+
+static inline const CalorSummaryItem *calor_summary_item(const CalorSummary *summary, guint index)
+{
+  return &g_array_index(summary->items, CalorSummaryItem, index);
+}
+
+static inline const CalorSummaryFact *calor_summary_fact(const CalorSummary *summary, guint index)
+{
+  return &g_array_index(summary->facts, CalorSummaryFact, index);
+}
