@@ -1,4 +1,16 @@
 result_sources = files(
+  'analysis-type.c',
+  'chunk-file.c',
+  'intern-table.c',
+  'manifest.c',
+  'record.c',
+  'result-dir.c',
+  'source-store.c',
+  'stream-reader.c',
+  'stream-types.c',
+  'stream-writer.c',
+  'symbol-table.c',
+  'symbol-writer.c',
 )
 result_uses = [gio_dep, json_dep, m_dep, zstd_dep]
 

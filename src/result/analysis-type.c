@@ -1,0 +1,124 @@
+#include "analysis-type.h"
+
+#include <glib/gi18n.h>
+
+#define NAMES(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
+static const char *const no_names[] = { NULL };
+
+static const CalorKnob sampling_knobs[] = {
+  { "sampling-mode", N_("Sampler"),
+    N_("sw samples from inside the program and needs no rights. hw samples from the kernel, also "
+       "in static programs and at high rates. auto takes sw wherever it can."),
+    CALOR_KNOB_CHOICE, "auto", NAMES("auto", "hw", "sw") },
+  { "sampling-interval", N_("Sampling interval"),
+    N_("CPU time between two samples of a thread. Under sw it is at least the kernel's tick."),
+    CALOR_KNOB_DECIMAL, "1", .minimum = 0.01, .maximum = 1000, .unit = N_("ms") },
+  { "enable-stack-collection", N_("Collect stacks"),
+    N_("Records the callers of each sample, and not only where it was."), CALOR_KNOB_BOOLEAN,
+    "true" },
+  { "stack-size", N_("Stack copy size"),
+    N_("The stack that each hw sample copies; 0 is the most that the kernel allows."),
+    CALOR_KNOB_INTEGER, "16384", .minimum = 0, .maximum = 65528, .unit = N_("bytes") },
+};
+
+static const CalorAnalysisType types[] = {
+  { "hotspots", "hs", NAMES("advanced-hotspots"), N_("Hotspots"), N_("Algorithm"),
+    N_("Finds the functions, lines and call paths that take the most CPU time."), TRUE,
+    sampling_knobs, G_N_ELEMENTS(sampling_knobs) },
+  { "threading", "tr", NAMES("locksandwaits", "concurrency") },
+  { "hpc-performance", "hpc", no_names },
+  { "io", "io", no_names },
+  { "memory-consumption", "mc", no_names },
+  { "memory-access", "macc", no_names },
+  { "uarch-exploration", "ue", NAMES("general-exploration") },
+  { "performance-snapshot", "ps", no_names },
+  { "threading-errors", "ti", NAMES("ti1", "ti2", "ti3") },
+};
+
+const CalorAnalysisType *calor_analysis_types(guint *n_types)
+{
+  *n_types = G_N_ELEMENTS(types);
+  return types;
+}
+
+const CalorAnalysisType *calor_analysis_type_find(const char *name)
+{
+  for (guint i = 0; i < G_N_ELEMENTS(types); i++) {
+    if (g_str_equal(types[i].name, name) || g_str_equal(types[i].code, name)
+        || g_strv_contains(types[i].aliases, name))
+      return &types[i];
+  }
+  return NULL;
+}
+
+const CalorKnob *calor_analysis_type_find_knob(const CalorAnalysisType *type, const char *name)
+{
+  for (guint i = 0; i < type->n_knobs; i++) {
+    if (g_str_equal(type->knobs[i].name, name))
+      return &type->knobs[i];
+  }
+  return NULL;
+}
+
+/* Each of these returns the value, or NULL and what it takes. */
+
+static char *parse_choice(const CalorKnob *knob, const char *text, char **expected)
+{
+  for (guint i = 0; text[0] != '\0' && knob->choices[i] != NULL; i++) {
+    if (g_str_has_prefix(knob->choices[i], text))
+      return g_strdup(knob->choices[i]);
+  }
+  g_autofree char *choices = g_strjoinv(", ", (char **)knob->choices);
+  *expected = g_strconcat("one of ", choices, NULL);
+  return NULL;
+}
+
+static char *parse_boolean(const CalorKnob *knob, const char *text, char **expected)
+{
+  if (g_strv_contains(NAMES("true", "yes", "on", "1"), text))
+    return g_strdup("true");
+  if (g_strv_contains(NAMES("false", "no", "off", "0"), text))
+    return g_strdup("false");
+  *expected = g_strdup("true or false");
+  return NULL;
+}
+
+static char *parse_number(const CalorKnob *knob, const char *text, char **expected)
+{
+  char buffer[G_ASCII_DTOSTR_BUF_SIZE];
+  gboolean is_whole = knob->type == CALOR_KNOB_INTEGER;
+  char *end = NULL;
+  double number = g_ascii_strtod(text, &end);
+  if (end != text && *end == '\0' && number >= knob->minimum && number <= knob->maximum
+      && (!is_whole || number == (double)(gint64)number))
+    return g_strdup(g_ascii_formatd(buffer, sizeof buffer, "%.10g", number));
+  *expected = g_strdup_printf("a %snumber from %s to %.0f (%s)", is_whole ? "whole " : "",
+                              g_ascii_formatd(buffer, sizeof buffer, "%g", knob->minimum),
+                              knob->maximum, knob->unit);
+  return NULL;
+}
+
+char *calor_knob_parse(const CalorKnob *knob, const char *text, GError **error)
+{
+  static char *(*const parsers[])(const CalorKnob *, const char *, char **) = {
+    [CALOR_KNOB_CHOICE] = parse_choice,
+    [CALOR_KNOB_BOOLEAN] = parse_boolean,
+    [CALOR_KNOB_INTEGER] = parse_number,
+    [CALOR_KNOB_DECIMAL] = parse_number,
+  };
+  g_autofree char *plain = g_strstrip(g_ascii_strdown(text, -1));
+  g_autofree char *expected = NULL;
+  char *value = parsers[knob->type](knob, plain, &expected);
+  if (value == NULL)
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT, "%s cannot be \"%s\"; give %s",
+                knob->name, text, expected);
+  return value;
+}
+
+const char *calor_knob_value(const CalorAnalysisType *type, GHashTable *values, const char *name)
+{
+  const char *value = values != NULL ? g_hash_table_lookup(values, name) : NULL;
+  const CalorKnob *knob = calor_analysis_type_find_knob(type, name);
+  return value != NULL || knob == NULL ? value : knob->default_value;
+}

@@ -1,0 +1,35 @@
+/* Files of checksummed zstd frames, each of which holds whole records. */
+#pragma once
+
+#include "record.h"
+
+#include <gio/gio.h>
+
+/* Reads a regular file, and neither waits for a pipe nor takes more than `max_size` bytes. */
+GBytes *calor_read_regular_file(const char *path, gsize max_size, GError **error);
+
+GBytes *calor_chunk_compress(const void *bytes, gsize size);
+/* Expands the frame at the cursor and steps past it. NULL when it is cut, damaged or larger. */
+GBytes *calor_chunk_expand(CalorCursor *cursor, gsize max_size);
+
+/* Moves the records into a chunk at the end of the file, and adds its size to `file_size`. With a
+ * `file_size` of 0 it starts the file anew. */
+gboolean calor_chunk_file_append(const char *path, GByteArray *records, guint64 *file_size,
+                                 GError **error);
+
+typedef struct {
+  guint tag;
+  /* Marks the cursor as failed when the fields make no sense. */
+  void (*read)(gpointer reader, CalorCursor *fields);
+} CalorRecordReader;
+
+typedef struct {
+  gboolean is_cut;      /* reading stopped at a chunk or a record that is cut or damaged */
+  gboolean has_unknown; /* optional records were skipped */
+} CalorChunkFaults;
+
+/* Hands each record to its entry in `readers`, which ends with an empty one. The first record must
+ * be that of the first entry. Fails for an unknown essential record. When `chunks` is not NULL, it
+ * gets the GBytes that the cursors pointed into. */
+gboolean calor_chunk_file_read(const char *path, const CalorRecordReader *readers, gpointer reader,
+                               GPtrArray *chunks, CalorChunkFaults *faults, GError **error);

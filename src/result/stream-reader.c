@@ -1,0 +1,414 @@
+#include "stream-reader.h"
+
+#include "manifest.h"
+#include "stored-names.h"
+
+#define ANY_ID G_MAXUINT64
+#define MAX_EVENT_KINDS 4096
+
+typedef struct {
+  CalorStream *stream;
+  /* The writer's ids start again after each reset; these turn them into ids of the whole stream. */
+  guint32 frame_base, stack_base;
+} Reader;
+
+static GArray *table_new(guint entry_size)
+{
+  return g_array_set_size(g_array_new(FALSE, TRUE, entry_size), 1);
+}
+
+/* Returns the first of the new entries. */
+static gpointer extend(GArray *array, guint n_entries)
+{
+  gsize offset = (gsize)array->len * g_array_get_element_size(array);
+  return g_array_set_size(array, array->len + n_entries)->data + offset;
+}
+
+/* What happened while the target was being started counts as its first moment. */
+static guint64 checked_time(CalorCursor *fields, gint64 time_ns)
+{
+  fields->failed |= time_ns > (gint64)CALOR_MAX_TIME_NS;
+  return fields->failed ? 0 : MAX(time_ns, 0);
+}
+
+static guint64 get_time(CalorCursor *fields)
+{
+  return checked_time(fields, calor_get_signed(fields));
+}
+
+static guint32 checked_stack(const Reader *reader, CalorCursor *fields, guint64 stack)
+{
+  fields->failed |= stack >= reader->stream->stacks->len - reader->stack_base;
+  return stack == 0 || fields->failed ? 0 : (guint32)stack + reader->stack_base;
+}
+
+static void read_header(gpointer data, CalorCursor *fields)
+{
+  CalorStream *stream = ((Reader *)data)->stream;
+  fields->failed |= !g_str_equal(calor_get_text(fields, stream->texts), CALOR_STREAM_MAGIC);
+  calor_get_below(fields, CALOR_FORMAT_VERSION + 1);
+  stream->run = calor_get_below(fields, ANY_ID);
+  stream->start_ns = calor_get_number(fields);
+  stream->wall_start_ns = calor_get_number(fields);
+  stream->boot_id = calor_get_text(fields, stream->texts);
+}
+
+static void read_module(gpointer data, CalorCursor *fields)
+{
+  CalorStream *stream = ((Reader *)data)->stream;
+  CalorModuleInfo *module = extend(stream->modules, 1);
+  module->kind = calor_get_below(fields, G_MAXUINT8);
+  module->path = calor_get_text(fields, stream->texts);
+  module->key = calor_get_text(fields, stream->texts);
+  module->architecture = calor_get_text(fields, stream->texts);
+}
+
+static void read_native_frames(gpointer data, CalorCursor *fields)
+{
+  CalorStream *stream = ((Reader *)data)->stream;
+  guint32 count = calor_get_count(fields);
+  CalorFrame *frames = extend(stream->frames, count);
+  for (guint32 i = 0; i < count; i++) {
+    guint32 module_and_flag = calor_get_below(fields, (guint64)stream->modules->len * 2);
+    frames[i].module = module_and_flag >> 1;
+    frames[i].is_return_address = (module_and_flag & 1) != 0;
+  }
+  for (guint32 i = 0; i < count; i++)
+    frames[i].elf_address = calor_get_number(fields);
+}
+
+static void read_named_frame(gpointer data, CalorCursor *fields)
+{
+  CalorStream *stream = ((Reader *)data)->stream;
+  CalorFrame *frame = extend(stream->frames, 1);
+  frame->kind = calor_get_below(fields, G_MAXUINT8);
+  frame->name = calor_get_text(fields, stream->texts);
+  frame->file = calor_get_text(fields, stream->texts);
+  frame->line = calor_get_below(fields, ANY_ID);
+}
+
+static void read_stacks(gpointer data, CalorCursor *fields)
+{
+  Reader *reader = data;
+  CalorStream *stream = reader->stream;
+  guint32 first_id = stream->stacks->len - reader->stack_base;
+  guint32 count = calor_get_count(fields);
+  CalorStack *stacks = extend(stream->stacks, count);
+  for (guint32 i = 0; i < count; i++) {
+    guint32 distance = calor_get_below(fields, (guint64)first_id + i + 1);
+    fields->failed |= distance == 0;
+    stacks[i].parent = checked_stack(reader, fields, first_id + i - distance);
+  }
+  for (guint32 i = 0; i < count; i++) {
+    guint32 frame = calor_get_below(fields, stream->frames->len - reader->frame_base);
+    fields->failed |= frame == 0;
+    stacks[i].frame = frame + reader->frame_base;
+  }
+  if (fields->failed)
+    g_array_set_size(stream->stacks, stream->stacks->len - count);
+}
+
+static void read_reset(gpointer data, CalorCursor *fields)
+{
+  Reader *reader = data;
+  reader->frame_base = reader->stream->frames->len - 1;
+  reader->stack_base = reader->stream->stacks->len - 1;
+}
+
+static void read_process(gpointer data, CalorCursor *fields)
+{
+  CalorStream *stream = ((Reader *)data)->stream;
+  CalorProcessInfo process = { .end_ns = CALOR_NOT_ENDED };
+  process.pid = calor_get_below(fields, ANY_ID);
+  process.parent = calor_get_below(fields, stream->processes->len);
+  process.name = calor_get_text(fields, stream->texts);
+  process.start_ns = get_time(fields);
+  g_array_append_val(stream->processes, process);
+}
+
+static void read_process_end(gpointer data, CalorCursor *fields)
+{
+  GArray *processes = ((Reader *)data)->stream->processes;
+  guint32 process = calor_get_below(fields, processes->len);
+  g_array_index(processes, CalorProcessInfo, process).end_ns = get_time(fields);
+}
+
+static void read_thread(gpointer data, CalorCursor *fields)
+{
+  CalorStream *stream = ((Reader *)data)->stream;
+  CalorThreadInfo thread = { .end_ns = CALOR_NOT_ENDED };
+  thread.process = calor_get_below(fields, stream->processes->len);
+  thread.tid = calor_get_below(fields, ANY_ID);
+  thread.continues = calor_get_below(fields, stream->threads->len);
+  thread.name = calor_get_text(fields, stream->texts);
+  thread.start_ns = get_time(fields);
+  fields->failed |= thread.process == 0;
+  if (!fields->failed)
+    g_array_append_val(stream->threads, thread);
+}
+
+static CalorThreadInfo *get_thread(CalorStream *stream, CalorCursor *fields)
+{
+  guint32 thread = calor_get_below(fields, stream->threads->len);
+  return &g_array_index(stream->threads, CalorThreadInfo, thread);
+}
+
+static void read_thread_name(gpointer data, CalorCursor *fields)
+{
+  CalorStream *stream = ((Reader *)data)->stream;
+  CalorThreadInfo *thread = get_thread(stream, fields);
+  thread->name = calor_get_text(fields, stream->texts);
+}
+
+static void read_thread_end(gpointer data, CalorCursor *fields)
+{
+  CalorThreadInfo *thread = get_thread(((Reader *)data)->stream, fields);
+  thread->end_ns = get_time(fields);
+}
+
+static void read_object(gpointer data, CalorCursor *fields)
+{
+  CalorStream *stream = ((Reader *)data)->stream;
+  CalorObjectInfo *object = extend(stream->objects, 1);
+  object->type = calor_get_text(fields, stream->texts);
+  object->name = calor_get_text(fields, stream->texts);
+  object->stack = checked_stack(data, fields, calor_get_number(fields));
+}
+
+static void event_table_free(gpointer data)
+{
+  CalorEventTable *table = data;
+  GArray *columns[] = { table->start_ns, table->duration_ns, table->thread,
+                        table->cpu,      table->stack,       table->object };
+  for (guint i = 0; i < G_N_ELEMENTS(columns); i++)
+    g_array_unref(columns[i]);
+  g_ptr_array_unref(table->values);
+  g_free((gpointer)table->kind.values);
+  g_free(table);
+}
+
+static void read_event_kind(gpointer data, CalorCursor *fields)
+{
+  CalorStream *stream = ((Reader *)data)->stream;
+  CalorEventTable *table = g_new0(CalorEventTable, 1);
+  table->kind.name = calor_get_text(fields, stream->texts);
+  guint64 flags = calor_get_number(fields);
+  table->kind.has_duration = (flags & CALOR_KIND_HAS_DURATION) != 0;
+  table->kind.has_object = (flags & CALOR_KIND_HAS_OBJECT) != 0;
+  table->kind.n_values = calor_get_below(fields, CALOR_MAX_EVENT_VALUES + 1);
+  CalorValueColumn *columns = g_new(CalorValueColumn, table->kind.n_values);
+  table->kind.values = columns;
+  table->values = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+  for (guint i = 0; i < table->kind.n_values; i++) {
+    columns[i].name = calor_get_text(fields, stream->texts);
+    columns[i].type = calor_get_below(fields, G_MAXUINT8);
+    g_ptr_array_add(table->values, g_array_new(FALSE, FALSE, sizeof(gint64)));
+  }
+  table->start_ns = g_array_new(FALSE, FALSE, sizeof(guint64));
+  table->duration_ns = g_array_new(FALSE, FALSE, sizeof(guint64));
+  table->thread = g_array_new(FALSE, FALSE, sizeof(guint32));
+  table->cpu = g_array_new(FALSE, FALSE, sizeof(guint32));
+  table->stack = g_array_new(FALSE, FALSE, sizeof(guint32));
+  table->object = g_array_new(FALSE, FALSE, sizeof(guint32));
+  g_ptr_array_add(stream->event_tables, table);
+  fields->failed |= stream->event_tables->len > MAX_EVENT_KINDS;
+}
+
+/* Each of these reads one column of `count` events, and fails `fields` with it. */
+
+static void read_times(CalorCursor *fields, GArray *array, guint32 count, gboolean are_steps)
+{
+  CalorCursor column = calor_get_bytes(fields);
+  guint64 *times = extend(array, count);
+  guint64 time_ns = 0;
+  for (guint32 i = 0; i < count; i++) {
+    time_ns = are_steps ? time_ns + (guint64)calor_get_signed(&column) : calor_get_number(&column);
+    times[i] = checked_time(&column, (gint64)time_ns);
+  }
+  fields->failed |= column.failed;
+}
+
+static void read_ids(CalorCursor *fields, GArray *array, guint32 count, guint64 limit, guint32 bias)
+{
+  CalorCursor column = calor_get_bytes(fields);
+  guint32 *ids = extend(array, count);
+  for (guint32 i = 0; i < count; i++)
+    ids[i] = calor_get_below(&column, limit) - bias;
+  fields->failed |= column.failed;
+}
+
+static void read_event_stacks(const Reader *reader, CalorCursor *fields, GArray *array,
+                              guint32 count)
+{
+  CalorCursor column = calor_get_bytes(fields);
+  guint32 *stacks = extend(array, count);
+  guint64 stack = 0;
+  for (guint32 i = 0; i < count; i++) {
+    stack += (guint64)calor_get_signed(&column);
+    stacks[i] = checked_stack(reader, &column, stack);
+  }
+  fields->failed |= column.failed;
+}
+
+static void read_values(const Reader *reader, CalorCursor *fields, GArray *array, guint32 count,
+                        CalorValueType type)
+{
+  CalorCursor column = calor_get_bytes(fields);
+  gint64 *values = extend(array, count);
+  for (guint32 i = 0; i < count; i++) {
+    values[i] = calor_get_signed(&column);
+    if (type == CALOR_VALUE_NANOSECONDS)
+      values[i] = (gint64)checked_time(&column, values[i]);
+    else if (type == CALOR_VALUE_STACK)
+      values[i] = checked_stack(reader, &column, values[i]);
+    else if (type == CALOR_VALUE_THREAD)
+      column.failed |= (guint64)values[i] >= reader->stream->threads->len;
+    else if (type == CALOR_VALUE_OBJECT)
+      column.failed |= (guint64)values[i] >= reader->stream->objects->len;
+  }
+  fields->failed |= column.failed;
+}
+
+static void read_events(gpointer data, CalorCursor *fields)
+{
+  CalorStream *stream = ((Reader *)data)->stream;
+  guint32 kind = calor_get_below(fields, stream->event_tables->len + 1);
+  guint32 count = calor_get_count(fields);
+  CalorEventTable *table = kind > 0 ? stream->event_tables->pdata[kind - 1] : NULL;
+  /* An event takes a byte in each of four columns and of its values. */
+  if (table == NULL || count > G_MAXINT32 - table->n_events
+      || (guint64)count * (4 + table->kind.n_values) > (gsize)(fields->end - fields->next)) {
+    fields->failed = TRUE;
+    return;
+  }
+  read_times(fields, table->start_ns, count, TRUE);
+  read_times(fields, table->duration_ns, table->kind.has_duration ? count : 0, FALSE);
+  read_ids(fields, table->thread, count, stream->threads->len, 0);
+  read_ids(fields, table->cpu, count, ANY_ID, 1);
+  read_event_stacks(data, fields, table->stack, count);
+  read_ids(fields, table->object, table->kind.has_object ? count : 0, stream->objects->len, 0);
+  for (guint i = 0; i < table->kind.n_values; i++)
+    read_values(data, fields, table->values->pdata[i], count, table->kind.values[i].type);
+  if (!fields->failed)
+    table->n_events += count;
+}
+
+static void read_log(gpointer data, CalorCursor *fields)
+{
+  CalorStream *stream = ((Reader *)data)->stream;
+  CalorStreamLogEntry *entry = extend(stream->log, 1);
+  entry->time_ns = get_time(fields);
+  entry->level = calor_get_number(fields) == CALOR_LOG_INFO ? CALOR_LOG_INFO : CALOR_LOG_WARNING;
+  entry->text = calor_get_text(fields, stream->texts);
+}
+
+static void read_clock(gpointer data, CalorCursor *fields)
+{
+  CalorStream *stream = ((Reader *)data)->stream;
+  guint64 time_ns = get_time(fields);
+  stream->elapsed_ns = MAX(stream->elapsed_ns, time_ns);
+}
+
+static void read_end(gpointer data, CalorCursor *fields)
+{
+  CalorStream *stream = ((Reader *)data)->stream;
+  guint64 time_ns = get_time(fields);
+  stream->end_reason = calor_get_below(fields, G_MAXUINT8);
+  stream->end_status = (int)calor_get_signed(fields);
+  stream->has_ended = !fields->failed;
+  if (stream->has_ended)
+    stream->elapsed_ns = time_ns;
+}
+
+static const CalorRecordReader readers[] = {
+  { CALOR_STREAM_HEADER, read_header },
+  { CALOR_STREAM_MODULE, read_module },
+  { CALOR_STREAM_NATIVE_FRAMES, read_native_frames },
+  { CALOR_STREAM_NAMED_FRAME, read_named_frame },
+  { CALOR_STREAM_STACKS, read_stacks },
+  { CALOR_STREAM_RESET, read_reset },
+  { CALOR_STREAM_PROCESS, read_process },
+  { CALOR_STREAM_PROCESS_END, read_process_end },
+  { CALOR_STREAM_THREAD, read_thread },
+  { CALOR_STREAM_THREAD_NAME, read_thread_name },
+  { CALOR_STREAM_THREAD_END, read_thread_end },
+  { CALOR_STREAM_OBJECT, read_object },
+  { CALOR_STREAM_EVENT_KIND, read_event_kind },
+  { CALOR_STREAM_EVENTS, read_events },
+  { CALOR_STREAM_LOG, read_log },
+  { CALOR_STREAM_CLOCK, read_clock },
+  { CALOR_STREAM_END, read_end },
+  { 0 },
+};
+
+CalorStream *calor_stream_read(const char *path, GError **error)
+{
+  g_autoptr(CalorStream) stream = g_new0(CalorStream, 1);
+  stream->modules = table_new(sizeof(CalorModuleInfo));
+  stream->frames = table_new(sizeof(CalorFrame));
+  stream->stacks = table_new(sizeof(CalorStack));
+  stream->processes = table_new(sizeof(CalorProcessInfo));
+  stream->threads = table_new(sizeof(CalorThreadInfo));
+  stream->objects = table_new(sizeof(CalorObjectInfo));
+  stream->log = g_array_new(FALSE, TRUE, sizeof(CalorStreamLogEntry));
+  stream->event_tables = g_ptr_array_new_with_free_func(event_table_free);
+  stream->texts = g_string_chunk_new(4096);
+  Reader reader = { stream };
+  if (!calor_chunk_file_read(path, readers, &reader, NULL, &stream->faults, error))
+    return NULL;
+  return g_steal_pointer(&stream);
+}
+
+void calor_stream_free(CalorStream *stream)
+{
+  GArray *tables[] = { stream->modules, stream->frames,  stream->stacks, stream->processes,
+                       stream->threads, stream->objects, stream->log };
+  for (guint i = 0; i < G_N_ELEMENTS(tables); i++)
+    g_array_unref(tables[i]);
+  g_ptr_array_unref(stream->event_tables);
+  g_string_chunk_free(stream->texts);
+  g_free(stream);
+}
+
+static gboolean has_columns(const CalorEventKind *stored, const CalorEventKind *wanted)
+{
+  if (stored->n_values < wanted->n_values || stored->has_duration < wanted->has_duration
+      || stored->has_object < wanted->has_object)
+    return FALSE;
+  for (guint i = 0; i < wanted->n_values; i++) {
+    if (stored->values[i].type != wanted->values[i].type
+        || !g_str_equal(stored->values[i].name, wanted->values[i].name))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+const CalorEventTable *calor_stream_events(const CalorStream *stream, const CalorEventKind *kind)
+{
+  for (guint i = 0; i < stream->event_tables->len; i++) {
+    const CalorEventTable *table = stream->event_tables->pdata[i];
+    if (g_str_equal(table->kind.name, kind->name) && has_columns(&table->kind, kind))
+      return table;
+  }
+  return NULL;
+}
+
+static int compare_paths(gconstpointer a, gconstpointer b)
+{
+  return strverscmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+GPtrArray *calor_stream_list(const char *result_dir, GError **error)
+{
+  g_autoptr(GDir) dir = g_dir_open(result_dir, 0, error);
+  if (dir == NULL)
+    return NULL;
+  GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+  for (const char *name; (name = g_dir_read_name(dir)) != NULL;) {
+    /* Archivers of other systems leave hidden companions, such as ._run0.events. */
+    if (name[0] != '.' && g_str_has_suffix(name, CALOR_STREAM_SUFFIX))
+      g_ptr_array_add(paths, g_build_filename(result_dir, name, NULL));
+  }
+  g_ptr_array_sort(paths, compare_paths);
+  return paths;
+}

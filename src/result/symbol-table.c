@@ -1,0 +1,226 @@
+#include "symbol-table.h"
+
+#include "manifest.h"
+#include "stored-names.h"
+
+#define ANY G_MAXUINT64
+
+/* Code or a label. Like a routine it starts with its address, so one search serves all three. */
+typedef struct {
+  guint64 elf_address;
+  const void *bytes;
+  gsize size;
+} Blob;
+
+static void read_header(gpointer data, CalorCursor *fields)
+{
+  CalorSymbolTable *table = data;
+  fields->failed |= !g_str_equal(calor_get_text(fields, table->texts), CALOR_SYMBOLS_MAGIC);
+  calor_get_below(fields, CALOR_FORMAT_VERSION + 1);
+}
+
+static void read_file(gpointer data, CalorCursor *fields)
+{
+  CalorSymbolTable *table = data;
+  CalorSourceFileInfo file;
+  file.path = calor_get_text(fields, table->texts);
+  file.hash = calor_get_text(fields, table->texts);
+  file.is_newer_than_module = calor_get_number(fields) != 0;
+  g_array_append_val(table->files, file);
+}
+
+static void read_function(gpointer data, CalorCursor *fields)
+{
+  CalorSymbolTable *table = data;
+  CalorFunctionInfo function;
+  function.name = calor_get_text(fields, table->texts);
+  function.full_name = calor_get_text(fields, table->texts);
+  if (function.full_name[0] == '\0')
+    function.full_name = function.name;
+  function.file = calor_get_below(fields, table->files->len);
+  function.line = calor_get_below(fields, ANY);
+  function.discriminator = calor_get_number(fields);
+  g_array_append_val(table->functions, function);
+}
+
+static guint32 get_function(const CalorSymbolTable *table, CalorCursor *fields)
+{
+  guint32 function = calor_get_below(fields, table->functions->len);
+  fields->failed |= function == 0;
+  return function;
+}
+
+static void read_calls(const CalorSymbolTable *table, CalorCursor *fields, CalorRoutine *routine)
+{
+  routine->n_calls = calor_get_count(fields);
+  CalorInlineCall *calls = g_new(CalorInlineCall, routine->n_calls);
+  for (guint32 i = 0; i < routine->n_calls; i++) {
+    calls[i].parent = calor_get_below(fields, i + 1);
+    calls[i].function = get_function(table, fields);
+    calls[i].call_file = calor_get_below(fields, table->files->len);
+    calls[i].call_line = calor_get_below(fields, ANY);
+  }
+  routine->calls = calls;
+}
+
+static void read_rows(const CalorSymbolTable *table, CalorCursor *fields, CalorRoutine *routine)
+{
+  routine->n_rows = calor_get_count(fields);
+  CalorLineRow *rows = g_new(CalorLineRow, routine->n_rows);
+  CalorLineRow row = { 0 };
+  for (guint32 i = 0; i < routine->n_rows; i++) {
+    row.offset += calor_get_below(fields, G_MAXUINT32 - row.offset);
+    row.file = calor_get_below(fields, table->files->len);
+    row.line += (guint32)calor_get_signed(fields);
+    row.inline_call = calor_get_below(fields, (guint64)routine->n_calls + 1);
+    rows[i] = row;
+  }
+  routine->rows = rows;
+}
+
+static void routine_clear(gpointer data)
+{
+  CalorRoutine *routine = data;
+  g_free((gpointer)routine->rows);
+  g_free((gpointer)routine->calls);
+}
+
+static void read_routine(gpointer data, CalorCursor *fields)
+{
+  CalorSymbolTable *table = data;
+  CalorRoutine routine;
+  routine.elf_address = calor_get_number(fields);
+  routine.size = calor_get_below(fields, ANY);
+  routine.function = get_function(table, fields);
+  read_calls(table, fields, &routine);
+  read_rows(table, fields, &routine);
+  if (fields->failed)
+    routine_clear(&routine);
+  else
+    g_array_append_val(table->routines, routine);
+}
+
+static void read_code(gpointer data, CalorCursor *fields)
+{
+  Blob code = { calor_get_number(fields) };
+  CalorCursor bytes = calor_get_bytes(fields);
+  code.bytes = bytes.next;
+  code.size = bytes.end - bytes.next;
+  g_array_append_val(((CalorSymbolTable *)data)->codes, code);
+}
+
+static void read_label(gpointer data, CalorCursor *fields)
+{
+  CalorSymbolTable *table = data;
+  Blob label = { calor_get_number(fields) };
+  label.bytes = calor_get_text(fields, table->texts);
+  g_array_append_val(table->labels, label);
+}
+
+static void read_warning(gpointer data, CalorCursor *fields)
+{
+  CalorSymbolTable *table = data;
+  g_ptr_array_add(table->warnings, (gpointer)calor_get_text(fields, table->texts));
+}
+
+static const CalorRecordReader readers[] = {
+  { CALOR_SYMBOLS_HEADER, read_header },     { CALOR_SYMBOLS_FILE, read_file },
+  { CALOR_SYMBOLS_FUNCTION, read_function }, { CALOR_SYMBOLS_ROUTINE, read_routine },
+  { CALOR_SYMBOLS_CODE, read_code },         { CALOR_SYMBOLS_LABEL, read_label },
+  { CALOR_SYMBOLS_WARNING, read_warning },   { 0 },
+};
+
+static int compare_addresses(gconstpointer a, gconstpointer b)
+{
+  guint64 first = *(const guint64 *)a;
+  guint64 second = *(const guint64 *)b;
+  return (first > second) - (first < second);
+}
+
+CalorSymbolTable *calor_symbol_table_read(const char *result_dir, const char *key, GError **error)
+{
+  g_autofree char *path =
+      calor_keyed_path(result_dir, CALOR_SYMBOLS_DIR, key, CALOR_SYMBOLS_SUFFIX);
+  if (path == NULL) {
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, "the name of its symbols is damaged");
+    return NULL;
+  }
+  g_autoptr(CalorSymbolTable) table = g_new0(CalorSymbolTable, 1);
+  table->files = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(CalorSourceFileInfo)), 1);
+  table->functions = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(CalorFunctionInfo)), 1);
+  table->routines = g_array_new(FALSE, FALSE, sizeof(CalorRoutine));
+  g_array_set_clear_func(table->routines, routine_clear);
+  table->warnings = g_ptr_array_new();
+  table->codes = g_array_new(FALSE, FALSE, sizeof(Blob));
+  table->labels = g_array_new(FALSE, FALSE, sizeof(Blob));
+  table->chunks = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+  table->texts = g_string_chunk_new(4096);
+  if (!calor_chunk_file_read(path, readers, table, table->chunks, &table->faults, error))
+    return NULL;
+  g_array_sort(table->routines, compare_addresses);
+  g_array_sort(table->codes, compare_addresses);
+  g_array_sort(table->labels, compare_addresses);
+  return g_steal_pointer(&table);
+}
+
+void calor_symbol_table_free(CalorSymbolTable *table)
+{
+  GArray *arrays[] = { table->files, table->functions, table->routines, table->codes,
+                       table->labels };
+  for (guint i = 0; i < G_N_ELEMENTS(arrays); i++)
+    g_array_unref(arrays[i]);
+  g_ptr_array_unref(table->warnings);
+  g_ptr_array_unref(table->chunks);
+  g_string_chunk_free(table->texts);
+  g_free(table);
+}
+
+static gconstpointer last_at_or_before(GArray *array, guint64 elf_address)
+{
+  gsize size = g_array_get_element_size(array);
+  gconstpointer found = NULL;
+  for (guint low = 0, high = array->len; low < high;) {
+    guint middle = low + (high - low) / 2;
+    gconstpointer entry = array->data + middle * size;
+    if (compare_addresses(entry, &elf_address) > 0) {
+      high = middle;
+    } else {
+      found = entry;
+      low = middle + 1;
+    }
+  }
+  return found;
+}
+
+const CalorRoutine *calor_symbol_table_routine(const CalorSymbolTable *table, guint64 elf_address)
+{
+  const CalorRoutine *routine = last_at_or_before(table->routines, elf_address);
+  return routine != NULL && elf_address - routine->elf_address < routine->size ? routine : NULL;
+}
+
+const CalorLineRow *calor_routine_row(const CalorRoutine *routine, guint64 elf_address)
+{
+  guint32 low = 0;
+  for (guint32 high = routine->n_rows; low < high;) {
+    guint32 middle = low + (high - low) / 2;
+    if (routine->rows[middle].offset > elf_address - routine->elf_address)
+      high = middle;
+    else
+      low = middle + 1;
+  }
+  return low > 0 ? &routine->rows[low - 1] : NULL;
+}
+
+const guint8 *calor_symbol_table_code(const CalorSymbolTable *table, const CalorRoutine *routine)
+{
+  const Blob *code = last_at_or_before(table->codes, routine->elf_address);
+  if (code == NULL || code->elf_address != routine->elf_address || code->size < routine->size)
+    return NULL;
+  return code->bytes;
+}
+
+const char *calor_symbol_table_label(const CalorSymbolTable *table, guint64 elf_address)
+{
+  const Blob *label = last_at_or_before(table->labels, elf_address);
+  return label != NULL && label->elf_address == elf_address ? label->bytes : NULL;
+}

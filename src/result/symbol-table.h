@@ -1,0 +1,31 @@
+/* One module's symbol file, read. Every id in it is checked, and indexes its table; entry 0 of
+ * `files` and `functions` is empty. The table owns every field. */
+#pragma once
+
+#include "chunk-file.h"
+#include "symbol-types.h"
+
+typedef struct {
+  GArray *files;       /* CalorSourceFileInfo */
+  GArray *functions;   /* CalorFunctionInfo */
+  GArray *routines;    /* CalorRoutine, by address */
+  GPtrArray *warnings; /* const char * */
+  CalorChunkFaults faults;
+  /* The reader's own. */
+  GArray *codes, *labels;
+  GPtrArray *chunks;
+  GStringChunk *texts;
+} CalorSymbolTable;
+
+/* A cut or damaged file is read up to the fault. */
+CalorSymbolTable *calor_symbol_table_read(const char *result_dir, const char *key, GError **error);
+void calor_symbol_table_free(CalorSymbolTable *table);
+
+/* Each returns NULL when there is none. */
+const CalorRoutine *calor_symbol_table_routine(const CalorSymbolTable *table, guint64 elf_address);
+const CalorLineRow *calor_routine_row(const CalorRoutine *routine, guint64 elf_address);
+/* As many bytes as the routine's size. */
+const guint8 *calor_symbol_table_code(const CalorSymbolTable *table, const CalorRoutine *routine);
+const char *calor_symbol_table_label(const CalorSymbolTable *table, guint64 elf_address);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CalorSymbolTable, calor_symbol_table_free)
