@@ -83,17 +83,32 @@ static void drop_details(char *name)
   *kept = '\0';
 }
 
+/* DMGL_RET_DROP would also drop the return type from std::function<void(int)>. */
+static char *demangle_without_return_type(const char *symbol, int options)
+{
+  g_autofree void *memory = NULL;
+  struct demangle_component *tree = cplus_demangle_v3_components(symbol, options, &memory);
+  size_t size = 0;
+
+  if (!tree)
+    return NULL;
+  if (tree->type == DEMANGLE_COMPONENT_TYPED_NAME
+      && tree->u.s_binary.right->type == DEMANGLE_COMPONENT_FUNCTION_TYPE)
+    tree->u.s_binary.right->u.s_binary.left = NULL;
+  return cplus_demangle_print(options, tree, (int)strlen(symbol), &size);
+}
+
 static gboolean demangle_cpp(CalorName *name, const char *symbol)
 {
   const int options = DMGL_ANSI | DMGL_NO_RECURSE_LIMIT;
 
   if (!g_str_has_prefix(symbol, "_Z") || strlen(symbol) > MAX_MANGLED_LENGTH)
     return FALSE;
-  name->name = cplus_demangle_v3(symbol, options | DMGL_RET_DROP);
+  name->name = cplus_demangle_v3(symbol, options);
   if (!name->name)
     return FALSE;
   drop_details(name->name);
-  name->full_name = cplus_demangle_v3(symbol, options | DMGL_PARAMS | DMGL_RET_DROP);
+  name->full_name = demangle_without_return_type(symbol, options | DMGL_PARAMS);
   return TRUE;
 }
 

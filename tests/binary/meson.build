@@ -1,0 +1,6 @@
+unit_tests += {
+  'disassembler': [binary_dep],
+  'kernel-symbols': [binary_dep],
+  'range-map': [binary_dep],
+  'symbol-name': [binary_dep],
+}

@@ -1,0 +1,63 @@
+#include "disassembler.h"
+
+static const struct {
+  const char *bytes;
+  guint8 size;
+  const char *text;
+  CalorFlow flow;
+  guint64 target_address;
+} cases[] = {
+  { "\xf2\x0f\x59\xc1", 4, "mulsd xmm0, xmm1" },
+  { "\xe8\xfb\x00\x00\x00", 5, "call 0x1100", CALOR_FLOW_CALL, 0x1100 },
+  { "\xff\x25\xfa\x0f\x00\x00", 6, "jmp [0x2000]", CALOR_FLOW_JUMP, 0x2000 },
+  { "\xff\xd0", 2, "call rax", CALOR_FLOW_CALL },
+  { "\x64\xff\x14\x25\x10\x00\x00\x00", 8, "call fs:[0x10]", CALOR_FLOW_CALL },
+  { "\x75\xfe", 2, "jnz 0x1000", CALOR_FLOW_BRANCH, 0x1000 },
+  { "\x0f\x0b", 2, "ud2", CALOR_FLOW_RETURN },
+  { "\xf3\x90", 2, "pause" },
+  { "\x62\xf1\xfd\x48\x58\xc1", 6, "vaddpd zmm0, zmm0, zmm1" },
+  { "\xe8", 1, "(bad)" },
+};
+
+static void test_known_instructions(void)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autoptr(GArray) code =
+        calor_disassemble("x86_64", (const guint8 *)cases[i].bytes, cases[i].size, 0x1000, TRUE);
+    const CalorInstruction *instruction = &g_array_index(code, CalorInstruction, 0);
+
+    g_assert_cmpuint(code->len, ==, 1);
+    g_assert_cmpstr(instruction->text, ==, cases[i].text);
+    g_assert_cmpint(instruction->flow, ==, cases[i].flow);
+    g_assert_cmphex(instruction->target_address, ==, cases[i].target_address);
+    g_assert_cmpint(instruction->is_spin_hint, ==, g_str_equal(cases[i].text, "pause"));
+  }
+  g_assert_null(calor_disassemble("aarch64", (const guint8 *)"", 1, 0, TRUE));
+}
+
+static void test_covers_every_byte(void)
+{
+  g_autoptr(GRand) random = g_rand_new_with_seed(1);
+  guint8 bytes[20000];
+  guint64 next = 0;
+
+  for (gsize i = 0; i < sizeof bytes; i++)
+    bytes[i] = g_rand_int(random);
+
+  g_autoptr(GArray) code = calor_disassemble("x86_64", bytes, sizeof bytes, 0, TRUE);
+  for (guint i = 0; i < code->len; i++) {
+    const CalorInstruction *instruction = &g_array_index(code, CalorInstruction, i);
+    g_assert_cmpuint(instruction->elf_address, ==, next);
+    g_assert_cmpstr(instruction->text, !=, "");
+    next += instruction->size;
+  }
+  g_assert_cmpuint(next, ==, sizeof bytes);
+}
+
+int main(int argc, char **argv)
+{
+  g_test_init(&argc, &argv, NULL);
+  g_test_add_func("/disassembler/known-instructions", test_known_instructions);
+  g_test_add_func("/disassembler/covers-every-byte", test_covers_every_byte);
+  return g_test_run();
+}
