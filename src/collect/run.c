@@ -118,7 +118,9 @@ static gboolean flush(CalorRun *run, guint64 now_ns)
   if (calor_recorder_flush(run->recorder, now_ns, &error))
     return TRUE;
   run->has_failed_write = TRUE;
-  calor_recorder_log(run->recorder, CALOR_LOG_WARNING, "collection stopped after %ss: %s",
+  calor_recorder_log(run->recorder, CALOR_LOG_WARNING,
+                     "collection stopped after %ss, and the target ran on: %s; make room, or "
+                     "collect onto another disk",
                      calor_figure_seconds(now_ns - run->start_ns).text, error->message);
   return FALSE;
 }

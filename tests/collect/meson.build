@@ -1,0 +1,10 @@
+unit_tests = {
+  'address-space': [collect_dep],
+  'control': [collect_dep],
+  'cpu-ledger': [collect_dep],
+  'jit-map': [collect_dep],
+  'perf-ring': [collect_dep],
+  'perf-tasks': [collect_dep],
+  'proc-fs': [collect_dep],
+  'recorder': [collect_dep],
+}

@@ -1,0 +1,60 @@
+#include "jit-map.h"
+#include "stream-types.h"
+
+#include <stdio.h>
+#include <unistd.h>
+#include <utime.h>
+
+static char *path;
+
+static void append(const char *text)
+{
+  FILE *file = fopen(path, "a");
+
+  g_assert_cmpint(fputs(text, file), >=, 0);
+  g_assert_cmpint(fclose(file), ==, 0);
+}
+
+static const char *find(CalorJitMap *map, guint64 address)
+{
+  return calor_jit_map_find(map, address, calor_monotonic_ns());
+}
+
+static void test_follows_the_file(void)
+{
+  g_autoptr(CalorJitMap) map = calor_jit_map_new((guint32)getpid(), calor_monotonic_ns());
+
+  unlink(path);
+  g_assert_null(find(map, 0x1000));
+  append("1000 10 first one\n0x1010 0x10 second\nnonsense\n2000 0 empty\n3000 10 hal");
+  g_assert_cmpstr(find(map, 0x100f), ==, "first one");
+  g_assert_cmpstr(find(map, 0x1010), ==, "second");
+  g_assert_null(find(map, 0x1020));
+  g_assert_null(find(map, 0x2000));
+  g_assert_null(find(map, 0x3000));
+
+  append("f a line\n1008 10 replacement\n");
+  g_assert_cmpstr(find(map, 0x3000), ==, "half a line");
+  g_assert_cmpstr(find(map, 0x1010), ==, "replacement");
+  g_assert_null(find(map, 0x1000));
+  unlink(path);
+}
+
+static void test_ignores_an_earlier_processes_file(void)
+{
+  g_autoptr(CalorJitMap) map = calor_jit_map_new((guint32)getpid(), calor_monotonic_ns());
+
+  append("1000 10 stale\n");
+  utime(path, &(struct utimbuf){ 0, time(NULL) - 60 });
+  g_assert_null(find(map, 0x1000));
+  unlink(path);
+}
+
+int main(int argc, char **argv)
+{
+  g_test_init(&argc, &argv, NULL);
+  path = g_strdup_printf("/tmp/perf-%d.map", getpid());
+  g_test_add_func("/jit-map/follows-the-file", test_follows_the_file);
+  g_test_add_func("/jit-map/stale", test_ignores_an_earlier_processes_file);
+  return g_test_run();
+}
