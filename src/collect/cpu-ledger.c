@@ -2,9 +2,10 @@
 
 #include "clocks.h"
 
-/* A debt takes at most this fraction of new time, so that no one sample pays for all of it. */
 enum {
-  REPAYMENT_DIVISOR = 3
+  /* A debt takes at most this fraction of new time, so that no one sample pays for all of it. */
+  REPAYMENT_DIVISOR = 3,
+  MAX_SWING_INTERVALS = 32,
 };
 
 static void accrue(CalorCpuLedger *ledger, guint64 time_ns)
@@ -83,13 +84,16 @@ void calor_cpu_ledger_switch_out(CalorCpuLedger *ledger, guint64 time_ns)
 }
 
 /* The kernel hands a running timer from one thread to the next when it switches between them, so a
- * thread can be sampled before it has run for an interval. */
+ * thread can be sampled before it has run for an interval, and passed over for several. */
 guint64 calor_cpu_ledger_sample(CalorCpuLedger *ledger, guint64 time_ns, guint32 cpu)
 {
   run_on(ledger, time_ns, cpu);
 
   guint64 weight_ns = MIN(ledger->balance_ns, ledger->interval_ns);
   ledger->balance_ns -= weight_ns;
+  if (ledger->debt_ns == 0)
+    ledger->swing_ns = MIN(ledger->swing_ns + ledger->interval_ns - weight_ns,
+                           MAX_SWING_INTERVALS * ledger->interval_ns);
   return weight_ns;
 }
 
@@ -111,7 +115,7 @@ guint64 calor_cpu_ledger_reserve_ns(const CalorCpuLedger *ledger)
 {
   guint64 n_cpus = (guint64)MAX(__builtin_popcountll(ledger->cpus), 1);
 
-  return ledger->interval_ns * (n_cpus + 1) / 2;
+  return ledger->interval_ns * (n_cpus + 1) / 2 + ledger->swing_ns;
 }
 
 guint64 calor_cpu_ledger_take_missed(CalorCpuLedger *ledger)

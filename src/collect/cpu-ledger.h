@@ -15,6 +15,7 @@ typedef struct {
   guint64 checked_ns; /* clock_ns at the last correction */
   guint64 balance_ns;
   guint64 debt_ns; /* what samples have been given beyond the clock */
+  guint64 swing_ns; /* by how much samples have come early, and so may come late */
   guint64 cpus;    /* a bit for each CPU that it has been on, modulo 64 */
   guint64 reading_time_ns, reading_ns;
 } CalorCpuLedger;
@@ -32,7 +33,7 @@ guint64 calor_cpu_ledger_unchecked_ns(const CalorCpuLedger *ledger, guint64 time
 /* The clock is read ahead of the records, so the reading counts once they have reached its time. */
 void calor_cpu_ledger_note_clock(CalorCpuLedger *ledger, guint64 time_ns, guint64 clock_ns);
 
-/* The part of the balance that can be due to samples whose interval is not over yet. */
+/* The part of the balance that samples may still come for. */
 guint64 calor_cpu_ledger_reserve_ns(const CalorCpuLedger *ledger);
 /* Takes out and returns the balance above the reserve. */
 guint64 calor_cpu_ledger_take_missed(CalorCpuLedger *ledger);

@@ -178,7 +178,8 @@ static Thread *ensure_thread(CalorPerfTasks *tasks, const CalorPerfOrigin *origi
 
   if (thread && thread->process->pid == origin->pid)
     return thread;
-  if (!is_followed(tasks, origin->pid, origin->tid))
+  /* The timer starts a moment before the first exec is reported. */
+  if (!tasks->has_started || !is_followed(tasks, origin->pid, origin->tid))
     return NULL;
   if (thread)
     end_thread(tasks, thread, origin->time_ns);

@@ -51,6 +51,23 @@ static void test_first_reading_of_an_adopted_thread_adds_nothing(void)
   g_assert_cmpuint(calor_cpu_ledger_take_all(&ledger), ==, 10 * MS);
 }
 
+/* The thread shares a timer with another one, and gets every second sample by chance. */
+static void test_shared_timer_misses_little(void)
+{
+  g_autoptr(GRand) random = g_rand_new_with_seed(4);
+  CalorCpuLedger ledger = running_ledger();
+  guint64 start_ns = ledger.time_ns, missed_ns = 0;
+
+  for (guint64 i = 1; i <= 4000; i++) {
+    calor_cpu_ledger_advance(&ledger, start_ns + i * MS / 2);
+    if (g_rand_boolean(random))
+      calor_cpu_ledger_sample(&ledger, ledger.time_ns, 0);
+    if (i % 40 == 0)
+      missed_ns += calor_cpu_ledger_take_missed(&ledger);
+  }
+  g_assert_cmpuint(missed_ns, <, 2000 * MS * 4 / 100);
+}
+
 /* A fifth of the time is stolen, in slices both shorter and longer than the interval. */
 static void test_stolen_time_is_left_out(void)
 {
@@ -80,6 +97,7 @@ int main(int argc, char **argv)
   g_test_add_func("/cpu-ledger/weight", test_sample_gets_no_more_than_was_run);
   g_test_add_func("/cpu-ledger/lost-switch", test_lost_switch_is_made_up_by_the_clock);
   g_test_add_func("/cpu-ledger/adopted", test_first_reading_of_an_adopted_thread_adds_nothing);
+  g_test_add_func("/cpu-ledger/shared-timer", test_shared_timer_misses_little);
   g_test_add_func("/cpu-ledger/stolen", test_stolen_time_is_left_out);
   return g_test_run();
 }

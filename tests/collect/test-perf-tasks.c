@@ -17,6 +17,8 @@ static CalorPerfTasks *start(Recording *recording, gboolean sees_kernel, gboolea
   const CalorPerfTaskOptions options = { ROOT, 0, CALOR_NS_PER_MS, follow_child, sees_kernel };
   CalorPerfTasks *tasks = calor_perf_tasks_new(recording->recorder, &options);
 
+  /* The timer can fire before the exec is reported, which must not make a process. */
+  calor_perf_tasks_sample(tasks, AT(ROOT, ROOT, 0, 999), &(CalorRawSample){ 0 });
   calor_perf_tasks_exec(tasks, AT(ROOT, ROOT, 0, 1000), "root");
   return tasks;
 }

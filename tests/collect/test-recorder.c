@@ -105,10 +105,10 @@ static void test_stacks(void)
                         &(CalorRawSample){ 2, 1000, .kernel_addresses = kernel, 1 });
   calor_recorder_sample(recording.recorder, task.thread, &(CalorRawSample){ 2000, 1000 });
   assert_events(&recording, &calor_event_sample,
-                "t 1 copy-ended b a\n"
-                "t 1 copy-ended b a libcalor-agent.so\n"
-                "t 1 copy-ended b a vmlinux vmlinux\n"
-                "t 1 copy-ended b\n"
+                "t 1 no-rule b a\n"
+                "t 1 no-rule b a libcalor-agent.so\n"
+                "t 1 no-rule b a vmlinux vmlinux\n"
+                "t 1 no-rule b\n"
                 "t 1 vmlinux\n");
   assert_events(&recording, &calor_event_unsampled, "t 1 [Unsampled]\n");
 }
