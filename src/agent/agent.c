@@ -106,6 +106,7 @@ static bool attach(int segment, uint64_t token)
 void calor_agent_restart(void)
 {
   CalorWireProcess parent = calor_agent.process;
+  calor_mappings_restart();
   if (!calor_agent.channel)
     return;
 
@@ -136,7 +137,7 @@ __attribute__((constructor)) void calor_agent_start(void)
     calor_handler_install();
     calor_threads_send_own_clock(CALOR_WIRE_START);
     calor_mappings_update();
-    pthread_atfork(NULL, NULL, calor_agent_restart);
+    pthread_atfork(calor_mappings_before_fork, calor_mappings_after_fork, calor_agent_restart);
     calor_threads_start_main();
   }
   errno = saved_errno;

@@ -4,6 +4,7 @@
 #include "text.h"
 
 #include <limits.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 

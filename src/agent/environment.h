@@ -4,6 +4,10 @@
 
 #include "wire-launch.h"
 
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
 /* Restores the program's environment. Returns false when it names no channel. */
 bool calor_environment_take(int *segment, uint64_t *token);
 

@@ -16,6 +16,9 @@ enum {
   OLD_SIGNAL_FRAME_SIZE = 3632,
 };
 
+const uint16_t calor_machine_elf_number = EM_X86_64;
+const char calor_machine_loader_name[] = "ld-linux-x86-64.so.2";
+
 long calor_machine_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
   register long r10 __asm__("r10") = d, r8 __asm__("r8") = e, r9 __asm__("r9") = f;

@@ -14,6 +14,9 @@ enum {
   CALOR_RED_ZONE_SIZE = 128,
 };
 
+extern const uint16_t calor_machine_elf_number;
+extern const char calor_machine_loader_name[];
+
 /* Returns -errno and leaves errno alone. Missing arguments are 0. */
 #define calor_syscall(...) CALOR_SYSCALL_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
 #define CALOR_SYSCALL_PADDED(number, a, b, c, d, e, f, ...)                                        \

@@ -11,7 +11,9 @@
 
 enum {
   /* The collector finds any further ones in /proc. */
-  MAX_SEGMENTS = 16384
+  MAX_SEGMENTS = 16384,
+  WAIT_STEP_NS = 50000,
+  MAX_WAIT_STEPS = 10000,
 };
 
 typedef struct {
@@ -25,6 +27,8 @@ static Segment segments[MAX_SEGMENTS];
 static size_t n_segments;
 static unsigned long long n_loads_seen, n_unloads_seen;
 static char path[PATH_MAX];
+
+static atomic_int n_updating, n_forking;
 
 static bool is_code(const ElfW(Phdr) * header)
 {
@@ -191,10 +195,42 @@ static int update_locked(struct dl_phdr_info *first, size_t size, void *data)
   return 1;
 }
 
+/* Counts the caller in once no rival is. It does not wait for ever, since the rival may be this
+ * very thread under a signal handler, or wait for a lock that this thread holds. */
+static void enter(atomic_int *count, atomic_int *rivals, bool gives_way)
+{
+  ++*count;
+  for (int i = 0; i<MAX_WAIT_STEPS && * rivals> 0; i++) {
+    *count -= gives_way;
+    calor_syscall(SYS_nanosleep, (&(struct timespec){ 0, WAIT_STEP_NS }));
+    *count += gives_way;
+  }
+}
+
 void calor_mappings_update(void)
 {
+  if (!calor_agent_is_active())
+    return;
+
   int saved_errno = errno;
-  if (calor_agent_is_active())
-    dl_iterate_phdr(update_locked, NULL);
+  enter(&n_updating, &n_forking, false);
+  dl_iterate_phdr(update_locked, NULL);
+  n_updating--;
   errno = saved_errno;
+}
+
+void calor_mappings_before_fork(void)
+{
+  enter(&n_forking, &n_updating, true);
+}
+
+void calor_mappings_after_fork(void)
+{
+  n_forking--;
+}
+
+void calor_mappings_restart(void)
+{
+  n_forking = 0;
+  n_updating = 0;
 }

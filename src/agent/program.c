@@ -5,10 +5,58 @@
 #include "text.h"
 
 #include <alloca.h>
+#include <elf.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <string.h>
+#include <sys/prctl.h>
 #include <sys/shm.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+/* The start of a program's file. */
+typedef union {
+  Elf64_Ehdr elf;
+  char bytes[1024];
+} Head;
+
+static bool is_loader(const char *path)
+{
+  const char *slash = strrchr(path, '/');
+  return strcmp(slash ? slash + 1 : path, calor_machine_loader_name) == 0;
+}
+
+/* What cannot be told from the `size` bytes that were read counts as no obstacle. */
+static CalorWireObstacle check_elf(const Head *head, size_t size)
+{
+  const Elf64_Ehdr *elf = &head->elf;
+  if (size < sizeof *elf || memcmp(elf->e_ident, ELFMAG, SELFMAG) != 0)
+    return CALOR_OBSTACLE_NONE;
+  if (elf->e_ident[EI_CLASS] != ELFCLASS64 || elf->e_machine != calor_machine_elf_number)
+    return CALOR_OBSTACLE_FOREIGN;
+
+  for (size_t i = 0; i < elf->e_phnum; i++) {
+    Elf64_Phdr segment;
+    if (elf->e_phoff > size || (i + 1) * sizeof segment > size - elf->e_phoff)
+      return CALOR_OBSTACLE_NONE;
+    calor_machine_copy(&segment, head->bytes + elf->e_phoff + i * sizeof segment, sizeof segment);
+    if (segment.p_type != PT_INTERP)
+      continue;
+    bool was_read = segment.p_offset < size && segment.p_filesz <= size - segment.p_offset;
+    return !was_read || is_loader(head->bytes + segment.p_offset) ? CALOR_OBSTACLE_NONE
+                                                                  : CALOR_OBSTACLE_FOREIGN;
+  }
+  return CALOR_OBSTACLE_STATIC;
+}
+
+static bool is_privileged(int directory_fd, const char *path)
+{
+  struct stat file;
+  return calor_syscall(SYS_newfstatat, directory_fd, path, &file, AT_EMPTY_PATH) == 0
+         && ((file.st_mode & S_ISUID && file.st_uid != calor_syscall(SYS_getuid))
+             || (file.st_mode & S_ISGID && file.st_gid != calor_syscall(SYS_getgid)))
+         && calor_syscall(SYS_prctl, PR_GET_NO_NEW_PRIVS) != 1;
+}
 
 static bool is_executable(int directory_fd, const char *path)
 {
@@ -37,7 +85,7 @@ static void search(const char *name, const char *directories, char *found)
 }
 
 /* Returns the number of bytes, after which it puts a terminator. */
-static size_t read_head(int directory_fd, const char *path, CalorProgramHead *head)
+static size_t read_head(int directory_fd, const char *path, Head *head)
 {
   long fd = path[0] ? calor_syscall(SYS_openat, directory_fd, path,
                                     O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)
@@ -52,20 +100,17 @@ static size_t read_head(int directory_fd, const char *path, CalorProgramHead *he
 
 static CalorWireObstacle check_file(int directory_fd, const char *path)
 {
-  CalorProgramHead head;
-  struct stat file;
+  Head head;
   size_t size = read_head(directory_fd, path, &head);
 
   if (size > 2 && head.bytes[0] == '#' && head.bytes[1] == '!') {
     char *interpreter = head.bytes + 2 + strspn(head.bytes + 2, " \t");
     interpreter[strcspn(interpreter, " \t\n")] = '\0';
     size = is_executable(AT_FDCWD, interpreter) ? read_head(AT_FDCWD, interpreter, &head) : 0;
-  } else if (calor_syscall(SYS_newfstatat, directory_fd, path, &file, AT_EMPTY_PATH) == 0
-             && calor_launch_is_privileged(&file, calor_syscall(SYS_getuid),
-                                           calor_syscall(SYS_getgid))) {
+  } else if (is_privileged(directory_fd, path)) {
     return CALOR_OBSTACLE_PRIVILEGED;
   }
-  return calor_launch_is_loader(path) ? CALOR_OBSTACLE_NONE : calor_launch_check_elf(&head, size);
+  return is_loader(path) ? CALOR_OBSTACLE_NONE : check_elf(&head, size);
 }
 
 /* The process may have changed its user, its root or its namespaces since it started. */

@@ -16,6 +16,8 @@ void __gmon_start__(void)
 
 CALOR_EXPORT int dlclose(void *handle)
 {
+  /* A library without the hook has to be known, for its going to be noticed. */
+  calor_mappings_update();
   int result = CALOR_NEXT(dlclose)(handle);
   calor_mappings_update();
   return result;

@@ -9,6 +9,7 @@
 
 #include <fcntl.h>
 #include <paths.h>
+#include <string.h>
 #include <sys/mman.h>
 
 enum {

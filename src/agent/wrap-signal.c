@@ -19,7 +19,7 @@ CALOR_EXPORT int sigaction(int sig, const struct sigaction *act, struct sigactio
 }
 
 /* Launchers reset every signal this way, just because sigaction() refuses two of them. The next
- * sample would then kill the process. */
+ * sample would then kill the process. Other calls pass on with no frame left behind. */
 CALOR_EXPORT long wrap_syscall(long number, long a, long b, long c, long d, long e,
                                long f) __asm__("syscall");
 

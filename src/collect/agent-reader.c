@@ -1,7 +1,7 @@
 #include "agent-reader.h"
 
 #include "agent-images.h"
-#include "agent-obstacle.h"
+#include "agent-warnings.h"
 #include "clocks.h"
 
 #define SWEEP_INTERVAL_NS (250 * CALOR_NS_PER_MS)
@@ -283,7 +283,7 @@ static gboolean on_obstacle(CalorAgentReader *reader, const Message *message)
     return FALSE;
   if (g_hash_table_size(reader->named_obstacles) < MAX_NAMED_OBSTACLES) {
     char *path = copy_rest(message);
-    calor_agent_obstacle_warn(reader->recorder, path, message->obstacle);
+    calor_agent_warn_of_obstacle(reader->recorder, path, message->obstacle);
     g_hash_table_add(reader->named_obstacles, path);
   }
   return TRUE;
@@ -291,9 +291,7 @@ static gboolean on_obstacle(CalorAgentReader *reader, const Message *message)
 
 static gboolean on_no_timer(CalorAgentReader *reader, const Message *message)
 {
-  calor_recorder_log(reader->recorder, CALOR_LOG_WARNING,
-                     "some threads got no sampling timer, so their time is unsampled; raise the "
-                     "limit of pending signals (ulimit -i), or use -knob sampling-mode=hw");
+  calor_agent_warn(reader->recorder, CALOR_AGENT_NO_TIMER);
   return TRUE;
 }
 
@@ -365,9 +363,7 @@ static gboolean report_losses(CalorAgentReader *reader)
   if (n_others == 0)
     return n_samples > 0;
 
-  calor_recorder_log(reader->recorder, CALOR_LOG_WARNING,
-                     "the collector fell behind and missed news of threads or libraries, so some "
-                     "samples may have wrong or no names; leave it a free processor");
+  calor_agent_warn(reader->recorder, CALOR_AGENT_FELL_BEHIND);
   GHashTableIter iter;
   CalorImage *image;
   g_hash_table_iter_init(&iter, reader->images);
@@ -391,9 +387,7 @@ double calor_agent_reader_drain(CalorAgentReader *reader, CalorRecorder *recorde
     highest_load = MAX(highest_load, loads[message->pool]);
   }
   if (!is_intact)
-    calor_recorder_log(recorder, CALOR_LOG_WARNING,
-                       "the target wrote into the sampler's memory, so samples are missing or "
-                       "wrong; look for stray writes in it, or use -knob sampling-mode=hw");
+    calor_agent_warn(recorder, CALOR_AGENT_OVERWRITTEN);
 
   if (reader->now_ns >= reader->next_sweep_ns) {
     calor_image_table_sweep(reader->images, recorder, calor_monotonic_ns());
@@ -422,11 +416,8 @@ void calor_agent_reader_finish(CalorAgentReader *reader, CalorRecorder *recorder
   reader->channel->state = CALOR_CHANNEL_FINISHED;
   calor_agent_reader_drain(reader, recorder);
   calor_image_table_end_all(reader->images, recorder, reader->now_ns);
-}
-
-gboolean calor_agent_reader_has_met_agent(const CalorAgentReader *reader)
-{
-  return reader->has_met_agent;
+  if (!reader->has_met_agent)
+    calor_agent_warn(recorder, CALOR_AGENT_NEVER_LOADED);
 }
 
 CalorAgentReader *calor_agent_reader_new(CalorChannel *channel, guint64 interval_ns)

@@ -17,6 +17,4 @@ void calor_agent_reader_set_paused(CalorAgentReader *reader, gboolean paused);
 /* Stops the agents, delivers the rest, and ends every process. */
 void calor_agent_reader_finish(CalorAgentReader *reader, CalorRecorder *recorder);
 
-gboolean calor_agent_reader_has_met_agent(const CalorAgentReader *reader);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CalorAgentReader, calor_agent_reader_free)

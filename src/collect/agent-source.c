@@ -1,7 +1,6 @@
 #include "agent-source.h"
 
 #include "agent-location.h"
-#include "agent-obstacle.h"
 #include "agent-reader.h"
 #include "clocks.h"
 #include "wire-launch.h"
@@ -9,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/shm.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Agents have no descriptor to wake the collector with, so it paces itself by what it finds. */
@@ -28,9 +28,6 @@ typedef struct {
   char *preload_path;
   gboolean follow_child;
   guint wait_ms;
-  pid_t pid;
-  char *program; /* the target's, once that has been seen */
-  CalorWireObstacle obstacle;
 } AgentSource;
 
 char *calor_agent_find(void)
@@ -70,20 +67,8 @@ static char **prepare_environment(CalorEventSource *source, char **environment)
 static gboolean attach(CalorEventSource *source, pid_t pid, GError **error)
 {
   AgentSource *self = (AgentSource *)source;
-  self->pid = pid;
   self->channel->settings.only_pid = self->follow_child ? 0 : pid;
   return TRUE;
-}
-
-/* While the target lives there is a chance to learn why no agent speaks up. */
-static void inspect_target(AgentSource *self)
-{
-  g_autofree char *link = g_strdup_printf("/proc/%d/exe", self->pid);
-  CalorWireObstacle obstacle = calor_agent_obstacle_in_file(link);
-  if (obstacle != CALOR_OBSTACLE_NONE) {
-    self->obstacle = obstacle;
-    self->program = g_file_read_link(link, NULL);
-  }
 }
 
 static guint drain(CalorEventSource *source, CalorRecorder *recorder)
@@ -91,8 +76,6 @@ static guint drain(CalorEventSource *source, CalorRecorder *recorder)
   AgentSource *self = (AgentSource *)source;
   double load = calor_agent_reader_drain(self->reader, recorder);
 
-  if (!self->program && !calor_agent_reader_has_met_agent(self->reader))
-    inspect_target(self);
   if (load > COMFORTABLE_LOAD)
     self->wait_ms = MAX(self->wait_ms / 4, SHORTEST_WAIT_MS);
   else
@@ -107,12 +90,7 @@ static void set_paused(CalorEventSource *source, CalorRecorder *recorder, gboole
 
 static void finish(CalorEventSource *source, CalorRecorder *recorder)
 {
-  const AgentSource *self = (AgentSource *)source;
-
-  calor_agent_reader_finish(self->reader, recorder);
-  if (self->program || !calor_agent_reader_has_met_agent(self->reader))
-    calor_agent_obstacle_warn(recorder, self->program ? self->program : "the target",
-                              self->obstacle);
+  calor_agent_reader_finish(((AgentSource *)source)->reader, recorder);
 }
 
 static void free_source(CalorEventSource *source)
@@ -127,7 +105,6 @@ static void free_source(CalorEventSource *source)
   if (self->agent_fd >= 0)
     close(self->agent_fd);
   g_free(self->preload_path);
-  g_free(self->program);
   g_free(self);
 }
 
