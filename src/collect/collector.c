@@ -227,6 +227,16 @@ static void finish(Collection *collection, guint n_started, CalorCollectOutcome 
   }
 }
 
+/* Freeing the tables of a large program piece by piece takes a tenth of a second, which the user
+ * would wait for the report. They go with the process, and stay reachable for a leak checker. */
+static void retire_tables(CalorRunContext *context)
+{
+  static GSList *retired;
+
+  retired = g_slist_prepend(retired, g_steal_pointer(&context->resolver));
+  retired = g_slist_prepend(retired, g_steal_pointer(&context->modules));
+}
+
 static void clear_collection(Collection *collection)
 {
   CalorRunContext *context = &collection->context;
@@ -253,8 +263,10 @@ gboolean calor_collect(const CalorCollectOptions *options, CalorCollectOutcome *
   calor_signals_take_over();
   if (prepare(&collection, &failure))
     n_started = collect_runs(&collection, outcome, &failure);
-  if (n_started > 0)
+  if (n_started > 0) {
     finish(&collection, n_started, outcome);
+    retire_tables(&collection.context);
+  }
   clear_collection(&collection);
 
   g_autofree char *result_dir = collection.context.result_dir;

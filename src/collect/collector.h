@@ -34,6 +34,7 @@ typedef struct {
   int target_status;
 } CalorCollectOutcome;
 
-/* When the target could not be started, it fails and leaves nothing behind. */
+/* When the target could not be started, it fails and leaves nothing behind. It handles signals
+ * and waits for any child meanwhile, and its symbol tables are freed only with the process. */
 gboolean calor_collect(const CalorCollectOptions *options, CalorCollectOutcome *outcome,
                        GError **error);

@@ -14,9 +14,9 @@ typedef struct {
   guint64 clock_ns;   /* what the thread's clock should read by then */
   guint64 checked_ns; /* clock_ns at the last correction */
   guint64 balance_ns;
-  guint64 debt_ns; /* what samples have been given beyond the clock */
+  guint64 debt_ns;  /* what samples have been given beyond the clock */
   guint64 swing_ns; /* by how much samples have come early, and so may come late */
-  guint64 cpus;    /* a bit for each CPU that it has been on, modulo 64 */
+  guint64 cpus;     /* a bit for each CPU that it has been on, modulo 64 */
   guint64 reading_time_ns, reading_ns;
 } CalorCpuLedger;
 
