@@ -2,7 +2,7 @@
 
 #include "elf-file.h"
 #include "fd.h"
-#include "wire-launch.h"
+#include "host-processor.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,9 +11,10 @@
 #include <sys/statvfs.h>
 #include <sys/xattr.h>
 
-/* As in the kernel. */
+/* Both as in the kernel. */
 enum {
-  MAX_INTERPRETER_DEPTH = 5
+  HEAD_SIZE = 256,
+  MAX_INTERPRETER_DEPTH = 5,
 };
 
 G_GNUC_PRINTF(4, 5)
@@ -139,38 +140,47 @@ static const char *find_privilege(const char *path)
   return NULL;
 }
 
-typedef struct {
-  CalorProgramHead start; /* always ends in a zero byte */
-  gssize size;            /* -1 for a file that may be run and not read */
-} Head;
-
-static Head read_head(const char *path)
+static const char *find_obstacle(const CalorElfFile *file)
 {
-  g_auto(CalorFd) fd = open(path, O_RDONLY | O_CLOEXEC);
-  Head head = { .start.bytes = "" };
+  const char *loader = calor_elf_file_interpreter(file);
 
-  head.size = fd < 0 ? -1 : read(fd, &head.start, sizeof head.start - 1);
-  return head;
+  if (!g_str_equal(calor_elf_file_architecture(file), calor_host_processor.architecture))
+    return "is 32-bit or built for another processor";
+  if (!loader)
+    return "is statically linked";
+  if (!g_str_has_suffix(loader, calor_host_processor.loader_name))
+    return "uses a C library other than glibc";
+  return NULL;
 }
 
-static void inspect_binary(CalorProgram *program, const Head *head, gboolean is_interpreter)
+static gboolean inspect_binary(CalorProgram *program, const char *path, const char *subject,
+                               GError **error)
 {
-  static const char *const obstacles[CALOR_N_OBSTACLES] = {
-    [CALOR_OBSTACLE_STATIC] = "is statically linked",
-    [CALOR_OBSTACLE_FOREIGN] = "is not a 64-bit program for glibc",
-  };
-  const char *obstacle = find_privilege(program->binary_path);
+  /* One that may be run and not read stays unknown, and exec will judge it. */
+  g_autoptr(CalorElfFile) file = calor_elf_file_open(path, path, NULL);
+  const char *loader = file ? calor_elf_file_interpreter(file) : NULL;
+  const char *obstacle = find_privilege(path);
 
+  if (loader && g_path_is_absolute(loader) && !is_executable_file(loader))
+    return refuse(program, error, ENOENT,
+                  "its loader %s is missing; install it, or rebuild the program for this system",
+                  loader);
   program->changes_identity = obstacle != NULL;
-  program->is_plain_text =
-      !is_interpreter && head->size >= 0 && !memchr(head->start.bytes, 0, (gsize)head->size);
-  if (!obstacle)
-    obstacle = obstacles[calor_launch_check_elf(&head->start, (gsize)MAX(head->size, 0))];
-  if (obstacle && is_interpreter)
-    program->agent_obstacle =
-        g_strdup_printf("the interpreter %s %s", program->binary_path, obstacle);
-  else if (obstacle)
-    program->agent_obstacle = g_strdup_printf("%s %s", program->name, obstacle);
+  if (!obstacle && file)
+    obstacle = find_obstacle(file);
+  if (obstacle)
+    program->agent_obstacle = g_strdup_printf("%s %s", subject, obstacle);
+  return TRUE;
+}
+
+/* Returns the length, or -1. */
+static gssize read_head(const char *path, char head[HEAD_SIZE + 1])
+{
+  g_auto(CalorFd) fd = open(path, O_RDONLY | O_CLOEXEC);
+  gssize length = fd < 0 ? -1 : read(fd, head, HEAD_SIZE);
+
+  head[MAX(length, 0)] = '\0';
+  return length;
 }
 
 static char *find_interpreter(const CalorProgram *program, const char *head, GError **error)
@@ -193,16 +203,20 @@ static char *find_interpreter(const CalorProgram *program, const char *head, GEr
 /* A script is judged by the binary that ends up running it. */
 static gboolean inspect(CalorProgram *program, GError **error)
 {
-  program->binary_path = g_strdup(program->path);
+  g_autofree char *path = g_strdup(program->path);
+  char head[HEAD_SIZE + 1];
+
   for (int depth = 0; depth <= MAX_INTERPRETER_DEPTH; depth++) {
-    const Head head = read_head(program->binary_path);
-    if (!g_str_has_prefix(head.start.bytes, "#!")) {
-      inspect_binary(program, &head, depth > 0);
-      return TRUE;
+    gssize length = read_head(path, head);
+    if (!g_str_has_prefix(head, "#!")) {
+      g_autofree char *subject =
+          depth == 0 ? g_strdup(program->name) : g_strconcat("the interpreter ", path, NULL);
+      program->is_plain_text = depth == 0 && length >= 0 && (gssize)strlen(head) == length;
+      return inspect_binary(program, path, subject, error);
     }
-    g_free(program->binary_path);
-    program->binary_path = find_interpreter(program, head.start.bytes, error);
-    if (!program->binary_path)
+    g_free(path);
+    path = find_interpreter(program, head, error);
+    if (!path)
       return FALSE;
   }
   return refuse(program, error, ELOOP, "its #! lines lead in a circle; name a real interpreter");
@@ -222,28 +236,8 @@ CalorProgram *calor_program_find(const char *const *command, const char *working
   return inspect(program, error) ? g_steal_pointer(&program) : NULL;
 }
 
-void calor_program_explain_failure(const CalorProgram *program, int code, GError **error)
-{
-  static const char *const remedies[] = {
-    [E2BIG] = "give it fewer arguments",
-    [ENOEXEC] = "name a program that was linked for this machine",
-    [ETXTBSY] = "wait until it has been written",
-  };
-  const char *remedy = (gsize)code < G_N_ELEMENTS(remedies) ? remedies[code] : NULL;
-  g_autoptr(CalorElfFile) file = calor_elf_file_open(program->binary_path, program->name, NULL);
-  const char *loader = file ? calor_elf_file_interpreter(file) : NULL;
-
-  if (code == ENOENT && loader && !is_executable_file(loader))
-    refuse(program, error, code,
-           "its loader %s is missing; install it, or rebuild the program for this system", loader);
-  else
-    refuse(program, error, code, "%s; %s", g_strerror(code),
-           remedy ? remedy : "check that it runs by itself");
-}
-
 void calor_program_free(CalorProgram *program)
 {
-  g_free(program->binary_path);
   g_free(program->name);
   g_free(program->path);
   g_strfreev(program->arguments);

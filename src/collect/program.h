@@ -6,7 +6,6 @@
 typedef struct {
   char *name;        /* as the user gave it */
   char *path;        /* for exec, from the working directory */
-  char *binary_path; /* the same, or for a script the binary that runs it */
   char **arguments;  /* with the name first */
   char *working_dir; /* absolute, or NULL for the collector's own */
   /* Why the agent cannot be loaded into it or its interpreter, as a clause; NULL if it can. */
@@ -20,8 +19,5 @@ typedef struct {
 CalorProgram *calor_program_find(const char *const *command, const char *working_dir,
                                  GError **error);
 void calor_program_free(CalorProgram *program);
-
-/* Turns the errno of a failed exec into its cause and remedy. */
-void calor_program_explain_failure(const CalorProgram *program, int code, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CalorProgram, calor_program_free)

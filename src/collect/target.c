@@ -139,6 +139,23 @@ pid_t calor_target_pid(const CalorTarget *target)
   return target->pid;
 }
 
+static const char *exec_remedy(int code)
+{
+  static const struct {
+    int code;
+    const char *remedy;
+  } remedies[] = {
+    { ENOEXEC, "name a program that was linked for this machine" },
+    { ETXTBSY, "wait until it has been written" },
+    { E2BIG, "give it fewer arguments" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS(remedies); i++)
+    if (remedies[i].code == code)
+      return remedies[i].remedy;
+  return "check that it runs by itself";
+}
+
 gboolean calor_target_release(CalorTarget *target, GError **error)
 {
   int code = 0;
@@ -146,7 +163,8 @@ gboolean calor_target_release(CalorTarget *target, GError **error)
   target->launch_cpu_time_ns = calor_process_clock_ns(target->pid);
   send(target->channel_fd, "", 1, MSG_NOSIGNAL);
   if (recv(target->channel_fd, &code, sizeof code, MSG_WAITALL) == sizeof code) {
-    calor_program_explain_failure(target->program, code, error);
+    g_set_error(error, G_IO_ERROR, g_io_error_from_errno(code), "cannot run %s (%s); %s",
+                target->program->name, g_strerror(code), exec_remedy(code));
     return FALSE;
   }
   calor_fd_clear(&target->channel_fd);
