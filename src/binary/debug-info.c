@@ -14,10 +14,15 @@ struct CalorDebugInfo {
   CalorDwarfUnits *units;
   /* Range maps of units: those in .debug_aranges, and the rest, which is indexed on first use. */
   GArray *listed_units, *other_units;
-  GHashTable *line_maps; /* by Dwarf_CU */
-  GHashTable *functions; /* by the position of the entry */
+  GHashTable *code_units; /* by Dwarf_CU */
+  GHashTable *functions;  /* by the position of the entry */
   const char *missing_split_file;
 };
+
+typedef struct {
+  Dwarf_CU *handle, *full;
+  GArray *line_map;
+} CodeUnit;
 
 /* The inlined calls of one routine, while they are collected. */
 typedef struct {
@@ -76,6 +81,14 @@ static GArray *index_other_units(const CalorDebugInfo *info)
   return map;
 }
 
+static void free_code_unit(gpointer data)
+{
+  CodeUnit *unit = data;
+
+  g_array_unref(unit->line_map);
+  g_free(unit);
+}
+
 static void free_function(gpointer data)
 {
   CalorSourceFunction *function = data;
@@ -99,7 +112,7 @@ CalorDebugInfo *calor_debug_info_new(CalorElfFile *file, CalorElfFile *supplemen
     dwarf_setalt(image->dwarf, info->supplement->dwarf);
   info->units = calor_dwarf_units_new();
   info->listed_units = read_listed_units(image->dwarf);
-  info->line_maps = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+  info->code_units = g_hash_table_new_full(NULL, NULL, NULL, free_code_unit);
   info->functions = g_hash_table_new_full(NULL, NULL, NULL, free_function);
   return info;
 }
@@ -107,7 +120,7 @@ CalorDebugInfo *calor_debug_info_new(CalorElfFile *file, CalorElfFile *supplemen
 void calor_debug_info_free(CalorDebugInfo *info)
 {
   g_hash_table_unref(info->functions);
-  g_hash_table_unref(info->line_maps);
+  g_hash_table_unref(info->code_units);
   g_clear_pointer(&info->other_units, g_array_unref);
   g_array_unref(info->listed_units);
   calor_dwarf_units_free(info->units);
@@ -160,12 +173,15 @@ static Dwarf_CU *find_full_unit(CalorDebugInfo *info, Dwarf_Die *unit)
   Dwarf_CU *split = open_split_unit(unit);
   if (!split)
     split = open_moved_split_unit(info, unit);
-  if (split)
+  if (split) {
+    calor_dwarf_detach_from_file(dwarf_cu_getdwarf(split));
     calor_dwarf_units_set_skeleton(info->units, split, unit);
-  else if (!info->missing_split_file)
+    return split;
+  }
+  if (!info->missing_split_file)
     info->missing_split_file = calor_die_string(
         unit, dwarf_hasattr(unit, DW_AT_dwo_name) ? DW_AT_dwo_name : DW_AT_GNU_dwo_name);
-  return split ? split : unit->cu;
+  return unit->cu;
 }
 
 /* Returns NULL for a function with no name. */
@@ -241,33 +257,35 @@ static gboolean visit_call(Dwarf_Die *die, gpointer *parent, gpointer data)
   return TRUE;
 }
 
-static const GArray *get_line_map(CalorDebugInfo *info, Dwarf_Die *unit)
+static const CodeUnit *get_code_unit(CalorDebugInfo *info, Dwarf_Die *die)
 {
-  GArray *map = g_hash_table_lookup(info->line_maps, unit->cu);
+  CodeUnit *unit = g_hash_table_lookup(info->code_units, die->cu);
+  GBytes *programs = info->image->line_programs;
 
-  if (!map) {
-    GBytes *programs = info->image->line_programs;
-    map = programs && dwarf_hasattr(unit, DW_AT_stmt_list)
-              ? calor_line_program_run(programs, calor_die_number(unit, DW_AT_stmt_list))
-              : calor_range_map_new();
-    g_hash_table_insert(info->line_maps, unit->cu, map);
+  if (!unit) {
+    unit = g_new(CodeUnit, 1);
+    unit->handle = die->cu;
+    unit->full = find_full_unit(info, die);
+    unit->line_map = programs && dwarf_hasattr(die, DW_AT_stmt_list)
+                         ? calor_line_program_run(programs, calor_die_number(die, DW_AT_stmt_list))
+                         : calor_range_map_new();
+    g_hash_table_insert(info->code_units, die->cu, unit);
   }
-  return map;
+  return unit;
 }
 
-static void add_rows(const CallWalk *walk, Dwarf_Die *unit)
+static void add_rows(const CallWalk *walk, const CodeUnit *unit)
 {
-  const GArray *line_map = get_line_map(walk->info, unit);
   CalorSourceRow previous = { 0 };
 
   for (guint64 address = walk->start; address < walk->end;) {
     CalorRange bounds = { address, walk->end };
-    const CalorRange *line = calor_range_map_narrow(line_map, address, &bounds);
+    const CalorRange *line = calor_range_map_narrow(unit->line_map, address, &bounds);
     const CalorRange *call = calor_range_map_narrow(walk->call_map, address, &bounds);
     CalorSourceRow row = { .offset = address - walk->start, .call = call ? call->value : 0 };
 
     if (line && (guint32)line->value != 0)
-      row.file = calor_dwarf_units_file(walk->info->units, unit->cu, line->value >> 32);
+      row.file = calor_dwarf_units_file(walk->info->units, unit->handle, line->value >> 32);
     if (row.file)
       row.line = (guint32)line->value;
     if (row.offset == 0 || row.file != previous.file || row.line != previous.line
@@ -284,21 +302,21 @@ CalorRoutineSource calor_debug_info_describe(CalorDebugInfo *info, guint64 start
     .calls = g_array_new(FALSE, FALSE, sizeof(CalorSourceCall)),
     .rows = g_array_new(FALSE, FALSE, sizeof(CalorSourceRow)),
   };
-  Dwarf_Die unit;
+  Dwarf_Die die;
 
-  if (!info || !find_unit(info, start, &unit))
+  if (!info || !find_unit(info, start, &die))
     return source;
 
+  const CodeUnit *unit = get_code_unit(info, &die);
   g_autoptr(GArray) call_map = calor_range_map_new();
   CallWalk walk = { info, &source, start, end, call_map };
-  CalorScope *function =
-      calor_dwarf_units_find_function(info->units, find_full_unit(info, &unit), start);
+  CalorScope *function = calor_dwarf_units_find_function(info->units, unit->full, start);
   if (function) {
     source.function = get_function(info, &function->die);
     calor_die_walk(&function->die, NULL, visit_call, &walk);
     calor_range_map_flatten(call_map);
   }
-  add_rows(&walk, &unit);
+  add_rows(&walk, unit);
   return source;
 }
 

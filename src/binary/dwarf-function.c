@@ -105,6 +105,18 @@ static void qualify_contained_procedure(CalorDwarfUnits *units, Dwarf_Die *decla
   }
 }
 
+/* Minimal debug information leaves out scopes and parameters, which must not pass for none. */
+static gboolean is_declared_in_full(Dwarf_Die *declaration)
+{
+  Dwarf_Die unit;
+  const char *producer =
+      dwarf_diecu(declaration, &unit, NULL, NULL) ? calor_die_string(&unit, DW_AT_producer) : NULL;
+
+  if (producer && strstr(producer, " -g1"))
+    return FALSE;
+  return dwarf_haschildren(declaration) > 0 || dwarf_hasattr(declaration, DW_AT_decl_file);
+}
+
 static CalorName name_function(CalorDwarfUnits *units, Dwarf_Die *die)
 {
   const char *symbol = calor_die_linkage_name(die), *name = calor_die_string(die, DW_AT_name);
@@ -118,7 +130,7 @@ static CalorName name_function(CalorDwarfUnits *units, Dwarf_Die *die)
     return names;
 
   Language language = find_language(&declaration, die);
-  if (language == LANGUAGE_CPP && !is_outlined(die))
+  if (language == LANGUAGE_CPP && !is_outlined(die) && is_declared_in_full(&declaration))
     return calor_cpp_name_compose(units, &declaration);
   calor_name_from_symbol(&names, name, FALSE);
   if (language == LANGUAGE_FORTRAN)

@@ -3,6 +3,7 @@
 #include "elf-sections.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static const char needed_names[][24] = {
@@ -118,6 +119,22 @@ void calor_dwarf_image_free(CalorDwarfImage *image)
   g_free(image);
 }
 
+void calor_dwarf_detach_from_file(Dwarf *dwarf)
+{
+  gsize size = 0;
+  char *mapped = elf_rawfile(dwarf_getelf(dwarf), &size);
+
+  if (!mapped || (guintptr)mapped % (guintptr)getpagesize() != 0)
+    return;
+
+  void *copy = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (copy == MAP_FAILED)
+    return;
+  memcpy(copy, mapped, size);
+  if (mremap(copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, mapped) == MAP_FAILED)
+    munmap(copy, size);
+}
+
 Dwarf *calor_dwarf_open_in_place(CalorElfFile *file)
 {
   const char *path = calor_elf_file_path(file);
@@ -130,8 +147,10 @@ Dwarf *calor_dwarf_open_in_place(CalorElfFile *file)
   if (descriptor < 0)
     return NULL;
   Dwarf *dwarf = dwarf_begin(descriptor, DWARF_C_READ);
-  if (dwarf)
+  if (dwarf) {
     elf_cntl(dwarf_getelf(dwarf), ELF_C_FDDONE);
+    calor_dwarf_detach_from_file(dwarf);
+  }
   close(descriptor);
   return dwarf;
 }

@@ -22,4 +22,8 @@ void calor_dwarf_image_free(CalorDwarfImage *image);
  * NULL when the file has left its path. */
 Dwarf *calor_dwarf_open_in_place(CalorElfFile *file);
 
+/* libdw maps the files that it opens, and a rebuild may overwrite them in place. This gives the
+ * handle a copy of its own. */
+void calor_dwarf_detach_from_file(Dwarf *dwarf);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CalorDwarfImage, calor_dwarf_image_free)
