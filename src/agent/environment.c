@@ -12,28 +12,27 @@
 static char channel_value[PATH_MAX + 64];
 static const char *values[CALOR_N_VARIABLES];
 
-static const char *value_of(const char *entry, CalorLaunchVariable variable)
+static const char *value_of(const char *entry, const char *name)
 {
-  const char *name = calor_launch_variables[variable];
   for (; *name && *name == *entry; name++)
     entry++;
   return *name == '\0' && *entry == '=' ? entry + 1 : NULL;
 }
 
 /* Of several, the loader heeds the last. */
-static char **find_entry(char *const *environment, CalorLaunchVariable variable)
+static char **find_entry(char *const *environment, const char *name)
 {
   char *const *found = NULL;
   for (; environment && *environment; environment++)
-    if (value_of(*environment, variable))
+    if (value_of(*environment, name))
       found = environment;
   return (char **)found;
 }
 
-const char *calor_environment_find(char *const *environment, CalorLaunchVariable variable)
+const char *calor_environment_find(char *const *environment, const char *name)
 {
-  char **entry = find_entry(environment, variable);
-  return entry ? value_of(*entry, variable) : NULL;
+  char **entry = find_entry(environment, name);
+  return entry ? value_of(*entry, name) : NULL;
 }
 
 const char *calor_environment_value(CalorLaunchVariable variable)
@@ -41,9 +40,9 @@ const char *calor_environment_value(CalorLaunchVariable variable)
   return values[variable];
 }
 
-static char *append_name(char *end, CalorLaunchVariable variable)
+static char *append_name(char *end, const char *name)
 {
-  return calor_text_append(calor_text_append(end, calor_launch_variables[variable]), "=");
+  return calor_text_append(calor_text_append(end, name), "=");
 }
 
 /* Closing the gap from the front keeps the auxiliary vector right behind the last entry, where
@@ -56,28 +55,29 @@ static void remove_entry(char **entry)
   *environ++ = removed;
 }
 
-static void replace_entry(char **entry, CalorLaunchVariable variable, const char *value)
+static void replace_entry(char **entry, const char *name, const char *value)
 {
   long memory = calor_syscall(SYS_mmap, NULL, strlen(*entry), PROT_READ | PROT_WRITE,
                               MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (memory < 0)
     return;
-  calor_text_append(append_name((char *)memory, variable), value);
+  calor_text_append(append_name((char *)memory, name), value);
   *entry = (char *)memory;
 }
 
 static void restore(CalorLaunchVariable variable)
 {
-  char **entry = find_entry(environ, variable);
+  const char *name = calor_launch_variables[variable];
+  char **entry = find_entry(environ, name);
   size_t length = strlen(values[variable]);
-  const char *value = entry ? value_of(*entry, variable) : "";
+  const char *value = entry ? value_of(*entry, name) : "";
 
   if (!entry || strncmp(value, values[variable], length) != 0)
     return;
   if (value[length] == '\0')
     remove_entry(entry);
   else if (value[length] == ':')
-    replace_entry(entry, variable, value + length + 1);
+    replace_entry(entry, name, value + length + 1);
 }
 
 /* Returns what follows its comma, or NULL. */
@@ -90,7 +90,8 @@ static const char *parse_number(const char *text, uint64_t *number)
 
 bool calor_environment_take(int *segment, uint64_t *token)
 {
-  const char *value = calor_environment_find(environ, CALOR_VARIABLE_CHANNEL);
+  const char *value =
+      calor_environment_find(environ, calor_launch_variables[CALOR_VARIABLE_CHANNEL]);
   size_t length = value ? strcspn(value, ":") : 0;
   uint64_t id;
   if (length >= sizeof channel_value)
@@ -121,9 +122,9 @@ size_t calor_environment_extended_size(char *const *environment)
 {
   size_t size = (count_entries(environment) + CALOR_N_VARIABLES + 1) * sizeof(char *);
   for (int variable = 0; variable < CALOR_N_VARIABLES; variable++) {
-    const char *own = calor_environment_find(environment, variable);
-    size += strlen(calor_launch_variables[variable]) + strlen(values[variable])
-            + (own ? strlen(own) : 0) + sizeof "=:";
+    const char *name = calor_launch_variables[variable];
+    const char *own = calor_environment_find(environment, name);
+    size += strlen(name) + strlen(values[variable]) + (own ? strlen(own) : 0) + sizeof "=:";
   }
   return size;
 }
@@ -135,11 +136,12 @@ char **calor_environment_extend(char *const *environment, void *memory)
 
   calor_machine_copy(extended, environment, n * sizeof *extended);
   for (int variable = 0; variable < CALOR_N_VARIABLES; variable++) {
-    char **own = find_entry(environment, variable);
+    const char *name = calor_launch_variables[variable];
+    char **own = find_entry(environment, name);
     extended[own ? (size_t)(own - environment) : n++] = text;
-    text = calor_text_append(append_name(text, variable), values[variable]);
+    text = calor_text_append(append_name(text, name), values[variable]);
     if (own)
-      text = calor_text_append(calor_text_append(text, ":"), value_of(*own, variable));
+      text = calor_text_append(calor_text_append(text, ":"), value_of(*own, name));
     text++;
   }
   extended[n] = NULL;

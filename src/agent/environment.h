@@ -14,8 +14,8 @@ bool calor_environment_take(int *segment, uint64_t *token);
 /* Calor's part of the value. */
 const char *calor_environment_value(CalorLaunchVariable variable);
 
-/* The value in `environment`, which may be NULL; or NULL. */
-const char *calor_environment_find(char *const *environment, CalorLaunchVariable variable);
+/* getenv(), for any environment or none. */
+const char *calor_environment_find(char *const *environment, const char *name);
 
 /* Builds a copy of `environment` with Calor's variables in `memory`, of the size given for it. */
 size_t calor_environment_extended_size(char *const *environment);

@@ -43,6 +43,13 @@ static CalorWireHeader *claim_sample(const CalorAgentThread *thread, const Calor
                            sizeof(CalorWireSample) + calor_stack_plan_size(plan));
 }
 
+static CalorWireArrival arrival_of(const CalorAgentThread *thread, const ucontext_t *context)
+{
+  if (thread->has_dropped)
+    return CALOR_WIRE_AFTER_DROP;
+  return calor_machine_has_unblocked(context) ? CALOR_WIRE_AFTER_BLOCK : CALOR_WIRE_ON_TIME;
+}
+
 static void take_sample(CalorAgentThread *thread, const ucontext_t *context)
 {
   CalorStackPlan plan;
@@ -60,7 +67,7 @@ static void take_sample(CalorAgentThread *thread, const ucontext_t *context)
   CalorWireSample *sample = (CalorWireSample *)(header + 1);
   calor_threads_read_own_clock(&sample->clock);
   calor_syscall(SYS_getcpu, &sample->cpu);
-  sample->arrival = thread->has_dropped ? CALOR_WIRE_AFTER_DROP : calor_machine_arrival(context);
+  sample->arrival = arrival_of(thread, context);
   calor_machine_read_registers(context, sample->registers);
   calor_stack_copy(&plan, sample->pieces, (uint8_t *)(sample + 1));
   calor_channel_push(calor_agent.channel, header);

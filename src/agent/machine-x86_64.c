@@ -88,17 +88,13 @@ static bool is_before_call_return(const greg_t *registers, int distance)
          && registers[REG_R11] == registers[REG_EFL];
 }
 
-CalorWireArrival calor_machine_arrival(const ucontext_t *context)
+/* The call's number is gone, but rt_sigprocmask shows in its arguments and its result. */
+bool calor_machine_has_unblocked(const ucontext_t *context)
 {
   const greg_t *registers = context->uc_mcontext.gregs;
-  if (!is_before_call_return(registers, 0))
-    return CALOR_WIRE_ON_TICK;
-
-  /* The call's number is gone, but rt_sigprocmask shows in its arguments and its result. */
   int how = (int)registers[REG_RDI];
-  bool has_unblocked = (how == SIG_UNBLOCK || how == SIG_SETMASK) && registers[REG_RAX] == 0
-                       && registers[REG_R10] == sizeof(uint64_t);
-  return has_unblocked ? CALOR_WIRE_AFTER_BLOCK : CALOR_WIRE_AFTER_CALL;
+  return is_before_call_return(registers, 0) && (how == SIG_UNBLOCK || how == SIG_SETMASK)
+         && registers[REG_R10] == sizeof(uint64_t) && registers[REG_RAX] == 0;
 }
 
 /* The kernel put the outermost signal frame near the top, below a processor state of unknown size.

@@ -51,7 +51,8 @@ size_t calor_machine_signal_frame_size(void);
 
 void calor_machine_read_registers(const ucontext_t *context, uint64_t *registers);
 uintptr_t calor_machine_stack_pointer(const ucontext_t *context);
-CalorWireArrival calor_machine_arrival(const ucontext_t *context);
+/* Whether the thread is returning from a call that unblocks signals. */
+bool calor_machine_has_unblocked(const ucontext_t *context);
 
 /* For a thread that runs on an alternate stack: the stack pointer that it left behind, or 0. */
 uintptr_t calor_machine_outer_stack_pointer(const stack_t *alternate, uintptr_t stack_pointer);

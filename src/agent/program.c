@@ -10,6 +10,7 @@
 #include <limits.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/shm.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -65,14 +66,6 @@ static bool is_executable(int directory_fd, const char *path)
          && S_ISREG(file.st_mode) && file.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH);
 }
 
-static const char *search_path(void)
-{
-  for (char **entry = environ; entry && *entry; entry++)
-    if (strncmp(*entry, "PATH=", strlen("PATH=")) == 0)
-      return *entry + strlen("PATH=");
-  return "/bin:/usr/bin";
-}
-
 static void search(const char *name, const char *directories, char *found)
 {
   for (size_t length;; directories += length + 1) {
@@ -113,13 +106,30 @@ static CalorWireObstacle check_file(int directory_fd, const char *path)
   return is_loader(path) ? CALOR_OBSTACLE_NONE : check_elf(&head, size);
 }
 
-/* The process may have changed its user, its root or its namespaces since it started. */
-static bool can_reach_agent(void)
+/* The process may have changed its user, root, namespaces or limits since it started. */
+static CalorWireObstacle check_surroundings(void)
 {
   const char *agent = calor_environment_value(CALOR_VARIABLE_PRELOAD);
+  uid_t user = calor_syscall(SYS_geteuid);
   struct shmid_ds segment;
-  return calor_syscall(SYS_shmctl, calor_agent.segment, IPC_STAT, &segment) == 0
-         && calor_syscall(SYS_faccessat, AT_FDCWD, agent, R_OK) == 0;
+  struct rlimit address_space;
+
+  if (calor_syscall(SYS_shmctl, calor_agent.segment, IPC_STAT, &segment) < 0
+      || (user != 0 && user != segment.shm_perm.uid)
+      || calor_syscall(SYS_faccessat, AT_FDCWD, agent, R_OK) < 0)
+    return CALOR_OBSTACLE_ISOLATED;
+  if (calor_syscall(SYS_getrlimit, RLIMIT_AS, &address_space) == 0
+      && address_space.rlim_cur < 2 * calor_channel_size())
+    return CALOR_OBSTACLE_CRAMPED;
+  return CALOR_OBSTACLE_NONE;
+}
+
+/* An environment that names a channel has been extended already, perhaps by another calor. The
+ * other variable is ldd's, which runs nothing and would list the agent. */
+static bool is_left_alone(char *const *environment)
+{
+  return calor_environment_find(environment, calor_launch_variables[CALOR_VARIABLE_CHANNEL])
+         || calor_environment_find(environment, "LD_TRACE_LOADED_OBJECTS");
 }
 
 static bool is_followed(const CalorProgram *program)
@@ -133,23 +143,24 @@ bool calor_program_takes_agent(const CalorProgram *program, char *const *environ
 {
   const char *path = program->path;
 
-  /* An environment that names a channel has been extended already, perhaps by another calor. */
   calor_agent_start();
-  if (!path || !is_followed(program) || calor_environment_find(environment, CALOR_VARIABLE_CHANNEL))
+  if (!path || !is_followed(program) || is_left_alone(environment))
     return false;
 
   if (program->is_searched && !strchr(path, '/') && strlen(path) <= NAME_MAX) {
-    const char *directories = search_path();
+    const char *directories = calor_environment_find(environ, "PATH");
+    directories = directories ? directories : "/bin:/usr/bin";
     char *found = alloca(strlen(directories) + strlen(path) + sizeof "/");
     search(path, directories, found);
     path = found;
   }
+
+  uint32_t obstacle = check_surroundings();
   /* posix_spawn may yet change the directory, and so find what is missing here. */
   if (!is_executable(program->directory_fd, path))
-    return can_reach_agent();
-
-  uint32_t obstacle =
-      can_reach_agent() ? check_file(program->directory_fd, path) : CALOR_OBSTACLE_ISOLATED;
+    return obstacle == CALOR_OBSTACLE_NONE;
+  if (obstacle == CALOR_OBSTACLE_NONE)
+    obstacle = check_file(program->directory_fd, path);
   if (obstacle != CALOR_OBSTACLE_NONE)
     calor_agent_send(CALOR_WIRE_OBSTACLE, 0, &obstacle, sizeof obstacle, path);
   /* A static program ignores the variables, and passes them on to its own children. */

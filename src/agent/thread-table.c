@@ -16,6 +16,7 @@ enum {
   /* The kernel maps nothing this close to the first stack, whose limit a program may raise. */
   MAIN_STACK_GAP = 128 << 20,
   /* The low bits of the kernel's ids for the clocks of a thread. */
+  THREAD_TICK_CLOCK = 4,
   THREAD_USER_CLOCK = 5,
   THREAD_SCHEDULER_CLOCK = 6,
 };
@@ -41,6 +42,7 @@ bool calor_threads_holds(const void *address)
 /* Thread 0 is the caller. */
 static void read_clocks(uint32_t tid, CalorWireClock *clock)
 {
+  clock->ticked_ns = calor_agent_read_clock((clockid_t)(~tid << 3 | THREAD_TICK_CLOCK));
   clock->user_ns = calor_agent_read_clock((clockid_t)(~tid << 3 | THREAD_USER_CLOCK));
   clock->cpu_ns = calor_agent_read_clock((clockid_t)(~tid << 3 | THREAD_SCHEDULER_CLOCK));
 }

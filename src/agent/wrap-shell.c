@@ -39,8 +39,9 @@ static char *write_command(char *end, const char *original)
 {
   end = calor_text_append(end, "export");
   for (int variable = 0; variable < CALOR_N_VARIABLES; variable++) {
-    const char *own = calor_environment_find(environ, variable);
-    end = calor_text_append(calor_text_append(end, " "), calor_launch_variables[variable]);
+    const char *name = calor_launch_variables[variable];
+    const char *own = calor_environment_find(environ, name);
+    end = calor_text_append(calor_text_append(end, " "), name);
     end = append_quoted(calor_text_append(end, "="), calor_environment_value(variable));
     if (own)
       end = append_quoted(calor_text_append(end, ":"), own);

@@ -6,8 +6,8 @@ enum {
   /* Up to here a late sample is no more of a guess than a punctual one. */
   PUNCTUAL_INTERVALS = 2,
   /* A thread that runs in short bursts is missed by many ticks, and its samples make up for that.
-   * Beyond this it is in step with the tick, and they would not. */
-  UNLUCKY_INTERVALS = 25,
+   * Beyond this it is in step with the tick, and they would speak for the wrong code. */
+  UNLUCKY_INTERVALS = 6,
 };
 
 /* Returns the share of the stretch that was not paused. */
@@ -40,6 +40,7 @@ CalorClockGain calor_agent_clock_advance(CalorClockReading *last, CalorClockRead
   CalorClockReading latest = {
     MAX(last->time_ns, now.time_ns),
     MAX(last->cpu_ns, now.cpu_ns),
+    MAX(last->ticked_ns, now.ticked_ns),
     MAX(last->user_ns, now.user_ns),
   };
   CalorClockGain gain = { last->time_ns, latest.time_ns };
@@ -50,32 +51,37 @@ CalorClockGain calor_agent_clock_advance(CalorClockReading *last, CalorClockRead
   return gain;
 }
 
-static guint64 sample_weight_ns(guint64 gain_ns, guint64 user_gain_ns, CalorWireArrival arrival,
+static guint64 sample_weight_ns(CalorClockReading gained, CalorWireArrival arrival,
                                 guint64 interval_ns)
 {
   if (arrival == CALOR_WIRE_AFTER_DROP)
-    return MIN(gain_ns, interval_ns);
-  if (gain_ns <= PUNCTUAL_INTERVALS * interval_ns)
-    return gain_ns;
+    return MIN(gained.cpu_ns, interval_ns);
+  if (gained.cpu_ns <= PUNCTUAL_INTERVALS * interval_ns)
+    return gained.cpu_ns;
 
   /* Ticks in user code that brought no sample show that the signal was blocked. The thread now
    * stands where it unblocked it, which says nothing of where the time went. */
-  if (arrival == CALOR_WIRE_AFTER_BLOCK || user_gain_ns > interval_ns + interval_ns / 2)
+  if (arrival == CALOR_WIRE_AFTER_BLOCK || gained.user_ns > interval_ns + interval_ns / 2)
     return 0;
-  if (arrival == CALOR_WIRE_AFTER_CALL || gain_ns <= UNLUCKY_INTERVALS * interval_ns)
-    return gain_ns;
-  return interval_ns;
+  /* Ticks in the kernel, however many, belong to the one call or fault that it is coming from. */
+  if (gained.cpu_ns / 2 <= gained.ticked_ns + UNLUCKY_INTERVALS * interval_ns / 2)
+    return gained.cpu_ns;
+  return MAX(gained.ticked_ns, interval_ns);
 }
 
 CalorClockGain calor_agent_clock_sample(CalorClockReading *last, CalorClockReading now,
                                         const GArray *pauses, CalorWireArrival arrival,
                                         guint64 interval_ns)
 {
-  guint64 user_gain_ns = calor_excess(now.user_ns, last->user_ns);
+  CalorClockReading gained = {
+    .ticked_ns = calor_excess(now.ticked_ns, last->ticked_ns),
+    .user_ns = calor_excess(now.user_ns, last->user_ns),
+  };
   CalorClockGain gain = calor_agent_clock_advance(last, now, pauses);
 
+  gained.cpu_ns = gain.unsampled_ns;
   if (gain.end_ns >= now.time_ns) {
-    gain.sampled_ns = sample_weight_ns(gain.unsampled_ns, user_gain_ns, arrival, interval_ns);
+    gain.sampled_ns = MIN(sample_weight_ns(gained, arrival, interval_ns), gained.cpu_ns);
     gain.unsampled_ns -= gain.sampled_ns;
   }
   return gain;

@@ -7,7 +7,8 @@
 #include <glib.h>
 
 typedef struct {
-  guint64 time_ns, cpu_ns, user_ns;
+  guint64 time_ns;
+  guint64 cpu_ns, ticked_ns, user_ns; /* as in CalorWireClock */
 } CalorClockReading;
 
 typedef struct {

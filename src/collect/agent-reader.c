@@ -7,8 +7,8 @@
 #define SWEEP_INTERVAL_NS (250 * CALOR_NS_PER_MS)
 /* How long /proc is left alone after it did not explain an address. */
 #define MAPS_RETRY_NS (500 * CALOR_NS_PER_MS)
-/* A clock may include time from before the run: the launch, or the life of an adopted process. */
-#define CLOCK_SLACK_NS (60 * CALOR_NS_PER_S)
+/* How far a CPU clock can be ahead of the run, whose own clock is slewed and starts later. */
+#define MOST_CPU_NS(elapsed_ns) (2 * (elapsed_ns) + CALOR_NS_PER_S)
 
 enum {
   MAX_NAMED_OBSTACLES = 5
@@ -46,7 +46,8 @@ typedef struct {
 
 static CalorClockReading reading_of(const Message *message)
 {
-  return (CalorClockReading){ message->time_ns, message->clock.cpu_ns, message->clock.user_ns };
+  const CalorWireClock *clock = &message->clock;
+  return (CalorClockReading){ message->time_ns, clock->cpu_ns, clock->ticked_ns, clock->user_ns };
 }
 
 static char *copy_rest(const Message *message)
@@ -345,7 +346,7 @@ static gboolean handle(CalorAgentReader *reader, const CalorChannelMessage *raw)
   memcpy(&message.sample, raw->body, fixed_size);
   if (kinds[header->kind].has_clock) {
     message.clock.name[CALOR_WIRE_NAME_SIZE - 1] = '\0';
-    if (message.clock.cpu_ns > reader->now_ns - reader->start_ns + CLOCK_SLACK_NS)
+    if (message.clock.cpu_ns > MOST_CPU_NS(reader->now_ns - reader->start_ns))
       return FALSE;
   }
   if (!kinds[header->kind].starts_image)

@@ -19,6 +19,9 @@ enum {
 };
 #define COMFORTABLE_LOAD 0.25
 
+/* A timer this short is due at any tick that finds its thread running, even a very young one. */
+#define EVERY_TICK_NS (50 * CALOR_NS_PER_US)
+
 typedef struct {
   CalorEventSource source;
   CalorChannel *channel;
@@ -176,7 +179,7 @@ CalorEventSource *calor_agent_source_new(const CalorSamplerSettings *settings, G
 
   self->channel->settings = (CalorChannelSettings){
     .token = (guint64)g_random_int() << 32 | g_random_int(),
-    .interval_ns = settings->interval_ns,
+    .interval_ns = settings->interval_ns > calor_tick_ns() ? settings->interval_ns : EVERY_TICK_NS,
     .collector_pid = getpid(),
     .pid_namespace = own_pid_namespace(),
     .with_stacks = settings->with_stacks,

@@ -21,6 +21,7 @@ static const char *const obstacles[CALOR_N_OBSTACLES] = {
   [CALOR_OBSTACLE_PRIVILEGED] = "is setuid or setgid; profile a plain copy of it",
   [CALOR_OBSTACLE_ISOLATED] =
       "runs as another user or in a container; start calor there, or " USE_HW,
+  [CALOR_OBSTACLE_CRAMPED] = "has too little address space; raise its ulimit -v, or " USE_HW,
 };
 
 void calor_agent_warn(CalorRecorder *recorder, CalorAgentTrouble trouble)

@@ -45,7 +45,8 @@ enum {
 
 typedef struct {
   uint64_t cpu_ns;                 /* the thread's CPU clock, which runs on across exec */
-  uint64_t user_ns;                /* the ticks that found it in user code */
+  uint64_t ticked_ns;              /* the kernel's ticks that found it running */
+  uint64_t user_ns;                /* those of them that found it in user code */
   char name[CALOR_WIRE_NAME_SIZE]; /* empty when it could not be read */
 } CalorWireClock;
 
@@ -61,8 +62,7 @@ typedef struct {
 
 /* What a sample says of the time since the thread's last message. */
 typedef enum {
-  CALOR_WIRE_ON_TICK,     /* it interrupted user code */
-  CALOR_WIRE_AFTER_CALL,  /* it waited for the end of a system call, however long that was */
+  CALOR_WIRE_ON_TIME,
   CALOR_WIRE_AFTER_BLOCK, /* it waited for the thread to unblock the signal */
   CALOR_WIRE_AFTER_DROP,  /* samples before it were dropped */
 } CalorWireArrival;
@@ -82,5 +82,6 @@ typedef enum {
   CALOR_OBSTACLE_FOREIGN,
   CALOR_OBSTACLE_PRIVILEGED,
   CALOR_OBSTACLE_ISOLATED,
+  CALOR_OBSTACLE_CRAMPED,
   CALOR_N_OBSTACLES,
 } CalorWireObstacle;

@@ -14,24 +14,23 @@ static void test_weights(void)
 {
   static const struct {
     CalorWireArrival arrival;
-    guint64 gain, user_gain, sampled;
+    guint64 gain, ticked, user, sampled;
   } cases[] = {
-    { CALOR_WIRE_ON_TICK, 5, 4, 5 },
-    { CALOR_WIRE_ON_TICK, 30, 4, 30 }, /* bursts that several ticks missed */
-    { CALOR_WIRE_ON_TICK, 900, 4, 4 }, /* in step with the tick */
-    { CALOR_WIRE_ON_TICK, 30, 28, 0 }, /* blocked during a signal handler */
-    { CALOR_WIRE_AFTER_CALL, 900, 0, 900 },
-    { CALOR_WIRE_AFTER_CALL, 900, 896, 0 }, /* that handler ran at the end of a call */
-    { CALOR_WIRE_AFTER_BLOCK, 5, 0, 5 },
-    { CALOR_WIRE_AFTER_BLOCK, 900, 0, 0 },
-    { CALOR_WIRE_AFTER_DROP, 900, 900, 4 },
-    { CALOR_WIRE_AFTER_DROP, 3, 4, 3 },
+    { CALOR_WIRE_ON_TIME, 5, 4, 4, 5 },
+    { CALOR_WIRE_ON_TIME, 30, 4, 4, 30 },     /* bursts that several ticks missed */
+    { CALOR_WIRE_ON_TIME, 90, 4, 0, 4 },      /* in step with the tick */
+    { CALOR_WIRE_ON_TIME, 900, 880, 0, 900 }, /* a long system call */
+    { CALOR_WIRE_ON_TIME, 30, 28, 28, 0 },    /* blocked during a signal handler */
+    { CALOR_WIRE_AFTER_BLOCK, 5, 4, 0, 5 },
+    { CALOR_WIRE_AFTER_BLOCK, 900, 900, 0, 0 },
+    { CALOR_WIRE_AFTER_DROP, 900, 900, 900, 4 },
+    { CALOR_WIRE_AFTER_DROP, 3, 4, 4, 3 },
   };
   g_autoptr(GArray) pauses = pauses_of(NULL, 0);
 
   for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
-    CalorClockReading last = { 1000, 50, 40 };
-    CalorClockReading now = { 2000, 50 + cases[i].gain, 40 + cases[i].user_gain };
+    CalorClockReading last = { 1000, 50, 48, 40 };
+    CalorClockReading now = { 2000, 50 + cases[i].gain, 48 + cases[i].ticked, 40 + cases[i].user };
     CalorClockGain gain = calor_agent_clock_sample(&last, now, pauses, cases[i].arrival, INTERVAL);
     g_assert_cmpuint(gain.sampled_ns, ==, cases[i].sampled);
     g_assert_cmpuint(gain.unsampled_ns, ==, cases[i].gain - cases[i].sampled);
@@ -63,7 +62,7 @@ static void test_no_sample_in_a_pause(void)
 {
   g_autoptr(GArray) pauses = pauses_of(&(CalorPause){ 102, CALOR_NEVER }, 1);
   CalorClockReading last = { 100, 100 }, now = { 104, 104 };
-  CalorClockGain gain = calor_agent_clock_sample(&last, now, pauses, CALOR_WIRE_ON_TICK, INTERVAL);
+  CalorClockGain gain = calor_agent_clock_sample(&last, now, pauses, CALOR_WIRE_ON_TIME, INTERVAL);
 
   g_assert_cmpuint(gain.sampled_ns, ==, 0);
   g_assert_cmpuint(gain.unsampled_ns, ==, 2);
@@ -78,11 +77,11 @@ static void test_time_is_counted_once(void)
   for (guint64 step = 0; step < 10000; step++) {
     /* The jitter makes some readings arrive out of order. */
     guint64 cpu = step * 20 + g_test_rand_int_range(0, 150);
-    CalorClockReading now = { 2 * cpu, cpu, step * g_test_rand_int_range(0, 5) };
+    CalorClockReading now = { 2 * cpu, cpu, step * 4, step * g_test_rand_int_range(0, 5) };
     CalorClockGain gain =
         g_test_rand_bit()
             ? calor_agent_clock_advance(&last, now, pauses)
-            : calor_agent_clock_sample(&last, now, pauses, g_test_rand_int_range(0, 4), INTERVAL);
+            : calor_agent_clock_sample(&last, now, pauses, g_test_rand_int_range(0, 3), INTERVAL);
     g_assert_cmpuint(gain.start_ns, <=, gain.end_ns);
     counted += gain.sampled_ns + gain.unsampled_ns;
     highest = MAX(highest, cpu);
