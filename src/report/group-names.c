@@ -18,14 +18,13 @@ GPtrArray *calor_group_names(CalorProfile *profile, CalorGrouping grouping)
   return names;
 }
 
-char *calor_group_names_complain(CalorProfile *profile, CalorGrouping grouping, const char *key,
-                                 const char *value)
+char *calor_group_names_complain(CalorProfile *profile, CalorGrouping grouping, const char *value)
 {
+  const char *key = calor_grouping_info(grouping)->name;
   g_autoptr(GPtrArray) names = calor_group_names(profile, grouping);
   g_autofree char *listing = g_strdup_printf("list them with -filter '%s=?'", key);
   g_autofree char *hint = calor_nearest_name_hint(value, names, listing);
-  return g_strdup_printf("no %s with time is called '%s'; %s", calor_grouping_info(grouping)->name,
-                         value, hint);
+  return g_strdup_printf("no %s with time is called '%s'; %s", key, value, hint);
 }
 
 void calor_filter_add_named(CalorFilter *filter, CalorProfile *profile,
@@ -36,8 +35,7 @@ void calor_filter_add_named(CalorFilter *filter, CalorProfile *profile,
   g_autoptr(GArray) ids = calor_groups_find(profile, grouping, named->value);
 
   if (!ids->len) {
-    g_ptr_array_add(warnings,
-                    calor_group_names_complain(profile, grouping, named->key, named->value));
+    g_ptr_array_add(warnings, calor_group_names_complain(profile, grouping, named->value));
     if (!condition.exclude)
       g_array_append_val(filter->conditions, condition);
   }

@@ -4,7 +4,6 @@
 #include "filter.h"
 
 typedef struct {
-  const char *key; /* as the user knows it */
   const char *value;
   CalorCondition condition; /* with no id in its group */
 } CalorNamedCondition;
@@ -12,9 +11,8 @@ typedef struct {
 /* The labels of the groups that have time, hottest first. */
 GPtrArray *calor_group_names(CalorProfile *profile, CalorGrouping grouping);
 
-/* "no KEY is called 'VALUE'; did you mean ...?" */
-char *calor_group_names_complain(CalorProfile *profile, CalorGrouping grouping, const char *key,
-                                 const char *value);
+/* "no GROUPING with time is called 'VALUE'; did you mean ...?" */
+char *calor_group_names_complain(CalorProfile *profile, CalorGrouping grouping, const char *value);
 
 /* Adds a condition for each group that the value may mean. When it means none, an inclusion lets
  * nothing pass, and a sentence is added to `warnings`. */

@@ -88,8 +88,8 @@ gboolean calor_source_report_prepare(CalorReport *report, GError **error)
   g_autoptr(GArray) functions =
       calor_groups_find(request->profile, CALOR_BY_FUNCTION, request->source_function);
   if (!functions->len) {
-    g_autofree char *complaint = calor_group_names_complain(request->profile, CALOR_BY_FUNCTION,
-                                                            "function", request->source_function);
+    g_autofree char *complaint =
+        calor_group_names_complain(request->profile, CALOR_BY_FUNCTION, request->source_function);
     g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT, complaint);
     return FALSE;
   }

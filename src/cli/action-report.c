@@ -1,0 +1,111 @@
+#include "actions.h"
+
+#include "regression.h"
+#include "terminal-text.h"
+
+#include <errno.h>
+#include <string.h>
+
+CalorFilter *calor_request_filter(const CalorRequest *request)
+{
+  CalorFilter *filter = calor_filter_new();
+  filter->call_stack_mode = request->call_stack_mode;
+  filter->show_inlines = request->shows_inlines;
+  g_array_append_vals(filter->times, request->times->data, request->times->len);
+  return filter;
+}
+
+static CalorExit list_groups(CalorProfile *profile, CalorGrouping grouping)
+{
+  g_autoptr(GPtrArray) names = calor_group_names(profile, grouping);
+  for (guint i = 0; i < names->len; i++)
+    calor_terminal_write(stdout, "", "", names->pdata[i], 0);
+  return calor_console_close(stdout, "the list");
+}
+
+/* The file is opened last, so that a report that fails leaves an earlier one as it was. */
+static CalorExit write_report(const CalorRequest *request, const CalorReport *report)
+{
+  const char *path = request->output_path;
+  FILE *stream = path ? fopen(path, "we") : stdout;
+  if (!stream) {
+    calor_console_say("cannot write %s: %s; give -report-output another path", path,
+                      strerror(errno));
+    return CALOR_EXIT_FAILED;
+  }
+
+  CalorOutput output = calor_console_output(stream);
+  if (request->width != CALOR_UNSET)
+    output.width = request->width;
+  if (request->delimiter != CALOR_UNSET)
+    output.delimiter = (char)request->delimiter;
+  calor_report_write(report, &output);
+  CalorExit status = calor_console_close(stream, path ? path : "the report");
+
+  if (request->format != CALOR_FORMAT_JSON && !request->is_quiet) {
+    for (guint i = 0; i < report->warnings->len; i++)
+      calor_console_say("warning: %s", (const char *)report->warnings->pdata[i]);
+  }
+  return status;
+}
+
+static CalorExit check_gate(const CalorRequest *request, CalorProfile *profile,
+                            const CalorFilter *filter)
+{
+  g_autoptr(GError) error = NULL;
+  g_autofree char *outcome = NULL;
+  gboolean has_regressed = FALSE;
+
+  if (!calor_regression_check(profile, filter, request->gate_metric, request->gate_percent,
+                              &has_regressed, &outcome, &error))
+    return calor_console_fail(CALOR_EXIT_FAILED, error);
+  if (has_regressed || !request->is_quiet)
+    calor_console_say("%s", outcome);
+  return has_regressed ? CALOR_EXIT_REGRESSION : CALOR_EXIT_DONE;
+}
+
+static CalorExit report_on(const CalorRequest *request, CalorProfile *profile)
+{
+  g_autoptr(CalorFilter) filter = calor_request_filter(request);
+  g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+  g_autoptr(GError) error = NULL;
+
+  for (guint i = 0; i < request->conditions->len; i++)
+    calor_filter_add_named(filter, profile,
+                           &g_array_index(request->conditions, CalorNamedCondition, i), warnings);
+
+  CalorReportRequest wanted = {
+    .profile = profile,
+    .filter = filter,
+    .format = request->format,
+    .groupings = request->groupings,
+    .columns = request->columns,
+    .sort_keys = request->sort_keys,
+    .limit = request->limit,
+    .source_function = request->source_function,
+    .source_search_dirs = (const char *const *)request->source_search_dirs->pdata,
+    .hides_advice = request->hides_advice,
+    .lists_columns = request->lists_columns,
+  };
+  g_autoptr(CalorReport) report = calor_report_new(request->report, &wanted, warnings, &error);
+  if (!report)
+    return calor_console_fail(CALOR_EXIT_USAGE, error);
+
+  CalorExit status = write_report(request, report);
+  return status == CALOR_EXIT_DONE && request->has_gate ? check_gate(request, profile, filter)
+                                                        : status;
+}
+
+CalorExit calor_action_report(const CalorRequest *request)
+{
+  g_autoptr(GError) error = NULL;
+  g_auto(GStrv) result_dirs = calor_request_find_results(request, &error);
+  g_autoptr(CalorProfile) profile =
+      result_dirs ? calor_profile_open((const char *const *)result_dirs, NULL, &error) : NULL;
+
+  if (!profile)
+    return calor_console_fail(CALOR_EXIT_FAILED, error);
+  if (request->listed_grouping != CALOR_UNSET)
+    return list_groups(profile, request->listed_grouping);
+  return report_on(request, profile);
+}

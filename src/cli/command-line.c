@@ -1,0 +1,181 @@
+#include "command-line.h"
+
+#include "arguments.h"
+#include "option-values.h"
+
+#define PASS_THROUGH_VARIABLE "AMPLXE_RUNTOOL_OPTIONS"
+
+static const CalorArgument *argument_at(const GArray *arguments, guint index)
+{
+  return &g_array_index(arguments, CalorArgument, index);
+}
+
+static gboolean apply(CalorRequest *request, const CalorArgument *argument, GError **error)
+{
+  const CalorOption *option = argument->option;
+  return !option->parse || option->parse(request, option, argument->value, error);
+}
+
+static gboolean is_question(const CalorArgument *argument)
+{
+  return !g_strcmp0(argument->value, "?");
+}
+
+/* Only a result knows its columns. */
+static gboolean needs_result_to_answer(const CalorOption *option)
+{
+  return (option->features & (CALOR_REPORT_HAS_COLUMNS | CALOR_REPORT_HAS_ORDER)) != 0;
+}
+
+static const CalorArgument *find_question(const CalorRequest *request, const GArray *arguments)
+{
+  for (guint i = 0; i < arguments->len; i++) {
+    const CalorArgument *argument = argument_at(arguments, i);
+    if (is_question(argument) && !(request->report && needs_result_to_answer(argument->option)))
+      return argument;
+  }
+  return NULL;
+}
+
+/* -help may go with another action, which is then its topic. */
+static gboolean read_action(CalorRequest *request, const GArray *arguments,
+                            const CalorArgument **help, GError **error)
+{
+  const CalorOption *chosen = NULL;
+
+  for (guint i = 0; i < arguments->len; i++) {
+    const CalorArgument *argument = argument_at(arguments, i);
+    const CalorOption *option = argument->option;
+    if (option->actions == CALOR_ACTION_HELP) {
+      *help = argument;
+    } else if (option->is_action) {
+      if (chosen)
+        return calor_usage_error(error, "-%s and -%s are two actions; run calor once for each",
+                                 chosen->name, option->name);
+      chosen = option;
+      request->action = option->actions;
+      if (!is_question(argument) && !apply(request, argument, error))
+        return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+static gboolean read_help_topic(CalorRequest *request, const CalorArgument *help, GError **error)
+{
+  char **words = request->target;
+  const char *name = help->value && *help->value ? help->value : *words ? *words++ : NULL;
+
+  request->topic = calor_option_of_action(request->action);
+  request->action = CALOR_ACTION_HELP;
+  if (request->topic || !name || g_str_equal(name, "?"))
+    return TRUE;
+
+  request->topic = calor_option_find(name, error);
+  if (!request->topic)
+    return FALSE;
+  return !*words || !request->topic->is_action
+         || apply(request, &(CalorArgument){ request->topic, *words }, error);
+}
+
+static gboolean check_applies(const CalorRequest *request, const CalorOption *option,
+                              GError **error)
+{
+  if (!(option->actions & request->action)) {
+    const CalorOption *owner = calor_option_of_action(option->actions & -option->actions);
+    return calor_usage_error(error, "-%s does not apply to -%s; it goes with -%s", option->name,
+                             calor_option_of_action(request->action)->name, owner->name);
+  }
+  if (request->report && (option->features & ~request->report->features))
+    return calor_usage_error(error,
+                             "-%s does not apply to the %s report; see calor -help report %s",
+                             option->name, request->report->name, request->report->name);
+  return TRUE;
+}
+
+static gboolean apply_options(CalorRequest *request, const GArray *arguments, GError **error)
+{
+  for (guint i = 0; i < arguments->len; i++) {
+    const CalorArgument *argument = argument_at(arguments, i);
+    if (!argument->option->is_action
+        && !(check_applies(request, argument->option, error) && apply(request, argument, error)))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean check_collection(CalorRequest *request, GError **error)
+{
+  const char *passed = g_getenv(PASS_THROUGH_VARIABLE);
+
+  if (!*request->target)
+    return calor_usage_error(error, "there is no program to profile; name it last, as in calor "
+                                    "-collect hotspots -- ./app");
+  if (request->duration_s > 0 && request->resume_after_s >= request->duration_s)
+    return calor_usage_error(error, "-duration would end the program before -resume-after starts "
+                                    "the sampling; make it the longer of the two");
+  if (passed && *passed)
+    calor_apply_idle_rule(request, &calor_option_find("run-pass-thru", NULL)->idle,
+                          PASS_THROUGH_VARIABLE, passed);
+  return TRUE;
+}
+
+static gboolean check_report(CalorRequest *request, GError **error)
+{
+  if (request->has_gate && request->result_dirs->len != 2)
+    return calor_usage_error(error,
+                             "-fail-on-regression needs two results; give -r BEFORE -r AFTER");
+
+  if (request->format == CALOR_UNSET)
+    request->format = request->delimiter == CALOR_UNSET ? CALOR_FORMAT_TEXT : CALOR_FORMAT_CSV;
+  if (request->delimiter != CALOR_UNSET && request->format != CALOR_FORMAT_CSV)
+    calor_request_notice(request, "-csv-delimiter has no effect: it goes with -format csv");
+  if (request->width > 0 && request->format != CALOR_FORMAT_TEXT)
+    calor_request_notice(request, "-report-width has no effect: it goes with -format text");
+  return TRUE;
+}
+
+static gboolean check_request(CalorRequest *request, GError **error)
+{
+  if (request->lists_choices) {
+    request->action = CALOR_ACTION_HELP;
+    return TRUE;
+  }
+  if (request->action == CALOR_ACTION_COLLECT)
+    return check_collection(request, error);
+  if (*request->target)
+    return calor_usage_error(error, "'%s' is no option, and -%s runs no program%s",
+                             *request->target, calor_option_of_action(request->action)->name,
+                             request->action == CALOR_ACTION_VERSION ? "; leave it out"
+                                                                     : "; name a result with -r");
+  return request->action != CALOR_ACTION_REPORT || check_report(request, error);
+}
+
+static gboolean read_request(CalorRequest *request, GError **error)
+{
+  g_autoptr(GArray) arguments = calor_arguments_split(request->arguments, &request->target, error);
+  const CalorArgument *help = NULL;
+
+  if (!arguments || !read_action(request, arguments, &help, error))
+    return FALSE;
+
+  const CalorArgument *question = find_question(request, arguments);
+  if (help)
+    return read_help_topic(request, help, error);
+  if (question) {
+    request->topic = question->option;
+    request->lists_choices = TRUE;
+  } else if (!request->action) {
+    return calor_usage_error(error, "there is no action; start with calor -collect hotspots -- "
+                                    "PROGRAM, or see calor -help");
+  } else if (!apply_options(request, arguments, error)) {
+    return FALSE;
+  }
+  return check_request(request, error);
+}
+
+CalorRequest *calor_command_line_parse(const char *const *arguments, GError **error)
+{
+  g_autoptr(CalorRequest) request = calor_request_new(arguments);
+  return read_request(request, error) ? g_steal_pointer(&request) : NULL;
+}

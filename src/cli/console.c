@@ -1,0 +1,73 @@
+#include "console.h"
+
+#include "terminal-text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum {
+  USUAL_TERMINAL_WIDTH = 80
+};
+
+void calor_console_init(void)
+{
+  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+    if (fcntl(fd, F_GETFD) < 0)
+      open("/", O_PATH | O_CLOEXEC);
+  }
+}
+
+void calor_console_survive_closed_pipes(void)
+{
+  signal(SIGPIPE, SIG_IGN);
+  signal(SIGXFSZ, SIG_IGN);
+}
+
+void calor_console_say(const char *format, ...)
+{
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *text = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+
+  /* In one write, since the target writes there too. */
+  g_autoptr(GString) line = g_string_new("calor: ");
+  calor_terminal_append(line, text);
+  g_string_append_c(line, '\n');
+  fputs(line->str, stderr);
+}
+
+CalorExit calor_console_fail(CalorExit status, const GError *error)
+{
+  calor_console_say("%s", error->message);
+  return status;
+}
+
+CalorOutput calor_console_output(FILE *stream)
+{
+  struct winsize size;
+  CalorOutput output = { .stream = stream, .delimiter = ',' };
+
+  output.is_terminal = ioctl(fileno(stream), TIOCGWINSZ, &size) == 0;
+  if (output.is_terminal)
+    output.width = size.ws_col ? size.ws_col : USUAL_TERMINAL_WIDTH;
+  return output;
+}
+
+CalorExit calor_console_close(FILE *stream, const char *name)
+{
+  /* A stream forgets why it failed, and errno may have changed since: one more write asks again. */
+  gboolean has_failed = ferror(stream);
+  if (has_failed)
+    fputc('\n', stream);
+  int cause = fclose(stream) ? errno : has_failed ? EIO : 0;
+
+  if (!cause || cause == EPIPE)
+    return CALOR_EXIT_DONE;
+  calor_console_say("cannot write %s: %s; it is incomplete", name, strerror(cause));
+  return CALOR_EXIT_FAILED;
+}

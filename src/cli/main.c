@@ -1,0 +1,40 @@
+#include "actions.h"
+#include "command-line.h"
+
+#include <locale.h>
+
+static int run(const CalorRequest *request)
+{
+  if (request->action == CALOR_ACTION_COLLECT)
+    return calor_action_collect(request);
+
+  calor_console_survive_closed_pipes();
+  switch (request->action) {
+  case CALOR_ACTION_REPORT:
+    return calor_action_report(request);
+  case CALOR_ACTION_COMMAND:
+    return calor_action_command(request);
+  case CALOR_ACTION_VERSION:
+    puts("calor " CALOR_VERSION);
+    return calor_console_close(stdout, "the version");
+  default:
+    return calor_action_help(request);
+  }
+}
+
+int main(int argc, char **argv)
+{
+  g_autoptr(GError) error = NULL;
+
+  /* Scripts read the reports, so their words and numbers are the same in every locale. */
+  setlocale(LC_CTYPE, "");
+  calor_console_init();
+
+  g_autoptr(CalorRequest) request =
+      calor_command_line_parse((const char *const *)argv + MIN(argc, 1), &error);
+  if (!request)
+    return calor_console_fail(CALOR_EXIT_USAGE, error);
+  for (guint i = 0; i < request->notices->len && !request->is_quiet; i++)
+    calor_console_say("%s", (const char *)request->notices->pdata[i]);
+  return run(request);
+}

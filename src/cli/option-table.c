@@ -1,0 +1,191 @@
+#include "option-table.h"
+
+#include "option-values.h"
+
+#define COLLECT CALOR_ACTION_COLLECT
+#define REPORT CALOR_ACTION_REPORT
+#define COMMAND CALOR_ACTION_COMMAND
+#define FIELD(name) .field = G_STRUCT_OFFSET(CalorRequest, name)
+#define CHOICES(...) .choices = ((const CalorChoice[]){ __VA_ARGS__, { NULL } })
+
+#define SHORTEST_TIME_S 0.001
+
+static const CalorOption options[] = {
+  { "collect", 'c', "TYPE", COLLECT, calor_parse_analysis,
+    "Runs a program under an analysis and stores a result", .is_action = TRUE, .noun = "analysis",
+    .add_choices = calor_add_analyses },
+  { "report", 'R', "NAME", REPORT, calor_parse_report, "Prints a report on one or more results",
+    .is_action = TRUE, .noun = "report", .add_choices = calor_add_reports },
+  { "command", 'C', "NAME", COMMAND, calor_parse_command, "Controls a running collection",
+    .is_action = TRUE, .noun = "command",
+    CHOICES({ "pause", 0, "Stops sampling; the program runs on" }, { "resume", 1, "Samples again" },
+            { "stop", 2, "Ends the program and completes the result" },
+            { "status", 3, "Prints the state of the collection" },
+            { "mark", 4, "Puts a mark on the timeline" }) },
+  { "help", 'h', NULL, CALOR_ACTION_HELP, NULL, "Explains an action, as in -help collect hotspots",
+    .is_action = TRUE },
+  { "version", 0, NULL, CALOR_ACTION_VERSION, NULL, "Prints the version", .is_action = TRUE },
+
+  { "result-dir", 'r', "DIR", COLLECT | REPORT | COMMAND, calor_parse_result_dir,
+    "The result. A new one is r@@@{at} by default: the next free number and the analysis' code. "
+    "The default for reading is the highest-numbered one. Reports compare several." },
+  { "user-data-dir", 0, "DIR", COLLECT | REPORT | COMMAND, calor_parse_path,
+    "The folder that holds results, in place of the current one", FIELD(user_data_dir) },
+  { "quiet", 'q', NULL, COLLECT | REPORT | COMMAND, calor_parse_switch,
+    "Leaves only errors on standard error", FIELD(is_quiet) },
+
+  { "knob", 'k', "NAME=VALUE", COLLECT, calor_parse_knob, "A setting of the analysis; repeatable",
+    .noun = "knob", .add_choices = calor_add_knobs },
+  { "duration", 0, "SECONDS", COLLECT, calor_parse_duration, "Ends the program after this time",
+    FIELD(duration_s), .minimum = SHORTEST_TIME_S, .maximum = CALOR_LONGEST_TIME_S },
+  { "start-paused", 0, NULL, COLLECT, calor_parse_switch, "Takes no samples until -command resume",
+    FIELD(start_paused) },
+  { "resume-after", 0, "SECONDS", COLLECT, calor_parse_decimal,
+    "Starts paused, and resumes after this time", FIELD(resume_after_s),
+    .maximum = CALOR_LONGEST_TIME_S },
+  { "data-limit", 0, "MB", COLLECT, calor_parse_decimal,
+    "Stops collecting at this size while the program runs on. Default 1000; 0 is no limit.",
+    FIELD(data_limit_mb), .maximum = 1e9 },
+  { "repeat", 0, "N", COLLECT, calor_parse_integer,
+    "Stores N runs in one result, so that a comparison knows the noise between runs", FIELD(n_runs),
+    .minimum = 1, .maximum = 1000 },
+  { "app-working-dir", 0, "DIR", COLLECT, calor_parse_path, "Runs the program in this folder",
+    FIELD(working_dir) },
+  { "follow-child", 0, NULL, COLLECT, calor_parse_switch, "Leaves out child processes",
+    .is_on = TRUE, FIELD(follow_child) },
+  { "embed-sources", 0, NULL, COLLECT, calor_parse_switch, "Keeps source text out of the result",
+    .is_on = TRUE, FIELD(embed_sources) },
+  { "summary", 0, NULL, COLLECT, calor_parse_switch, "Prints no summary after the collection",
+    .is_on = TRUE, FIELD(shows_summary) },
+  { "return-app-exitcode", 0, NULL, COLLECT, calor_parse_switch,
+    "Exits with the program's own status, and not with 4, when that fails",
+    FIELD(returns_target_status) },
+
+  { "format", 0, "NAME", REPORT, calor_parse_choice, "The format; default text", FIELD(format),
+    .noun = "format",
+    CHOICES({ "text", CALOR_FORMAT_TEXT }, { "csv", CALOR_FORMAT_CSV },
+            { "json", CALOR_FORMAT_JSON }, { "html", CALOR_UNSET, .is_reserved = TRUE }) },
+  { "csv-delimiter", 0, "NAME|CHAR", REPORT, calor_parse_delimiter,
+    "Separates CSV fields, and implies -format csv; default comma", .noun = "delimiter",
+    CHOICES({ "comma", ',' }, { "tab", '\t' }, { "\\t", '\t' }, { "semicolon", ';' },
+            { "colon", ':' }) },
+  { "report-output", 0, "FILE", REPORT, calor_parse_path, "Writes the report to a file",
+    FIELD(output_path) },
+  { "report-width", 0, "N", REPORT, calor_parse_integer,
+    "Fits text into N columns. The default is the terminal's width; 0 is no limit.", FIELD(width),
+    .maximum = 1000000 },
+  { "group-by", 0, "KEY[,KEY]", REPORT, calor_parse_groupings,
+    "What each row stands for; default function", .features = CALOR_REPORT_HAS_GROUPINGS,
+    .noun = "grouping", .add_choices = calor_add_groupings },
+  { "column", 0, "TEXT[,TEXT]", REPORT, calor_parse_columns,
+    "Keeps the columns whose names contain a text, and the grouping columns",
+    .features = CALOR_REPORT_HAS_COLUMNS },
+  { "filter", 0, "KEY=VALUE", REPORT, calor_parse_filter,
+    "Counts only this function, module, thread and so on; KEY!=VALUE leaves it out. Repeats of "
+    "one key are ORed.",
+    .noun = "filter key", .add_choices = calor_add_filter_keys },
+  { "time-filter", 0, "BEGIN:END", REPORT, calor_parse_time_filter,
+    "Counts only this span, in seconds from the start; either end may be left out" },
+  { "limit", 0, "N", REPORT, calor_parse_integer, "Keeps the first N rows; 0 is all", FIELD(limit),
+    .maximum = G_MAXINT },
+  { "sort-asc", 0, "COLUMN[,COLUMN]", REPORT, calor_parse_rising_order, "Sorts rows, least first",
+    .features = CALOR_REPORT_HAS_ORDER },
+  { "sort-desc", 0, "COLUMN[,COLUMN]", REPORT, calor_parse_falling_order,
+    "Sorts rows, greatest first; the default is the first metric",
+    .features = CALOR_REPORT_HAS_ORDER },
+  { "source-object", 0, "function=NAME", REPORT, calor_parse_source_object,
+    "Lists a function's lines; with -group-by address or basic-block, its instructions",
+    .features = CALOR_REPORT_HAS_SOURCE },
+  { "fail-on-regression", 0, "[METRIC=]PERCENT", REPORT, calor_parse_gate,
+    "With two results, exits with 8 if the second's metric is significantly higher by more than "
+    "this. The default metric is Elapsed Time, or CPU Time under a filter.",
+    .maximum = 1e9, .noun = "metric", .add_choices = calor_add_gate_metrics },
+  { "report-knob", 0, "show-issues=BOOL", REPORT, calor_parse_report_knob,
+    "With false, leaves the advice out of a summary" },
+
+  { "inline-mode", 0, "MODE", COLLECT | REPORT, calor_parse_choice,
+    "Whether inlined functions count as functions; default on", FIELD(shows_inlines),
+    .noun = "inline mode",
+    CHOICES({ "on", TRUE, "Self time goes to the innermost inlined function" },
+            { "off", FALSE, "It goes to the function that holds the code" }) },
+  { "call-stack-mode", 0, "MODE", COLLECT | REPORT, calor_parse_choice,
+    "Where the time of system code goes; default user-plus-one", FIELD(call_stack_mode),
+    .noun = "call stack mode",
+    CHOICES({ "all", CALOR_STACKS_ALL, "Stays where it was spent" },
+            { "user-only", CALOR_STACKS_USER_ONLY, "To the user code that called it" },
+            { "user-plus-one", CALOR_STACKS_USER_PLUS_ONE,
+              "To the first system function that user code called" }) },
+  { "search-dir", 0, "DIR", COLLECT | REPORT, calor_parse_search_dir,
+    "Where a collection looks for debug files; repeatable" },
+  { "source-search-dir", 0, "DIR", COLLECT | REPORT, calor_parse_source_search_dir,
+    "Where to look for source files that have moved; repeatable" },
+
+  { "finalization-mode", 0, "MODE", COLLECT, calor_parse_choice, .noun = "finalization mode",
+    CHOICES({ "full", 0, "Symbols are resolved while the program runs" },
+            { "fast", 1, .is_reserved = TRUE }, { "deferred", 2, .is_reserved = TRUE },
+            { "none", 3, .is_reserved = TRUE }) },
+  { "auto-finalize", 0, NULL, COLLECT, calor_parse_fixed_switch, .is_on = TRUE },
+  { "analyze-system", 0, NULL, COLLECT, calor_parse_fixed_switch },
+  { "trace-mpi", 0, NULL, COLLECT, calor_parse_fixed_switch },
+
+  /* A result never holds raw stacks. */
+  { "discard-raw-data", 0, NULL, COLLECT | REPORT, calor_parse_switch },
+  { "run-pass-thru", 0, "TEXT", COLLECT, calor_parse_idle,
+    .idle = { CALOR_NAMES("--no-altstack", "-no-altstack", "-timestamp=sys", "--timestamp=sys"),
+              "the collector takes no such options" } },
+  { "mrte-mode", 0, "MODE", COLLECT, calor_parse_idle,
+    .idle = { CALOR_NAMES("auto", "native"), "Java and .NET runtimes are not traced" } },
+  { "strategy", 0, "TEXT", COLLECT, calor_parse_idle,
+    .idle = { CALOR_NAMES(":trace:trace"),
+              "every child process is profiled; use -no-follow-child, or -filter in a report" } },
+  { "target-duration-type", 0, "TYPE", COLLECT, calor_parse_idle,
+    .idle = { CALOR_NAMES("veryshort", "short"),
+              "it does not lengthen the interval; use -knob sampling-interval=MS" } },
+
+  { "collect-with", 0, "TYPE", .is_reserved = TRUE },
+  { "finalize", .is_reserved = TRUE },
+  { "archive", .is_reserved = TRUE },
+  { "import", 0, "FILE", .is_reserved = TRUE },
+  { "target-pid", 0, "PID", .is_reserved = TRUE },
+  { "target-process", 0, "NAME", .is_reserved = TRUE },
+  { "target-system", 0, "SYSTEM", .is_reserved = TRUE },
+  { "mpi-layout", 0, "LAYOUT", .is_reserved = TRUE },
+};
+
+const CalorOption *calor_options(guint *n_options)
+{
+  *n_options = G_N_ELEMENTS(options);
+  return options;
+}
+
+const CalorOption *calor_option_of_action(CalorAction action)
+{
+  for (guint i = 0; i < G_N_ELEMENTS(options); i++) {
+    if (options[i].is_action && options[i].actions == action)
+      return &options[i];
+  }
+  return NULL;
+}
+
+GArray *calor_option_choices(const CalorOption *option, const CalorRequest *request)
+{
+  GArray *choices = calor_choices_new();
+
+  for (const CalorChoice *choice = option->choices; choice && choice->name; choice++)
+    calor_choices_add(choices, *choice);
+  if (option->add_choices)
+    option->add_choices(request, choices);
+  return choices;
+}
+
+gboolean calor_option_pick(const CalorOption *option, const CalorRequest *request,
+                           const char *typed, int *id, GError **error)
+{
+  g_autoptr(GArray) choices = calor_option_choices(option, request);
+  const CalorChoice *choice =
+      calor_choices_pick(choices, &(CalorChoiceKind){ option->noun }, typed, error);
+
+  if (choice)
+    *id = choice->id;
+  return choice != NULL;
+}

@@ -1,0 +1,114 @@
+#include "option-values.h"
+
+#include <string.h>
+
+#define OFF CALOR_NAMES("false", "no", "off", "0")
+
+/* VTune's knobs that no analysis here has. With no shortfall, a knob is reserved. */
+static const struct {
+  const char *name;
+  CalorIdleRule rule;
+} foreign_knobs[] = {
+  { "analyze-openmp", { OFF, "OpenMP regions are not traced" } },
+  { "collection-detail",
+    { CALOR_NAMES("hotspots-sampling", "stack-sampling"),
+      "calls and loop trips are not counted" } },
+  { "enable-characterization-insights", { OFF, "hardware counters are not read" } },
+  { "event-mode", { CALOR_NAMES("all"), "both user and kernel time are counted" } },
+  { "sampling-and-waits", { NULL, "waits are not traced, and sampling-mode picks the sampler" } },
+  { "collect-memory-bandwidth", { OFF } },
+  { "event-config" },
+};
+
+void calor_add_analyses(const CalorRequest *request, GArray *choices)
+{
+  guint n_types;
+  const CalorAnalysisType *types = calor_analysis_types(&n_types);
+
+  for (guint i = 0; i < n_types; i++) {
+    CalorChoice choice = { types[i].name, (int)i, types[i].answers, !types[i].available };
+    calor_choices_add(choices, choice);
+    for (const char *const *alias = types[i].aliases; alias && *alias; alias++) {
+      choice.name = *alias;
+      calor_choices_add(choices, choice);
+    }
+    choice.name = types[i].code;
+    calor_choices_add(choices, choice);
+  }
+}
+
+gboolean calor_parse_analysis(CalorRequest *request, const CalorOption *option, const char *value,
+                              GError **error)
+{
+  guint n_types;
+  int id;
+  if (!calor_option_pick(option, request, value, &id, error))
+    return FALSE;
+  request->analysis = &calor_analysis_types(&n_types)[id];
+  return TRUE;
+}
+
+const CalorAnalysisType *calor_request_analysis(const CalorRequest *request)
+{
+  guint n_types;
+  return request->analysis ? request->analysis : calor_analysis_types(&n_types);
+}
+
+void calor_add_knobs(const CalorRequest *request, GArray *choices)
+{
+  const CalorAnalysisType *type = calor_request_analysis(request);
+  for (guint i = 0; i < type->n_knobs; i++)
+    calor_choices_add(choices, (CalorChoice){ type->knobs[i].name, (int)i, type->knobs[i].help });
+}
+
+static gboolean apply_foreign_knob(CalorRequest *request, guint index, const char *value,
+                                   GError **error)
+{
+  const CalorIdleRule *rule = &foreign_knobs[index].rule;
+  g_autofree char *setting = g_strconcat("-knob ", foreign_knobs[index].name, NULL);
+
+  if (!rule->shortfall && !(rule->needless && g_strv_contains(rule->needless, value)))
+    return calor_usage_error(error, "the knob '%s' is not in this release; leave it out",
+                             foreign_knobs[index].name);
+  calor_apply_idle_rule(request, rule, setting, value);
+  return TRUE;
+}
+
+gboolean calor_parse_knob(CalorRequest *request, const CalorOption *option, const char *value,
+                          GError **error)
+{
+  static const CalorChoiceKind kind = { "knob", .remedy = "list them with -knob '?'" };
+  const CalorAnalysisType *type = calor_request_analysis(request);
+  const char *equals = strchrnul(value, '=');
+  g_autofree char *name = g_strndup(value, equals - value);
+  g_autoptr(GArray) choices = calor_option_choices(option, request);
+
+  for (guint i = 0; i < G_N_ELEMENTS(foreign_knobs); i++)
+    calor_choices_add(choices, (CalorChoice){ foreign_knobs[i].name, (int)(type->n_knobs + i) });
+  const CalorChoice *choice = calor_choices_match(choices, &kind, name, error);
+  if (!choice)
+    return FALSE;
+  if (!*equals)
+    return calor_usage_error(error, "the knob needs a value; write -knob %s=VALUE", choice->name);
+  if (choice->id >= (int)type->n_knobs)
+    return apply_foreign_knob(request, choice->id - type->n_knobs, equals + 1, error);
+
+  const CalorKnob *knob = &type->knobs[choice->id];
+  if (g_str_equal(equals + 1, "?")) {
+    request->topic = option;
+    request->knob_topic = knob;
+    request->lists_choices = TRUE;
+    return TRUE;
+  }
+  char *parsed = calor_knob_parse(knob, equals + 1, error);
+  if (parsed)
+    g_hash_table_insert(request->knobs, (gpointer)knob->name, parsed);
+  return parsed != NULL;
+}
+
+gboolean calor_parse_duration(CalorRequest *request, const CalorOption *option, const char *value,
+                              GError **error)
+{
+  request->duration_s = 0;
+  return g_str_equal(value, "unlimited") || calor_parse_decimal(request, option, value, error);
+}
