@@ -4,6 +4,11 @@
 #include "stack-copy.h"
 #include "thread-table.h"
 
+enum {
+  LARGE_STACK_SIZE = 1 << 20,
+  LARGE_STACKS_PER_COPY = 4,
+};
+
 static CalorSignalAction next_action;
 
 static bool is_function(const CalorSignalAction *action)
@@ -50,10 +55,21 @@ static CalorWireArrival arrival_of(const CalorAgentThread *thread, const ucontex
   return calor_machine_has_unblocked(context) ? CALOR_WIRE_AFTER_BLOCK : CALOR_WIRE_ON_TIME;
 }
 
+static CalorWireBulk bulk_of(CalorAgentThread *thread, const CalorStackPlan *plan)
+{
+  if (calor_stack_plan_size(plan) < LARGE_STACK_SIZE)
+    return CALOR_WIRE_ORDINARY;
+  return thread->n_large_stacks++ % LARGE_STACKS_PER_COPY == 0 ? CALOR_WIRE_LARGE
+                                                               : CALOR_WIRE_LARGE_SKIPPED;
+}
+
 static void take_sample(CalorAgentThread *thread, const ucontext_t *context)
 {
   CalorStackPlan plan;
   calor_stack_plan(&plan, &thread->stack, context, calor_agent.settings.with_stacks);
+  CalorWireBulk bulk = bulk_of(thread, &plan);
+  if (bulk == CALOR_WIRE_LARGE_SKIPPED)
+    plan = (CalorStackPlan){ 0 };
 
   CalorWireHeader *header = claim_sample(thread, &plan);
   if (!header && calor_stack_plan_shorten(&plan))
@@ -68,6 +84,7 @@ static void take_sample(CalorAgentThread *thread, const ucontext_t *context)
   calor_threads_read_own_clock(&sample->clock);
   calor_syscall(SYS_getcpu, &sample->cpu);
   sample->arrival = arrival_of(thread, context);
+  sample->bulk = bulk;
   calor_machine_read_registers(context, sample->registers);
   calor_stack_copy(&plan, sample->pieces, (uint8_t *)(sample + 1));
   calor_channel_push(calor_agent.channel, header);

@@ -7,6 +7,7 @@
 typedef struct {
   CalorThread *recorded;
   CalorClockReading clock;
+  guint64 skipped_ns; /* of large stacks, for the next one that is copied */
   char name[CALOR_WIRE_NAME_SIZE + 1];
 } CalorImageThread;
 

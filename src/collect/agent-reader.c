@@ -70,6 +70,9 @@ static gboolean on_thread_clock(CalorAgentReader *reader, const Message *message
     CalorClockGain gain =
         calor_agent_clock_advance(&thread->clock, reading_of(message), reader->pauses);
     calor_image_name_thread(thread, reader->recorder, message->clock.name);
+    gain.start_ns = MAX(calor_excess(gain.start_ns, thread->skipped_ns), message->image->start_ns);
+    gain.unsampled_ns += thread->skipped_ns;
+    thread->skipped_ns = 0;
     record_unsampled(reader, thread, &gain);
   }
   return TRUE;
@@ -244,6 +247,16 @@ static int locate_pieces(const Message *message, CalorStackCopy *copies)
   return n_copies;
 }
 
+static guint64 pool_large_stacks(CalorImageThread *thread, CalorWireBulk bulk, guint64 weight_ns)
+{
+  if (bulk == CALOR_WIRE_ORDINARY || weight_ns == 0)
+    return weight_ns;
+
+  guint64 pooled_ns = thread->skipped_ns + weight_ns;
+  thread->skipped_ns = bulk == CALOR_WIRE_LARGE ? 0 : pooled_ns;
+  return pooled_ns - thread->skipped_ns;
+}
+
 static gboolean on_sample(CalorAgentReader *reader, const Message *message)
 {
   const CalorWireSample *wire = &message->sample;
@@ -266,6 +279,7 @@ static gboolean on_sample(CalorAgentReader *reader, const Message *message)
   CalorClockGain gain = calor_agent_clock_sample(
       &thread->clock, reading_of(message), reader->pauses, wire->arrival, reader->interval_ns);
   record_unsampled(reader, thread, &gain);
+  gain.sampled_ns = pool_large_stacks(thread, wire->bulk, gain.sampled_ns);
   if (gain.sampled_ns == 0)
     return TRUE;
 

@@ -67,10 +67,18 @@ typedef enum {
   CALOR_WIRE_AFTER_DROP,  /* samples before it were dropped */
 } CalorWireArrival;
 
+/* Copying megabytes at every tick would slow the very code that is measured. So only every few of
+ * the samples with a large stack have it copied, and those stand for the ones in between. */
+typedef enum {
+  CALOR_WIRE_ORDINARY,
+  CALOR_WIRE_LARGE,
+  CALOR_WIRE_LARGE_SKIPPED,
+} CalorWireBulk;
+
 typedef struct {
   CalorWireClock clock;
   uint32_t cpu;
-  uint32_t arrival;
+  uint16_t arrival, bulk;
   uint64_t registers[CALOR_WIRE_N_REGISTERS]; /* by DWARF number */
   CalorWirePiece pieces[CALOR_WIRE_MAX_PIECES];
 } CalorWireSample;

@@ -240,6 +240,17 @@ static void test_lost_samples(CalorRecorder *recorder, gconstpointer unused)
   assert_calls(recorder, "unsampled 10 8000; sample 10 4000; lost 2; ");
 }
 
+static void test_large_stacks_stand_for_one_another(CalorRecorder *recorder, gconstpointer unused)
+{
+  start_program(recorder);
+  send_clock(recorder, CALOR_WIRE_SAMPLE, 10, 10, 1500)->bulk = CALOR_WIRE_LARGE_SKIPPED;
+  send_clock(recorder, CALOR_WIRE_SAMPLE, 10, 10, 3500);
+  send_clock(recorder, CALOR_WIRE_SAMPLE, 10, 10, 7500)->bulk = CALOR_WIRE_LARGE;
+  send_clock(recorder, CALOR_WIRE_SAMPLE, 10, 10, 7800)->bulk = CALOR_WIRE_LARGE_SKIPPED;
+  send_clock(recorder, CALOR_WIRE_THREAD_END, 10, 10, 7850);
+  assert_calls(recorder, "sample 10 2000; sample 10 5000; unsampled 10 350; ");
+}
+
 static void test_unannounced_code(CalorRecorder *recorder, gconstpointer unused)
 {
   send_clock(recorder, CALOR_WIRE_START, 10, 10, 0);
@@ -300,6 +311,7 @@ int main(int argc, char **argv)
     { "/reader/recurring-pid", test_recurring_pid },
     { "/reader/fork-in-either-order", test_fork_in_either_order },
     { "/reader/lost-samples", test_lost_samples },
+    { "/reader/large-stacks", test_large_stacks_stand_for_one_another },
     { "/reader/unannounced-code", test_unannounced_code },
     { "/reader/impossible-sample", test_impossible_sample },
     { "/reader/no-agent", test_no_agent },

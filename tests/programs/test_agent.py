@@ -77,8 +77,10 @@ def test_coroutine_where_the_kernel_will_not_copy():
 
 
 def test_stack_of_megabytes_is_whole():
-    collect(build_scenes("odd_stacks"), "large-thread", 6)
-    assert under(stacks(), "run_large_frame", "large_frame", "work") > 0
+    truth = collect(build_scenes("odd_stacks"), "large-thread", 6)
+    found = stacks()
+    assert under(found, "work") == sampled(truth["work"], 4)
+    assert under(found, "run_large_frame", "large_frame", "work") > under(found, "[Truncated]")
 
 
 def test_stack_beyond_the_limit_is_cut():
@@ -225,7 +227,7 @@ def start_collector(script):
     return job
 
 
-def test_full_channel_drops_and_counts():
+def test_full_channel_cuts_stacks_and_never_blocks():
     job = start_collector(f"{build_scenes('odd_stacks')} large-thread 6")
     job.send_signal(signal.SIGSTOP)
     print(file=job.stdin, flush=True)
@@ -233,7 +235,7 @@ def test_full_channel_drops_and_counts():
     job.send_signal(signal.SIGCONT)
     job.communicate()
     found = stacks()
-    assert under(found, "work") == sampled(truth["work"])
+    assert under(found, "work") == sampled(truth["work"], 4)
     assert under(found, "[Truncated]", "work") > 0
 
 
@@ -260,3 +262,12 @@ def test_pause_leaves_no_time():
     found = stacks()
     assert under(found, "work") == sampled(0.05)
     assert under(found) < 0.3
+
+
+def test_agent_brings_only_the_c_library_and_its_wrappers():
+    support.require("objdump", "nm")
+    headers = [line.split() for line in run("objdump", "-p", support.AGENT).stdout.splitlines()]
+    needed = {words[1].split(".")[0] for words in headers if words[:1] == ["NEEDED"]}
+    assert needed <= {"libc", "libdl", "libpthread", "ld-linux-x86-64"}
+    exported = run("nm", "-D", "--defined-only", support.AGENT).stdout
+    assert "pthread_create" in exported and "calor" not in exported
