@@ -18,7 +18,6 @@ struct CalorElfFile {
   char *content_hash; /* made on first use */
   const char *architecture;
   GArray *segments;
-  gboolean has_compressed_sections;
 };
 
 static const struct {
@@ -78,24 +77,6 @@ static void read_segments(CalorElfFile *file, Elf *elf)
   }
 }
 
-static gboolean has_compressed_sections(Elf *elf)
-{
-  size_t names = 0;
-  GElf_Shdr header;
-
-  elf_getshdrstrndx(elf, &names);
-  for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-    if (!gelf_getshdr(section, &header))
-      continue;
-    if (header.sh_flags & SHF_COMPRESSED)
-      return TRUE;
-    const char *name = elf_strptr(elf, names, header.sh_name);
-    if (name && g_str_has_prefix(name, ".zdebug"))
-      return TRUE;
-  }
-  return FALSE;
-}
-
 CalorElfFile *calor_elf_file_new_from_bytes(GBytes *bytes, const char *path, GError **error)
 {
   gsize size = 0;
@@ -117,7 +98,6 @@ CalorElfFile *calor_elf_file_new_from_bytes(GBytes *bytes, const char *path, GEr
   file->architecture = name_architecture(&header);
   file->build_id = read_build_id(elf);
   file->segments = g_array_new(FALSE, FALSE, sizeof(Segment));
-  file->has_compressed_sections = has_compressed_sections(elf);
   read_segments(file, elf);
   return file;
 }
@@ -159,13 +139,6 @@ const char *calor_elf_file_path(const CalorElfFile *file)
 GBytes *calor_elf_file_bytes(const CalorElfFile *file)
 {
   return file->bytes;
-}
-
-GBytes *calor_elf_file_bytes_for_libdw(const CalorElfFile *file)
-{
-  if (!file->has_compressed_sections)
-    return g_bytes_ref(file->bytes);
-  return g_bytes_new(g_bytes_get_data(file->bytes, NULL), g_bytes_get_size(file->bytes));
 }
 
 gboolean calor_elf_file_has_changed(const CalorElfFile *file)

@@ -14,11 +14,8 @@ CalorElfFile *calor_elf_file_ref(CalorElfFile *file);
 void calor_elf_file_unref(CalorElfFile *file);
 
 const char *calor_elf_file_path(const CalorElfFile *file);
-/* Borrowed, and read-only. */
+/* Borrowed, and read-only: do not let libelf inflate sections, which rewrites their headers. */
 GBytes *calor_elf_file_bytes(const CalorElfFile *file);
-/* A new reference to bytes for one elf_memory() handle that will inflate sections, as
- * dwarf_begin_elf() does: libelf then rewrites their headers in place. Keep it until elf_end(). */
-GBytes *calor_elf_file_bytes_for_libdw(const CalorElfFile *file);
 /* A large file is mapped, so rewriting it in place changes our bytes. Whatever was read from it
  * since then must not be trusted. */
 gboolean calor_elf_file_has_changed(const CalorElfFile *file);

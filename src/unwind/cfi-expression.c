@@ -68,9 +68,13 @@ static guint64 load(Machine *machine, guint64 runtime_address, guint64 size)
 
   if (machine->outcome != CALOR_STEP_DONE || size > sizeof value)
     return fail(machine);
-  if (!calor_frame_state_read(machine->state, runtime_address, size, &value))
-    machine->outcome = CALOR_STEP_NOT_COPIED;
-  return value;
+  if (calor_frame_state_read(machine->state, runtime_address, size, &value))
+    return value;
+  /* No longer copy would help with the red zone, which the kernel leaves out. */
+  if (runtime_address < machine->state->registers.values[CALOR_REGISTER_SP])
+    return fail(machine);
+  machine->outcome = CALOR_STEP_NOT_COPIED;
+  return 0;
 }
 
 static guint64 compute(Machine *machine, guint atom, guint64 left, guint64 right)

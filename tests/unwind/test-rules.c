@@ -42,6 +42,7 @@ static void test_expressions(void)
           { DW_OP_neg, .offset = 5 }),
       CALOR_STEP_DONE, 5 },
     { OPS({ DW_OP_breg7, 9 }, { DW_OP_deref }), CALOR_STEP_NOT_COPIED },
+    { OPS({ DW_OP_breg7, -8ULL }, { DW_OP_deref }), CALOR_STEP_INVALID },
     { OPS({ DW_OP_breg3 }), CALOR_STEP_INVALID },
     { OPS({ DW_OP_lit1 }, { DW_OP_lit0 }, { DW_OP_div }), CALOR_STEP_INVALID },
     { OPS({ DW_OP_skip, -3ULL }), CALOR_STEP_INVALID },
