@@ -100,7 +100,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
   }
 
   keep_interruption(context);
-  switch (calor_agent.channel->state) {
+  switch (atomic_load(&calor_agent.channel->state)) {
   case CALOR_CHANNEL_RUNNING:
     take_sample(thread, context);
     break;

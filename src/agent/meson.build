@@ -25,7 +25,7 @@ agent_library = shared_module('calor-agent', agent_sources,
   c_args: [
     '-U_FILE_OFFSET_BITS',
     '-U_FORTIFY_SOURCE',
-    '-ffreestanding',
+    '-fno-builtin',
     '-fno-stack-protector',
     '-ftls-model=initial-exec',
   ],

@@ -58,7 +58,8 @@ static int exec_list(__typeof__(exec_path) *exec, const char *path, const char *
   return exec(path, argv, has_environment ? va_arg(rest, char *const *) : environ);
 }
 
-#define DEFINE_LIST_VARIANT(name, exec, has_environment)                                           \
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define DEFINE_LIST_VARIANT(name, path, exec, has_environment)                                     \
   CALOR_EXPORT int name(const char *path, const char *arg, ...)                                    \
   {                                                                                                \
     va_list rest;                                                                                  \
@@ -67,10 +68,11 @@ static int exec_list(__typeof__(exec_path) *exec, const char *path, const char *
     va_end(rest);                                                                                  \
     return result;                                                                                 \
   }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
-DEFINE_LIST_VARIANT(execl, exec_path, false)
-DEFINE_LIST_VARIANT(execle, exec_path, true)
-DEFINE_LIST_VARIANT(execlp, exec_searched, false)
+DEFINE_LIST_VARIANT(execl, path, exec_path, false)
+DEFINE_LIST_VARIANT(execle, path, exec_path, true)
+DEFINE_LIST_VARIANT(execlp, file, exec_searched, false)
 
 CALOR_EXPORT int execv(const char *path, char *const argv[])
 {

@@ -82,10 +82,10 @@ CALOR_EXPORT int mq_notify(mqd_t mqdes, const struct sigevent *notification)
   }
 
 #define DEFINE_LIST(name, Element)                                                                 \
-  CALOR_EXPORT int name(int mode, Element list[], int n, struct sigevent *sig)                     \
+  CALOR_EXPORT int name(int mode, Element list[], int nent, struct sigevent *sig)                  \
   {                                                                                                \
     struct sigevent copy;                                                                          \
-    return keep_handler(CALOR_NEXT(name)(mode, list, n, with_stand_in(sig, &copy)));               \
+    return keep_handler(CALOR_NEXT(name)(mode, list, nent, with_stand_in(sig, &copy)));            \
   }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
@@ -97,4 +97,5 @@ DEFINE_SYNC(aio_fsync, struct aiocb)
 DEFINE_SYNC(aio_fsync64, struct aiocb64)
 DEFINE_LIST(lio_listio, struct aiocb *const)
 DEFINE_LIST(lio_listio64, struct aiocb64 *const)
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 DEFINE_LIST(getaddrinfo_a, struct gaicb *)
