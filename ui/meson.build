@@ -1,7 +1,14 @@
 ui_files = [
   'banner.ui',
+  'bottom-up-view.ui',
+  'caller-callee-view.ui',
   'canvas.css',
+  'filter-bar.ui',
+  'grid.ui',
+  'result-page.ui',
   'shell.css',
+  'stack-pane.ui',
+  'summary-view.ui',
   'views.css',
 ]
 

@@ -1,0 +1,66 @@
+/* What the files of CalorGrid share. */
+#pragma once
+
+#include "grid-request.h"
+#include "job.h"
+#include "table-view.h"
+
+typedef struct {
+  const CalorColumn *column; /* NULL for the label, which comes first */
+  gboolean has_bar;
+} CalorShownColumn;
+
+struct _CalorGrid {
+  AdwBin parent_instance;
+  GtkBox *toolbar;
+  GtkEditable *search_entry;
+  GtkMenuButton *menu_button;
+  GtkSpinner *spinner;
+  CalorTableView *table;
+  GtkWidget *empty_box, *clear_button;
+  GtkLabel *empty_title, *empty_hint;
+  GtkWidget *popover;
+  GtkFileChooserNative *file_dialog;
+
+  CalorSession *session;
+  CalorGridKind kind;
+  CalorGridLevels levels;
+  CalorJob *job, *export_job;
+  guint spinner_id;
+
+  CalorRowState *state;
+  CalorRowList *list; /* NULL before the first answer */
+  GArray *shown;      /* CalorShownColumn */
+  CalorGroup subject; /* the session's selection when it was last looked at */
+
+  /* What the next answer has to do. */
+  gboolean needs_query, needs_rows, needs_scroll;
+  CalorGridMove move;
+};
+
+/* Makes the rows anew in the worker, now or when the grid is next mapped. */
+void calor_grid_refresh(CalorGrid *self, CalorGridMove move);
+void calor_grid_show_rows(CalorGrid *self);
+/* The title of the first column. */
+char *calor_grid_describe_labels(CalorGrid *self);
+
+/* grid-columns.c */
+void calor_grid_update_columns(CalorGrid *self);
+void calor_grid_sort_by_column(gpointer grid, guint column);
+/* The submenus that choose columns and their order. */
+GMenuModel *calor_grid_make_column_menu(CalorGrid *self);
+void calor_grid_reset_columns(CalorGrid *self);
+
+/* grid-actions.c */
+/* The label is plain text: an underscore in it is no mnemonic. */
+GMenuItem *calor_menu_item_new(const char *label, const char *action);
+void calor_grid_install_actions(GtkWidgetClass *class);
+void calor_grid_update_actions(CalorGrid *self);
+void calor_grid_activate_row(gpointer grid, guint row);
+void calor_grid_show_menu(gpointer grid, const GdkRectangle *where, gboolean on_header);
+void calor_grid_fill_menu_button(GtkMenuButton *button, gpointer grid);
+CalorCondition calor_grid_row_condition(CalorGrid *self, const CalorRow *row);
+
+/* grid-export.c */
+void calor_grid_copy(CalorGrid *self, gboolean all_rows);
+void calor_grid_export(CalorGrid *self);

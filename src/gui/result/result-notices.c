@@ -1,0 +1,76 @@
+/* The banners above the views of a result. */
+#include "result-page-private.h"
+
+#include "card.h"
+
+#include <glib/gi18n.h>
+
+static void add_failure(GString *text, const CalorResult *result, gboolean with_name)
+{
+  if (!result->target_failure && result->n_samples)
+    return;
+  if (text->len)
+    g_string_append_c(text, '\n');
+  if (with_name)
+    g_string_append_printf(text, "%s: ", result->name);
+  if (result->target_failure) {
+    g_autofree char *sentence = calor_sentence_new(result->target_failure);
+
+    g_string_append_printf(text, "%s ", sentence);
+  }
+  if (result->n_samples)
+    g_string_append(text, _("The figures cover the run up to its end."));
+  else if (result->target_failure)
+    g_string_append(text, _("No samples were taken. Check its parameters and run it again."));
+  else
+    g_string_append(text, _("No samples were taken: the program ended too soon, or only waited. "
+                            "Give it more work and run it again."));
+}
+
+static void show_failures(CalorResultPage *self, CalorProfile *profile)
+{
+  guint n_results = calor_profile_n_results(profile);
+  g_autoptr(GString) text = g_string_new(NULL);
+
+  for (guint i = 0; i < n_results; i++)
+    add_failure(text, calor_profile_result(profile, i), n_results > 1);
+  if (!text->len)
+    return;
+  calor_banner_show(self->failure_banner, CALOR_BANNER_ERROR, text->str);
+  if (n_results == 1)
+    calor_banner_set_button(self->failure_banner, _("Run Again"), "win.run-again",
+                            g_variant_new_string(self->dirs[0]));
+}
+
+static void show_warnings(CalorResultPage *self, CalorProfile *profile)
+{
+  const char *const *warnings = calor_profile_warnings(profile);
+  guint n_warnings = g_strv_length((char **)warnings);
+
+  if (!n_warnings)
+    return;
+
+  g_autofree char *text = calor_sentence_new(warnings[0]);
+  g_autofree char *label =
+      g_strdup_printf(ngettext("Show %u More", "Show %u More", n_warnings - 1), n_warnings - 1);
+  calor_banner_show(self->warning_banner, CALOR_BANNER_WARNING, text);
+  calor_banner_set_button(self->warning_banner, n_warnings > 1 ? label : _("Show Log"),
+                          "result.show-view", g_variant_new_string("log"));
+}
+
+void calor_result_page_show_notices(CalorResultPage *self)
+{
+  show_failures(self, calor_session_get_profile(self->session));
+  show_warnings(self, calor_session_get_profile(self->session));
+}
+
+void calor_result_page_offer_comparison(CalorResultPage *self, const char *earlier_dir)
+{
+  const char *dirs[] = { earlier_dir, self->dirs[0] };
+  g_autofree char *name = g_filename_display_basename(earlier_dir);
+  g_autofree char *label = g_strdup_printf(_("Compare with %s"), name);
+
+  calor_banner_show(self->offer_banner, CALOR_BANNER_INFO,
+                    _("See what has changed since the run before this one."));
+  calor_banner_set_button(self->offer_banner, label, "win.compare", g_variant_new_strv(dirs, 2));
+}

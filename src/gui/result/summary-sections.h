@@ -1,0 +1,28 @@
+/* The sections of the summary, as new widgets. One that would be empty is NULL. They copy what
+ * they show, and so outlive the summary. */
+#pragma once
+
+#include "card.h"
+#include "summary.h"
+
+/* summary-metrics.c */
+GtkWidget *calor_metric_section_new(const CalorSummary *summary);
+GtkWidget *calor_quality_section_new(const CalorSummary *summary);
+GtkWidget *calor_advice_section_new(const CalorSummary *summary);
+GtkWidget *calor_collection_section_new(const CalorSummary *summary);
+GtkWidget *calor_host_section_new(const CalorSummary *summary);
+
+/* summary-functions.c; their links use the action result.show-bottom-up. */
+GtkWidget *calor_hotspot_section_new(const CalorSummary *summary);
+GtkWidget *calor_change_section_new(const CalorSummary *summary);
+GtkWidget *calor_scaling_loss_section_new(const CalorSummary *summary);
+
+/* histogram-chart.c */
+GtkWidget *calor_histogram_section_new(const CalorSummary *summary);
+/* scaling-chart.c */
+GtkWidget *calor_scaling_section_new(const CalorSummary *summary);
+
+static inline const char *calor_summary_result_name(const CalorSummary *summary, guint result)
+{
+  return calor_profile_result(calor_tree_profile(summary->functions), result)->name;
+}

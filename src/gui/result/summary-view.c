@@ -1,0 +1,200 @@
+#include "summary-view.h"
+
+#include "job.h"
+#include "summary-sections.h"
+#include "trace.h"
+
+struct _CalorSummaryView {
+  AdwBin parent_instance;
+  GtkStack *states;
+  GtkWidget *scroller, *source_button, *filter_note;
+  GtkLabel *finding_label, *method_label;
+  GtkBox *sections;
+
+  CalorSession *session;
+  CalorJob *job;
+  gboolean is_stale;
+  CalorSummary *summary;
+  guint next_band, band_id;
+};
+
+G_DEFINE_FINAL_TYPE(CalorSummaryView, calor_summary_view, ADW_TYPE_BIN)
+
+typedef GtkWidget *(*SectionMaker)(const CalorSummary *summary);
+
+static GtkWidget *make_leading_functions(const CalorSummary *summary)
+{
+  return calor_change_section_new(summary) ?: calor_hotspot_section_new(summary);
+}
+
+static GtkWidget *make_trailing_functions(const CalorSummary *summary)
+{
+  return summary->n_results == 2 ? calor_hotspot_section_new(summary) : NULL;
+}
+
+/* The sections of a band stand side by side where they fit. */
+static const SectionMaker bands[][2] = {
+  { calor_scaling_section_new, calor_scaling_loss_section_new },
+  { make_leading_functions, calor_metric_section_new },
+  { calor_advice_section_new },
+  { calor_histogram_section_new, calor_quality_section_new },
+  { make_trailing_functions },
+  { calor_collection_section_new, calor_host_section_new },
+};
+
+typedef struct {
+  CalorProfile *profile;
+  CalorFilter *filter;
+} Request;
+
+static void request_free(gpointer data)
+{
+  Request *request = data;
+
+  calor_filter_free(request->filter);
+  calor_profile_unref(request->profile);
+  g_free(request);
+}
+
+static gpointer summarize(gpointer input, GCancellable *cancellable, GError **error)
+{
+  Request *request = input;
+
+  return calor_summary_new(request->profile, request->filter);
+}
+
+static gboolean add_band(CalorSummaryView *self, const SectionMaker *makers)
+{
+  GtkWidget *first = makers[0](self->summary);
+  GtkWidget *second = makers[1] ? makers[1](self->summary) : NULL;
+
+  if (first && second) {
+    GtkFlowBox *band =
+        g_object_new(GTK_TYPE_FLOW_BOX, "selection-mode", GTK_SELECTION_NONE, "column-spacing", 18,
+                     "row-spacing", 14, "max-children-per-line", 2, NULL);
+
+    gtk_flow_box_append(band, first);
+    gtk_flow_box_append(band, second);
+    gtk_widget_set_focusable(gtk_widget_get_parent(first), FALSE);
+    gtk_widget_set_focusable(gtk_widget_get_parent(second), FALSE);
+    gtk_box_append(self->sections, GTK_WIDGET(band));
+  } else if (first || second) {
+    gtk_box_append(self->sections, first ?: second);
+  }
+  return first || second;
+}
+
+/* One band in each turn of the main loop, as laying out all at once would stall it. */
+static gboolean add_next_band(gpointer data)
+{
+  CalorSummaryView *self = data;
+
+  while (self->next_band < G_N_ELEMENTS(bands)) {
+    if (add_band(self, bands[self->next_band++]))
+      return G_SOURCE_CONTINUE;
+  }
+  self->band_id = 0;
+  return G_SOURCE_REMOVE;
+}
+
+static void show_summary(gpointer owner, gpointer output, const GError *error)
+{
+  CalorSummaryView *self = owner;
+  CalorSummary *summary = output;
+  CalorProfile *profile = calor_session_get_profile(self->session);
+  guint32 function = summary->finding_function;
+
+  g_clear_pointer(&self->summary, calor_summary_free);
+  self->summary = summary;
+  self->is_stale = FALSE;
+  gtk_label_set_text(self->finding_label, summary->finding);
+  gtk_label_set_text(self->method_label, summary->method ?: "");
+  gtk_widget_set_visible(GTK_WIDGET(self->method_label), summary->method != NULL);
+  gtk_widget_set_visible(self->filter_note,
+                         calor_filter_is_narrowing(calor_session_get_filter(self->session)));
+  gtk_widget_set_visible(self->source_button,
+                         function && !calor_profile_function(profile, function)->is_stand_in);
+
+  for (GtkWidget *band; (band = gtk_widget_get_first_child(GTK_WIDGET(self->sections)));)
+    gtk_box_remove(self->sections, band);
+  g_clear_handle_id(&self->band_id, g_source_remove);
+  self->next_band = 0;
+  if (add_next_band(self))
+    self->band_id = g_idle_add(add_next_band, self);
+  gtk_stack_set_visible_child(self->states, self->scroller);
+  calor_trace_painted(GTK_WIDGET(self), "summary-shown");
+}
+
+static const CalorJobClass job_class = { summarize, show_summary, request_free,
+                                         (GDestroyNotify)calor_summary_free };
+
+static void update(CalorSummaryView *self)
+{
+  if (!self->is_stale || !gtk_widget_get_mapped(GTK_WIDGET(self)))
+    return;
+
+  Request request = { calor_profile_ref(calor_session_get_profile(self->session)),
+                      calor_filter_copy(calor_session_get_filter(self->session)) };
+  calor_job_start(self->job, g_memdup2(&request, sizeof request));
+}
+
+static void on_filter_changed(CalorSummaryView *self)
+{
+  self->is_stale = TRUE;
+  calor_job_cancel(self->job);
+  update(self);
+}
+
+static void on_source_clicked(CalorSummaryView *self)
+{
+  guint32 function = self->summary->finding_function;
+
+  calor_session_select(self->session, (CalorCondition){ { CALOR_BY_FUNCTION, function } });
+  calor_session_open_source(self->session, function, 0, 0);
+}
+
+GtkWidget *calor_summary_view_new(CalorSession *session)
+{
+  CalorSummaryView *self = g_object_new(CALOR_TYPE_SUMMARY_VIEW, NULL);
+
+  self->session = g_object_ref(session);
+  g_signal_connect_object(session, "filter-changed", G_CALLBACK(on_filter_changed), self,
+                          G_CONNECT_SWAPPED);
+  return GTK_WIDGET(self);
+}
+
+static void calor_summary_view_dispose(GObject *object)
+{
+  CalorSummaryView *self = CALOR_SUMMARY_VIEW(object);
+
+  g_clear_handle_id(&self->band_id, g_source_remove);
+  g_clear_pointer(&self->job, calor_job_free);
+  g_clear_pointer(&self->summary, calor_summary_free);
+  g_clear_object(&self->session);
+  G_OBJECT_CLASS(calor_summary_view_parent_class)->dispose(object);
+}
+
+static void calor_summary_view_class_init(CalorSummaryViewClass *class)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+
+  G_OBJECT_CLASS(class)->dispose = calor_summary_view_dispose;
+  gtk_widget_class_set_css_name(widget_class, "summary");
+  gtk_widget_class_set_template_from_resource(widget_class, "/org/calor/Calor/summary-view.ui");
+  gtk_widget_class_bind_template_child(widget_class, CalorSummaryView, states);
+  gtk_widget_class_bind_template_child(widget_class, CalorSummaryView, scroller);
+  gtk_widget_class_bind_template_child(widget_class, CalorSummaryView, source_button);
+  gtk_widget_class_bind_template_child(widget_class, CalorSummaryView, filter_note);
+  gtk_widget_class_bind_template_child(widget_class, CalorSummaryView, finding_label);
+  gtk_widget_class_bind_template_child(widget_class, CalorSummaryView, method_label);
+  gtk_widget_class_bind_template_child(widget_class, CalorSummaryView, sections);
+  gtk_widget_class_bind_template_callback(widget_class, on_source_clicked);
+}
+
+static void calor_summary_view_init(CalorSummaryView *self)
+{
+  self->is_stale = TRUE;
+  self->job = calor_job_new(&job_class, self);
+  gtk_widget_init_template(GTK_WIDGET(self));
+  g_signal_connect_after(self, "map", G_CALLBACK(update), NULL);
+}
