@@ -32,6 +32,7 @@ if get_option('gui')
   gnome = import('gnome')
   i18n = import('i18n')
   subdir('data')
+  subdir('po')
   subdir('ui')
 endif
 subdir('src')

@@ -15,3 +15,26 @@ compiled_schema = custom_target('gschemas.compiled',
   install: true,
   install_dir: get_option('datadir') / 'calor' / 'schemas',
 )
+
+install_subdir('icons', install_dir: get_option('datadir') / 'icons' / 'hicolor', strip_directory: true)
+
+desktop_file = i18n.merge_file(
+  input: configure_file(
+    input: app_id + '.desktop.in',
+    output: app_id + '.desktop.in',
+    configuration: {'BINDIR': get_option('prefix') / get_option('bindir')},
+  ),
+  output: app_id + '.desktop',
+  type: 'desktop',
+  po_dir: '..' / 'po',
+  install: true,
+  install_dir: get_option('datadir') / 'applications',
+)
+
+metainfo_file = i18n.merge_file(
+  input: app_id + '.metainfo.xml.in',
+  output: app_id + '.metainfo.xml',
+  po_dir: '..' / 'po',
+  install: true,
+  install_dir: get_option('datadir') / 'metainfo',
+)

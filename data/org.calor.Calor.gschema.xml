@@ -26,15 +26,15 @@
       <default>true</default>
       <summary>Whether the list of projects is shown</summary>
     </key>
-    <key name="open-projects" type="aay">
+    <key name="open-projects" type="as">
       <default>[]</default>
       <summary>Folders of the projects in the navigator</summary>
     </key>
-    <key name="last-project" type="ay">
-      <default>b''</default>
+    <key name="last-project" type="s">
+      <default>''</default>
       <summary>Folder of the project that the next start shows</summary>
     </key>
-    <key name="recent-items" type="aay">
+    <key name="recent-items" type="as">
       <default>[]</default>
       <summary>Folders of recent projects and results, newest first</summary>
     </key>

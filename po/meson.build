@@ -1,0 +1,1 @@
+i18n.gettext('calor', preset: 'glib', args: ['--no-location', '--add-comments=Translators'])

@@ -1,0 +1,13 @@
+/* Compare Results: chooses two or more results and their order, and activates win.compare. */
+#pragma once
+
+#include "workspace.h"
+
+#include <adwaita.h>
+
+#define CALOR_TYPE_COMPARE_DIALOG (calor_compare_dialog_get_type())
+G_DECLARE_FINAL_TYPE(CalorCompareDialog, calor_compare_dialog, CALOR, COMPARE_DIALOG, AdwWindow)
+
+/* It starts with `result_dirs`, which may be NULL, and adds their neighbours until it has two. */
+GtkWindow *calor_compare_dialog_new(GtkWindow *parent, CalorWorkspace *workspace,
+                                    const char *const *result_dirs);

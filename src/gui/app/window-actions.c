@@ -1,0 +1,218 @@
+#include "window-private.h"
+
+#include "dialogs.h"
+
+#include <glib/gi18n.h>
+
+static void on_path_chosen(GtkWidget *widget, const char *path)
+{
+  calor_window_open(CALOR_WINDOW(widget), (const char *[]){ path, NULL }, NULL, NULL);
+}
+
+static void ask_result(CalorWindow *self)
+{
+  calor_choose_path(GTK_WIDGET(self), _("Open Result"), TRUE, NULL, on_path_chosen);
+}
+
+static void ask_project(CalorWindow *self)
+{
+  g_autofree char *dir = calor_projects_default_dir();
+
+  calor_choose_path(GTK_WIDGET(self), _("Open Project"), TRUE, dir, on_path_chosen);
+}
+
+static void ask_comparison(CalorWindow *self)
+{
+  CalorResultTab *tab = calor_window_current_results(self);
+  CalorProject *project = calor_window_current_project(self);
+  GPtrArray *results = project ? calor_project_get_results(project) : NULL;
+  const CalorResultInfo *latest = results && results->len ? results->pdata[results->len - 1] : NULL;
+
+  calor_window_ask_comparison(self, tab && !calor_result_tab_has_failed(tab)
+                                        ? calor_result_tab_get_dirs(tab)
+                                        : (const char *[]){ latest ? latest->path : NULL, NULL });
+}
+
+static void configure_current(CalorWindow *self)
+{
+  CalorProject *project = calor_window_current_project(self);
+
+  if (project)
+    calor_window_configure(self, project);
+  else
+    calor_window_ask_new_project(self);
+}
+
+static void close_current(CalorWindow *self)
+{
+  calor_window_close_tab(self, calor_window_current_tab(self));
+}
+
+static void rename_current(CalorWindow *self)
+{
+  calor_window_ask_rename(self, calor_result_tab_get_dirs(calor_window_current_results(self))[0]);
+}
+
+static void start_paused(CalorWindow *self)
+{
+  calor_configure_page_start(CALOR_CONFIGURE_PAGE(calor_window_current_tab(self)), TRUE);
+}
+
+static void toggle_navigator(CalorWindow *self)
+{
+  adw_flap_set_reveal_flap(self->flap, !adw_flap_get_reveal_flap(self->flap));
+}
+
+static void toggle_output(CalorWindow *self)
+{
+  CalorResultTab *tab = calor_window_current_results(self);
+
+  calor_result_tab_set_show_output(tab, !calor_result_tab_get_show_output(tab));
+}
+
+static void show_shortcuts(CalorWindow *self)
+{
+  g_autoptr(GtkBuilder) builder = gtk_builder_new_from_resource("/org/calor/Calor/shortcuts.ui");
+  GtkWindow *shortcuts = GTK_WINDOW(gtk_builder_get_object(builder, "shortcuts"));
+
+  gtk_window_set_transient_for(shortcuts, GTK_WINDOW(self));
+  gtk_window_present(shortcuts);
+}
+
+static void open_path(CalorWindow *self, const char *path)
+{
+  on_path_chosen(GTK_WIDGET(self), path);
+}
+
+static void show_folder(CalorWindow *self, const char *path)
+{
+  calor_show_in_file_manager(GTK_WIDGET(self), path);
+}
+
+static void control_run(CalorWindow *self, const char *command)
+{
+  calor_result_tab_control(calor_window_running_tab(self), command);
+}
+
+static void show_toast(CalorWindow *self, const char *text)
+{
+  g_autofree char *markup = g_markup_escape_text(text, -1);
+  AdwToast *toast = adw_toast_new(markup);
+
+  adw_toast_set_timeout(toast, 3);
+  adw_toast_overlay_add_toast(self->toasts, toast);
+}
+
+static const struct {
+  const char *name;
+  void (*plain)(CalorWindow *self);
+  void (*with_text)(CalorWindow *self, const char *text);
+} actions[] = {
+  { "win.ask-comparison", ask_comparison },
+  { "win.close-tab", close_current },
+  { "win.configure", configure_current },
+  { "win.control", .with_text = control_run },
+  { "win.demo", calor_window_profile_demo },
+  { "win.forget", .with_text = calor_window_forget },
+  { "win.new-project", calor_window_ask_new_project },
+  { "win.open", .with_text = open_path },
+  { "win.open-project", ask_project },
+  { "win.open-result", ask_result },
+  { "win.rename", .with_text = calor_window_ask_rename },
+  { "win.rename-current", rename_current },
+  { "win.run", calor_window_run_current },
+  { "win.run-again", .with_text = calor_window_run_again },
+  { "win.shortcuts", show_shortcuts },
+  { "win.show-folder", .with_text = show_folder },
+  { "win.start-paused", start_paused },
+  { "win.toast", .with_text = show_toast },
+  { "win.toggle-navigator", toggle_navigator },
+  { "win.toggle-output", toggle_output },
+  { "win.trash", .with_text = calor_window_trash },
+};
+
+/* ui/shortcuts.ui and docs/desktop.md list these too. */
+static const struct {
+  const char *trigger, *action, *text;
+} keys[] = {
+  { "<Control>n", "win.new-project" },
+  { "<Control>o", "win.open-result" },
+  { "<Control><Shift>o", "win.open-project" },
+  { "<Control>t", "win.configure" },
+  { "<Control>d", "win.ask-comparison" },
+  { "<Control>w", "win.close-tab" },
+  { "<Control>q", "window.close" },
+  { "<Control>question", "win.shortcuts" },
+  { "F2", "win.rename-current" },
+  { "F4", "win.toggle-output" },
+  { "F5", "win.run" },
+  { "<Control>F5", "win.start-paused" },
+  { "<Shift>F5", "win.control", "stop" },
+  { "<Control>p", "win.control", "pause" },
+  { "<Control>m", "win.control", "mark" },
+  { "F9", "win.toggle-navigator" },
+};
+
+static void dispatch(GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  guint i = 0;
+
+  while (!g_str_equal(actions[i].name, name))
+    i++;
+  if (actions[i].plain) {
+    actions[i].plain(CALOR_WINDOW(widget));
+    return;
+  }
+
+  /* The action may destroy the widget that owns the parameter. */
+  g_autofree char *text = g_variant_dup_string(parameter, NULL);
+  actions[i].with_text(CALOR_WINDOW(widget), text);
+}
+
+static void compare_action(GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  g_auto(GStrv) dirs = g_variant_dup_strv(parameter, NULL);
+
+  if (g_strv_length(dirs) < 2)
+    calor_window_ask_comparison(CALOR_WINDOW(widget), (const char *const *)dirs);
+  else
+    calor_window_open(CALOR_WINDOW(widget), (const char *const *)dirs, NULL, NULL);
+}
+
+void calor_window_install_actions(GtkWidgetClass *widget_class)
+{
+  gtk_widget_class_install_action(widget_class, "win.compare", "as", compare_action);
+  for (guint i = 0; i < G_N_ELEMENTS(actions); i++)
+    gtk_widget_class_install_action(widget_class, actions[i].name, actions[i].plain ? NULL : "s",
+                                    dispatch);
+  for (guint i = 0; i < G_N_ELEMENTS(keys); i++) {
+    g_autoptr(GtkShortcut) shortcut = gtk_shortcut_new(
+        gtk_shortcut_trigger_parse_string(keys[i].trigger), gtk_named_action_new(keys[i].action));
+
+    if (keys[i].text)
+      gtk_shortcut_set_arguments(shortcut, g_variant_new_string(keys[i].text));
+    gtk_widget_class_add_shortcut(widget_class, shortcut);
+  }
+}
+
+void calor_window_update_actions(CalorWindow *self)
+{
+  GtkWidget *widget = GTK_WIDGET(self);
+  GtkWidget *tab = calor_window_current_tab(self);
+  CalorResultTab *results = calor_window_current_results(self);
+  gboolean is_at_rest = results && !calor_result_tab_is_running(results);
+  gboolean has_output = results && calor_result_tab_get_collection(results);
+
+  gtk_widget_action_set_enabled(widget, "win.close-tab", tab != NULL);
+  gtk_widget_action_set_enabled(widget, "win.control", calor_window_running_tab(self) != NULL);
+  gtk_widget_action_set_enabled(widget, "win.rename-current",
+                                is_at_rest && !calor_result_tab_has_failed(results)
+                                    && !calor_result_tab_get_dirs(results)[1]);
+  gtk_widget_action_set_enabled(widget, "win.run", tab != NULL);
+  gtk_widget_action_set_enabled(widget, "win.start-paused", tab && !results);
+  gtk_widget_action_set_enabled(widget, "win.toggle-output", has_output);
+  gtk_widget_set_visible(self->run_again_button, is_at_rest);
+  gtk_widget_set_visible(self->output_button, has_output);
+  gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(self->output_button),
+                               has_output && calor_result_tab_get_show_output(results));
+}

@@ -1,0 +1,192 @@
+#include "window-private.h"
+
+#include "compare-dialog.h"
+#include "dialogs.h"
+#include "name-dialog.h"
+#include "project-file.h"
+#include "result-dir.h"
+#include "settings.h"
+
+#include <glib/gi18n.h>
+
+CalorConfigurePage *calor_window_configure(CalorWindow *self, CalorProject *project)
+{
+  GtkWidget *tab;
+
+  for (int i = 0; (tab = calor_window_nth_tab(self, i)); i++) {
+    if (CALOR_IS_CONFIGURE_PAGE(tab)
+        && calor_configure_page_get_project(CALOR_CONFIGURE_PAGE(tab)) == project) {
+      calor_window_select_tab(self, tab);
+      return CALOR_CONFIGURE_PAGE(tab);
+    }
+  }
+  tab = calor_configure_page_new(project);
+  g_signal_connect_object(tab, "start", G_CALLBACK(calor_window_on_start), self, G_CONNECT_SWAPPED);
+  calor_window_add_tab(self, tab);
+  return CALOR_CONFIGURE_PAGE(tab);
+}
+
+CalorProject *calor_window_ensure_project(CalorWindow *self, const char *dir)
+{
+  g_autoptr(CalorRunConfig) config = calor_run_config_new();
+  g_autoptr(GError) error = NULL;
+
+  if (calor_project_file_exists(dir) || calor_project_file_write(dir, config, &error))
+    return calor_workspace_open_project(self->workspace, dir);
+
+  g_autofree char *body = g_strdup_printf(_("%s Choose another location."), error->message);
+  calor_show_error(GTK_WIDGET(self), _("Cannot Create the Project"), body);
+  return NULL;
+}
+
+CalorProject *calor_window_ensure_project_for(CalorWindow *self, const char *program)
+{
+  g_autofree char *parent = calor_projects_default_dir();
+  g_autofree char *name = g_filename_display_basename(program);
+  gboolean is_usable = name[0] != '.' && name[0] != '/';
+  g_autofree char *dir = g_build_filename(parent, is_usable ? name : _("project"), NULL);
+
+  return calor_window_ensure_project(self, dir);
+}
+
+static void on_project_named(CalorWindow *self, const char *response, CalorNameDialog *dialog)
+{
+  g_autofree char *dir = calor_name_dialog_get_path(dialog);
+  CalorProject *project = calor_window_ensure_project(self, dir);
+
+  if (project)
+    calor_window_configure(self, project);
+}
+
+static char *suggest_project_dir(void)
+{
+  g_autofree char *parent = calor_projects_default_dir();
+
+  for (guint number = 1;; number++) {
+    g_autofree char *dir = g_strdup_printf("%s/%s%u", parent, _("project"), number);
+
+    if (!g_file_test(dir, G_FILE_TEST_EXISTS))
+      return g_steal_pointer(&dir);
+  }
+}
+
+void calor_window_ask_new_project(CalorWindow *self)
+{
+  g_autofree char *dir = suggest_project_dir();
+  CalorNameDialog *dialog =
+      calor_name_dialog_new(GTK_WINDOW(self), _("New Project"), _("C_reate"), dir);
+
+  adw_message_dialog_set_body(ADW_MESSAGE_DIALOG(dialog),
+                              _("A project is a folder that remembers how to run your program, and "
+                                "holds its results."));
+  calor_name_dialog_offer_location(dialog);
+  g_signal_connect_swapped(dialog, "response::accept", G_CALLBACK(on_project_named), self);
+  gtk_window_present(GTK_WINDOW(dialog));
+}
+
+void calor_window_ask_comparison(CalorWindow *self, const char *const *result_dirs)
+{
+  gtk_window_present(calor_compare_dialog_new(GTK_WINDOW(self), self->workspace, result_dirs));
+}
+
+static CalorResultTab *show_results(CalorWindow *self, const char *const *dirs)
+{
+  GtkWidget *tab;
+
+  for (int i = 0; (tab = calor_window_nth_tab(self, i)); i++) {
+    if (CALOR_IS_RESULT_TAB(tab) && !calor_result_tab_has_failed(CALOR_RESULT_TAB(tab))
+        && g_strv_equal(calor_result_tab_get_dirs(CALOR_RESULT_TAB(tab)), dirs)) {
+      calor_window_select_tab(self, tab);
+      return CALOR_RESULT_TAB(tab);
+    }
+  }
+  tab = calor_result_tab_new(dirs);
+  calor_window_add_tab(self, tab);
+  for (; *dirs; dirs++)
+    calor_workspace_add_result(self->workspace, *dirs);
+  return CALOR_RESULT_TAB(tab);
+}
+
+static void configure_program(CalorWindow *self, const char *program)
+{
+  CalorProject *project = calor_window_ensure_project_for(self, program);
+
+  if (!project)
+    return;
+
+  CalorConfigurePage *page = calor_window_configure(self, project);
+  g_autoptr(CalorRunConfig) config = calor_run_config_copy(calor_configure_page_get_config(page));
+  calor_run_config_set(config, "application", program);
+  calor_configure_page_propose(page, config, NULL);
+}
+
+/* A file of a project or a result stands for its folder. */
+static char *resolve(const char *typed)
+{
+  g_autofree char *path = g_canonicalize_filename(typed, NULL);
+  g_autofree char *parent = g_path_get_dirname(path);
+
+  if (g_file_test(path, G_FILE_TEST_IS_REGULAR)
+      && (calor_result_dir_is_result(parent) || g_str_has_suffix(path, "/" CALOR_PROJECT_FILE)))
+    return g_steal_pointer(&parent);
+  return g_steal_pointer(&path);
+}
+
+/* A folder of results stands for its latest. What is no result is left to the result page. */
+static char *resolve_result(const char *path)
+{
+  char *latest = calor_result_dir_is_result(path) ? NULL : calor_result_dir_find_latest(path, NULL);
+
+  return latest ? latest : g_strdup(path);
+}
+
+/* Returns whether that is all that there is to open. */
+static gboolean open_project_or_program(CalorWindow *self, const char *path, gboolean wants_result)
+{
+  if (calor_project_file_exists(path)) {
+    CalorProject *project = calor_workspace_open_project(self->workspace, path);
+
+    if (!wants_result)
+      calor_window_configure(self, project);
+    return !wants_result;
+  }
+  if (wants_result || !g_file_test(path, G_FILE_TEST_IS_REGULAR)
+      || !g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))
+    return FALSE;
+  configure_program(self, path);
+  return TRUE;
+}
+
+void calor_window_open(CalorWindow *self, const char *const *paths, const char *view,
+                       const char *function)
+{
+  gboolean wants_result = paths[1] || view || function;
+  g_autoptr(GPtrArray) dirs = g_ptr_array_new_null_terminated(2, g_free, TRUE);
+
+  for (; *paths; paths++) {
+    g_autofree char *path = resolve(*paths);
+
+    if (!g_utf8_validate(path, -1, NULL)) {
+      calor_show_toast(GTK_WIDGET(self), _("Rename %s to open it: its name is not UTF-8"), path);
+      return;
+    }
+    if (open_project_or_program(self, path, wants_result))
+      return;
+    g_ptr_array_add(dirs, resolve_result(path));
+  }
+
+  CalorResultTab *tab = show_results(self, (const char *const *)dirs->pdata);
+  if (view || function)
+    calor_result_tab_show(tab, view, function);
+}
+
+void calor_window_restore(CalorWindow *self)
+{
+  g_autofree char *dir = g_settings_get_string(calor_settings_get(), "last-project");
+  CalorProject *project = calor_workspace_find_project(self->workspace, dir);
+
+  if (project)
+    calor_window_configure(self, project);
+  else
+    gtk_widget_grab_focus(self->welcome_page);
+}

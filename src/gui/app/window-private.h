@@ -1,0 +1,63 @@
+/* What the parts of the window share. */
+#pragma once
+
+#include "configure-page.h"
+#include "navigator.h"
+#include "result-tab.h"
+#include "window.h"
+
+struct _CalorWindow {
+  AdwApplicationWindow parent_instance;
+  AdwWindowTitle *title;
+  AdwToastOverlay *toasts;
+  AdwFlap *flap;
+  CalorNavigator *navigator;
+  GtkStack *stack;
+  GtkWidget *welcome_page, *tab_box;
+  AdwTabView *tabs;
+  GtkWidget *run_again_button, *output_button;
+
+  CalorWorkspace *workspace;
+  gboolean has_offered_navigator;
+};
+
+/* window.c */
+void calor_window_update(CalorWindow *self);
+void calor_window_add_tab(CalorWindow *self, GtkWidget *child);
+/* NULL past the last tab. */
+GtkWidget *calor_window_nth_tab(CalorWindow *self, int position);
+void calor_window_select_tab(CalorWindow *self, GtkWidget *child);
+void calor_window_close_tab(CalorWindow *self, GtkWidget *child);
+/* These tell of the selected tab, and may be NULL. */
+GtkWidget *calor_window_current_tab(CalorWindow *self);
+CalorResultTab *calor_window_current_results(CalorWindow *self);
+CalorProject *calor_window_current_project(CalorWindow *self);
+
+/* window-actions.c */
+void calor_window_install_actions(GtkWidgetClass *widget_class);
+void calor_window_update_actions(CalorWindow *self);
+
+/* window-open.c */
+CalorConfigurePage *calor_window_configure(CalorWindow *self, CalorProject *project);
+/* Opens the project in `dir`, and makes it if there is none. It explains a failure and gives NULL.
+ */
+CalorProject *calor_window_ensure_project(CalorWindow *self, const char *dir);
+/* The same, for the project that is named after a program. */
+CalorProject *calor_window_ensure_project_for(CalorWindow *self, const char *program);
+void calor_window_ask_new_project(CalorWindow *self);
+void calor_window_ask_comparison(CalorWindow *self, const char *const *result_dirs);
+
+/* window-run.c */
+CalorResultTab *calor_window_running_tab(CalorWindow *self);
+void calor_window_on_start(CalorWindow *self, gboolean paused, CalorConfigurePage *page);
+void calor_window_run_again(CalorWindow *self, const char *result_dir);
+void calor_window_run_current(CalorWindow *self);
+void calor_window_profile_demo(CalorWindow *self);
+/* Asks, stops the run, and then closes its tab or the whole window. */
+void calor_window_close_running(CalorWindow *self, CalorResultTab *tab, gboolean whole_window);
+
+/* window-files.c */
+void calor_window_ask_rename(CalorWindow *self, const char *result_dir);
+void calor_window_trash(CalorWindow *self, const char *result_dir);
+/* Closes the tabs of a project or a result, and takes it off the navigator. */
+void calor_window_forget(CalorWindow *self, const char *path);

@@ -1,0 +1,35 @@
+/* The tab of one or more results. For a run from this window it first shows the collection, then
+ * its result or its failure, and it keeps the application's output. It emits "changed" when its
+ * results, its state or the visibility of the output change. */
+#pragma once
+
+#include "collection.h"
+
+#include <adwaita.h>
+
+#define CALOR_TYPE_RESULT_TAB (calor_result_tab_get_type())
+G_DECLARE_FINAL_TYPE(CalorResultTab, calor_result_tab, CALOR, RESULT_TAB, AdwBin)
+
+GtkWidget *calor_result_tab_new(const char *const *result_dirs);
+/* The result will offer a comparison with `earlier_dir`, unless that is NULL. */
+GtkWidget *calor_result_tab_new_for_run(CalorCollection *collection, const CalorRunConfig *config,
+                                        const char *earlier_dir);
+
+const char *const *calor_result_tab_get_dirs(CalorResultTab *self);
+/* Loads these results in place of its own. */
+void calor_result_tab_set_dirs(CalorResultTab *self, const char *const *result_dirs);
+/* As calor_result_page_show(). */
+void calor_result_tab_show(CalorResultTab *self, const char *view, const char *function);
+
+/* These are NULL unless it is the tab of a run. */
+CalorCollection *calor_result_tab_get_collection(CalorResultTab *self);
+const CalorRunConfig *calor_result_tab_get_config(CalorResultTab *self);
+
+gboolean calor_result_tab_is_running(CalorResultTab *self);
+/* Whether its run has ended and left no result. */
+gboolean calor_result_tab_has_failed(CalorResultTab *self);
+
+gboolean calor_result_tab_get_show_output(CalorResultTab *self);
+void calor_result_tab_set_show_output(CalorResultTab *self, gboolean show);
+/* "pause", "mark" or "stop", as the buttons of a run do. */
+void calor_result_tab_control(CalorResultTab *self, const char *command);
