@@ -14,7 +14,8 @@ typedef struct {
   const char *label;          /* "worker (TID: 4712)" */
   const char *process_label;  /* "solver (PID: 4711)" */
   CalorTimeSpan life;
-  double cpu_time_s; /* that passes the conditions */
+  double cpu_time_s;   /* that passes the conditions */
+  guint process_track; /* sums its process; for reading only, like CALOR_ALL_TRACKS */
 } CalorTrack;
 
 /* Mean numbers of busy CPUs: 1 is a thread that ran for the whole bucket. */

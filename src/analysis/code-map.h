@@ -1,0 +1,27 @@
+/* Instructions and basic blocks, decoded from the code that a result stores. */
+#pragma once
+
+#include "disassembler.h"
+#include "profile-private.h"
+
+/* Returns CalorInstruction, and for each its block, counting from 1. NULL when the code is not
+ * stored. */
+GArray *calor_routine_decode(const CalorImage *image, const CalorRoutine *routine,
+                             gboolean with_text, guint32 **blocks);
+/* The index of the instruction that holds an address of that routine. */
+guint calor_instruction_at(GArray *instructions, guint64 elf_address);
+
+typedef struct {
+  CalorInternTable keys; /* a build and an address; or 0 and a function that has no address */
+  guint32 *of_address;   /* by the profile's address */
+  GPtrArray *labels;     /* by id */
+} CalorCodeGroups;
+
+typedef struct CalorCodeMap {
+  CalorCodeGroups instructions, blocks;
+} CalorCodeMap;
+
+/* The groups of CALOR_BY_ADDRESS or CALOR_BY_BASIC_BLOCK. The first call decodes all stored code.
+ */
+const CalorCodeGroups *calor_code_groups(const CalorProfile *profile, CalorGrouping grouping);
+void calor_code_map_free(CalorCodeMap *map);

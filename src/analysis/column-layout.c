@@ -1,0 +1,286 @@
+/* Which columns a tree has. */
+#include "column.h"
+#include "tree-private.h"
+
+#include <glib/gi18n-lib.h>
+
+typedef struct {
+  const CalorTree *tree;
+  GPtrArray *columns;
+  guint attributes; /* a bit for each that has a column */
+} Layout;
+
+static void column_free(gpointer data)
+{
+  CalorColumn *column = data;
+  g_free(column->name);
+  g_free(column->title);
+  g_free(column->help);
+  g_free(column);
+}
+
+/* Takes the name and the title. */
+static CalorColumn *add(Layout *layout, CalorColumn column, char *name, char *title,
+                        const char *help)
+{
+  column.name = name;
+  column.title = title;
+  column.help = g_strdup(help);
+  g_ptr_array_add(layout->columns, g_memdup2(&column, sizeof column));
+  return layout->columns->pdata[layout->columns->len - 1];
+}
+
+static void add_attribute(Layout *layout, CalorAttribute attribute, CalorColumn column)
+{
+  if (layout->attributes & 1U << attribute)
+    return;
+  layout->attributes |= 1U << attribute;
+  const CalorAttributeInfo *info = calor_attribute_info(attribute);
+  const char *name =
+      column.is_key && layout->tree->n_groupings == 0 ? N_("Function Stack") : info->column;
+  column.attribute = attribute;
+  column.unit = info->unit;
+  add(layout, column, g_strdup(name), g_strdup(_(name)), NULL);
+}
+
+static guint n_levels(const CalorTree *tree)
+{
+  return MAX(tree->n_groupings, 1);
+}
+
+static const CalorGroupingInfo *level_info(const CalorTree *tree, guint level)
+{
+  return calor_grouping_info(tree->n_groupings > 0 ? tree->groupings[level] : CALOR_BY_FUNCTION);
+}
+
+static void add_keys(Layout *layout)
+{
+  for (guint level = 0; level < n_levels(layout->tree); level++) {
+    for (const CalorAttribute *key = level_info(layout->tree, level)->keys; *key; key++)
+      add_attribute(layout, *key, (CalorColumn){ .is_key = TRUE, .is_primary = TRUE });
+  }
+}
+
+static void add_details(Layout *layout, gboolean module_only)
+{
+  gboolean is_single = layout->tree->profile->n_results == 1;
+  for (guint level = 0; level < n_levels(layout->tree); level++) {
+    for (const CalorAttribute *at = level_info(layout->tree, level)->details; *at; at++) {
+      gboolean is_minor = *at == CALOR_ATTRIBUTE_FULL_NAME || *at == CALOR_ATTRIBUTE_START_ADDRESS;
+      gboolean is_primary =
+          *at == CALOR_ATTRIBUTE_MODULE || *at == CALOR_ATTRIBUTE_FUNCTION
+          || (is_single && !is_minor && layout->tree->kind == CALOR_TREE_BOTTOM_UP);
+      if (!module_only || *at == CALOR_ATTRIBUTE_MODULE)
+        add_attribute(
+            layout, *at,
+            (CalorColumn){ .is_primary = is_primary, .is_extra = is_minor && !is_single });
+    }
+  }
+}
+
+static gboolean has_scopes(const CalorTree *tree)
+{
+  return tree->kind != CALOR_TREE_BOTTOM_UP;
+}
+
+/* A flat table calls its self time by the metric's plain name, with or without totals. */
+static char *value_name(const CalorTree *tree, CalorMetric metric, CalorScope scope)
+{
+  const char *suffix = "";
+  if (has_scopes(tree) && scope == CALOR_SCOPE_TOTAL)
+    suffix = ":Total";
+  else if (tree->n_groupings == 0)
+    suffix = ":Self";
+  return g_strconcat(calor_metric_info(metric)->column, suffix, NULL);
+}
+
+static char *value_title(const CalorTree *tree, CalorMetric metric, CalorScope scope)
+{
+  const char *title = _(calor_metric_info(metric)->title);
+  const char *of = scope == CALOR_SCOPE_TOTAL ? _("Total") : _("Self");
+  if (!has_scopes(tree))
+    return g_strdup(title);
+  return metric == CALOR_METRIC_CPU_TIME ? g_strdup(of) : g_strdup_printf("%s: %s", title, of);
+}
+
+static const char *value_help(const CalorTree *tree, CalorMetric metric, CalorScope scope)
+{
+  if (!has_scopes(tree) || metric != CALOR_METRIC_CPU_TIME)
+    return _(calor_metric_info(metric)->help);
+  return scope == CALOR_SCOPE_TOTAL ? _("CPU Time of this code and of all that it calls.")
+                                    : _("CPU Time of this code alone, without what it calls.");
+}
+
+static CalorColumn value_column(const CalorTree *tree, CalorMetric metric, CalorScope scope)
+{
+  const CalorMetricInfo *info = calor_metric_info(metric);
+  return (CalorColumn){
+    .unit = info->unit,
+    .kind = CALOR_COLUMN_VALUE,
+    .metric = metric,
+    .scope = scope,
+    .is_primary = metric == CALOR_METRIC_CPU_TIME,
+    .is_extra =
+        !info->is_column || (info->is_part && (has_scopes(tree) || tree->profile->n_results > 2)),
+  };
+}
+
+static gboolean has_metric(const CalorTree *tree, CalorMetric metric)
+{
+  return metric != CALOR_METRIC_ELAPSED_SHARE || tree->profile->is_scaling_study;
+}
+
+static void add_share(Layout *layout, CalorScope scope)
+{
+  gboolean is_total = scope == CALOR_SCOPE_TOTAL;
+  CalorColumn share = { .unit = CALOR_UNIT_PERCENT,
+                        .kind = CALOR_COLUMN_SHARE,
+                        .scope = scope,
+                        .is_primary = TRUE,
+                        .is_extra = !is_total };
+  add(layout, share,
+      is_total ? value_name(layout->tree, CALOR_METRIC_CPU_TIME, scope) : g_strdup("Percent"),
+      g_strdup(is_total ? _("Total %") : _("Share")),
+      _("In percent of all CPU Time that passes the filter."));
+}
+
+static void add_single_values(Layout *layout)
+{
+  const CalorTree *tree = layout->tree;
+  if (has_scopes(tree)) {
+    CalorColumn total = value_column(tree, CALOR_METRIC_CPU_TIME, CALOR_SCOPE_TOTAL);
+    total.is_extra = TRUE;
+    add(layout, total, g_strdup("Total Seconds"), value_title(tree, total.metric, total.scope),
+        value_help(tree, total.metric, total.scope));
+    add_share(layout, CALOR_SCOPE_TOTAL);
+  }
+  for (CalorMetric metric = 0; metric < CALOR_N_METRICS; metric++) {
+    if (!has_metric(tree, metric))
+      continue;
+    CalorColumn *column =
+        add(layout, value_column(tree, metric, CALOR_SCOPE_SELF),
+            value_name(tree, metric, CALOR_SCOPE_SELF), value_title(tree, metric, CALOR_SCOPE_SELF),
+            value_help(tree, metric, CALOR_SCOPE_SELF));
+    /* Waste is worth its width where there is some. */
+    if (!has_scopes(tree)
+        && (metric == CALOR_METRIC_SPIN_TIME || metric == CALOR_METRIC_OVERHEAD_TIME))
+      column->is_primary =
+          calor_row_value(tree->root, 0, metric, CALOR_SCOPE_TOTAL) > 0.01 * tree->root->weight;
+    if (!has_scopes(tree) && metric == CALOR_METRIC_CPU_TIME)
+      add_share(layout, CALOR_SCOPE_SELF);
+  }
+}
+
+static CalorScope main_scope(const CalorTree *tree)
+{
+  return has_scopes(tree) ? CALOR_SCOPE_TOTAL : CALOR_SCOPE_SELF;
+}
+
+/* A column for each result, and with two their difference. */
+static void add_compared_values(Layout *layout, CalorMetric metric, CalorScope scope)
+{
+  const CalorTree *tree = layout->tree;
+  CalorColumn column = value_column(tree, metric, scope);
+  column.is_primary &= scope == main_scope(tree);
+  g_autofree char *name = value_name(tree, metric, scope);
+  g_autofree char *title = value_title(tree, metric, scope);
+  g_autofree char *prefix = column.is_primary ? g_strdup("") : g_strconcat(title, ": ", NULL);
+  for (column.result = 0; column.result < tree->profile->n_results; column.result++)
+    add(layout, column, g_strdup_printf("Result %u:%s", column.result + 1, name),
+        g_strconcat(prefix, tree->profile->sides[column.result].info.name, NULL),
+        value_help(tree, metric, scope));
+  if (tree->profile->n_results > 2)
+    return;
+  column.kind = CALOR_COLUMN_DIFFERENCE;
+  column.result = 0;
+  add(layout, column, g_strconcat("Difference:", name, NULL),
+      g_strconcat(prefix, _("Difference"), NULL),
+      _("The first less the second: above 0 when the second takes less."));
+}
+
+static void add_verdict(Layout *layout)
+{
+  static const struct {
+    CalorColumnKind kind;
+    CalorUnit unit;
+    const char *name, *help;
+  } judgements[] = {
+    { CALOR_COLUMN_VERDICT, CALOR_UNIT_TEXT, N_("Verdict"),
+      N_("What the second result's CPU Time is, against the first's. Anything within noise is "
+         "the same.") },
+    { CALOR_COLUMN_DIFFERENCE_LOW, CALOR_UNIT_SECONDS, N_("Interval Low"),
+      N_("The least that the difference may be, given the noise.") },
+    { CALOR_COLUMN_DIFFERENCE_HIGH, CALOR_UNIT_SECONDS, N_("Interval High"),
+      N_("The most that the difference may be, given the noise.") },
+    { CALOR_COLUMN_CONFIDENCE, CALOR_UNIT_TEXT, N_("Confidence"),
+      N_("How sure the verdict is. Repeated runs measure the real noise, and make it high.") },
+  };
+  for (guint i = 0; i < G_N_ELEMENTS(judgements); i++)
+    add(layout,
+        (CalorColumn){ .unit = judgements[i].unit,
+                       .kind = judgements[i].kind,
+                       .scope = main_scope(layout->tree),
+                       .is_primary = i == 0 },
+        g_strdup(judgements[i].name), g_strdup(_(judgements[i].name)), _(judgements[i].help));
+}
+
+static void add_scaling(Layout *layout, CalorColumnKind kind, CalorUnit unit, const char *name,
+                        const char *help)
+{
+  const CalorProfile *profile = layout->tree->profile;
+  CalorColumn column = { .unit = unit,
+                         .kind = kind,
+                         .metric = CALOR_METRIC_ELAPSED_SHARE,
+                         .scope = main_scope(layout->tree) };
+  for (; column.result < profile->n_results; column.result++) {
+    column.is_primary = column.result == profile->widest_result;
+    if (column.result != profile->narrowest_result)
+      add(layout, column, g_strdup_printf("Result %u:%s", column.result + 1, name),
+          g_strdup_printf("%s: %s", _(name), profile->sides[column.result].info.name), help);
+  }
+}
+
+static void add_comparison(Layout *layout)
+{
+  const CalorTree *tree = layout->tree;
+  add_details(layout, TRUE);
+  if (has_scopes(tree))
+    add_compared_values(layout, CALOR_METRIC_CPU_TIME, CALOR_SCOPE_TOTAL);
+  for (CalorMetric metric = 0; metric < CALOR_N_METRICS; metric++) {
+    if (has_metric(tree, metric))
+      add_compared_values(layout, metric, CALOR_SCOPE_SELF);
+  }
+  if (tree->profile->n_results == 2)
+    add_verdict(layout);
+  if (!tree->profile->is_scaling_study)
+    return;
+  add_scaling(layout, CALOR_COLUMN_SPEEDUP, CALOR_UNIT_FACTOR, N_("Speedup"),
+              _("Its Elapsed Share with the fewest threads, divided by that in this result."));
+  add_scaling(layout, CALOR_COLUMN_EFFICIENCY, CALOR_UNIT_PERCENT, N_("Efficiency"),
+              _("The speed-up, in percent of the rise in threads."));
+}
+
+GPtrArray *calor_columns_new(const CalorTree *tree)
+{
+  Layout layout = { tree, g_ptr_array_new_with_free_func(column_free) };
+  add_keys(&layout);
+  if (tree->profile->n_results == 1)
+    add_single_values(&layout);
+  else
+    add_comparison(&layout);
+  add_details(&layout, FALSE);
+  return layout.columns;
+}
+
+GPtrArray *calor_tree_columns(CalorTree *tree)
+{
+  return tree->columns;
+}
+
+const CalorColumn *calor_tree_sort_column(CalorTree *tree)
+{
+  const CalorColumn *const *column = (const CalorColumn *const *)tree->columns->pdata;
+  while ((*column)->kind != CALOR_COLUMN_VALUE)
+    column++;
+  return *column;
+}

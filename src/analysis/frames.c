@@ -1,0 +1,222 @@
+/* Turns each stored frame into sites, through its inlined calls, and classifies each stack. */
+#include "line-map.h"
+#include "system-code.h"
+
+#define TRUNCATED "[Truncated]"
+#define UNKNOWN "[Unknown]"
+/* Compilers stay far below this; a made-up table could square the size of a result. */
+#define MAX_INLINE_DEPTH 1024
+
+typedef struct {
+  CalorProfile *profile;
+  CalorInternTable addresses; /* has the ids of the profile's addresses */
+  GHashTable *made_modules;   /* name to CalorModule */
+  GHashTable *made_functions; /* module and name to id */
+  GHashTable *spin_loops;     /* CalorRoutine to GArray */
+  GByteArray *activities;     /* by address, for the code itself */
+} Expander;
+
+static const CalorModule *made_module(Expander *expander, const char *name, gboolean is_stand_in)
+{
+  CalorModule *module = g_hash_table_lookup(expander->made_modules, name);
+  if (module != NULL)
+    return module;
+  GPtrArray *modules = expander->profile->modules;
+  module = calor_profile_alloc(expander->profile, 1, sizeof *module);
+  *module = (CalorModule){ { modules->len }, name, name, "", .is_stand_in = is_stand_in };
+  g_ptr_array_add(modules, module);
+  g_hash_table_insert(expander->made_modules, (gpointer)name, module);
+  return module;
+}
+
+/* A function that no symbol table has. */
+static guint32 made_function(Expander *expander, const CalorModule *module, const char *name)
+{
+  g_autofree char *key = g_strdup_printf("%u %s", module->entity.id, name);
+  guint32 id = GPOINTER_TO_UINT(g_hash_table_lookup(expander->made_functions, key));
+  if (id != 0)
+    return id;
+  CalorProfile *profile = expander->profile;
+  CalorFunctionEntity *function = calor_profile_alloc(profile, 1, sizeof *function);
+  id = function->entity.id = profile->functions->len;
+  name = g_string_chunk_insert(profile->texts, name);
+  function->info = (CalorFunction){ name, name, module->entity.id, .is_system = module->is_system,
+                                    .is_stand_in = TRUE };
+  g_ptr_array_add(profile->functions, function);
+  g_hash_table_insert(expander->made_functions, g_steal_pointer(&key), GUINT_TO_POINTER(id));
+  return id;
+}
+
+static guint32 stand_in(Expander *expander, const char *name)
+{
+  return made_function(expander, made_module(expander, name, TRUE), name);
+}
+
+static guint32 named_function(Expander *expander, const CalorFrame *frame)
+{
+  switch (frame->kind) {
+  case CALOR_FRAME_CUT:
+    return stand_in(expander, TRUNCATED);
+  case CALOR_FRAME_SYNTHETIC:
+    return stand_in(expander, frame->name);
+  default: {
+    const char *module = frame->kind == CALOR_FRAME_JIT ? "[JIT]" : "[Interpreted]";
+    return made_function(expander, made_module(expander, module, FALSE), frame->name);
+  }
+  }
+}
+
+static void add_site(CalorProfile *profile, const CalorImage *image, guint32 function, guint32 file,
+                     guint32 number, gboolean is_inlined)
+{
+  CalorSite site = {
+    function,
+    calor_line_intern(profile, image != NULL ? image->result : 0, file, number, function),
+    profile->addresses->len,
+    is_inlined,
+  };
+  g_array_append_val(profile->sites, site);
+}
+
+static void add_inline_chain(CalorProfile *profile, const CalorAddress *address)
+{
+  const CalorImage *image = address->image;
+  const CalorRoutine *routine = address->routine;
+  const CalorLineRow *found = calor_routine_row(
+      routine, calor_frame_lookup_address(address->elf_address, address->is_return_address));
+  CalorLineRow row = found != NULL ? *found : (CalorLineRow){ 0 };
+  const CalorInlineCall *chain[MAX_INLINE_DEPTH];
+  guint depth = 0;
+  for (guint32 call = row.inline_call; call != 0 && depth < MAX_INLINE_DEPTH;
+       call = routine->calls[call - 1].parent)
+    chain[depth++] = &routine->calls[call - 1];
+
+  guint32 function = routine->function;
+  for (guint level = depth; level > 0; level--) {
+    const CalorInlineCall *call = chain[level - 1];
+    add_site(profile, image, image->functions[function], image->files[call->call_file],
+             call->call_line, level < depth);
+    function = call->function;
+  }
+  add_site(profile, image, image->functions[function], image->files[row.file], row.line, depth > 0);
+}
+
+static gboolean is_in_spin_loop(Expander *expander, const CalorAddress *address)
+{
+  if (address->routine == NULL || address->is_return_address)
+    return FALSE;
+  GArray *loops = g_hash_table_lookup(expander->spin_loops, address->routine);
+  if (loops == NULL) {
+    loops = calor_spin_loops(address->image, address->routine);
+    g_hash_table_insert(expander->spin_loops, (gpointer)address->routine, loops);
+  }
+  for (guint i = 0; i < loops->len; i++) {
+    CalorAddressRange loop = g_array_index(loops, CalorAddressRange, i);
+    if (address->elf_address >= loop.elf_start && address->elf_address < loop.elf_end)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static guint8 own_activity(Expander *expander, const CalorAddress *address)
+{
+  if (is_in_spin_loop(expander, address))
+    return CALOR_ACTIVITY_SPIN;
+  guint32 function = calor_site(expander->profile, address->first_site)->function;
+  return calor_activity_by_name(calor_function_module(expander->profile, function)->name,
+                                calor_profile_function(expander->profile, function)->name);
+}
+
+/* The address is in a routine, or else stands for all of `function`. */
+static void add_address(Expander *expander, CalorAddress address, guint32 function)
+{
+  CalorProfile *profile = expander->profile;
+  address.first_site = profile->sites->len;
+  if (address.routine != NULL)
+    add_inline_chain(profile, &address);
+  else
+    add_site(profile, NULL, function, 0, 0, FALSE);
+  address.n_sites = profile->sites->len - address.first_site;
+  g_array_append_val(profile->addresses, address);
+  guint8 activity = own_activity(expander, &address);
+  g_byte_array_append(expander->activities, &activity, 1);
+}
+
+static guint32 function_address(Expander *expander, guint32 function)
+{
+  guint32 id = calor_intern(&expander->addresses, 0, function);
+  if (id == expander->profile->addresses->len)
+    add_address(expander, (CalorAddress){ 0 }, function);
+  return id;
+}
+
+static guint32 frame_address(Expander *expander, const CalorRunData *run, const CalorFrame *frame)
+{
+  if (frame->name != NULL)
+    return function_address(expander, named_function(expander, frame));
+  const CalorImage *image = run->images[frame->module];
+  if (image == NULL)
+    return function_address(
+        expander, made_function(expander, made_module(expander, UNKNOWN, FALSE), UNKNOWN));
+  guint32 id = calor_intern(&expander->addresses, (guintptr)image | frame->is_return_address,
+                            frame->elf_address);
+  if (id < expander->profile->addresses->len)
+    return id;
+  CalorAddress address = { image, NULL, frame->elf_address, frame->is_return_address };
+  if (image->symbols != NULL)
+    address.routine = calor_symbol_table_routine(
+        image->symbols, calor_frame_lookup_address(frame->elf_address, frame->is_return_address));
+  g_autofree char *name =
+      address.routine == NULL ? g_strdup_printf("[Unknown in %s]", image->module->name) : NULL;
+  add_address(expander, address, name != NULL ? made_function(expander, image->module, name) : 0);
+  return id;
+}
+
+/* System code does what its caller does, unless it is known to spin or to manage threads. */
+static guint8 stack_activity(const Expander *expander, guint32 address, guint8 inherited)
+{
+  guint8 own = expander->activities->data[address];
+  const CalorImage *image = calor_address(expander->profile, address)->image;
+  if (image == NULL || !image->module->is_system)
+    return own;
+  return own == CALOR_ACTIVITY_EFFECTIVE || inherited == CALOR_ACTIVITY_SPIN ? inherited : own;
+}
+
+static void expand_run(Expander *expander, CalorRunData *run)
+{
+  const CalorStream *stream = run->stream;
+  const CalorFrame *frames = (const CalorFrame *)stream->frames->data;
+  const CalorStack *stacks = (const CalorStack *)stream->stacks->data;
+  g_autofree guint32 *addresses = g_new0(guint32, stream->frames->len);
+  for (guint32 i = 1; i < stream->frames->len; i++)
+    addresses[i] = frame_address(expander, run, &frames[i]);
+
+  run->stacks = calor_profile_alloc(expander->profile, stream->stacks->len, sizeof *run->stacks);
+  run->stacks[0].address = function_address(expander, stand_in(expander, CALOR_FRAME_UNSAMPLED));
+  for (guint32 i = 1; i < stream->stacks->len; i++) {
+    const CalorStackInfo *parent = &run->stacks[stacks[i].parent];
+    const CalorFrame *frame = &frames[stacks[i].frame];
+    gboolean is_cut_root = frame->name != NULL && frame->kind == CALOR_FRAME_CUT;
+    gboolean is_outermost = parent->cut != 0 && stacks[stacks[i].parent].parent == 0;
+    guint32 address = addresses[stacks[i].frame];
+    run->stacks[i] = (CalorStackInfo){
+      address,
+      is_cut_root || is_outermost ? i : parent->cut,
+      stack_activity(expander, address, parent->activity),
+    };
+  }
+}
+
+void calor_expand_frames(CalorProfile *profile)
+{
+  g_autoptr(GHashTable) made_modules = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) made_functions =
+      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) spin_loops =
+      g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+  g_autoptr(GByteArray) activities = g_byte_array_set_size(g_byte_array_new(), 1);
+  Expander expander = { profile, { 0 }, made_modules, made_functions, spin_loops, activities };
+  for (guint i = 0; i < profile->runs->len; i++)
+    expand_run(&expander, &g_array_index(profile->runs, CalorRunData, i));
+  calor_intern_table_clear(&expander.addresses);
+}

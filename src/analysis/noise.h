@@ -1,0 +1,35 @@
+/* The noise between two results, and the verdicts that follow. docs/comparing.md has the method. */
+#pragma once
+
+#include "profile-private.h"
+#include "verdict.h"
+
+/* What a shared machine may do to an unchanged program between two runs. */
+#define CALOR_MACHINE_SWING 0.30
+
+typedef struct CalorNoise {
+  gboolean is_measured; /* there are enough runs to know how they vary */
+  guint n_functions;    /* that have self time */
+  guint n_yardsticks;   /* 0 when too few functions can tell the machine's speed */
+  double *slowness;     /* by run: the time of the typical function, against its usual time */
+  double drift;         /* the second's slowness over the first's, as far as it may be noise */
+  double floor;         /* the relative change below which nothing counts */
+  /* For up to 2^i rows. */
+  double normal_critical[33], t_critical[33];
+} CalorNoise;
+
+/* The profile owns it. */
+CalorNoise *calor_noise_measure(CalorProfile *profile);
+
+/* One quantity in every run of both results. */
+typedef struct {
+  const double *values;
+  gsize stride;
+  double sampling_variance[2]; /* of one run's value, in each result */
+  gboolean is_whole;           /* it is the run's, and not that of some of its code */
+  guint n_tested;
+} CalorMeasurement;
+
+CalorChange calor_noise_judge(const CalorProfile *profile, const CalorMeasurement *measurement);
+/* A sentence on how noise was judged. */
+char *calor_noise_describe(const CalorProfile *profile);

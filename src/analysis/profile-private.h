@@ -1,0 +1,196 @@
+/* The inside of a profile, and the steps that load one. */
+#pragma once
+
+#include "grouping.h"
+#include "intern-table.h"
+#include "matcher.h"
+#include "stream-reader.h"
+#include "symbol-table.h"
+
+typedef enum {
+  CALOR_ACTIVITY_EFFECTIVE,
+  CALOR_ACTIVITY_SPIN,
+  CALOR_ACTIVITY_OVERHEAD,
+} CalorActivity;
+
+typedef struct {
+  CalorEntity entity;
+  const char *name, *path, *key;
+  gboolean is_system;
+  gboolean is_program;  /* the one that was launched */
+  gboolean is_stand_in; /* it holds no code, so it is neither the user's nor the system's */
+} CalorModule;
+
+/* One stored build of a module, in one result. */
+typedef struct {
+  CalorModuleInfo info;
+  guint result;
+  guint32 build;             /* equal for equal keys, in any result */
+  CalorSymbolTable *symbols; /* or NULL */
+  CalorModule *module;
+  guint32 *files, *functions; /* the profile's ids, by those of the symbol table */
+} CalorImage;
+
+/* One version of a source file. */
+typedef struct {
+  CalorEntity entity;
+  CalorSourceFileInfo info;
+  const char *name;
+  guint result;
+  /* Line numbers to and from the previous version; NULL when they are the same. */
+  guint32 *to_previous, *from_previous;
+  guint32 n_lines, n_previous_lines;
+} CalorSourceFile;
+
+/* The file that stands for code with no source, where an id is needed. */
+#define CALOR_NO_SOURCE 1
+
+typedef struct {
+  CalorEntity entity;
+  CalorFunction info;
+  guint32 line; /* the id of the line where it is defined */
+  gboolean is_nameless;
+  const CalorImage *image;
+  const CalorRoutine *routine; /* its largest, or NULL when it is only ever inlined */
+  guint64 discriminator;
+  const char *start_text;
+} CalorFunctionEntity;
+
+/* A group of threads: by process, process id, thread or thread id. */
+typedef struct {
+  CalorEntity entity;
+  const char *name, *process_name, *label;
+  guint32 number; /* PID or TID */
+  guint ordinal;  /* in order of start; 0 for the time of no known thread */
+  const CalorStream *stream;
+} CalorActor;
+
+enum {
+  CALOR_FIRST_ACTOR = CALOR_BY_PROCESS,
+  CALOR_N_ACTOR_KINDS = CALOR_BY_THREAD_ID - CALOR_BY_PROCESS + 1,
+};
+
+/* An address as a frame has it. */
+typedef struct {
+  const CalorImage *image;     /* NULL for a frame that is no machine address */
+  const CalorRoutine *routine; /* NULL when it is unresolved */
+  guint64 elf_address;
+  gboolean is_return_address;
+  guint32 first_site, n_sites; /* the routine's own function, then those inlined into it */
+} CalorAddress;
+
+/* One function at one address. */
+typedef struct {
+  guint32 function, line, address;
+  gboolean is_inlined;
+} CalorSite;
+
+typedef struct {
+  guint32 address;
+  guint32 cut;     /* the stack whose frame is the outermost that is known, or 0 when it is whole */
+  guint8 activity; /* CalorActivity */
+} CalorStackInfo;
+
+/* The kinds of event that carry CPU time. */
+enum {
+  CALOR_SERIES_SAMPLED,
+  CALOR_SERIES_UNSAMPLED,
+  CALOR_N_SERIES,
+};
+
+typedef struct {
+  guint result;
+  const CalorRun *run;
+  CalorStream *stream;
+  const CalorEventTable *series[CALOR_N_SERIES]; /* NULL where it has no such event */
+  CalorImage **images;                           /* by the stream's module */
+  CalorStackInfo *stacks;                        /* by the stream's stack */
+  guint32 (*actors)[CALOR_N_ACTOR_KINDS];        /* by the stream's thread */
+  double sample_s;                               /* what a sample stands for, on average */
+  struct CalorLoadCurve *load;                   /* in a scaling study only */
+} CalorRunData;
+
+typedef struct {
+  CalorResult info;
+  guint first_run; /* in the profile's runs */
+  GPtrArray *images;
+  CalorInternTable cpus;   /* the manifest's, by their number */
+  guint32 *package_of_cpu; /* the profile's package id, by the id in `cpus` */
+  guint n_working_threads;
+} CalorSide;
+
+struct CalorProfile {
+  guint n_results;
+  CalorSide *sides;
+  GArray *runs; /* CalorRunData, of all results */
+  /* Each holds the latest version of its entities, by id. */
+  GPtrArray *modules, *files, *functions, *actors[CALOR_N_ACTOR_KINDS];
+  /* A line's key is its file, and the result and number where it first appears. Code with no line
+   * has file 0 and its function. */
+  CalorInternTable lines;
+  CalorInternTable cores, packages; /* by number; CALOR_NO_CPU when it is unknown */
+  GArray *addresses, *sites;
+  struct CalorNoise *noise; /* with two results */
+  gboolean is_scaling_study;
+  guint narrowest_result, widest_result; /* with the fewest and the most working threads */
+  GPtrArray *warnings;
+  GStringChunk *texts;
+  GPtrArray *allocations;
+
+  GMutex lock; /* for what follows, which is made when it is first needed */
+  GPtrArray *views;
+  struct CalorCodeMap *code_map;
+};
+
+/* Both last as long as the profile. For the time of loading only. */
+gpointer calor_profile_alloc(CalorProfile *profile, gsize n_items, gsize item_size);
+const char *calor_profile_printf(CalorProfile *profile, const char *format, ...)
+    G_GNUC_PRINTF(2, 3);
+/* `result` is named when there are several, unless it is CALOR_ALL_RESULTS. */
+void calor_profile_warn(CalorProfile *profile, guint result, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+#define CALOR_ALL_RESULTS G_MAXUINT
+
+/* The steps of loading, in order; each has a file of its own. */
+gboolean calor_load_result(CalorProfile *profile, guint result, GError **error);
+void calor_match_code(CalorProfile *profile, guint result);
+void calor_match_actors(CalorProfile *profile, CalorRunData *run);
+void calor_expand_frames(CalorProfile *profile);
+void calor_check_comparability(CalorProfile *profile);
+void calor_prepare_scaling(CalorProfile *profile);
+
+static inline const char *calor_base_name(const char *path)
+{
+  const char *slash = strrchr(path, '/');
+  return slash != NULL && slash[1] != '\0' ? slash + 1 : path;
+}
+
+static inline CalorRunData *calor_run_data(const CalorProfile *profile, guint result, guint run)
+{
+  return &g_array_index(profile->runs, CalorRunData, profile->sides[result].first_run + run);
+}
+
+static inline const CalorSite *calor_site(const CalorProfile *profile, guint32 site)
+{
+  return &g_array_index(profile->sites, CalorSite, site);
+}
+
+static inline const CalorAddress *calor_address(const CalorProfile *profile, guint32 address)
+{
+  return &g_array_index(profile->addresses, CalorAddress, address);
+}
+
+static inline const CalorModule *calor_function_module(const CalorProfile *profile,
+                                                       guint32 function)
+{
+  const CalorFunctionEntity *entity = profile->functions->pdata[function];
+  return profile->modules->pdata[entity->info.module];
+}
+
+/* The id of the group that holds a site, under a grouping of code. */
+guint32 calor_site_group(const CalorProfile *profile, guint32 site, CalorGrouping grouping);
+/* Likewise for the other groupings. */
+guint32 calor_context_group(const CalorProfile *profile, const CalorRunData *run, guint32 thread,
+                            guint32 cpu, CalorGrouping grouping);
+/* Ids go up to this. */
+guint32 calor_group_count(const CalorProfile *profile, CalorGrouping grouping);

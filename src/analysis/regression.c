@@ -1,0 +1,76 @@
+#include "regression.h"
+
+#include "summary-private.h"
+
+#include <math.h>
+
+const char **calor_regression_metrics(void)
+{
+  GPtrArray *labels = g_ptr_array_new();
+  g_ptr_array_add(labels, CALOR_LABEL_ELAPSED);
+  for (CalorMetric metric = 0; metric < CALOR_N_METRICS; metric++) {
+    if (calor_metric_info(metric)->is_column)
+      g_ptr_array_add(labels, (gpointer)calor_metric_info(metric)->title);
+  }
+  g_ptr_array_add(labels, NULL);
+  return (const char **)g_ptr_array_free(labels, FALSE);
+}
+
+/* A run that did not do all its work would pass any gate. */
+static gboolean check_result(const CalorResult *result, GError **error)
+{
+  const char *fault = result->n_samples == 0 ? "it has no samples" : NULL;
+  for (guint run = 0; run < result->n_runs; run++) {
+    if (!result->runs[run].has_ended)
+      fault = "it was cut short or is damaged";
+  }
+  if (fault != NULL)
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
+                "cannot judge a regression with %s: %s; collect it again", result->name, fault);
+  return fault == NULL;
+}
+
+static char *describe(const CalorSummaryItem *item, double percent, gboolean has_regressed)
+{
+  const CalorChange *change = &item->change;
+  g_autofree char *limit = calor_value_format(percent, CALOR_UNIT_PERCENT);
+  g_autofree char *step = calor_value_format(
+      change->first > 0 ? -100 * change->difference / change->first : NAN, CALOR_UNIT_PERCENT);
+  const char *conclusion = "within the limit";
+  if (has_regressed)
+    conclusion = "a regression beyond the limit";
+  else if (change->verdict == CALOR_VERDICT_SAME)
+    conclusion = "within noise, so no regression against the limit";
+  return g_strdup_printf("%s went from %s to %s (%s%s): %s of %s, with %s confidence", item->label,
+                         item->texts[0], item->texts[1],
+                         change->first > 0 && change->difference < 0 ? "+" : "", step, conclusion,
+                         limit, change->confidence);
+}
+
+gboolean calor_regression_check(CalorProfile *profile, const CalorFilter *filter,
+                                const char *metric, double percent, gboolean *has_regressed,
+                                char **outcome, GError **error)
+{
+  if (metric == NULL)
+    metric = calor_filter_is_narrowing(filter) ? "CPU Time" : CALOR_LABEL_ELAPSED;
+  g_autoptr(CalorSummary) summary = calor_summary_new(profile, filter);
+  const CalorSummaryItem *item = calor_summary_item(summary, metric);
+  if (item == NULL || !item->has_change) {
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
+                "cannot judge a regression of %s; give two results and a time, such as CPU Time",
+                metric);
+    return FALSE;
+  }
+  if (!check_result(calor_profile_result(profile, 0), error)
+      || !check_result(calor_profile_result(profile, 1), error))
+    return FALSE;
+  if (summary->hotspots->len == 0) {
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+                "cannot judge a regression: nothing passes the filter in either result; check it");
+    return FALSE;
+  }
+  *has_regressed =
+      item->change.high < 0 && -item->change.difference > item->change.first * percent / 100;
+  *outcome = describe(item, percent, *has_regressed);
+  return TRUE;
+}

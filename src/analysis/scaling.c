@@ -1,0 +1,175 @@
+#include "scaling.h"
+
+#include "load-curve.h"
+
+#include <math.h>
+
+/* Against the busiest thread. One that only starts the others and waits for them is no worker. */
+#define WORKER_SHARE 0.02
+#define POOR_EFFICIENCY 0.7
+#define NOTABLE_LOSS 0.02
+#define MAX_LOSSES 10
+
+typedef struct {
+  guint64 time_ns;
+  int change;
+} Edge;
+
+static int compare_edges(gconstpointer a, gconstpointer b)
+{
+  const Edge *first = a;
+  const Edge *second = b;
+  if (first->time_ns != second->time_ns)
+    return first->time_ns > second->time_ns ? 1 : -1;
+  return first->change - second->change;
+}
+
+/* A thread is at work from one sample to its next, unless it slept in between. The margin leaves
+ * room for threads that wait for a CPU. */
+static GArray *working_edges(const CalorRunData *run)
+{
+  guint n_threads = run->stream->threads->len;
+  g_autofree double *cpu_ns = g_new0(double, n_threads);
+  double most_ns = 0;
+  CalorCpuEvent event;
+  for (CalorEventIter iter = { run }; calor_event_next(&iter, &event) && event.is_sample;)
+    most_ns = fmax(most_ns, cpu_ns[event.thread] += event.cpu_ns);
+
+  guint64 sleep_ns = (guint64)fmax(12e9 * run->sample_s, 50e6);
+  g_autofree guint64 *last_ns = g_new0(guint64, n_threads);
+  GArray *edges = g_array_new(FALSE, FALSE, sizeof(Edge));
+  for (CalorEventIter iter = { run }; calor_event_next(&iter, &event) && event.is_sample;) {
+    Edge pair[] = { { last_ns[event.thread], 1 }, { event.span.end_ns, -1 } };
+    last_ns[event.thread] = event.span.end_ns;
+    if (cpu_ns[event.thread] >= WORKER_SHARE * most_ns && pair[0].time_ns != 0
+        && pair[1].time_ns - pair[0].time_ns < sleep_ns)
+      g_array_append_vals(edges, pair, 2);
+  }
+  g_array_sort(edges, compare_edges);
+  return edges;
+}
+
+/* The most threads that were at work together for more than a moment. */
+static guint count_working_threads(const CalorRunData *run)
+{
+  g_autoptr(GArray) edges = working_edges(run);
+  guint n_threads = run->stream->threads->len;
+  g_autofree guint64 *time_at_count = g_new0(guint64, n_threads + 1);
+  guint64 working_ns = 0;
+  int count = 0;
+  for (guint i = 0; i + 1 < edges->len; i++) {
+    const Edge *edge = &g_array_index(edges, Edge, i);
+    count += edge->change;
+    time_at_count[CLAMP(count, 0, (int)n_threads)] += edge[1].time_ns - edge->time_ns;
+    working_ns += count > 0 ? edge[1].time_ns - edge->time_ns : 0;
+  }
+  guint most = n_threads;
+  for (guint64 above_ns = 0; most > 1; most--) {
+    above_ns += time_at_count[most];
+    if (above_ns > working_ns / 20)
+      break;
+  }
+  return most;
+}
+
+void calor_prepare_scaling(CalorProfile *profile)
+{
+  if (profile->n_results < 3)
+    return;
+  CalorSide *sides = profile->sides;
+  for (guint result = 0; result < profile->n_results; result++) {
+    guint count = count_working_threads(calor_run_data(profile, result, 0));
+    sides[result].n_working_threads = count;
+    if (count < sides[profile->narrowest_result].n_working_threads)
+      profile->narrowest_result = result;
+    if (count >= sides[profile->widest_result].n_working_threads)
+      profile->widest_result = result;
+  }
+  profile->is_scaling_study = sides[profile->narrowest_result].n_working_threads
+                              < sides[profile->widest_result].n_working_threads;
+  for (guint i = 0; profile->is_scaling_study && i < profile->runs->len; i++) {
+    CalorRunData *run = &g_array_index(profile->runs, CalorRunData, i);
+    run->load = calor_load_curve_new(run, NULL);
+  }
+}
+
+static double mean_elapsed_s(const CalorResult *result)
+{
+  double sum_ns = 0;
+  for (guint run = 0; run < result->n_runs; run++)
+    sum_ns += (double)result->runs[run].elapsed_ns;
+  return sum_ns / result->n_runs / 1e9;
+}
+
+static int compare_points(gconstpointer a, gconstpointer b)
+{
+  return (int)((const CalorScalingPoint *)a)->n_threads
+         - (int)((const CalorScalingPoint *)b)->n_threads;
+}
+
+static GArray *find_points(const CalorProfile *profile)
+{
+  const CalorSide *base = &profile->sides[profile->narrowest_result];
+  GArray *points = g_array_new(FALSE, FALSE, sizeof(CalorScalingPoint));
+  for (guint result = 0; result < profile->n_results; result++) {
+    const CalorSide *side = &profile->sides[result];
+    CalorScalingPoint point = { result, side->n_working_threads, mean_elapsed_s(&side->info) };
+    point.speedup = point.elapsed_s > 0 ? mean_elapsed_s(&base->info) / point.elapsed_s : NAN;
+    point.efficiency_percent = 100 * point.speedup * base->n_working_threads / point.n_threads;
+    g_array_append_val(points, point);
+  }
+  g_array_sort(points, compare_points);
+  return points;
+}
+
+static int compare_losses(gconstpointer a, gconstpointer b)
+{
+  double first = ((const CalorScalingLoss *)a)->lost_s;
+  double second = ((const CalorScalingLoss *)b)->lost_s;
+  return (first < second) - (first > second);
+}
+
+static GArray *find_losses(CalorProfile *profile, const CalorFilter *filter)
+{
+  const CalorSide *widest = &profile->sides[profile->widest_result];
+  /* Threads beyond the CPUs cannot help any function. */
+  guint usable =
+      MIN(widest->n_working_threads, widest->info.n_cpus ? widest->info.n_cpus : G_MAXUINT);
+  double ideal =
+      fmax(1, (double)usable / profile->sides[profile->narrowest_result].n_working_threads);
+  g_autoptr(CalorTree) tree =
+      calor_query_bottom_up(profile, filter, &(CalorGrouping){ CALOR_BY_FUNCTION }, 1, FALSE);
+  GPtrArray *rows = calor_tree_table(tree);
+  GArray *losses = g_array_new(FALSE, FALSE, sizeof(CalorScalingLoss));
+  for (guint i = 0; i < rows->len; i++) {
+    const CalorRow *row = rows->pdata[i];
+    double base_s = calor_row_value(row, profile->narrowest_result, CALOR_METRIC_ELAPSED_SHARE,
+                                    CALOR_SCOPE_SELF);
+    double wide_s =
+        calor_row_value(row, profile->widest_result, CALOR_METRIC_ELAPSED_SHARE, CALOR_SCOPE_SELF);
+    CalorScalingLoss loss = { calor_row_group(row).id,
+                              base_s > 0 && wide_s > 0 ? base_s / wide_s : NAN,
+                              wide_s - base_s / ideal };
+    if (loss.lost_s > NOTABLE_LOSS * mean_elapsed_s(&widest->info)
+        && base_s < POOR_EFFICIENCY * ideal * wide_s)
+      g_array_append_val(losses, loss);
+  }
+  g_array_sort(losses, compare_losses);
+  return g_array_set_size(losses, MIN(losses->len, MAX_LOSSES));
+}
+
+CalorScaling *calor_scaling_new(CalorProfile *profile, const CalorFilter *filter)
+{
+  if (!profile->is_scaling_study)
+    return NULL;
+  CalorScaling *scaling = g_new(CalorScaling, 1);
+  *scaling = (CalorScaling){ find_points(profile), find_losses(profile, filter) };
+  return scaling;
+}
+
+void calor_scaling_free(CalorScaling *scaling)
+{
+  g_array_unref(scaling->points);
+  g_array_unref(scaling->losses);
+  g_free(scaling);
+}

@@ -1,0 +1,160 @@
+#include "sieve.h"
+
+enum {
+  INCLUDED = 1,
+  EXCLUDED = 2,
+  /* The same two, for a frame anywhere in the stack. */
+  INHERITED_SHIFT = 2,
+  INHERITED = (INCLUDED | EXCLUDED) << INHERITED_SHIFT,
+};
+
+/* Marks by id, or NULL when the grouping has no condition. */
+static guint8 *mark_groups(const CalorProfile *profile, const CalorFilter *filter,
+                           CalorGrouping grouping, gboolean *has_inclusion)
+{
+  guint8 *marks = NULL;
+  for (guint i = 0; i < filter->conditions->len; i++) {
+    CalorCondition condition = g_array_index(filter->conditions, CalorCondition, i);
+    if (condition.group.grouping != grouping)
+      continue;
+    guint32 n_groups = calor_group_count(profile, grouping);
+    if (marks == NULL)
+      marks = g_new0(guint8, n_groups + 1);
+    *has_inclusion |= !condition.exclude;
+    if (condition.group.id != 0 && condition.group.id <= n_groups)
+      marks[condition.group.id] |= (condition.exclude ? EXCLUDED : INCLUDED)
+                                   << (condition.with_callees ? INHERITED_SHIFT : 0);
+  }
+  return marks;
+}
+
+static gboolean fails(guint8 marks, gboolean has_inclusion)
+{
+  marks |= marks >> INHERITED_SHIFT;
+  return (marks & EXCLUDED) || (has_inclusion && !(marks & INCLUDED));
+}
+
+static void sift_nodes(CalorSieve *sieve, CalorGrouping grouping, const guint8 *marks,
+                       gboolean has_inclusion)
+{
+  const CalorView *view = sieve->view;
+  if (sieve->node_fails == NULL)
+    sieve->node_fails = g_new0(guint8, view->n_nodes);
+  g_autofree guint8 *found = g_new0(guint8, view->n_nodes);
+  for (guint32 node = 1; node < view->n_nodes; node++) {
+    found[node] = (found[view->nodes[node].parent] & INHERITED)
+                  | marks[calor_site_group(sieve->profile, view->nodes[node].site, grouping)];
+    sieve->node_fails[node] |= fails(found[node], has_inclusion);
+  }
+}
+
+static void add_grouping(CalorSieve *sieve, const CalorFilter *filter, CalorGrouping grouping)
+{
+  gboolean has_inclusion = FALSE;
+  g_autofree guint8 *marks = mark_groups(sieve->profile, filter, grouping, &has_inclusion);
+  if (marks == NULL)
+    return;
+  if (calor_grouping_info(grouping)->is_code) {
+    sift_nodes(sieve, grouping, marks, has_inclusion);
+    return;
+  }
+  for (guint32 id = 0; id <= calor_group_count(sieve->profile, grouping); id++)
+    marks[id] = fails(marks[id], has_inclusion);
+  sieve->group_fails[grouping] = g_steal_pointer(&marks);
+  sieve->has_context_conditions = TRUE;
+}
+
+static gboolean time_passes(GArray *times, guint64 time_ns)
+{
+  guint8 marks = 0;
+  gboolean has_inclusion = FALSE;
+  for (guint i = 0; i < times->len; i++) {
+    CalorTimeCondition time = g_array_index(times, CalorTimeCondition, i);
+    has_inclusion |= !time.exclude;
+    if (time_ns >= time.span.start_ns && time_ns < time.span.end_ns)
+      marks |= time.exclude ? EXCLUDED : INCLUDED;
+  }
+  return !fails(marks, has_inclusion);
+}
+
+static guint64 next_edge(GArray *times, guint64 after_ns)
+{
+  guint64 edge_ns = G_MAXUINT64;
+  for (guint i = 0; i < times->len; i++) {
+    CalorTimeSpan span = g_array_index(times, CalorTimeCondition, i).span;
+    if (span.end_ns > after_ns)
+      edge_ns = MIN(edge_ns, span.start_ns > after_ns ? span.start_ns : span.end_ns);
+  }
+  return edge_ns;
+}
+
+static GArray *passing_spans(GArray *times)
+{
+  GArray *spans = g_array_new(FALSE, FALSE, sizeof(CalorTimeSpan));
+  for (CalorTimeSpan span = { 0 }; span.end_ns < G_MAXUINT64;) {
+    span = (CalorTimeSpan){ span.end_ns, next_edge(times, span.end_ns) };
+    if (time_passes(times, span.start_ns))
+      g_array_append_val(spans, span);
+  }
+  return spans;
+}
+
+CalorSieve *calor_sieve_new(CalorProfile *profile, const CalorFilter *filter)
+{
+  CalorSieve *sieve = g_new0(CalorSieve, 1);
+  sieve->profile = profile;
+  sieve->view = calor_view_get(profile, filter);
+  for (CalorGrouping grouping = 0; grouping < CALOR_N_GROUPINGS; grouping++)
+    add_grouping(sieve, filter, grouping);
+  if (filter->times->len > 0)
+    sieve->spans = passing_spans(filter->times);
+  return sieve;
+}
+
+void calor_sieve_free(CalorSieve *sieve)
+{
+  calor_view_unref(sieve->view);
+  g_free(sieve->node_fails);
+  for (CalorGrouping grouping = 0; grouping < CALOR_N_GROUPINGS; grouping++)
+    g_free(sieve->group_fails[grouping]);
+  g_clear_pointer(&sieve->spans, g_array_unref);
+  g_free(sieve);
+}
+
+gboolean calor_sieve_passes(const CalorSieve *sieve, const CalorRunData *run,
+                            const CalorCpuEvent *event)
+{
+  if (sieve->node_fails != NULL && sieve->node_fails[calor_sieve_leaf(sieve, run, event->stack)])
+    return FALSE;
+  for (CalorGrouping by = 0; sieve->has_context_conditions && by < CALOR_N_GROUPINGS; by++) {
+    const guint8 *group_fails = sieve->group_fails[by];
+    if (group_fails != NULL
+        && group_fails[calor_context_group(sieve->profile, run, event->thread, event->cpu, by)])
+      return FALSE;
+  }
+  return TRUE;
+}
+
+guint64 calor_sieve_overlap_ns(const CalorSieve *sieve, CalorTimeSpan span)
+{
+  if (sieve->spans == NULL)
+    return span.end_ns - span.start_ns;
+  guint64 overlap_ns = 0;
+  for (guint i = 0; i < sieve->spans->len; i++) {
+    CalorTimeSpan passing = g_array_index(sieve->spans, CalorTimeSpan, i);
+    if (passing.start_ns < span.end_ns && span.start_ns < passing.end_ns)
+      overlap_ns += MIN(passing.end_ns, span.end_ns) - MAX(passing.start_ns, span.start_ns);
+  }
+  return overlap_ns;
+}
+
+double calor_sieve_share(const CalorSieve *sieve, const CalorRunData *run,
+                         const CalorCpuEvent *event)
+{
+  if (!calor_sieve_passes(sieve, run, event))
+    return 0;
+  if (sieve->spans == NULL)
+    return 1;
+  return (double)calor_sieve_overlap_ns(sieve, event->span)
+         / (double)(event->span.end_ns - event->span.start_ns);
+}

@@ -1,0 +1,36 @@
+/* A filter, prepared to judge events one at a time. It borrows the profile. */
+#pragma once
+
+#include "event.h"
+#include "view.h"
+
+typedef struct {
+  CalorProfile *profile;
+  CalorView *view;
+  guint8 *node_fails; /* NULL with no condition on code */
+  /* For each other grouping that has conditions, by id. */
+  guint8 *group_fails[CALOR_N_GROUPINGS];
+  gboolean has_context_conditions;
+  GArray *spans; /* CalorTimeSpan, rising and apart; NULL with no condition on time */
+} CalorSieve;
+
+CalorSieve *calor_sieve_new(CalorProfile *profile, const CalorFilter *filter);
+void calor_sieve_free(CalorSieve *sieve);
+
+static inline guint32 calor_sieve_leaf(const CalorSieve *sieve, const CalorRunData *run,
+                                       guint32 stack)
+{
+  gsize index = run - (const CalorRunData *)sieve->profile->runs->data;
+  return ((const guint32 *)sieve->view->leaves->pdata[index])[stack];
+}
+
+/* Whether it meets the conditions, whenever it happened. */
+gboolean calor_sieve_passes(const CalorSieve *sieve, const CalorRunData *run,
+                            const CalorCpuEvent *event);
+/* How much of a span the filter's times let through. */
+guint64 calor_sieve_overlap_ns(const CalorSieve *sieve, CalorTimeSpan span);
+/* The part of an event that counts, from 0 to 1. */
+double calor_sieve_share(const CalorSieve *sieve, const CalorRunData *run,
+                         const CalorCpuEvent *event);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CalorSieve, calor_sieve_free)

@@ -1,0 +1,91 @@
+/* The call stacks of a row, and where its code is. */
+#include "tree-private.h"
+
+static CalorPlace node_place(const CalorTree *tree, guint32 node)
+{
+  const CalorSite *site = calor_site(tree->profile, tree->view->nodes[node].site);
+  return (CalorPlace){ site->function, site->line, site->is_inlined };
+}
+
+CalorPlace calor_row_place(const CalorRow *row)
+{
+  const CalorTree *tree = row->tree;
+  CalorGrouping grouping = row->group.grouping;
+  if (row->group.id == 0 || !calor_grouping_info(grouping)->is_code || grouping == CALOR_BY_MODULE)
+    return (CalorPlace){ 0 };
+  CalorPlace place = node_place(tree, row->node);
+  gboolean is_caller = tree->with_callers && row->depth > MAX(tree->n_groupings, 1);
+  if (!is_caller && (grouping == CALOR_BY_FUNCTION || grouping == CALOR_BY_SOURCE_FILE))
+    place.line = 0;
+  return place;
+}
+
+static guint32 *find_paths(const CalorTree *tree)
+{
+  g_auto(CalorInternTable) distinct = { 0 };
+  guint32 *paths = g_new0(guint32, tree->view->n_nodes);
+  for (guint32 node = 1; node < tree->view->n_nodes; node++) {
+    CalorPart part = calor_subtree_part(tree, node);
+    if (part.begin == part.end)
+      continue;
+    CalorPlace place = node_place(tree, node);
+    paths[node] = calor_intern(&distinct, paths[tree->view->nodes[node].parent],
+                               calor_pack_ids(place.function, place.line));
+  }
+  return paths;
+}
+
+static GPtrArray *find_stacks(CalorRow *row)
+{
+  CalorTree *tree = row->tree;
+  if (tree->paths == NULL)
+    tree->paths = find_paths(tree);
+  CalorRowBuilder builder = { 0 };
+  for (guint p = 0; p < row->n_parts; p++) {
+    for (guint32 i = row->parts[p].begin; i < row->parts[p].end; i++) {
+      guint32 leaf = tree->tally.items[i].node;
+      calor_row_builder_add(&builder, calor_node_group(tree, leaf, CALOR_BY_FUNCTION),
+                            tree->paths[tree->view->nodes[leaf].parent],
+                            (CalorPart){ leaf, i, i + 1, i + 1 });
+    }
+  }
+  GPtrArray *stacks = calor_row_builder_finish(&builder, row, CALOR_BY_FUNCTION);
+  for (guint i = 0; i < stacks->len; i++)
+    ((CalorRow *)stacks->pdata[i])->is_stack = TRUE;
+  return stacks;
+}
+
+GPtrArray *calor_row_stacks(CalorRow *row)
+{
+  g_rec_mutex_lock(&row->tree->lock);
+  if (row->stacks == NULL)
+    row->stacks = find_stacks(row);
+  g_rec_mutex_unlock(&row->tree->lock);
+  return row->stacks;
+}
+
+static guint32 hottest_line(const CalorRow *stack)
+{
+  g_auto(CalorInternTable) lines = { 0 };
+  g_autofree double *times_s = g_new0(double, stack->n_parts + 1);
+  guint32 hottest = 1;
+  for (guint i = 0; i < stack->n_parts; i++) {
+    CalorPart part = stack->parts[i];
+    guint32 index = calor_intern(&lines, node_place(stack->tree, part.node).line, 0);
+    times_s[index] += stack->tree->tally.items[part.begin].values[CALOR_METRIC_CPU_TIME];
+    hottest = times_s[index] > times_s[hottest] ? index : hottest;
+  }
+  return (guint32)lines.keys[hottest].first;
+}
+
+GArray *calor_stack_frames(const CalorRow *stack)
+{
+  GArray *frames = g_array_new(FALSE, FALSE, sizeof(CalorPlace));
+  for (guint32 node = stack->node; node != 0; node = stack->tree->view->nodes[node].parent) {
+    CalorPlace place = node_place(stack->tree, node);
+    if (node == stack->node)
+      place.line = hottest_line(stack);
+    g_array_append_val(frames, place);
+  }
+  return frames;
+}

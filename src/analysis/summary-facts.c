@@ -1,0 +1,137 @@
+/* The table of what a summary says about a collection and its host. */
+#include "summary-private.h"
+
+#include <glib/gi18n-lib.h>
+
+typedef struct {
+  const CalorResult *result;
+  const CalorManifest *manifest;
+  const CalorRunData *run; /* its last */
+  const char *label;
+} Subject;
+
+static char *command_line(const Subject *subject)
+{
+  GString *line = g_string_new(NULL);
+  for (char **word = subject->manifest->command; *word != NULL; word++) {
+    gboolean is_plain = g_regex_match_simple("\\A[\\w@%+=:,./-]+\\z", *word, 0, 0);
+    g_autofree char *shown = is_plain ? g_strdup(*word) : g_shell_quote(*word);
+    g_string_append_printf(line, "%s%s", line->len > 0 ? " " : "", shown);
+  }
+  return g_string_free(line, FALSE);
+}
+
+static char *result_name(const Subject *subject)
+{
+  return g_strdup(subject->result->name);
+}
+
+static char *interval(const Subject *subject)
+{
+  char buffer[G_ASCII_DTOSTR_BUF_SIZE];
+  g_ascii_formatd(buffer, sizeof buffer, "%.3g", subject->run->sample_s * 1e3);
+  return subject->run->run->n_samples > 0 ? g_strdup_printf(_("%s ms"), buffer) : NULL;
+}
+
+static char *run_count(const Subject *subject)
+{
+  return g_strdup_printf("%u", subject->result->n_runs);
+}
+
+static char *ending(const Subject *subject)
+{
+  static const char *const endings[] = {
+    [CALOR_END_STOPPED] = N_("stopped on command"),
+    [CALOR_END_DURATION] = N_("the duration was over"),
+    [CALOR_END_DATA_LIMIT] = N_("the data limit was reached"),
+    [CALOR_END_INTERRUPTED] = N_("interrupted"),
+  };
+  const CalorRun *run = subject->run->run;
+  if (!run->has_ended)
+    return g_strdup(_("cut short, or still going on"));
+  if (run->end_reason == CALOR_END_EXITED)
+    return g_strdup_printf(_("the program exited with code %d"), run->end_status);
+  if (run->end_reason == CALOR_END_SIGNALED)
+    return g_strdup_printf(_("the program was ended by signal %d"), run->end_status);
+  return run->end_reason < G_N_ELEMENTS(endings) ? g_strdup(_(endings[run->end_reason])) : NULL;
+}
+
+/* The collector logs its own cost as "LABEL: VALUE". */
+static char *logged(const Subject *subject)
+{
+  g_autofree char *prefix = g_strconcat(subject->label, ": ", NULL);
+  GArray *log = subject->run->run->log;
+  for (guint i = 0; i < log->len; i++) {
+    const char *text = g_array_index(log, CalorLogEntry, i).text;
+    if (g_str_has_prefix(text, prefix))
+      return g_strdup(text + strlen(prefix));
+  }
+  return NULL;
+}
+
+static char *cpu_count(const Subject *subject)
+{
+  guint n_cpus = subject->manifest->host.cpus->len;
+  if (n_cpus == subject->result->n_cpus)
+    return n_cpus > 0 ? g_strdup_printf("%u", n_cpus) : NULL;
+  return g_strdup_printf(_("%u, of which the program may use %u"), n_cpus, subject->result->n_cpus);
+}
+
+static char *memory(const Subject *subject)
+{
+  guint64 bytes = subject->manifest->host.memory_bytes;
+  return bytes > 0 ? g_strdup_printf(_("%lu MiB"), bytes >> 20) : NULL;
+}
+
+#define MANIFEST_TEXT(member) .offset = offsetof(CalorManifest, member)
+
+static const struct {
+  const char *label;
+  char *(*describe)(const Subject *subject); /* or NULL, for the manifest's text at `offset` */
+  gsize offset;
+  gboolean is_host;
+} facts[] = {
+  { N_("Result"), result_name },
+  { N_("Application Command Line"), command_line },
+  { N_("Analysis"), MANIFEST_TEXT(analysis) },
+  { N_("Sampling Mode"), MANIFEST_TEXT(sampler) },
+  { N_("Sampling Mode Reason"), MANIFEST_TEXT(sampler_reason) },
+  { N_("Sampling Interval"), interval },
+  { N_("Runs"), run_count },
+  { N_("Collection Start"), MANIFEST_TEXT(started) },
+  { N_("Collection End"), ending },
+  { N_("Collector CPU Time"), logged },
+  { N_("Symbol CPU Time"), logged },
+  { N_("Computer Name"), MANIFEST_TEXT(host.name), .is_host = TRUE },
+  { N_("Operating System"), MANIFEST_TEXT(host.os), .is_host = TRUE },
+  { N_("Kernel"), MANIFEST_TEXT(host.kernel), .is_host = TRUE },
+  { N_("CPU"), MANIFEST_TEXT(host.cpu_model), .is_host = TRUE },
+  { N_("Logical CPU Count"), cpu_count, .is_host = TRUE },
+  { N_("Memory"), memory, .is_host = TRUE },
+};
+
+static void fact_clear(gpointer data)
+{
+  g_strfreev(((CalorSummaryFact *)data)->texts);
+}
+
+void calor_summary_add_facts(const CalorSummaryContext *context)
+{
+  const CalorProfile *profile = context->profile;
+  context->summary->facts = g_array_new(FALSE, FALSE, sizeof(CalorSummaryFact));
+  g_array_set_clear_func(context->summary->facts, fact_clear);
+  for (guint i = 0; i < G_N_ELEMENTS(facts); i++) {
+    CalorSummaryFact fact = { facts[i].label, g_new0(char *, profile->n_results + 1),
+                              facts[i].is_host };
+    for (guint index = 0; index < profile->n_results; index++) {
+      const CalorResult *result = calor_profile_result(profile, index);
+      Subject subject = { result, result->manifest,
+                          calor_run_data(profile, index, result->n_runs - 1), fact.label };
+      char *text = facts[i].describe != NULL
+                       ? facts[i].describe(&subject)
+                       : g_strdup(G_STRUCT_MEMBER(char *, result->manifest, facts[i].offset));
+      fact.texts[index] = text != NULL ? text : g_strdup("");
+    }
+    g_array_append_val(context->summary->facts, fact);
+  }
+}

@@ -1,0 +1,157 @@
+/* The sentence that a summary leads with. */
+#include "summary-private.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+#define DOMINANT_SHARE 0.1
+
+static char *seconds(double value)
+{
+  return calor_value_format(value, CALOR_UNIT_SECONDS);
+}
+
+static char *name_of(const CalorSummaryContext *context, guint32 function)
+{
+  context->summary->finding_function = function;
+  return calor_name_shorten(calor_profile_function(context->profile, function)->name);
+}
+
+static double cpu_time(const CalorRow *row)
+{
+  return calor_row_value(row, 0, CALOR_METRIC_CPU_TIME, CALOR_SCOPE_SELF);
+}
+
+/* A sentence, or NULL when the function has no lines. */
+static char *describe_hottest_line(const CalorSummaryContext *context, guint32 function)
+{
+  const CalorGrouping levels[] = { CALOR_BY_FUNCTION, CALOR_BY_SOURCE_LINE };
+  if (calor_profile_function(context->profile, function)->file == 0)
+    return NULL;
+  g_autoptr(CalorTree) tree =
+      calor_query_bottom_up(context->profile, context->filter, levels, 2, FALSE);
+  CalorRow **top = (CalorRow **)calor_row_children(calor_tree_root(tree))->pdata;
+  while (calor_row_group(*top).id != function)
+    top++;
+  CalorGroup line = calor_row_group(calor_row_children(*top)->pdata[0]);
+  if (calor_profile_line_file(context->profile, line.id) == 0)
+    return NULL;
+  g_autofree char *label = calor_group_label(context->profile, line);
+  return g_strdup_printf(_("Its hottest line is %s."), label);
+}
+
+static char *find_hotspot(const CalorSummaryContext *context)
+{
+  const CalorSummary *summary = context->summary;
+  double all_s = cpu_time(calor_tree_root(summary->functions));
+  if (summary->hotspots->len == 0 || all_s <= 0)
+    return g_strdup(calor_filter_is_narrowing(context->filter) ? _("No CPU time passes the filter.")
+                                                               : _("No CPU time was seen."));
+  const CalorRow *top = summary->hotspots->pdata[0];
+  guint32 function = calor_row_group(top).id;
+  g_autofree char *name = name_of(context, function);
+  g_autofree char *own = seconds(cpu_time(top));
+  g_autofree char *all = seconds(all_s);
+  double percent = 100 * cpu_time(top) / all_s;
+  g_autofree char *lead =
+      percent >= 100 * DOMINANT_SHARE
+          ? g_strdup_printf(_("%s takes %.0f%% of the CPU time (%s of %s)."), name, percent, own,
+                            all)
+          : g_strdup_printf(_("No function stands out: %s leads with %.0f%% of the CPU time (%s of "
+                              "%s), so read the calls from the top down."),
+                            name, percent, own, all);
+  g_autofree char *line = describe_hottest_line(context, function);
+  return g_strjoin(" ", lead, line, NULL);
+}
+
+static char *describe_elapsed(const CalorChange *change)
+{
+  g_autofree char *first = seconds(change->first);
+  g_autofree char *second = seconds(change->second);
+  double percent = 100 * fabs(change->difference) / change->first;
+  if (change->verdict == CALOR_VERDICT_SAME || change->first <= 0)
+    return g_strdup_printf(_("Elapsed time is the same within noise (%s, then %s)"), first, second);
+  if (change->difference > 0)
+    return g_strdup_printf(_("Elapsed time fell %.0f%%, from %s to %s"), percent, first, second);
+  return g_strdup_printf(_("Elapsed time rose %.0f%%, from %s to %s"), percent, first, second);
+}
+
+static CalorChange change_of(const CalorRow *row)
+{
+  return calor_row_change(row, CALOR_METRIC_CPU_TIME, CALOR_SCOPE_SELF);
+}
+
+static char *describe_cause(const CalorSummaryContext *context)
+{
+  GPtrArray *changes = context->summary->changes;
+  if (changes->len == 0)
+    return g_strdup(_("no function changed beyond noise"));
+  CalorChange all = change_of(calor_tree_root(context->summary->functions));
+  gboolean has_changed = all.verdict != CALOR_VERDICT_SAME;
+  /* What explains the outcome is the largest change in its direction. */
+  const CalorRow *cause = changes->pdata[0];
+  for (guint i = changes->len; has_changed && i > 0; i--) {
+    if (change_of(changes->pdata[i - 1]).difference * all.difference > 0)
+      cause = changes->pdata[i - 1];
+  }
+  double difference = change_of(cause).difference;
+  g_autofree char *name = name_of(context, calor_row_group(cause).id);
+  g_autofree char *own = seconds(fabs(difference));
+  g_autofree char *whole = seconds(fabs(all.difference));
+  if (!has_changed || difference / all.difference < 0 || difference / all.difference > 1)
+    return difference > 0 ? g_strdup_printf(_("%s takes %s less CPU time"), name, own)
+                          : g_strdup_printf(_("%s takes %s more CPU time"), name, own);
+  return difference > 0
+             ? g_strdup_printf(_("%s accounts for %s of the %s less CPU time"), name, own, whole)
+             : g_strdup_printf(_("%s accounts for %s of the %s more CPU time"), name, own, whole);
+}
+
+static char *find_outcome(const CalorSummaryContext *context)
+{
+  g_autofree char *outcome =
+      describe_elapsed(&calor_summary_item(context->summary, CALOR_LABEL_ELAPSED)->change);
+  g_autofree char *cause = describe_cause(context);
+  return g_strdup_printf("%s; %s.", outcome, cause);
+}
+
+static char *find_scaling(const CalorSummaryContext *context)
+{
+  const CalorScaling *scaling = context->summary->scaling;
+  const CalorScalingPoint *first = &g_array_index(scaling->points, CalorScalingPoint, 0);
+  const CalorScalingPoint *last = first + scaling->points->len - 1;
+  g_autofree char *speedup = calor_value_format(last->speedup, CALOR_UNIT_FACTOR);
+  g_autofree char *lead =
+      g_strdup_printf(_("From %u to %u threads the speed-up is %s, an efficiency of %.0f%%."),
+                      first->n_threads, last->n_threads, speedup, last->efficiency_percent);
+  if (scaling->losses->len == 0)
+    return g_steal_pointer(&lead);
+  const CalorScalingLoss *worst = &g_array_index(scaling->losses, CalorScalingLoss, 0);
+  g_autofree char *name = name_of(context, worst->function);
+  g_autofree char *lost = seconds(worst->lost_s);
+  return g_strdup_printf(_("%s %s does not scale, which costs %s."), lead, name, lost);
+}
+
+static char *find_fastest(const CalorSummaryContext *context)
+{
+  const CalorSummaryItem *elapsed = calor_summary_item(context->summary, CALOR_LABEL_ELAPSED);
+  guint fastest = 0;
+  guint slowest = 0;
+  for (guint result = 1; result < context->summary->n_results; result++) {
+    fastest = elapsed->values[result] < elapsed->values[fastest] ? result : fastest;
+    slowest = elapsed->values[result] > elapsed->values[slowest] ? result : slowest;
+  }
+  return g_strdup_printf(
+      _("Elapsed time ranges from %s in %s to %s in %s. Compare two results to "
+        "tell change from noise."),
+      elapsed->texts[fastest], calor_profile_result(context->profile, fastest)->name,
+      elapsed->texts[slowest], calor_profile_result(context->profile, slowest)->name);
+}
+
+void calor_summary_add_finding(const CalorSummaryContext *context)
+{
+  CalorSummary *summary = context->summary;
+  if (summary->n_results <= 2)
+    summary->finding = summary->n_results == 1 ? find_hotspot(context) : find_outcome(context);
+  else
+    summary->finding = summary->scaling != NULL ? find_scaling(context) : find_fastest(context);
+}

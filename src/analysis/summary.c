@@ -1,0 +1,163 @@
+#include "load-curve.h"
+#include "noise.h"
+#include "summary-private.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+#define N_HOTSPOTS 5
+#define N_CHANGES 10
+#define FEW_SAMPLES 100
+#define NOTABLE_LINELESS 0.1
+
+const char *calor_utilization_name(CalorUtilization utilization)
+{
+  static const char *const names[] = { N_("Idle"), N_("Poor"), N_("Ok"), N_("Ideal") };
+  return names[utilization];
+}
+
+static CalorUtilization classify(guint n_busy, guint n_cpus)
+{
+  if (n_busy == 0)
+    return CALOR_UTILIZATION_IDLE;
+  if (100 * n_busy <= 50 * n_cpus)
+    return CALOR_UTILIZATION_POOR;
+  return 100 * n_busy <= 85 * n_cpus ? CALOR_UTILIZATION_OK : CALOR_UTILIZATION_IDEAL;
+}
+
+static guint64 unpaused_ns(const CalorSieve *sieve, const CalorRun *run, CalorTimeSpan span)
+{
+  guint64 time_ns = calor_sieve_overlap_ns(sieve, span);
+  for (guint i = 0; i < run->pauses->len; i++) {
+    CalorTimeSpan pause = g_array_index(run->pauses, CalorTimeSpan, i);
+    CalorTimeSpan both = { MAX(pause.start_ns, span.start_ns), MIN(pause.end_ns, span.end_ns) };
+    if (both.start_ns < both.end_ns)
+      time_ns -= MIN(time_ns, calor_sieve_overlap_ns(sieve, both));
+  }
+  return time_ns;
+}
+
+static GArray *histogram_new(const CalorSieve *sieve, guint index)
+{
+  const CalorResult *result = calor_profile_result(sieve->profile, index);
+  GArray *bars = g_array_new(FALSE, FALSE, sizeof(CalorHistogramBar));
+  for (guint n_busy = 0; result->n_cpus > 0 && n_busy <= result->n_cpus; n_busy++) {
+    CalorHistogramBar bar = { n_busy, classify(n_busy, result->n_cpus) };
+    g_array_append_val(bars, bar);
+  }
+  for (guint i = 0; bars->len > 0 && i < result->n_runs; i++) {
+    const CalorRunData *run = calor_run_data(sieve->profile, index, i);
+    g_autofree CalorLoadCurve *curve = calor_load_curve_new(run, sieve);
+    for (guint bin = 0; bin < curve->n_bins; bin++) {
+      CalorTimeSpan span = { MIN(bin * curve->bin_ns, run->run->elapsed_ns),
+                             MIN((bin + 1) * curve->bin_ns, run->run->elapsed_ns) };
+      guint n_busy = (guint)CLAMP(round(curve->n_cpus[bin]), 0, result->n_cpus);
+      g_array_index(bars, CalorHistogramBar, n_busy).elapsed_s +=
+          (double)unpaused_ns(sieve, run->run, span) / 1e9 / result->n_runs;
+    }
+  }
+  return bars;
+}
+
+static double change_size(const CalorRow *row)
+{
+  return fabs(calor_row_change(row, CALOR_METRIC_CPU_TIME, CALOR_SCOPE_SELF).difference);
+}
+
+static int compare_changes(gconstpointer a, gconstpointer b)
+{
+  double first = change_size(*(CalorRow *const *)a);
+  double second = change_size(*(CalorRow *const *)b);
+  return (first < second) - (first > second);
+}
+
+static void add_rows(CalorSummary *summary, CalorProfile *profile, const CalorFilter *filter)
+{
+  summary->functions =
+      calor_query_bottom_up(profile, filter, &(CalorGrouping){ CALOR_BY_FUNCTION }, 1, FALSE);
+  GPtrArray *rows = calor_tree_table(summary->functions);
+  summary->hotspots = g_ptr_array_new();
+  summary->changes = g_ptr_array_new();
+  for (guint i = 0; i < rows->len; i++) {
+    CalorRow *row = rows->pdata[i];
+    if (i < N_HOTSPOTS)
+      g_ptr_array_add(summary->hotspots, row);
+    if (summary->n_results == 2
+        && calor_row_change(row, CALOR_METRIC_CPU_TIME, CALOR_SCOPE_SELF).verdict
+               != CALOR_VERDICT_SAME)
+      g_ptr_array_add(summary->changes, row);
+  }
+  g_ptr_array_sort(summary->changes, compare_changes);
+  g_ptr_array_set_size(summary->changes, MIN((int)summary->changes->len, N_CHANGES));
+}
+
+static void add_notes(const CalorSummaryContext *context)
+{
+  GPtrArray *notes = context->summary->notes;
+  guint last = context->summary->n_results - 1;
+  const CalorResult *result = calor_profile_result(context->profile, last);
+  const CalorQuality *quality = &context->qualities[last];
+  for (guint i = 0; i <= last; i++) {
+    const CalorResult *each = calor_profile_result(context->profile, i);
+    if (each->target_failure != NULL)
+      g_ptr_array_add(notes, last > 0 ? g_strdup_printf("%s: %s", each->name, each->target_failure)
+                                      : g_strdup(each->target_failure));
+  }
+  if (quality->lineless_s > NOTABLE_LINELESS * quality->sampled_s)
+    g_ptr_array_add(notes, g_strdup_printf(_("%s has no debug information, so it shows functions "
+                                             "but no lines. Build it with -g, keeping -O2, or "
+                                             "install its debug package."),
+                                           quality->lineless_module));
+  if (result->n_samples > 0 && result->n_samples < FEW_SAMPLES)
+    g_ptr_array_add(notes, g_strdup_printf(_("The figures rest on only %lu samples. Give the "
+                                             "program more work, or use -repeat or -knob "
+                                             "sampling-interval=0.2."),
+                                           result->n_samples));
+  if (last == 0 && result->n_runs > 1)
+    g_ptr_array_add(notes, g_strdup_printf(_("Times are the means of %u runs."), result->n_runs));
+}
+
+CalorSummary *calor_summary_new(CalorProfile *profile, const CalorFilter *filter)
+{
+  CalorSummary *summary = g_new0(CalorSummary, 1);
+  summary->n_results = profile->n_results;
+  summary->notes = g_ptr_array_new_with_free_func(g_free);
+  summary->warnings = g_ptr_array_new_with_free_func(g_free);
+  for (guint i = 0; i < profile->warnings->len; i++)
+    g_ptr_array_add(summary->warnings, g_strdup(profile->warnings->pdata[i]));
+  add_rows(summary, profile, filter);
+  summary->scaling = calor_scaling_new(profile, filter);
+  summary->method = profile->noise != NULL ? calor_noise_describe(profile) : NULL;
+
+  g_autoptr(CalorSieve) sieve = calor_sieve_new(profile, filter);
+  CalorQuality qualities[CALOR_MAX_RESULTS];
+  summary->histograms = g_new(GArray *, profile->n_results);
+  for (guint result = 0; result < profile->n_results; result++) {
+    qualities[result] = calor_quality_measure(sieve, result);
+    summary->histograms[result] = histogram_new(sieve, result);
+  }
+  CalorSummaryContext context = { summary, profile, filter, sieve, qualities };
+  calor_summary_add_items(&context);
+  calor_summary_add_facts(&context);
+  calor_summary_add_finding(&context);
+  add_notes(&context);
+  return summary;
+}
+
+void calor_summary_free(CalorSummary *summary)
+{
+  for (guint result = 0; result < summary->n_results; result++)
+    g_array_unref(summary->histograms[result]);
+  g_free(summary->histograms);
+  g_free(summary->finding);
+  g_free(summary->method);
+  g_array_unref(summary->items);
+  g_array_unref(summary->facts);
+  g_ptr_array_unref(summary->hotspots);
+  g_ptr_array_unref(summary->changes);
+  calor_tree_unref(summary->functions);
+  g_clear_pointer(&summary->scaling, calor_scaling_free);
+  g_ptr_array_unref(summary->notes);
+  g_ptr_array_unref(summary->warnings);
+  g_free(summary);
+}

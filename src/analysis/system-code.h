@@ -1,0 +1,17 @@
+/* The tables that tell system code from the user's, and waiting from working. */
+#pragma once
+
+#include "profile-private.h"
+
+gboolean calor_is_system_module(const CalorModuleInfo *module);
+
+/* What a function and its module are by their names alone. CALOR_ACTIVITY_EFFECTIVE says nothing:
+ * system code then does whatever its caller does. */
+CalorActivity calor_activity_by_name(const char *module_name, const char *function_name);
+
+/* The small loops around a routine's spin hints, as CalorAddressRange. */
+typedef struct {
+  guint64 elf_start, elf_end;
+} CalorAddressRange;
+
+GArray *calor_spin_loops(const CalorImage *image, const CalorRoutine *routine);

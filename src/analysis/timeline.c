@@ -1,0 +1,340 @@
+#include "timeline.h"
+
+#include "sieve.h"
+
+#include <math.h>
+
+#define EDGES_PER_CHECKPOINT 8
+#define MAX_EDGES_LOOKED_AT 4001
+
+/* In the order of CalorBucket. */
+enum {
+  ALL,
+  RUNNING,
+  WASTED,
+  HIGHLIGHTED,
+  N_CHANNELS,
+};
+
+/* An event raises the load at its start, and lowers it again at its end. */
+typedef struct {
+  guint64 time_ns;
+  float n_cpus;
+  guint32 channels : N_CHANNELS;
+  guint32 function : 32 - N_CHANNELS; /* 0 unless it is a sample that passes the filter */
+} Edge;
+
+/* The load at a moment, and the CPU time up to it. */
+typedef struct {
+  guint64 time_ns;
+  double n_cpus[N_CHANNELS], cpu_ns[N_CHANNELS];
+} State;
+
+typedef struct {
+  GArray *edges;
+  State *checkpoints; /* before every few edges */
+} Curve;
+
+struct CalorTimeline {
+  CalorProfile *profile;
+  GArray *tracks;
+  /* Those of the tracks, then those of processes with several threads, then that of all. */
+  GArray *curves;
+};
+
+typedef struct {
+  Edge edge;
+  guint32 track;
+} TrackEdge;
+
+static void advance(State *state, guint64 time_ns)
+{
+  for (guint channel = 0; channel < N_CHANNELS; channel++)
+    state->cpu_ns[channel] += state->n_cpus[channel] * (double)(time_ns - state->time_ns);
+  state->time_ns = time_ns;
+}
+
+static void apply(State *state, const Edge *edge)
+{
+  advance(state, edge->time_ns);
+  for (guint channel = 0; channel < N_CHANNELS; channel++)
+    state->n_cpus[channel] += edge->channels & 1U << channel ? edge->n_cpus : 0;
+}
+
+static void add_checkpoints(Curve *curve)
+{
+  curve->checkpoints = g_new0(State, curve->edges->len / EDGES_PER_CHECKPOINT + 1);
+  State state = { 0 };
+  for (guint i = 0; i < curve->edges->len; i++) {
+    apply(&state, &g_array_index(curve->edges, Edge, i));
+    if ((i + 1) % EDGES_PER_CHECKPOINT == 0)
+      curve->checkpoints[(i + 1) / EDGES_PER_CHECKPOINT] = state;
+  }
+}
+
+static guint count_edges_before(const Curve *curve, guint64 time_ns)
+{
+  guint low = 0;
+  for (guint high = curve->edges->len; low < high;) {
+    guint middle = low + (high - low) / 2;
+    if (g_array_index(curve->edges, Edge, middle).time_ns < time_ns)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+static State state_at(const Curve *curve, guint64 time_ns)
+{
+  guint n_edges = count_edges_before(curve, time_ns);
+  State state = curve->checkpoints[n_edges / EDGES_PER_CHECKPOINT];
+  for (guint i = n_edges - n_edges % EDGES_PER_CHECKPOINT; i < n_edges; i++)
+    apply(&state, &g_array_index(curve->edges, Edge, i));
+  advance(&state, time_ns);
+  return state;
+}
+
+static int compare_times(gconstpointer a, gconstpointer b)
+{
+  guint64 first = ((const TrackEdge *)a)->edge.time_ns;
+  guint64 second = ((const TrackEdge *)b)->edge.time_ns;
+  return (first > second) - (first < second);
+}
+
+static int compare_threads(gconstpointer a, gconstpointer b, gpointer process_order)
+{
+  const guint32 *order = process_order;
+  guint32 first = order[*(const guint32 *)a];
+  guint32 second = order[*(const guint32 *)b];
+  return (first > second) - (first < second);
+}
+
+static CalorGroup group_of(const CalorRunData *run, guint32 thread, CalorGrouping grouping)
+{
+  return (CalorGroup){ grouping, run->actors[thread][grouping - CALOR_FIRST_ACTOR] };
+}
+
+/* As it was in this run, where other runs gave it another number. */
+static const char *label_in_run(const CalorProfile *profile, const CalorRunData *run,
+                                guint32 thread, CalorGrouping grouping)
+{
+  const CalorEntity *entity =
+      profile->actors[grouping - CALOR_FIRST_ACTOR]->pdata[group_of(run, thread, grouping).id];
+  while (((const CalorActor *)entity)->stream != run->stream)
+    entity = entity->previous;
+  return ((const CalorActor *)entity)->label;
+}
+
+static CalorTrack track_of(const CalorProfile *profile, const CalorRunData *run, guint32 thread)
+{
+  const CalorThreadInfo *info = &g_array_index(run->stream->threads, CalorThreadInfo, thread);
+  guint64 end_ns = thread != 0 ? MIN(info->end_ns, run->run->elapsed_ns) : run->run->elapsed_ns;
+  return (CalorTrack){
+    group_of(run, thread, CALOR_BY_THREAD),
+    group_of(run, thread, CALOR_BY_PROCESS_ID),
+    label_in_run(profile, run, thread, CALOR_BY_THREAD),
+    label_in_run(profile, run, thread, CALOR_BY_PROCESS_ID),
+    { MIN(info->start_ns, end_ns), end_ns },
+  };
+}
+
+static gboolean has_threadless_time(const CalorRunData *run)
+{
+  CalorCpuEvent event;
+  for (CalorEventIter iter = { run }; calor_event_next(&iter, &event);) {
+    if (event.thread == 0)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* Returns the track of each thread. */
+static guint32 *add_tracks(CalorTimeline *timeline, const CalorRunData *run)
+{
+  guint n_threads = run->stream->threads->len;
+  g_auto(CalorInternTable) processes = { 0 };
+  g_autofree guint32 *process_order = g_new(guint32, n_threads);
+  g_autoptr(GArray) threads = g_array_new(FALSE, FALSE, sizeof(guint32));
+  /* Thread 0 has the time of no known thread. It comes last, if it has any. */
+  for (guint32 i = 1, end = n_threads + has_threadless_time(run); i < end; i++) {
+    guint32 thread = i % n_threads;
+    process_order[thread] =
+        calor_intern(&processes, group_of(run, thread, CALOR_BY_PROCESS_ID).id, 0);
+    g_array_append_val(threads, thread);
+  }
+  g_array_sort_with_data(threads, compare_threads, process_order);
+  guint32 *track_of_thread = g_new0(guint32, n_threads);
+  for (guint i = 0; i < threads->len; i++) {
+    guint32 thread = g_array_index(threads, guint32, i);
+    CalorTrack track = track_of(timeline->profile, run, thread);
+    g_array_append_val(timeline->tracks, track);
+    track_of_thread[thread] = i;
+  }
+  return track_of_thread;
+}
+
+/* A process of one thread shares that thread's curve, and the only process that of all. */
+static void add_curves(CalorTimeline *timeline)
+{
+  CalorTrack *tracks = (CalorTrack *)timeline->tracks->data;
+  guint n_tracks = timeline->tracks->len;
+  guint n_curves = n_tracks;
+  for (guint begin = 0, end = 0; begin < n_tracks; begin = end) {
+    while (end < n_tracks && tracks[end].process.id == tracks[begin].process.id)
+      end++;
+    guint curve = end - begin > 1 ? n_curves : begin;
+    n_curves += end - begin > 1 && end - begin < n_tracks;
+    for (guint i = begin; i < end; i++)
+      tracks[i].process_track = curve;
+  }
+  g_array_set_size(timeline->curves, n_curves + 1);
+  for (guint i = 0; i <= n_curves; i++)
+    g_array_index(timeline->curves, Curve, i).edges = g_array_new(FALSE, FALSE, sizeof(Edge));
+}
+
+static Curve *curve_of(const CalorTimeline *timeline, guint track)
+{
+  return &g_array_index(timeline->curves, Curve, MIN(track, timeline->curves->len - 1));
+}
+
+static Edge rising_edge(const CalorSieve *sieve, const CalorSieve *highlight,
+                        const CalorRunData *run, const CalorCpuEvent *event)
+{
+  Edge edge = { event->span.start_ns,
+                (float)(event->cpu_ns / (double)(event->span.end_ns - event->span.start_ns)),
+                1 << ALL };
+  if (!calor_sieve_passes(sieve, run, event))
+    return edge;
+  edge.channels |= 1 << RUNNING;
+  edge.channels |= (run->stacks[event->stack].activity != CALOR_ACTIVITY_EFFECTIVE) << WASTED;
+  edge.channels |= (highlight != NULL && calor_sieve_passes(highlight, run, event)) << HIGHLIGHTED;
+  guint32 site = sieve->view->nodes[calor_sieve_leaf(sieve, run, event->stack)].site;
+  edge.function = event->is_sample ? calor_site(sieve->profile, site)->function : 0;
+  return edge;
+}
+
+static CalorSieve *highlight_sieve(CalorProfile *profile, const CalorFilter *filter,
+                                   const CalorCondition *highlight)
+{
+  if (highlight == NULL || highlight->group.id == 0)
+    return NULL;
+  g_autoptr(CalorFilter) alone = calor_filter_copy(filter);
+  g_array_append_vals(g_array_set_size(alone->conditions, 0), highlight, 1);
+  return calor_sieve_new(profile, alone);
+}
+
+static void distribute(CalorTimeline *timeline, GArray *edges)
+{
+  g_array_sort(edges, compare_times);
+  Curve *all = curve_of(timeline, CALOR_ALL_TRACKS);
+  for (guint i = 0; i < edges->len; i++) {
+    const TrackEdge *entry = &g_array_index(edges, TrackEdge, i);
+    Curve *own = curve_of(timeline, entry->track);
+    Curve *process =
+        curve_of(timeline, calor_timeline_track(timeline, entry->track)->process_track);
+    g_array_append_val(own->edges, entry->edge);
+    g_array_append_val(all->edges, entry->edge);
+    if (process != own && process != all)
+      g_array_append_val(process->edges, entry->edge);
+  }
+  for (guint i = 0; i < timeline->curves->len; i++)
+    add_checkpoints(curve_of(timeline, i));
+}
+
+CalorTimeline *calor_timeline_new(CalorProfile *profile, const CalorFilter *filter, guint result,
+                                  guint run, const CalorCondition *highlight)
+{
+  const CalorRunData *data = calor_run_data(profile, result, run);
+  CalorTimeline *timeline = g_new(CalorTimeline, 1);
+  *timeline =
+      (CalorTimeline){ calor_profile_ref(profile), g_array_new(FALSE, FALSE, sizeof(CalorTrack)),
+                       g_array_new(FALSE, TRUE, sizeof(Curve)) };
+  g_autofree guint32 *track_of_thread = add_tracks(timeline, data);
+  add_curves(timeline);
+
+  g_autoptr(CalorSieve) sieve = calor_sieve_new(profile, filter);
+  g_autoptr(CalorSieve) lit = highlight_sieve(profile, filter, highlight);
+  g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(TrackEdge));
+  CalorCpuEvent event;
+  for (CalorEventIter iter = { data }; calor_event_next(&iter, &event);) {
+    TrackEdge entry = { rising_edge(sieve, lit, data, &event), track_of_thread[event.thread] };
+    g_array_append_val(edges, entry);
+    entry.edge.time_ns = event.span.end_ns;
+    entry.edge.n_cpus = -entry.edge.n_cpus;
+    g_array_append_val(edges, entry);
+    if (entry.edge.channels & 1 << RUNNING)
+      g_array_index(timeline->tracks, CalorTrack, entry.track).cpu_time_s += event.cpu_ns / 1e9;
+  }
+  distribute(timeline, edges);
+  return timeline;
+}
+
+void calor_timeline_free(CalorTimeline *timeline)
+{
+  for (guint i = 0; i < timeline->curves->len; i++) {
+    g_array_unref(curve_of(timeline, i)->edges);
+    g_free(curve_of(timeline, i)->checkpoints);
+  }
+  g_array_unref(timeline->curves);
+  g_array_unref(timeline->tracks);
+  calor_profile_unref(timeline->profile);
+  g_free(timeline);
+}
+
+guint calor_timeline_n_tracks(const CalorTimeline *timeline)
+{
+  return timeline->tracks->len;
+}
+
+const CalorTrack *calor_timeline_track(const CalorTimeline *timeline, guint track)
+{
+  return &g_array_index(timeline->tracks, CalorTrack, track);
+}
+
+static float mean_load(const State *before, const State *after, guint channel)
+{
+  double n_cpus = after->time_ns > before->time_ns
+                      ? (after->cpu_ns[channel] - before->cpu_ns[channel])
+                            / (double)(after->time_ns - before->time_ns)
+                      : after->n_cpus[channel];
+  /* Rounding leaves a trace where nothing ran. */
+  return n_cpus > 1e-6 ? (float)n_cpus : 0;
+}
+
+void calor_timeline_read(const CalorTimeline *timeline, guint track, CalorTimeSpan span,
+                         CalorBucket *buckets, guint n_buckets)
+{
+  const Curve *curve = curve_of(timeline, track);
+  double bucket_ns = (double)(MAX(span.end_ns, span.start_ns) - span.start_ns) / MAX(n_buckets, 1);
+  State before = state_at(curve, span.start_ns);
+  for (guint i = 0; i < n_buckets; i++) {
+    State after = state_at(curve, span.start_ns + (guint64)round(bucket_ns * (i + 1)));
+    buckets[i] =
+        (CalorBucket){ mean_load(&before, &after, ALL), mean_load(&before, &after, RUNNING),
+                       mean_load(&before, &after, WASTED),
+                       mean_load(&before, &after, HIGHLIGHTED) };
+    before = after;
+  }
+}
+
+guint32 calor_timeline_function(const CalorTimeline *timeline, guint track, CalorTimeSpan span)
+{
+  const Curve *curve = curve_of(timeline, track);
+  const Edge *edges = (const Edge *)curve->edges->data;
+  guint begin = count_edges_before(curve, span.start_ns);
+  guint end = count_edges_before(curve, span.end_ns);
+  /* A span between two edges lies within the sample that ends next, if one does. */
+  if (begin >= end)
+    return begin < curve->edges->len && edges[begin].n_cpus < 0 ? edges[begin].function : 0;
+
+  g_auto(CalorInternTable) functions = { 0 };
+  g_autofree guint *votes = g_new0(guint, MAX_EDGES_LOOKED_AT + 2);
+  guint32 best = 0;
+  for (guint i = begin; i < end; i += (end - begin) / MAX_EDGES_LOOKED_AT + 1) {
+    guint32 index = edges[i].function != 0 ? calor_intern(&functions, edges[i].function, 0) : 0;
+    if (index != 0 && ++votes[index] > votes[best])
+      best = index;
+  }
+  return best != 0 ? (guint32)functions.keys[best].first : 0;
+}

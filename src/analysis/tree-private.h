@@ -1,0 +1,88 @@
+/* The inside of trees and rows. */
+#pragma once
+
+#include "tally.h"
+#include "tree.h"
+
+/* Some items of a row, and the node at which the row stands in their stacks. */
+typedef struct {
+  guint32 node;
+  guint32 begin, self_end, end; /* the items before self_end count as self too */
+} CalorPart;
+
+typedef enum {
+  CALOR_TREE_BOTTOM_UP,
+  CALOR_TREE_TOP_DOWN,
+  CALOR_TREE_TOTALS,
+  CALOR_TREE_CALLERS,
+  CALOR_TREE_CALLEES,
+} CalorTreeKind;
+
+typedef gboolean (*CalorSiteTest)(const CalorProfile *profile, const CalorSite *site,
+                                  gconstpointer data);
+
+struct CalorTree {
+  CalorProfile *profile;
+  CalorTreeKind kind;
+  CalorGrouping groupings[CALOR_N_GROUPINGS];
+  guint n_groupings;
+  gboolean with_callers;
+  CalorView *view;
+  CalorTally tally;
+  CalorRow *root;
+  GPtrArray *columns;
+
+  GRecMutex lock; /* for what follows, and for the rows' children and stacks */
+  GPtrArray *rows;
+  GPtrArray *table;
+  guint32 *paths; /* by node: equal for equal functions and lines from the root down */
+};
+
+struct CalorRow {
+  CalorTree *tree;
+  CalorRow *parent;
+  guint depth;
+  CalorGroup group;
+  guint32 node;   /* of its heaviest part */
+  guint n_tested; /* how many rows were judged along with it */
+  gboolean has_children, is_stack;
+  guint n_parts;
+  CalorPart *parts;
+  GPtrArray *children, *stacks;
+  double weight;
+  double values[][2][CALOR_N_METRICS]; /* by run and scope */
+};
+
+/* Collects parts under keys, and makes a row for each key. */
+typedef struct {
+  CalorInternTable keys; /* the first of each is the row's id */
+  GArray *entries;
+} CalorRowBuilder;
+
+void calor_row_builder_add(CalorRowBuilder *builder, guint32 id, guint32 variant, CalorPart part);
+/* Returns the rows, sorted, and clears the builder. The parent's tree is locked or still private.
+ */
+GPtrArray *calor_row_builder_finish(CalorRowBuilder *builder, CalorRow *parent,
+                                    CalorGrouping grouping);
+
+/* Its root holds every item, and has no children yet. */
+CalorTree *calor_tree_new(CalorProfile *profile, const CalorFilter *filter, CalorTreeKind kind,
+                          const CalorGrouping *groupings, guint n_groupings);
+/* Works out whether the rows can be expanded, and returns them. */
+GPtrArray *calor_rows_check_children(GPtrArray *rows);
+/* As calor_query_totals(), for the sites that pass a test. */
+CalorTree *calor_query_some_totals(CalorProfile *profile, const CalorFilter *filter,
+                                   CalorGrouping grouping, CalorSiteTest test, gconstpointer data);
+GPtrArray *calor_columns_new(const CalorTree *tree);
+
+static inline guint32 calor_node_group(const CalorTree *tree, guint32 node, CalorGrouping grouping)
+{
+  return calor_site_group(tree->profile, tree->view->nodes[node].site, grouping);
+}
+
+/* All items at and below a node. */
+static inline CalorPart calor_subtree_part(const CalorTree *tree, guint32 node)
+{
+  const guint32 *first = tree->tally.first;
+  return (CalorPart){ node, first[node], first[node + 1], first[tree->view->nodes[node].end] };
+}

@@ -1,0 +1,166 @@
+#include "view.h"
+
+#define N_KEPT_VIEWS 4
+
+typedef enum {
+  ROLE_USER,
+  ROLE_SYSTEM,
+  ROLE_STAND_IN, /* always shown */
+  ROLE_CHARGED,  /* never shown, unless nothing else is */
+} Role;
+
+/* Where the reading of a stack stands after one of its frames. */
+typedef struct {
+  guint32 node;          /* the last one that was kept */
+  gboolean has_code : 1; /* more than a stand-in was kept */
+  gboolean is_in_user : 1;
+} Walk;
+
+typedef struct {
+  const CalorProfile *profile;
+  const CalorFilter *modes;
+  guint8 *roles;          /* by function */
+  CalorInternTable nodes; /* parent and site */
+} Builder;
+
+static guint8 *find_roles(const CalorProfile *profile, const CalorFilter *modes)
+{
+  guint8 *roles = g_new0(guint8, profile->functions->len);
+  for (guint32 function = 1; function < profile->functions->len; function++) {
+    const CalorModule *module = calor_function_module(profile, function);
+    if (module->is_stand_in)
+      roles[function] = ROLE_STAND_IN;
+    else if (module->is_system && modes->call_stack_mode != CALOR_STACKS_ALL)
+      roles[function] = ROLE_SYSTEM;
+    for (guint i = 0; i < modes->charged->len; i++) {
+      CalorGroup group = g_array_index(modes->charged, CalorGroup, i);
+      if (group.id == (group.grouping == CALOR_BY_MODULE ? module->entity.id : function))
+        roles[function] = ROLE_CHARGED;
+    }
+  }
+  return roles;
+}
+
+static guint32 end_site(const Builder *builder, const CalorAddress *address)
+{
+  return address->first_site + (builder->modes->show_inlines ? address->n_sites : 1);
+}
+
+static Walk step(Builder *builder, Walk walk, const CalorAddress *address)
+{
+  gboolean keeps_entries = builder->modes->call_stack_mode == CALOR_STACKS_USER_PLUS_ONE;
+  for (guint32 site = address->first_site; site < end_site(builder, address); site++) {
+    Role role = builder->roles[calor_site(builder->profile, site)->function];
+    if (role == ROLE_CHARGED || (role == ROLE_SYSTEM && !(keeps_entries && walk.is_in_user)))
+      continue;
+    walk.node = calor_intern(&builder->nodes, walk.node, site);
+    walk.has_code |= role != ROLE_STAND_IN;
+    walk.is_in_user = role == ROLE_USER;
+  }
+  return walk;
+}
+
+/* A stack of which nothing was kept keeps its leaf. */
+static guint32 leaf_node(Builder *builder, Walk walk, const CalorAddress *address)
+{
+  guint32 function = calor_site(builder->profile, address->first_site)->function;
+  if (walk.has_code || builder->roles[function] == ROLE_STAND_IN)
+    return walk.node;
+  for (guint32 site = address->first_site; site < end_site(builder, address); site++)
+    walk.node = calor_intern(&builder->nodes, walk.node, site);
+  return walk.node;
+}
+
+static guint32 *read_run(Builder *builder, const CalorRunData *run)
+{
+  guint n_stacks = run->stream->stacks->len;
+  g_autofree Walk *walks = g_new(Walk, n_stacks);
+  guint32 *leaves = g_new(guint32, n_stacks);
+  for (guint32 stack = 0; stack < n_stacks; stack++) {
+    guint32 parent = g_array_index(run->stream->stacks, CalorStack, stack).parent;
+    const CalorAddress *address = calor_address(builder->profile, run->stacks[stack].address);
+    walks[stack] = step(builder, parent != 0 ? walks[parent] : (Walk){ 0 }, address);
+    leaves[stack] = leaf_node(builder, walks[stack], address);
+  }
+  return leaves;
+}
+
+/* Parents come before their children in the builder's table, so two sweeps do without a walk. */
+static void number_depth_first(CalorView *view, const CalorProfile *profile,
+                               const CalorInternTable *built)
+{
+  view->n_nodes = built->n_keys + 1;
+  g_autofree guint32 *sizes = g_new0(guint32, view->n_nodes);
+  for (guint32 old = built->n_keys; old > 0; old--)
+    sizes[built->keys[old].first] += ++sizes[old];
+
+  g_autofree guint32 *numbers = g_new0(guint32, view->n_nodes);
+  view->nodes = g_new(CalorNode, view->n_nodes);
+  /* While its children are placed, a node's end is the next free number below it. */
+  view->nodes[0] = (CalorNode){ .end = 1 };
+  for (guint32 old = 1; old <= built->n_keys; old++) {
+    guint32 parent = numbers[built->keys[old].first];
+    guint32 node = numbers[old] = view->nodes[parent].end;
+    view->nodes[parent].end += sizes[old];
+    view->nodes[node] = (CalorNode){ parent, (guint32)built->keys[old].second, node + 1 };
+  }
+  for (guint run = 0; run < profile->runs->len; run++) {
+    guint32 *leaves = view->leaves->pdata[run];
+    guint n_stacks = g_array_index(profile->runs, CalorRunData, run).stream->stacks->len;
+    for (guint32 stack = 0; stack < n_stacks; stack++)
+      leaves[stack] = numbers[leaves[stack]];
+  }
+}
+
+static CalorView *view_new(const CalorProfile *profile, const CalorFilter *filter)
+{
+  CalorView *view = g_atomic_rc_box_new0(CalorView);
+  view->modes = calor_filter_copy(filter);
+  view->leaves = g_ptr_array_new_with_free_func(g_free);
+  g_autofree guint8 *roles = find_roles(profile, filter);
+  Builder builder = { profile, filter, roles };
+  for (guint run = 0; run < profile->runs->len; run++)
+    g_ptr_array_add(view->leaves,
+                    read_run(&builder, &g_array_index(profile->runs, CalorRunData, run)));
+  number_depth_first(view, profile, &builder.nodes);
+  calor_intern_table_clear(&builder.nodes);
+  return view;
+}
+
+static gboolean has_modes(gconstpointer view, gconstpointer filter)
+{
+  const CalorFilter *a = ((const CalorView *)view)->modes;
+  const CalorFilter *b = filter;
+  return a->call_stack_mode == b->call_stack_mode && !a->show_inlines == !b->show_inlines
+         && a->charged->len == b->charged->len
+         && (a->charged->len == 0
+             || memcmp(a->charged->data, b->charged->data, a->charged->len * sizeof(CalorGroup))
+                    == 0);
+}
+
+CalorView *calor_view_get(CalorProfile *profile, const CalorFilter *filter)
+{
+  g_mutex_lock(&profile->lock);
+  guint index = 0;
+  CalorView *view = g_ptr_array_find_with_equal_func(profile->views, filter, has_modes, &index)
+                        ? g_ptr_array_steal_index(profile->views, index)
+                        : view_new(profile, filter);
+  g_ptr_array_insert(profile->views, 0, g_atomic_rc_box_acquire(view));
+  if (profile->views->len > N_KEPT_VIEWS)
+    g_ptr_array_set_size(profile->views, N_KEPT_VIEWS);
+  g_mutex_unlock(&profile->lock);
+  return view;
+}
+
+static void view_clear(gpointer data)
+{
+  CalorView *view = data;
+  g_free(view->nodes);
+  g_ptr_array_unref(view->leaves);
+  calor_filter_free(view->modes);
+}
+
+void calor_view_unref(CalorView *view)
+{
+  g_atomic_rc_box_release_full(view, view_clear);
+}
