@@ -21,6 +21,7 @@ gi.require_version("Atspi", "2.0")
 from gi.repository import Atspi, GLib  # noqa: E402
 
 PROGRAMS = ("Xvfb", "dbus-daemon", "gdbus", "openbox", "xdotool")
+PAGE_HOLDERS = ("AdwFlap", "AdwSqueezer", "AdwTabView", "AdwViewStack")
 TIMEOUT_S = 40
 
 
@@ -35,7 +36,7 @@ def wait_until(condition, what, timeout=TIMEOUT_S):
             pass  # The widget went away while it was being read.
         assert time.monotonic() < deadline, \
             f"waited {timeout} s for {what() if callable(what) else what}"
-        time.sleep(0.05)
+        time.sleep(0.1)
 
 
 def matches(wanted, text):
@@ -91,8 +92,12 @@ class Widget:
 
     @property
     def name(self):
+        """GTK 4.8 names some widgets twice, as in "_Cancel Cancel"; this is "Cancel"."""
         self.accessible.clear_cache()
-        return self.accessible.get_name() or ""
+        name = self.accessible.get_name() or ""
+        first, second = name[:len(name) // 2].replace("_", "", len(name) % 2 == 0), \
+            name[len(name) // 2 + 1:]
+        return second if second and first == second else name
 
     @property
     def text(self):
@@ -111,8 +116,24 @@ class Widget:
                  for i in range(self.accessible.get_child_count()))
         return [Widget(self.window, child) for child in found if child]
 
+    def is_mapped(self):
+        """GTK 4.8 has no "showing" state, but it finds nothing at a point of a hidden page."""
+        box = self.accessible.get_extents(Atspi.CoordType.WINDOW)
+        return box.width > 0 and self.accessible.get_accessible_at_point(
+            box.x + box.width // 2, box.y + box.height // 2, Atspi.CoordType.WINDOW) is not None
+
+    def shown_children(self):
+        name = self.name
+        if name in ("GtkScrollbar", "GtkWindowControls"):
+            return []
+        children = self.children()
+        is_stack_page = self.role == "panel" and not self.accessible.get_component_iface()
+        if is_stack_page or name in PAGE_HOLDERS:
+            return [child for child in children if child.is_mapped()]
+        return children
+
     def descendants(self):
-        for child in self.children():
+        for child in self.shown_children():
             yield child
             yield from child.descendants()
 
@@ -147,8 +168,9 @@ class Widget:
     def dump(self, depth=0):
         """The named widgets, as an outline."""
         name = self.name
-        line = f"{'  ' * depth}{self.role}: {name[:100]}\n" if name else ""
-        return line + "".join(child.dump(depth + bool(name)) for child in self.children())
+        is_named = bool(name) and not re.fullmatch(r"(Adw|Calor|Gtk)[A-Z]\w+", name)
+        line = f"{'  ' * depth}{self.role}: {name[:100]}\n" if is_named else ""
+        return line + "".join(child.dump(depth + is_named) for child in self.shown_children())
 
     def box(self):
         """x, y, width and height on the screen. GTK knows only the place within a window."""

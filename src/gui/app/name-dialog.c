@@ -113,4 +113,5 @@ static void calor_name_dialog_class_init(CalorNameDialogClass *class)
 static void calor_name_dialog_init(CalorNameDialog *self)
 {
   gtk_widget_init_template(GTK_WIDGET(self));
+  adw_message_dialog_set_default_response(ADW_MESSAGE_DIALOG(self), "accept");
 }
