@@ -9,6 +9,7 @@
 A name is a whole string or a regular expression. Only widgets that are showing are found.
 """
 
+import functools
 import os
 import re
 import subprocess
@@ -21,7 +22,6 @@ gi.require_version("Atspi", "2.0")
 from gi.repository import Atspi, GLib  # noqa: E402
 
 PROGRAMS = ("Xvfb", "dbus-daemon", "gdbus", "openbox", "xdotool")
-PAGE_HOLDERS = ("AdwFlap", "AdwSqueezer", "AdwTabView", "AdwViewStack")
 TIMEOUT_S = 40
 
 
@@ -86,7 +86,7 @@ class Widget:
     def __init__(self, window, accessible):
         self.window, self.accessible = window, accessible
 
-    @property
+    @functools.cached_property
     def role(self):
         return self.accessible.get_role_name()
 
@@ -116,21 +116,19 @@ class Widget:
                  for i in range(self.accessible.get_child_count()))
         return [Widget(self.window, child) for child in found if child]
 
-    def is_mapped(self):
-        """GTK 4.8 has no "showing" state, but it finds nothing at a point of a hidden page."""
+    def is_shown(self):
+        """GTK 4.8 has no "showing" state, but a widget that is not mapped contains no point."""
+        role = self.role
+        if role in ("label", "table cell") or "Component" not in self.accessible.get_interfaces():
+            return True
+        if role == "scroll bar":
+            return False
         box = self.accessible.get_extents(Atspi.CoordType.WINDOW)
-        return box.width > 0 and self.accessible.get_accessible_at_point(
-            box.x + box.width // 2, box.y + box.height // 2, Atspi.CoordType.WINDOW) is not None
+        return self.accessible.contains(box.x + box.width // 2, box.y + box.height // 2,
+                                        Atspi.CoordType.WINDOW)
 
     def shown_children(self):
-        name = self.name
-        if name in ("GtkScrollbar", "GtkWindowControls"):
-            return []
-        children = self.children()
-        is_stack_page = self.role == "panel" and not self.accessible.get_component_iface()
-        if is_stack_page or name in PAGE_HOLDERS:
-            return [child for child in children if child.is_mapped()]
-        return children
+        return (child for child in self.children() if child.is_shown())
 
     def descendants(self):
         for child in self.shown_children():
