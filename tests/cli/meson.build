@@ -1,0 +1,3 @@
+unit_tests = {
+  'grammar': [cli_dep],
+}

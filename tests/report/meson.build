@@ -1,0 +1,5 @@
+unit_tests = {
+  'formats': [report_dep],
+  'nearest-name': [report_dep],
+  'reports': [report_dep],
+}
