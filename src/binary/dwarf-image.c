@@ -6,10 +6,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+/* The first is for unwinding, and the rest are for functions and lines. */
 static const char needed_names[][24] = {
-  ".debug_abbrev", ".debug_addr",     ".debug_aranges",     ".debug_info",
-  ".debug_line",   ".debug_line_str", ".debug_ranges",      ".debug_rnglists",
-  ".debug_str",    ".debug_types",    ".debug_str_offsets",
+  ".debug_frame",    ".debug_abbrev", ".debug_addr",     ".debug_aranges",
+  ".debug_info",     ".debug_line",   ".debug_line_str", ".debug_ranges",
+  ".debug_rnglists", ".debug_str",    ".debug_types",    ".debug_str_offsets",
 };
 
 /* An ELF file whose sections are empty until they are pointed at their contents. The null section
@@ -55,11 +56,12 @@ static gboolean is_sound(const char *name, GBytes *content)
   return size > 0 && (!g_str_has_suffix(name, "_str") || data[size - 1] == '\0');
 }
 
-static gboolean load_contents(CalorDwarfImage *image, const CalorSections *sections)
+static gboolean load_contents(CalorDwarfImage *image, const CalorSections *sections, gsize first,
+                              gsize end)
 {
   Headers *headers = image->headers;
 
-  for (gsize i = 0; i < G_N_ELEMENTS(needed_names); i++) {
+  for (gsize i = first; i < end; i++) {
     const CalorSection *section = calor_sections_find(sections, needed_names[i]);
     if (!section)
       continue;
@@ -91,7 +93,7 @@ static gboolean attach_contents(CalorDwarfImage *image)
   return TRUE;
 }
 
-CalorDwarfImage *calor_dwarf_image_new(CalorElfFile *file)
+static CalorDwarfImage *open_image(CalorElfFile *file, gsize first_name, gsize end_name)
 {
   g_autoptr(CalorSections) sections = calor_sections_new(file);
   g_autoptr(CalorDwarfImage) image = g_new0(CalorDwarfImage, 1);
@@ -101,13 +103,23 @@ CalorDwarfImage *calor_dwarf_image_new(CalorElfFile *file)
   if (!gelf_getehdr(sections->elf, &original) || original.e_ident[EI_DATA] != ELFDATA2LSB)
     return NULL;
   image->headers = make_headers(&original);
-  if (!load_contents(image, sections))
+  if (!load_contents(image, sections, first_name, end_name))
     return NULL;
   image->elf = elf_memory(image->headers, sizeof(Headers));
   if (!attach_contents(image))
     return NULL;
   image->dwarf = dwarf_begin_elf(image->elf, DWARF_C_READ, NULL);
   return image->dwarf ? g_steal_pointer(&image) : NULL;
+}
+
+CalorDwarfImage *calor_dwarf_image_new(CalorElfFile *file)
+{
+  return open_image(file, 1, G_N_ELEMENTS(needed_names));
+}
+
+CalorDwarfImage *calor_dwarf_image_new_for_frames(CalorElfFile *file)
+{
+  return open_image(file, 0, 1);
 }
 
 void calor_dwarf_image_free(CalorDwarfImage *image)

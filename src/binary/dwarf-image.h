@@ -1,4 +1,4 @@
-/* A libdw handle over just the sections that functions and lines need. libdw by itself would
+/* A libdw handle over just the sections that one job needs. libdw by itself would
  * inflate every section, slowly, and would open a supplementary file without checking its id. */
 #pragma once
 
@@ -16,6 +16,8 @@ typedef struct {
 
 /* Returns NULL when the file's DWARF is missing or damaged. */
 CalorDwarfImage *calor_dwarf_image_new(CalorElfFile *file);
+/* Has .debug_frame alone, for dwarf_getcfi(). Returns NULL when that is missing or damaged. */
+CalorDwarfImage *calor_dwarf_image_new_for_frames(CalorElfFile *file);
 void calor_dwarf_image_free(CalorDwarfImage *image);
 
 /* An ordinary handle, which knows the file's folder and so finds the .dwo files that moved with it.
