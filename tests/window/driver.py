@@ -16,12 +16,10 @@ import subprocess
 import time
 from pathlib import Path
 
-import gi
-
-gi.require_version("Atspi", "2.0")
-from gi.repository import Atspi, GLib  # noqa: E402
+from atspi import IN_WINDOW, STATE_BITS, Bus, BusError
 
 PROGRAMS = ("Xvfb", "dbus-daemon", "gdbus", "openbox", "xdotool")
+LEAF_ROLES = ("column header", "image", "label", "separator", "table cell")
 TIMEOUT_S = 40
 
 
@@ -32,7 +30,7 @@ def wait_until(condition, what, timeout=TIMEOUT_S):
         try:
             if value := condition():
                 return value
-        except GLib.Error:
+        except BusError:
             pass  # The widget went away while it was being read.
         assert time.monotonic() < deadline, \
             f"waited {timeout} s for {what() if callable(what) else what}"
@@ -43,8 +41,31 @@ def matches(wanted, text):
     return wanted is None or (wanted == text if isinstance(wanted, str) else wanted.search(text))
 
 
+def plain_name(name):
+    """GTK 4.8 names some widgets twice, as in "_Cancel Cancel"."""
+    middle = len(name) // 2
+    first = name[:middle] if len(name) % 2 else name[:middle].replace("_", "", 1)
+    return first if first and first == name[middle + 1:] else name
+
+
+def shown(entries, bus):
+    """GTK 4.8 has no "showing" state, but a widget that is not mapped contains no point."""
+    roles = bus.ask_each([widget.address for _, widget in entries], "Accessible.GetRoleName")
+    for (_, widget), role in zip(entries, roles):
+        widget.role = role
+    holders = [widget for _, widget in entries if widget.role not in LEAF_ROLES]
+    # A page of a stack is no widget, and has no extents.
+    boxes = bus.ask([(widget.address, "Component.GetExtents", IN_WINDOW) for widget in holders],
+                    may_fail=True)
+    sized = [(widget, box) for widget, box in zip(holders, boxes) if box]
+    answers = bus.ask([(widget.address, "Component.Contains", x + width // 2, y + height // 2,
+                        IN_WINDOW) for widget, (x, y, width, height) in sized])
+    hidden = {widget for (widget, _), is_mapped in zip(sized, answers) if not is_mapped}
+    return [entry for entry in entries if entry[1] not in hidden and entry[1].role != "scroll bar"]
+
+
 class Desktop:
-    """A private X server with a window manager and a session bus. A process can have only one."""
+    """A private X server with a window manager and a session bus."""
 
     def __init__(self, folder, size=(1280, 720)):
         self.processes = []
@@ -60,9 +81,7 @@ class Desktop:
             answer = self.run("gdbus", "call", "--session", "--dest", "org.a11y.Bus",
                               "--object-path", "/org/a11y/bus", "--method",
                               "org.a11y.Bus.GetAddress")
-            os.environ["AT_SPI_BUS_ADDRESS"] = answer.split("'")[1]
-            Atspi.init()
-            Atspi.set_timeout(15000, 15000)
+            self.bus = Bus(answer.split("'")[1])
         except BaseException:
             self.close()
             raise
@@ -83,61 +102,61 @@ class Desktop:
 
 
 class Widget:
-    def __init__(self, window, accessible):
-        self.window, self.accessible = window, accessible
+    """`address` is its bus name and object path. Its name and state are read anew each time."""
+
+    def __init__(self, window, address, top=None):
+        self.window, self.address = window, address
+        self.top = top or self
+
+    def ask(self, method, *arguments):
+        return self.window.desktop.bus.ask([(self.address, method, *arguments)])[0]
+
+    def read(self, interface, name):
+        return self.ask("Properties.Get", f"org.a11y.atspi.{interface}", name)
 
     @functools.cached_property
     def role(self):
-        return self.accessible.get_role_name()
+        return self.ask("Accessible.GetRoleName")
 
     @property
     def name(self):
-        """GTK 4.8 names some widgets twice, as in "_Cancel Cancel"; this is "Cancel"."""
-        self.accessible.clear_cache()
-        name = self.accessible.get_name() or ""
-        first, second = name[:len(name) // 2].replace("_", "", len(name) % 2 == 0), \
-            name[len(name) // 2 + 1:]
-        return second if second and first == second else name
+        return plain_name(self.read("Accessible", "Name"))
 
     @property
     def text(self):
         """What an entry or a text view holds."""
-        return Atspi.Text.get_text(self.accessible, 0,
-                                   Atspi.Text.get_character_count(self.accessible))
+        return self.ask("Text.GetText", 0, self.read("Text", "CharacterCount"))
 
     def has_state(self, name):
-        """Such as "sensitive", "focused", "checked" or "selected"."""
-        self.accessible.clear_cache()
-        return self.accessible.get_state_set().contains(getattr(Atspi.StateType, name.upper()))
+        return bool(self.ask("Accessible.GetState")[0] >> STATE_BITS[name] & 1)
+
+    def adopt(self, address):
+        return Widget(self.window, address, None if self is self.window else self.top)
 
     def children(self):
-        self.accessible.clear_cache()
-        found = (self.accessible.get_child_at_index(i)
-                 for i in range(self.accessible.get_child_count()))
-        return [Widget(self.window, child) for child in found if child]
+        return [self.adopt(address) for address in self.ask("Accessible.GetChildren")]
 
-    def is_shown(self):
-        """GTK 4.8 has no "showing" state, but a widget that is not mapped contains no point."""
-        role = self.role
-        if role in ("label", "table cell") or "Component" not in self.accessible.get_interfaces():
-            return True
-        if role == "scroll bar":
-            return False
-        box = self.accessible.get_extents(Atspi.CoordType.WINDOW)
-        return self.accessible.contains(box.x + box.width // 2, box.y + box.height // 2,
-                                        Atspi.CoordType.WINDOW)
+    def outline(self):
+        """(widget, its name, its depth) for each descendant that shows, in the order of the tree.
 
-    def shown_children(self):
-        return (child for child in self.children() if child.is_shown())
-
-    def descendants(self):
-        for child in self.shown_children():
-            yield child
-            yield from child.descendants()
+        It asks about a whole level at once: one question at a time takes seconds on a busy machine.
+        """
+        bus, found, level = self.window.desktop.bus, [], [((), self)]
+        while level:
+            broods = bus.ask_each([widget.address for _, widget in level], "Accessible.GetChildren")
+            level = shown([(place + (i,), parent.adopt(address))
+                           for (place, parent), brood in zip(level, broods)
+                           for i, address in enumerate(brood)], bus)
+            names = bus.ask_each([widget.address for _, widget in level], "Properties.Get",
+                                 "org.a11y.atspi.Accessible", "Name")
+            found += [(place, widget, name) for (place, widget), name in zip(level, names)]
+            level = [entry for entry in level if entry[1].role not in LEAF_ROLES]
+        return [(widget, plain_name(name), len(place))
+                for place, widget, name in sorted(found, key=lambda entry: entry[0])]
 
     def matching(self, role, name):
-        return (widget for widget in self.descendants()
-                if matches(role, widget.role) and matches(name, widget.name))
+        return (widget for widget, its_name, _ in self.outline()
+                if matches(role, widget.role) and matches(name, its_name))
 
     def find_all(self, role=None, name=None):
         """What is there now, with no wait."""
@@ -161,25 +180,23 @@ class Widget:
         return self.find("label", re.compile(re.escape(text)) if isinstance(text, str) else text)
 
     def texts(self, role="label"):
-        return [widget.name for widget in self.find_all(role)]
+        outline = wait_until(lambda: [self.outline()], "a quiet window")[0]
+        return [name for widget, name, _ in outline if widget.role == role]
 
-    def dump(self, depth=0):
-        """The named widgets, as an outline."""
-        name = self.name
-        is_named = bool(name) and not re.fullmatch(r"(Adw|Calor|Gtk)[A-Z]\w+", name)
-        line = f"{'  ' * depth}{self.role}: {name[:100]}\n" if is_named else ""
-        return line + "".join(child.dump(depth + is_named) for child in self.shown_children())
+    def dump(self):
+        """The named widgets, as text."""
+        outline = wait_until(lambda: [self.outline()], "a quiet window")[0]
+        return "".join(f"{' ' * depth}{widget.role}: {name[:200]}\n"
+                       for widget, name, depth in outline
+                       if name and not re.fullmatch(r"(Adw|Calor|Gtk)[A-Z]\w+", name))
 
     def box(self):
         """x, y, width and height on the screen. GTK knows only the place within a window."""
-        top = self.accessible
-        while top.get_parent().get_role_name() != "application":
-            top = top.get_parent()
-        outer = top.get_extents(Atspi.CoordType.WINDOW)
-        inner = self.accessible.get_extents(Atspi.CoordType.WINDOW)
-        x, y, width, height = self.window.active_box()
-        return (x + (width - outer.width) // 2 + inner.x,
-                y + (height - outer.height) // 2 + inner.y, inner.width, inner.height)
+        _, _, outer_width, outer_height = self.top.ask("Component.GetExtents", IN_WINDOW)
+        left, top, width, height = self.ask("Component.GetExtents", IN_WINDOW)
+        x, y, framed_width, framed_height = self.window.active_box()
+        return (x + (framed_width - outer_width) // 2 + left,
+                y + (framed_height - outer_height) // 2 + top, width, height)
 
     def point(self, x=0.5, y=0.5):
         """Fractions of its size, once it has stopped moving."""
@@ -206,11 +223,11 @@ class Widget:
 
     def press(self):
         """Its first action, with no pointer: for what is in a popover or scrolled out of sight."""
-        assert self.accessible.do_action(0)
+        assert self.ask("Action.DoAction", 0)
 
     def fill(self, text):
         """Replaces an entry's text, with no keys."""
-        assert self.accessible.set_text_contents(str(text))
+        assert self.ask("EditableText.SetTextContents", str(text))
 
 
 class Window(Widget):
@@ -232,10 +249,9 @@ class Window(Widget):
     def wait_shown(self):
         def application():
             self.check_alive()
-            return next((child for child in Widget(self, Atspi.get_desktop(0)).children()
-                         if child.accessible.get_process_id() == self.process.pid), None)
+            return self.desktop.bus.find_application(self.process.pid)
 
-        self.accessible = wait_until(application, "calor-gui on the accessibility bus").accessible
+        self.address = wait_until(application, "calor-gui on the accessibility bus")
         self.wait_active(re.compile(""))
         return self
 

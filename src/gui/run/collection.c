@@ -162,7 +162,7 @@ static void on_command_failed(CalorCollection *self, const char *name, const cha
 static void on_command_done(CalorCollection *self, const char *name, const char *answer)
 {
   gboolean is_paused =
-      g_str_equal(name, "status") ? strstr(answer, "aused") != NULL : g_str_equal(name, "pause");
+      g_str_equal(name, "status") ? strstr(answer, "is paused") != NULL : g_str_equal(name, "pause");
 
   if (g_str_equal(name, "mark"))
     g_signal_emit(self, answered_signal, 0, _("Mark added to the timeline"));
