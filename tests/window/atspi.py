@@ -1,11 +1,12 @@
 """Asks the accessibility bus many questions at once."""
 
-from gi.repository import Gio, GLib
+import gi
+
+gi.require_version("Atspi", "2.0")
+from gi.repository import Atspi, Gio, GLib  # noqa: E402
 
 BusError = GLib.Error
 IN_WINDOW = 1
-STATE_BITS = {"checked": 4, "expanded": 10, "focused": 12, "pressed": 20, "selected": 23,
-              "sensitive": 24}
 
 REGISTRY = ("org.a11y.atspi.Registry", "/org/a11y/atspi/accessible/root")
 DAEMON = ("org.freedesktop.DBus", "/org/freedesktop/DBus")
@@ -13,6 +14,14 @@ INTERFACES = {"DBus": "org.freedesktop.DBus", "Properties": "org.freedesktop.DBu
 SIGNATURES = {"Contains": "(iiu)", "DoAction": "(i)", "Get": "(ss)", "GetExtents": "(u)",
               "GetConnectionUnixProcessID": "(s)", "GetText": "(ii)", "SetTextContents": "(s)"}
 TIMEOUT_MS = 20000
+
+
+def role_name(number):
+    return Atspi.role_get_name(number)
+
+
+def state_bit(name):
+    return 1 << int(getattr(Atspi.StateType, name.upper()))
 
 
 class Bus:

@@ -16,7 +16,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from atspi import IN_WINDOW, STATE_BITS, Bus, BusError
+from atspi import IN_WINDOW, Bus, BusError, role_name, state_bit
 
 PROGRAMS = ("Xvfb", "dbus-daemon", "gdbus", "openbox", "xdotool")
 LEAF_ROLES = ("column header", "image", "label", "separator", "table cell")
@@ -50,9 +50,9 @@ def plain_name(name):
 
 def shown(entries, bus):
     """GTK 4.8 has no "showing" state, but a widget that is not mapped contains no point."""
-    roles = bus.ask_each([widget.address for _, widget in entries], "Accessible.GetRoleName")
+    roles = bus.ask_each([widget.address for _, widget in entries], "Accessible.GetRole")
     for (_, widget), role in zip(entries, roles):
-        widget.role = role
+        widget.role = role_name(role)
     holders = [widget for _, widget in entries if widget.role not in LEAF_ROLES]
     # A page of a stack is no widget, and has no extents.
     boxes = bus.ask([(widget.address, "Component.GetExtents", IN_WINDOW) for widget in holders],
@@ -116,7 +116,7 @@ class Widget:
 
     @functools.cached_property
     def role(self):
-        return self.ask("Accessible.GetRoleName")
+        return role_name(self.ask("Accessible.GetRole"))
 
     @property
     def name(self):
@@ -128,7 +128,8 @@ class Widget:
         return self.ask("Text.GetText", 0, self.read("Text", "CharacterCount"))
 
     def has_state(self, name):
-        return bool(self.ask("Accessible.GetState")[0] >> STATE_BITS[name] & 1)
+        """Such as "sensitive", "focused", "checked" or "selected"."""
+        return bool(self.ask("Accessible.GetState")[0] & state_bit(name))
 
     def adopt(self, address):
         return Widget(self.window, address, None if self is self.window else self.top)
