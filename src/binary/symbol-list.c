@@ -127,6 +127,18 @@ static int compare_addresses(gconstpointer first, gconstpointer second)
   return (a->elf_address > b->elf_address) - (a->elf_address < b->elf_address);
 }
 
+/* The kernel's list is long, and in order unless it has modules. */
+static void sort_by_address(GArray *symbols)
+{
+  const CalorSymbol *items = (const CalorSymbol *)symbols->data;
+  guint n_sorted = 1;
+
+  while (n_sorted < symbols->len && items[n_sorted - 1].elf_address <= items[n_sorted].elf_address)
+    n_sorted++;
+  if (n_sorted < symbols->len)
+    g_array_sort(symbols, compare_addresses);
+}
+
 /* A line is "ADDRESS TYPE NAME", and then a tab and the module if there is one. */
 static void add_kernel_line(CalorSymbolList *list, char *line)
 {
@@ -155,7 +167,7 @@ gboolean calor_symbol_list_add_kernel(CalorSymbolList *list, char *text)
   g_ptr_array_add(list->texts, g_bytes_new_take(text, strlen(text)));
   for (char *line; (line = strsep(&text, "\n"));)
     add_kernel_line(list, line);
-  g_array_sort(list->symbols, compare_addresses);
+  sort_by_address(list->symbols);
 
   CalorSymbol *symbols = (CalorSymbol *)list->symbols->data;
   for (guint i = list->symbols->len; i > 1; i--) {
@@ -202,7 +214,7 @@ static CalorSymbol merge_aliases(CalorSymbolList *list, const CalorSymbol *alias
 
 void calor_symbol_list_index(CalorSymbolList *list)
 {
-  g_array_sort(list->symbols, compare_addresses);
+  sort_by_address(list->symbols);
 
   CalorSymbol *symbols = (CalorSymbol *)list->symbols->data;
   guint count = list->symbols->len, n_kept = 0;

@@ -239,6 +239,8 @@ static gint64 take_turn(CalorTask *task, gpointer data)
     start_output(&turn);
   if (turn.download_state > DOWNLOAD_RUNNING)
     conclude_download(&turn);
+  if (!module->file && !turn.tables && !calor_work_queue_is_hurried(resolver->work))
+    load_tables(&turn);
   while (n_done < turn.requests->len && !calor_work_queue_should_yield(resolver->work))
     resolve(&turn, g_array_index(turn.requests, CalorRequest, n_done++));
 
@@ -315,7 +317,10 @@ CalorResolverModule *calor_resolver_add_kernel(CalorResolver *resolver)
 
   g_autofree char *identity = g_strconcat(g_get_host_name(), boot_id, NULL);
   g_autofree char *key = g_compute_checksum_for_string(G_CHECKSUM_MD5, identity, -1);
-  return get_module(resolver, key, NULL);
+  CalorResolverModule *module = get_module(resolver, key, NULL);
+
+  calor_work_queue_wake(resolver->work, &module->task);
+  return module;
 }
 
 const char *calor_resolver_module_key(const CalorResolverModule *module)

@@ -19,7 +19,8 @@ void calor_resolver_free(CalorResolver *resolver);
 
 /* Costs nothing until an address is asked for. Files with one key share one module. */
 CalorResolverModule *calor_resolver_add_file(CalorResolver *resolver, CalorElfFile *file);
-/* The running kernel, whose addresses are runtime addresses. */
+/* The running kernel, whose addresses are runtime addresses. Its symbols take long to read, so that
+ * starts now: call this when sampling starts, since the first sample in it may be at the exit. */
 CalorResolverModule *calor_resolver_add_kernel(CalorResolver *resolver);
 /* The key for the module's record in a stream. */
 const char *calor_resolver_module_key(const CalorResolverModule *module);
