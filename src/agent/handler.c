@@ -4,6 +4,8 @@
 #include "stack-copy.h"
 #include "thread-table.h"
 
+#include <sys/resource.h>
+
 enum {
   LARGE_STACK_SIZE = 1 << 20,
   LARGE_STACKS_PER_COPY = 4,
@@ -48,11 +50,18 @@ static CalorWireHeader *claim_sample(const CalorAgentThread *thread, const Calor
                            sizeof(CalorWireSample) + calor_stack_plan_size(plan));
 }
 
-static CalorWireArrival arrival_of(const CalorAgentThread *thread, const ucontext_t *context)
+static CalorWireArrival arrival_of(CalorAgentThread *thread, const ucontext_t *context)
 {
+  struct rusage usage;
+  long n_earlier_sleeps = thread->n_sleeps;
+  if (calor_syscall(SYS_getrusage, RUSAGE_THREAD, &usage) == 0)
+    thread->n_sleeps = usage.ru_nvcsw;
+
   if (thread->has_dropped)
     return CALOR_WIRE_AFTER_DROP;
-  return calor_machine_has_unblocked(context) ? CALOR_WIRE_AFTER_BLOCK : CALOR_WIRE_ON_TIME;
+  if (calor_machine_has_unblocked(context))
+    return CALOR_WIRE_AFTER_BLOCK;
+  return thread->n_sleeps == n_earlier_sleeps ? CALOR_WIRE_ON_TIME : CALOR_WIRE_AFTER_SLEEP;
 }
 
 static CalorWireBulk bulk_of(CalorAgentThread *thread, const CalorStackPlan *plan)

@@ -127,6 +127,7 @@ static void start_sampling(CalorAgentThread *thread)
 {
   thread->timer = -1;
   thread->has_dropped = false;
+  thread->n_sleeps = 0;
   thread->n_large_stacks = 0;
   thread->tid = calor_syscall(SYS_gettid);
   if (!thread->alternate_stack.memory || !start_timer(thread))

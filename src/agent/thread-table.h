@@ -11,6 +11,7 @@ typedef struct {
   _Atomic uint32_t tid; /* 0 until it runs */
   _Atomic int timer;    /* the kernel's id, or -1 */
   bool has_dropped;     /* a sample, since the last one that was sent */
+  long n_sleeps;        /* by the last sample */
   unsigned n_large_stacks;
   int n_exit_rounds;
   CalorStackBounds stack;

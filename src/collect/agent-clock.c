@@ -5,7 +5,7 @@
 enum {
   /* Up to here a late sample is no more of a guess than a punctual one. */
   PUNCTUAL_INTERVALS = 2,
-  /* A thread that runs in short bursts is missed by many ticks, and its samples make up for that.
+  /* A thread that sleeps between bursts is missed by many ticks, and its samples make up for that.
    * Beyond this it is in step with the tick, and they would speak for the wrong code. */
   UNLUCKY_INTERVALS = 6,
 };
@@ -63,6 +63,9 @@ static guint64 sample_weight_ns(CalorClockReading gained, CalorWireArrival arriv
    * stands where it unblocked it, which says nothing of where the time went. */
   if (arrival == CALOR_WIRE_AFTER_BLOCK || gained.user_ns > interval_ns + interval_ns / 2)
     return 0;
+  /* A thread that shares its processor misses ticks too, but not because of what it does. */
+  if (arrival == CALOR_WIRE_ON_TIME)
+    return gained.cpu_ns;
   /* Ticks in the kernel, however many, belong to the one call or fault that it is coming from. */
   if (gained.cpu_ns / 2 <= gained.ticked_ns + UNLUCKY_INTERVALS * interval_ns / 2)
     return gained.cpu_ns;

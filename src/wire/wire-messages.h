@@ -63,6 +63,7 @@ typedef struct {
 /* What a sample says of the time since the thread's last message. */
 typedef enum {
   CALOR_WIRE_ON_TIME,
+  CALOR_WIRE_AFTER_SLEEP, /* the thread has given up its processor in between */
   CALOR_WIRE_AFTER_BLOCK, /* it waited for the thread to unblock the signal */
   CALOR_WIRE_AFTER_DROP,  /* samples before it were dropped */
 } CalorWireArrival;

@@ -17,10 +17,11 @@ static void test_weights(void)
     guint64 gain, ticked, user, sampled;
   } cases[] = {
     { CALOR_WIRE_ON_TIME, 5, 4, 4, 5 },
-    { CALOR_WIRE_ON_TIME, 30, 4, 4, 30 },     /* bursts that several ticks missed */
-    { CALOR_WIRE_ON_TIME, 90, 4, 0, 4 },      /* in step with the tick */
-    { CALOR_WIRE_ON_TIME, 900, 880, 0, 900 }, /* a long system call */
-    { CALOR_WIRE_ON_TIME, 30, 28, 28, 0 },    /* blocked during a signal handler */
+    { CALOR_WIRE_AFTER_SLEEP, 30, 4, 4, 30 },     /* bursts that several ticks missed */
+    { CALOR_WIRE_ON_TIME, 90, 4, 4, 90 },         /* preempted ahead of each tick */
+    { CALOR_WIRE_AFTER_SLEEP, 90, 4, 0, 4 },      /* in step with the tick */
+    { CALOR_WIRE_AFTER_SLEEP, 900, 880, 0, 900 }, /* a long system call */
+    { CALOR_WIRE_ON_TIME, 30, 28, 28, 0 },        /* blocked during a signal handler */
     { CALOR_WIRE_AFTER_BLOCK, 5, 4, 0, 5 },
     { CALOR_WIRE_AFTER_BLOCK, 900, 900, 0, 0 },
     { CALOR_WIRE_AFTER_DROP, 900, 900, 900, 4 },
@@ -81,7 +82,7 @@ static void test_time_is_counted_once(void)
     CalorClockGain gain =
         g_test_rand_bit()
             ? calor_agent_clock_advance(&last, now, pauses)
-            : calor_agent_clock_sample(&last, now, pauses, g_test_rand_int_range(0, 3), INTERVAL);
+            : calor_agent_clock_sample(&last, now, pauses, g_test_rand_int_range(0, 4), INTERVAL);
     g_assert_cmpuint(gain.start_ns, <=, gain.end_ns);
     counted += gain.sampled_ns + gain.unsampled_ns;
     highest = MAX(highest, cpu);

@@ -22,8 +22,8 @@ def build_scenes(name, *flags, **keywords):
 
 
 def build_library(name, *flags):
-    return build("eager_library.c", "-fPIC", "-shared", f"-DNAME={name}", *flags,
-                 output=f"lib{name}.so")
+    return build_scenes("eager_library", "-fPIC", "-shared", f"-DNAME={name}", *flags,
+                        output=f"lib{name}.so")
 
 
 def sampled(truth, n_stretches=1):
@@ -257,11 +257,12 @@ def test_target_outlives_the_collector_and_nothing_stays():
 def test_pause_leaves_no_time():
     program = build_scenes("launches")
     control = f"{support.CALOR} -q -r r -command"
-    collect("sh", "-c", f"{program} execs; {control} resume; {program} child; {control} pause; "
-            f"{program} execs", options=["-start-paused"])
+    paused = f"{program} spawns >/dev/null"
+    truth = collect("sh", "-c", f"{paused}; {control} resume; {program} child; {control} pause; "
+                    f"{paused}", options=["-start-paused"])
     found = stacks()
-    assert under(found, "work") == sampled(0.05)
-    assert under(found) < 0.3
+    assert under(found, "work") == sampled(truth["work"])
+    assert under(found) < truth["work"] + 0.15
 
 
 def test_agent_brings_only_the_c_library_and_its_wrappers():

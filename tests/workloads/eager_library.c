@@ -1,14 +1,12 @@
 /* A library that works, and has a thread work, in its constructor. -DNAME names the function. */
-#include "truth.h"
-
-#include <pthread.h>
+#include "scenes.h"
 
 #define TEXT(name) #name
 #define TEXT_OF(name) TEXT(name)
 
 static NOINLINE void *NAME(void *unused)
 {
-  MEASURED(TEXT_OF(NAME), BURN(0.06));
+  MEASURED(TEXT_OF(NAME), SPIN(0.06));
   return unused;
 }
 

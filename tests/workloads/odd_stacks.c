@@ -26,7 +26,7 @@ static void map_stack(size_t size)
 /* No printing here, which takes kilobytes. */
 NOINLINE void frugal(void)
 {
-  BURN(0.15);
+  SPIN(0.15);
 }
 
 /* Leaves less of the stack than a signal frame takes. */

@@ -15,6 +15,15 @@
     }                                                                                              \
   } while (0)
 
+/* Like BURN, but by the ticks that meet the thread. Reading the exact clock invites the scheduler
+ * to switch between ticks, and on a busy machine a short stretch would then get few samples. */
+#define THREAD_TICK_CLOCK ((clockid_t)-4)
+#define SPIN(seconds)                                                                              \
+  for (double end_ = clock_seconds(THREAD_TICK_CLOCK) + (seconds);                                 \
+       clock_seconds(THREAD_TICK_CLOCK) < end_;)                                                   \
+    for (volatile int turn_ = 0; turn_ < 100000; turn_++)                                          \
+  continue
+
 typedef struct {
   const char *name;
   void (*run)(void);
@@ -41,7 +50,7 @@ static inline pthread_t start_thread(void *(*routine)(void *))
 }
 
 /* The time that a test expects to find sampled, whatever else the scene does. */
-static NOINLINE void work(double seconds)
+__attribute__((unused)) static NOINLINE void work(double seconds)
 {
-  MEASURED("work", BURN(seconds));
+  MEASURED("work", SPIN(seconds));
 }

@@ -100,7 +100,7 @@ static void cancel_and_setgid(void)
 
 NOINLINE void while_blocked(void)
 {
-  BURN(0.2);
+  SPIN(0.2);
 }
 
 static void block_by_force(void)
