@@ -1,0 +1,7 @@
+unit_tests = {
+  'code-sheet': [gui_dep],
+  'flame-graph': [gui_dep],
+  'path-rule': [gui_dep],
+  'ruler': [gui_dep],
+  'viewport': [gui_dep],
+}

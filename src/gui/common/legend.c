@@ -1,0 +1,32 @@
+#include "legend.h"
+
+enum {
+  SWATCH_SIZE = 11
+};
+
+static void draw_swatch(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer color)
+{
+  GdkRGBA fill = calor_palette_color(GPOINTER_TO_INT(color));
+
+  gdk_cairo_set_source_rgba(cr, &fill);
+  cairo_paint(cr);
+}
+
+GtkWidget *calor_legend_add(GtkBox *legend, CalorColor color, const char *label)
+{
+  GtkWidget *entry = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 5);
+  GtkWidget *text = gtk_label_new(label);
+  GtkWidget *swatch =
+      g_object_new(GTK_TYPE_DRAWING_AREA, "content-width", SWATCH_SIZE, "content-height",
+                   SWATCH_SIZE, "valign", GTK_ALIGN_CENTER, "overflow", GTK_OVERFLOW_HIDDEN,
+                   "accessible-role", GTK_ACCESSIBLE_ROLE_PRESENTATION, "css-name", "swatch", NULL);
+
+  gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(swatch), draw_swatch, GINT_TO_POINTER(color),
+                                 NULL);
+  calor_palette_watch(swatch);
+  gtk_widget_add_css_class(text, "caption");
+  gtk_box_append(GTK_BOX(entry), swatch);
+  gtk_box_append(GTK_BOX(entry), text);
+  gtk_box_append(legend, entry);
+  return entry;
+}

@@ -1,0 +1,7 @@
+/* Says what the colours of a drawing mean. */
+#pragma once
+
+#include "palette.h"
+
+/* Appends a swatch and its label to a box, and returns the two as one widget. */
+GtkWidget *calor_legend_add(GtkBox *legend, CalorColor color, const char *label);

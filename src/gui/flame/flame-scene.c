@@ -1,0 +1,129 @@
+#include "flame-scene.h"
+
+enum {
+  PADDING = 4,
+  MIN_LABEL_WIDTH = 34,
+  MIN_WIDTH_FOR_FIGURE = 120,
+  MIN_WIDTH_FOR_GAP = 3,
+};
+
+/* Turns a y of the widget into a distance from the root's edge, and back. */
+static int from_root_edge(const CalorFlameScene *scene, int y)
+{
+  return scene->data->is_inverted ? y : gtk_widget_get_height(GTK_WIDGET(scene->canvas)) - 1 - y;
+}
+
+GdkRectangle calor_flame_scene_box(const CalorFlameScene *scene, const CalorFrameBox *frame)
+{
+  int left = MAX(calor_canvas_x_of(scene->canvas, frame->start), 0);
+  int right =
+      MIN(calor_canvas_x_of(scene->canvas, frame->end), calor_canvas_plot_width(scene->canvas));
+  int near = frame->depth * scene->level_height - calor_canvas_scroll_offset(scene->canvas);
+  int top = MIN(from_root_edge(scene, near), from_root_edge(scene, near + scene->level_height - 1));
+
+  return (GdkRectangle){ left, top, right - left, scene->level_height };
+}
+
+static guint depth_at(const CalorFlameScene *scene, int distance)
+{
+  return MAX(distance + calor_canvas_scroll_offset(scene->canvas), 0) / scene->level_height;
+}
+
+const CalorFrameBox *calor_flame_scene_frame_at(const CalorFlameScene *scene, int x, int y)
+{
+  const CalorFlameGraph *graph = scene->data ? scene->data->graph : NULL;
+
+  if (!graph)
+    return NULL;
+  return calor_flame_graph_frame(
+      graph, calor_flame_graph_at(graph, depth_at(scene, from_root_edge(scene, y)),
+                                  calor_canvas_position_at(scene->canvas, x + 0.5)));
+}
+
+guint calor_flame_scene_cursor(const CalorFlameScene *scene)
+{
+  return scene->data ? calor_flame_graph_find(scene->data->graph, scene->cursor) : CALOR_NO_FRAME;
+}
+
+static GdkRGBA change_color(CalorFrameChange change)
+{
+  gboolean is_better =
+      change.verdict == CALOR_VERDICT_FASTER || change.verdict == CALOR_VERDICT_GONE;
+
+  if (change.verdict == CALOR_VERDICT_SAME)
+    return calor_palette_color(CALOR_COLOR_STAND_IN);
+  return calor_palette_mix(CALOR_COLOR_BACKGROUND,
+                           is_better ? CALOR_COLOR_FASTER : CALOR_COLOR_SLOWER,
+                           0.27 + 0.35 * change.strength);
+}
+
+static GdkRGBA frame_color(const CalorFlameScene *scene, guint index, const CalorRow *row)
+{
+  const CalorFunction *function = calor_flame_function(row);
+
+  if (scene->data->changes)
+    return change_color(g_array_index(scene->data->changes, CalorFrameChange, index));
+  if (!function || function->is_stand_in)
+    return calor_palette_color(CALOR_COLOR_STAND_IN);
+  return calor_palette_color(function->is_system ? CALOR_COLOR_SYSTEM_CODE : CALOR_COLOR_USER_CODE);
+}
+
+static void draw_label(const CalorFlameScene *scene, CalorPainter *painter, guint index,
+                       GdkRectangle box, CalorTextStyle style)
+{
+  g_autofree char *name =
+      calor_flame_name(calor_flame_graph_frame(scene->data->graph, index)->node);
+  g_autofree char *figure = NULL;
+  int used;
+
+  box.x += PADDING;
+  box.width -= 2 * PADDING;
+  used = calor_painter_text(painter, name, style, box) + 2 * PADDING;
+  if (box.width < MIN_WIDTH_FOR_FIGURE)
+    return;
+  box.x += used;
+  box.width -= used;
+  figure = calor_flame_figure(scene->data, index);
+  if (figure && calor_painter_measure(painter, figure) <= box.width)
+    calor_painter_text(painter, figure, CALOR_TEXT_DIM, box);
+}
+
+static void draw_frame(const CalorFlameScene *scene, CalorPainter *painter, guint index)
+{
+  const CalorFrameBox *frame = calor_flame_graph_frame(scene->data->graph, index);
+  GdkRectangle box = calor_flame_scene_box(scene, frame);
+  gboolean is_match = scene->search && calor_flame_search_matches(scene->search, frame->node);
+  gboolean is_faded = scene->search && !is_match;
+  GdkRGBA color;
+
+  if (box.width <= 0)
+    return;
+  box.height--;
+  box.width -= box.width >= MIN_WIDTH_FOR_GAP;
+  color = frame_color(scene, index, frame->node);
+  if (is_faded)
+    color.alpha = 0.25f;
+  else if (frame->end - frame->start > calor_canvas_viewport(scene->canvas)->span * 1.0001)
+    color.alpha = 0.55f;
+  calor_painter_fill(painter, color, box);
+  if (box.width >= MIN_LABEL_WIDTH)
+    draw_label(scene, painter, index, box, is_faded ? CALOR_TEXT_DIM : is_match * CALOR_TEXT_BOLD);
+  if (frame->node == scene->cursor)
+    calor_painter_outline(painter, calor_palette_color(CALOR_COLOR_TEXT), box, 2);
+  else if (frame->depth > 0 && calor_row_group(frame->node).id == scene->selected_function)
+    calor_painter_outline(painter, calor_palette_color(CALOR_COLOR_HIGHLIGHT), box, 2);
+}
+
+void calor_flame_scene_draw(const CalorFlameScene *scene, CalorPainter *painter)
+{
+  const CalorFlameGraph *graph = scene->data ? scene->data->graph : NULL;
+  guint n_levels = graph ? calor_flame_graph_n_levels(graph) : 0;
+  guint first = MIN(depth_at(scene, 0), n_levels);
+  guint end = MIN(depth_at(scene, painter->height) + 1, n_levels);
+
+  if (!graph)
+    return;
+  for (guint i = g_array_index(graph->level_starts, guint, first);
+       i < g_array_index(graph->level_starts, guint, end); i++)
+    draw_frame(scene, painter, i);
+}

@@ -1,0 +1,63 @@
+/* The timelines of all results of a profile, made by a worker, and their rows. */
+#pragma once
+
+#include "timeline.h"
+
+typedef struct {
+  CalorProfile *profile;
+  CalorFilter *filter;
+  CalorCondition highlight; /* its id is 0 for none */
+  guint run;                /* a result with fewer runs shows its last */
+  GPtrArray *timelines;     /* by result */
+  guint64 elapsed_ns;       /* of the longest */
+  guint max_cpus;           /* the top of the CPU usage graphs */
+} CalorTimelineData;
+
+typedef enum {
+  CALOR_LANE_USAGE,
+  CALOR_LANE_RESULT,
+  CALOR_LANE_PROCESS,
+  CALOR_LANE_THREAD,
+} CalorLaneKind;
+
+/* One row. The first rows are the CPU usage of each result. */
+typedef struct {
+  CalorLaneKind kind;
+  guint result;
+  guint first_track, n_tracks;
+  guint indent;
+  const char *label;
+  CalorTimeSpan life;
+  gboolean is_collapsed;
+} CalorLane;
+
+/* Copies its arguments; calor_timeline_data_load() does the work. */
+CalorTimelineData *calor_timeline_data_new(CalorProfile *profile, const CalorFilter *filter,
+                                           CalorCondition highlight, guint run);
+/* The `work` of a job: takes unloaded data, and returns a loaded copy. */
+gpointer calor_timeline_data_load(gpointer request, GCancellable *cancellable, GError **error);
+void calor_timeline_data_free(gpointer data);
+
+const CalorRun *calor_timeline_data_run(const CalorTimelineData *data, guint result);
+/* Whether the filter's times let a time through. */
+gboolean calor_timeline_data_includes(const CalorTimelineData *data, double time_ns);
+
+/* Returns CalorLane. `collapsed` is a set of calor_lane_key(). The heading of a result's only
+ * process is left out when `is_compact`. */
+GArray *calor_timeline_data_lanes(const CalorTimelineData *data, GHashTable *collapsed,
+                                  gboolean is_compact);
+
+/* Names a lane that can collapse, whatever the filter is; NULL for other lanes. */
+gpointer calor_lane_key(const CalorLane *lane);
+/* The first of its tracks; NULL for the lanes of a whole result. */
+const CalorTrack *calor_lane_track(const CalorTimelineData *data, const CalorLane *lane);
+void calor_lane_read(const CalorTimelineData *data, const CalorLane *lane, CalorTimeSpan span,
+                     CalorBucket *buckets, guint n_buckets);
+guint32 calor_lane_function(const CalorTimelineData *data, const CalorLane *lane,
+                            CalorTimeSpan span);
+/* What the lane did in a span, in plain text, with `separator` between the facts. */
+char *calor_lane_describe(const CalorTimelineData *data, const CalorLane *lane, CalorTimeSpan span,
+                          const char *separator);
+
+/* "1.250s" */
+char *calor_time_format(double time_ns);

@@ -1,0 +1,40 @@
+/* What a timeline shows and where, as its canvas arranges it, and how that is drawn. */
+#pragma once
+
+#include "canvas.h"
+#include "timeline-data.h"
+
+enum {
+  CALOR_TIMELINE_LABEL_WIDTH = 210,
+  CALOR_TIMELINE_RULER_HEIGHT = 28,
+};
+
+typedef struct {
+  CalorCanvas *canvas;
+  gboolean is_compact;
+  CalorTimelineData *data; /* NULL at first */
+  GArray *lanes;           /* CalorLane */
+  GHashTable *collapsed;
+
+  int usage_height, lane_height;
+  int pinned_height; /* of the ruler and the lanes that do not scroll */
+
+  /* The times between the anchor and the cursor are selected. */
+  gboolean has_cursor;
+  guint cursor_lane;
+  double cursor_ns, anchor_ns;
+} CalorTimelineScene;
+
+/* Returns the height of everything. */
+int calor_timeline_scene_arrange(CalorTimelineScene *scene, int height);
+const CalorLane *calor_timeline_scene_lane(const CalorTimelineScene *scene, guint lane);
+GdkRectangle calor_timeline_scene_lane_box(const CalorTimelineScene *scene, guint lane);
+/* G_MAXUINT where there is none. */
+guint calor_timeline_scene_lane_at(const CalorTimelineScene *scene, int y);
+
+gboolean calor_timeline_scene_has_selection(const CalorTimelineScene *scene);
+/* The selected times, or else a few pixels at the cursor. */
+CalorTimeSpan calor_timeline_scene_cursor_span(const CalorTimelineScene *scene);
+CalorTimeSpan calor_timeline_scene_span_around(const CalorTimelineScene *scene, double time_ns);
+
+void calor_timeline_scene_draw(const CalorTimelineScene *scene, CalorPainter *painter);

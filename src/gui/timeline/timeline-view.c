@@ -1,0 +1,337 @@
+#include "timeline-view.h"
+
+#include "job.h"
+#include "legend.h"
+#include "timeline-canvas.h"
+#include "widget-class.h"
+
+#include <glib/gi18n.h>
+
+enum {
+  COMPACT_HEIGHT = 96,
+  BAR_MARGIN = 6,
+};
+
+struct _CalorTimelineView {
+  GtkWidget parent_instance;
+  CalorSession *session;
+  CalorJob *job;
+  gboolean is_stale;
+  CalorTimelineScene *scene;
+
+  CalorTimelineCanvas *canvas;
+  GtkWidget *selection_bar, *status_bar, *selected_legend;
+  GtkLabel *selection_label, *status;
+  GtkDropDown *run_chooser;
+  GtkBox *legend;
+};
+
+G_DEFINE_FINAL_TYPE(CalorTimelineView, calor_timeline_view, GTK_TYPE_WIDGET)
+
+static void on_loaded(gpointer owner, gpointer output, const GError *error)
+{
+  CalorTimelineView *self = owner;
+  CalorTimelineData *data = output;
+
+  calor_canvas_set_message(self->scene->canvas, error ? error->message : NULL);
+  if (error)
+    return;
+  gtk_widget_set_visible(self->selected_legend, data->highlight.group.id != 0);
+  calor_timeline_canvas_set_data(self->canvas, data);
+}
+
+static const CalorJobClass load_job = { calor_timeline_data_load, on_loaded,
+                                        calor_timeline_data_free, calor_timeline_data_free };
+
+static void reload(CalorTimelineView *self)
+{
+  guint run = gtk_drop_down_get_selected(self->run_chooser);
+
+  self->is_stale = !gtk_widget_get_mapped(GTK_WIDGET(self));
+  if (self->is_stale)
+    return;
+  calor_job_start(self->job, calor_timeline_data_new(calor_session_get_profile(self->session),
+                                                     calor_session_get_filter(self->session),
+                                                     calor_session_get_selection(self->session),
+                                                     run == GTK_INVALID_LIST_POSITION ? 0 : run));
+}
+
+/* The function that ran the most at the cursor, if it has code to show. */
+static guint32 function_at_cursor(CalorTimelineView *self)
+{
+  const CalorLane *lane = calor_timeline_canvas_lane(self->canvas);
+  const CalorTimelineData *data = self->scene->data;
+  guint32 function =
+      lane ? calor_lane_function(data, lane, calor_timeline_scene_cursor_span(self->scene)) : 0;
+
+  return function && !calor_profile_function(data->profile, function)->is_stand_in ? function : 0;
+}
+
+static void update_actions(CalorTimelineView *self)
+{
+  GtkWidget *widget = GTK_WIDGET(self);
+  const CalorViewport *viewport = calor_canvas_viewport(self->scene->canvas);
+
+  gtk_widget_action_set_enabled(widget, "timeline.zoom-in", viewport->span > viewport->min_span);
+  gtk_widget_action_set_enabled(widget, "timeline.zoom-out", calor_viewport_is_zoomed(viewport));
+  gtk_widget_action_set_enabled(widget, "timeline.zoom-to-fit", calor_viewport_is_zoomed(viewport));
+  gtk_widget_action_set_enabled(widget, "timeline.zoom-to-selection",
+                                calor_timeline_scene_has_selection(self->scene));
+  gtk_widget_action_set_enabled(widget, "timeline.unselect", self->scene->has_cursor);
+  gtk_widget_action_set_enabled(widget, "timeline.view-source", function_at_cursor(self) != 0);
+}
+
+static void update_selection_bar(CalorTimelineView *self)
+{
+  CalorTimeSpan span = calor_timeline_scene_cursor_span(self->scene);
+  g_autofree char *start = calor_time_format(span.start_ns), *end = calor_time_format(span.end_ns);
+  g_autofree char *length = calor_time_format(span.end_ns - span.start_ns);
+  g_autofree char *text = g_strdup_printf("%s – %s (%s)", start, end, length);
+  gboolean has_selection = calor_timeline_scene_has_selection(self->scene);
+
+  gtk_widget_set_visible(self->selection_bar, has_selection);
+  if (!has_selection)
+    return;
+  gtk_label_set_text(self->selection_label, text);
+  gtk_widget_queue_allocate(gtk_widget_get_parent(self->selection_bar));
+}
+
+static void update_status(CalorTimelineView *self)
+{
+  const CalorLane *lane = calor_timeline_canvas_lane(self->canvas);
+  g_autofree char *text =
+      lane ? calor_lane_describe(self->scene->data, lane,
+                                 calor_timeline_scene_cursor_span(self->scene), " · ")
+           : g_strdup(_("Drag to select a time. Scroll to zoom."));
+
+  if (g_str_equal(text, gtk_label_get_text(self->status)))
+    return;
+  gtk_label_set_text(self->status, text);
+  gtk_accessible_update_property(GTK_ACCESSIBLE(self->canvas), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+                                 text, -1);
+}
+
+static void on_canvas_changed(CalorTimelineView *self)
+{
+  update_actions(self);
+  update_selection_bar(self);
+  update_status(self);
+}
+
+/* Beside the selection where there is room, so that it hides none of it. */
+static gboolean place_selection_bar(CalorTimelineView *self, GtkWidget *child, GdkRectangle *box,
+                                    GtkOverlay *overlay)
+{
+  CalorTimeSpan span = calor_timeline_scene_cursor_span(self->scene);
+  int width = gtk_widget_get_width(GTK_WIDGET(overlay));
+  int start = calor_canvas_x_of(self->scene->canvas, span.start_ns);
+  int end = calor_canvas_x_of(self->scene->canvas, span.end_ns);
+  GtkRequisition size;
+
+  if (child != self->selection_bar)
+    return FALSE;
+  gtk_widget_get_preferred_size(child, NULL, &size);
+  *box = (GdkRectangle){ end + BAR_MARGIN, CALOR_TIMELINE_RULER_HEIGHT + BAR_MARGIN, size.width,
+                         size.height };
+  if (box->x + size.width > width)
+    box->x = start - BAR_MARGIN - size.width;
+  if (box->x < CALOR_TIMELINE_LABEL_WIDTH)
+    box->x = (start + end - size.width) / 2;
+  box->x = MAX(MIN(box->x, width - size.width - BAR_MARGIN), 0);
+  return TRUE;
+}
+
+static void zoom(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  const CalorTimelineScene *scene = CALOR_TIMELINE_VIEW(widget)->scene;
+  CalorViewport *viewport = calor_canvas_viewport(scene->canvas);
+  gboolean shows_cursor = scene->has_cursor && scene->cursor_ns >= viewport->start
+                          && scene->cursor_ns <= viewport->start + viewport->span;
+
+  if (g_str_equal(action, "timeline.zoom-to-fit"))
+    calor_viewport_fit(viewport);
+  else
+    calor_viewport_zoom(viewport, g_str_equal(action, "timeline.zoom-in") ? 2 : 0.5,
+                        shows_cursor ? scene->cursor_ns : viewport->start + viewport->span / 2);
+  calor_canvas_update(scene->canvas);
+}
+
+static void unselect(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  CalorTimelineScene *scene = CALOR_TIMELINE_VIEW(widget)->scene;
+
+  /* The button that had the focus is about to go. */
+  gtk_widget_grab_focus(GTK_WIDGET(scene->canvas));
+  scene->has_cursor = FALSE;
+  calor_canvas_update(scene->canvas);
+}
+
+static void zoom_to_selection(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  const CalorTimelineScene *scene = CALOR_TIMELINE_VIEW(widget)->scene;
+  CalorTimeSpan span = calor_timeline_scene_cursor_span(scene);
+
+  calor_viewport_show(calor_canvas_viewport(scene->canvas), span.start_ns, span.end_ns);
+  unselect(widget, NULL, NULL);
+}
+
+static void filter_times(GtkWidget *widget, const char *action, GVariant *exclude)
+{
+  CalorTimelineView *self = CALOR_TIMELINE_VIEW(widget);
+  CalorTimeSpan span = calor_timeline_scene_cursor_span(self->scene);
+
+  unselect(widget, NULL, NULL);
+  calor_session_add_time(self->session,
+                         (CalorTimeCondition){ span, g_variant_get_boolean(exclude) });
+}
+
+static void filter_by_lane(CalorTimelineView *self, gboolean by_thread, GVariant *exclude)
+{
+  const CalorLane *lane = calor_timeline_canvas_lane(self->canvas);
+  const CalorTrack *track = lane ? calor_lane_track(self->scene->data, lane) : NULL;
+
+  if (!track) {
+    gtk_widget_error_bell(GTK_WIDGET(self));
+    return;
+  }
+  calor_session_add_condition(self->session,
+                              (CalorCondition){ by_thread ? track->thread : track->process,
+                                                g_variant_get_boolean(exclude) });
+}
+
+static void filter_thread(GtkWidget *widget, const char *action, GVariant *exclude)
+{
+  filter_by_lane(CALOR_TIMELINE_VIEW(widget), TRUE, exclude);
+}
+
+static void filter_process(GtkWidget *widget, const char *action, GVariant *exclude)
+{
+  filter_by_lane(CALOR_TIMELINE_VIEW(widget), FALSE, exclude);
+}
+
+static void filter(GtkWidget *widget, const char *action, GVariant *exclude)
+{
+  CalorTimelineView *self = CALOR_TIMELINE_VIEW(widget);
+  const CalorLane *lane = calor_timeline_canvas_lane(self->canvas);
+
+  if (calor_timeline_scene_has_selection(self->scene))
+    filter_times(widget, NULL, exclude);
+  else
+    filter_by_lane(self, lane && lane->kind == CALOR_LANE_THREAD, exclude);
+}
+
+static void view_source(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  CalorTimelineView *self = CALOR_TIMELINE_VIEW(widget);
+
+  calor_session_open_source(self->session, function_at_cursor(self), 0, 0);
+}
+
+static void calor_timeline_view_map(GtkWidget *widget)
+{
+  CalorTimelineView *self = CALOR_TIMELINE_VIEW(widget);
+
+  GTK_WIDGET_CLASS(calor_timeline_view_parent_class)->map(widget);
+  if (self->is_stale)
+    reload(self);
+}
+
+static gboolean calor_timeline_view_grab_focus(GtkWidget *widget)
+{
+  return gtk_widget_grab_focus(GTK_WIDGET(CALOR_TIMELINE_VIEW(widget)->canvas));
+}
+
+static void calor_timeline_view_dispose(GObject *object)
+{
+  CalorTimelineView *self = CALOR_TIMELINE_VIEW(object);
+
+  calor_widget_dispose_children(GTK_WIDGET(self), CALOR_TYPE_TIMELINE_VIEW);
+  g_clear_pointer(&self->job, calor_job_free);
+  g_clear_object(&self->session);
+  G_OBJECT_CLASS(calor_timeline_view_parent_class)->dispose(object);
+}
+
+static const CalorAction actions[] = {
+  { "timeline.filter", filter, "b" },
+  { "timeline.filter-process", filter_process, "b" },
+  { "timeline.filter-thread", filter_thread, "b" },
+  { "timeline.filter-times", filter_times, "b" },
+  { "timeline.unselect", unselect },
+  { "timeline.view-source", view_source },
+  { "timeline.zoom-in", zoom },
+  { "timeline.zoom-out", zoom },
+  { "timeline.zoom-to-fit", zoom },
+  { "timeline.zoom-to-selection", zoom_to_selection },
+};
+
+static void calor_timeline_view_class_init(CalorTimelineViewClass *class)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+
+  G_OBJECT_CLASS(class)->dispose = calor_timeline_view_dispose;
+  widget_class->map = calor_timeline_view_map;
+  widget_class->grab_focus = calor_timeline_view_grab_focus;
+
+  g_type_ensure(CALOR_TYPE_TIMELINE_CANVAS);
+  gtk_widget_class_set_template_from_resource(widget_class, "/org/calor/Calor/timeline-view.ui");
+  gtk_widget_class_bind_template_child(widget_class, CalorTimelineView, canvas);
+  gtk_widget_class_bind_template_child(widget_class, CalorTimelineView, legend);
+  gtk_widget_class_bind_template_child(widget_class, CalorTimelineView, run_chooser);
+  gtk_widget_class_bind_template_child(widget_class, CalorTimelineView, selection_bar);
+  gtk_widget_class_bind_template_child(widget_class, CalorTimelineView, selection_label);
+  gtk_widget_class_bind_template_child(widget_class, CalorTimelineView, status);
+  gtk_widget_class_bind_template_child(widget_class, CalorTimelineView, status_bar);
+  gtk_widget_class_bind_template_callback(widget_class, on_canvas_changed);
+  gtk_widget_class_bind_template_callback(widget_class, place_selection_bar);
+  gtk_widget_class_set_layout_manager_type(widget_class, GTK_TYPE_BIN_LAYOUT);
+  gtk_widget_class_set_css_name(widget_class, "timeline");
+  calor_widget_class_add_actions(widget_class, actions, G_N_ELEMENTS(actions));
+}
+
+static void calor_timeline_view_init(CalorTimelineView *self)
+{
+  gtk_widget_init_template(GTK_WIDGET(self));
+  self->scene = calor_timeline_canvas_scene(self->canvas);
+  self->job = calor_job_new(&load_job, self);
+  self->is_stale = TRUE;
+  calor_legend_add(self->legend, CALOR_COLOR_RUNNING, _("Running"));
+  calor_legend_add(self->legend, CALOR_COLOR_WASTED, _("Spin and overhead"));
+  calor_legend_add(self->legend, CALOR_COLOR_WAITING, _("Not running"));
+  calor_legend_add(self->legend, CALOR_COLOR_FILTERED_OUT, _("Filtered out"));
+  self->selected_legend = calor_legend_add(self->legend, CALOR_COLOR_HIGHLIGHT, _("Selected code"));
+  calor_canvas_set_message(self->scene->canvas, _("Reading the timeline…"));
+}
+
+static void list_runs(CalorTimelineView *self)
+{
+  CalorProfile *profile = calor_session_get_profile(self->session);
+  g_autoptr(GtkStringList) names = gtk_string_list_new(NULL);
+  guint n_runs = 0;
+
+  for (guint result = 0; result < calor_profile_n_results(profile); result++)
+    n_runs = MAX(n_runs, calor_profile_result(profile, result)->n_runs);
+  for (guint run = 0; run < n_runs; run++)
+    gtk_string_list_take(names, g_strdup_printf(_("Run %u"), run + 1));
+  gtk_drop_down_set_model(self->run_chooser, G_LIST_MODEL(names));
+  gtk_widget_set_visible(GTK_WIDGET(self->run_chooser), n_runs > 1);
+}
+
+GtkWidget *calor_timeline_view_new(CalorSession *session, gboolean compact)
+{
+  CalorTimelineView *self = g_object_new(CALOR_TYPE_TIMELINE_VIEW, NULL);
+
+  self->session = g_object_ref(session);
+  self->scene->is_compact = compact;
+  gtk_widget_set_visible(self->status_bar, !compact);
+  gtk_widget_set_size_request(GTK_WIDGET(self), -1, COMPACT_HEIGHT);
+  gtk_widget_set_vexpand(GTK_WIDGET(self), !compact);
+  gtk_accessible_update_property(GTK_ACCESSIBLE(self->canvas), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                 compact ? _("Timeline pane") : _("Timeline"), -1);
+  list_runs(self);
+  g_signal_connect_object(self->run_chooser, "notify::selected", G_CALLBACK(reload), self,
+                          G_CONNECT_SWAPPED);
+  g_signal_connect_object(session, "filter-changed", G_CALLBACK(reload), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(session, "selection-changed", G_CALLBACK(reload), self,
+                          G_CONNECT_SWAPPED);
+  return GTK_WIDGET(self);
+}

@@ -1,0 +1,86 @@
+#include "usage-graph.h"
+
+#include <math.h>
+
+/* Heights in device pixels, each from the base line. */
+typedef struct {
+  gint16 effective, running, all;
+} Column;
+
+static guint32 premultiplied(GdkRGBA color, float alpha)
+{
+  float scale = 255 * alpha;
+
+  return (guint32)scale << 24 | (guint32)(color.red * scale) << 16
+         | (guint32)(color.green * scale) << 8 | (guint32)(color.blue * scale);
+}
+
+/* Whatever ran at all gets a pixel. */
+static gint16 height_of(float cpus, float pixels_per_cpu, int max_height)
+{
+  float height = MIN(cpus * pixels_per_cpu, max_height);
+
+  return cpus < 1e-4f ? 0 : MAX((int)(height + 0.5f), 1);
+}
+
+static void fill_columns(const CalorUsageGraph *graph, guint32 *pixels, int width, int height)
+{
+  guint32 running = premultiplied(calor_palette_color(CALOR_COLOR_RUNNING), 1);
+  guint32 wasted = premultiplied(calor_palette_color(CALOR_COLOR_WASTED), 1);
+  guint32 left_out = premultiplied(calor_palette_color(CALOR_COLOR_FILTERED_OUT), 1);
+  g_autofree Column *columns = g_new(Column, width);
+  float scale = height / graph->full_cpus;
+
+  for (int x = 0; x < width; x++) {
+    const CalorBucket *bucket = &graph->buckets[x];
+    /* A bucket that overflows keeps its proportions. */
+    float fit = bucket->all > graph->full_cpus ? height / bucket->all : scale;
+
+    columns[x] =
+        (Column){ height_of(bucket->running - bucket->wasted, fit, height),
+                  height_of(bucket->running, fit, height), height_of(bucket->all, fit, height) };
+  }
+  for (int level = height - 1; level >= 0; level--) {
+    for (const Column *column = columns; column < columns + width; column++) {
+      guint32 pixel = level < column->all ? left_out : 0;
+
+      pixel = level < column->running ? wasted : pixel;
+      *pixels++ = level < column->effective ? running : pixel;
+    }
+  }
+}
+
+static void fill_band(const CalorUsageGraph *graph, guint32 *pixels, int width, int height)
+{
+  GdkRGBA color = calor_palette_color(CALOR_COLOR_HIGHLIGHT);
+
+  if (height <= 0)
+    return;
+  for (int x = 0; x < width; x++) {
+    const CalorBucket *bucket = &graph->buckets[x];
+    float share = MIN(bucket->highlighted / MAX(bucket->all, 1), 1);
+
+    pixels[x] = share > 1e-4f ? premultiplied(color, 0.15f + 0.85f * share) : 0;
+  }
+  for (int y = 1; y < height; y++)
+    memcpy(pixels + (gsize)y * width, pixels, width * sizeof *pixels);
+}
+
+void calor_usage_graph_draw(const CalorUsageGraph *graph, CalorPainter *painter)
+{
+  int width = graph->box.width * painter->scale, height = graph->box.height * painter->scale;
+  int band_height = graph->band_height * painter->scale;
+  cairo_surface_t *image = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, width, height);
+  guint32 *pixels = (guint32 *)cairo_image_surface_get_data(image);
+
+  if (pixels) {
+    fill_columns(graph, pixels, width, height - band_height);
+    fill_band(graph, pixels + (gsize)(height - band_height) * width, width, band_height);
+    cairo_surface_mark_dirty(image);
+    cairo_surface_set_device_scale(image, painter->scale, painter->scale);
+    cairo_set_source_surface(painter->cr, image, graph->box.x, graph->box.y);
+    gdk_cairo_rectangle(painter->cr, &graph->box);
+    cairo_fill(painter->cr);
+  }
+  cairo_surface_destroy(image);
+}

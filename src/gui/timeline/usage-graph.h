@@ -1,0 +1,15 @@
+/* Draws buckets as stacked columns of one device pixel each. It writes pixels, since Cairo takes
+ * many frames' time to fill a path of so many rectangles. */
+#pragma once
+
+#include "painter.h"
+#include "timeline.h"
+
+typedef struct {
+  const CalorBucket *buckets; /* box.width * scale of them */
+  float full_cpus;            /* what fills the height */
+  GdkRectangle box;
+  int band_height; /* of the band at the bottom of the box that shows the highlight */
+} CalorUsageGraph;
+
+void calor_usage_graph_draw(const CalorUsageGraph *graph, CalorPainter *painter);
