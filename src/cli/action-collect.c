@@ -100,6 +100,8 @@ int calor_action_collect(const CalorRequest *request)
   CalorCollectOutcome outcome;
   g_autoptr(GError) error = NULL;
 
+  for (guint i = 0; i < request->notices->len; i++)
+    tell(CALOR_LOG_INFO, request->notices->pdata[i], &status);
   gboolean has_collected = collect(request, &status, &outcome, &error);
   calor_console_survive_closed_pipes();
   if (!has_collected)
@@ -109,6 +111,8 @@ int calor_action_collect(const CalorRequest *request)
   if (!request->is_quiet) {
     if (request->shows_summary && !print_summary(request, result_dir, &status, &error))
       return calor_console_fail(CALOR_EXIT_FAILED, error);
+    if (outcome.target_status)
+      calor_console_say("The program failed with status %d", outcome.target_status);
     say_where(result_dir);
   }
   if (request->returns_target_status)

@@ -64,10 +64,15 @@ static CalorExit check_gate(const CalorRequest *request, CalorProfile *profile,
   return has_regressed ? CALOR_EXIT_REGRESSION : CALOR_EXIT_DONE;
 }
 
+static gpointer copy_text(gconstpointer text, gpointer unused)
+{
+  return g_strdup(text);
+}
+
 static CalorExit report_on(const CalorRequest *request, CalorProfile *profile)
 {
   g_autoptr(CalorFilter) filter = calor_request_filter(request);
-  g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+  g_autoptr(GPtrArray) warnings = g_ptr_array_copy(request->notices, copy_text, NULL);
   g_autoptr(GError) error = NULL;
 
   for (guint i = 0; i < request->conditions->len; i++)

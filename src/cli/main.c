@@ -34,7 +34,5 @@ int main(int argc, char **argv)
       calor_command_line_parse((const char *const *)argv + MIN(argc, 1), &error);
   if (!request)
     return calor_console_fail(CALOR_EXIT_USAGE, error);
-  for (guint i = 0; i < request->notices->len && !request->is_quiet; i++)
-    calor_console_say("%s", (const char *)request->notices->pdata[i]);
   return run(request);
 }

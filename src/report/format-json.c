@@ -2,6 +2,7 @@
 
 typedef struct {
   FILE *stream;
+  int indent;
   gboolean has_rows;
 } Writer;
 
@@ -51,7 +52,7 @@ static gboolean write_row(const CalorTable *table, const CalorCell *cells, guint
   if (!cells)
     return TRUE;
 
-  fputs(writer->has_rows ? ",\n    {" : "\n    {", stream);
+  fprintf(stream, "%s\n%*s  {", writer->has_rows ? "," : "", writer->indent, "");
   writer->has_rows = TRUE;
   for (guint i = 0; i < table->fields->len; i++) {
     const CalorField *field = calor_table_field(table, i);
@@ -69,12 +70,14 @@ static gboolean write_row(const CalorTable *table, const CalorCell *cells, guint
   return !ferror(stream);
 }
 
-void calor_json_write_rows(FILE *stream, const CalorTable *table)
+void calor_json_write_rows(FILE *stream, const CalorTable *table, int indent)
 {
-  Writer writer = { stream, FALSE };
+  Writer writer = { stream, indent };
   fputc('[', stream);
   calor_table_foreach(table, write_row, &writer);
-  fputs(writer.has_rows ? "\n  ]" : "]", stream);
+  if (writer.has_rows)
+    fprintf(stream, "\n%*s", indent, "");
+  fputc(']', stream);
 }
 
 void calor_json_write_table(FILE *stream, const CalorTable *table, const GPtrArray *warnings)
@@ -86,7 +89,7 @@ void calor_json_write_table(FILE *stream, const CalorTable *table, const GPtrArr
   fputs("{\n  \"columns\": ", stream);
   calor_json_write_strings(stream, names);
   fputs(",\n  \"rows\": ", stream);
-  calor_json_write_rows(stream, table);
+  calor_json_write_rows(stream, table, 2);
   fputs(",\n  \"warnings\": ", stream);
   calor_json_write_strings(stream, warnings);
   fputs("\n}\n", stream);

@@ -156,8 +156,8 @@ static void write_left_out(const Writer *writer, const CalorTable *table)
     return;
 
   g_autofree char *text =
-      g_strdup_printf("No room for %u more column%s: choose with -column, or use -report-width 0.",
-                      n_left_out, n_left_out == 1 ? "" : "s");
+      g_strdup_printf("No room for %u more column%s; -report-width 0 shows all.", n_left_out,
+                      n_left_out == 1 ? "" : "s");
   fputc('\n', writer->output->stream);
   calor_terminal_write(writer->output->stream, "", "", text, writer->output->width);
 }

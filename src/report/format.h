@@ -25,7 +25,8 @@ void calor_csv_write_table(const CalorOutput *output, const CalorTable *table);
 
 /* `warnings` holds strings. */
 void calor_json_write_table(FILE *stream, const CalorTable *table, const GPtrArray *warnings);
-void calor_json_write_rows(FILE *stream, const CalorTable *table);
+/* `indent` is that of the line on which the array starts. */
+void calor_json_write_rows(FILE *stream, const CalorTable *table, int indent);
 void calor_json_write_strings(FILE *stream, const GPtrArray *strings);
 /* NULL is null. */
 void calor_json_write_string(FILE *stream, const char *text);

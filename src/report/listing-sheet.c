@@ -50,21 +50,32 @@ static void add_attribute(CalorTable *sheet, CalorAttribute attribute, CalorFiel
 
 static void add_key(CalorTable *sheet, CalorAttribute attribute, Role role, guint n_copies)
 {
-  add_attribute(sheet, attribute, (CalorField){ .role = role, .is_key = TRUE }, n_copies);
+  add_attribute(sheet, attribute, (CalorField){ .role = role, .is_key = TRUE, .is_primary = TRUE },
+                n_copies);
+}
+
+static void add_label(CalorTable *sheet, const char *name, Role role)
+{
+  calor_table_add_field(sheet,
+                        (CalorField){ name, .role = role, .is_key = TRUE, .is_primary = TRUE });
 }
 
 static void add_keys(CalorTable *sheet, CalorListingView view, guint n_results)
 {
-  CalorField text = { .role = ROLE_TEXT, .content = CALOR_FIELD_CODE, .is_key = TRUE };
+  CalorField text = {
+    .role = ROLE_TEXT, .content = CALOR_FIELD_CODE, .is_key = TRUE, .is_primary = TRUE
+  };
 
   if (view == CALOR_LISTING_LINES) {
     add_key(sheet, CALOR_ATTRIBUTE_SOURCE_LINE, ROLE_LINE, n_results == 2 ? 2 : 1);
-    if (n_results == 2)
-      calor_table_add_field(sheet, (CalorField){ "Edit", .role = ROLE_EDIT, .is_key = TRUE });
+    if (n_results == 2) {
+      calor_table_field(sheet, 0)->is_primary = FALSE;
+      add_label(sheet, "Edit", ROLE_EDIT);
+    }
     text.name = "Source";
   } else {
     if (n_results > 1)
-      calor_table_add_field(sheet, (CalorField){ "Result", .role = ROLE_RESULT, .is_key = TRUE });
+      add_label(sheet, "Result", ROLE_RESULT);
     if (view == CALOR_LISTING_BLOCKS)
       add_key(sheet, CALOR_ATTRIBUTE_BASIC_BLOCK, ROLE_BLOCK, 1);
     add_key(sheet, CALOR_ATTRIBUTE_CODE_LOCATION, ROLE_ADDRESS, 1);
@@ -85,7 +96,8 @@ CalorTable *calor_listing_sheet_new(CalorListingView view, const CalorListing *m
     CalorField field = calor_field_of_column(columns->pdata[i]);
     if (field.column->kind == CALOR_COLUMN_ATTRIBUTE)
       continue;
-    field.is_extra |= calor_metric_info(field.column->metric)->is_part;
+    /* The code needs the room. */
+    field.is_primary &= field.column->kind != CALOR_COLUMN_DIFFERENCE;
     calor_table_add_field(sheet, field);
   }
   if (view != CALOR_LISTING_LINES)

@@ -148,18 +148,19 @@ static void add_fields(Callstacks *callstacks, CalorTable *table, const GPtrArra
   calor_table_add_field(table, (CalorField){ .name = "Function Stack",
                                              .content = CALOR_FIELD_FUNCTION,
                                              .role = ROLE_FRAME,
-                                             .is_key = TRUE });
+                                             .is_key = TRUE,
+                                             .is_primary = TRUE });
   for (; i < columns->len; i++) {
     CalorField field = calor_field_of_column(columns->pdata[i]);
     /* The stacks need the room, and the parts of a time say little about one. */
-    if (field.column->kind == CALOR_COLUMN_ATTRIBUTE)
-      field.is_primary = FALSE;
-    else
-      field.is_extra |= calor_metric_info(field.column->metric)->is_part;
+    field.is_primary &= field.column->kind != CALOR_COLUMN_ATTRIBUTE;
+    field.is_extra |= field.family == CALOR_FAMILY_PARTS;
     calor_table_add_field(table, field);
   }
   calor_table_add_field(
-      table, (CalorField){ .name = "Call Site", .role = ROLE_CALL_SITE, .is_primary = TRUE });
+      table, (CalorField){ .name = "Call Site",
+                           .role = ROLE_CALL_SITE,
+                           .is_primary = calor_profile_n_results(callstacks->profile) == 1 });
 }
 
 /* The stacks of one hotspot differ only in their values. */

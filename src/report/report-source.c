@@ -45,13 +45,16 @@ static GPtrArray *make_listings(const CalorReportRequest *request, const GArray 
 static void warn(CalorReport *report, CalorListingView view, const GPtrArray *listings)
 {
   const char *name = report->request->source_function;
-  guint n_functions = listings->len / calor_profile_n_results(report->request->profile);
+  guint n_results = calor_profile_n_results(report->request->profile);
+  guint n_functions = listings->len / n_results;
   gboolean has_code = FALSE;
 
   for (guint i = 0; i < listings->len; i++) {
     const CalorListing *listing = listings->pdata[i];
     has_code |= listing->instructions->len > 0;
-    if (listing->notice && view == CALOR_LISTING_LINES)
+    /* An edit since the earlier run is what a comparison is about. */
+    gboolean is_expected = n_results > 1 && listing->origin == CALOR_SOURCE_STORED_CHANGED;
+    if (listing->notice && view == CALOR_LISTING_LINES && !is_expected)
       calor_report_warn(report, "%s", listing->notice);
   }
   if (n_functions > 1)

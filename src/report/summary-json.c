@@ -73,12 +73,12 @@ static void write_tables(FILE *stream, const CalorSummaryReport *parts)
   if (parts->summary->n_results > 1) {
     g_autoptr(CalorTable) metrics = calor_summary_metrics_table_new(parts->summary);
     start_member(&tables, "Metrics");
-    calor_json_write_rows(stream, metrics);
+    calor_json_write_rows(stream, metrics, 4);
   }
   for (guint i = 0; i < parts->tables->len; i++) {
     const CalorSummaryTable *entry = &g_array_index(parts->tables, CalorSummaryTable, i);
     start_member(&tables, entry->title);
-    calor_json_write_rows(stream, entry->table);
+    calor_json_write_rows(stream, entry->table, 4);
   }
   close_container(&tables, '}');
 }

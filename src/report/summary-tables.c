@@ -65,7 +65,7 @@ static CalorTable *scaling_table(const CalorSummary *summary, const CalorReportR
   add_field(sheet, "Result", CALOR_UNIT_TEXT);
   add_field(sheet, "Threads", CALOR_UNIT_ID);
   add_field(sheet, "Elapsed Time", CALOR_UNIT_SECONDS);
-  add_field(sheet, "Speed-up", CALOR_UNIT_FACTOR);
+  add_field(sheet, "Speedup", CALOR_UNIT_FACTOR);
   add_field(sheet, "Efficiency", CALOR_UNIT_PERCENT);
   for (guint i = 0; i < summary->scaling->points->len; i++) {
     const CalorScalingPoint *point = &g_array_index(summary->scaling->points, CalorScalingPoint, i);
@@ -88,10 +88,10 @@ static CalorTable *losses_table(const CalorSummary *summary, const CalorReportRe
     return NULL;
 
   CalorTable *sheet = calor_sheet_new(CALOR_TABLE_FLAT);
-  calor_table_add_field(
-      sheet, (CalorField){ "Function", .content = CALOR_FIELD_FUNCTION, .is_key = TRUE });
+  calor_table_add_field(sheet, (CalorField){ "Function", .content = CALOR_FIELD_FUNCTION,
+                                             .is_key = TRUE, .is_primary = TRUE });
   add_field(sheet, "Lost Time", CALOR_UNIT_SECONDS);
-  add_field(sheet, "Speed-up", CALOR_UNIT_FACTOR);
+  add_field(sheet, "Speedup", CALOR_UNIT_FACTOR);
   for (guint i = 0; i < losses->len; i++) {
     const CalorScalingLoss *loss = &g_array_index(losses, CalorScalingLoss, i);
     CalorCell cells[] = {
@@ -130,7 +130,8 @@ static CalorTable *histogram_table(const CalorSummary *summary, const CalorRepor
   add_field(sheet, "Utilization", CALOR_UNIT_TEXT);
   add_field(sheet, "Elapsed Time", CALOR_UNIT_SECONDS);
   if (is_text)
-    calor_table_add_field(sheet, (CalorField){ "", .content = CALOR_FIELD_CODE, .is_key = TRUE });
+    calor_table_add_field(
+        sheet, (CalorField){ "", .content = CALOR_FIELD_CODE, .is_key = TRUE, .is_primary = TRUE });
 
   for (guint result = 0; result < summary->n_results; result++) {
     const GArray *bars = summary->histograms[result];
@@ -191,6 +192,11 @@ static CalorCell formatted_cell(CalorTable *sheet, double value, CalorUnit unit)
   return (CalorCell){ g_string_chunk_insert_const(sheet->strings, text), value };
 }
 
+static CalorCell change_cell(CalorTable *sheet, const CalorSummaryItem *item, double value)
+{
+  return item->has_change ? formatted_cell(sheet, value, item->unit) : CALOR_TEXT_CELL("");
+}
+
 static void add_metric(CalorTable *sheet, const CalorSummaryItem *item, guint n_results)
 {
   CalorCell cells[1 + CALOR_MAX_RESULTS] = { CALOR_TEXT_CELL(item->label) };
@@ -200,11 +206,10 @@ static void add_metric(CalorTable *sheet, const CalorSummaryItem *item, guint n_
   for (guint result = 0; result < n_results; result++)
     *cell++ = formatted_cell(sheet, item->values[result], item->unit);
   if (n_results == 2) {
-    const double differences[] = { change->difference, change->low, change->high };
-    for (guint i = 0; i < G_N_ELEMENTS(differences); i++)
-      *cell++ = item->has_change ? formatted_cell(sheet, differences[i], item->unit)
-                                 : CALOR_TEXT_CELL("");
+    *cell++ = change_cell(sheet, item, change->difference);
     *cell++ = CALOR_TEXT_CELL(item->has_change ? calor_verdict_name(change->verdict) : NULL);
+    *cell++ = change_cell(sheet, item, change->low);
+    *cell++ = change_cell(sheet, item, change->high);
   }
   calor_sheet_add(sheet, item->level, cells);
 }
@@ -213,16 +218,18 @@ CalorTable *calor_summary_metrics_table_new(const CalorSummary *summary)
 {
   CalorTable *sheet = calor_sheet_new(CALOR_TABLE_TREE);
 
-  calor_table_add_field(sheet, (CalorField){ "Metric", .is_key = TRUE });
+  calor_table_add_field(sheet, (CalorField){ "Metric", .is_key = TRUE, .is_primary = TRUE });
   for (guint result = 0; result < summary->n_results; result++) {
     g_autofree char *name = g_strdup_printf("Result %u", result + 1);
     add_field(sheet, name, CALOR_UNIT_FACTOR);
   }
   if (summary->n_results == 2) {
     add_field(sheet, "Difference", CALOR_UNIT_FACTOR);
-    add_field(sheet, "Low", CALOR_UNIT_FACTOR);
-    add_field(sheet, "High", CALOR_UNIT_FACTOR);
     add_field(sheet, "Verdict", CALOR_UNIT_TEXT);
+    calor_table_add_field(
+        sheet, (CalorField){ "Interval Low", CALOR_UNIT_FACTOR, .family = CALOR_FAMILY_INTERVAL });
+    calor_table_add_field(
+        sheet, (CalorField){ "Interval High", CALOR_UNIT_FACTOR, .family = CALOR_FAMILY_INTERVAL });
   }
   for (guint i = 0; i < summary->items->len; i++)
     add_metric(sheet, calor_summary_item(summary, i), summary->n_results);

@@ -96,7 +96,8 @@ static void write_facts(const CalorReport *report, const CalorSummary *summary,
   fputs(is_brief ? "\nCollection\n" : "\nCollection and Platform Info\n", output->stream);
   for (guint i = 0; i < summary->facts->len; i++) {
     const CalorSummaryFact *fact = calor_summary_fact(summary, i);
-    if (!is_brief || is_news(fact))
+    gboolean is_above = summary->n_results > 1 && g_str_equal(fact->label, "Result");
+    if (is_brief ? is_news(fact) : !is_above)
       write_fact(output, fact, summary->n_results);
   }
 }

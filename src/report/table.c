@@ -54,6 +54,16 @@ void calor_table_add_field_per_result(CalorTable *table, CalorField field, guint
   }
 }
 
+static CalorFieldFamily family_of(const CalorColumn *column)
+{
+  if (column->kind == CALOR_COLUMN_ATTRIBUTE)
+    return column->attribute == CALOR_ATTRIBUTE_FULL_NAME ? CALOR_FAMILY_FULL_NAME
+                                                          : CALOR_FAMILY_NONE;
+  if (column->kind == CALOR_COLUMN_DIFFERENCE_LOW || column->kind == CALOR_COLUMN_DIFFERENCE_HIGH)
+    return CALOR_FAMILY_INTERVAL;
+  return calor_metric_info(column->metric)->is_part ? CALOR_FAMILY_PARTS : CALOR_FAMILY_NONE;
+}
+
 CalorField calor_field_of_column(const CalorColumn *column)
 {
   gboolean is_function = column->kind == CALOR_COLUMN_ATTRIBUTE
@@ -63,9 +73,10 @@ CalorField calor_field_of_column(const CalorColumn *column)
     .name = column->name,
     .unit = column->unit,
     .content = is_function ? CALOR_FIELD_FUNCTION : CALOR_FIELD_PLAIN,
+    .family = family_of(column),
     .column = column,
     .is_key = column->is_key,
-    .is_primary = column->is_primary,
+    .is_primary = column->is_primary || column->is_key,
     .is_extra = column->is_extra,
   };
 }

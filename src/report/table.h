@@ -13,17 +13,26 @@ typedef enum {
   CALOR_FIELD_CODE,     /* its start matters most */
 } CalorFieldContent;
 
+/* A narrow terminal shows all of a family or none. It goes without the last family first. */
+typedef enum {
+  CALOR_FAMILY_INTERVAL = -1,
+  CALOR_FAMILY_NONE,
+  CALOR_FAMILY_PARTS, /* of a metric */
+  CALOR_FAMILY_FULL_NAME,
+} CalorFieldFamily;
+
 typedef struct {
   const char *name;
   CalorUnit unit;
   CalorFieldContent content;
+  CalorFieldFamily family;
   const CalorColumn *column; /* or NULL for a field of the report's own */
   int role;                  /* tells a report's own fields apart */
   guint result;              /* for an own field that each result has */
   guint position;            /* among all fields, before any were left out */
-  /* As in CalorColumn. A terminal that is too narrow loses only fields that are none of the first
-   * two. */
-  gboolean is_key, is_primary, is_extra;
+  gboolean is_key;           /* -column always keeps it */
+  gboolean is_primary;       /* a narrow terminal always keeps it */
+  gboolean is_extra;         /* it is left out unless it is asked for */
 } CalorField;
 
 /* In a field of numbers, a cell that also has a text shows that to people. */

@@ -6,7 +6,7 @@
 
 enum {
   /* Fields are left out to give texts this much room. What names a row gets twice as much. */
-  COMFORTABLE_WIDTH = 16,
+  COMFORTABLE_WIDTH = 24,
   NARROWEST_WIDTH = 10,
 };
 
@@ -61,25 +61,27 @@ static guint apply_limit(const CalorTable *table, CalorTextColumn *columns, guin
   return total;
 }
 
-static gboolean repeats_function(const CalorField *field)
+static gboolean can_leave_out(const CalorTable *table, const CalorTextColumn *columns, guint index)
 {
-  return field->content == CALOR_FIELD_FUNCTION && !field->is_key;
+  return columns[index].width && !calor_table_field(table, index)->is_primary;
 }
 
-/* A function's full name goes first, then the others from the right. */
-static gboolean leave_one_out(const CalorTable *table, CalorTextColumn *columns)
+/* The most dispensable family, else the rightmost field. */
+static gboolean leave_some_out(const CalorTable *table, CalorTextColumn *columns)
 {
-  CalorTextColumn *least = NULL;
+  const CalorField *least = NULL;
+
   for (guint i = 0; i < table->fields->len; i++) {
     const CalorField *field = calor_table_field(table, i);
-    if (!columns[i].width || field->is_key || field->is_primary)
-      continue;
-    least = &columns[i];
-    if (repeats_function(field))
-      break;
+    if (can_leave_out(table, columns, i) && (!least || field->family >= least->family))
+      least = field;
   }
-  if (least)
-    least->width = 0;
+  for (guint i = 0; least && i < table->fields->len; i++) {
+    const CalorField *field = calor_table_field(table, i);
+    if (can_leave_out(table, columns, i)
+        && (field == least || (least->family && field->family == least->family)))
+      columns[i].width = 0;
+  }
   return least != NULL;
 }
 
@@ -94,7 +96,7 @@ gboolean calor_text_layout(const CalorTable *table, CalorTextColumn *columns, gu
   if (!width || total <= width)
     return FALSE;
 
-  while (apply_limit(table, columns, COMFORTABLE_WIDTH) > width && leave_one_out(table, columns))
+  while (apply_limit(table, columns, COMFORTABLE_WIDTH) > width && leave_some_out(table, columns))
     continue;
 
   guint fitting = 0, too_wide = width + 1;

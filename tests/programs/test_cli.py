@@ -68,7 +68,7 @@ def test_streams_and_summary_after_a_collection():
 
 @pytest.mark.parametrize("script, own_status", [("exit 3", 3), ("kill -KILL $$", 137)])
 def test_target_failure(script, own_status):
-    collect("sh", "-c", script, status=4)
+    assert f"status {own_status}" in calor("-c", "hotspots", "sh", "-c", script, status=4).stderr
     collect("sh", "-c", script, result="own", options=["-return-app-exitcode"], status=own_status)
 
 

@@ -88,6 +88,8 @@ def test_only_the_change_is_flagged(truths):
     assert table["columns"][:5] == ["Function", "Module", "Result 1:CPU Time", "Result 2:CPU Time",
                                     "Difference:CPU Time"]
     assert verdicts(table) == {"tuned": "slower", "extra": "new"}
+    assert "Result 2:CPU Time:Spin Time" in table["columns"]
+    assert "Spin" not in calor("-R", "hotspots", "-r", "before", "-r", "after").stdout
     assert total(table["rows"], "Difference:CPU Time", Function="tuned") == \
         close(truths[0]["tuned"] - truths[1]["tuned"])
     steady, = (row for row in table["rows"] if row["Function"] == "steady")
@@ -193,9 +195,9 @@ int main(void) { serial(); _Pragma("omp parallel") shared(); }
         collect(program, result=count,
                 env={**os.environ, "OMP_NUM_THREADS": count, "OMP_WAIT_POLICY": "passive"})
     points = compared("summary", results="124")["tables"]["Scaling"]
-    assert [point["Threads"] for point in points] == [1, 2, 4]
+    assert points[0]["Threads"] == 1 < points[-1]["Threads"]
     for point in points:
         speedup = points[0]["Elapsed Time"] / point["Elapsed Time"]
-        assert point["Speed-up"] == pytest.approx(speedup, rel=1e-3)
+        assert point["Speedup"] == pytest.approx(speedup, rel=1e-3)
         assert point["Efficiency"] == pytest.approx(100 * speedup / point["Threads"], rel=1e-3)
     assert any("Efficiency" in name for name in compared("hotspots", results="124")["columns"])

@@ -123,6 +123,7 @@ def test_filters(truth):
     assert total(rows("-filter", "Function Stack=light_caller")) == close(truth["light_caller"])
     assert "tunable" in text("hotspots", "-filter", "function=?").splitlines()
 
+    assert "KEY=VALUE" in report("hotspots", "-filter", "tunable")["warnings"][0]
     missed = report("hotspots", "-filter", "function=tuneable")
     assert missed["rows"] == [] and "did you mean 'tunable'?" in missed["warnings"][0]
     assert "'tunable'" in calor("-R", "hotspots", "-r", "r", "-filter", "function=tuneable").stderr

@@ -36,8 +36,8 @@ static CalorTable *hostile_sheet(guint32 seed, GPtrArray *valid)
   g_autoptr(GRand) random = g_rand_new_with_seed(seed);
   CalorTable *sheet = calor_sheet_new(CALOR_TABLE_FLAT);
 
-  calor_table_add_field(sheet,
-                        (CalorField){ "Name", .content = CALOR_FIELD_FUNCTION, .is_key = TRUE });
+  calor_table_add_field(sheet, (CalorField){ "Name", .content = CALOR_FIELD_FUNCTION,
+                                             .is_key = TRUE, .is_primary = TRUE });
   calor_table_add_field(sheet, (CalorField){ "Time", CALOR_UNIT_SECONDS, .is_primary = TRUE });
   calor_table_add_field(sheet, (CalorField){ "Other" });
   for (guint i = 0; i < N_ROWS; i++) {
@@ -153,7 +153,7 @@ static CalorTable *tree_sheet(void)
 {
   CalorTable *sheet = calor_sheet_new(CALOR_TABLE_TREE);
 
-  calor_table_add_field(sheet, (CalorField){ "Stack", .is_key = TRUE });
+  calor_table_add_field(sheet, (CalorField){ "Stack", .is_key = TRUE, .is_primary = TRUE });
   calor_table_add_field(sheet, (CalorField){ "Time:Self", CALOR_UNIT_SECONDS, .is_primary = TRUE });
   calor_table_add_field(sheet, (CalorField){ "Line", CALOR_UNIT_ID });
   calor_sheet_add(
