@@ -15,6 +15,9 @@
 
 enum {
   MAX_STACK_COPY = 65528,
+  /* A round period stays in step with the kernel's tick and the program's own timers, and would see
+   * the same moment of their cycle each time. So the timer runs slower by this fraction. */
+  DETUNING_DIVISOR = 331,
   /* Of a sample: its header, registers and the longest kernel call chain. */
   SAMPLE_OVERHEAD = 1280,
   MIN_SAMPLES_IN_RING = 3,
@@ -62,7 +65,8 @@ static void describe_events(CalorPerfEvents *events, const CalorSamplerSettings 
 
   timer->config = PERF_COUNT_SW_CPU_CLOCK;
   timer->enable_on_exec = !settings->start_paused;
-  timer->sample_period = allowed_interval_ns(settings->interval_ns);
+  events->interval_ns = allowed_interval_ns(settings->interval_ns);
+  timer->sample_period = events->interval_ns + events->interval_ns / DETUNING_DIVISOR;
   timer->sample_type |= PERF_SAMPLE_IP | PERF_SAMPLE_REGS_USER;
   timer->sample_regs_user = calor_host_processor.perf_register_mask;
   timer->read_format = PERF_FORMAT_LOST;

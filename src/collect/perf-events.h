@@ -12,6 +12,7 @@ typedef struct {
 
 typedef struct {
   struct perf_event_attr tracker, timer; /* as the kernel has accepted them */
+  guint64 interval_ns;                   /* nominal; the timer has the exact period */
   guint n_cpus;
   CalorPerfCpu *cpus;
   CalorPerfRing *rings;

@@ -35,7 +35,7 @@ static gboolean attach(CalorEventSource *base, pid_t pid, GError **error)
 
   const struct perf_event_attr *timer = &source->events->timer;
   base->wake_fd = source->events->wake_fd;
-  base->interval_ns = timer->sample_period;
+  base->interval_ns = source->events->interval_ns;
   base->stack_copy_size = timer->sample_stack_user;
   source->was_full = g_new0(gboolean, source->events->n_cpus);
   source->task_options = (CalorPerfTaskOptions){

@@ -80,14 +80,15 @@ def test_target_inherits_what_it_would_without_calor(sampler):
 
 def test_normal_run_has_no_warning(sampler):
     truth = collect(build("burn.c"), 0.2, sampler=sampler)
-    assert total(rows(), Function="burn") == close(truth["burn"])
-    assert [text for text in summary()["warnings"] if "burn" in text or "collect" in text] == []
+    assert under(stacks(), "burn") == close(truth["burn"])
+    assert "calor: warning" not in calor("-c", "hotspots", "-k", f"sampling-mode={sampler}",
+                                         "-no-summary", "sh", "-c", "./burn 0.05 | cat").stderr
     assert manifest()["complete"]
 
 
 def test_auto_takes_sw_unless_it_has_a_reason(hw):
     static = build("burn.c", "-static")
-    script = write_program("script", f"#!{Path(static).resolve()}\n".encode())
+    script = write_program("script.sh", f"#!{Path(static).resolve()}\n".encode())
     cases = {
         "plain": (["true"], [], "sw", "default"),
         "static": ([static], [], "hw", "statically linked"),
@@ -153,8 +154,8 @@ def test_program_rebuilt_during_the_run(sampler):
     build("burn.c", "-Dburn=first", output="first")
     build("burn.c", "-Dburn=second", output="second")
     collect("sh", "-c", "cp first p; ./p 0.25; cp second p; ./p 0.25", sampler=sampler)
-    assert total(rows(), Function="first") == close(0.25)
-    assert total(rows(), Function="second") == close(0.25)
+    assert under(stacks(), "first") == close(0.25)
+    assert under(stacks(), "second") == close(0.25)
 
 
 def test_generated_code_is_named_by_its_map(sampler):
@@ -174,7 +175,7 @@ def test_duration_ends_the_whole_family_and_no_one_else(sampler):
         assert is_running(stranger)
     assert len(family) == 2 and not any(map(is_running, family))
     assert summary()["metrics"]["Elapsed Time"] == close(0.5, absolute=0.3)
-    assert total(rows(), Function="burn") > 0
+    assert under(stacks(), "burn") > 0
     assert manifest()["complete"]
 
 
@@ -195,7 +196,7 @@ def test_signal_leaves_a_complete_result(number):
         job.wait(30)
         assert not is_running(pid)
     assert manifest()["complete"]
-    assert total(rows(), Function="burn") > 0.08
+    assert under(stacks(), "burn") > 0.08
 
 
 def test_ctrl_c_reaches_the_target_once(sampler):
@@ -252,10 +253,10 @@ def test_repeat_keeps_the_runs_before_the_program_went():
     shutil.copy(build("burn.c"), "once")
     done = calor("-c", "hotspots", "-r", "r", "-repeat", 3, "./once", 0.1, "delete", status=2)
     assert "1 of 3 runs" in done.stderr
-    assert total(rows(), Function="burn") == close(0.1)
+    assert under(stacks(), "burn") == close(0.1)
 
 
 def test_manifest_has_the_affinity():
     cpu = max(os.sched_getaffinity(0))
     collect("true", preexec_fn=lambda: os.sched_setaffinity(0, [cpu]))
-    assert [entry["id"] for entry in manifest()["host"]["cpus"] if entry["allowed"]] == [cpu]
+    assert [entry["id"] for entry in manifest()["host_cpus"] if entry["allowed"]] == [cpu]

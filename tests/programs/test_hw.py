@@ -51,6 +51,11 @@ def test_processes_that_share_one_cpu(hw):
     assert under(stacks(), "other") == close(0.2)
 
 
+def test_samples_are_not_in_step_with_the_programs_cycle(hw):
+    truth = collect(build("cycle.c"), sampler=hw)
+    assert under(stacks(), "first_half") == close(truth["cpu"] / 2, 0.3)
+
+
 def test_lost_samples_are_counted_and_lost_mappings_found(hw):
     script = f"read line; {build('burn.c')} 0.3; exec ./later 0.6"
     build("burn.c", "-Dburn=later", output="later")
@@ -86,4 +91,4 @@ def test_rings_shrink_and_then_sw_takes_over(hw, ordinary_user):
     assert manifest("first")["sampler"] == "hw"
     assert manifest()["sampler"] == "sw"
     assert any("ulimit -l" in text for text in summary()["warnings"])
-    assert total(rows(), Function="burn") == close(truth["burn"])
+    assert under(stacks(), "burn") == close(truth["burn"])
