@@ -98,11 +98,10 @@ static void make_room_for_samples(CalorAlternateStack *stack, const stack_t *ins
 
 int calor_alternate_stack_swap(CalorAlternateStack *stack, const stack_t *wanted, stack_t *old)
 {
-  uint64_t all = UINT64_MAX, mask;
   stack_t previous;
 
   /* The kernel judges the request, and no signal may find a stack that is then withdrawn. */
-  calor_syscall(SYS_rt_sigprocmask, SIG_BLOCK, &all, &mask, sizeof mask);
+  uint64_t mask = calor_signal_set_mask(SIG_BLOCK, UINT64_MAX);
   int result = CALOR_NEXT(sigaltstack)(wanted, &previous);
   if (result == 0) {
     previous = as_the_program_left_it(stack, previous);
@@ -111,7 +110,7 @@ int calor_alternate_stack_swap(CalorAlternateStack *stack, const stack_t *wanted
     if (old)
       *old = previous;
   }
-  calor_syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+  calor_signal_set_mask(SIG_SETMASK, mask);
   return result;
 }
 

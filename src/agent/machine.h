@@ -43,6 +43,14 @@ static inline long calor_signal_action(int number, const CalorSignalAction *acti
   return calor_syscall(SYS_rt_sigaction, number, action, old, sizeof action->mask);
 }
 
+/* Returns the mask from before. */
+static inline uint64_t calor_signal_set_mask(int how, uint64_t mask)
+{
+  uint64_t old = 0;
+  calor_syscall(SYS_rt_sigprocmask, how, &mask, &old, sizeof mask);
+  return old;
+}
+
 /* Adds what the kernel needs in order to return from the handler. */
 void calor_machine_complete_action(CalorSignalAction *action);
 

@@ -1,6 +1,7 @@
 #include "mappings.h"
 
 #include "agent.h"
+#include "handler.h"
 #include "text.h"
 
 #include <errno.h>
@@ -185,13 +186,17 @@ static int update_locked(struct dl_phdr_info *first, size_t size, void *data)
   bool has_unloaded = first->dlpi_subs != n_unloads_seen;
   bool has_loaded = first->dlpi_adds != n_loads_seen;
   size_t n_passed = 0;
+  if (!has_loaded && !has_unloaded)
+    return 1;
 
+  /* A sample has to wait, since the caller is in a library that is yet to be announced. */
+  uint64_t mask = calor_signal_set_mask(SIG_BLOCK, CALOR_SIGNAL_BIT(CALOR_SAMPLE_SIGNAL));
   n_unloads_seen = first->dlpi_subs;
   n_loads_seen = first->dlpi_adds;
   if (has_unloaded)
     forget_unloaded();
-  if (has_loaded || has_unloaded)
-    dl_iterate_phdr(add_new, &n_passed);
+  dl_iterate_phdr(add_new, &n_passed);
+  calor_signal_set_mask(SIG_SETMASK, mask);
   return 1;
 }
 

@@ -98,7 +98,6 @@ void calor_threads_send_clocks(void)
 static bool start_timer(CalorAgentThread *thread)
 {
   uint64_t interval_ns = calor_agent.settings.interval_ns;
-  uint64_t signal_bit = CALOR_SIGNAL_BIT(CALOR_SAMPLE_SIGNAL);
   struct timespec interval = { interval_ns / 1000000000, interval_ns % 1000000000 };
   struct itimerspec schedule = { interval, interval };
   struct sigevent event = {
@@ -112,7 +111,7 @@ static bool start_timer(CalorAgentThread *thread)
   if (calor_syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &timer) < 0)
     return false;
   thread->timer = timer;
-  calor_syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &signal_bit, NULL, sizeof signal_bit);
+  calor_signal_set_mask(SIG_UNBLOCK, CALOR_SIGNAL_BIT(CALOR_SAMPLE_SIGNAL));
   return calor_syscall(SYS_timer_settime, timer, 0, &schedule, NULL) == 0;
 }
 

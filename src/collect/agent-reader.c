@@ -44,6 +44,17 @@ typedef struct {
   gsize rest_size;
 } Message;
 
+static gboolean open_body(Message *message, const CalorChannelMessage *raw, gsize fixed_size)
+{
+  if (raw->header.body_size < fixed_size)
+    return FALSE;
+  message->raw = raw;
+  message->rest = raw->body + fixed_size;
+  message->rest_size = raw->header.body_size - fixed_size;
+  memcpy(&message->sample, raw->body, fixed_size);
+  return TRUE;
+}
+
 static CalorClockReading reading_of(const Message *message)
 {
   const CalorWireClock *clock = &message->clock;
@@ -199,20 +210,27 @@ static gboolean on_unmap(CalorAgentReader *reader, const Message *message)
   return TRUE;
 }
 
-static gboolean will_lose_code(const CalorAgentReader *reader, const Message *message)
+/* The next message in hand that maps the address or takes any code from the process, or NULL. */
+static const CalorChannelMessage *find_next_change(const CalorAgentReader *reader,
+                                                   const Message *message, guint64 runtime_address)
 {
   const CalorChannelMessage *end = reader->messages + reader->n_messages;
+
   for (const CalorChannelMessage *later = message->raw; later < end; later++) {
     guint32 kind = later->header.kind;
-    if (later->header.process.pid == message->image->id.pid
-        && (kind == CALOR_WIRE_UNMAP || kind == CALOR_WIRE_EXEC || kind == CALOR_WIRE_START))
-      return TRUE;
+    const CalorWireMapping *mapping = (const void *)later->body;
+    if (memcmp(&later->header.process, &message->image->id, sizeof(CalorWireProcess)) != 0)
+      continue;
+    if (kind == CALOR_WIRE_UNMAP || kind == CALOR_WIRE_EXEC || kind == CALOR_WIRE_START
+        || (kind == CALOR_WIRE_MAP && runtime_address >= mapping->runtime_start
+            && runtime_address < mapping->runtime_end))
+      return later;
   }
-  return FALSE;
+  return NULL;
 }
 
-/* Code that the loader did not map, as a JIT's, is found in /proc. That shows the present, which
- * is of use only if nothing has gone since the sample. */
+/* A library runs a little before it is announced. Other code, as a JIT's, is found in /proc; that
+ * shows the present, which is of use only if nothing has gone since the sample. */
 static void find_code(CalorAgentReader *reader, const Message *message, guint64 runtime_address)
 {
   CalorImage *image = message->image;
@@ -220,8 +238,14 @@ static void find_code(CalorAgentReader *reader, const Message *message, guint64 
       || calor_recorder_is_mapped(image->recorded, runtime_address))
     return;
 
+  const CalorChannelMessage *change = find_next_change(reader, message, runtime_address);
+  Message early = { .image = image };
+  if (change && change->header.kind == CALOR_WIRE_MAP
+      && open_body(&early, change, sizeof early.mapping) && on_map(reader, &early))
+    return;
+
   image->next_maps_ns = reader->now_ns + 1;
-  if (will_lose_code(reader, message))
+  if (change)
     return;
   calor_image_read_maps(image, reader->recorder);
   if (!calor_recorder_is_mapped(image->recorded, runtime_address))
@@ -346,18 +370,11 @@ static void join_image(CalorAgentReader *reader, Message *message)
 static gboolean handle(CalorAgentReader *reader, const CalorChannelMessage *raw)
 {
   const CalorWireHeader *header = &raw->header;
+  Message message = { .time_ns = CLAMP(header->time_ns, reader->start_ns, reader->now_ns) };
   if (header->kind >= CALOR_WIRE_N_KINDS || !kinds[header->kind].handle
-      || header->body_size < kinds[header->kind].fixed_size)
+      || !open_body(&message, raw, kinds[header->kind].fixed_size))
     return FALSE;
 
-  gsize fixed_size = kinds[header->kind].fixed_size;
-  Message message = {
-    .raw = raw,
-    .time_ns = CLAMP(header->time_ns, reader->start_ns, reader->now_ns),
-    .rest = raw->body + fixed_size,
-    .rest_size = header->body_size - fixed_size,
-  };
-  memcpy(&message.sample, raw->body, fixed_size);
   if (kinds[header->kind].has_clock) {
     message.clock.name[CALOR_WIRE_NAME_SIZE - 1] = '\0';
     if (message.clock.cpu_ns > MOST_CPU_NS(reader->now_ns - reader->start_ns))

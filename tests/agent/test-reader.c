@@ -105,7 +105,8 @@ void calor_recorder_sample(CalorRecorder *recorder, CalorThread *thread,
   const guint8 *end = (const guint8 *)recorder->channel + calor_channel_size();
   for (guint i = 0; i < sample->n_copies; i++)
     g_assert_cmpuint(sample->copies[i].size, <=, end - sample->copies[i].bytes);
-  NOTE(recorder, "sample %u %" G_GUINT64_FORMAT "; ", thread->tid, sample->cpu_time_ns);
+  NOTE(recorder, "%s %u %" G_GUINT64_FORMAT "; ", thread->process->n_mappings ? "sample" : "stray",
+       thread->tid, sample->cpu_time_ns);
 }
 
 void calor_recorder_unsampled(CalorRecorder *recorder, CalorThread *thread, const char *frame_name,
@@ -257,11 +258,19 @@ static void test_unannounced_code(CalorRecorder *recorder, gconstpointer unused)
   send_clock(recorder, CALOR_WIRE_SAMPLE, 10, 10, 4000);
   send_mapping(recorder, CALOR_WIRE_MAP, 10);
   send_mapping(recorder, CALOR_WIRE_UNMAP, 10);
-  assert_calls(recorder, "start 10; sample 10 4000; ");
+  assert_calls(recorder, "start 10; stray 10 4000; ");
 
   send_clock(recorder, CALOR_WIRE_SAMPLE, 10, 10, 8000);
   send_clock(recorder, CALOR_WIRE_SAMPLE, 10, 10, 12000);
-  assert_calls(recorder, "read maps 10; sample 10 4000; sample 10 4000; ");
+  assert_calls(recorder, "read maps 10; stray 10 4000; stray 10 4000; ");
+}
+
+static void test_code_announced_after_its_sample(CalorRecorder *recorder, gconstpointer unused)
+{
+  send_clock(recorder, CALOR_WIRE_START, 10, 10, 0);
+  send_clock(recorder, CALOR_WIRE_SAMPLE, 10, 10, 4000)->registers[CALOR_REGISTER_IP] = 0x1000;
+  send_mapping(recorder, CALOR_WIRE_MAP, 10);
+  assert_calls(recorder, "start 10; sample 10 4000; ");
 }
 
 static void test_impossible_sample(CalorRecorder *recorder, gconstpointer unused)
@@ -313,6 +322,7 @@ int main(int argc, char **argv)
     { "/reader/lost-samples", test_lost_samples },
     { "/reader/large-stacks", test_large_stacks_stand_for_one_another },
     { "/reader/unannounced-code", test_unannounced_code },
+    { "/reader/code-announced-after-its-sample", test_code_announced_after_its_sample },
     { "/reader/impossible-sample", test_impossible_sample },
     { "/reader/no-agent", test_no_agent },
     { "/reader/noise", test_noise },

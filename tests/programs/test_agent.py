@@ -121,7 +121,7 @@ def test_constructors_at_start_and_at_one_address():
     truth = collect(program, "libfirst.so", "libsecond.so")
     found = stacks()
     for name in ("linked", "first", "second"):
-        assert under(found, name) == sampled(truth[name])
+        assert under(found, name) == sampled(truth[name], 2)
 
 
 def test_libraries_without_start_files_are_not_confused():
@@ -129,7 +129,7 @@ def test_libraries_without_start_files_are_not_confused():
     truth = collect(build("load_each.c"), *libraries)
     found = stacks()
     for name in ("first", "second"):
-        assert 0 < under(found, name) < truth[name] + 0.02
+        assert under(found, name) == sampled(truth[name], 2)
 
 
 @pytest.mark.parametrize("own", [{}, {"LD_PRELOAD": "libm.so.6", "ASAN_OPTIONS": ""}])
