@@ -262,7 +262,6 @@ static void calor_canvas_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
     .labels = priv->labels,
     .width = gtk_widget_get_width(widget),
     .height = gtk_widget_get_height(widget),
-    .scale = gtk_widget_get_scale_factor(widget),
   };
 
   painter.cr =

@@ -7,7 +7,7 @@
 typedef struct {
   cairo_t *cr;
   CalorLabelCache *labels;
-  int width, height, scale;
+  int width, height;
 } CalorPainter;
 
 typedef enum {

@@ -18,6 +18,7 @@ static const struct {
   [CALOR_COLOR_OK] = { 0xe5a50a, 0xf5c211 },
   [CALOR_COLOR_IDEAL] = { 0x2ea86f, 0x3dbd80 },
   [CALOR_COLOR_USER_CODE] = { 0xf9cf6e, 0x8f6a1e },
+  [CALOR_COLOR_USER_SELF_TIME] = { 0xf79a5b, 0xad4c1f },
   [CALOR_COLOR_SYSTEM_CODE] = { 0xb5d3d6, 0x3c5e64 },
   [CALOR_COLOR_STAND_IN] = { 0xdeddda, 0x48474c },
   [CALOR_COLOR_EDITED] = { 0xe5a50a, 0xf5c211 },

@@ -7,12 +7,14 @@
 #define MIN_SPAN 1e-7
 
 enum {
-  LEVEL_PADDING = 4
+  MIN_LEVEL_PADDING = 3,
+  MAX_LEVEL_PADDING = 16,
 };
 
 struct _CalorFlameCanvas {
   CalorCanvas parent_instance;
   CalorFlameScene scene;
+  guint n_unzoomed_levels; /* so that a zoom does not change the height of frames */
   gboolean first_press_hit;
 };
 
@@ -40,6 +42,8 @@ void calor_flame_canvas_set_data(CalorFlameCanvas *self, CalorFlameData *data)
     scene->cursor = data->cursor;
     calor_viewport_show(calor_canvas_viewport(scene->canvas), data->start, data->end);
   }
+  if (data->end - data->start == 1 || self->n_unzoomed_levels == 0)
+    self->n_unzoomed_levels = calor_flame_graph_n_levels(data->graph);
   calor_canvas_set_upward(scene->canvas, !data->is_inverted);
   calor_canvas_update(scene->canvas);
 }
@@ -57,8 +61,10 @@ void calor_flame_canvas_move_cursor(CalorFlameCanvas *self, const CalorFrameBox 
 static int calor_flame_canvas_arrange(CalorCanvas *canvas, int height)
 {
   CalorFlameScene *scene = scene_of(canvas);
+  int line = calor_canvas_line_height(canvas);
+  int share = height / (int)(CALOR_FLAME_CANVAS(canvas)->n_unzoomed_levels + 1);
 
-  scene->level_height = calor_canvas_line_height(canvas) + LEVEL_PADDING;
+  scene->level_height = CLAMP(share, line + MIN_LEVEL_PADDING, line + MAX_LEVEL_PADDING);
   return scene->data ? calor_flame_graph_n_levels(scene->data->graph) * scene->level_height : 0;
 }
 

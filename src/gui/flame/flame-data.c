@@ -157,6 +157,14 @@ char *calor_flame_name(const CalorRow *row)
   return function ? calor_name_shorten(function->name) : g_strdup(_("Total"));
 }
 
+double calor_flame_self_share(const CalorFlameData *data, const CalorRow *row)
+{
+  if (data->is_inverted)
+    return calor_row_depth(row) == 1;
+  return calor_row_value(row, data->result, CALOR_METRIC_CPU_TIME, CALOR_SCOPE_SELF)
+         / total_s(row, data->result);
+}
+
 static char *format_share(const CalorRow *row, guint result)
 {
   double all_s = total_s(calor_tree_root(calor_row_tree(row)), result);

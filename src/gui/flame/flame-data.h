@@ -45,6 +45,8 @@ void calor_flame_data_free(gpointer data);
 const CalorFunction *calor_flame_function(const CalorRow *row);
 /* A short name. */
 char *calor_flame_name(const CalorRow *row);
+/* How much of a frame is its own time, from 0 to 1. Not for a comparison. */
+double calor_flame_self_share(const CalorFlameData *data, const CalorRow *row);
 /* The share of the root, or with two results what changed; NULL within noise. */
 char *calor_flame_figure(const CalorFlameData *data, guint frame);
 /* The name and the times in plain text, with `separator` between them. */

@@ -3,7 +3,7 @@
 enum {
   PADDING = 4,
   MIN_LABEL_WIDTH = 34,
-  MIN_WIDTH_FOR_FIGURE = 120,
+  MIN_WIDTH_FOR_FIGURE = 90,
   MIN_WIDTH_FOR_GAP = 3,
 };
 
@@ -54,7 +54,7 @@ static GdkRGBA change_color(CalorFrameChange change)
     return calor_palette_color(CALOR_COLOR_STAND_IN);
   return calor_palette_mix(CALOR_COLOR_BACKGROUND,
                            is_better ? CALOR_COLOR_FASTER : CALOR_COLOR_SLOWER,
-                           0.27 + 0.35 * change.strength);
+                           0.3 + 0.38 * change.strength);
 }
 
 static GdkRGBA frame_color(const CalorFlameScene *scene, guint index, const CalorRow *row)
@@ -65,7 +65,20 @@ static GdkRGBA frame_color(const CalorFlameScene *scene, guint index, const Calo
     return change_color(g_array_index(scene->data->changes, CalorFrameChange, index));
   if (!function || function->is_stand_in)
     return calor_palette_color(CALOR_COLOR_STAND_IN);
-  return calor_palette_color(function->is_system ? CALOR_COLOR_SYSTEM_CODE : CALOR_COLOR_USER_CODE);
+  if (function->is_system)
+    return calor_palette_color(CALOR_COLOR_SYSTEM_CODE);
+  return calor_palette_mix(CALOR_COLOR_USER_CODE, CALOR_COLOR_USER_SELF_TIME,
+                           calor_flame_self_share(scene->data, row));
+}
+
+/* A narrow frame would say "std::…" and no more. */
+static const char *drop_scopes(CalorPainter *painter, const char *name, int width)
+{
+  const char *scope_end;
+
+  while ((scope_end = strstr(name, "::")) && calor_painter_measure(painter, name) > width)
+    name = scope_end + strlen("::");
+  return name;
 }
 
 static void draw_label(const CalorFlameScene *scene, CalorPainter *painter, guint index,
@@ -78,7 +91,8 @@ static void draw_label(const CalorFlameScene *scene, CalorPainter *painter, guin
 
   box.x += PADDING;
   box.width -= 2 * PADDING;
-  used = calor_painter_text(painter, name, style, box) + 2 * PADDING;
+  used =
+      calor_painter_text(painter, drop_scopes(painter, name, box.width), style, box) + 2 * PADDING;
   if (box.width < MIN_WIDTH_FOR_FIGURE)
     return;
   box.x += used;

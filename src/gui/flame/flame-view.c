@@ -3,6 +3,7 @@
 #include "flame-canvas.h"
 #include "job.h"
 #include "legend.h"
+#include "trace.h"
 #include "widget-class.h"
 
 #include <glib/gi18n.h>
@@ -114,6 +115,7 @@ static void on_loaded(gpointer owner, gpointer output, const GError *error)
   calor_canvas_set_message(self->scene->canvas,
                            data->graph->frames->len == 0 ? empty_message(self) : NULL);
   calor_flame_canvas_set_data(self->canvas, data);
+  calor_trace_painted(GTK_WIDGET(self), "flame-shown %u", data->graph->frames->len);
 }
 
 static void on_searched(gpointer owner, gpointer output, const GError *error)
@@ -380,7 +382,8 @@ static void fill_legend(CalorFlameView *self)
     calor_legend_add(self->legend, CALOR_COLOR_SLOWER, _("Slower or new"));
     calor_legend_add(self->legend, CALOR_COLOR_STAND_IN, _("Within noise"));
   } else {
-    calor_legend_add(self->legend, CALOR_COLOR_USER_CODE, _("User code"));
+    calor_legend_add(self->legend, CALOR_COLOR_USER_CODE, _("User code that calls"));
+    calor_legend_add(self->legend, CALOR_COLOR_USER_SELF_TIME, _("User code that runs"));
     calor_legend_add(self->legend, CALOR_COLOR_SYSTEM_CODE, _("System code"));
     calor_legend_add(self->legend, CALOR_COLOR_STAND_IN, _("Not a function"));
   }

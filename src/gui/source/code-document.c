@@ -97,6 +97,12 @@ static void fill_side(CalorCodeDocument *document, guint index, const GArray *pa
   document->has_assembly |= side->assembly->rows->len > 0;
 }
 
+/* So that a line that got faster looks cooler. */
+static void share_heat_scale(CalorCodeSheet *first, CalorCodeSheet *second)
+{
+  first->full_heat_s = second->full_heat_s = MAX(first->full_heat_s, second->full_heat_s);
+}
+
 gpointer calor_code_document_load(gpointer input, GCancellable *cancellable, GError **error)
 {
   const CalorCodeRequest *request = input;
@@ -114,6 +120,10 @@ gpointer calor_code_document_load(gpointer input, GCancellable *cancellable, GEr
     pairs = calor_text_diff(sides[0].listing->text, sides[1].listing->text);
   for (guint side = 0; side < request->n_sides; side++)
     fill_side(document, side, pairs);
+  if (request->n_sides == 2) {
+    share_heat_scale(sides[0].source, sides[1].source);
+    share_heat_scale(sides[0].assembly, sides[1].assembly);
+  }
   list_inlined(document);
   return document;
 }

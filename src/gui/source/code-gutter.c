@@ -75,9 +75,9 @@ static void draw_cell(CalorCodeGutter *self, GtkSnapshot *snapshot, const CalorC
   g_autofree char *text = cell_text(row, column);
   GdkRGBA color = calor_palette_tint(CALOR_COLOR_TEXT, text_alpha(sheet, row, column));
   /* One scale for both columns, so that equal times look equal. */
-  double heat = time_of(row, column) > 0 ? time_of(row, column) / sheet->max_total_s : 0;
+  double heat = time_of(row, column) > 0 ? time_of(row, column) / sheet->full_heat_s : 0;
   PangoLayout *layout;
-  int width;
+  int width, height;
 
   if (!text || box.width == 0)
     return;
@@ -87,7 +87,8 @@ static void draw_cell(CalorCodeGutter *self, GtkSnapshot *snapshot, const CalorC
                             (0.07 + 0.63 * heat) * (column == COLUMN_SELF ? 1 : 0.6)),
          box);
   layout = calor_label_cache_get(self->labels, text, -1, FALSE);
-  pango_layout_get_pixel_size(layout, &width, NULL);
+  pango_layout_get_pixel_size(layout, &width, &height);
+  box.y += (box.height - height) / 2;
   gtk_snapshot_save(snapshot);
   gtk_snapshot_translate(snapshot,
                          &GRAPHENE_POINT_INIT(box.x + box.width - PADDING - width, box.y));

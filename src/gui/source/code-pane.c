@@ -39,7 +39,7 @@ static Mark *gather_marks(CalorCodePane *self, const CalorCodeSheet *sheet, int 
     Mark *mark = &marks[(int)MIN((i + 0.5) / n_rows * height, height - 1)];
 
     if (row->total_s > 0)
-      mark->heat = MAX(mark->heat, (row->self_s + row->total_s) / 2 / sheet->max_total_s);
+      mark->heat = MAX(mark->heat, (row->self_s + row->total_s) / 2 / sheet->full_heat_s);
     mark->is_changed |= row->is_changed;
     mark->is_marked |= marked && row->number == marked;
   }

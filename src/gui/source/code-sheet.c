@@ -174,12 +174,12 @@ void calor_code_sheet_add_times(CalorCodeSheet *sheet, const CalorListing *listi
     row->self_s = calor_row_value(times, listing->result, CALOR_METRIC_CPU_TIME, CALOR_SCOPE_SELF);
     row->total_s =
         calor_row_value(times, listing->result, CALOR_METRIC_CPU_TIME, CALOR_SCOPE_TOTAL);
-    sheet->max_self_s = MAX(sheet->max_self_s, row->self_s);
     sheet->max_total_s = MAX(sheet->max_total_s, row->total_s);
     if (row->total_s > 0)
       g_array_append_val(sheet->hot, i);
   }
   g_array_sort_with_data(sheet->hot, compare_heat, sheet);
+  sheet->full_heat_s = sheet->max_total_s;
   sheet->first_number = listing->first_line;
   sheet->last_number = listing->last_line;
 }
@@ -223,15 +223,20 @@ guint calor_code_sheet_jump_target(const CalorCodeSheet *sheet, guint row)
   return CALOR_NO_ROW;
 }
 
-guint calor_code_sheet_next_hot(const CalorCodeSheet *sheet, guint row, int direction)
+guint calor_code_sheet_rank(const CalorCodeSheet *sheet, guint row)
 {
-  guint rank = 0;
-
   for (guint i = 0; i < sheet->hot->len; i++) {
     if (g_array_index(sheet->hot, guint, i) == row)
-      rank = i + direction;
+      return i + 1;
   }
-  return rank < sheet->hot->len ? g_array_index(sheet->hot, guint, rank) : CALOR_NO_ROW;
+  return 0;
+}
+
+guint calor_code_sheet_next_hot(const CalorCodeSheet *sheet, guint row, int direction)
+{
+  guint rank = calor_code_sheet_rank(sheet, row), next = rank ? rank - 1 + direction : 0;
+
+  return next < sheet->hot->len ? g_array_index(sheet->hot, guint, next) : CALOR_NO_ROW;
 }
 
 GArray *calor_code_sheet_search(const CalorCodeSheet *sheet, const char *text)

@@ -28,7 +28,8 @@ typedef struct {
   GString *text; /* every row ends with \n */
   GArray *rows;  /* CalorCodeRow */
   GArray *hot;   /* guint: the rows with time, by falling self time and then total */
-  double max_self_s, max_total_s;
+  double max_total_s;
+  double full_heat_s; /* the time that looks the hottest */
   guint32 max_number;
   guint64 max_address;
   guint32 first_number, last_number; /* of the function, or 0 */
@@ -47,6 +48,9 @@ const CalorCodeRow *calor_code_sheet_row(const CalorCodeSheet *sheet, guint row)
 gsize calor_code_sheet_offset(const CalorCodeSheet *sheet, guint row);
 /* With no white space around it. */
 char *calor_code_sheet_row_text(const CalorCodeSheet *sheet, guint row);
+
+/* 1 for the hottest row, and 0 for a row with no time. */
+guint calor_code_sheet_rank(const CalorCodeSheet *sheet, guint row);
 
 /* These return a row or CALOR_NO_ROW. */
 /* The hottest of a line's rows. */

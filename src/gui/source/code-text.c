@@ -10,6 +10,8 @@ enum {
   /* The buffer moves on when the view comes this near to an end of it. */
   SPARE_ROWS = 50,
   CONTEXT_ROWS = 2,
+  MIN_WIDTH = 280,
+  MIN_HEIGHT = 40,
   ROWS_PER_WHEEL_STEP = 3,
   PIXELS_PER_WHEEL_STEP = 60,
 };
@@ -368,6 +370,17 @@ static gboolean on_key(CalorCodeText *self, guint key, guint code, GdkModifierTy
   return GDK_EVENT_STOP;
 }
 
+/* Outside a GtkScrolledWindow, a text view asks for the size of all its text. */
+static void calor_code_text_measure(GtkWidget *widget, GtkOrientation orientation, int for_size,
+                                    int *minimum, int *natural, int *minimum_baseline,
+                                    int *natural_baseline)
+{
+  GTK_WIDGET_CLASS(calor_code_text_parent_class)
+      ->measure(widget, orientation, for_size, minimum, natural, minimum_baseline,
+                natural_baseline);
+  *minimum = *natural = orientation == GTK_ORIENTATION_HORIZONTAL ? MIN_WIDTH : MIN_HEIGHT;
+}
+
 static void calor_code_text_size_allocate(GtkWidget *widget, int width, int height, int baseline)
 {
   CalorCodeText *self = CALOR_CODE_TEXT(widget);
@@ -376,6 +389,8 @@ static void calor_code_text_size_allocate(GtkWidget *widget, int width, int heig
 
   GTK_WIDGET_CLASS(calor_code_text_parent_class)->size_allocate(widget, width, height, baseline);
   pango_layout_get_pixel_size(layout, NULL, &self->row_height);
+  self->row_height += gtk_text_view_get_pixels_above_lines(GTK_TEXT_VIEW(self))
+                      + gtk_text_view_get_pixels_below_lines(GTK_TEXT_VIEW(self));
   page = height / self->row_height;
   if (page != page_rows(self)) {
     /* A row that was in view stays in view. */
@@ -396,6 +411,7 @@ static void calor_code_text_map(GtkWidget *widget)
 static void calor_code_text_constructed(GObject *object)
 {
   CalorCodeText *self = CALOR_CODE_TEXT(object);
+  GtkAdjustment *pixels = gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self));
   GtkTextIter start;
 
   G_OBJECT_CLASS(calor_code_text_parent_class)->constructed(object);
@@ -406,6 +422,10 @@ static void calor_code_text_constructed(GObject *object)
   gtk_text_buffer_set_enable_undo(self->buffer, FALSE);
   gtk_source_buffer_set_highlight_matching_brackets(GTK_SOURCE_BUFFER(self->buffer), FALSE);
   calor_code_syntax_follow_style(GTK_SOURCE_BUFFER(self->buffer));
+  /* The view scrolls by itself while it lays lines out. */
+  g_signal_connect_object(pixels, "changed", G_CALLBACK(queue_scroll), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(pixels, "value-changed", G_CALLBACK(queue_scroll), self,
+                          G_CONNECT_SWAPPED);
   g_signal_connect_object(self->buffer, "notify::cursor-position", G_CALLBACK(on_cursor_moved),
                           self, G_CONNECT_SWAPPED);
 }
@@ -427,6 +447,7 @@ static void calor_code_text_class_init(CalorCodeTextClass *class)
   G_OBJECT_CLASS(class)->constructed = calor_code_text_constructed;
   G_OBJECT_CLASS(class)->dispose = calor_code_text_dispose;
   GTK_WIDGET_CLASS(class)->map = calor_code_text_map;
+  GTK_WIDGET_CLASS(class)->measure = calor_code_text_measure;
   GTK_WIDGET_CLASS(class)->size_allocate = calor_code_text_size_allocate;
   GTK_TEXT_VIEW_CLASS(class)->copy_clipboard = calor_code_text_copy_clipboard;
   GTK_TEXT_VIEW_CLASS(class)->move_cursor = calor_code_text_move_cursor;

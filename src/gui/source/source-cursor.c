@@ -59,6 +59,21 @@ static void update_inlined_button(CalorSourceView *self)
   gtk_button_set_label(GTK_BUTTON(self->inlined_button), label);
 }
 
+static void update_rank(CalorSourceView *self)
+{
+  const CalorCodeSheet *sheet = calor_code_text_get_sheet(self->active);
+  guint rank = calor_code_sheet_rank(sheet, calor_code_text_get_current(self->active));
+  guint n_hot = sheet->hot->len;
+  g_autofree char *text =
+      rank ? g_strdup_printf(_("Hot line %u of %u"), rank, n_hot)
+           : g_strdup_printf(ngettext("%u hot line", "%u hot lines", n_hot), n_hot);
+
+  gtk_label_set_text(self->rank_label, text);
+  gtk_widget_action_set_enabled(GTK_WIDGET(self), "source.hottest", n_hot > 0);
+  gtk_widget_action_set_enabled(GTK_WIDGET(self), "source.hotter", rank > 1);
+  gtk_widget_action_set_enabled(GTK_WIDGET(self), "source.cooler", rank < n_hot);
+}
+
 static void update_status(CalorSourceView *self)
 {
   const CalorCodeRow *row = current_row(self->active);
@@ -73,6 +88,7 @@ static void update_status(CalorSourceView *self)
   gtk_label_set_text(self->instruction_status, instruction ? instruction : "");
   gtk_widget_set_visible(GTK_WIDGET(self->instruction_status), instruction != NULL);
   update_inlined_button(self);
+  update_rank(self);
 }
 
 static void set_active(CalorSourceView *self, CalorCodeText *text)
@@ -171,19 +187,11 @@ static void on_row_activated(CalorSourceView *self, CalorCodeText *text)
   g_array_append_val(self->jumps, row);
 }
 
-static void go_to(CalorSourceView *self, guint row)
-{
-  if (row == CALOR_NO_ROW)
-    gtk_widget_error_bell(GTK_WIDGET(self));
-  else
-    calor_code_text_go_to(self->active, row);
-}
-
 static gboolean on_key(CalorSourceView *self, guint key, guint code, GdkModifierType state)
 {
   if (key != GDK_KEY_BackSpace || self->jumps->len == 0)
     return GDK_EVENT_PROPAGATE;
-  go_to(self, g_array_index(self->jumps, guint, self->jumps->len - 1));
+  calor_code_text_go_to(self->active, g_array_index(self->jumps, guint, self->jumps->len - 1));
   g_array_set_size(self->jumps, self->jumps->len - 1);
   return GDK_EVENT_STOP;
 }
@@ -194,8 +202,9 @@ static void go_to_hot(GtkWidget *widget, const char *action, GVariant *parameter
   guint from = g_str_equal(action, "source.hottest") ? CALOR_NO_ROW
                                                      : calor_code_text_get_current(self->active);
 
-  go_to(self, calor_code_sheet_next_hot(calor_code_text_get_sheet(self->active), from,
-                                        g_str_equal(action, "source.hotter") ? -1 : 1));
+  calor_code_text_go_to(self->active,
+                        calor_code_sheet_next_hot(calor_code_text_get_sheet(self->active), from,
+                                                  g_str_equal(action, "source.hotter") ? -1 : 1));
 }
 
 static void find(GtkWidget *widget, const char *action, GVariant *parameter)
@@ -221,25 +230,13 @@ static CalorCodeText *main_text(CalorSourceView *self, guint side)
   return assembly_of(self, side);
 }
 
-static void enable_hot_actions(GtkWidget *widget, gboolean has_time)
-{
-  gtk_widget_action_set_enabled(widget, "source.cooler", has_time);
-  gtk_widget_action_set_enabled(widget, "source.hotter", has_time);
-  gtk_widget_action_set_enabled(widget, "source.hottest", has_time);
-}
-
 void calor_source_cursor_update(CalorSourceView *self)
 {
   guint side = side_of(self, self->active);
   GtkWidget *group = self->active == source_of(self, side) ? self->sources : self->assemblies;
-  gboolean has_time = FALSE;
 
   if (!gtk_widget_get_visible(group))
     set_active(self, main_text(self, side));
-  for (guint i = 0; i < self->n_sides; i++)
-    has_time |=
-        self->document->sides[i].source->hot->len + self->document->sides[i].assembly->hot->len > 0;
-  enable_hot_actions(GTK_WIDGET(self), has_time);
   update_status(self);
 }
 
@@ -296,7 +293,9 @@ void calor_source_cursor_connect(CalorSourceView *self)
                              G_CALLBACK(scroll_together), self);
   }
   set_active(self, source_of(self, 0));
-  enable_hot_actions(GTK_WIDGET(self), FALSE);
+  gtk_widget_action_set_enabled(GTK_WIDGET(self), "source.cooler", FALSE);
+  gtk_widget_action_set_enabled(GTK_WIDGET(self), "source.hotter", FALSE);
+  gtk_widget_action_set_enabled(GTK_WIDGET(self), "source.hottest", FALSE);
   gtk_widget_action_set_enabled(GTK_WIDGET(self), "source.open-inlined", FALSE);
 }
 

@@ -13,6 +13,7 @@ typedef struct {
   CalorCodePane *source, *assembly;
   CalorBanner *banner;
   GtkDropDown *chooser;
+  char *notice; /* the last that the banner showed */
 } CalorSourceSide;
 
 struct _CalorSourceView {
@@ -34,7 +35,7 @@ struct _CalorSourceView {
 
   GtkWidget *sources, *assemblies, *inlined_button;
   GtkPaned *paned;
-  GtkLabel *function_label, *status, *instruction_status;
+  GtkLabel *function_label, *rank_label, *status, *instruction_status;
   GtkSpinner *spinner;
   GtkDropDown *first_chooser, *second_chooser;
   GtkMenuButton *inlined_menu;

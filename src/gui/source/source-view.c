@@ -3,6 +3,7 @@
 #include "dialogs.h"
 #include "path-rule.h"
 #include "settings.h"
+#include "trace.h"
 #include "widget-class.h"
 
 #include <glib/gi18n.h>
@@ -159,6 +160,12 @@ static void present_notice(CalorSourceView *self, guint index)
   gboolean can_locate = is_doubtful && !side->is_missing && side->listing->path;
   g_autofree char *notice = notice_of(self, index);
 
+  /* One that was dismissed stays away when the filter changes. */
+  if (g_strcmp0(notice, self->sides[index].notice) == 0)
+    return;
+  g_free(self->sides[index].notice);
+  self->sides[index].notice = g_strdup(notice);
+  calor_banner_set_dismissable(self->sides[index].banner, !can_locate);
   calor_banner_set_button(self->sides[index].banner, can_locate ? _("Locate…") : NULL, NULL, NULL);
   calor_banner_show(self->sides[index].banner,
                     can_locate ? CALOR_BANNER_WARNING : CALOR_BANNER_INFO, notice);
@@ -199,6 +206,8 @@ static void on_loaded(gpointer owner, gpointer output, const GError *error)
   if (self->wants_line && gtk_widget_get_focus_child(GTK_WIDGET(self->paned)))
     gtk_widget_grab_focus(GTK_WIDGET(self->active));
   self->wants_line = FALSE;
+  calor_trace_painted(GTK_WIDGET(self), "source-shown %u",
+                      self->document->sides[0].source->rows->len);
 }
 
 static void on_located(GtkWidget *widget, const char *path)
@@ -263,6 +272,8 @@ static void calor_source_view_dispose(GObject *object)
   g_clear_pointer(&self->jumps, g_array_unref);
   g_clear_pointer(&self->located_path, g_free);
   g_clear_pointer(&self->mode, g_free);
+  for (guint side = 0; side < self->n_sides; side++)
+    g_clear_pointer(&self->sides[side].notice, g_free);
   g_clear_object(&self->session);
   G_OBJECT_CLASS(calor_source_view_parent_class)->dispose(object);
 }
@@ -280,6 +291,7 @@ static void bind_template(GtkWidgetClass *class)
   gtk_widget_class_bind_template_child(class, CalorSourceView, inlined_button);
   gtk_widget_class_bind_template_child(class, CalorSourceView, instruction_status);
   gtk_widget_class_bind_template_child(class, CalorSourceView, paned);
+  gtk_widget_class_bind_template_child(class, CalorSourceView, rank_label);
   gtk_widget_class_bind_template_child(class, CalorSourceView, search);
   gtk_widget_class_bind_template_child(class, CalorSourceView, second_banner);
   gtk_widget_class_bind_template_child(class, CalorSourceView, second_chooser);

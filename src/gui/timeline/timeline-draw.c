@@ -13,6 +13,9 @@ enum {
   INDENT = 14,
   MIN_LABEL_DISTANCE = 80,
   MAX_LEVEL_LINES = 8,
+  /* Columns of one pixel show single samples as noise. */
+  THREAD_BUCKET_WIDTH = 2,
+  SUM_BUCKET_WIDTH = 4,
 };
 
 static GdkRGBA line_color(void)
@@ -92,30 +95,41 @@ static void draw_levels(CalorPainter *painter, GdkRectangle box, guint n_cpus)
                        (GdkRectangle){ box.x, box.y + box.height * i / n_cpus, box.width, 1 });
 }
 
-static void draw_graph(const CalorTimelineScene *scene, CalorPainter *painter,
-                       const CalorLane *lane, GdkRectangle box)
+/* Returns the buckets. They keep their edges during a pan, or the graph would shimmer. */
+static CalorBucket *read_buckets(const CalorTimelineScene *scene, const CalorLane *lane,
+                                 CalorUsageGraph *graph)
 {
   const CalorViewport *viewport = calor_canvas_viewport(scene->canvas);
   double pixel_ns = viewport->span / calor_canvas_plot_width(scene->canvas);
-  int band_height = CLAMP(box.height / 5, 4, 7);
+  gint64 first_pixel = llround(viewport->start / pixel_ns) + graph->box.x - PLOT_X;
+  guint n_buckets = graph->box.width / graph->bucket_width + 2;
+  CalorBucket *buckets = g_new(CalorBucket, n_buckets);
+
+  graph->first_offset = first_pixel % graph->bucket_width;
+  first_pixel -= graph->first_offset;
+  calor_lane_read(scene->data, lane,
+                  (CalorTimeSpan){ first_pixel * pixel_ns,
+                                   (first_pixel + n_buckets * graph->bucket_width) * pixel_ns },
+                  buckets, n_buckets);
+  return buckets;
+}
+
+static void draw_graph(const CalorTimelineScene *scene, CalorPainter *painter,
+                       const CalorLane *lane, GdkRectangle box)
+{
   CalorUsageGraph graph = {
+    .bucket_width = lane->kind == CALOR_LANE_THREAD ? THREAD_BUCKET_WIDTH : SUM_BUCKET_WIDTH,
     .full_cpus = full_cpus(scene, lane),
     .box = box_of(scene, lane->life, (GdkRectangle){ 0, box.y + 2, box.width, box.height - 3 }),
-    .band_height = band_height,
+    .band_height = CLAMP(box.height / 5, 4, 7),
   };
   GdkRectangle columns = graph.box;
   g_autofree CalorBucket *buckets = NULL;
-  /* Buckets keep their edges during a pan, or the graph would shimmer. */
-  double first_pixel = round(viewport->start / pixel_ns) + graph.box.x - PLOT_X;
 
   if (graph.box.width <= 0)
     return;
-  graph.buckets = buckets = g_new(CalorBucket, (gsize)graph.box.width * painter->scale);
-  calor_lane_read(
-      scene->data, lane,
-      (CalorTimeSpan){ first_pixel * pixel_ns, (first_pixel + graph.box.width) * pixel_ns },
-      buckets, graph.box.width * painter->scale);
-  columns.height -= band_height;
+  graph.buckets = buckets = read_buckets(scene, lane, &graph);
+  columns.height -= graph.band_height;
   calor_painter_fill(painter, calor_palette_color(CALOR_COLOR_WAITING), columns);
   calor_usage_graph_draw(&graph, painter);
   if (lane->kind == CALOR_LANE_USAGE)

@@ -3,12 +3,14 @@
 #include "job.h"
 #include "legend.h"
 #include "timeline-canvas.h"
+#include "trace.h"
 #include "widget-class.h"
 
 #include <glib/gi18n.h>
 
 enum {
-  COMPACT_HEIGHT = 96,
+  FEW_LANES_HEIGHT = 96,
+  MANY_LANES_HEIGHT = 136,
   BAR_MARGIN = 6,
 };
 
@@ -38,6 +40,7 @@ static void on_loaded(gpointer owner, gpointer output, const GError *error)
     return;
   gtk_widget_set_visible(self->selected_legend, data->highlight.group.id != 0);
   calor_timeline_canvas_set_data(self->canvas, data);
+  calor_trace_painted(GTK_WIDGET(self), "timeline-shown %u", self->scene->lanes->len);
 }
 
 static const CalorJobClass load_job = { calor_timeline_data_load, on_loaded,
@@ -316,6 +319,12 @@ static void list_runs(CalorTimelineView *self)
   gtk_widget_set_visible(GTK_WIDGET(self->run_chooser), n_runs > 1);
 }
 
+static gboolean has_few_lanes(const CalorProfile *profile)
+{
+  return calor_profile_n_results(profile) == 1
+         && calor_profile_result(profile, 0)->runs[0].n_threads <= 2;
+}
+
 GtkWidget *calor_timeline_view_new(CalorSession *session, gboolean compact)
 {
   CalorTimelineView *self = g_object_new(CALOR_TYPE_TIMELINE_VIEW, NULL);
@@ -323,7 +332,9 @@ GtkWidget *calor_timeline_view_new(CalorSession *session, gboolean compact)
   self->session = g_object_ref(session);
   self->scene->is_compact = compact;
   gtk_widget_set_visible(self->status_bar, !compact);
-  gtk_widget_set_size_request(GTK_WIDGET(self), -1, COMPACT_HEIGHT);
+  gtk_widget_set_size_request(
+      GTK_WIDGET(self), -1,
+      has_few_lanes(calor_session_get_profile(session)) ? FEW_LANES_HEIGHT : MANY_LANES_HEIGHT);
   gtk_widget_set_vexpand(GTK_WIDGET(self), !compact);
   gtk_accessible_update_property(GTK_ACCESSIBLE(self->canvas), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                  compact ? _("Timeline pane") : _("Timeline"), -1);

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-/* Heights in device pixels, each from the base line. */
+/* Heights in pixels, each from the base line. */
 typedef struct {
   gint16 effective, running, all;
 } Column;
@@ -23,6 +23,11 @@ static gint16 height_of(float cpus, float pixels_per_cpu, int max_height)
   return cpus < 1e-4f ? 0 : MAX((int)(height + 0.5f), 1);
 }
 
+static const CalorBucket *bucket_at(const CalorUsageGraph *graph, int x)
+{
+  return &graph->buckets[(x + graph->first_offset) / graph->bucket_width];
+}
+
 static void fill_columns(const CalorUsageGraph *graph, guint32 *pixels, int width, int height)
 {
   guint32 running = premultiplied(calor_palette_color(CALOR_COLOR_RUNNING), 1);
@@ -32,7 +37,7 @@ static void fill_columns(const CalorUsageGraph *graph, guint32 *pixels, int widt
   float scale = height / graph->full_cpus;
 
   for (int x = 0; x < width; x++) {
-    const CalorBucket *bucket = &graph->buckets[x];
+    const CalorBucket *bucket = bucket_at(graph, x);
     /* A bucket that overflows keeps its proportions. */
     float fit = bucket->all > graph->full_cpus ? height / bucket->all : scale;
 
@@ -57,7 +62,7 @@ static void fill_band(const CalorUsageGraph *graph, guint32 *pixels, int width, 
   if (height <= 0)
     return;
   for (int x = 0; x < width; x++) {
-    const CalorBucket *bucket = &graph->buckets[x];
+    const CalorBucket *bucket = bucket_at(graph, x);
     float share = MIN(bucket->highlighted / MAX(bucket->all, 1), 1);
 
     pixels[x] = share > 1e-4f ? premultiplied(color, 0.15f + 0.85f * share) : 0;
@@ -68,8 +73,7 @@ static void fill_band(const CalorUsageGraph *graph, guint32 *pixels, int width, 
 
 void calor_usage_graph_draw(const CalorUsageGraph *graph, CalorPainter *painter)
 {
-  int width = graph->box.width * painter->scale, height = graph->box.height * painter->scale;
-  int band_height = graph->band_height * painter->scale;
+  int width = graph->box.width, height = graph->box.height, band_height = graph->band_height;
   cairo_surface_t *image = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, width, height);
   guint32 *pixels = (guint32 *)cairo_image_surface_get_data(image);
 
@@ -77,8 +81,8 @@ void calor_usage_graph_draw(const CalorUsageGraph *graph, CalorPainter *painter)
     fill_columns(graph, pixels, width, height - band_height);
     fill_band(graph, pixels + (gsize)(height - band_height) * width, width, band_height);
     cairo_surface_mark_dirty(image);
-    cairo_surface_set_device_scale(image, painter->scale, painter->scale);
     cairo_set_source_surface(painter->cr, image, graph->box.x, graph->box.y);
+    cairo_pattern_set_filter(cairo_get_source(painter->cr), CAIRO_FILTER_NEAREST);
     gdk_cairo_rectangle(painter->cr, &graph->box);
     cairo_fill(painter->cr);
   }

@@ -1,4 +1,4 @@
-/* Draws buckets as stacked columns of one device pixel each. It writes pixels, since Cairo takes
+/* Draws buckets as stacked columns. It writes pixels, since Cairo takes
  * many frames' time to fill a path of so many rectangles. */
 #pragma once
 
@@ -6,8 +6,10 @@
 #include "timeline.h"
 
 typedef struct {
-  const CalorBucket *buckets; /* box.width * scale of them */
-  float full_cpus;            /* what fills the height */
+  const CalorBucket *buckets;
+  int bucket_width; /* in pixels */
+  int first_offset; /* how much of the first bucket is left of the box */
+  float full_cpus;  /* what fills the height */
   GdkRectangle box;
   int band_height; /* of the band at the bottom of the box that shows the highlight */
 } CalorUsageGraph;
