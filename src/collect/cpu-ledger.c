@@ -8,6 +8,14 @@ enum {
   MAX_SWING_INTERVALS = 32,
 };
 
+static void deposit(CalorCpuLedger *ledger, guint64 amount_ns)
+{
+  guint64 returned_ns = MIN(ledger->loan_ns, amount_ns);
+
+  ledger->loan_ns -= returned_ns;
+  ledger->balance_ns += amount_ns - returned_ns;
+}
+
 static void accrue(CalorCpuLedger *ledger, guint64 time_ns)
 {
   guint64 run_ns = ledger->is_running ? calor_excess(time_ns, ledger->time_ns) : 0;
@@ -15,7 +23,7 @@ static void accrue(CalorCpuLedger *ledger, guint64 time_ns)
 
   ledger->time_ns = MAX(ledger->time_ns, time_ns);
   ledger->clock_ns += run_ns;
-  ledger->balance_ns += run_ns - repaid_ns;
+  deposit(ledger, run_ns - repaid_ns);
   ledger->debt_ns -= repaid_ns;
 }
 
@@ -25,7 +33,7 @@ static void credit(CalorCpuLedger *ledger, guint64 amount_ns)
 
   ledger->clock_ns += amount_ns;
   ledger->debt_ns -= repaid_ns;
-  ledger->balance_ns += amount_ns - repaid_ns;
+  deposit(ledger, amount_ns - repaid_ns);
 }
 
 static void debit(CalorCpuLedger *ledger, guint64 amount_ns)
@@ -85,16 +93,22 @@ void calor_cpu_ledger_switch_out(CalorCpuLedger *ledger, guint64 time_ns)
 
 /* The kernel hands a running timer from one thread to the next when it switches between them, so a
  * thread can be sampled before it has run for an interval, and passed over for several. */
-guint64 calor_cpu_ledger_sample(CalorCpuLedger *ledger, guint64 time_ns, guint32 cpu)
+guint64 calor_cpu_ledger_sample(CalorCpuLedger *ledger, guint64 time_ns, guint32 cpu,
+                                gboolean may_borrow)
 {
   run_on(ledger, time_ns, cpu);
 
   guint64 weight_ns = MIN(ledger->balance_ns, ledger->interval_ns);
   ledger->balance_ns -= weight_ns;
-  if (ledger->debt_ns == 0)
-    ledger->swing_ns = MIN(ledger->swing_ns + ledger->interval_ns - weight_ns,
-                           MAX_SWING_INTERVALS * ledger->interval_ns);
-  return weight_ns;
+  if (ledger->debt_ns > 0)
+    return weight_ns;
+
+  guint64 lacking_ns = ledger->interval_ns - weight_ns;
+  guint64 borrowed_ns = may_borrow ? MIN(lacking_ns, ledger->interval_ns - ledger->loan_ns) : 0;
+  ledger->loan_ns += borrowed_ns;
+  ledger->swing_ns =
+      MIN(ledger->swing_ns + lacking_ns - borrowed_ns, MAX_SWING_INTERVALS * ledger->interval_ns);
+  return weight_ns + borrowed_ns;
 }
 
 guint64 calor_cpu_ledger_unchecked_ns(const CalorCpuLedger *ledger, guint64 time_ns)

@@ -15,6 +15,7 @@ typedef struct {
   guint64 checked_ns; /* clock_ns at the last correction */
   guint64 balance_ns;
   guint64 debt_ns;  /* what samples have been given beyond the clock */
+  guint64 loan_ns;  /* what samples have been given before the thread ran it */
   guint64 swing_ns; /* by how much samples have come early, and so may come late */
   guint64 cpus;     /* a bit for each CPU that it has been on, modulo 64 */
   guint64 reading_time_ns, reading_ns;
@@ -25,8 +26,10 @@ typedef struct {
 void calor_cpu_ledger_advance(CalorCpuLedger *ledger, guint64 time_ns);
 void calor_cpu_ledger_switch_in(CalorCpuLedger *ledger, guint64 time_ns, guint32 cpu);
 void calor_cpu_ledger_switch_out(CalorCpuLedger *ledger, guint64 time_ns);
-/* Returns the CPU time that the sample stands for: the interval, or what the thread has of it. */
-guint64 calor_cpu_ledger_sample(CalorCpuLedger *ledger, guint64 time_ns, guint32 cpu);
+/* Returns the CPU time that the sample stands for: the interval, or what the thread has of it. A
+ * loan of up to one interval keeps the start of a short thread from weighing less than its end. */
+guint64 calor_cpu_ledger_sample(CalorCpuLedger *ledger, guint64 time_ns, guint32 cpu,
+                                gboolean may_borrow);
 
 /* How long the thread has run since its last correction, if nothing changes until `time_ns`. */
 guint64 calor_cpu_ledger_unchecked_ns(const CalorCpuLedger *ledger, guint64 time_ns);

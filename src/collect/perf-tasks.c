@@ -10,6 +10,10 @@
 /* A reading that took longer was interrupted, and its moment is not known. */
 #define MAX_READING_NS (500 * CALOR_NS_PER_US)
 
+enum {
+  MAX_UNPAID_INTERVALS = 4
+};
+
 typedef struct {
   guint32 pid;
   CalorProcess *image;
@@ -34,6 +38,9 @@ struct CalorPerfTasks {
   GHashTable *processes, *threads; /* by pid and by tid */
   guint64 tick_ns;
   guint64 missed_samples_ns, missed_records_ns; /* the latest such moments */
+  /* The loans of threads that have ended. Other threads ran that time on the same timer, and it is
+   * taken off what they report as missed. */
+  guint64 unpaid_ns;
   gboolean is_paused, has_started;
 };
 
@@ -47,6 +54,8 @@ CalorPerfTasks *calor_perf_tasks_new(CalorRecorder *recorder, const CalorPerfTas
   tasks->threads = g_hash_table_new_full(NULL, NULL, NULL, g_free);
   tasks->tick_ns = calor_tick_ns();
   tasks->is_paused = options->start_paused;
+  if (options->sees_kernel)
+    calor_recorder_expect_kernel(recorder);
   return tasks;
 }
 
@@ -78,9 +87,12 @@ static gboolean is_followed(const CalorPerfTasks *tasks, guint32 pid, guint32 ti
 static void report(CalorPerfTasks *tasks, Thread *thread, const char *frame_name,
                    guint64 cpu_time_ns)
 {
+  guint64 paid_ns = MIN(tasks->unpaid_ns, cpu_time_ns);
+
+  tasks->unpaid_ns -= paid_ns;
   if (!tasks->is_paused)
     calor_recorder_unsampled(tasks->recorder, thread->recorded, frame_name, thread->settled_ns,
-                             thread->ledger.time_ns, cpu_time_ns);
+                             thread->ledger.time_ns, cpu_time_ns - paid_ns);
 }
 
 /* A timer that fires in the kernel gives an ordinary user no sample. Where it would have given one
@@ -145,6 +157,7 @@ static void end_thread(CalorPerfTasks *tasks, Thread *thread, guint64 time_ns)
   Process *process = thread->process;
 
   settle_thread(tasks, thread, TRUE);
+  tasks->unpaid_ns += thread->ledger.loan_ns;
   calor_recorder_end_thread(tasks->recorder, thread->recorded, time_ns);
   forget_thread(tasks, thread);
   if (process->threads.length == 0) {
@@ -334,7 +347,9 @@ void calor_perf_tasks_sample(CalorPerfTasks *tasks, const CalorPerfOrigin *origi
     sample->registers = NULL;
 
   thread->cpu = origin->cpu;
-  sample->cpu_time_ns = calor_cpu_ledger_sample(&thread->ledger, origin->time_ns, origin->cpu);
+  gboolean may_borrow = tasks->unpaid_ns < MAX_UNPAID_INTERVALS * tasks->options.interval_ns;
+  sample->cpu_time_ns =
+      calor_cpu_ledger_sample(&thread->ledger, origin->time_ns, origin->cpu, may_borrow);
   if (sample->cpu_time_ns > 0)
     calor_recorder_sample(tasks->recorder, thread->recorded, sample);
 }

@@ -200,6 +200,13 @@ void calor_recorder_read_maps(CalorRecorder *recorder, CalorProcess *process)
   calor_proc_parse_maps(text, add_listed_mapping, &(MapsReader){ recorder, process });
 }
 
+void calor_recorder_expect_kernel(CalorRecorder *recorder)
+{
+  CalorModuleCache *modules = recorder->options.modules;
+
+  calor_module_cache_symbols(modules, calor_module_cache_kernel(modules));
+}
+
 static void add_cpu_time(CalorRecorder *recorder, const CalorEventKind *kind, CalorEvent event,
                          guint64 cpu_time_ns)
 {

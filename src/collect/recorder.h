@@ -41,6 +41,9 @@ gboolean calor_recorder_is_mapped(CalorProcess *process, guint64 runtime_address
 /* Takes the mappings from /proc/PID/maps, for a source that has missed some. */
 void calor_recorder_read_maps(CalorRecorder *recorder, CalorProcess *process);
 
+/* Has the kernel's symbols read now: its first sample may come only as the target exits. */
+void calor_recorder_expect_kernel(CalorRecorder *recorder);
+
 /* Borrowed for the call. */
 typedef struct {
   guint64 time_ns;

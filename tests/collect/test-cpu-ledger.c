@@ -26,8 +26,8 @@ static void test_sample_gets_no_more_than_was_run(void)
 {
   CalorCpuLedger ledger = running_ledger();
 
-  g_assert_cmpuint(calor_cpu_ledger_sample(&ledger, 1000 * MS + 300, 0), ==, 300);
-  g_assert_cmpuint(calor_cpu_ledger_sample(&ledger, 1005 * MS, 0), ==, MS);
+  g_assert_cmpuint(calor_cpu_ledger_sample(&ledger, 1000 * MS + 300, 0, FALSE), ==, 300);
+  g_assert_cmpuint(calor_cpu_ledger_sample(&ledger, 1005 * MS, 0, TRUE), ==, MS);
 }
 
 static void test_lost_switch_is_made_up_by_the_clock(void)
@@ -61,7 +61,7 @@ static void test_shared_timer_misses_little(void)
   for (guint64 i = 1; i <= 4000; i++) {
     calor_cpu_ledger_advance(&ledger, start_ns + i * MS / 2);
     if (g_rand_boolean(random))
-      calor_cpu_ledger_sample(&ledger, ledger.time_ns, 0);
+      calor_cpu_ledger_sample(&ledger, ledger.time_ns, 0, TRUE);
     if (i % 40 == 0)
       missed_ns += calor_cpu_ledger_take_missed(&ledger);
   }
@@ -79,7 +79,7 @@ static void test_stolen_time_is_left_out(void)
     guint64 step_ns = g_rand_int_range(random, 0, 50) == 0 ? 6 * MS : MS;
     now_ns += step_ns;
     true_ns += MS - g_rand_int_range(random, 0, MS / 4);
-    sampled_ns += calor_cpu_ledger_sample(&ledger, now_ns, 0);
+    sampled_ns += calor_cpu_ledger_sample(&ledger, now_ns, 0, TRUE);
     if (i % 40 == 0) {
       calor_cpu_ledger_note_clock(&ledger, now_ns, true_ns - g_rand_int_range(random, 0, 4 * MS));
       calor_cpu_ledger_advance(&ledger, now_ns);

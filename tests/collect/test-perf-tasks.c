@@ -46,6 +46,22 @@ static void test_ordinary_user_gets_kernel_time(void)
                 "brief 400 [Unsampled]\nroot 9000 [Kernel]\nroot 1000 [Unsampled]\n");
 }
 
+static void test_early_sample_has_full_weight_and_the_total_holds(void)
+{
+  g_auto(Recording) recording = recording_start(FALSE);
+  g_autoptr(CalorPerfTasks) tasks = start(&recording, TRUE, TRUE);
+
+  calor_perf_tasks_fork(tasks, AT(ROOT, ROOT, 0, 1100), ROOT, OTHER);
+  calor_perf_tasks_rename(tasks, OTHER, "brief");
+  calor_perf_tasks_switch(tasks, AT(ROOT, ROOT, 0, 1900), TRUE);
+  calor_perf_tasks_switch(tasks, AT(ROOT, OTHER, 0, 1900), FALSE);
+  sample(tasks, AT(ROOT, OTHER, 0, 2000));
+  calor_perf_tasks_exit(tasks, AT(ROOT, OTHER, 0, 2300));
+  calor_perf_tasks_exit(tasks, AT(ROOT, ROOT, 0, 2400));
+  assert_events(&recording, &calor_event_sample, "brief 1000 [unknown]\n");
+  assert_events(&recording, &calor_event_unsampled, "root 300 [Unsampled]\n");
+}
+
 static void test_missed_samples_are_not_kernel_time(void)
 {
   g_auto(Recording) recording = recording_start(FALSE);
@@ -127,6 +143,8 @@ int main(int argc, char **argv)
 {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/perf-tasks/kernel-time", test_ordinary_user_gets_kernel_time);
+  g_test_add_func("/perf-tasks/early-sample",
+                  test_early_sample_has_full_weight_and_the_total_holds);
   g_test_add_func("/perf-tasks/missed-samples", test_missed_samples_are_not_kernel_time);
   g_test_add_func("/perf-tasks/lost-switch", test_lost_switch_counts_no_sleep);
   g_test_add_func("/perf-tasks/pause", test_pause_counts_nothing);
