@@ -17,6 +17,7 @@ void calor_line_map_align(CalorProfile *profile, CalorSourceFile *file)
   file->from_previous = calor_profile_alloc(profile, pairs->len + 1, sizeof(guint32));
   for (guint i = 0; i < pairs->len; i++) {
     CalorLinePair pair = g_array_index(pairs, CalorLinePair, i);
+    pair.first += pair.moved_from;
     if (pair.first != 0 && pair.second != 0) {
       file->to_previous[pair.second] = pair.first;
       file->from_previous[pair.first] = pair.second;

@@ -205,6 +205,24 @@ static void add_hunk(Differ *differ, Hunk hunk, guint depth)
     add_pair(differ, hunk.end[0] + i, hunk.end[1] + i);
 }
 
+static void find_moves(Differ *differ, guint n_ids)
+{
+  g_autofree Occurrence *lone = g_new0(Occurrence, n_ids + 1);
+  CalorLinePair *pairs = (CalorLinePair *)differ->pairs->data;
+  for (guint i = 0; i < differ->pairs->len; i++) {
+    if (pairs[i].first != 0 && pairs[i].second != 0)
+      continue;
+    guint side = pairs[i].first == 0;
+    Occurrence *line = &lone[line_at(differ, side, pairs[i].first + pairs[i].second - 1)->id];
+    line->index[side] = i;
+    line->count[side]++;
+  }
+  for (guint id = 1; id <= n_ids; id++) {
+    if (lone[id].count[0] == 1 && lone[id].count[1] == 1)
+      pairs[lone[id].index[1]].moved_from = pairs[lone[id].index[0]].first;
+  }
+}
+
 GArray *calor_text_diff(const char *first, const char *second)
 {
   g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -213,5 +231,6 @@ GArray *calor_text_diff(const char *first, const char *second)
   Differ differ = { { first_lines, second_lines },
                     g_array_new(FALSE, FALSE, sizeof(CalorLinePair)) };
   add_hunk(&differ, (Hunk){ { 0, 0 }, { first_lines->len, second_lines->len } }, 0);
+  find_moves(&differ, g_hash_table_size(ids));
   return differ.pairs;
 }

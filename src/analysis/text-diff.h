@@ -7,6 +7,7 @@
 typedef struct {
   guint32 first, second;
   gboolean is_changed; /* inserted, removed or edited; white space does not count */
+  guint32 moved_from;  /* for an inserted line that was removed elsewhere, its number there */
 } CalorLinePair;
 
 /* Returns CalorLinePair for every line of both texts, in order. */

@@ -1,0 +1,4 @@
+unit_tests = {
+  'result-dir': result_dep,
+  'stream': result_dep,
+}

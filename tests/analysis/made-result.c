@@ -1,0 +1,286 @@
+#include "made-result.h"
+
+#include "source-store.h"
+#include "stream-writer.h"
+#include "symbol-writer.h"
+
+#define MS 1000000
+#define ROUTINE_SIZE 256
+#define MAX_THREADS 16
+
+typedef struct {
+  CalorRoutine routine;
+  GArray *rows, *calls;
+} Routine;
+
+typedef struct {
+  char *key;
+  CalorSymbolWriter *symbols;
+  guint32 file, stream_id;
+  GHashTable *routines; /* by name */
+} Module;
+
+typedef struct {
+  MadeResult made;
+  char *dir;
+  GHashTable *modules; /* by name */
+  CalorStreamWriter *stream;
+  guint64 clocks_ns[MAX_THREADS];
+  guint32 threads[MAX_THREADS];
+} Maker;
+
+static void routine_free(gpointer data)
+{
+  Routine *routine = data;
+  g_array_unref(routine->rows);
+  g_array_unref(routine->calls);
+  g_free(routine);
+}
+
+static void module_finish(gpointer data)
+{
+  Module *module = data;
+  g_autoptr(GList) routines = g_hash_table_get_values(module->routines);
+  for (GList *at = routines; at != NULL; at = at->next) {
+    Routine *made = at->data;
+    made->routine.n_rows = made->rows->len;
+    made->routine.rows = (CalorLineRow *)made->rows->data;
+    made->routine.n_calls = made->calls->len;
+    made->routine.calls = (CalorInlineCall *)made->calls->data;
+    calor_symbol_writer_add_routine(module->symbols, &made->routine);
+  }
+  g_assert_true(calor_symbol_writer_flush(module->symbols, NULL));
+  calor_symbol_writer_free(module->symbols);
+  g_hash_table_unref(module->routines);
+  g_free(module->key);
+  g_free(module);
+}
+
+static Module *module_new(Maker *maker, const char *name)
+{
+  Module *module = g_new0(Module, 1);
+  module->key = g_strdup_printf("%x%lx", g_str_hash(name), maker->made.first_address);
+  module->symbols = calor_symbol_writer_new(maker->dir, module->key);
+  module->routines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, routine_free);
+  if (g_str_equal(name, maker->made.program)) {
+    const char *source = maker->made.source;
+    g_autoptr(GBytes) text = source != NULL ? g_bytes_new(source, strlen(source)) : NULL;
+    g_autofree char *hash = text != NULL ? calor_source_store_add(maker->dir, text, NULL) : NULL;
+    module->file = calor_symbol_writer_add_file(
+        module->symbols, &(CalorSourceFileInfo){ maker->made.source_path, hash });
+  }
+  g_hash_table_insert(maker->modules, g_strdup(name), module);
+  return module;
+}
+
+/* Cuts ":LINE" off the name. */
+static guint32 take_line(char *name)
+{
+  char *colon = strrchr(name, ':');
+  if (colon == NULL)
+    return 0;
+  *colon = '\0';
+  return (guint32)g_ascii_strtoull(colon + 1, NULL, 10);
+}
+
+static guint32 add_function(Module *module, const char *name)
+{
+  return calor_symbol_writer_add_function(module->symbols,
+                                          &(CalorFunctionInfo){ name, name, module->file });
+}
+
+static guint64 add_address(Maker *maker, Module *module, const char *chain_text)
+{
+  g_auto(GStrv) chain = g_strsplit(chain_text, "+", -1);
+  CalorLineRow row = { .file = module->file, .line = take_line(chain[0]) };
+  Routine *made = g_hash_table_lookup(module->routines, chain[0]);
+  if (made == NULL) {
+    made = g_new(Routine, 1);
+    guint64 address =
+        maker->made.first_address + ROUTINE_SIZE * (g_hash_table_size(module->routines) + 1);
+    *made = (Routine){ { address, ROUTINE_SIZE, add_function(module, chain[0]) },
+                       g_array_new(FALSE, FALSE, sizeof(CalorLineRow)),
+                       g_array_new(FALSE, FALSE, sizeof(CalorInlineCall)) };
+    g_hash_table_insert(module->routines, g_strdup(chain[0]), made);
+  }
+  for (guint i = 1; chain[i] != NULL; i++) {
+    CalorInlineCall call = { row.inline_call, 0, row.file, row.line };
+    row.line = take_line(chain[i]);
+    call.function = add_function(module, chain[i]);
+    g_array_append_val(made->calls, call);
+    row.inline_call = made->calls->len;
+  }
+  for (; row.offset < made->rows->len; row.offset++) {
+    if (memcmp(&g_array_index(made->rows, CalorLineRow, row.offset), &row, sizeof row) == 0)
+      return made->routine.elf_address + row.offset;
+  }
+  g_assert_cmpuint(row.offset, <, ROUTINE_SIZE);
+  g_array_append_val(made->rows, row);
+  return made->routine.elf_address + row.offset;
+}
+
+static guint32 add_frame(Maker *maker, const char *text, gboolean is_leaf)
+{
+  if (g_str_equal(text, "[cut]"))
+    return calor_stream_writer_named_frame(maker->stream, CALOR_FRAME_CUT, CALOR_CUT_COPY_ENDED,
+                                           NULL, 0);
+  if (text[0] == '[')
+    return calor_stream_writer_named_frame(maker->stream, CALOR_FRAME_SYNTHETIC, text, NULL, 0);
+  const char *mark = strchr(text, '!');
+  g_autofree char *name = mark ? g_strndup(text, mark - text) : g_strdup(maker->made.program);
+  Module *module = g_hash_table_lookup(maker->modules, name);
+  if (module == NULL)
+    module = module_new(maker, name);
+  if (module->stream_id == 0)
+    module->stream_id = calor_stream_writer_add_module(
+        maker->stream, &(CalorModuleInfo){ CALOR_MODULE_FILE, name, module->key, "x86_64" });
+  guint64 address = add_address(maker, module, mark != NULL ? mark + 1 : text);
+  return calor_stream_writer_native_frame(maker->stream, module->stream_id, address + !is_leaf,
+                                          !is_leaf, NULL);
+}
+
+static void add_line(Maker *maker, const char *line)
+{
+  g_auto(GStrv) words = g_strsplit(line, " ", 3);
+  gint64 milliseconds = g_ascii_strtoll(words[0], NULL, 10);
+  guint number = words[2] != NULL ? g_ascii_strtoull(words[1] + 1, NULL, 10) : 0;
+  g_auto(GStrv) frames = g_strsplit(words[2] != NULL ? words[2] : words[1], ";", -1);
+  guint64 *clock_ns = &maker->clocks_ns[number];
+  if (maker->threads[number] == 0) {
+    g_autofree char *name = g_strdup_printf("t%u", number);
+    maker->threads[number] =
+        calor_stream_writer_add_thread(maker->stream, 1, 100 + number, 0, name, 0);
+  }
+  CalorEvent event = { *clock_ns, milliseconds * MS, maker->threads[number], number % 2 };
+  if (g_str_equal(frames[0], "sleep")) {
+    *clock_ns += event.duration_ns;
+    return;
+  }
+  for (guint i = 0; frames[i] != NULL; i++)
+    event.stack = calor_stream_writer_stack(maker->stream, event.stack,
+                                            add_frame(maker, frames[i], frames[i + 1] == NULL));
+  gboolean is_sampled = !g_str_equal(frames[0], CALOR_FRAME_UNSAMPLED);
+  gint64 cpu_ns = is_sampled ? MS : milliseconds * MS;
+  event.values = &cpu_ns;
+  for (gint64 i = 0; i < (is_sampled ? milliseconds : 1); i++) {
+    *clock_ns += cpu_ns;
+    event.start_ns = is_sampled ? *clock_ns : event.start_ns;
+    calor_stream_writer_add_event(
+        maker->stream, is_sampled ? &calor_event_sample : &calor_event_unsampled, &event);
+  }
+}
+
+static void forget_stream_id(gpointer name, gpointer module, gpointer unused)
+{
+  ((Module *)module)->stream_id = 0;
+}
+
+static void add_run(Maker *maker, guint run, const char *text)
+{
+  g_autoptr(CalorStreamWriter) stream = calor_stream_writer_new(maker->dir, run, 0, NULL);
+  *maker = (Maker){ maker->made, maker->dir, maker->modules, stream };
+  g_hash_table_foreach(maker->modules, forget_stream_id, NULL);
+  calor_stream_writer_add_process(stream, 100, 0, maker->made.program, 0);
+  g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+  for (char **line = lines; *line != NULL; line++) {
+    if (**line != '\0')
+      add_line(maker, *line);
+  }
+  guint64 end_ns = 0;
+  for (guint i = 0; i < MAX_THREADS; i++)
+    end_ns = MAX(end_ns, maker->clocks_ns[i]);
+  g_assert_true(calor_stream_writer_finish(stream, end_ns, CALOR_END_EXITED, 0, NULL));
+}
+
+static void write_manifest(const Maker *maker)
+{
+  g_autoptr(CalorManifest) manifest = calor_manifest_new();
+  manifest->analysis = g_strdup("hotspots");
+  manifest->command = g_strsplit(maker->made.program, " ", -1);
+  manifest->sampler = g_strdup(maker->made.sampler != NULL ? maker->made.sampler : "sw");
+  manifest->interval_ns = MS;
+  manifest->complete = manifest->has_stacks = TRUE;
+  for (guint i = 0; i < 4; i++)
+    g_array_append_vals(manifest->host.cpus, &(CalorCpu){ i, i, i, TRUE }, 1);
+  g_assert_true(calor_manifest_write(manifest, maker->dir, NULL));
+}
+
+char *made_result_write(MadeResult made)
+{
+  static guint count = 0;
+  made.program = made.program != NULL ? made.program : "prog";
+  made.source_path = made.source_path != NULL ? made.source_path : "/build/prog.c";
+  g_autoptr(GHashTable) modules =
+      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, module_finish);
+  Maker maker = { made, g_strdup_printf("%s/r%u", g_get_user_cache_dir(), count++), modules };
+  g_assert_cmpint(g_mkdir_with_parents(maker.dir, 0700), ==, 0);
+  write_manifest(&maker);
+  g_auto(GStrv) runs = g_strsplit(made.stacks, "--\n", -1);
+  for (guint run = 0; runs[run] != NULL; run++)
+    add_run(&maker, run, runs[run]);
+  g_hash_table_remove_all(modules);
+  return maker.dir;
+}
+
+CalorProfile *made_profile(const MadeResult *results)
+{
+  g_autoptr(GPtrArray) dirs = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+  for (; results->stacks != NULL; results++)
+    g_ptr_array_add(dirs, made_result_write(*results));
+  g_autoptr(GError) error = NULL;
+  CalorProfile *profile = calor_profile_open((const char *const *)dirs->pdata, NULL, &error);
+  g_assert_no_error(error);
+  return profile;
+}
+
+static void append_rows(GString *text, GPtrArray *rows)
+{
+  for (guint i = 0; i < rows->len; i++) {
+    CalorRow *row = rows->pdata[i];
+    g_autofree char *label = calor_row_label(row);
+    g_string_append_printf(text, "%s%s", i > 0 ? ", " : "", label);
+    for (guint r = 0; r < calor_profile_n_results(calor_tree_profile(calor_row_tree(row))); r++) {
+      double total_ms = 1e3 * calor_row_value(row, r, CALOR_METRIC_CPU_TIME, CALOR_SCOPE_TOTAL);
+      double self_ms = 1e3 * calor_row_value(row, r, CALOR_METRIC_CPU_TIME, CALOR_SCOPE_SELF);
+      g_string_append_printf(text, "%c%g", r > 0 ? '>' : ' ', total_ms);
+      if (!G_APPROX_VALUE(self_ms, total_ms, 1e-6))
+        g_string_append_printf(text, "/%g", self_ms);
+    }
+    g_assert_cmpint(calor_row_has_children(row), ==, calor_row_children(row)->len > 0);
+    if (calor_row_has_children(row)) {
+      append_rows(g_string_append(text, " ("), calor_row_children(row));
+      g_string_append_c(text, ')');
+    }
+  }
+}
+
+char *made_tree_text(CalorTree *tree)
+{
+  GString *text = g_string_new(NULL);
+  append_rows(text, calor_row_children(calor_tree_root(tree)));
+  return g_string_free(text, FALSE);
+}
+
+CalorTree *made_table(CalorProfile *profile, const CalorFilter *filter, CalorGrouping grouping)
+{
+  g_autoptr(CalorFilter) everything = calor_filter_new();
+  return calor_query_bottom_up(profile, filter != NULL ? filter : everything, &grouping, 1, FALSE);
+}
+
+CalorGroup made_group(CalorProfile *profile, CalorGrouping grouping, const char *text)
+{
+  g_autoptr(GArray) ids = calor_groups_find(profile, grouping, text);
+  g_assert_cmpuint(ids->len, ==, 1);
+  return (CalorGroup){ grouping, g_array_index(ids, guint32, 0) };
+}
+
+CalorRow *made_row(CalorTree *tree, const char *label)
+{
+  GPtrArray *rows = calor_tree_table(tree);
+  for (guint i = 0; i < rows->len; i++) {
+    g_autofree char *own = calor_row_label(rows->pdata[i]);
+    if (g_str_equal(own, label))
+      return rows->pdata[i];
+  }
+  g_error("no row is called %s", label);
+}

@@ -1,0 +1,43 @@
+/* Stacks as text in, trees as text out.
+ *
+ * Each line of a description is `MILLISECONDS [tTHREAD] FRAME;FRAME...`, root first, and a line of
+ * `--` starts another run. A frame is `[MODULE!]NAME[:LINE]`, followed by `+NAME[:LINE]` for each
+ * function that is inlined there; `[cut]` is the root of a cut stack, and `[Unsampled]` is time
+ * with no sample; `sleep` is time off the CPU. Every sample is 1 ms, and each thread takes its own
+ * one after another. */
+#pragma once
+
+#include "column.h"
+
+typedef struct {
+  const char *stacks;
+  const char *program;     /* NULL for "prog" */
+  const char *source_path; /* NULL for "/build/prog.c" */
+  const char *source;      /* NULL for no copy */
+  const char *sampler;     /* NULL for "sw" */
+  guint64 first_address;
+} MadeResult;
+
+/* Returns a new directory in the test's own temporary one. */
+char *made_result_write(MadeResult made);
+/* The list ends with an empty one. */
+CalorProfile *made_profile(const MadeResult *results);
+#define MADE_PROFILE(...) made_profile((const MadeResult[]){ __VA_ARGS__, { 0 } })
+
+/* The fully expanded tree, as "a 5 (b 3, c 2), d 1" in milliseconds; "5/2" is total and self, and
+ * "5>4" is two results. */
+char *made_tree_text(CalorTree *tree);
+/* Takes the tree. */
+#define assert_tree(tree, expected)                                                                \
+  G_STMT_START                                                                                     \
+  {                                                                                                \
+    g_autoptr(CalorTree) taken = (tree);                                                           \
+    g_autofree char *text = made_tree_text(taken);                                                 \
+    g_assert_cmpstr(text, ==, expected);                                                           \
+  }                                                                                                \
+  G_STMT_END
+
+CalorTree *made_table(CalorProfile *profile, const CalorFilter *filter, CalorGrouping grouping);
+/* The one group that answers to the text. */
+CalorGroup made_group(CalorProfile *profile, CalorGrouping grouping, const char *text);
+CalorRow *made_row(CalorTree *tree, const char *label);

@@ -1,0 +1,171 @@
+/* A result is untrusted: whatever its bytes are, it opens or is refused, and every query ends. */
+#include "chunk-file.h"
+#include "listing.h"
+#include "made-result.h"
+#include "stored-names.h"
+#include "summary.h"
+#include "timeline.h"
+
+#include <glib/gstdio.h>
+
+static const MadeResult sound = {
+  "3 t0 main:1;f:2+g:3\n2 t1 [cut];libc.so.6!memcpy\n4 t1 [Unsampled]\n", .source = "a\nb\nc\n"
+};
+
+static CalorProfile *open_one(const char *dir, GError **error)
+{
+  return calor_profile_open((const char *const[]){ dir, NULL }, NULL, error);
+}
+
+static void replace(const char *dir, const char *name, const char *content, gssize size)
+{
+  g_autofree char *path = g_build_filename(dir, name, NULL);
+  g_assert_true(
+      g_file_set_contents_full(path, content, size, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+}
+
+static void assert_refused(const char *dir, const char *pattern)
+{
+  g_autoptr(GError) error = NULL;
+  g_assert_null(open_one(dir, &error));
+  if (!g_pattern_match_simple(pattern, error->message))
+    g_error("\"%s\" is not like \"%s\"", error->message, pattern);
+}
+
+static void test_bad_manifests(void)
+{
+  g_autofree char *dir = made_result_write(sound);
+  g_autofree char *deep = g_strnfill(1000000, '[');
+  const char *const cases[][2] = {
+    { "", "*damaged*" },
+    { deep, "*damaged*" },
+    { "[1]", "*not a Calor result*" },
+    { "{\"product\": \"calor\", \"format\": 2}", "*newer Calor (format 2)*" },
+  };
+  for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
+    replace(dir, CALOR_MANIFEST_FILE, cases[i][0], -1);
+    assert_refused(dir, cases[i][1]);
+  }
+  replace(dir, CALOR_MANIFEST_FILE,
+          "{\"product\": \"calor\", \"format\": 1, \"command\": 5, \"host_cpus\": [null, 3]}", -1);
+  g_autoptr(CalorProfile) profile = open_one(dir, NULL);
+  g_assert_cmpuint(calor_profile_result(profile, 0)->n_samples, ==, 5);
+}
+
+static void append_record(const char *dir, guint tag)
+{
+  g_autofree char *path = g_build_filename(dir, "run0" CALOR_STREAM_SUFFIX, NULL);
+  g_autoptr(GByteArray) records = g_byte_array_new();
+  g_autoptr(GByteArray) fields = g_byte_array_new();
+  calor_put_record(records, tag, fields);
+  guint64 size = 1;
+  g_assert_true(calor_chunk_file_append(path, records, &size, NULL));
+}
+
+static void test_unknown_records(void)
+{
+  g_autofree char *dir = made_result_write(sound);
+  append_record(dir, CALOR_RECORD_OPTIONAL(99));
+  g_autoptr(CalorProfile) profile = open_one(dir, NULL);
+  g_assert_nonnull(strstr(calor_profile_warnings(profile)[0], "newer Calor"));
+  append_record(dir, CALOR_RECORD_ESSENTIAL(99));
+  assert_refused(dir, "*newer Calor*");
+}
+
+static char *symbol_file(const char *dir)
+{
+  return g_strdup_printf("%s/" CALOR_SYMBOLS_DIR "/%x0" CALOR_SYMBOLS_SUFFIX, dir,
+                         g_str_hash("prog"));
+}
+
+static void test_missing_symbols(void)
+{
+  g_autofree char *dir = made_result_write(sound);
+  g_autofree char *path = symbol_file(dir);
+  g_assert_cmpint(g_remove(path), ==, 0);
+  g_autoptr(CalorProfile) profile = open_one(dir, NULL);
+  g_assert_nonnull(strstr(calor_profile_warnings(profile)[0], "Functions of prog are unknown"));
+  assert_tree(made_table(profile, NULL, CALOR_BY_FUNCTION),
+              "[Unsampled] 4, [Unknown in prog] 3, memcpy 2");
+}
+
+static void read_all_cells(CalorTree *tree)
+{
+  g_autoptr(CalorTree) taken = tree;
+  GPtrArray *rows = calor_tree_table(tree);
+  GPtrArray *columns = calor_tree_columns(tree);
+  for (guint i = 0; i < rows->len; i++) {
+    g_free(calor_row_label(rows->pdata[i]));
+    calor_row_stacks(rows->pdata[i]);
+    for (guint c = 0; c < columns->len; c++) {
+      g_autofree char *text = calor_row_format(rows->pdata[i], columns->pdata[c]);
+      g_assert_true(g_utf8_validate(text, -1, NULL));
+    }
+  }
+}
+
+static void query_everything(CalorProfile *profile)
+{
+  g_autoptr(CalorFilter) all = calor_filter_new();
+  g_autoptr(CalorSummary) summary = calor_summary_new(profile, all);
+  for (CalorGrouping grouping = 0; grouping < CALOR_N_GROUPINGS; grouping++)
+    read_all_cells(made_table(profile, all, grouping));
+  read_all_cells(calor_query_top_down(profile, all));
+  calor_timeline_free(calor_timeline_new(profile, all, 0, 0, NULL));
+  for (guint i = 0; i < summary->hotspots->len; i++) {
+    CalorListingRequest request = { .function = calor_row_group(summary->hotspots->pdata[i]).id };
+    calor_listing_free(calor_listing_new(profile, all, &request));
+  }
+}
+
+static GByteArray *expand_file(const char *path)
+{
+  g_autoptr(GBytes) file = calor_read_regular_file(path, G_MAXINT, NULL);
+  const guint8 *start = g_bytes_get_data(file, NULL);
+  GByteArray *records = g_byte_array_new();
+  for (CalorCursor rest = { start, start + g_bytes_get_size(file) }; rest.next < rest.end;) {
+    g_autoptr(GBytes) chunk = calor_chunk_expand(&rest, G_MAXINT);
+    g_byte_array_append(records, g_bytes_get_data(chunk, NULL), g_bytes_get_size(chunk));
+  }
+  return records;
+}
+
+/* The checksums are made right again, as an attacker would make them. */
+static void test_changed_records(void)
+{
+  g_autoptr(GRand) rand = g_rand_new_with_seed(5);
+  g_autofree char *dir = made_result_write(sound);
+  g_autofree char *other = made_result_write(sound);
+  g_autofree char *stream = g_build_filename(dir, "run0" CALOR_STREAM_SUFFIX, NULL);
+  g_autofree char *symbols = symbol_file(dir);
+  const char *paths[] = { stream, symbols };
+  guint n_opened = 0;
+  for (guint file = 0; file < G_N_ELEMENTS(paths); file++) {
+    g_autoptr(GByteArray) original = expand_file(paths[file]);
+    for (guint left = 1200; left-- > 0;) {
+      g_autoptr(GByteArray) records =
+          g_byte_array_append(g_byte_array_new(), original->data, original->len);
+      for (guint i = 0; i < left % 4; i++)
+        records->data[g_rand_int_range(rand, 0, (int)records->len)] =
+            g_rand_int_range(rand, 0, g_rand_boolean(rand) ? 8 : 256);
+      guint64 size = 0;
+      g_assert_true(calor_chunk_file_append(paths[file], records, &size, NULL));
+      const char *dirs[] = { dir, left % 3 > 0 ? other : NULL, left % 3 > 1 ? other : NULL, NULL };
+      g_autoptr(CalorProfile) profile = calor_profile_open(dirs, NULL, NULL);
+      n_opened += profile != NULL;
+      if (profile != NULL)
+        query_everything(profile);
+    }
+  }
+  g_assert_cmpuint(n_opened, >, 1000);
+}
+
+int main(int argc, char **argv)
+{
+  g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_add_func("/damage/bad-manifests", test_bad_manifests);
+  g_test_add_func("/damage/unknown-records", test_unknown_records);
+  g_test_add_func("/damage/missing-symbols", test_missing_symbols);
+  g_test_add_func("/damage/changed-records", test_changed_records);
+  return g_test_run();
+}
