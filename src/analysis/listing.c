@@ -171,7 +171,7 @@ static gboolean place_instruction(const Builder *builder, const Host *host,
     if (file == listing->file && innermost_number == 0)
       innermost_number = at.line;
     if (function == listing->function) {
-      instruction->number = innermost_number;
+      instruction->number = file == listing->file ? at.line : innermost_number;
       add_file(listing, innermost_file);
       return TRUE;
     }

@@ -181,7 +181,7 @@ CalorChange calor_noise_judge(const CalorProfile *profile, const CalorMeasuremen
   change.high = fmax(change.difference, corrected) + margin;
   change.verdict = verdict_of(&change);
 
-  gboolean is_beyond_doubt = change.verdict != CALOR_VERDICT_SAME
+  gboolean is_beyond_doubt = !measurement->is_elapsed && change.verdict != CALOR_VERDICT_SAME
                              && fabs(change.difference) > chance + CALOR_MACHINE_SWING * least;
   if (noise->is_measured || is_beyond_doubt)
     change.confidence = N_("high");

@@ -27,6 +27,7 @@ typedef struct {
   gsize stride;
   double sampling_variance[2]; /* of one run's value, in each result */
   gboolean is_whole;           /* it is the run's, and not that of some of its code */
+  gboolean is_elapsed;         /* so other programs' load may change it by any amount */
   guint n_tested;
 } CalorMeasurement;
 

@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-/* Against the busiest thread. One that only starts the others and waits for them is no worker. */
-#define WORKER_SHARE 0.02
+/* Of the busiest thread's CPU time. */
+#define WORKER_SHARE 0.03
 #define POOR_EFFICIENCY 0.7
 #define NOTABLE_LOSS 0.02
 #define MAX_LOSSES 10
@@ -24,52 +24,81 @@ static int compare_edges(gconstpointer a, gconstpointer b)
   return first->change - second->change;
 }
 
-/* A thread is at work from one sample to its next, unless it slept in between. The margin leaves
- * room for threads that wait for a CPU. */
-static GArray *working_edges(const CalorRunData *run)
+static const CalorThreadInfo *thread_info(const CalorRunData *run, guint32 thread)
 {
-  guint n_threads = run->stream->threads->len;
-  g_autofree double *cpu_ns = g_new0(double, n_threads);
-  double most_ns = 0;
-  CalorCpuEvent event;
-  for (CalorEventIter iter = { run }; calor_event_next(&iter, &event) && event.is_sample;)
-    most_ns = fmax(most_ns, cpu_ns[event.thread] += event.cpu_ns);
-
-  guint64 sleep_ns = (guint64)fmax(12e9 * run->sample_s, 50e6);
-  g_autofree guint64 *last_ns = g_new0(guint64, n_threads);
-  GArray *edges = g_array_new(FALSE, FALSE, sizeof(Edge));
-  for (CalorEventIter iter = { run }; calor_event_next(&iter, &event) && event.is_sample;) {
-    Edge pair[] = { { last_ns[event.thread], 1 }, { event.span.end_ns, -1 } };
-    last_ns[event.thread] = event.span.end_ns;
-    if (cpu_ns[event.thread] >= WORKER_SHARE * most_ns && pair[0].time_ns != 0
-        && pair[1].time_ns - pair[0].time_ns < sleep_ns)
-      g_array_append_vals(edges, pair, 2);
-  }
-  g_array_sort(edges, compare_edges);
-  return edges;
+  return &g_array_index(run->stream->threads, CalorThreadInfo, thread);
 }
 
-/* The most threads that were at work together for more than a moment. */
+/* By thread, from the samples that end within a span. */
+static double *cpu_times(const CalorRunData *run, CalorTimeSpan span)
+{
+  double *cpu_ns = g_new0(double, run->stream->threads->len);
+  CalorCpuEvent event;
+  for (CalorEventIter iter = { run }; calor_event_next(&iter, &event) && event.is_sample;) {
+    if (event.span.end_ns > span.start_ns && event.span.end_ns <= span.end_ns)
+      cpu_ns[event.thread] += event.cpu_ns;
+  }
+  return cpu_ns;
+}
+
+/* The first moment at which the most of these threads were alive. */
+static guint64 find_peak(const CalorRunData *run, GArray *threads)
+{
+  g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(Edge));
+  for (guint i = 0; i < threads->len; i++) {
+    const CalorThreadInfo *info = thread_info(run, g_array_index(threads, guint32, i));
+    const Edge life[] = { { info->start_ns, 1 }, { info->end_ns, -1 } };
+    g_array_append_vals(edges, life, 2);
+  }
+  g_array_sort(edges, compare_edges);
+  guint64 peak_ns = 0;
+  int count = 0;
+  int most = 0;
+  for (guint i = 0; i < edges->len; i++) {
+    count += g_array_index(edges, Edge, i).change;
+    peak_ns = count > most ? g_array_index(edges, Edge, i).time_ns : peak_ns;
+    most = MAX(most, count);
+  }
+  return peak_ns;
+}
+
+static GArray *busy_threads(const CalorRunData *run, CalorTimeSpan span)
+{
+  g_autofree double *cpu_ns = cpu_times(run, span);
+  double most_ns = 0;
+  for (guint32 thread = 1; thread < run->stream->threads->len; thread++)
+    most_ns = fmax(most_ns, cpu_ns[thread]);
+  GArray *threads = g_array_new(FALSE, FALSE, sizeof(guint32));
+  for (guint32 thread = 1; thread < run->stream->threads->len; thread++) {
+    if (cpu_ns[thread] > WORKER_SHARE * most_ns)
+      g_array_append_val(threads, thread);
+  }
+  return threads;
+}
+
+/* The largest team of busy threads that were alive together. Lives do not depend on the machine's
+ * load, as running at once would. The oldest thread counts only if it worked beside the others. */
 static guint count_working_threads(const CalorRunData *run)
 {
-  g_autoptr(GArray) edges = working_edges(run);
-  guint n_threads = run->stream->threads->len;
-  g_autofree guint64 *time_at_count = g_new0(guint64, n_threads + 1);
-  guint64 working_ns = 0;
-  int count = 0;
-  for (guint i = 0; i + 1 < edges->len; i++) {
-    const Edge *edge = &g_array_index(edges, Edge, i);
-    count += edge->change;
-    time_at_count[CLAMP(count, 0, (int)n_threads)] += edge[1].time_ns - edge->time_ns;
-    working_ns += count > 0 ? edge[1].time_ns - edge->time_ns : 0;
+  g_autoptr(GArray) busy = busy_threads(run, (CalorTimeSpan){ 0, G_MAXUINT64 });
+  guint64 peak_ns = find_peak(run, busy);
+  guint count = 0;
+  guint32 oldest = 0;
+  CalorTimeSpan others = { G_MAXUINT64, 0 };
+  for (guint i = 0; i < busy->len; i++) {
+    const CalorThreadInfo *info = thread_info(run, g_array_index(busy, guint32, i));
+    if (info->start_ns > peak_ns || info->end_ns <= peak_ns)
+      continue;
+    if (count++ == 0)
+      oldest = g_array_index(busy, guint32, i);
+    else
+      others =
+          (CalorTimeSpan){ MIN(others.start_ns, info->start_ns), MAX(others.end_ns, info->end_ns) };
   }
-  guint most = n_threads;
-  for (guint64 above_ns = 0; most > 1; most--) {
-    above_ns += time_at_count[most];
-    if (above_ns > working_ns / 20)
-      break;
-  }
-  return most;
+  if (count <= 1)
+    return 1;
+  g_autoptr(GArray) beside = busy_threads(run, others);
+  return beside->len > 0 && g_array_index(beside, guint32, 0) <= oldest ? count : count - 1;
 }
 
 void calor_prepare_scaling(CalorProfile *profile)

@@ -33,6 +33,12 @@ static char *interval(const Subject *subject)
   return subject->run->run->n_samples > 0 ? g_strdup_printf(_("%s ms"), buffer) : NULL;
 }
 
+static char *start(const Subject *subject)
+{
+  g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(subject->manifest->started, NULL);
+  return time != NULL ? g_date_time_format(time, "%F %T UTC%:z") : NULL;
+}
+
 static char *run_count(const Subject *subject)
 {
   return g_strdup_printf("%u", subject->result->n_runs);
@@ -80,7 +86,9 @@ static char *cpu_count(const Subject *subject)
 static char *memory(const Subject *subject)
 {
   guint64 bytes = subject->manifest->host.memory_bytes;
-  return bytes > 0 ? g_strdup_printf(_("%lu MiB"), bytes >> 20) : NULL;
+  char buffer[G_ASCII_DTOSTR_BUF_SIZE];
+  g_ascii_formatd(buffer, sizeof buffer, "%.1f", (double)bytes / (1 << 30));
+  return bytes > 0 ? g_strdup_printf(_("%s GiB"), buffer) : NULL;
 }
 
 #define MANIFEST_TEXT(member) .offset = offsetof(CalorManifest, member)
@@ -98,7 +106,7 @@ static const struct {
   { N_("Sampling Mode Reason"), MANIFEST_TEXT(sampler_reason) },
   { N_("Sampling Interval"), interval },
   { N_("Runs"), run_count },
-  { N_("Collection Start"), MANIFEST_TEXT(started) },
+  { N_("Collection Start"), start },
   { N_("Collection End"), ending },
   { N_("Collector CPU Time"), logged },
   { N_("Symbol CPU Time"), logged },

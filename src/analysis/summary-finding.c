@@ -47,6 +47,8 @@ static char *find_hotspot(const CalorSummaryContext *context)
   if (summary->hotspots->len == 0 || all_s <= 0)
     return g_strdup(calor_filter_is_narrowing(context->filter) ? _("No CPU time passes the filter.")
                                                                : _("No CPU time was seen."));
+  if (calor_profile_result(context->profile, 0)->n_samples == 0)
+    return g_strdup(_("No sample was taken, so there are no hotspots to show."));
   const CalorRow *top = summary->hotspots->pdata[0];
   guint32 function = calor_row_group(top).id;
   g_autofree char *name = name_of(context, function);
@@ -108,10 +110,19 @@ static char *describe_cause(const CalorSummaryContext *context)
 
 static char *find_outcome(const CalorSummaryContext *context)
 {
-  g_autofree char *outcome =
-      describe_elapsed(&calor_summary_item(context->summary, CALOR_LABEL_ELAPSED)->change);
+  const CalorChange *elapsed = &calor_summary_item(context->summary, CALOR_LABEL_ELAPSED)->change;
+  g_autofree char *outcome = describe_elapsed(elapsed);
   g_autofree char *cause = describe_cause(context);
-  return g_strdup_printf("%s; %s.", outcome, cause);
+  g_autofree char *lead = g_strdup_printf("%s; %s.", outcome, cause);
+  double cpu_difference = change_of(calor_tree_root(context->summary->functions)).difference;
+  gboolean is_explained = elapsed->verdict == CALOR_VERDICT_SAME
+                          || cpu_difference / elapsed->difference > 0.5
+                          || calor_filter_is_narrowing(context->filter);
+  return g_strjoin(" ", lead,
+                   is_explained ? NULL
+                                : _("CPU time does not explain the elapsed time: the program's "
+                                    "waiting, its use of threads or the machine's load changed."),
+                   NULL);
 }
 
 static char *find_scaling(const CalorSummaryContext *context)
@@ -154,4 +165,9 @@ void calor_summary_add_finding(const CalorSummaryContext *context)
     summary->finding = summary->n_results == 1 ? find_hotspot(context) : find_outcome(context);
   else
     summary->finding = summary->scaling != NULL ? find_scaling(context) : find_fastest(context);
+  const char *failure = calor_profile_result(context->profile, 0)->target_failure;
+  if (summary->n_results == 1 && failure != NULL) {
+    g_autofree char *rest = summary->finding;
+    summary->finding = g_strjoin(" ", failure, rest, NULL);
+  }
 }

@@ -8,6 +8,7 @@
 
 #define NOTABLE_WASTE 0.1
 #define POOR_UTILIZATION 50
+#define NOTABLE_ELAPSED_S 0.1
 
 typedef struct Rule Rule;
 
@@ -90,7 +91,7 @@ static double utilization(const Subject *subject, const char **why_missing)
 {
   double watched_s = mean_of(subject, elapsed) - mean_of(subject, paused);
   if (subject->result->n_cpus == 0 || watched_s <= 0) {
-    *why_missing = watched_s <= 0 ? _("no time passed outside pauses")
+    *why_missing = watched_s <= 0 ? _("all of its time is paused or filtered out")
                                   : _("the result does not say how many CPUs there were");
     return NAN;
   }
@@ -130,7 +131,8 @@ static char *advise_on_waste(const Subject *subject, double value)
 
 static char *advise_on_utilization(const Subject *subject, double value)
 {
-  if (value > POOR_UTILIZATION || calor_filter_is_narrowing(subject->context->filter))
+  if (value > POOR_UTILIZATION || mean_of(subject, elapsed) < NOTABLE_ELAPSED_S
+      || calor_filter_is_narrowing(subject->context->filter))
     return NULL;
   if (value * subject->result->n_cpus < 50)
     return g_strdup(_("The program was off the CPU for most of the time: it waited for input, "
@@ -223,7 +225,8 @@ static CalorChange judge(const CalorSummaryContext *context, const Rule *rule)
     Subject subject = subject_of(context, rule, run->result);
     values[i] = rule->of_run(&subject, run->run);
   }
-  return calor_noise_judge(profile, &(CalorMeasurement){ values, 1, .is_whole = TRUE });
+  return calor_noise_judge(profile,
+                           &(CalorMeasurement){ values, 1, .is_whole = TRUE, .is_elapsed = TRUE });
 }
 
 static CalorSummaryItem item_new(const CalorSummaryContext *context, const Rule *rule)

@@ -97,11 +97,10 @@ static void add_notes(const CalorSummaryContext *context)
   guint last = context->summary->n_results - 1;
   const CalorResult *result = calor_profile_result(context->profile, last);
   const CalorQuality *quality = &context->qualities[last];
-  for (guint i = 0; i <= last; i++) {
+  for (guint i = 0; last > 0 && i <= last; i++) {
     const CalorResult *each = calor_profile_result(context->profile, i);
     if (each->target_failure != NULL)
-      g_ptr_array_add(notes, last > 0 ? g_strdup_printf("%s: %s", each->name, each->target_failure)
-                                      : g_strdup(each->target_failure));
+      g_ptr_array_add(notes, g_strdup_printf("%s: %s", each->name, each->target_failure));
   }
   if (quality->lineless_s > NOTABLE_LINELESS * quality->sampled_s)
     g_ptr_array_add(notes, g_strdup_printf(_("%s has no debug information, so it shows functions "
@@ -109,10 +108,11 @@ static void add_notes(const CalorSummaryContext *context)
                                              "install its debug package."),
                                            quality->lineless_module));
   if (result->n_samples > 0 && result->n_samples < FEW_SAMPLES)
-    g_ptr_array_add(notes, g_strdup_printf(_("The figures rest on only %lu samples. Give the "
-                                             "program more work, or use -repeat or -knob "
-                                             "sampling-interval=0.2."),
-                                           result->n_samples));
+    g_ptr_array_add(
+        notes,
+        g_strdup_printf(_("The figures rest on only %lu samples. Give the program more work, use "
+                          "-repeat, or shorten the sampling-interval under the hw sampler."),
+                        result->n_samples));
   if (last == 0 && result->n_runs > 1)
     g_ptr_array_add(notes, g_strdup_printf(_("Times are the means of %u runs."), result->n_runs));
 }

@@ -30,6 +30,14 @@ static const char *const overhead_functions[] = { "pthread_create",   "pthread_j
                                                   "pthread_rwlock_*", "pthread_barrier_*",
                                                   "pthread_spin_*",   NULL };
 
+static const char *const interrupt_entries[] = { "asm_sysvec_*",
+                                                 "asm_common_interrupt",
+                                                 "apic_timer_interrupt",
+                                                 "common_interrupt",
+                                                 "ret_from_intr",
+                                                 "reschedule_interrupt",
+                                                 NULL };
+
 static gboolean is_library(const char *file_name, const char *const *patterns)
 {
   for (; *patterns != NULL; patterns++) {
@@ -63,6 +71,11 @@ gboolean calor_is_system_module(const CalorModuleInfo *module)
 {
   return module->kind == CALOR_MODULE_KERNEL || module->kind == CALOR_MODULE_VDSO
          || is_library(calor_base_name(module->path), system_libraries);
+}
+
+gboolean calor_is_interrupt_entry(const char *function_name)
+{
+  return is_function(function_name, interrupt_entries);
 }
 
 CalorActivity calor_activity_by_name(const char *module_name, const char *function_name)

@@ -5,6 +5,9 @@
 
 gboolean calor_is_system_module(const CalorModuleInfo *module);
 
+/* Whether the kernel enters this function for a device or a timer, and not for the program. */
+gboolean calor_is_interrupt_entry(const char *function_name);
+
 /* What a function and its module are by their names alone. CALOR_ACTIVITY_EFFECTIVE says nothing:
  * system code then does whatever its caller does. */
 CalorActivity calor_activity_by_name(const char *module_name, const char *function_name);

@@ -1,12 +1,15 @@
 #include "view.h"
 
+#include "system-code.h"
+
 #define N_KEPT_VIEWS 4
 
 typedef enum {
   ROLE_USER,
   ROLE_SYSTEM,
-  ROLE_STAND_IN, /* always shown */
-  ROLE_CHARGED,  /* never shown, unless nothing else is */
+  ROLE_INTERRUPT, /* system code that the program did not call */
+  ROLE_STAND_IN,  /* always shown */
+  ROLE_CHARGED,   /* never shown, unless nothing else is */
 } Role;
 
 /* Where the reading of a stack stands after one of its frames. */
@@ -31,7 +34,9 @@ static guint8 *find_roles(const CalorProfile *profile, const CalorFilter *modes)
     if (module->is_stand_in)
       roles[function] = ROLE_STAND_IN;
     else if (module->is_system && modes->call_stack_mode != CALOR_STACKS_ALL)
-      roles[function] = ROLE_SYSTEM;
+      roles[function] = calor_is_interrupt_entry(calor_profile_function(profile, function)->name)
+                            ? ROLE_INTERRUPT
+                            : ROLE_SYSTEM;
     for (guint i = 0; i < modes->charged->len; i++) {
       CalorGroup group = g_array_index(modes->charged, CalorGroup, i);
       if (group.id == (group.grouping == CALOR_BY_MODULE ? module->entity.id : function))
@@ -51,7 +56,9 @@ static Walk step(Builder *builder, Walk walk, const CalorAddress *address)
   gboolean keeps_entries = builder->modes->call_stack_mode == CALOR_STACKS_USER_PLUS_ONE;
   for (guint32 site = address->first_site; site < end_site(builder, address); site++) {
     Role role = builder->roles[calor_site(builder->profile, site)->function];
-    if (role == ROLE_CHARGED || (role == ROLE_SYSTEM && !(keeps_entries && walk.is_in_user)))
+    walk.is_in_user &= role != ROLE_INTERRUPT;
+    if (role == ROLE_CHARGED || role == ROLE_INTERRUPT
+        || (role == ROLE_SYSTEM && !(keeps_entries && walk.is_in_user)))
       continue;
     walk.node = calor_intern(&builder->nodes, walk.node, site);
     walk.has_code |= role != ROLE_STAND_IN;

@@ -148,8 +148,9 @@ static void add_line(Maker *maker, const char *line)
   guint64 *clock_ns = &maker->clocks_ns[number];
   if (maker->threads[number] == 0) {
     g_autofree char *name = g_strdup_printf("t%u", number);
+    guint64 start_ns = g_str_equal(frames[0], "sleep") ? milliseconds * MS : 0;
     maker->threads[number] =
-        calor_stream_writer_add_thread(maker->stream, 1, 100 + number, 0, name, 0);
+        calor_stream_writer_add_thread(maker->stream, 1, 100 + number, 0, name, start_ns);
   }
   CalorEvent event = { *clock_ns, milliseconds * MS, maker->threads[number], number % 2 };
   if (g_str_equal(frames[0], "sleep")) {
@@ -212,7 +213,7 @@ char *made_result_write(MadeResult made)
   made.source_path = made.source_path != NULL ? made.source_path : "/build/prog.c";
   g_autoptr(GHashTable) modules =
       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, module_finish);
-  Maker maker = { made, g_strdup_printf("%s/r%u", g_get_user_cache_dir(), count++), modules };
+  Maker maker = { made, g_strdup_printf("r%u", count++), modules };
   g_assert_cmpint(g_mkdir_with_parents(maker.dir, 0700), ==, 0);
   write_manifest(&maker);
   g_auto(GStrv) runs = g_strsplit(made.stacks, "--\n", -1);

@@ -3,8 +3,8 @@
  * Each line of a description is `MILLISECONDS [tTHREAD] FRAME;FRAME...`, root first, and a line of
  * `--` starts another run. A frame is `[MODULE!]NAME[:LINE]`, followed by `+NAME[:LINE]` for each
  * function that is inlined there; `[cut]` is the root of a cut stack, and `[Unsampled]` is time
- * with no sample; `sleep` is time off the CPU. Every sample is 1 ms, and each thread takes its own
- * one after another. */
+ * with no sample; `sleep` is time off the CPU, or before the thread starts. Every sample is 1 ms,
+ * and each thread takes its own one after another. */
 #pragma once
 
 #include "column.h"
@@ -18,7 +18,7 @@ typedef struct {
   guint64 first_address;
 } MadeResult;
 
-/* Returns a new directory in the test's own temporary one. */
+/* Returns a new directory in the current one. */
 char *made_result_write(MadeResult made);
 /* The list ends with an empty one. */
 CalorProfile *made_profile(const MadeResult *results);

@@ -1,5 +1,6 @@
 #include "made-result.h"
 #include "regression.h"
+#include "scratch-dir.h"
 #include "statistics.h"
 #include "summary.h"
 #include "text-diff.h"
@@ -152,7 +153,7 @@ static void test_diff_has_every_line_once(void)
 
 int main(int argc, char **argv)
 {
-  g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init(&argc, &argv, NULL);
   g_test_add_func("/comparison/matches-across-a-rebuild", test_matches_across_a_rebuild);
   g_test_add_func("/comparison/doubtful-settings", test_doubtful_settings);
   g_test_add_func("/comparison/single-run-verdicts", test_single_run_verdicts);
@@ -161,5 +162,5 @@ int main(int argc, char **argv)
   g_test_add_func("/comparison/scaling", test_scaling);
   g_test_add_func("/comparison/critical-values", test_critical_values);
   g_test_add_func("/comparison/diff-has-every-line-once", test_diff_has_every_line_once);
-  return g_test_run();
+  return run_tests_in_scratch_dir();
 }

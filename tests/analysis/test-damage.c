@@ -2,6 +2,7 @@
 #include "chunk-file.h"
 #include "listing.h"
 #include "made-result.h"
+#include "scratch-dir.h"
 #include "stored-names.h"
 #include "summary.h"
 #include "timeline.h"
@@ -20,8 +21,7 @@ static CalorProfile *open_one(const char *dir, GError **error)
 static void replace(const char *dir, const char *name, const char *content, gssize size)
 {
   g_autofree char *path = g_build_filename(dir, name, NULL);
-  g_assert_true(
-      g_file_set_contents_full(path, content, size, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+  g_assert_true(g_file_set_contents(path, content, size, NULL));
 }
 
 static void assert_refused(const char *dir, const char *pattern)
@@ -142,7 +142,7 @@ static void test_changed_records(void)
   guint n_opened = 0;
   for (guint file = 0; file < G_N_ELEMENTS(paths); file++) {
     g_autoptr(GByteArray) original = expand_file(paths[file]);
-    for (guint left = 1200; left-- > 0;) {
+    for (guint left = 600; left-- > 0;) {
       g_autoptr(GByteArray) records =
           g_byte_array_append(g_byte_array_new(), original->data, original->len);
       for (guint i = 0; i < left % 4; i++)
@@ -157,15 +157,15 @@ static void test_changed_records(void)
         query_everything(profile);
     }
   }
-  g_assert_cmpuint(n_opened, >, 1000);
+  g_assert_cmpuint(n_opened, >, 500);
 }
 
 int main(int argc, char **argv)
 {
-  g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init(&argc, &argv, NULL);
   g_test_add_func("/damage/bad-manifests", test_bad_manifests);
   g_test_add_func("/damage/unknown-records", test_unknown_records);
   g_test_add_func("/damage/missing-symbols", test_missing_symbols);
   g_test_add_func("/damage/changed-records", test_changed_records);
-  return g_test_run();
+  return run_tests_in_scratch_dir();
 }

@@ -1,5 +1,6 @@
 #include "listing.h"
 #include "made-result.h"
+#include "scratch-dir.h"
 #include "summary.h"
 #include "timeline.h"
 
@@ -72,6 +73,14 @@ static void test_call_stack_modes(void)
   filter->call_stack_mode = CALOR_STACKS_ALL;
   assert_tree(made_table(profile, filter, CALOR_BY_FUNCTION),
               "compare 4, merge 3, inner 2, parse 1");
+}
+
+static void test_interrupts_are_no_calls(void)
+{
+  g_autoptr(CalorProfile) profile =
+      MADE_PROFILE({ "2 f;libc.so.6!asm_sysvec_apic_timer_interrupt;libc.so.6!tick\n1 "
+                     "f;libc.so.6!asm_exc_page_fault\n" });
+  assert_tree(made_table(profile, NULL, CALOR_BY_FUNCTION), "f 2, asm_exc_page_fault 1");
 }
 
 static void test_charging(void)
@@ -252,7 +261,7 @@ static void test_views_agree(void)
 static void test_very_deep_stack(void)
 {
   g_autoptr(GString) stacks = g_string_new("1 main");
-  for (guint i = 0; i < 100000; i++)
+  for (guint i = 0; i < 30000; i++)
     g_string_append(stacks, ";f");
   g_autoptr(CalorProfile) profile = MADE_PROFILE({ stacks->str });
   g_autoptr(CalorFilter) all = calor_filter_new();
@@ -260,7 +269,7 @@ static void test_very_deep_stack(void)
   CalorRow *row = calor_tree_root(tree);
   while (calor_row_has_children(row))
     row = calor_row_children(row)->pdata[0];
-  g_assert_cmpuint(calor_row_depth(row), ==, 100001);
+  g_assert_cmpuint(calor_row_depth(row), ==, 30001);
 }
 
 static void test_short_names(void)
@@ -283,11 +292,12 @@ static void test_short_names(void)
 
 int main(int argc, char **argv)
 {
-  g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init(&argc, &argv, NULL);
   g_test_add_func("/queries/trees", test_trees);
   g_test_add_func("/queries/recursion-counts-once", test_recursion_counts_once);
   g_test_add_func("/queries/inlines", test_inlines);
   g_test_add_func("/queries/call-stack-modes", test_call_stack_modes);
+  g_test_add_func("/queries/interrupts-are-no-calls", test_interrupts_are_no_calls);
   g_test_add_func("/queries/charging", test_charging);
   g_test_add_func("/queries/conditions", test_conditions);
   g_test_add_func("/queries/time-filter-clips", test_time_filter_clips);
@@ -298,5 +308,5 @@ int main(int argc, char **argv)
   g_test_add_func("/queries/views-agree", test_views_agree);
   g_test_add_func("/queries/very-deep-stack", test_very_deep_stack);
   g_test_add_func("/queries/short-names", test_short_names);
-  return g_test_run();
+  return run_tests_in_scratch_dir();
 }

@@ -1,42 +1,37 @@
 #include "result-dir.h"
+#include "scratch-dir.h"
 #include "source-store.h"
 
 #include <glib/gstdio.h>
 #include <sys/stat.h>
 
-static char *in_own_dir(const char *name)
-{
-  g_mkdir_with_parents(g_get_user_cache_dir(), 0700);
-  return g_build_filename(g_get_user_cache_dir(), name, NULL);
-}
-
 static void test_numbers_follow_the_highest(void)
 {
   const CalorAnalysisType *type = calor_analysis_type_find("hs");
-  g_autofree char *pattern = in_own_dir(CALOR_DEFAULT_RESULT_PATTERN "/");
+  const char *pattern = CALOR_DEFAULT_RESULT_PATTERN "/";
   g_autofree char *first = calor_result_dir_create(pattern, type, NULL);
-  g_assert_true(g_str_has_suffix(first, "/r000hs"));
-  g_autofree char *other = in_own_dir("r999tr");
+  g_assert_cmpstr(first, ==, "r000hs");
+  const char *other = "r999tr";
   g_mkdir(other, 0700);
   g_autofree char *next = calor_result_dir_create(pattern, type, NULL);
-  g_assert_true(g_str_has_suffix(next, "/r1000hs"));
+  g_assert_cmpstr(next, ==, "r1000hs");
 }
 
 static void test_nothing_is_overwritten(void)
 {
   const CalorAnalysisType *type = calor_analysis_type_find("hotspots");
-  g_autofree char *path = in_own_dir("empty");
+  const char *path = "empty";
   g_mkdir(path, 0700);
   g_autofree char *taken = calor_result_dir_create(path, type, NULL);
   g_assert_cmpstr(taken, ==, path);
   g_autoptr(GError) error = NULL;
-  g_assert_null(calor_result_dir_create(g_get_user_cache_dir(), type, &error));
+  g_assert_null(calor_result_dir_create(".", type, &error));
   g_assert_error(error, G_IO_ERROR, G_IO_ERROR_EXISTS);
 }
 
 static void test_sources(void)
 {
-  g_autofree char *dir = in_own_dir("");
+  const char *dir = ".";
   for (gsize size = 0; size < 2; size++) {
     g_autoptr(GBytes) text = g_bytes_new_static("x", size);
     g_autofree char *hash = calor_source_store_add(dir, text, NULL);
@@ -44,7 +39,7 @@ static void test_sources(void)
     g_assert_true(g_bytes_equal(text, copy));
   }
   g_assert_null(calor_source_store_read(dir, "../outside", NULL));
-  g_autofree char *pipe = in_own_dir("pipe");
+  const char *pipe = "pipe";
   g_assert_cmpint(mkfifo(pipe, 0600), ==, 0);
   g_assert_null(calor_source_read_file(pipe, NULL));
 }
@@ -70,10 +65,10 @@ static void test_knobs(void)
 
 int main(int argc, char **argv)
 {
-  g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init(&argc, &argv, NULL);
   g_test_add_func("/result-dir/numbers-follow-the-highest", test_numbers_follow_the_highest);
   g_test_add_func("/result-dir/nothing-is-overwritten", test_nothing_is_overwritten);
   g_test_add_func("/result-dir/sources", test_sources);
   g_test_add_func("/result-dir/knobs", test_knobs);
-  return g_test_run();
+  return run_tests_in_scratch_dir();
 }

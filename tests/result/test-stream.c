@@ -1,3 +1,4 @@
+#include "scratch-dir.h"
 #include "stream-reader.h"
 #include "stream-writer.h"
 
@@ -18,8 +19,7 @@ typedef struct {
 /* Returns the stream's path. Stack n has the addresses leaf, leaf + 1, ... from its leaf up. */
 static char *write_stream(Written *written, guint table_cap)
 {
-  const char *dir = g_get_user_cache_dir();
-  g_mkdir_with_parents(dir, 0700);
+  const char *dir = ".";
   g_autoptr(GRand) rand = g_rand_new_with_seed(table_cap);
   g_autoptr(CalorStreamWriter) writer = calor_stream_writer_new(dir, 0, START_NS, NULL);
   calor_stream_writer_set_table_cap(writer, table_cap);
@@ -103,8 +103,7 @@ static void test_opens_up_to_the_fault(void)
   for (gsize at = 7; at < size; at += size / 40) {
     gboolean is_cut = at % 2 == 0;
     bytes[at] ^= 0x10;
-    g_file_set_contents_full(path, bytes, (gssize)(is_cut ? at : size), G_FILE_SET_CONTENTS_NONE,
-                             0600, NULL);
+    g_assert_true(g_file_set_contents(path, bytes, (gssize)(is_cut ? at : size), NULL));
     bytes[at] ^= 0x10;
     g_autoptr(CalorStream) stream = calor_stream_read(path, NULL);
     guint n_events = check_events(stream, written);
@@ -119,9 +118,9 @@ static void test_opens_up_to_the_fault(void)
 
 int main(int argc, char **argv)
 {
-  g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init(&argc, &argv, NULL);
   g_test_add_data_func("/stream/round-trip", GUINT_TO_POINTER(1000000), test_round_trip);
   g_test_add_data_func("/stream/round-trip-with-resets", GUINT_TO_POINTER(50), test_round_trip);
   g_test_add_func("/stream/opens-up-to-the-fault", test_opens_up_to_the_fault);
-  return g_test_run();
+  return run_tests_in_scratch_dir();
 }
