@@ -1,8 +1,5 @@
-/* Four phases of fixed work, each about a quarter of the run. Unlike the other workloads it does
- * not watch the clock, so its times vary with the machine as those of a real program do.
- *
- *     phases MILLIONS_OF_STEPS [FACTOR_FOR_THE_STENCIL]
- */
+/* Four phases of fixed work. It does not watch the clock, so its times vary with the machine as
+ * those of a real program do. Its arguments are the millions of steps of each phase. */
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -49,12 +46,10 @@ __attribute__((noinline)) static double collatz(long n_steps)
 
 int main(int argc, char **argv)
 {
-  double n_steps = 1e6 * (argc > 1 ? strtod(argv[1], NULL) : 100);
-  double factor = argc > 2 ? strtod(argv[2], NULL) : 1;
-  double sum = stencil((long)(n_steps * factor));
-  sum += series((long)(n_steps * 2));
-  sum += scatter((long)(n_steps * 2));
-  sum += collatz((long)n_steps);
+  double (*const phases[])(long) = { stencil, series, scatter, collatz };
+  double sum = 0;
+  for (int i = 0; i < 4 && i + 1 < argc; i++)
+    sum += phases[i]((long)(1e6 * strtod(argv[i + 1], NULL)));
   printf("%g\n", sum);
   return 0;
 }
