@@ -3,6 +3,7 @@
 #include "collector.h"
 #include "control-client.h"
 #include "result-dir.h"
+#include "terminal-text.h"
 
 #include <string.h>
 
@@ -130,7 +131,7 @@ CalorExit calor_action_command(const CalorRequest *request)
   if (!answer)
     return calor_console_fail(CALOR_EXIT_FAILED, error);
   if (g_str_equal(request->command, "status")) {
-    puts(answer);
+    calor_terminal_write(stdout, "", "", answer, 0);
     return calor_console_close(stdout, "the status");
   }
   if (!request->is_quiet)

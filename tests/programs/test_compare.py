@@ -195,7 +195,7 @@ int main(void) { serial(); _Pragma("omp parallel") shared(); }
         collect(program, result=count,
                 env={**os.environ, "OMP_NUM_THREADS": count, "OMP_WAIT_POLICY": "passive"})
     points = compared("summary", results="124")["tables"]["Scaling"]
-    assert points[0]["Threads"] == 1 < points[-1]["Threads"]
+    assert [point["Threads"] for point in points] == [1, 2, 4]
     for point in points:
         speedup = points[0]["Elapsed Time"] / point["Elapsed Time"]
         assert point["Speedup"] == pytest.approx(speedup, rel=1e-3)

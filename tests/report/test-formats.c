@@ -19,7 +19,7 @@ static char *hostile_text(GRand *random)
     "\n",       "\r",
     "\x1b[2J",  "\x7f",
     "é",        "漢字",
-    "e\u0301",  "\u202e",
+    "e\u0301",  "\u202e\u202c",
     "\xc2\x9b", "\xff",
     "\xe2\x82", "%s",
     "1",        ".",
