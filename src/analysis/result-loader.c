@@ -17,6 +17,23 @@ static int compare_times(gconstpointer a, gconstpointer b)
   return (first > second) - (first < second);
 }
 
+/* A long pause is stored in pieces. */
+static void join_pauses(CalorRun *run)
+{
+  g_array_sort(run->pauses, compare_times);
+  CalorTimeSpan *pauses = (CalorTimeSpan *)run->pauses->data;
+  guint n_joined = 0;
+  for (guint i = 0; i < run->pauses->len; i++) {
+    if (n_joined > 0 && pauses[i].start_ns <= pauses[n_joined - 1].end_ns)
+      pauses[n_joined - 1].end_ns = MAX(pauses[n_joined - 1].end_ns, pauses[i].end_ns);
+    else
+      pauses[n_joined++] = pauses[i];
+  }
+  g_array_set_size(run->pauses, n_joined);
+  for (guint i = 0; i < n_joined; i++)
+    run->paused_ns += pauses[i].end_ns - pauses[i].start_ns;
+}
+
 static void read_pauses_and_marks(CalorRun *run, const CalorStream *stream)
 {
   const CalorEventTable *pauses = calor_stream_events(stream, &calor_event_pause);
@@ -25,9 +42,8 @@ static void read_pauses_and_marks(CalorRun *run, const CalorStream *stream)
     guint64 end_ns = start_ns + g_array_index(pauses->duration_ns, guint64, i);
     CalorTimeSpan pause = { start_ns, MIN(end_ns, run->elapsed_ns) };
     g_array_append_val(run->pauses, pause);
-    run->paused_ns = MIN(run->paused_ns + (pause.end_ns - pause.start_ns), run->elapsed_ns);
   }
-  g_array_sort(run->pauses, compare_times);
+  join_pauses(run);
   const CalorEventTable *marks = calor_stream_events(stream, &calor_event_mark);
   if (marks != NULL)
     g_array_append_vals(run->marks, marks->start_ns->data, marks->n_events);

@@ -1,7 +1,7 @@
 #include "clocks.h"
 #include "run-private.h"
 
-void calor_run_close_pause(CalorRun *run, guint64 time_ns, const CalorTargetUsage *usage)
+void calor_run_write_pause(CalorRun *run, guint64 time_ns)
 {
   const CalorEvent pause = {
     .start_ns = run->pause_start_ns,
@@ -10,6 +10,12 @@ void calor_run_close_pause(CalorRun *run, guint64 time_ns, const CalorTargetUsag
   };
 
   calor_stream_writer_add_event(run->writer, &calor_event_pause, &pause);
+  run->pause_start_ns += pause.duration_ns;
+}
+
+void calor_run_close_pause(CalorRun *run, guint64 time_ns, const CalorTargetUsage *usage)
+{
+  calor_run_write_pause(run, time_ns);
   run->paused_cpu_time_ns +=
       calor_excess(usage->cpu_time_ns + usage->error_ns, run->usage_at_pause.cpu_time_ns);
 }

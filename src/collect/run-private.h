@@ -32,7 +32,9 @@ void calor_run_tell(const CalorRun *run, CalorLogLevel level, const char *format
     G_GNUC_PRINTF(3, 4);
 
 void calor_run_set_paused(CalorRun *run, gboolean paused);
-/* Writes the pause that is going on, as ending at this moment with the target at this usage. */
+/* Writes the pause that is going on, up to this moment. */
+void calor_run_write_pause(CalorRun *run, guint64 time_ns);
+/* Ends it there, with the target at this usage. */
 void calor_run_close_pause(CalorRun *run, guint64 time_ns, const CalorTargetUsage *usage);
 
 /* A CalorControlFunc for a run. */

@@ -115,6 +115,9 @@ static gboolean flush(CalorRun *run, guint64 now_ns)
   g_autoptr(GError) error = NULL;
 
   run->flush_due_ns = now_ns + FLUSH_PERIOD_NS;
+  /* In pieces, so that a live or a killed result has the pause that is still going on. */
+  if (run->is_paused)
+    calor_run_write_pause(run, now_ns);
   if (calor_recorder_flush(run->recorder, now_ns, &error))
     return TRUE;
   run->has_failed_write = TRUE;

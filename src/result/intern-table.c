@@ -1,43 +1,65 @@
 #include "intern-table.h"
 
-static guint32 *find_slot(const CalorInternTable *table, guint64 first, guint64 second)
+/* A slot keeps its key's hash, so that a probe or a move seldom has to fetch the key. */
+struct CalorInternSlot {
+  guint32 hash, id;
+};
+
+static guint32 hash_key(guint64 first, guint64 second)
 {
   guint64 hash = first * 0x9e3779b97f4a7c15U;
   hash = (hash ^ hash >> 29 ^ second) * 0xbf58476d1ce4e5b9U;
-  hash = (hash ^ hash >> 32) * 0x94d049bb133111ebU;
-  for (gsize index = hash >> 32;; index++) {
-    guint32 *slot = &table->slots[index & (table->n_slots - 1)];
-    if (*slot == 0 || (table->keys[*slot].first == first && table->keys[*slot].second == second))
+  return (hash ^ hash >> 32) * 0x94d049bb133111ebU >> 32;
+}
+
+static struct CalorInternSlot *find_slot(const CalorInternTable *table, guint32 hash, CalorKey key)
+{
+  for (gsize index = hash;; index++) {
+    struct CalorInternSlot *slot = &table->slots[index & (table->n_slots - 1)];
+    if (slot->id == 0
+        || (slot->hash == hash && table->keys[slot->id].first == key.first
+            && table->keys[slot->id].second == key.second))
       return slot;
   }
 }
 
 static void grow(CalorInternTable *table)
 {
-  table->n_slots = MAX(16, table->n_slots * 2);
+  g_autofree struct CalorInternSlot *old = table->slots;
+  gsize n_old = table->n_slots;
+  table->n_slots = MAX(16, n_old * 2);
+  table->slots = g_new0(struct CalorInternSlot, table->n_slots);
   table->keys = g_renew(CalorKey, table->keys, table->n_slots / 2 + 1);
   table->keys[0] = (CalorKey){ 0 };
-  g_free(table->slots);
-  table->slots = g_new0(guint32, table->n_slots);
-  for (guint32 id = 1; id <= table->n_keys; id++)
-    *find_slot(table, table->keys[id].first, table->keys[id].second) = id;
+  for (gsize i = 0; i < n_old; i++) {
+    if (old[i].id == 0)
+      continue;
+    gsize index = old[i].hash;
+    while (table->slots[index & (table->n_slots - 1)].id != 0)
+      index++;
+    table->slots[index & (table->n_slots - 1)] = old[i];
+  }
 }
 
 guint32 calor_intern(CalorInternTable *table, guint64 first, guint64 second)
 {
   if (table->n_keys >= table->n_slots / 2)
     grow(table);
-  guint32 *slot = find_slot(table, first, second);
-  if (*slot == 0) {
-    *slot = ++table->n_keys;
-    table->keys[*slot] = (CalorKey){ first, second };
+  CalorKey key = { first, second };
+  guint32 hash = hash_key(first, second);
+  struct CalorInternSlot *slot = find_slot(table, hash, key);
+  if (slot->id == 0) {
+    *slot = (struct CalorInternSlot){ hash, ++table->n_keys };
+    table->keys[slot->id] = key;
   }
-  return *slot;
+  return slot->id;
 }
 
 guint32 calor_intern_lookup(const CalorInternTable *table, guint64 first, guint64 second)
 {
-  return table->n_slots > 0 ? *find_slot(table, first, second) : 0;
+  if (table->n_slots == 0)
+    return 0;
+  return find_slot(table, hash_key(first, second), (CalorKey){ first, second })->id;
 }
 
 void calor_intern_table_clear(CalorInternTable *table)

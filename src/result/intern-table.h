@@ -11,7 +11,7 @@ typedef struct {
 typedef struct {
   CalorKey *keys; /* by id */
   guint32 n_keys;
-  guint32 *slots;
+  struct CalorInternSlot *slots;
   gsize n_slots;
 } CalorInternTable;
 

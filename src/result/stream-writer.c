@@ -5,8 +5,8 @@
 #include "manifest.h"
 #include "stored-names.h"
 
-/* About 50 MB of tables. */
-#define DEFAULT_TABLE_CAP 1500000
+/* About 16 MB of tables. */
+#define DEFAULT_TABLE_CAP 450000
 
 /* Like values stand together on disk, where they compress best. */
 enum {

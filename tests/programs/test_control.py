@@ -69,6 +69,11 @@ def test_live_result_grows():
         wait_until(lambda: under(stacks(), "burn") > 0)
 
 
+def test_live_result_has_its_open_pause():
+    with collecting("sleep", 60, options=["-start-paused"]):
+        wait_until(lambda: summary()["metrics"]["Paused Time"] > 0.5)
+
+
 def test_long_path_and_finished_collection():
     result = Path("é" * 100, "r")
     result.parent.mkdir()
