@@ -54,6 +54,30 @@ int calor_painter_measure(CalorPainter *painter, const char *text)
   return width;
 }
 
+void calor_painter_take_pixels(CalorPainter *painter, guint32 *pixels, int n_rows, GdkRectangle box)
+{
+  static const cairo_user_data_key_t owner;
+  cairo_surface_t *image = cairo_image_surface_create_for_data(
+      (guchar *)pixels, CAIRO_FORMAT_ARGB32, box.width, n_rows, box.width * sizeof *pixels);
+
+  cairo_surface_set_user_data(image, &owner, pixels, g_free);
+  cairo_set_source_surface(painter->cr, image, box.x, box.y);
+  cairo_pattern_set_filter(cairo_get_source(painter->cr), CAIRO_FILTER_NEAREST);
+  if (n_rows < box.height)
+    cairo_pattern_set_extend(cairo_get_source(painter->cr), CAIRO_EXTEND_REPEAT);
+  gdk_cairo_rectangle(painter->cr, &box);
+  cairo_fill(painter->cr);
+  cairo_surface_destroy(image);
+}
+
+guint32 calor_pixel_of(GdkRGBA color)
+{
+  float scale = 255 * color.alpha;
+
+  return (guint32)scale << 24 | (guint32)(color.red * scale) << 16
+         | (guint32)(color.green * scale) << 8 | (guint32)(color.blue * scale);
+}
+
 void calor_painter_clip(CalorPainter *painter, GdkRectangle box)
 {
   cairo_save(painter->cr);

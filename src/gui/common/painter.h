@@ -25,5 +25,12 @@ void calor_painter_outline(CalorPainter *painter, GdkRGBA color, GdkRectangle bo
 int calor_painter_text(CalorPainter *painter, const char *text, CalorTextStyle style,
                        GdkRectangle box);
 int calor_painter_measure(CalorPainter *painter, const char *text);
+
+/* For thousands of thin boxes, which Cairo takes several frames' time to fill one by one. The
+ * pixels are `n_rows` rows of the box's width, and repeat down its height. */
+void calor_painter_take_pixels(CalorPainter *painter, guint32 *pixels, int n_rows,
+                               GdkRectangle box);
+guint32 calor_pixel_of(GdkRGBA color);
+
 /* Until the matching cairo_restore(). */
 void calor_painter_clip(CalorPainter *painter, GdkRectangle box);

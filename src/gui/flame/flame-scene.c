@@ -102,26 +102,63 @@ static void draw_label(const CalorFlameScene *scene, CalorPainter *painter, guin
     calor_painter_text(painter, figure, CALOR_TEXT_DIM, box);
 }
 
-static void draw_frame(const CalorFlameScene *scene, CalorPainter *painter, guint index)
+static gboolean is_match(const CalorFlameScene *scene, const CalorFrameBox *frame)
 {
-  const CalorFrameBox *frame = calor_flame_graph_frame(scene->data->graph, index);
-  GdkRectangle box = calor_flame_scene_box(scene, frame);
-  gboolean is_match = scene->search && calor_flame_search_matches(scene->search, frame->node);
-  gboolean is_faded = scene->search && !is_match;
-  GdkRGBA color;
+  return scene->search && calor_flame_search_matches(scene->search, frame->node);
+}
 
-  if (box.width <= 0)
-    return;
+/* What a search does not match is faded, and so are the callers of the frame that is zoomed to. */
+static GdkRGBA fill_color(const CalorFlameScene *scene, guint index, const CalorFrameBox *frame)
+{
+  GdkRGBA color = frame_color(scene, index, frame->node);
+
+  if (is_match(scene, frame))
+    return scene->data->changes
+               ? color
+               : calor_palette_mix(CALOR_COLOR_BACKGROUND, CALOR_COLOR_HIGHLIGHT, 0.5);
+  if (scene->search)
+    color.alpha = 0.3f;
+  else if (frame->end - frame->start > calor_canvas_viewport(scene->canvas)->span * 1.0001)
+    color.alpha = 0.5f;
+  return color;
+}
+
+static GdkRectangle inner_box(const CalorFlameScene *scene, const CalorFrameBox *frame)
+{
+  GdkRectangle box = calor_flame_scene_box(scene, frame);
+
   box.height--;
   box.width -= box.width >= MIN_WIDTH_FOR_GAP;
-  color = frame_color(scene, index, frame->node);
-  if (is_faded)
-    color.alpha = 0.25f;
-  else if (frame->end - frame->start > calor_canvas_viewport(scene->canvas)->span * 1.0001)
-    color.alpha = 0.55f;
-  calor_painter_fill(painter, color, box);
+  return box;
+}
+
+static void fill_level(const CalorFlameScene *scene, CalorPainter *painter, guint first, guint end)
+{
+  guint32 *pixels = g_new0(guint32, painter->width);
+  GdkRectangle box = { 0 };
+
+  for (guint i = first; i < end; i++) {
+    const CalorFrameBox *frame = calor_flame_graph_frame(scene->data->graph, i);
+    guint32 pixel = calor_pixel_of(fill_color(scene, i, frame));
+
+    box = inner_box(scene, frame);
+    for (int x = box.x; x < MIN(box.x + box.width, painter->width); x++)
+      pixels[x] = pixel;
+  }
+  calor_painter_take_pixels(painter, pixels, 1,
+                            (GdkRectangle){ 0, box.y, painter->width, box.height });
+}
+
+static void decorate(const CalorFlameScene *scene, CalorPainter *painter, guint index)
+{
+  const CalorFrameBox *frame = calor_flame_graph_frame(scene->data->graph, index);
+  GdkRectangle box = inner_box(scene, frame);
+  CalorTextStyle style = CALOR_TEXT_PLAIN;
+
+  if (scene->search)
+    style = is_match(scene, frame) ? CALOR_TEXT_BOLD : CALOR_TEXT_DIM;
   if (box.width >= MIN_LABEL_WIDTH)
-    draw_label(scene, painter, index, box, is_faded ? CALOR_TEXT_DIM : is_match * CALOR_TEXT_BOLD);
+    draw_label(scene, painter, index, box, style);
   if (frame->node == scene->cursor)
     calor_painter_outline(painter, calor_palette_color(CALOR_COLOR_TEXT), box, 2);
   else if (frame->depth > 0 && calor_row_group(frame->node).id == scene->selected_function)
@@ -132,12 +169,14 @@ void calor_flame_scene_draw(const CalorFlameScene *scene, CalorPainter *painter)
 {
   const CalorFlameGraph *graph = scene->data ? scene->data->graph : NULL;
   guint n_levels = graph ? calor_flame_graph_n_levels(graph) : 0;
-  guint first = MIN(depth_at(scene, 0), n_levels);
-  guint end = MIN(depth_at(scene, painter->height) + 1, n_levels);
 
-  if (!graph)
-    return;
-  for (guint i = g_array_index(graph->level_starts, guint, first);
-       i < g_array_index(graph->level_starts, guint, end); i++)
-    draw_frame(scene, painter, i);
+  for (guint depth = depth_at(scene, 0);
+       depth < n_levels && depth <= depth_at(scene, painter->height); depth++) {
+    guint first = g_array_index(graph->level_starts, guint, depth);
+    guint end = g_array_index(graph->level_starts, guint, depth + 1);
+
+    fill_level(scene, painter, first, end);
+    for (guint i = first; i < end; i++)
+      decorate(scene, painter, i);
+  }
 }

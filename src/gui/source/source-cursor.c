@@ -187,8 +187,14 @@ static void on_row_activated(CalorSourceView *self, CalorCodeText *text)
   g_array_append_val(self->jumps, row);
 }
 
+/* These come before the text view takes BackSpace, and the paned F8. */
 static gboolean on_key(CalorSourceView *self, guint key, guint code, GdkModifierType state)
 {
+  if (key == GDK_KEY_F8) {
+    gtk_widget_activate_action(GTK_WIDGET(self),
+                               state & GDK_SHIFT_MASK ? "source.hotter" : "source.cooler", NULL);
+    return GDK_EVENT_STOP;
+  }
   if (key != GDK_KEY_BackSpace || self->jumps->len == 0)
     return GDK_EVENT_PROPAGATE;
   calor_code_text_go_to(self->active, g_array_index(self->jumps, guint, self->jumps->len - 1));

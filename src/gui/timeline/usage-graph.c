@@ -7,14 +7,6 @@ typedef struct {
   gint16 effective, running, all;
 } Column;
 
-static guint32 premultiplied(GdkRGBA color, float alpha)
-{
-  float scale = 255 * alpha;
-
-  return (guint32)scale << 24 | (guint32)(color.red * scale) << 16
-         | (guint32)(color.green * scale) << 8 | (guint32)(color.blue * scale);
-}
-
 /* Whatever ran at all gets a pixel. */
 static gint16 height_of(float cpus, float pixels_per_cpu, int max_height)
 {
@@ -30,9 +22,9 @@ static const CalorBucket *bucket_at(const CalorUsageGraph *graph, int x)
 
 static void fill_columns(const CalorUsageGraph *graph, guint32 *pixels, int width, int height)
 {
-  guint32 running = premultiplied(calor_palette_color(CALOR_COLOR_RUNNING), 1);
-  guint32 wasted = premultiplied(calor_palette_color(CALOR_COLOR_WASTED), 1);
-  guint32 left_out = premultiplied(calor_palette_color(CALOR_COLOR_FILTERED_OUT), 1);
+  guint32 running = calor_pixel_of(calor_palette_color(CALOR_COLOR_RUNNING));
+  guint32 wasted = calor_pixel_of(calor_palette_color(CALOR_COLOR_WASTED));
+  guint32 left_out = calor_pixel_of(calor_palette_color(CALOR_COLOR_FILTERED_OUT));
   g_autofree Column *columns = g_new(Column, width);
   float scale = height / graph->full_cpus;
 
@@ -65,7 +57,8 @@ static void fill_band(const CalorUsageGraph *graph, guint32 *pixels, int width, 
     const CalorBucket *bucket = bucket_at(graph, x);
     float share = MIN(bucket->highlighted / MAX(bucket->all, 1), 1);
 
-    pixels[x] = share > 1e-4f ? premultiplied(color, 0.15f + 0.85f * share) : 0;
+    color.alpha = share > 1e-4f ? 0.15f + 0.85f * share : 0;
+    pixels[x] = calor_pixel_of(color);
   }
   for (int y = 1; y < height; y++)
     memcpy(pixels + (gsize)y * width, pixels, width * sizeof *pixels);
@@ -74,17 +67,9 @@ static void fill_band(const CalorUsageGraph *graph, guint32 *pixels, int width, 
 void calor_usage_graph_draw(const CalorUsageGraph *graph, CalorPainter *painter)
 {
   int width = graph->box.width, height = graph->box.height, band_height = graph->band_height;
-  cairo_surface_t *image = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, width, height);
-  guint32 *pixels = (guint32 *)cairo_image_surface_get_data(image);
+  guint32 *pixels = g_new(guint32, (gsize)width * height);
 
-  if (pixels) {
-    fill_columns(graph, pixels, width, height - band_height);
-    fill_band(graph, pixels + (gsize)(height - band_height) * width, width, band_height);
-    cairo_surface_mark_dirty(image);
-    cairo_set_source_surface(painter->cr, image, graph->box.x, graph->box.y);
-    cairo_pattern_set_filter(cairo_get_source(painter->cr), CAIRO_FILTER_NEAREST);
-    gdk_cairo_rectangle(painter->cr, &graph->box);
-    cairo_fill(painter->cr);
-  }
-  cairo_surface_destroy(image);
+  fill_columns(graph, pixels, width, height - band_height);
+  fill_band(graph, pixels + (gsize)(height - band_height) * width, width, band_height);
+  calor_painter_take_pixels(painter, pixels, height, graph->box);
 }

@@ -1,5 +1,4 @@
-/* Draws buckets as stacked columns. It writes pixels, since Cairo takes
- * many frames' time to fill a path of so many rectangles. */
+/* Draws buckets as stacked columns. */
 #pragma once
 
 #include "painter.h"
