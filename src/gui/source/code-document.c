@@ -27,7 +27,14 @@ static CalorListing *list(const CalorCodeRequest *request, guint side)
 
 static gboolean has_function(const CalorListing *listing)
 {
-  return listing->instructions->len > 0 || listing->first_line > 0;
+  return listing->instructions->len > 0 || listing->hottest_line > 0;
+}
+
+guint32 calor_place_file(const CalorProfile *profile, const CalorPlace *place)
+{
+  if (place->line)
+    return calor_profile_line_file(profile, place->line);
+  return place->function ? calor_profile_function(profile, place->function)->file : 0;
 }
 
 static void add_inlined_item(CalorCodeDocument *document, guint32 function, guint32 file)
@@ -49,7 +56,7 @@ static void add_inlined(CalorCodeDocument *document, GHashTable *seen, const Cal
                         const CalorListingInstruction *instruction)
 {
   const CalorPlace *place = instruction ? &instruction->place : NULL;
-  guint32 file = place && place->line ? calor_profile_line_file(document->profile, place->line) : 0;
+  guint32 file = place ? calor_place_file(document->profile, place) : 0;
 
   if (!file || (place->function == listing->function && file == listing->file)
       || g_hash_table_size(seen) == MAX_INLINED_ITEMS)

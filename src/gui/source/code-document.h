@@ -38,6 +38,10 @@ gpointer calor_code_document_load(gpointer request, GCancellable *cancellable, G
 void calor_code_request_free(gpointer request);
 void calor_code_document_free(gpointer document);
 
+/* Where the code of an instruction was written: its file, which may be 0. Only a line with time has
+ * an id, so the file of any other is taken to be its function's. */
+guint32 calor_place_file(const CalorProfile *profile, const CalorPlace *place);
+
 /* The figures of a line, given its number on each side, with 0 for a side that lacks it. NULL when
  * all do. */
 char *calor_code_document_describe_line(const CalorCodeDocument *document, const guint32 *numbers);

@@ -24,21 +24,16 @@ static const CalorCodeRow *current_row(CalorCodeText *text)
   return calor_code_sheet_row(calor_code_text_get_sheet(text), calor_code_text_get_current(text));
 }
 
-/* The current instruction of the side that the user is on, if it was inlined from elsewhere. */
+/* That of the current instruction of the side that the user is on, if it is in other code. */
 static const CalorPlace *inlined_place(CalorSourceView *self)
 {
   guint side = side_of(self, self->active);
   const CalorCodeRow *row = current_row(assembly_of(self, side));
   const CalorListing *listing = self->document->sides[side].listing;
   const CalorPlace *place = row && row->instruction ? &row->instruction->place : NULL;
-  const CalorProfile *profile = self->document->profile;
-  guint32 file = place && place->line ? calor_profile_line_file(profile, place->line) : 0;
+  guint32 file = place ? calor_place_file(self->document->profile, place) : 0;
 
-  if (!file
-      || (file == listing->file
-          && calor_profile_line_number(profile, place->line, listing->result) == row->number))
-    return NULL;
-  return place;
+  return file && (file != listing->file || place->function != listing->function) ? place : NULL;
 }
 
 static void update_inlined_button(CalorSourceView *self)
@@ -53,9 +48,10 @@ static void update_inlined_button(CalorSourceView *self)
   if (!place)
     return;
   name = g_filename_display_basename(
-      calor_profile_file_path(profile, calor_profile_line_file(profile, place->line)));
-  label = g_strdup_printf(_("Go to %s:%u"), name,
-                          calor_profile_line_number(profile, place->line, result));
+      calor_profile_file_path(profile, calor_place_file(profile, place)));
+  label = place->line ? g_strdup_printf(_("Go to %s:%u"), name,
+                                        calor_profile_line_number(profile, place->line, result))
+                      : g_strdup_printf(_("Go to %s"), name);
   gtk_button_set_label(GTK_BUTTON(self->inlined_button), label);
 }
 
