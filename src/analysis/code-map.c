@@ -39,19 +39,42 @@ GArray *calor_routine_decode(const CalorImage *image, const CalorRoutine *routin
   return decoded;
 }
 
+guint64 calor_code_shape(GArray *instructions)
+{
+  guint64 hash = instructions->len;
+  for (guint i = 0; i < instructions->len; i++) {
+    const CalorInstruction *instruction = &g_array_index(instructions, CalorInstruction, i);
+    hash = (hash ^ (instruction->size + 16 * instruction->flow)) * 0x100000001b3U;
+  }
+  return hash;
+}
+
+CalorKey calor_code_origin(const CalorProfile *profile, const CalorImage *image,
+                           const CalorRoutine *routine, GArray *decoded)
+{
+  if (profile->n_results == 1 || decoded == NULL)
+    return (CalorKey){ image->build, 0 };
+  guint32 function = image->functions[routine->function];
+  return (CalorKey){ calor_pack_ids(function, calor_code_shape(decoded)), routine->elf_address };
+}
+
 static void assign(CalorCodeGroups *groups, const CalorProfile *profile, guint32 id,
-                   guint64 elf_address)
+                   CalorKey origin, guint64 elf_address)
 {
   const CalorAddress *address = calor_address(profile, id);
+  const CalorImage *image = address->image;
   guint32 function = calor_site(profile, address->first_site)->function;
-  groups->of_address[id] = address->image != NULL
-                               ? calor_intern(&groups->keys, address->image->build, elf_address)
-                               : calor_intern(&groups->keys, 0, function);
-  if (groups->of_address[id] == groups->labels->len)
-    g_ptr_array_add(groups->labels,
-                    address->image != NULL
-                        ? g_strdup_printf("0x%lx", elf_address)
-                        : g_strdup(calor_profile_function(profile, function)->name));
+  guint32 group = image != NULL
+                      ? calor_intern(&groups->keys, origin.first, elf_address - origin.second)
+                      : calor_intern(&groups->keys, 0, function);
+  groups->of_address[id] = group;
+  g_ptr_array_set_size(groups->labels, (int)groups->keys.n_keys + 1);
+  char **label = (char **)&groups->labels->pdata[group];
+  if (*label == NULL || (image != NULL && image->result + 1 == profile->n_results)) {
+    g_free(*label);
+    *label = image != NULL ? g_strdup_printf("0x%lx", elf_address)
+                           : g_strdup(calor_profile_function(profile, function)->name);
+  }
 }
 
 static int compare_routines(gconstpointer a, gconstpointer b, gpointer profile)
@@ -69,8 +92,11 @@ static void map_routine(CalorCodeMap *map, const CalorProfile *profile, const gu
   g_autofree guint32 *blocks = NULL;
   g_autoptr(GArray) decoded =
       first->routine ? calor_routine_decode(first->image, first->routine, FALSE, &blocks) : NULL;
+  CalorKey origin = { 0 };
   for (guint i = 0; i < n_ids; i++) {
     const CalorAddress *address = calor_address(profile, ids[i]);
+    if (address->image != NULL && (i == 0 || decoded == NULL))
+      origin = calor_code_origin(profile, address->image, address->routine, decoded);
     guint64 instruction_address = address->elf_address;
     guint64 block_address = address->elf_address;
     if (decoded != NULL) {
@@ -81,8 +107,8 @@ static void map_routine(CalorCodeMap *map, const CalorProfile *profile, const gu
         at--;
       block_address = g_array_index(decoded, CalorInstruction, at).elf_address;
     }
-    assign(&map->instructions, profile, ids[i], instruction_address);
-    assign(&map->blocks, profile, ids[i], block_address);
+    assign(&map->instructions, profile, ids[i], origin, instruction_address);
+    assign(&map->blocks, profile, ids[i], origin, block_address);
   }
 }
 

@@ -11,8 +11,16 @@ GArray *calor_routine_decode(const CalorImage *image, const CalorRoutine *routin
 /* The index of the instruction that holds an address of that routine. */
 guint calor_instruction_at(GArray *instructions, guint64 elf_address);
 
+/* A hash of the instructions' sizes and flow, which moving the code keeps. */
+guint64 calor_code_shape(GArray *instructions);
+
+/* An address of this code has the key (first, address - second). In a comparison, that is the same
+ * for the same instruction of a function that a rebuild only moved. `decoded` may be NULL. */
+CalorKey calor_code_origin(const CalorProfile *profile, const CalorImage *image,
+                           const CalorRoutine *routine, GArray *decoded);
+
 typedef struct {
-  CalorInternTable keys; /* a build and an address; or 0 and a function that has no address */
+  CalorInternTable keys; /* see calor_code_origin(); or 0 and a function that has no address */
   guint32 *of_address;   /* by the profile's address */
   GPtrArray *labels;     /* by id */
 } CalorCodeGroups;

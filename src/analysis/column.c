@@ -16,6 +16,9 @@ static gboolean lists(const CalorAttribute *attributes, CalorAttribute attribute
 
 static CalorCell own_attribute(const CalorRow *row, CalorAttribute attribute)
 {
+  if ((attribute == CALOR_ATTRIBUTE_FUNCTION && row->has_many_functions)
+      || (attribute == CALOR_ATTRIBUTE_MODULE && row->has_many_modules))
+    return (CalorCell){ "[Several]", NAN };
   return calor_group_attribute(row->tree->profile, row->group,
                                row->tree->view->nodes[row->node].site, attribute);
 }

@@ -36,14 +36,18 @@ static char *cpu_count(const CalorProfile *profile, guint result)
   return g_strdup_printf("%u", profile->is_scaling_study ? 0 : profile->sides[result].info.n_cpus);
 }
 
-static char *coverage(const CalorProfile *profile, guint result)
+static char *coverage(const CalorProfile *profile, guint index)
 {
-  const CalorRun *run = &profile->sides[result].info.runs[0];
-  if (run->end_reason > CALOR_END_SIGNALED || !run->has_ended)
-    return g_strdup(_("ended early"));
-  if (profile->sides[result].info.target_failure != NULL)
+  const CalorResult *result = &profile->sides[index].info;
+  gboolean was_paused = FALSE;
+  for (const CalorRun *run = result->runs; run < result->runs + result->n_runs; run++) {
+    if (run->end_reason > CALOR_END_SIGNALED || !run->has_ended)
+      return g_strdup(_("ended early"));
+    was_paused |= run->paused_ns > 0;
+  }
+  if (result->target_failure != NULL)
     return g_strdup(_("failed"));
-  return g_strdup(run->paused_ns > 0 ? _("partly paused") : _("ran to its end"));
+  return g_strdup(was_paused ? _("partly paused") : _("ran to its end"));
 }
 
 static const struct {

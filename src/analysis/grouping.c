@@ -205,10 +205,10 @@ CalorCell calor_group_attribute(const CalorProfile *profile, CalorGroup group, g
   }
   const CalorActor *actor = actor_of(profile, group);
   if (attribute == CALOR_ATTRIBUTE_PROCESS)
-    return text_cell(actor->ordinal != 0 ? actor->process_name : actor->name);
+    return text_cell(actor->process_name);
   if (attribute == CALOR_ATTRIBUTE_THREAD)
     return text_cell(actor->label);
-  return number_cell(actor->ordinal != 0, actor->number);
+  return number_cell(actor->is_known, actor->number);
 }
 
 static char *line_label(const CalorProfile *profile, guint32 line, gboolean with_path)
@@ -272,8 +272,7 @@ static gboolean entity_answers_to(const CalorEntity *entity, CalorGrouping group
     return g_str_equal(file->name, text) || g_str_equal(file->info.path, text);
   default:
     return g_str_equal(actor->label, text) || g_str_equal(actor->name, text)
-           || (grouping != CALOR_BY_PROCESS && actor->ordinal != 0
-               && is_number(text, actor->number));
+           || (grouping != CALOR_BY_PROCESS && actor->is_known && is_number(text, actor->number));
   }
 }
 

@@ -202,10 +202,10 @@ static char *name_target(const CalorInstruction *instruction, const char *name)
   return g_strdup_printf("%.*s %s", (int)(operand - instruction->text), instruction->text, name);
 }
 
-static CalorRow *address_row(const Builder *builder, const CalorImage *image, guint64 elf_address)
+static CalorRow *address_row(const Builder *builder, CalorKey origin, guint64 elf_address)
 {
   const CalorCodeGroups *groups = calor_code_groups(builder->profile, CALOR_BY_ADDRESS);
-  guint32 id = calor_intern_lookup(&groups->keys, image->build, elf_address);
+  guint32 id = calor_intern_lookup(&groups->keys, origin.first, elf_address - origin.second);
   return g_hash_table_lookup(builder->address_rows, GUINT_TO_POINTER(id));
 }
 
@@ -217,13 +217,14 @@ static guint32 add_instructions(Builder *builder, const Host *host, guint32 n_bl
   g_autoptr(GArray) decoded = calor_routine_decode(host->image, routine, TRUE, &blocks);
   if (decoded == NULL)
     return 0;
+  CalorKey origin = calor_code_origin(builder->profile, host->image, routine, decoded);
   for (guint i = 0; i < decoded->len; i++) {
     const CalorInstruction *raw = &g_array_index(decoded, CalorInstruction, i);
     CalorListingInstruction instruction = {
       raw->elf_address,
       .block = n_blocks_before + blocks[i],
       .routine = host->image->functions[routine->function],
-      .row = address_row(builder, host->image, raw->elf_address),
+      .row = address_row(builder, origin, raw->elf_address),
     };
     if (!place_instruction(builder, host, &instruction))
       continue;

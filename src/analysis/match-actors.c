@@ -2,45 +2,67 @@
  * were different: by name and order of start. */
 #include "profile-private.h"
 
+/* The launched program is itself under any name, and so are the threads that bear its name. */
 static char *actor_names(gconstpointer entity)
 {
   const CalorActor *actor = entity;
-  return g_strconcat(actor->process_name, "\n", actor->name, NULL);
-}
-
-/* For a program that was renamed. */
-static char *actor_ordinal(gconstpointer entity)
-{
-  const CalorActor *actor = entity;
-  return actor->ordinal != 0 ? g_strdup_printf("%u", actor->ordinal) : NULL;
+  gboolean has_own_name = !g_str_equal(actor->name, actor->process_name);
+  return g_strconcat(actor->is_program ? "\n" : actor->process_name, "\n",
+                     has_own_name ? actor->name : "", NULL);
 }
 
 static const CalorMatchRule rules[] = {
   { CALOR_MATCH_IN_ORDER, actor_names },
-  { CALOR_MATCH_UNIQUE, actor_ordinal },
   { CALOR_MATCH_END },
 };
 
-/* Returns what the threads of one such actor have in common. */
-static char *describe(CalorActor *actor, const CalorStream *stream, guint32 id,
-                      CalorGrouping grouping)
+static const CalorThreadInfo *thread_info(const CalorStream *stream, guint32 thread)
 {
-  const CalorThreadInfo *thread = &g_array_index(stream->threads, CalorThreadInfo, id);
+  return &g_array_index(stream->threads, CalorThreadInfo, thread);
+}
+
+/* For each thread, the first thread that had its TID, or its PID, with no break in between. The
+ * numbers themselves recur. */
+static guint32 *find_founders(const CalorStream *stream, gboolean of_process)
+{
+  guint32 *founders = g_new0(guint32, stream->threads->len);
+  g_autofree guint32 *first_threads = g_new0(guint32, stream->processes->len);
+  for (guint32 id = 1; id < stream->threads->len; id++) {
+    const CalorThreadInfo *thread = thread_info(stream, id);
+    guint32 earlier = of_process ? first_threads[thread->process] : 0;
+    if (earlier == 0) {
+      earlier = thread->continues;
+      first_threads[thread->process] = id;
+    }
+    founders[id] = earlier != 0 ? founders[earlier] : id;
+  }
+  return founders;
+}
+
+static CalorActor describe(const CalorProfile *profile, const CalorRunData *run, guint32 id,
+                           CalorGrouping grouping)
+{
+  /* The kernel keeps this much of a program's name. */
+  const gsize name_length = 15;
+  const CalorThreadInfo *thread = thread_info(run->stream, id);
   const CalorProcessInfo *process =
-      &g_array_index(stream->processes, CalorProcessInfo, thread->process);
+      &g_array_index(run->stream->processes, CalorProcessInfo, thread->process);
+  const char *program = profile->sides[run->result].info.manifest->command[0];
   gboolean is_thread = grouping == CALOR_BY_THREAD || grouping == CALOR_BY_THREAD_ID;
-  actor->process_name = process->name;
-  actor->name = is_thread && thread->name[0] != '\0' ? thread->name : process->name;
-  actor->number = is_thread ? thread->tid : process->pid;
-  if (grouping == CALOR_BY_PROCESS)
-    return g_strdup(process->name);
-  return g_strdup_printf("%u", grouping == CALOR_BY_THREAD ? id : actor->number);
+  return (CalorActor){
+    .name = is_thread && thread->name[0] != '\0' ? thread->name : process->name,
+    .process_name = process->name,
+    .number = is_thread ? thread->tid : process->pid,
+    .is_known = TRUE,
+    .is_program =
+        program != NULL && strncmp(calor_base_name(program), process->name, name_length) == 0,
+  };
 }
 
 static const char *make_label(CalorProfile *profile, const CalorActor *actor,
                               CalorGrouping grouping)
 {
-  if (grouping == CALOR_BY_PROCESS || actor->ordinal == 0)
+  if (grouping == CALOR_BY_PROCESS || !actor->is_known)
     return actor->name;
   return calor_profile_printf(profile, "%s (%s: %u)", actor->name,
                               grouping == CALOR_BY_PROCESS_ID ? "PID" : "TID", actor->number);
@@ -52,26 +74,28 @@ static void match_kind(CalorProfile *profile, CalorRunData *run, guint kind)
   guint n_threads = run->stream->threads->len;
   CalorActor *storage = calor_profile_alloc(profile, n_threads, sizeof *storage);
   g_autofree CalorActor **of_thread = g_new(CalorActor *, n_threads);
-  g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GPtrArray) actors = g_ptr_array_new();
 
+  g_autofree guint32 *founders = find_founders(run->stream, grouping == CALOR_BY_PROCESS_ID);
+
   /* Thread 0 has the time that belongs to no known thread. */
-  storage[0] = (CalorActor){ .name = "[Unknown]", .process_name = "" };
+  storage[0] = (CalorActor){ .name = "[Unknown]", .process_name = "[Unknown]" };
   of_thread[0] = &storage[0];
   g_ptr_array_add(actors, &storage[0]);
   for (guint32 id = 1; id < n_threads; id++) {
-    g_autofree char *key = describe(&storage[id], run->stream, id, grouping);
-    of_thread[id] = g_hash_table_lookup(by_key, key);
-    if (of_thread[id] != NULL) {
-      /* After an exec, a process goes by its new name. */
-      of_thread[id]->name = storage[id].name;
-      of_thread[id]->process_name = storage[id].process_name;
-      continue;
+    CalorActor actor = describe(profile, run, id, grouping);
+    guint32 first = grouping == CALOR_BY_THREAD ? id : founders[id];
+    if (grouping == CALOR_BY_PROCESS) {
+      if (!g_hash_table_contains(by_name, actor.name))
+        g_hash_table_insert(by_name, (gpointer)actor.name, GUINT_TO_POINTER(id));
+      first = GPOINTER_TO_UINT(g_hash_table_lookup(by_name, actor.name));
     }
-    of_thread[id] = &storage[id];
-    storage[id].ordinal = actors->len;
-    g_hash_table_insert(by_key, g_steal_pointer(&key), &storage[id]);
-    g_ptr_array_add(actors, &storage[id]);
+    if (first == id)
+      g_ptr_array_add(actors, &storage[id]);
+    /* After an exec, a process goes by its new name. */
+    of_thread[id] = &storage[first];
+    storage[first] = actor;
   }
   for (guint i = 0; i < actors->len; i++) {
     CalorActor *actor = actors->pdata[i];

@@ -1,6 +1,6 @@
 /* Gives a result's modules, source files and functions the ids that they have in earlier results.
  */
-#include "disassembler.h"
+#include "code-map.h"
 #include "line-map.h"
 #include "system-code.h"
 
@@ -171,10 +171,20 @@ static void match_files(CalorProfile *profile, const CalorSide *side)
 static char *function_identity(gconstpointer entity)
 {
   const CalorFunctionEntity *function = entity;
-  gboolean by_address = function->discriminator != 0 || function->is_nameless;
+  const CalorFunctionInfo *stored = function->stored;
+  gboolean by_address = stored->discriminator != 0 || function->is_nameless;
   return g_strdup_printf("%u %u %u %s %lx %s\n%s", function->info.module, function->info.file,
-                         function->line, by_address ? function->image->info.key : "",
-                         function->discriminator, function->info.name, function->info.full_name);
+                         function->line, by_address ? function->entity.build : "",
+                         stored->discriminator, stored->name, stored->full_name);
+}
+
+/* It holds even when the source was edited between two runs of the build. */
+static char *function_in_build(gconstpointer entity)
+{
+  const CalorFunctionEntity *function = entity;
+  const CalorFunctionInfo *stored = function->stored;
+  return g_strdup_printf("%s %u %u %lx %s\n%s", function->entity.build, function->info.file,
+                         stored->line, stored->discriminator, stored->name, stored->full_name);
 }
 
 static char *name_key(const CalorFunctionEntity *function, const char *name, gboolean with_module,
@@ -211,30 +221,29 @@ static char *signature_anywhere(gconstpointer entity)
   return name_key(entity, ((const CalorFunctionEntity *)entity)->info.full_name, FALSE, TRUE);
 }
 
-/* Code with no name is known by the sizes and the flow of its instructions, which a move keeps. */
 static char *code_shape(gconstpointer entity)
 {
   const CalorFunctionEntity *function = entity;
-  const CalorRoutine *routine = function->is_nameless ? function->routine : NULL;
-  const guint8 *code = routine ? calor_symbol_table_code(function->image->symbols, routine) : NULL;
-  g_autoptr(GArray) decoded = code ? calor_disassemble(function->image->info.architecture, code,
-                                                       routine->size, routine->elf_address, FALSE)
-                                   : NULL;
-  if (decoded == NULL)
+  if (!function->is_nameless || function->routine == NULL)
     return NULL;
-  guint64 hash = 0;
-  for (guint i = 0; i < decoded->len; i++) {
-    const CalorInstruction *instruction = &g_array_index(decoded, CalorInstruction, i);
-    hash = (hash ^ (instruction->size + 16 * instruction->flow)) * 0x100000001b3U;
-  }
-  return g_strdup_printf("%u %u %lx", function->info.module, routine->size, hash);
+  g_autofree guint32 *blocks = NULL;
+  g_autoptr(GArray) decoded =
+      calor_routine_decode(function->image, function->routine, FALSE, &blocks);
+  return decoded != NULL
+             ? g_strdup_printf("%u %lx", function->info.module, calor_code_shape(decoded))
+             : NULL;
 }
 
 static const CalorMatchRule function_rules[] = {
-  { CALOR_MATCH_UNIQUE, function_identity },   { CALOR_MATCH_UNIQUE, signature_in_file },
-  { CALOR_MATCH_UNIQUE, signature_in_module }, { CALOR_MATCH_UNIQUE, name_in_file },
-  { CALOR_MATCH_UNIQUE, name_in_module },      { CALOR_MATCH_UNIQUE, signature_anywhere },
-  { CALOR_MATCH_UNIQUE, code_shape },          { CALOR_MATCH_END },
+  { CALOR_MATCH_UNIQUE, function_in_build },
+  { CALOR_MATCH_UNIQUE, function_identity },
+  { CALOR_MATCH_UNIQUE, signature_in_file },
+  { CALOR_MATCH_UNIQUE, signature_in_module },
+  { CALOR_MATCH_UNIQUE, name_in_file },
+  { CALOR_MATCH_UNIQUE, name_in_module },
+  { CALOR_MATCH_UNIQUE, signature_anywhere },
+  { CALOR_MATCH_UNIQUE, code_shape },
+  { CALOR_MATCH_END },
 };
 
 static CalorFunctionEntity describe_function(CalorProfile *profile, const CalorImage *image,
@@ -242,6 +251,7 @@ static CalorFunctionEntity describe_function(CalorProfile *profile, const CalorI
 {
   guint32 file = image->files[stored->file];
   return (CalorFunctionEntity){
+    .entity.build = image->info.key,
     .info = { stored->name, stored->full_name, image->module->entity.id, file,
               .is_system = image->module->is_system },
     .line = file != 0 && stored->line != 0
@@ -249,7 +259,7 @@ static CalorFunctionEntity describe_function(CalorProfile *profile, const CalorI
                 : 0,
     .is_nameless = g_str_has_prefix(stored->name, NAMELESS_PREFIX),
     .image = image,
-    .discriminator = stored->discriminator,
+    .stored = stored,
   };
 }
 

@@ -36,7 +36,13 @@ static GHashTable *by_key(GPtrArray *entities, const CalorMatchRule *rule)
   return lists;
 }
 
-static void match_by_key(GPtrArray *olds, GPtrArray *newcomers, const CalorMatchRule *rule)
+static gboolean are_of_one_build(const CalorEntity *old, const CalorEntity *newcomer)
+{
+  return old->build != NULL && g_strcmp0(old->build, newcomer->build) == 0;
+}
+
+static void match_by_key(GPtrArray *olds, GPtrArray *newcomers, const CalorMatchRule *rule,
+                         gboolean is_first_rule)
 {
   g_autoptr(GHashTable) old_lists = by_key(olds, rule);
   g_autoptr(GHashTable) new_lists = by_key(newcomers, rule);
@@ -48,8 +54,10 @@ static void match_by_key(GPtrArray *olds, GPtrArray *newcomers, const CalorMatch
     GPtrArray *old_list = g_hash_table_lookup(old_lists, key);
     if (old_list == NULL || (rule->kind == CALOR_MATCH_UNIQUE && old_list->len + new_list->len > 2))
       continue;
-    for (guint i = 0; i < MIN(old_list->len, new_list->len); i++)
-      link_entities(old_list->pdata[i], new_list->pdata[i]);
+    for (guint i = 0; i < MIN(old_list->len, new_list->len); i++) {
+      if (is_first_rule || !are_of_one_build(old_list->pdata[i], new_list->pdata[i]))
+        link_entities(old_list->pdata[i], new_list->pdata[i]);
+    }
   }
 }
 
@@ -90,7 +98,7 @@ void calor_match(GPtrArray *known, GPtrArray *newcomers, const CalorMatchRule *r
     if (rule->kind == CALOR_MATCH_BY_MEMBERS)
       match_by_members(olds, left);
     else
-      match_by_key(olds, left, rule);
+      match_by_key(olds, left, rule, rule == rules);
   }
   for (guint i = 0; i < newcomers->len; i++) {
     CalorEntity *newcomer = newcomers->pdata[i];

@@ -7,7 +7,8 @@
 typedef struct CalorEntity {
   guint32 id;
   struct CalorEntity *previous, *next; /* the same thing in other results */
-  GPtrArray *members;                  /* names, for CALOR_MATCH_BY_MEMBERS; may be NULL */
+  const char *build;  /* two of one build are the same by the first rule or not at all; or NULL */
+  GPtrArray *members; /* names, for CALOR_MATCH_BY_MEMBERS; may be NULL */
 } CalorEntity;
 
 typedef enum {

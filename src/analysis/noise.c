@@ -57,7 +57,7 @@ static GArray *find_yardsticks(const CalorProfile *profile, const double *times_
     double n_samples = FULL_WEIGHT_SAMPLES;
     for (guint result = 0; result < 2; result++) {
       means_s[result] =
-          calor_spread(own_s + profile->sides[result].first_run, 1, NULL, n_runs(profile, result))
+          calor_spread(own_s + profile->sides[result].first_run, NULL, n_runs(profile, result))
               .mean;
       n_samples = fmin(n_samples,
                        means_s[result] / fmax(calor_run_data(profile, result, 0)->sample_s, 1e-9));
@@ -83,27 +83,28 @@ static double run_slowness(GArray *yardsticks, guint run)
   return exp(calor_weighted_median(ratios, yardsticks->len));
 }
 
-/* Of the difference of the two means. A result of one run is taken to vary like the other. */
+/* Of the difference of the two means. The results are taken to vary alike, since a few runs on one
+ * side say little about that side. */
 static double standard_error(const CalorProfile *profile, const CalorSpread spreads[2])
 {
-  double variance = 0;
-  for (guint result = 0; result < 2; result++)
-    variance += spreads[n_runs(profile, result) > 1 ? result : 1 - result].variance
-                / n_runs(profile, result);
-  return sqrt(variance);
+  double n_first = n_runs(profile, 0);
+  double n_second = n_runs(profile, 1);
+  double squares = (n_first - 1) * spreads[0].variance + (n_second - 1) * spreads[1].variance;
+  return sqrt(squares / fmax(n_first + n_second - 2, 1) * (1 / n_first + 1 / n_second));
 }
 
 /* When most code changed its speed by more than the machine can, the program is what changed. */
-static double find_drift(const CalorProfile *profile, const CalorNoise *noise)
+static void find_drift(const CalorProfile *profile, CalorNoise *noise)
 {
   CalorSpread spreads[2];
   for (guint result = 0; result < 2; result++)
-    spreads[result] = calor_spread(noise->slowness + profile->sides[result].first_run, 1, NULL,
+    spreads[result] = calor_spread(noise->slowness + profile->sides[result].first_run, NULL,
                                    n_runs(profile, result));
   double limit = CALOR_MACHINE_SWING;
   if (noise->is_measured)
     limit = fmin(limit, BATCH_DRIFT + noise->t_critical[0] * standard_error(profile, spreads));
-  return CLAMP(spreads[1].mean / spreads[0].mean, 1 / (1 + limit), 1 + limit);
+  noise->shift = spreads[1].mean / spreads[0].mean;
+  noise->drift = CLAMP(noise->shift, 1 / (1 + limit), 1 + limit);
 }
 
 CalorNoise *calor_noise_measure(CalorProfile *profile)
@@ -122,7 +123,7 @@ CalorNoise *calor_noise_measure(CalorProfile *profile)
   noise->slowness = calor_profile_alloc(profile, profile->runs->len, sizeof(double));
   for (guint run = 0; run < profile->runs->len; run++)
     noise->slowness[run] = run_slowness(yardsticks, run);
-  noise->drift = find_drift(profile, noise);
+  find_drift(profile, noise);
   noise->floor = floors[noise->is_measured][noise->n_yardsticks > 0];
   return noise;
 }
@@ -136,11 +137,10 @@ static double chance_margin(const CalorProfile *profile, const CalorMeasurement 
   for (guint result = 0; result < 2; result++) {
     guint first = profile->sides[result].first_run;
     const double *slowness = measurement->is_whole ? NULL : noise->slowness + first;
-    spreads[result] = calor_spread(measurement->values + first * measurement->stride,
-                                   measurement->stride, slowness, n_runs(profile, result));
+    spreads[result] = calor_spread(measurement->values + first, slowness, n_runs(profile, result));
     if (slowness != NULL)
       spreads[result].variance *=
-          pow(calor_spread(slowness, 1, NULL, n_runs(profile, result)).mean, 2);
+          pow(calor_spread(slowness, NULL, n_runs(profile, result)).mean, 2);
     sampling_variance += measurement->sampling_variance[result] / n_runs(profile, result);
   }
   guint level = measurement->n_tested > 1 ? g_bit_storage(measurement->n_tested - 1) : 0;
@@ -162,11 +162,9 @@ CalorChange calor_noise_judge(const CalorProfile *profile, const CalorMeasuremen
 {
   const CalorNoise *noise = profile->noise;
   const double *values = measurement->values;
-  gsize stride = measurement->stride;
   CalorChange change = {
-    .first = calor_spread(values, stride, NULL, n_runs(profile, 0)).mean,
-    .second =
-        calor_spread(values + n_runs(profile, 0) * stride, stride, NULL, n_runs(profile, 1)).mean,
+    .first = calor_spread(values, NULL, n_runs(profile, 0)).mean,
+    .second = calor_spread(values + n_runs(profile, 0), NULL, n_runs(profile, 1)).mean,
   };
   change.difference = change.first - change.second;
 
@@ -207,9 +205,10 @@ char *calor_noise_describe(const CalorProfile *profile)
     g_string_append(text, _("Too few functions have enough samples to serve as a yardstick."));
   else
     g_string_append_printf(text,
-                           _("Of %u functions taken as a yardstick, the typical one suggests a "
-                             "drift of %+.0f%% in the machine, which is allowed for."),
-                           noise->n_yardsticks, round(100 * (noise->drift - 1)) + 0.0);
+                           _("The typical one of %u functions changed by %+.0f%%; a drift of "
+                             "%+.0f%% in the machine is allowed for."),
+                           noise->n_yardsticks, round(100 * (noise->shift - 1)) + 0.0,
+                           round(100 * (noise->drift - 1)) + 0.0);
   if (!noise->is_measured)
     g_string_append_printf(text, " %s", _("Collect with -repeat 5 or more to be sure."));
   return g_string_free(text, FALSE);

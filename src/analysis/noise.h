@@ -12,7 +12,8 @@ typedef struct CalorNoise {
   guint n_functions;    /* that have self time */
   guint n_yardsticks;   /* 0 when too few functions can tell the machine's speed */
   double *slowness;     /* by run: the time of the typical function, against its usual time */
-  double drift;         /* the second's slowness over the first's, as far as it may be noise */
+  double shift;         /* the second's slowness over the first's */
+  double drift;         /* as much of that as may be the machine's */
   double floor;         /* the relative change below which nothing counts */
   /* For up to 2^i rows. */
   double normal_critical[33], t_critical[33];
@@ -23,8 +24,7 @@ CalorNoise *calor_noise_measure(CalorProfile *profile);
 
 /* One quantity in every run of both results. */
 typedef struct {
-  const double *values;
-  gsize stride;
+  const double *values;        /* by run */
   double sampling_variance[2]; /* of one run's value, in each result */
   gboolean is_whole;           /* it is the run's, and not that of some of its code */
   gboolean is_elapsed;         /* so other programs' load may change it by any amount */

@@ -52,7 +52,7 @@ typedef struct {
   gboolean is_nameless;
   const CalorImage *image;
   const CalorRoutine *routine; /* its largest, or NULL when it is only ever inlined */
-  guint64 discriminator;
+  const CalorFunctionInfo *stored;
   const char *start_text;
 } CalorFunctionEntity;
 
@@ -60,8 +60,9 @@ typedef struct {
 typedef struct {
   CalorEntity entity;
   const char *name, *process_name, *label;
-  guint32 number; /* PID or TID */
-  guint ordinal;  /* in order of start; 0 for the time of no known thread */
+  guint32 number;      /* PID or TID */
+  gboolean is_known;   /* FALSE for the time of no known thread */
+  gboolean is_program; /* it runs the program that was launched */
   const CalorStream *stream;
 } CalorActor;
 

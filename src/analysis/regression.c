@@ -17,13 +17,26 @@ const char **calor_regression_metrics(void)
 }
 
 /* A run that did not do all its work would pass any gate. */
-static gboolean check_result(const CalorResult *result, GError **error)
+static const char *find_fault(const CalorResult *result, const CalorResult *other)
 {
-  const char *fault = result->n_samples == 0 ? "it has no samples" : NULL;
-  for (guint run = 0; run < result->n_runs; run++) {
-    if (!result->runs[run].has_ended)
-      fault = "it was cut short or is damaged";
+  if (result->n_samples == 0)
+    return "it has no samples";
+  if (result->target_failure != NULL)
+    return "its program failed";
+  for (guint i = 0; i < result->n_runs; i++) {
+    const CalorRun *run = &result->runs[i];
+    gboolean is_timed_alike =
+        run->end_reason == CALOR_END_DURATION && other->runs[0].end_reason == CALOR_END_DURATION;
+    if (!run->has_ended || (run->end_reason != CALOR_END_EXITED && !is_timed_alike))
+      return "it was cut short";
   }
+  return NULL;
+}
+
+static gboolean check_result(const CalorProfile *profile, guint index, GError **error)
+{
+  const CalorResult *result = calor_profile_result(profile, index);
+  const char *fault = find_fault(result, calor_profile_result(profile, 1 - index));
   if (fault != NULL)
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
                 "cannot judge a regression with %s: %s; collect it again", result->name, fault);
@@ -61,8 +74,7 @@ gboolean calor_regression_check(CalorProfile *profile, const CalorFilter *filter
                 metric);
     return FALSE;
   }
-  if (!check_result(calor_profile_result(profile, 0), error)
-      || !check_result(calor_profile_result(profile, 1), error))
+  if (!check_result(profile, 0, error) || !check_result(profile, 1, error))
     return FALSE;
   if (summary->hotspots->len == 0) {
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,

@@ -3,8 +3,6 @@
 
 #include <glib/gi18n-lib.h>
 
-#define MAX_RUNS 10000
-
 static const CalorEventKind *const known_kinds[] = {
   &calor_event_sample, &calor_event_unsampled, &calor_event_lost,
   &calor_event_pause,  &calor_event_mark,
@@ -108,11 +106,6 @@ static void warn_of_run(CalorProfile *profile, const CalorRunData *data, const c
                        _("%s is cut or damaged, so the figures cover only its first %s. Copy the "
                          "result again, or collect a new one."),
                        file, elapsed);
-  if (run->n_lost_samples > 0)
-    calor_profile_warn(profile, data->result,
-                       _("%lu of %lu samples were lost, and their time is not charged to any "
-                         "function. A longer sampling-interval loses fewer."),
-                       run->n_lost_samples, run->n_lost_samples + run->n_samples);
   for (guint i = 0; i < run->log->len; i++) {
     const CalorLogEntry *entry = &g_array_index(run->log, CalorLogEntry, i);
     if (entry->level == CALOR_LOG_WARNING)
@@ -272,6 +265,18 @@ static void warn_of_result(CalorProfile *profile, guint index)
     calor_profile_warn(profile, index,
                        _("The result has no samples: the program used too little CPU time while "
                          "it was sampled. Give it more work, or shorten the sampling-interval."));
+  guint64 n_lost = 0;
+  for (guint run = 0; run < result->n_runs; run++)
+    n_lost += result->runs[run].n_lost_samples;
+  if (n_lost > 0)
+    calor_profile_warn(profile, index,
+                       _("%lu of %lu samples were lost, and their time is not charged to any "
+                         "function. A longer sampling-interval loses fewer."),
+                       n_lost, n_lost + result->n_samples);
+  if (!result->manifest->complete && result->runs[result->n_runs - 1].has_ended)
+    calor_profile_warn(profile, index,
+                       _("The collection was cut short or is still going on, so functions and "
+                         "later runs may be missing."));
   if (result->n_runs > 1 && !is_whole(&result->runs[result->n_runs - 1]))
     calor_profile_warn(profile, index,
                        _("The last of its %u runs was ended early, which lowers their mean."),
@@ -288,17 +293,14 @@ gboolean calor_load_result(CalorProfile *profile, guint result, GError **error)
       side->info.manifest != NULL ? calor_stream_list(side->info.path, error) : NULL;
   if (paths == NULL)
     return FALSE;
-  if (paths->len > MAX_RUNS) {
-    g_set_error(error, G_IO_ERROR, G_IO_ERROR_MESSAGE_TOO_LARGE,
-                _("cannot open %s: it has %u runs, and the limit is %d"), side->info.path,
-                paths->len, MAX_RUNS);
-    return FALSE;
-  }
   read_topology(profile, side);
   side->info.runs = calor_profile_alloc(profile, paths->len, sizeof(CalorRun));
   g_autoptr(GHashTable) images = g_hash_table_new(g_str_hash, g_str_equal);
   for (guint i = 0; i < paths->len; i++) {
-    if (!add_run(profile, result, paths->pdata[i], images, error))
+    if (paths->pdata[i] == NULL)
+      calor_profile_warn(profile, result, _("The events of run %u are missing, so it is left out."),
+                         i + 1);
+    else if (!add_run(profile, result, paths->pdata[i], images, error))
       return FALSE;
   }
   if (side->info.n_runs == 0) {

@@ -9,7 +9,7 @@ typedef struct {
 
 static CalorRow *row_new(CalorTree *tree, guint n_parts)
 {
-  gsize values_size = tree->profile->runs->len * sizeof(((CalorRow *)NULL)->values[0]);
+  gsize values_size = tree->profile->n_results * sizeof(((CalorRow *)NULL)->values[0]);
   CalorRow *row = g_malloc0(sizeof *row + values_size + n_parts * sizeof(CalorPart));
   row->tree = tree;
   row->parts = (CalorPart *)((char *)row->values + values_size);
@@ -22,6 +22,8 @@ static void row_free(gpointer data)
   CalorRow *row = data;
   g_clear_pointer(&row->children, g_ptr_array_unref);
   g_clear_pointer(&row->stacks, g_ptr_array_unref);
+  g_free(row->changes[CALOR_SCOPE_SELF]);
+  g_free(row->changes[CALOR_SCOPE_TOTAL]);
   g_free(row);
 }
 
@@ -32,10 +34,20 @@ static double add_items(CalorRow *row, CalorScope scope, guint32 begin, guint32 
   for (guint32 i = begin; i < end; i++) {
     const CalorItem *item = &row->tree->tally.items[i];
     for (guint metric = 0; metric < CALOR_N_METRICS; metric++)
-      row->values[item->run][scope][metric] += item->values[metric];
+      row->values[item->result][scope][metric] += item->values[metric];
     cpu_s += item->values[CALOR_METRIC_CPU_TIME];
   }
   return cpu_s;
+}
+
+static gboolean has_many(const CalorRow *row, CalorGrouping grouping)
+{
+  guint32 own = calor_node_group(row->tree, row->node, grouping);
+  for (guint i = 0; i < row->n_parts; i++) {
+    if (calor_node_group(row->tree, row->parts[i].node, grouping) != own)
+      return TRUE;
+  }
+  return FALSE;
 }
 
 static void sum_parts(CalorRow *row)
@@ -49,6 +61,11 @@ static void sum_parts(CalorRow *row)
       heaviest_s = cpu_s;
       row->node = part.node;
     }
+  }
+  if (row->group.grouping >= CALOR_BY_SOURCE_LINE
+      && calor_grouping_info(row->group.grouping)->is_code) {
+    row->has_many_functions = has_many(row, CALOR_BY_FUNCTION);
+    row->has_many_modules = has_many(row, CALOR_BY_MODULE);
   }
   for (guint result = 0; result < row->tree->profile->n_results; result++)
     row->weight += calor_row_value(row, result, CALOR_METRIC_CPU_TIME, CALOR_SCOPE_TOTAL);
@@ -223,9 +240,5 @@ gboolean calor_row_has_children(const CalorRow *row)
 
 double calor_row_value(const CalorRow *row, guint result, CalorMetric metric, CalorScope scope)
 {
-  const CalorSide *side = &row->tree->profile->sides[result];
-  double sum = 0;
-  for (guint run = 0; run < side->info.n_runs; run++)
-    sum += row->values[side->first_run + run][scope][metric];
-  return sum / side->info.n_runs;
+  return row->values[result][scope][metric] / row->tree->profile->sides[result].info.n_runs;
 }

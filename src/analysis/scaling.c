@@ -4,7 +4,6 @@
 
 #include <math.h>
 
-/* Of the busiest thread's CPU time. */
 #define WORKER_SHARE 0.03
 #define POOR_EFFICIENCY 0.7
 #define NOTABLE_LOSS 0.02
@@ -62,12 +61,21 @@ static guint64 find_peak(const CalorRunData *run, GArray *threads)
   return peak_ns;
 }
 
+/* A serial part may make the busiest thread far busier than the team, so the next one is the
+ * measure, unless all the others together did next to nothing. */
 static GArray *busy_threads(const CalorRunData *run, CalorTimeSpan span)
 {
   g_autofree double *cpu_ns = cpu_times(run, span);
+  double all_ns = 0;
   double most_ns = 0;
-  for (guint32 thread = 1; thread < run->stream->threads->len; thread++)
+  double next_ns = 0;
+  for (guint32 thread = 1; thread < run->stream->threads->len; thread++) {
+    all_ns += cpu_ns[thread];
+    next_ns = fmax(next_ns, fmin(most_ns, cpu_ns[thread]));
     most_ns = fmax(most_ns, cpu_ns[thread]);
+  }
+  if (all_ns - most_ns > WORKER_SHARE * all_ns)
+    most_ns = next_ns;
   GArray *threads = g_array_new(FALSE, FALSE, sizeof(guint32));
   for (guint32 thread = 1; thread < run->stream->threads->len; thread++) {
     if (cpu_ns[thread] > WORKER_SHARE * most_ns)
@@ -122,28 +130,23 @@ void calor_prepare_scaling(CalorProfile *profile)
   }
 }
 
-static double mean_elapsed_s(const CalorResult *result)
-{
-  double sum_ns = 0;
-  for (guint run = 0; run < result->n_runs; run++)
-    sum_ns += (double)result->runs[run].elapsed_ns;
-  return sum_ns / result->n_runs / 1e9;
-}
-
 static int compare_points(gconstpointer a, gconstpointer b)
 {
   return (int)((const CalorScalingPoint *)a)->n_threads
          - (int)((const CalorScalingPoint *)b)->n_threads;
 }
 
-static GArray *find_points(const CalorProfile *profile)
+static GArray *find_points(const CalorSieve *sieve)
 {
+  const CalorProfile *profile = sieve->profile;
+  double base_s = calor_sieve_elapsed_s(sieve, profile->narrowest_result);
   const CalorSide *base = &profile->sides[profile->narrowest_result];
   GArray *points = g_array_new(FALSE, FALSE, sizeof(CalorScalingPoint));
   for (guint result = 0; result < profile->n_results; result++) {
     const CalorSide *side = &profile->sides[result];
-    CalorScalingPoint point = { result, side->n_working_threads, mean_elapsed_s(&side->info) };
-    point.speedup = point.elapsed_s > 0 ? mean_elapsed_s(&base->info) / point.elapsed_s : NAN;
+    CalorScalingPoint point = { result, side->n_working_threads,
+                                calor_sieve_elapsed_s(sieve, result) };
+    point.speedup = point.elapsed_s > 0 ? base_s / point.elapsed_s : NAN;
     point.efficiency_percent = 100 * point.speedup * base->n_working_threads / point.n_threads;
     g_array_append_val(points, point);
   }
@@ -158,7 +161,7 @@ static int compare_losses(gconstpointer a, gconstpointer b)
   return (first < second) - (first > second);
 }
 
-static GArray *find_losses(CalorProfile *profile, const CalorFilter *filter)
+static GArray *find_losses(CalorProfile *profile, const CalorFilter *filter, double elapsed_s)
 {
   const CalorSide *widest = &profile->sides[profile->widest_result];
   /* Threads beyond the CPUs cannot help any function. */
@@ -179,8 +182,7 @@ static GArray *find_losses(CalorProfile *profile, const CalorFilter *filter)
     CalorScalingLoss loss = { calor_row_group(row).id,
                               base_s > 0 && wide_s > 0 ? base_s / wide_s : NAN,
                               wide_s - base_s / ideal };
-    if (loss.lost_s > NOTABLE_LOSS * mean_elapsed_s(&widest->info)
-        && base_s < POOR_EFFICIENCY * ideal * wide_s)
+    if (loss.lost_s > NOTABLE_LOSS * elapsed_s && base_s < POOR_EFFICIENCY * ideal * wide_s)
       g_array_append_val(losses, loss);
   }
   g_array_sort(losses, compare_losses);
@@ -192,7 +194,10 @@ CalorScaling *calor_scaling_new(CalorProfile *profile, const CalorFilter *filter
   if (!profile->is_scaling_study)
     return NULL;
   CalorScaling *scaling = g_new(CalorScaling, 1);
-  *scaling = (CalorScaling){ find_points(profile), find_losses(profile, filter) };
+  g_autoptr(CalorSieve) sieve = calor_sieve_new(profile, filter);
+  scaling->points = find_points(sieve);
+  scaling->losses =
+      find_losses(profile, filter, calor_sieve_elapsed_s(sieve, profile->widest_result));
   return scaling;
 }
 

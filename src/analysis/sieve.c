@@ -148,6 +148,16 @@ guint64 calor_sieve_overlap_ns(const CalorSieve *sieve, CalorTimeSpan span)
   return overlap_ns;
 }
 
+double calor_sieve_elapsed_s(const CalorSieve *sieve, guint result)
+{
+  const CalorResult *info = calor_profile_result(sieve->profile, result);
+  double sum_ns = 0;
+  for (guint run = 0; run < info->n_runs; run++)
+    sum_ns +=
+        (double)calor_sieve_overlap_ns(sieve, (CalorTimeSpan){ 0, info->runs[run].elapsed_ns });
+  return sum_ns / info->n_runs / 1e9;
+}
+
 double calor_sieve_share(const CalorSieve *sieve, const CalorRunData *run,
                          const CalorCpuEvent *event)
 {

@@ -29,6 +29,8 @@ gboolean calor_sieve_passes(const CalorSieve *sieve, const CalorRunData *run,
                             const CalorCpuEvent *event);
 /* How much of a span the filter's times let through. */
 guint64 calor_sieve_overlap_ns(const CalorSieve *sieve, CalorTimeSpan span);
+/* The elapsed time that they let through, as the mean of a result's runs. */
+double calor_sieve_elapsed_s(const CalorSieve *sieve, guint result);
 /* The part of an event that counts, from 0 to 1. */
 double calor_sieve_share(const CalorSieve *sieve, const CalorRunData *run,
                          const CalorCpuEvent *event);

@@ -65,12 +65,12 @@ double calor_weighted_median(CalorWeighted *values, guint n_values)
   return values[i].value;
 }
 
-CalorSpread calor_spread(const double *values, gsize stride, const double *divisors, guint n_values)
+CalorSpread calor_spread(const double *values, const double *divisors, guint n_values)
 {
   double mean = 0;
   double squares = 0;
   for (guint i = 0; i < n_values; i++) {
-    double value = values[i * stride] / (divisors != NULL ? divisors[i] : 1);
+    double value = values[i] / (divisors != NULL ? divisors[i] : 1);
     double step = value - mean;
     mean += step / (i + 1);
     squares += step * (value - mean);

@@ -20,6 +20,5 @@ typedef struct {
   double variance; /* of one value, estimated; 0 for a single one */
 } CalorSpread;
 
-/* Of values[i * stride] / divisors[i]; `divisors` may be NULL. */
-CalorSpread calor_spread(const double *values, gsize stride, const double *divisors,
-                         guint n_values);
+/* Of values[i] / divisors[i]; `divisors` may be NULL. */
+CalorSpread calor_spread(const double *values, const double *divisors, guint n_values);

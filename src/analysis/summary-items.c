@@ -226,7 +226,7 @@ static CalorChange judge(const CalorSummaryContext *context, const Rule *rule)
     values[i] = rule->of_run(&subject, run->run);
   }
   return calor_noise_judge(profile,
-                           &(CalorMeasurement){ values, 1, .is_whole = TRUE, .is_elapsed = TRUE });
+                           &(CalorMeasurement){ values, .is_whole = TRUE, .is_elapsed = TRUE });
 }
 
 static CalorSummaryItem item_new(const CalorSummaryContext *context, const Rule *rule)

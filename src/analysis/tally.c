@@ -35,7 +35,7 @@ static void tally_run(GArray *items, const CalorSieve *sieve, guint32 index, gbo
     double share = calor_sieve_share(sieve, run, &event);
     if (share == 0)
       continue;
-    CalorItem item = { calor_sieve_leaf(sieve, run, event.stack), index,
+    CalorItem item = { calor_sieve_leaf(sieve, run, event.stack), index, run->result,
                        by_thread ? event.thread : 0, by_cpu ? event.cpu : 0 };
     guint at = base + calor_intern(&distinct, item.node, calor_pack_ids(item.thread, item.cpu)) - 1;
     if (at == items->len)

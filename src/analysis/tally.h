@@ -4,7 +4,7 @@
 #include "sieve.h"
 
 typedef struct {
-  guint32 node, run;
+  guint32 node, run, result;
   guint32 thread, cpu; /* 0 unless the tally tells them apart */
   double values[CALOR_N_METRICS];
 } CalorItem;

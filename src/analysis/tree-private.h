@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tally.h"
-#include "tree.h"
+#include "verdict.h"
 
 /* Some items of a row, and the node at which the row stands in their stacks. */
 typedef struct {
@@ -46,11 +46,13 @@ struct CalorRow {
   guint32 node;   /* of its heaviest part */
   guint n_tested; /* how many rows were judged along with it */
   gboolean has_children, is_stack;
+  gboolean has_many_functions, has_many_modules; /* at the nodes of its parts */
   guint n_parts;
   CalorPart *parts;
   GPtrArray *children, *stacks;
   double weight;
-  double values[][2][CALOR_N_METRICS]; /* by run and scope */
+  CalorChange *changes[2];             /* of CPU Time by scope, once it was asked for */
+  double values[][2][CALOR_N_METRICS]; /* by result and scope: sums over the runs */
 };
 
 /* Collects parts under keys, and makes a row for each key. */

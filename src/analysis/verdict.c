@@ -24,14 +24,33 @@ static double sampling_variance(const CalorRow *row, guint result, CalorMetric m
   return quantum * (value * fmax(1 - share, 0) + quantum);
 }
 
-CalorChange calor_row_change(const CalorRow *row, CalorMetric metric, CalorScope scope)
+static CalorChange judge(const CalorRow *row, CalorMetric metric, CalorScope scope)
 {
+  const CalorTree *tree = row->tree;
+  g_autofree double *values = g_new0(double, tree->profile->runs->len);
+  for (const CalorPart *part = row->parts; part < row->parts + row->n_parts; part++) {
+    for (guint32 i = part->begin; i < (scope == CALOR_SCOPE_SELF ? part->self_end : part->end); i++)
+      values[tree->tally.items[i].run] += tree->tally.items[i].values[metric];
+  }
   CalorMeasurement measurement = {
-    &row->values[0][scope][metric],
-    sizeof row->values[0] / sizeof(double),
+    values,
     { sampling_variance(row, 0, metric, scope), sampling_variance(row, 1, metric, scope) },
     .is_whole = row->depth == 0,
     .n_tested = row->n_tested,
   };
-  return calor_noise_judge(row->tree->profile, &measurement);
+  return calor_noise_judge(tree->profile, &measurement);
+}
+
+CalorChange calor_row_change(const CalorRow *row, CalorMetric metric, CalorScope scope)
+{
+  if (metric != CALOR_METRIC_CPU_TIME)
+    return judge(row, metric, scope);
+  CalorChange **kept = &((CalorRow *)row)->changes[scope];
+  if (g_atomic_pointer_get(kept) == NULL) {
+    CalorChange change = judge(row, metric, scope);
+    CalorChange *copy = g_memdup2(&change, sizeof change);
+    if (!g_atomic_pointer_compare_and_exchange(kept, NULL, copy))
+      g_free(copy);
+  }
+  return **kept;
 }

@@ -257,6 +257,7 @@ gboolean calor_collect(const CalorCollectOptions *options, CalorCollectOutcome *
 {
   Collection collection = { .context.options = options, .reserve_fd = -1 };
   g_autoptr(GError) failure = NULL;
+  g_autoptr(GPtrArray) new_parents = calor_result_dir_missing_parents(options->result_pattern);
   guint n_started = 0;
 
   *outcome = (CalorCollectOutcome){ 0 };
@@ -272,6 +273,8 @@ gboolean calor_collect(const CalorCollectOptions *options, CalorCollectOutcome *
   g_autofree char *result_dir = collection.context.result_dir;
   if (n_started == 0 && result_dir)
     calor_result_dir_discard(result_dir);
+  for (guint i = 0; n_started == 0 && i < new_parents->len; i++)
+    rmdir(new_parents->pdata[i]);
   calor_signals_release();
 
   if (!failure) {

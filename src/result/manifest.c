@@ -151,7 +151,7 @@ gboolean calor_manifest_write(const CalorManifest *manifest, const char *result_
 
   /* GLib's own replacement syncs the disk, which would delay the first report. */
   g_autofree char *path = g_build_filename(result_dir, CALOR_MANIFEST_FILE, NULL);
-  g_autofree char *draft = g_strconcat(path, ".new", NULL);
+  g_autofree char *draft = g_build_filename(result_dir, CALOR_MANIFEST_DRAFT, NULL);
   g_autoptr(GFile) from = g_file_new_for_path(draft);
   g_autoptr(GFile) to = g_file_new_for_path(path);
   return g_file_set_contents_full(draft, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, error)

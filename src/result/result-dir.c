@@ -3,6 +3,7 @@
 #include "stored-names.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <ftw.h>
 #include <glib/gstdio.h>
 
@@ -66,27 +67,54 @@ static void set_create_error(GError **error, const char *path, int code)
                 path, g_strerror(code));
 }
 
+/* Returns 0 or an errno. Of two collectors that find one directory empty, only one can make the
+ * manifest's draft before there is a manifest. */
+static int claim(const char *path)
+{
+  if (g_mkdir(path, 0777) != 0 && errno != EEXIST)
+    return errno;
+  if (!is_empty_dir(path))
+    return EEXIST;
+  g_autofree char *draft = g_build_filename(path, CALOR_MANIFEST_DRAFT, NULL);
+  int fd = g_open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (fd < 0)
+    return errno;
+  g_close(fd, NULL);
+  if (!calor_result_dir_is_result(path))
+    return 0;
+  (void)g_remove(draft);
+  return EEXIST;
+}
+
 char *calor_result_dir_create(const char *pattern, const CalorAnalysisType *type, GError **error)
 {
   g_autofree char *path = calor_result_dir_expand(pattern, type);
-  while (g_mkdir(path, 0777) != 0) {
-    int code = errno;
+  g_autofree char *parent = g_path_get_dirname(path);
+  int code = g_mkdir_with_parents(parent, 0777) == 0 ? claim(path) : errno;
+  while (code == EEXIST) {
     /* Another collector may have taken this number just now. */
-    g_autofree char *next = calor_result_dir_expand(pattern, type);
-    if (code == EEXIST && !g_str_equal(next, path)) {
-      g_free(path);
-      path = g_steal_pointer(&next);
-      continue;
-    }
-    if (code == EEXIST && is_empty_dir(path)) {
-      if (g_access(path, W_OK) == 0)
-        break;
-      code = errno;
-    }
-    set_create_error(error, path, code);
-    return NULL;
+    g_autofree char *taken = path;
+    path = calor_result_dir_expand(pattern, type);
+    if (g_str_equal(path, taken))
+      break;
+    code = claim(path);
   }
-  return g_steal_pointer(&path);
+  if (code == 0)
+    return g_steal_pointer(&path);
+  set_create_error(error, path, code);
+  return NULL;
+}
+
+GPtrArray *calor_result_dir_missing_parents(const char *pattern)
+{
+  GPtrArray *missing = g_ptr_array_new_with_free_func(g_free);
+  g_autofree char *path = g_canonicalize_filename(pattern, NULL);
+  for (char *slash; (slash = strrchr(path, '/')) != path;) {
+    *slash = '\0';
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+      g_ptr_array_add(missing, g_strdup(path));
+  }
+  return missing;
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)

@@ -9,9 +9,12 @@
  * number and {at} the analysis' code. */
 char *calor_result_dir_expand(const char *pattern, const CalorAnalysisType *type);
 
-/* Creates the directory that the pattern gives, in a parent that exists, and returns its path. It
+/* Creates the directory that the pattern gives, with its parents, and returns its path. It
  * takes over an empty directory, and nothing else that exists. */
 char *calor_result_dir_create(const char *pattern, const CalorAnalysisType *type, GError **error);
+
+/* The folders that creating it would make first, innermost first. */
+GPtrArray *calor_result_dir_missing_parents(const char *pattern);
 
 /* Removes a directory from calor_result_dir_create() and what a collector wrote into it. */
 void calor_result_dir_discard(const char *result_dir);

@@ -4,6 +4,7 @@
 #include "record.h"
 
 #define CALOR_MANIFEST_FILE "manifest.json"
+#define CALOR_MANIFEST_DRAFT "manifest.json.new"
 #define CALOR_STREAM_SUFFIX ".events"
 #define CALOR_SYMBOLS_DIR "symbols"
 #define CALOR_SYMBOLS_SUFFIX ".symbols"

@@ -393,9 +393,12 @@ const CalorEventTable *calor_stream_events(const CalorStream *stream, const Calo
   return NULL;
 }
 
-static int compare_paths(gconstpointer a, gconstpointer b)
+/* Streams under other names are for later releases, where several may add up to one run. */
+static gboolean parse_run(const char *name, guint64 *run)
 {
-  return strverscmp(*(const char *const *)a, *(const char *const *)b);
+  *run = g_ascii_strtoull(name + strcspn(name, "0123456789"), NULL, 10);
+  g_autofree char *plain = g_strdup_printf("run%lu" CALOR_STREAM_SUFFIX, *run);
+  return *run < CALOR_MAX_RUNS && g_str_equal(name, plain);
 }
 
 GPtrArray *calor_stream_list(const char *result_dir, GError **error)
@@ -403,12 +406,21 @@ GPtrArray *calor_stream_list(const char *result_dir, GError **error)
   g_autoptr(GDir) dir = g_dir_open(result_dir, 0, error);
   if (dir == NULL)
     return NULL;
-  GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+  g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
   for (const char *name; (name = g_dir_read_name(dir)) != NULL;) {
     /* Archivers of other systems leave hidden companions, such as ._run0.events. */
-    if (name[0] != '.' && g_str_has_suffix(name, CALOR_STREAM_SUFFIX))
-      g_ptr_array_add(paths, g_build_filename(result_dir, name, NULL));
+    if (name[0] == '.' || !g_str_has_suffix(name, CALOR_STREAM_SUFFIX))
+      continue;
+    guint64 run = 0;
+    if (!parse_run(name, &run)) {
+      g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+                  "cannot open %s: %s is not one of up to %d runs; remove it if it is a stray "
+                  "copy, or else update Calor",
+                  result_dir, name, CALOR_MAX_RUNS);
+      return NULL;
+    }
+    g_ptr_array_set_size(paths, (int)MAX(paths->len, run + 1));
+    paths->pdata[run] = g_build_filename(result_dir, name, NULL);
   }
-  g_ptr_array_sort(paths, compare_paths);
-  return paths;
+  return g_steal_pointer(&paths);
 }

@@ -79,7 +79,7 @@ typedef struct {
   GStringChunk *texts;
 } CalorStream;
 
-/* The paths of a result's streams, in the order of their runs. */
+/* The paths of a result's streams, by run; NULL where one is missing. */
 GPtrArray *calor_stream_list(const char *result_dir, GError **error);
 
 /* A cut or damaged stream is read up to the fault. */

@@ -7,7 +7,8 @@
 #define CALOR_NO_CPU G_MAXUINT32
 
 enum {
-  CALOR_MAX_EVENT_VALUES = 64
+  CALOR_MAX_EVENT_VALUES = 64,
+  CALOR_MAX_RUNS = 10000,
 };
 
 typedef enum {

@@ -85,8 +85,9 @@ static guint32 take_line(char *name)
 
 static guint32 add_function(Module *module, const char *name)
 {
+  g_autofree char *plain = g_strndup(name, strcspn(name, "("));
   return calor_symbol_writer_add_function(module->symbols,
-                                          &(CalorFunctionInfo){ name, name, module->file });
+                                          &(CalorFunctionInfo){ plain, name, module->file });
 }
 
 static guint64 add_address(Maker *maker, Module *module, const char *chain_text)
@@ -190,7 +191,8 @@ static void add_run(Maker *maker, guint run, const char *text)
   guint64 end_ns = 0;
   for (guint i = 0; i < MAX_THREADS; i++)
     end_ns = MAX(end_ns, maker->clocks_ns[i]);
-  g_assert_true(calor_stream_writer_finish(stream, end_ns, CALOR_END_EXITED, 0, NULL));
+  g_assert_true(
+      calor_stream_writer_finish(stream, end_ns, CALOR_END_EXITED, maker->made.exit_code, NULL));
 }
 
 static void write_manifest(const Maker *maker)

@@ -15,7 +15,8 @@ typedef struct {
   const char *source_path; /* NULL for "/build/prog.c" */
   const char *source;      /* NULL for no copy */
   const char *sampler;     /* NULL for "sw" */
-  guint64 first_address;
+  guint64 first_address;   /* it tells builds apart */
+  int exit_code;
 } MadeResult;
 
 /* Returns a new directory in the current one. */

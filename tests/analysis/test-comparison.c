@@ -28,6 +28,38 @@ static void test_matches_across_a_rebuild(void)
   g_assert_null(calor_profile_warnings(profile)[0]);
 }
 
+static void test_one_build_has_no_renamed_functions(void)
+{
+  g_autoptr(CalorProfile) same = MADE_PROFILE({ "2 lib!f(int)\n" }, { "1 lib!f(double)\n" });
+  assert_tree(made_table(same, NULL, CALOR_BY_FUNCTION), "f 2>0, f 0>1");
+  g_autoptr(CalorProfile) rebuilt =
+      MADE_PROFILE({ "2 lib!f(int)\n" }, { "1 lib!f(double)\n", .first_address = 0x100 });
+  assert_tree(made_table(rebuilt, NULL, CALOR_BY_FUNCTION), "f 2>1");
+}
+
+static void test_gate_refuses_a_crash(void)
+{
+  g_autoptr(CalorProfile) profile = MADE_PROFILE({ "500 f\n" }, { "5 f\n", .exit_code = 1 });
+  g_autoptr(CalorFilter) all = calor_filter_new();
+  gboolean has_regressed = FALSE;
+  g_autofree char *outcome = NULL;
+  g_autoptr(GError) error = NULL;
+  g_assert_false(calor_regression_check(profile, all, NULL, 5, &has_regressed, &outcome, &error));
+  g_assert_nonnull(strstr(error->message, "failed"));
+}
+
+static void test_team_beside_a_long_serial_part(void)
+{
+  g_autoptr(CalorProfile) profile =
+      MADE_PROFILE({ "1000 t0 f\n1 t1 tick\n" }, { "1000 t0 f\n40 t1 g\n" },
+                   { "1000 t0 f\n20 t1 g\n20 t2 g\n" });
+  g_autoptr(CalorFilter) all = calor_filter_new();
+  g_autoptr(CalorSummary) summary = calor_summary_new(profile, all);
+  for (guint i = 0; i < 3; i++)
+    g_assert_cmpuint(g_array_index(summary->scaling->points, CalorScalingPoint, i).n_threads, ==,
+                     i + 1);
+}
+
 static void test_doubtful_settings(void)
 {
   g_autoptr(CalorProfile) profile = MADE_PROFILE({ "5 f\n" }, { "5 sleep\n", .sampler = "hw" });
@@ -155,6 +187,11 @@ int main(int argc, char **argv)
 {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/comparison/matches-across-a-rebuild", test_matches_across_a_rebuild);
+  g_test_add_func("/comparison/one-build-has-no-renamed-functions",
+                  test_one_build_has_no_renamed_functions);
+  g_test_add_func("/comparison/gate-refuses-a-crash", test_gate_refuses_a_crash);
+  g_test_add_func("/comparison/team-beside-a-long-serial-part",
+                  test_team_beside_a_long_serial_part);
   g_test_add_func("/comparison/doubtful-settings", test_doubtful_settings);
   g_test_add_func("/comparison/single-run-verdicts", test_single_run_verdicts);
   g_test_add_func("/comparison/slower-machine-is-no-change", test_slower_machine_is_no_change);

@@ -89,6 +89,25 @@ static void test_missing_symbols(void)
               "[Unsampled] 4, [Unknown in prog] 3, memcpy 2");
 }
 
+static void test_missing_and_stray_runs(void)
+{
+  g_autofree char *dir = made_result_write((MadeResult){ "1 f\n--\n2 f\n--\n3 f\n" });
+  g_autofree char *path = g_build_filename(dir, "run1" CALOR_STREAM_SUFFIX, NULL);
+  g_assert_cmpint(g_remove(path), ==, 0);
+  g_autoptr(CalorProfile) profile = open_one(dir, NULL);
+  g_assert_nonnull(strstr(calor_profile_warnings(profile)[0], "run 2 are missing"));
+  replace(dir, "run0 copy" CALOR_STREAM_SUFFIX, "", 0);
+  assert_refused(dir, "*run0 copy*");
+}
+
+static void test_killed_after_the_last_event(void)
+{
+  g_autofree char *dir = made_result_write(sound);
+  replace(dir, CALOR_MANIFEST_FILE, "{\"product\": \"calor\", \"format\": 1}", -1);
+  g_autoptr(CalorProfile) profile = open_one(dir, NULL);
+  g_assert_nonnull(strstr(calor_profile_warnings(profile)[0], "cut short"));
+}
+
 static void read_all_cells(CalorTree *tree)
 {
   g_autoptr(CalorTree) taken = tree;
@@ -166,6 +185,8 @@ int main(int argc, char **argv)
   g_test_add_func("/damage/bad-manifests", test_bad_manifests);
   g_test_add_func("/damage/unknown-records", test_unknown_records);
   g_test_add_func("/damage/missing-symbols", test_missing_symbols);
+  g_test_add_func("/damage/missing-and-stray-runs", test_missing_and_stray_runs);
+  g_test_add_func("/damage/killed-after-the-last-event", test_killed_after_the_last_event);
   g_test_add_func("/damage/changed-records", test_changed_records);
   return run_tests_in_scratch_dir();
 }

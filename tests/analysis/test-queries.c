@@ -83,6 +83,15 @@ static void test_interrupts_are_no_calls(void)
   assert_tree(made_table(profile, NULL, CALOR_BY_FUNCTION), "f 2, asm_exc_page_fault 1");
 }
 
+static void test_shared_line_names_no_function(void)
+{
+  g_autoptr(CalorProfile) profile = MADE_PROFILE({ "2 f<int>:7\n1 f<long>:7\n" });
+  g_autoptr(CalorTree) tree = made_table(profile, NULL, CALOR_BY_SOURCE_LINE);
+  CalorCell cell = calor_row_cell(made_row(tree, "prog.c:7"),
+                                  &(CalorColumn){ .attribute = CALOR_ATTRIBUTE_FUNCTION });
+  g_assert_cmpstr(cell.text, ==, "[Several]");
+}
+
 static void test_charging(void)
 {
   g_autoptr(CalorProfile) profile = MADE_PROFILE({ calls });
@@ -298,6 +307,7 @@ int main(int argc, char **argv)
   g_test_add_func("/queries/inlines", test_inlines);
   g_test_add_func("/queries/call-stack-modes", test_call_stack_modes);
   g_test_add_func("/queries/interrupts-are-no-calls", test_interrupts_are_no_calls);
+  g_test_add_func("/queries/shared-line-names-no-function", test_shared_line_names_no_function);
   g_test_add_func("/queries/charging", test_charging);
   g_test_add_func("/queries/conditions", test_conditions);
   g_test_add_func("/queries/time-filter-clips", test_time_filter_clips);

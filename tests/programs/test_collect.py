@@ -260,3 +260,10 @@ def test_manifest_has_the_affinity():
     cpu = max(os.sched_getaffinity(0))
     collect("true", preexec_fn=lambda: os.sched_setaffinity(0, [cpu]))
     assert [entry["id"] for entry in manifest()["host_cpus"] if entry["allowed"]] == [cpu]
+
+
+def test_parents_of_a_result_are_made():
+    collect("true", result="runs/today/r")
+    assert Path("runs/today/r/manifest.json").exists()
+    collect("true", result="other/day/" + "r" * 300, status=2)
+    assert not Path("other").exists()

@@ -7,7 +7,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import build, calor, close, collect, report, total
+from support import build, calor, close, collect, report, rows, total
 
 SOURCE = """#include "truth.h"
 #include <stdlib.h>
@@ -201,3 +201,17 @@ int main(void) { serial(); _Pragma("omp parallel") shared(); }
         assert point["Speedup"] == pytest.approx(speedup, rel=1e-3)
         assert point["Efficiency"] == pytest.approx(100 * speedup / point["Threads"], rel=1e-3)
     assert any("Efficiency" in name for name in compared("hotspots", results="124")["columns"])
+
+
+def test_moved_code_keeps_its_instructions():
+    collect(build("burn.c"), 0.2, result="before")
+    collect(build("burn.c", "-no-pie"), 0.2, result="after")
+    hottest = rows("-r", "after", "-group-by", "basic-block", result="before")[0]
+    assert hottest["Result 1:CPU Time"] > 0 and hottest["Result 2:CPU Time"] > 0
+
+
+def test_other_programs_are_other_processes():
+    for name in ("alpha", "beta"):
+        collect("sh", "-c", f"{build('burn.c', output=name)} 0.05; true", result=f"of-{name}")
+    table = rows("-r", "of-beta", "-group-by", "process", result="of-alpha")
+    assert {"alpha", "beta"} <= {row["Process"] for row in table}

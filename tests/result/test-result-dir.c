@@ -25,7 +25,7 @@ static void test_nothing_is_overwritten(void)
   g_autofree char *taken = calor_result_dir_create(path, type, NULL);
   g_assert_cmpstr(taken, ==, path);
   g_autoptr(GError) error = NULL;
-  g_assert_null(calor_result_dir_create(".", type, &error));
+  g_assert_null(calor_result_dir_create(path, type, &error));
   g_assert_error(error, G_IO_ERROR, G_IO_ERROR_EXISTS);
 }
 
