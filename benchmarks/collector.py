@@ -53,7 +53,7 @@ class Setup:
     def record(self) -> Command:
         Path("perf.data").unlink(missing_ok=True)
         return ["perf", "record", "-q", "-N", "-e", "cpu-clock", "-F", str(self.rate_hz),
-                "--call-graph", f"dwarf,{COPY_SIZE}", "--"]
+                "--call-graph", f"dwarf,{COPY_SIZE}", "-o", "perf.data", "--"]
 
     def summary(self) -> Any:
         return json.loads(run([self.calor, "-report", "summary", "-r", "result", "-format=json"]))

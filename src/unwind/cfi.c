@@ -1,103 +1,43 @@
 #include "cfi.h"
 
 #include "debug-file.h"
-#include "elf-sections.h"
-#include "processor.h"
+#include "dwarf-image.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
 
-typedef struct {
-  gboolean is_opened;
-  GBytes *image;
-  Elf *elf;
-  Dwarf *dwarf; /* owns `rows` where it is set */
-  Dwarf_CFI *rows;
-} Source;
-
-static void open_eh_frame(CalorCfi *cfi, Source *source);
-static void open_debug_frame(CalorCfi *cfi, Source *source);
-static void open_debug_file(CalorCfi *cfi, Source *source);
-
-static void (*const openers[])(CalorCfi *, Source *) = {
-  open_eh_frame,
-  open_debug_frame,
-  open_debug_file,
+enum {
+  EH_FRAME,
+  DEBUG_FRAME,
+  SEPARATE_DEBUG_FRAME,
+  N_SOURCES,
 };
 
 struct CalorCfi {
   CalorElfFile *file;
   GStrv search_dirs;
-  Source sources[G_N_ELEMENTS(openers)];
+  Elf *elf;
+  CalorDwarfImage *images[N_SOURCES]; /* each owns its rows; there is none for .eh_frame */
+  Dwarf_CFI *rows[N_SOURCES];
+  guint n_opened;
 };
 
-static Elf *begin_elf(GBytes *image)
+static void open_source(CalorCfi *cfi, guint source)
 {
-  return elf_memory((char *)g_bytes_get_data(image, NULL), g_bytes_get_size(image));
-}
-
-static void open_eh_frame(CalorCfi *cfi, Source *source)
-{
-  source->elf = begin_elf(calor_elf_file_bytes(cfi->file));
-  source->rows = dwarf_getcfi_elf(source->elf);
-}
-
-/* libdw inflates every debug section of a file that it opens, which can take seconds. So it is
- * given a file that has this section alone. */
-static GBytes *wrap_debug_frame(GBytes *content)
-{
-  typedef struct {
-    Elf64_Ehdr file;
-    Elf64_Shdr sections[3];
-    char names[16];
-  } Head;
-  gsize size = g_bytes_get_size(content);
-  const Head head = {
-    .file = { { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT },
-              .e_type = ET_DYN,
-              .e_machine = CALOR_PROCESSOR_MACHINE,
-              .e_version = EV_CURRENT,
-              .e_shoff = offsetof(Head, sections),
-              .e_shentsize = sizeof(Elf64_Shdr),
-              .e_shnum = 3,
-              .e_shstrndx = 1 },
-    .sections[1] = { 0, SHT_STRTAB, .sh_offset = offsetof(Head, names),
-                     .sh_size = sizeof head.names },
-    .sections[2] = { 1, SHT_PROGBITS, .sh_offset = sizeof head, .sh_size = size },
-    .names = "\0.debug_frame",
-  };
-  GString *image = g_string_new_len((const char *)&head, sizeof head);
-
-  g_string_append_len(image, g_bytes_get_data(content, NULL), (gssize)size);
-  return g_string_free_to_bytes(image);
-}
-
-static void load_debug_frame(CalorElfFile *file, Source *source)
-{
-  g_autoptr(CalorSections) sections = calor_sections_new(file);
-  const CalorSection *section = calor_sections_find(sections, ".debug_frame");
-  g_autoptr(GBytes) content = section ? calor_sections_load(sections, section) : NULL;
-
-  if (!content)
+  if (source == EH_FRAME) {
+    GBytes *bytes = calor_elf_file_bytes(cfi->file);
+    cfi->elf = elf_memory((char *)g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+    cfi->rows[source] = dwarf_getcfi_elf(cfi->elf);
     return;
-  source->image = wrap_debug_frame(content);
-  source->elf = begin_elf(source->image);
-  source->dwarf = dwarf_begin_elf(source->elf, DWARF_C_READ, NULL);
-  source->rows = dwarf_getcfi(source->dwarf);
-}
+  }
 
-static void open_debug_frame(CalorCfi *cfi, Source *source)
-{
-  load_debug_frame(cfi->file, source);
-}
-
-static void open_debug_file(CalorCfi *cfi, Source *source)
-{
   g_autoptr(CalorElfFile) file =
-      calor_debug_file_find(cfi->file, (const char *const *)cfi->search_dirs);
-
-  if (file)
-    load_debug_frame(file, source);
+      source == DEBUG_FRAME
+          ? calor_elf_file_ref(cfi->file)
+          : calor_debug_file_find(cfi->file, (const char *const *)cfi->search_dirs);
+  cfi->images[source] = file ? calor_dwarf_image_new_for_frames(file) : NULL;
+  if (cfi->images[source])
+    cfi->rows[source] = dwarf_getcfi(cfi->images[source]->dwarf);
 }
 
 CalorCfi *calor_cfi_new(CalorElfFile *file, const char *const *search_dirs)
@@ -111,15 +51,10 @@ CalorCfi *calor_cfi_new(CalorElfFile *file, const char *const *search_dirs)
 
 void calor_cfi_free(CalorCfi *cfi)
 {
-  for (gsize i = 0; i < G_N_ELEMENTS(cfi->sources); i++) {
-    Source *source = &cfi->sources[i];
-    if (source->dwarf)
-      dwarf_end(source->dwarf);
-    else
-      dwarf_cfi_end(source->rows);
-    elf_end(source->elf);
-    g_clear_pointer(&source->image, g_bytes_unref);
-  }
+  for (guint source = 0; source < N_SOURCES; source++)
+    g_clear_pointer(&cfi->images[source], calor_dwarf_image_free);
+  dwarf_cfi_end(cfi->rows[EH_FRAME]);
+  elf_end(cfi->elf);
   g_strfreev(cfi->search_dirs);
   calor_elf_file_unref(cfi->file);
   g_free(cfi);
@@ -198,14 +133,12 @@ static CalorUnwindRule take_row(Dwarf_Frame *row)
 
 CalorUnwindRule calor_cfi_find_rule(CalorCfi *cfi, guint64 elf_address)
 {
-  for (gsize i = 0; i < G_N_ELEMENTS(openers); i++) {
-    Source *source = &cfi->sources[i];
+  for (guint source = 0; source < N_SOURCES; source++) {
     Dwarf_Frame *row;
 
-    if (!source->is_opened)
-      openers[i](cfi, source);
-    source->is_opened = TRUE;
-    if (source->rows && dwarf_cfi_addrframe(source->rows, elf_address, &row) == 0)
+    if (source == cfi->n_opened)
+      open_source(cfi, cfi->n_opened++);
+    if (cfi->rows[source] && dwarf_cfi_addrframe(cfi->rows[source], elf_address, &row) == 0)
       return take_row(row);
   }
   return (CalorUnwindRule){ .kind = CALOR_RULE_NONE };

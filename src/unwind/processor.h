@@ -5,7 +5,6 @@
 #include "unwind-rule.h"
 
 enum {
-  CALOR_PROCESSOR_MACHINE = EM_X86_64,
   CALOR_STACK_ALIGNMENT = 16, /* of the CFA */
   CALOR_REGISTER_SYSCALL_RESULT = 0,
 };
