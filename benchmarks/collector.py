@@ -24,7 +24,8 @@ SOURCE_DIR = Path(__file__).resolve().parent.parent
 WORKLOADS = SOURCE_DIR / "tests" / "workloads"
 COPY_SIZE = 16384
 CLOCK_MONOTONIC_COARSE = 6
-ROOT_FUNCTIONS = re.compile(r"\b(_start|_dl_start\w*|__libc_start_main\w*|start_thread)\b")
+# perf may leave out the outermost frames, so it need only get as far as the caller of main.
+ROOT_FUNCTIONS = re.compile(r"\b(_start|_dl_start\w*|__libc_start\w+|start_thread)\b")
 
 Command = Sequence[str | Path]
 
