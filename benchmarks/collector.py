@@ -14,20 +14,19 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-SOURCE_DIR = Path(__file__).resolve().parent.parent
-WORKLOADS = SOURCE_DIR / "tests" / "workloads"
+from harness import (SOURCE_DIR, WORKLOADS, Command, add_calor_option, build, print_cells,
+                     print_titles, run)
+
 COPY_SIZE = 16384
 CLOCK_MONOTONIC_COARSE = 6
 # perf may leave out the outermost frames, so it need only get as far as the caller of main.
 ROOT_FUNCTIONS = re.compile(r"\b(_start|_dl_start\w*|__libc_start\w+|start_thread)\b")
-
-Command = Sequence[str | Path]
 
 
 @dataclass(frozen=True)
@@ -75,20 +74,6 @@ class Profile(NamedTuple):
     size: int
     stream_size: int
     whole_percent: float
-
-
-def run(command: Command) -> str:
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True,
-                          errors="replace", check=False)
-    if done.returncode != 0:
-        sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stderr}")
-    return done.stdout
-
-
-@cache
-def build(source: Path) -> Command:
-    run(["gcc", "-O2", "-g", source, "-o", source.stem, "-lm"])
-    return [f"./{source.stem}"]
 
 
 PROGRAMS: dict[str, Callable[[], Command]] = {
@@ -216,7 +201,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measures", nargs="*", metavar="MEASURE",
                         help=f"any of {', '.join(MEASURES)} (default: all)")
-    parser.add_argument("--calor", type=Path, default=SOURCE_DIR / "_build/src/cli/calor")
+    add_calor_option(parser)
     parser.add_argument("--sampler", choices=["sw", "hw"], help="default: both")
     parser.add_argument("--rounds", type=int, default=5, help="of gaps (default: 5)")
     parser.add_argument("--seconds", type=float, default=60, help="of drain (default: 60)")
@@ -225,29 +210,21 @@ def parse_arguments() -> argparse.Namespace:
         parser.error(f"there is no measure {name}; use {', '.join(MEASURES)}")
     if arguments.rounds < 1 or arguments.seconds < 1:
         parser.error("--rounds and --seconds must be at least 1")
-    if not arguments.calor.is_file():
-        parser.error(f"there is no {arguments.calor}; run build-aux/run, or give --calor")
     for program in ("gcc", "g++", "perf"):
         if not shutil.which(program):
             parser.error(f"{program} is missing; on Debian, install g++ and linux-perf")
     return arguments
 
 
-def print_cells(*cells: str) -> None:
-    print("|", " | ".join(cells), "|", flush=True)
-
-
 def main() -> int:
     arguments = parse_arguments()
-    setups = [Setup(arguments.calor.resolve(), sampler, arguments.rounds, arguments.seconds)
+    setups = [Setup(arguments.calor, sampler, arguments.rounds, arguments.seconds)
               for sampler in ([arguments.sampler] if arguments.sampler else ["sw", "hw"])]
-    titles = ("Measure", "Sampler", "Workload", "Calor", "perf", "Ratio", "Target", "Met")
     verdicts = {True: "yes", False: "**no**", None: ""}
     n_missed = 0
 
     os.environ.pop("DEBUGINFOD_URLS", None)
-    print_cells(*titles)
-    print_cells(*["---"] * len(titles))
+    print_titles("Measure", "Sampler", "Workload", "Calor", "perf", "Ratio", "Target", "Met")
     with tempfile.TemporaryDirectory(prefix="calor-benchmark-") as directory:
         os.chdir(directory)
         for name in arguments.measures or MEASURES:
