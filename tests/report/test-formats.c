@@ -19,7 +19,7 @@ static char *hostile_text(GRand *random)
     "\n",       "\r",
     "\x1b[2J",  "\x7f",
     "é",        "漢字",
-    "e\u0301",  "\u202e\u202c",
+    "e\u0301",  "\u202e\u202c", /* NOLINT(misc-misleading-bidirectional) */
     "\xc2\x9b", "\xff",
     "\xe2\x82", "%s",
     "1",        ".",

@@ -4,23 +4,52 @@
 
 volatile int sink;
 
-static void file_local(const char *text, unsigned long count) { sink = text[count]; }
-static void file_local(double value) { sink = value; }
-
-namespace {
-void hidden(int value) { sink = value + 1; }
-struct Secret {
-  int peek(const std::vector<int> &values) const { return sink = values.size(); }
-};
+static void file_local(const char *text, unsigned long count)
+{
+  sink = text[count];
+}
+static void file_local(double value)
+{
+  sink = value;
 }
 
-namespace outer {
+namespace
+{
+void hidden(int value)
+{
+  sink = value + 1;
+}
+struct Secret {
+  int peek(const std::vector<int> &values) const
+  {
+    return sink = values.size();
+  }
+};
+} // namespace
+
+namespace outer
+{
 template <typename T> struct Box {
-  Box(T value) { sink = value + 2; }
-  ~Box() { sink = 3; }
-  bool operator<(const Box &) const { return sink = 4; }
-  int operator()(int value) { return sink = value + 5; }
-  template <typename U> U convert(U value) { return sink = value + 6; }
+  Box(T value)
+  {
+    sink = value + 2;
+  }
+  ~Box()
+  {
+    sink = 3;
+  }
+  bool operator<(const Box &) const
+  {
+    return sink = 4;
+  }
+  int operator()(int value)
+  {
+    return sink = value + 5;
+  }
+  template <typename U> U convert(U value)
+  {
+    return sink = value + 6;
+  }
 };
 std::string tagged(int value)
 {
@@ -32,9 +61,12 @@ inline void shared(int value)
 {
   [value] { sink = value + 7; }();
 }
-}
+} // namespace outer
 
-extern "C" void plain(int value) { sink = value + 8; }
+extern "C" void plain(int value)
+{
+  sink = value + 8;
+}
 
 int main(int argc, char **argv)
 {
@@ -46,7 +78,7 @@ int main(int argc, char **argv)
   file_local(argc * 0.5);
   hidden(argc);
   Secret().peek(std::vector<int>(argc));
-  box(box < box);
+  box(box < box); // NOLINT(misc-redundant-expression)
   box.convert<long>(argc);
   outer::tagged(argc);
   outer::shared(argc);
