@@ -14,6 +14,7 @@ typedef struct {
   GHashTable *made_functions; /* module and name to id */
   GHashTable *spin_loops;     /* CalorRoutine to GArray */
   GByteArray *activities;     /* by address, for the code itself */
+  GArray *named_activities;   /* by function: 1 + what its name says, once that is known */
 } Expander;
 
 static const CalorModule *made_module(Expander *expander, const char *name, gboolean is_stand_in)
@@ -122,9 +123,15 @@ static guint8 own_activity(Expander *expander, const CalorAddress *address)
 {
   if (is_in_spin_loop(expander, address))
     return CALOR_ACTIVITY_SPIN;
-  guint32 function = calor_site(expander->profile, address->first_site)->function;
-  return calor_activity_by_name(calor_function_module(expander->profile, function)->name,
-                                calor_profile_function(expander->profile, function)->name);
+  const CalorProfile *profile = expander->profile;
+  guint32 function = calor_site(profile, address->first_site)->function;
+  g_array_set_size(expander->named_activities, profile->functions->len);
+  guint8 *known = &g_array_index(expander->named_activities, guint8, function);
+  if (*known == 0)
+    *known = 1
+             + calor_activity_by_name(calor_function_module(profile, function)->name,
+                                      calor_profile_function(profile, function)->name);
+  return *known - 1;
 }
 
 /* The address is in a routine, or else stands for all of `function`. */
@@ -215,7 +222,10 @@ void calor_expand_frames(CalorProfile *profile)
   g_autoptr(GHashTable) spin_loops =
       g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
   g_autoptr(GByteArray) activities = g_byte_array_set_size(g_byte_array_new(), 1);
-  Expander expander = { profile, { 0 }, made_modules, made_functions, spin_loops, activities };
+  g_autoptr(GArray) named = g_array_new(FALSE, TRUE, 1);
+  Expander expander = {
+    profile, { 0 }, made_modules, made_functions, spin_loops, activities, named
+  };
   for (guint i = 0; i < profile->runs->len; i++)
     expand_run(&expander, &g_array_index(profile->runs, CalorRunData, i));
   calor_intern_table_clear(&expander.addresses);

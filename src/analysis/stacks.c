@@ -64,15 +64,15 @@ GPtrArray *calor_row_stacks(CalorRow *row)
   return row->stacks;
 }
 
-static guint32 hottest_line(const CalorRow *stack)
+guint32 calor_row_hottest_line(const CalorRow *row)
 {
   g_auto(CalorInternTable) lines = { 0 };
-  g_autofree double *times_s = g_new0(double, stack->n_parts + 1);
+  g_autofree double *times_s = g_new0(double, row->n_parts + 1);
   guint32 hottest = 1;
-  for (guint i = 0; i < stack->n_parts; i++) {
-    CalorPart part = stack->parts[i];
-    guint32 index = calor_intern(&lines, node_place(stack->tree, part.node).line, 0);
-    times_s[index] += stack->tree->tally.items[part.begin].values[CALOR_METRIC_CPU_TIME];
+  for (guint i = 0; i < row->n_parts; i++) {
+    CalorPart part = row->parts[i];
+    guint32 index = calor_intern(&lines, node_place(row->tree, part.node).line, 0);
+    times_s[index] += row->tree->tally.items[part.begin].values[CALOR_METRIC_CPU_TIME];
     hottest = times_s[index] > times_s[hottest] ? index : hottest;
   }
   return (guint32)lines.keys[hottest].first;
@@ -84,7 +84,7 @@ GArray *calor_stack_frames(const CalorRow *stack)
   for (guint32 node = stack->node; node != 0; node = stack->tree->view->nodes[node].parent) {
     CalorPlace place = node_place(stack->tree, node);
     if (node == stack->node)
-      place.line = hottest_line(stack);
+      place.line = calor_row_hottest_line(stack);
     g_array_append_val(frames, place);
   }
   return frames;

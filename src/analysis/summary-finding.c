@@ -1,5 +1,6 @@
 /* The sentence that a summary leads with. */
 #include "summary-private.h"
+#include "tree-private.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
@@ -23,17 +24,9 @@ static double cpu_time(const CalorRow *row)
 }
 
 /* A sentence, or NULL when the function has no lines. */
-static char *describe_hottest_line(const CalorSummaryContext *context, guint32 function)
+static char *describe_hottest_line(const CalorSummaryContext *context, const CalorRow *function)
 {
-  const CalorGrouping levels[] = { CALOR_BY_FUNCTION, CALOR_BY_SOURCE_LINE };
-  if (calor_profile_function(context->profile, function)->file == 0)
-    return NULL;
-  g_autoptr(CalorTree) tree =
-      calor_query_bottom_up(context->profile, context->filter, levels, 2, FALSE);
-  CalorRow **top = (CalorRow **)calor_row_children(calor_tree_root(tree))->pdata;
-  while (calor_row_group(*top).id != function)
-    top++;
-  CalorGroup line = calor_row_group(calor_row_children(*top)->pdata[0]);
+  CalorGroup line = { CALOR_BY_SOURCE_LINE, calor_row_hottest_line(function) };
   if (calor_profile_line_file(context->profile, line.id) == 0)
     return NULL;
   g_autofree char *label = calor_group_label(context->profile, line);
@@ -62,7 +55,7 @@ static char *find_hotspot(const CalorSummaryContext *context)
           : g_strdup_printf(_("No function stands out: %s leads with %.0f%% of the CPU time (%s of "
                               "%s), so read the calls from the top down."),
                             name, percent, own, all);
-  g_autofree char *line = describe_hottest_line(context, function);
+  g_autofree char *line = describe_hottest_line(context, top);
   return g_strjoin(" ", lead, line, NULL);
 }
 

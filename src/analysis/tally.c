@@ -24,32 +24,55 @@ static void add_event(CalorItem *item, const CalorSieve *sieve, const CalorRunDa
         cpu_s / MAX(1, calor_load_curve_at(run->load, event->span));
 }
 
-static void tally_run(GArray *items, const CalorSieve *sieve, guint32 index, gboolean by_thread,
-                      gboolean by_cpu)
+typedef struct {
+  GArray *items;
+  /* Most nodes have one item, so only the further ones cost a lookup. Indexes count from 1. */
+  guint32 *first_of_node;
+  CalorInternTable further;
+  GArray *further_items;
+} Counter;
+
+static CalorItem *find_item(Counter *counter, const CalorItem *wanted)
 {
-  const CalorRunData *run = &g_array_index(sieve->profile->runs, CalorRunData, index);
-  g_auto(CalorInternTable) distinct = { 0 };
-  guint base = items->len;
-  CalorCpuEvent event;
-  for (CalorEventIter iter = { run }; calor_event_next(&iter, &event);) {
-    double share = calor_sieve_share(sieve, run, &event);
-    if (share == 0)
-      continue;
-    CalorItem item = { calor_sieve_leaf(sieve, run, event.stack), index, run->result,
-                       by_thread ? event.thread : 0, by_cpu ? event.cpu : 0 };
-    guint at = base + calor_intern(&distinct, item.node, calor_pack_ids(item.thread, item.cpu)) - 1;
-    if (at == items->len)
-      g_array_append_val(items, item);
-    add_event(&g_array_index(items, CalorItem, at), sieve, run, &event, share);
+  guint32 *index = &counter->first_of_node[wanted->node];
+  const CalorItem *first =
+      *index != 0 ? &g_array_index(counter->items, CalorItem, *index - 1) : wanted;
+  if (first->thread != wanted->thread || first->cpu != wanted->cpu) {
+    guint32 id =
+        calor_intern(&counter->further, wanted->node, calor_pack_ids(wanted->thread, wanted->cpu));
+    g_array_set_size(counter->further_items, counter->further.n_keys + 1);
+    index = &g_array_index(counter->further_items, guint32, id);
   }
+  if (*index == 0)
+    *index = g_array_append_vals(counter->items, wanted, 1)->len;
+  return &g_array_index(counter->items, CalorItem, *index - 1);
+}
+
+static GArray *count_items(const CalorSieve *sieve, gboolean by_thread, gboolean by_cpu)
+{
+  g_autofree guint32 *first_of_node = g_new0(guint32, sieve->view->n_nodes);
+  g_autoptr(GArray) further_items = g_array_new(FALSE, TRUE, sizeof(guint32));
+  Counter counter = {
+    g_array_new(FALSE, FALSE, sizeof(CalorItem)), first_of_node, { 0 }, further_items
+  };
+  for (guint32 index = 0; index < sieve->profile->runs->len; index++) {
+    const CalorRunData *run = &g_array_index(sieve->profile->runs, CalorRunData, index);
+    CalorCpuEvent event;
+    for (CalorEventIter iter = { run }; calor_event_next(&iter, &event);) {
+      double share = calor_sieve_share(sieve, run, &event);
+      CalorItem item = { calor_sieve_leaf(sieve, run, event.stack), index, run->result,
+                         by_thread ? event.thread : 0, by_cpu ? event.cpu : 0 };
+      if (share > 0)
+        add_event(find_item(&counter, &item), sieve, run, &event, share);
+    }
+  }
+  calor_intern_table_clear(&counter.further);
+  return counter.items;
 }
 
 CalorTally calor_tally(const CalorSieve *sieve, gboolean by_thread, gboolean by_cpu)
 {
-  g_autoptr(GArray) items = g_array_new(FALSE, FALSE, sizeof(CalorItem));
-  for (guint32 run = 0; run < sieve->profile->runs->len; run++)
-    tally_run(items, sieve, run, by_thread, by_cpu);
-
+  g_autoptr(GArray) items = count_items(sieve, by_thread, by_cpu);
   guint32 n_nodes = sieve->view->n_nodes;
   CalorTally tally = { g_new(CalorItem, items->len), g_new0(guint32, n_nodes + 1) };
   for (guint i = 0; i < items->len; i++)

@@ -75,6 +75,8 @@ GPtrArray *calor_rows_check_children(GPtrArray *rows);
 /* As calor_query_totals(), for the sites that pass a test. */
 CalorTree *calor_query_some_totals(CalorProfile *profile, const CalorFilter *filter,
                                    CalorGrouping grouping, CalorSiteTest test, gconstpointer data);
+/* For a row of a grouping, or a stack. */
+guint32 calor_row_hottest_line(const CalorRow *row);
 GPtrArray *calor_columns_new(const CalorTree *tree);
 
 static inline guint32 calor_node_group(const CalorTree *tree, guint32 node, CalorGrouping grouping)

@@ -22,8 +22,8 @@ typedef struct {
 typedef struct {
   const CalorProfile *profile;
   const CalorFilter *modes;
-  guint8 *roles;          /* by function */
-  CalorInternTable nodes; /* parent and site */
+  guint8 *roles; /* by function */
+  GArray *nodes; /* CalorNode in order of making, with no end */
 } Builder;
 
 static guint8 *find_roles(const CalorProfile *profile, const CalorFilter *modes)
@@ -51,6 +51,14 @@ static guint32 end_site(const Builder *builder, const CalorAddress *address)
   return address->first_site + (builder->modes->show_inlines ? address->n_sites : 1);
 }
 
+/* Equal nodes are not merged: queries sum by group anyway, and a lookup for each would cost more
+ * than all the rest of making a view. */
+static guint32 add_node(Builder *builder, guint32 parent, guint32 site)
+{
+  CalorNode node = { parent, site };
+  return g_array_append_val(builder->nodes, node)->len - 1;
+}
+
 static Walk step(Builder *builder, Walk walk, const CalorAddress *address)
 {
   gboolean keeps_entries = builder->modes->call_stack_mode == CALOR_STACKS_USER_PLUS_ONE;
@@ -60,7 +68,7 @@ static Walk step(Builder *builder, Walk walk, const CalorAddress *address)
     if (role == ROLE_CHARGED || role == ROLE_INTERRUPT
         || (role == ROLE_SYSTEM && !(keeps_entries && walk.is_in_user)))
       continue;
-    walk.node = calor_intern(&builder->nodes, walk.node, site);
+    walk.node = add_node(builder, walk.node, site);
     walk.has_code |= role != ROLE_STAND_IN;
     walk.is_in_user = role == ROLE_USER;
   }
@@ -74,7 +82,7 @@ static guint32 leaf_node(Builder *builder, Walk walk, const CalorAddress *addres
   if (walk.has_code || builder->roles[function] == ROLE_STAND_IN)
     return walk.node;
   for (guint32 site = address->first_site; site < end_site(builder, address); site++)
-    walk.node = calor_intern(&builder->nodes, walk.node, site);
+    walk.node = add_node(builder, walk.node, site);
   return walk.node;
 }
 
@@ -93,23 +101,23 @@ static guint32 *read_run(Builder *builder, const CalorRunData *run)
 }
 
 /* Parents come before their children in the builder's table, so two sweeps do without a walk. */
-static void number_depth_first(CalorView *view, const CalorProfile *profile,
-                               const CalorInternTable *built)
+static void number_depth_first(CalorView *view, const CalorProfile *profile, GArray *nodes)
 {
-  view->n_nodes = built->n_keys + 1;
+  const CalorNode *built = (const CalorNode *)nodes->data;
+  view->n_nodes = nodes->len;
   g_autofree guint32 *sizes = g_new0(guint32, view->n_nodes);
-  for (guint32 old = built->n_keys; old > 0; old--)
-    sizes[built->keys[old].first] += ++sizes[old];
+  for (guint32 old = view->n_nodes - 1; old > 0; old--)
+    sizes[built[old].parent] += ++sizes[old];
 
   g_autofree guint32 *numbers = g_new0(guint32, view->n_nodes);
   view->nodes = g_new(CalorNode, view->n_nodes);
   /* While its children are placed, a node's end is the next free number below it. */
   view->nodes[0] = (CalorNode){ .end = 1 };
-  for (guint32 old = 1; old <= built->n_keys; old++) {
-    guint32 parent = numbers[built->keys[old].first];
+  for (guint32 old = 1; old < view->n_nodes; old++) {
+    guint32 parent = numbers[built[old].parent];
     guint32 node = numbers[old] = view->nodes[parent].end;
     view->nodes[parent].end += sizes[old];
-    view->nodes[node] = (CalorNode){ parent, (guint32)built->keys[old].second, node + 1 };
+    view->nodes[node] = (CalorNode){ parent, built[old].site, node + 1 };
   }
   for (guint run = 0; run < profile->runs->len; run++) {
     guint32 *leaves = view->leaves->pdata[run];
@@ -125,12 +133,12 @@ static CalorView *view_new(const CalorProfile *profile, const CalorFilter *filte
   view->modes = calor_filter_copy(filter);
   view->leaves = g_ptr_array_new_with_free_func(g_free);
   g_autofree guint8 *roles = find_roles(profile, filter);
-  Builder builder = { profile, filter, roles };
+  g_autoptr(GArray) nodes = g_array_set_size(g_array_new(FALSE, FALSE, sizeof(CalorNode)), 1);
+  Builder builder = { profile, filter, roles, nodes };
   for (guint run = 0; run < profile->runs->len; run++)
     g_ptr_array_add(view->leaves,
                     read_run(&builder, &g_array_index(profile->runs, CalorRunData, run)));
-  number_depth_first(view, profile, &builder.nodes);
-  calor_intern_table_clear(&builder.nodes);
+  number_depth_first(view, profile, nodes);
   return view;
 }
 

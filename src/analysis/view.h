@@ -4,7 +4,8 @@
 #include "filter.h"
 #include "profile-private.h"
 
-/* Nodes are numbered depth first from the root, 0, so a node's subtree ends before its `end`. */
+/* Nodes are numbered depth first from the root, 0, so a node's subtree ends before its `end`. All
+ * but the root belong to one run. */
 typedef struct {
   guint32 parent, site, end;
 } CalorNode;
