@@ -126,6 +126,13 @@ void calor_recorder_log(CalorRecorder *recorder, CalorLogLevel level, const char
   NOTE(recorder, "warning; ");
 }
 
+/* The reader asks whether a process lives. These made-up ones do, whatever runs on the host. */
+int kill(pid_t pid, int number)
+{
+  g_assert_cmpint(number, ==, 0);
+  return 0;
+}
+
 static void set_up(CalorRecorder *recorder, gconstpointer unused)
 {
   recorder->channel = mmap(NULL, calor_channel_size(), PROT_READ | PROT_WRITE,
