@@ -1,0 +1,29 @@
+"""Results that earlier releases stored open whole. The figures are what those releases reported."""
+
+import pytest
+from support import SOURCE_DIR, calor, rows, stacks, summary, total, under
+
+FORMAT_1 = SOURCE_DIR / "tests" / "results" / "format-1"
+
+
+def exactly(seconds):
+    return pytest.approx(seconds, abs=2e-6)
+
+
+def test_format_1_keeps_its_figures():
+    report = summary(result=FORMAT_1)
+    assert report["warnings"] == []
+    assert (report["info"]["Sampling Mode"], report["info"]["Runs"]) == ("sw", "2")
+    expected = {"Elapsed Time": 5.587940, "CPU Time": 2.188664, "Paused Time": 0.052602,
+                "Unsampled Time": 0.002542, "Samples": 1238, "Whole Stacks": 100}
+    assert {label: report["metrics"][label] for label in expected} == exactly(expected)
+    assert total(rows(result=FORMAT_1), Function="inlined") == exactly(0.298416)
+    lines = rows("-group-by", "source-line", result=FORMAT_1)
+    assert total(lines, Source_File="split.c", Source_Line=8) == exactly(0.579867)
+    assert under(stacks(result=FORMAT_1), "main", "heavy_caller") == exactly(0.446342)
+
+
+def test_format_1_keeps_its_source_and_code():
+    listing = ("-report", "hotspots", "-r", FORMAT_1, "-source-object", "function=two_lines")
+    assert "BURN(0.6)" in calor(*listing).stdout
+    assert "mulsd" in calor(*listing, "-group-by", "address").stdout
