@@ -160,7 +160,7 @@ static const struct {
   { "grid.show-caller-callee", show_caller_callee, SECTION_VIEW, N_("Show in C_aller/Callee"),
     "<Control>Return" },
   { "grid.filter-in", filter, SECTION_FILTER, N_("Filter _In"), "<Control>i" },
-  { "grid.filter-out", filter, SECTION_FILTER, N_("Filter _Out"), "<Control><Shift>i" },
+  { "grid.filter-out", filter, SECTION_FILTER, N_("Filter _Out"), "<Control>u" },
   { "grid.charge-function", charge_function, SECTION_FILTER, N_("Charge _Function to Callers") },
   { "grid.charge-module", charge_module, SECTION_FILTER, N_("Charge _Module to Callers") },
   { "grid.expand-hot-path", expand_hot_path, SECTION_TREE, N_("Expand _Hot Path"), "<Control>h" },
