@@ -1,6 +1,9 @@
 unit_tests = {
   'code-sheet': [gui_dep],
   'flame-graph': [gui_dep],
+  'grid-rows': [gui_dep, made_result_dep],
+  'history': [gui_dep],
+  'job': [gui_dep],
   'path-rule': [gui_dep],
   'ruler': [gui_dep],
   'viewport': [gui_dep],

@@ -141,6 +141,11 @@ static void reset_columns(GtkWidget *widget, const char *name, GVariant *paramet
   calor_grid_reset_columns(CALOR_GRID(widget));
 }
 
+static void sort(GtkWidget *widget, const char *name, GVariant *column)
+{
+  calor_grid_sort_by_column(widget, g_variant_get_uint32(column));
+}
+
 typedef enum {
   SECTION_NONE,
   SECTION_VIEW,
@@ -182,6 +187,10 @@ void calor_grid_install_actions(GtkWidgetClass *class)
     if (actions[i].shortcut && gtk_accelerator_parse(actions[i].shortcut, &key, &modifiers))
       gtk_widget_class_add_binding_action(class, key, modifiers, actions[i].name, NULL);
   }
+  gtk_widget_class_install_action(class, "grid.sort", "u", sort);
+  for (guint key = GDK_KEY_1; key <= GDK_KEY_9; key++)
+    gtk_widget_class_add_binding_action(class, key, GDK_CONTROL_MASK, "grid.sort", "u",
+                                        key - GDK_KEY_1);
 }
 
 void calor_grid_update_actions(CalorGrid *self)

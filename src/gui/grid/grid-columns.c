@@ -104,10 +104,13 @@ void calor_grid_update_columns(CalorGrid *self)
   g_array_set_size(self->shown, 0);
   g_array_append_val(self->shown, shown);
   g_array_append_val(layouts, layout);
-  for (guint i = 0; i < columns->len; i++) {
-    if (!is_shown(self, columns->pdata[i]))
+  /* Figures come before attributes, which a narrow window can do without. */
+  for (guint i = 0; i < 2 * columns->len; i++) {
+    const CalorColumn *column = columns->pdata[i % columns->len];
+
+    if ((column->kind == CALOR_COLUMN_ATTRIBUTE) != (i >= columns->len) || !is_shown(self, column))
       continue;
-    shown = (CalorShownColumn){ columns->pdata[i], gets_bar(self, columns->pdata[i]) };
+    shown = (CalorShownColumn){ column, gets_bar(self, column) };
     layout = lay_out(self, shown);
     g_array_append_val(self->shown, shown);
     g_array_append_val(layouts, layout);
@@ -119,6 +122,10 @@ void calor_grid_update_columns(CalorGrid *self)
 void calor_grid_sort_by_column(gpointer grid, guint index)
 {
   CalorGrid *self = grid;
+
+  if (!self->list || index >= self->shown->len)
+    return;
+
   const CalorColumn *column = g_array_index(self->shown, CalorShownColumn, index).column;
   gboolean is_amount = column && column->kind != CALOR_COLUMN_ATTRIBUTE;
 
@@ -145,8 +152,7 @@ static void on_column_toggled(GSimpleAction *action, GVariant *shown, const char
 
 static void on_sort_chosen(GSimpleAction *action, GVariant *index, CalorGrid *self)
 {
-  if (g_variant_get_uint32(index) < self->shown->len)
-    calor_grid_sort_by_column(self, g_variant_get_uint32(index));
+  calor_grid_sort_by_column(self, g_variant_get_uint32(index));
 }
 
 static void free_name(gpointer name, GClosure *closure)

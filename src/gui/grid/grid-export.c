@@ -1,6 +1,7 @@
 /* The rows of a grid as text, for the clipboard or a file. */
 #include "grid-private.h"
 
+#include "dialogs.h"
 #include "table-export.h"
 
 #include <glib/gi18n.h>
@@ -40,16 +41,15 @@ static void on_done(gpointer grid, gpointer output, const GError *error)
 {
   g_autofree char *text = output;
 
-  if (text)
-    gdk_clipboard_set_text(gtk_widget_get_clipboard(grid), text);
   if (error) {
-    GtkWidget *dialog =
-        adw_message_dialog_new(GTK_WINDOW(gtk_widget_get_root(grid)), _("Could Not Export"), NULL);
+    g_autofree char *body = g_strdup_printf(_("%s. Choose another folder."), error->message);
 
-    adw_message_dialog_format_body(ADW_MESSAGE_DIALOG(dialog), _("%s. Choose another folder."),
-                                   error->message);
-    adw_message_dialog_add_response(ADW_MESSAGE_DIALOG(dialog), "close", _("_Close"));
-    gtk_window_present(GTK_WINDOW(dialog));
+    calor_show_error(grid, _("Could Not Export"), body);
+  } else if (text) {
+    gdk_clipboard_set_text(gtk_widget_get_clipboard(grid), text);
+    calor_show_toast(grid, "%s", _("Copied to the clipboard"));
+  } else {
+    calor_show_toast(grid, "%s", _("Exported"));
   }
 }
 

@@ -25,7 +25,7 @@ struct _CalorFilterBar {
   GtkLabel *share_label;
   GtkDropDown *choosers[N_CHOOSERS], *mode_chooser;
   GtkCheckButton *inlines_check;
-  GtkWidget *clear_button, *chip_window;
+  GtkWidget *chip_window;
   GtkBox *chips;
 
   CalorSession *session;
@@ -227,7 +227,7 @@ static void show_filter(CalorFilterBar *self)
   gboolean is_active = calor_filter_is_narrowing(filter) || filter->charged->len;
   gtk_widget_set_visible(self->chip_window,
                          gtk_widget_get_first_child(GTK_WIDGET(self->chips)) != NULL);
-  gtk_widget_set_sensitive(self->clear_button, is_active);
+  gtk_widget_action_set_enabled(GTK_WIDGET(self), "filter.clear", is_active);
   (is_active ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(GTK_WIDGET(self), "active");
 }
 
@@ -301,8 +301,9 @@ static void on_mode_chosen(CalorFilterBar *self)
   calor_session_set_filter(self->session, filter);
 }
 
-void calor_filter_bar_clear(CalorFilterBar *self)
+static void clear(GtkWidget *widget, const char *name, GVariant *parameter)
 {
+  CalorFilterBar *self = CALOR_FILTER_BAR(widget);
   CalorFilter *filter = calor_filter_new();
 
   filter->call_stack_mode = calor_session_get_filter(self->session)->call_stack_mode;
@@ -341,7 +342,6 @@ static void calor_filter_bar_class_init(CalorFilterBarClass *class)
   gtk_widget_class_bind_template_child(widget_class, CalorFilterBar, share_label);
   gtk_widget_class_bind_template_child(widget_class, CalorFilterBar, mode_chooser);
   gtk_widget_class_bind_template_child(widget_class, CalorFilterBar, inlines_check);
-  gtk_widget_class_bind_template_child(widget_class, CalorFilterBar, clear_button);
   gtk_widget_class_bind_template_child(widget_class, CalorFilterBar, chip_window);
   gtk_widget_class_bind_template_child(widget_class, CalorFilterBar, chips);
   for (guint i = 0; i < N_CHOOSERS; i++)
@@ -350,6 +350,7 @@ static void calor_filter_bar_class_init(CalorFilterBarClass *class)
                                                   + i * sizeof(GtkDropDown *));
   gtk_widget_class_bind_template_callback(widget_class, on_group_chosen);
   gtk_widget_class_bind_template_callback(widget_class, on_mode_chosen);
+  gtk_widget_class_install_action(widget_class, "filter.clear", NULL, clear);
   gtk_widget_class_install_action(widget_class, "filter.remove", "(uu)", remove_part);
 }
 

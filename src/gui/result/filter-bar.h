@@ -1,4 +1,5 @@
-/* Shows and edits all of a session's filter, with the share of CPU Time that passes it. */
+/* Shows and edits all of a session's filter, with the share of CPU Time that passes it. Its
+ * action filter.clear removes every condition and charge, and leaves the modes as they are. */
 #pragma once
 
 #include "session.h"
@@ -9,5 +10,3 @@
 G_DECLARE_FINAL_TYPE(CalorFilterBar, calor_filter_bar, CALOR, FILTER_BAR, AdwBin)
 
 GtkWidget *calor_filter_bar_new(CalorSession *session);
-/* Removes every condition and charge; the call stack mode and inlines stay. */
-void calor_filter_bar_clear(CalorFilterBar *self);

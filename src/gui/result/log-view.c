@@ -1,6 +1,7 @@
 #include "log-view.h"
 
 #include "metric.h"
+#include "shell-words.h"
 
 #include <glib/gi18n.h>
 
@@ -38,18 +39,12 @@ static void add_line(GtkTextBuffer *buffer, const char *margin, const char *text
   append(buffer, "\n", "line", NULL);
 }
 
-static void add_command(GtkTextBuffer *buffer, const char *title, const char *program, char **words)
+static void add_command(GtkTextBuffer *buffer, const char *title, const char *prefix, char **words)
 {
-  static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=./:,@%";
-  g_autoptr(GString) line = g_string_new(program);
+  g_autofree char *joined = calor_words_join((const char *const *)words);
+  g_autofree char *line = g_strconcat(prefix, joined, NULL);
 
-  for (; *words; words++) {
-    g_autofree char *quoted = g_shell_quote(*words);
-
-    g_string_append_printf(line, "%s%s", line->len ? " " : "",
-                           **words && !(*words)[strspn(*words, plain)] ? *words : quoted);
-  }
-  add_line(buffer, title, line->str, "code");
+  add_line(buffer, title, line, "code");
 }
 
 static char *describe_end(const CalorRun *run)
@@ -124,7 +119,7 @@ static void add_result(GtkTextBuffer *buffer, const CalorResult *result)
 
   add_heading(buffer, result->name, "title");
   add_line(buffer, _("Result"), result->path, "code");
-  add_command(buffer, _("Command line"), "calor", manifest->calor_arguments);
+  add_command(buffer, _("Command line"), "calor ", manifest->calor_arguments);
   add_command(buffer, _("Program"), "", manifest->command);
   add_line(buffer, _("Working directory"), manifest->working_dir, "code");
   add_line(buffer, _("Started"), manifest->started, NULL);

@@ -203,7 +203,7 @@ static void clear_filter(GtkWidget *widget, const char *name, GVariant *paramete
   CalorResultPage *self = CALOR_RESULT_PAGE(widget);
 
   if (self->session)
-    calor_filter_bar_clear(CALOR_FILTER_BAR(adw_bin_get_child(self->filter_bin)));
+    gtk_widget_activate_action(adw_bin_get_child(self->filter_bin), "filter.clear", NULL);
 }
 
 static void on_side_button_pressed(GtkGestureSingle *click, int n_presses, double x, double y,

@@ -72,7 +72,10 @@ static gboolean add_band(CalorSummaryView *self, const SectionMaker *makers)
     GtkFlowBox *band =
         g_object_new(GTK_TYPE_FLOW_BOX, "selection-mode", GTK_SELECTION_NONE, "column-spacing", 18,
                      "row-spacing", 14, "max-children-per-line", 2, NULL);
+    g_autoptr(GtkSizeGroup) halves = gtk_size_group_new(GTK_SIZE_GROUP_HORIZONTAL);
 
+    gtk_size_group_add_widget(halves, first);
+    gtk_size_group_add_widget(halves, second);
     gtk_flow_box_append(band, first);
     gtk_flow_box_append(band, second);
     gtk_widget_set_focusable(gtk_widget_get_parent(first), FALSE);

@@ -1,0 +1,224 @@
+"""The views of a result show what `calor -report` prints, and say what is wrong with a bad one."""
+
+import contextlib
+import csv
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+import support
+
+driver = pytest.importorskip("driver")
+
+AWKWARD_SOURCE = """
+#include "truth.h"
+NOINLINE void awkward(void) __asm__("\\"<b>&x\\"");
+NOINLINE void awkward(void) { BURN(0.2); }
+static volatile int sink;
+NOINLINE void recurse(int depth) { if (depth) recurse(depth - 1); else awkward(); sink++; }
+int main(void) { recurse(1000); return 3; }
+"""
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory):
+    """`before` and `after`, in which `tunable` takes three times as long, and `awkward`."""
+    folder = tmp_path_factory.mktemp("results")
+    with contextlib.chdir(folder):
+        program = support.build("split.c")
+        support.collect(program, result="before")
+        support.collect(program, 3, result="after")
+        Path("awkward.c").write_text(AWKWARD_SOURCE)
+        support.collect(support.build("awkward.c", "-g0", output="odd"), result="awkward", status=4)
+    return folder
+
+
+def seconds(value):
+    return f"{value:.3f}s"
+
+
+def read_grid(window, name):
+    """The rows in sight, each as a dictionary by column title, with its label under "Name"."""
+    header, *lines = window.find("tree table", name).children()
+    titles = ["Name", *(title.name for title in header.children()[1:])]
+    return [dict(zip(titles, (cell.name for cell in line.children()))) for line in lines]
+
+
+def wait_rows(window, name, columns, expected):
+    """Waits until the grid starts with these rows."""
+    def shown():
+        return [tuple(row.get(column) for column in columns) for row in read_grid(window, name)]
+
+    driver.wait_until(lambda: shown()[:len(expected)] == expected,
+                      lambda: f"{expected} in {name}, which has {shown()}")
+
+
+def wait_hotspots(window, result, *options, key="Function"):
+    rows = support.rows(*options, result=result)[:5]
+    wait_rows(window, "Bottom-up", ("Name", "CPU Time"),
+              [(row[key], seconds(row["CPU Time"])) for row in rows])
+
+
+def wait_selected(window, grid, name):
+    def selected():
+        return [row.name for row in window.find("tree table", grid).children()
+                if row.has_state("selected")]
+
+    driver.wait_until(lambda: selected() == [name], lambda: f"{name}, and not {selected()}")
+
+
+def test_summary_leads_to_the_hottest_function(open_window, results):
+    before = results / "before"
+    metrics = support.summary(result=before)["metrics"]
+    window = open_window(before)
+
+    texts = window.find(None, "Metrics").window.texts()
+    for label in ("Elapsed Time", "CPU Time"):
+        assert (label, seconds(metrics[label])) in zip(texts, texts[1:])
+    window.button("shared_leaf").click()
+    wait_selected(window, "Bottom-up", "shared_leaf")
+
+    window.label("1 of 2")
+    stack = window.find("tree table", "Call Stack")
+    stack.find("table row", "heavy_caller")
+    window.key("alt+Down")
+    stack.find("table row", "light_caller").click(count=2)
+    window.find("page tab", "split.c")
+
+    window.key("alt+Left")
+    wait_selected(window, "Bottom-up", "shared_leaf")
+    window.key("alt+Right", "ctrl+shift+w")
+    window.wait_gone("page tab", "split.c")
+    window.quit()
+
+
+def test_bottom_up_equals_the_report(open_window, results):
+    before = results / "before"
+    window = open_window(before, "--view", "bottom-up")
+    wait_hotspots(window, before)
+    wait_selected(window, "Bottom-up", "two_lines")
+
+    window.key("ctrl+u")
+    wait_hotspots(window, before, "-filter", "function!=two_lines")
+    wait_selected(window, "Bottom-up", "shared_leaf")
+    window.key("Right")
+    opened = [("shared_leaf",), ("heavy_caller",), ("light_caller",)]
+    wait_rows(window, "Bottom-up", ("Name",), opened)
+    window.button("Remove Function is not two_lines").click()
+    wait_rows(window, "Bottom-up", ("Name",), [("two_lines",), *opened])
+    wait_selected(window, "Bottom-up", "shared_leaf")
+
+    window.find("check box", "Inlines").click()
+    window.find("table row", "shared_leaf").click()
+    window.key("Left")
+    wait_hotspots(window, before, "-inline-mode", "off")
+    window.find("column header", "CPU Time").click()
+    ascending = sorted(row["CPU Time"] for row in support.rows("-inline-mode=off", result=before))
+    wait_rows(window, "Bottom-up", ("CPU Time",), [(seconds(time),) for time in ascending[:5]])
+
+    window.key("ctrl+2", "ctrl+g")
+    wait_hotspots(window, before, "-group-by", "module", key="Module")
+    window.key("ctrl+f")
+    window.type("TUNA")
+    wait_rows(window, "Bottom-up", ("Name",), [("split",), ("tunable",)])
+    window.type("x")
+    window.label("No Matches")
+
+
+def test_export_equals_the_report(open_window, results, work_dir):
+    before = results / "before"
+    window = open_window(before, "--view", "bottom-up")
+    wait_hotspots(window, before)
+
+    window.key("ctrl+e")
+    window.wait_active("Export as CSV")
+    window.key("ctrl+a")
+    window.type(f"{work_dir}/rows.csv\n")
+    window.label("Exported")
+    exported = [(row["Function"], float(row["CPU Time"]))
+                for row in csv.DictReader(Path("rows.csv").read_text().splitlines())]
+    assert exported == [(row["Function"], row["CPU Time"]) for row in support.rows(result=before)]
+
+
+def test_one_selection_holds_across_the_trees(open_window, results):
+    before = results / "before"
+    tree = {row["Function Stack"].strip(): row
+            for row in support.report("top-down", result=before)["rows"]}
+    window = open_window(before, "--view", "top-down", "--function", "light_caller")
+    wait_selected(window, "Top-down", "light_caller")
+    for row in read_grid(window, "Top-down"):
+        assert row["Total %"] == f"{tree[row['Name']]['CPU Time:Total']:.1f}%"
+        assert row["Self"] == seconds(tree[row["Name"]]["CPU Time:Self"])
+
+    window.key("ctrl+h")
+    wait_selected(window, "Top-down", "shared_leaf")
+    window.key("ctrl+Return")
+    wait_selected(window, "Functions", "shared_leaf")
+    wait_rows(window, "Callers", ("Name",), [("shared_leaf",), ("heavy_caller",), ("light_caller",)])
+    window.find("tree table", "Functions").find("table row", "main").click()
+    wait_rows(window, "Callees", ("Name",), [("main",), ("two_lines",)])
+
+    window.key("ctrl+u")
+    window.label("Nothing Passes the Filter")
+    window.button("Clear the Filter").click()
+    wait_selected(window, "Functions", "main")
+
+
+def test_comparison_equals_the_report(open_window, results):
+    before, after = results / "before", results / "after"
+    rows = support.rows("-r", after, result=before)[:4]
+    window = open_window(before, after)
+    window.label("What Changed Most")
+    window.button("tunable").click()
+
+    wait_rows(window, "Bottom-up", ("Name", "before", "after", "Difference", "Verdict"),
+              [(row["Function"], seconds(row["Result 1:CPU Time"]),
+                seconds(row["Result 2:CPU Time"]),
+                seconds(round(row["Difference:CPU Time"], 3) + 0), row["Verdict"]) for row in rows])
+    assert rows[0]["Verdict"] == "slower"
+    window.button("Swap").click()
+    window.find("table cell", "faster")
+
+
+def test_markup_deep_stacks_and_a_failed_target(open_window, results):
+    window = open_window(results / "awkward")
+    window.label("status 3")
+    window.button("<b>&x").click()
+    window.find("tree table", "Call Stack").find("table row", "<b>&x").click()
+    window.key("End")
+    window.find("tree table", "Call Stack").find("table row", "main")
+
+    window.key("alt+4")
+    wait_selected(window, "Top-down", "<b>&x")
+    window.key("alt+7")
+    log = window.find("text", "Collection Log").text
+    assert "calor -collect hotspots" in log and "exited with status 3" in log
+
+
+def test_a_result_with_no_samples(open_window):
+    support.collect("true", options=["-start-paused"])
+    window = open_window("r")
+    window.label("No samples were taken")
+    for view in range(2, 9):
+        window.key(f"alt+{view}")
+    window.label("No Samples")
+    window.quit()
+
+
+def test_damaged_and_newer_results(open_window, results):
+    shutil.copytree(results / "before", "r")
+    manifest = Path("r/manifest.json")
+    intact = manifest.read_text()
+    manifest.write_text(json.dumps(json.loads(intact) | {"format": 99}))
+    window = open_window("r")
+    window.label("newer Calor")
+
+    manifest.write_text(intact)
+    stream = next(Path("r").rglob("*.events"))
+    stream.write_bytes(stream.read_bytes()[:-20])
+    window.button("Try Again").click()
+    window.label(re.compile(re.escape(support.summary()["warnings"][0][1:40])))
+    window.button("two_lines")
