@@ -2,6 +2,7 @@
 #include "grid-request.h"
 
 #include "../analysis/made-result.h"
+#include "scratch-dir.h"
 
 static const char STACKS[] = "50 main;solve;matvec\n20 main;solve;dot\n10 main;setup;dot\n"
                              "5 main;setup\n3 main;<b>&x";
@@ -64,6 +65,15 @@ static void test_sort(void)
   assert_rows(request, CALOR_MOVE_NONE, "setup [matvec] dot <b>&x");
   calor_row_state_set_sort(request->state, "No Such Column", TRUE);
   assert_rows(request, CALOR_MOVE_NONE, "[matvec] dot setup <b>&x");
+}
+
+static void test_largest_change_first(void)
+{
+  g_autoptr(CalorGridRequest) request = make_request(STACKS, CALOR_GRID_BOTTOM_UP);
+
+  calor_profile_unref(request->profile);
+  request->profile = MADE_PROFILE({ "90 steady\n30 gone" }, { "91 steady\n50 fresh" });
+  assert_rows(request, CALOR_MOVE_KEEP, "[fresh] gone steady");
 }
 
 static void test_state_outlives_a_filter(void)
@@ -186,11 +196,12 @@ int main(int argc, char **argv)
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/grid-rows/sort", test_sort);
   g_test_add_func("/grid-rows/state-outlives-a-filter", test_state_outlives_a_filter);
+  g_test_add_func("/grid-rows/largest-change-first", test_largest_change_first);
   g_test_add_func("/grid-rows/follow", test_follow);
   g_test_add_func("/grid-rows/hot-path", test_hot_path);
   g_test_add_func("/grid-rows/search", test_search);
   g_test_add_func("/grid-rows/callers", test_callers);
   g_test_add_func("/grid-rows/deep-tree", test_deep_tree);
   g_test_add_func("/grid-rows/random-openings", test_random_openings);
-  return g_test_run();
+  return run_tests_in_scratch_dir();
 }

@@ -42,9 +42,13 @@ def seconds(value):
 
 def read_grid(window, name):
     """The rows in sight, each as a dictionary by column title, with its label under "Name"."""
-    header, *lines = window.find("tree table", name).children()
-    titles = ["Name", *(title.name for title in header.children()[1:])]
-    return [dict(zip(titles, (cell.name for cell in line.children()))) for line in lines]
+    rows = []
+    for _, text, depth in window.find("tree table", name).outline():
+        if depth == 1:
+            rows.append([])
+        elif depth == 2:
+            rows[-1].append(text)
+    return [dict(zip(["Name", *rows[0][1:]], cells)) for cells in rows[1:]]
 
 
 def wait_rows(window, name, columns, expected):
@@ -75,7 +79,7 @@ def test_summary_leads_to_the_hottest_function(open_window, results):
     metrics = support.summary(result=before)["metrics"]
     window = open_window(before)
 
-    texts = window.find(None, "Metrics").window.texts()
+    texts = window.find("panel", "Metrics").texts()
     for label in ("Elapsed Time", "CPU Time"):
         assert (label, seconds(metrics[label])) in zip(texts, texts[1:])
     window.button("shared_leaf").click()
@@ -115,11 +119,14 @@ def test_bottom_up_equals_the_report(open_window, results):
     window.find("table row", "shared_leaf").click()
     window.key("Left")
     wait_hotspots(window, before, "-inline-mode", "off")
-    window.find("column header", "CPU Time").click()
+    window.button("CPU Time").click()
     ascending = sorted(row["CPU Time"] for row in support.rows("-inline-mode=off", result=before))
     wait_rows(window, "Bottom-up", ("CPU Time",), [(seconds(time),) for time in ascending[:5]])
 
     window.key("ctrl+2", "ctrl+g")
+    window.find("table row", "split")
+    wait_selected(window, "Bottom-up", "shared_leaf")
+    window.key("ctrl+shift+h")
     wait_hotspots(window, before, "-group-by", "module", key="Module")
     window.key("ctrl+f")
     window.type("TUNA")
@@ -128,18 +135,18 @@ def test_bottom_up_equals_the_report(open_window, results):
     window.label("No Matches")
 
 
-def test_export_equals_the_report(open_window, results, work_dir):
+def test_export_equals_the_report(open_window, results):
     before = results / "before"
     window = open_window(before, "--view", "bottom-up")
     wait_hotspots(window, before)
 
     window.key("ctrl+e")
     window.wait_active("Export as CSV")
-    window.key("ctrl+a")
-    window.type(f"{work_dir}/rows.csv\n")
-    window.label("Exported")
+    window.button("Export").press()
+    path = Path("hotspots.csv")
+    text = driver.wait_until(lambda: path.exists() and path.read_text(), "the exported file")
     exported = [(row["Function"], float(row["CPU Time"]))
-                for row in csv.DictReader(Path("rows.csv").read_text().splitlines())]
+                for row in csv.DictReader(text.splitlines())]
     assert exported == [(row["Function"], row["CPU Time"]) for row in support.rows(result=before)]
 
 
@@ -161,15 +168,19 @@ def test_one_selection_holds_across_the_trees(open_window, results):
     window.find("tree table", "Functions").find("table row", "main").click()
     wait_rows(window, "Callees", ("Name",), [("main",), ("two_lines",)])
 
+    window.key("ctrl+i")
+    window.button("Remove Under main")
+    window.find("tree table", "Functions").find("table row", "_start").click()
     window.key("ctrl+u")
     window.label("Nothing Passes the Filter")
     window.button("Clear the Filter").click()
-    wait_selected(window, "Functions", "main")
+    wait_selected(window, "Functions", "_start")
 
 
 def test_comparison_equals_the_report(open_window, results):
     before, after = results / "before", results / "after"
-    rows = support.rows("-r", after, result=before)[:4]
+    rows = sorted(support.rows("-r", after, result=before),
+                  key=lambda row: -abs(row["Difference:CPU Time"]))[:3]
     window = open_window(before, after)
     window.label("What Changed Most")
     window.button("tunable").click()
@@ -185,7 +196,7 @@ def test_comparison_equals_the_report(open_window, results):
 
 def test_markup_deep_stacks_and_a_failed_target(open_window, results):
     window = open_window(results / "awkward")
-    window.label("status 3")
+    window.label("exit code 3")
     window.button("<b>&x").click()
     window.find("tree table", "Call Stack").find("table row", "<b>&x").click()
     window.key("End")

@@ -102,7 +102,7 @@ static void draw_bar(CalorCellView *self, GtkSnapshot *snapshot)
   int room = gtk_widget_get_width(widget) - 2 * CALOR_CELL_PADDING_PX - figure_px;
   int top = (gtk_widget_get_height(widget) - BAR_HEIGHT_PX) / 2;
 
-  if (room < BAR_HEIGHT_PX || !(content->bar_end > content->bar_start))
+  if (room < BAR_HEIGHT_PX || !(room * (content->bar_end - content->bar_start) >= 0.5))
     return;
 
   float start = CALOR_CELL_PADDING_PX + round(room * CLAMP(content->bar_start, 0, 1));

@@ -21,7 +21,36 @@ static const CalorColumn *find_sort_column(CalorTree *tree, const char *name)
     if (g_str_equal(((CalorColumn *)columns->pdata[i])->name, name))
       return columns->pdata[i];
   }
+  /* Two results are compared for what changed, and a new function has no time in the first. */
+  for (guint i = 0; i < columns->len; i++) {
+    const CalorColumn *column = columns->pdata[i];
+
+    if (column->kind == CALOR_COLUMN_DIFFERENCE && column->is_primary
+        && column->scope == CALOR_SCOPE_SELF)
+      return column;
+  }
   return calor_tree_sort_column(tree);
+}
+
+static int compare_changes(gconstpointer a, gconstpointer b, gpointer data)
+{
+  const Walk *walk = data;
+  double first = fabs(calor_row_cell(*(CalorRow *const *)a, walk->list->sort_column).number);
+  double second = fabs(calor_row_cell(*(CalorRow *const *)b, walk->list->sort_column).number);
+  int order = (first > second) - (first < second);
+
+  return walk->state->is_descending ? -order : order;
+}
+
+/* A difference sorts by its size, whichever way it goes. */
+static void sort_rows(Walk *walk, GPtrArray *rows)
+{
+  const CalorColumn *column = walk->list->sort_column;
+
+  if (column && column->kind == CALOR_COLUMN_DIFFERENCE)
+    g_ptr_array_sort_with_data(rows, compare_changes, walk);
+  else
+    calor_rows_sort(rows, column, walk->state->is_descending);
 }
 
 static CalorRowMatch match_of(const Walk *walk, const CalorRow *row)
@@ -53,7 +82,7 @@ static void push_children(Walk *walk, CalorRow *parent, CalorRowKey key)
     if (!is_narrowed || match_of(walk, all->pdata[i]) != CALOR_ROW_MISSES)
       g_ptr_array_add(children, all->pdata[i]);
   }
-  calor_rows_sort(children, walk->list->sort_column, walk->state->is_descending);
+  sort_rows(walk, children);
   for (guint i = children->len; i-- > 0;)
     push_row(walk, children->pdata[i], calor_row_key_of_child(key, children->pdata[i]));
 }
@@ -107,6 +136,8 @@ CalorRowList *calor_row_list_new(CalorTree *tree, const CalorRowState *state, gb
     if (listed.is_open)
       push_children(&walk, listed.row, listed.key);
   }
+  /* Where nothing changed, noise must not fill the bars. */
+  list->largest_difference = fmax(list->largest_difference, list->largest_value / 4);
   return list;
 }
 

@@ -18,7 +18,7 @@ typedef enum {
 } CalorRowOpening;
 
 typedef struct {
-  /* A column's name, "" for the label, or NULL for the tree's own order. */
+  /* A column's name, "" for the label, or NULL for the usual order. */
   char *sort_name;
   gboolean is_descending;
   char *search; /* NULL or empty for none */

@@ -1,6 +1,7 @@
 /* The header of a table, and the widths of its columns. */
 #include "table-view-private.h"
 
+#include <glib/gi18n.h>
 #include <math.h>
 
 enum {
@@ -143,9 +144,8 @@ static GtkWidget *make_title(CalorTableView *self, const CalorTableColumn *colum
   GtkWidget *box = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 0);
   GtkWidget *label = gtk_label_new(column->title);
   /* The menu sorts by keyboard, so that Tab need not pass every title. */
-  GtkWidget *button =
-      g_object_new(GTK_TYPE_BUTTON, "accessible-role", GTK_ACCESSIBLE_ROLE_COLUMN_HEADER, "child",
-                   box, "can-focus", FALSE, "tooltip-text", column->help ?: column->title, NULL);
+  GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "child", box, "can-focus", FALSE,
+                                   "tooltip-text", column->help ?: column->title, NULL);
 
   gtk_label_set_ellipsize(GTK_LABEL(label), PANGO_ELLIPSIZE_MIDDLE);
   gtk_widget_set_halign(box, column->is_figure ? GTK_ALIGN_END : GTK_ALIGN_START);
@@ -268,6 +268,8 @@ void calor_table_view_init_columns(CalorTableView *self)
   self->chosen_widths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   self->header = calor_table_line_new();
   gtk_widget_add_css_class(self->header, "header");
+  gtk_accessible_update_property(GTK_ACCESSIBLE(self->header), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                 _("Column Titles"), -1);
   gtk_widget_set_parent(self->header, GTK_WIDGET(self));
 
   gtk_event_controller_set_propagation_phase(drag, GTK_PHASE_CAPTURE);

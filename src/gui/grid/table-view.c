@@ -9,7 +9,7 @@ enum {
 };
 
 /* The most of the first column that indentation may take. */
-static const double MAX_INDENT_SHARE = 0.45;
+static const double MAX_INDENT_SHARE = 0.5;
 
 enum {
   PROP_HADJUSTMENT = 1,
@@ -114,7 +114,8 @@ static void fill_first_cell(CalorTableView *self, GtkWidget *line, guint row,
 
   content->expander = place.expander;
   content->indent_px = calor_table_view_indent_px(self, place.depth);
-  if (self->is_squeezed && place.depth > 0) {
+  if (self->is_squeezed && place.depth > 0
+      && (place.depth == self->indent_base || self->indent_step_px < INDENT_STEP_PX / 2.0)) {
     g_autofree char *note = g_steal_pointer(&content->note);
     g_autofree char *level = g_strdup_printf(_("level %u"), place.depth);
 

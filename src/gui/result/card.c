@@ -110,8 +110,11 @@ void calor_card_end_row(CalorCard *card)
 
 char *calor_sentence_new(const char *text)
 {
-  char *sentence = g_strconcat(text, g_str_has_suffix(text, ".") ? "" : ".", NULL);
+  /* One that is whole already may start with a name, such as cc1plus. */
+  if (g_str_has_suffix(text, "."))
+    return g_strdup(text);
 
+  char *sentence = g_strconcat(text, ".", NULL);
   sentence[0] = g_ascii_toupper(sentence[0]);
   return sentence;
 }

@@ -29,5 +29,5 @@ void calor_card_add_remark(CalorCard *card, gboolean is_warning, const char *tit
                            const char *text);
 void calor_card_end_row(CalorCard *card);
 
-/* With a capital and a full stop, as messages have neither. */
+/* Gives a message, which has neither, a capital and a full stop. */
 char *calor_sentence_new(const char *text);

@@ -111,7 +111,8 @@ static void show_share(CalorFilterBar *self, const double *passing_s)
         calor_value_format(total_s > 0 ? 100 * passing_s[i] / total_s : NAN, CALOR_UNIT_PERCENT);
     g_autofree char *share = calor_share_describe(passing_s[i], total_s, CALOR_UNIT_SECONDS);
 
-    g_string_append_printf(text, "%s%s", i ? " / " : "", percent);
+    if (i == 0 || passing_s != self->totals_s)
+      g_string_append_printf(text, "%s%s", i ? " / " : "", percent);
     g_string_append_printf(tooltip, "\n%s: %s", calor_profile_result(profile, i)->name, share);
   }
   gtk_label_set_text(self->share_label, text->str);

@@ -13,15 +13,13 @@ static void add_failure(GString *text, const CalorResult *result, gboolean with_
     g_string_append_c(text, '\n');
   if (with_name)
     g_string_append_printf(text, "%s: ", result->name);
-  if (result->target_failure) {
-    g_autofree char *sentence = calor_sentence_new(result->target_failure);
-
-    g_string_append_printf(text, "%s ", sentence);
-  }
+  if (result->target_failure)
+    g_string_append(text, result->target_failure);
   if (result->n_samples)
-    g_string_append(text, _("The figures cover the run up to its end."));
-  else if (result->target_failure)
-    g_string_append(text, _("No samples were taken. Check its parameters and run it again."));
+    return;
+  if (result->target_failure)
+    g_string_append_printf(text, " %s",
+                           _("No samples were taken. Check its parameters and run it again."));
   else
     g_string_append(text, _("No samples were taken: the program ended too soon, or only waited. "
                             "Give it more work and run it again."));

@@ -13,7 +13,8 @@ typedef struct {
   guint index;
   guint n_stacks;
   CalorRow *stack;
-  GArray *frames; /* CalorPlace */
+  GArray *frames;         /* CalorPlace */
+  gsize n_location_chars; /* of all frames together */
 } Stack;
 
 struct _CalorStackPane {
@@ -46,6 +47,34 @@ static void stack_free(gpointer data)
   g_free(stack);
 }
 
+/* "cg.hpp:141", by the last result that has the line; or NULL. */
+static char *describe_line(const CalorProfile *profile, guint32 line)
+{
+  guint32 file = line ? calor_profile_line_file(profile, line) : 0;
+
+  for (guint result = calor_profile_n_results(profile); file && result-- > 0;) {
+    guint32 number = calor_profile_line_number(profile, line, result);
+
+    if (number) {
+      g_autofree char *name = g_path_get_basename(calor_profile_file_path(profile, file));
+
+      return g_strdup_printf("%s:%u", name, number);
+    }
+  }
+  return NULL;
+}
+
+/* Its line, or else its module. */
+static char *describe_location(const CalorProfile *profile, CalorPlace frame)
+{
+  const CalorFunction *function = calor_profile_function(profile, frame.function);
+  char *line = describe_line(profile, frame.line);
+
+  if (line || function->is_stand_in)
+    return line ?: g_strdup("");
+  return g_strdup(calor_profile_module_name(profile, function->module));
+}
+
 static gpointer read_stack(gpointer input, GCancellable *cancellable, GError **error)
 {
   const Stack *request = input;
@@ -58,6 +87,12 @@ static gpointer read_stack(gpointer input, GCancellable *cancellable, GError **e
   answer->n_stacks = stacks->len;
   answer->stack = stacks->pdata[request->index];
   answer->frames = calor_stack_frames(answer->stack);
+  for (guint i = 0; i < answer->frames->len; i++) {
+    g_autofree char *location = describe_location(calor_tree_profile(answer->tree),
+                                                  g_array_index(answer->frames, CalorPlace, i));
+
+    answer->n_location_chars += strlen(location);
+  }
   return answer;
 }
 
@@ -82,6 +117,18 @@ static void show_share(CalorStackPane *self)
   gtk_widget_set_visible(GTK_WIDGET(self->share_bar), !last);
 }
 
+/* A stack of short module names leaves the room to its functions. */
+static void fit_columns(CalorStackPane *self)
+{
+  int n_digits = (int)(self->shown->n_location_chars / MAX(1, self->shown->frames->len)) + 3;
+  const CalorTableColumn columns[] = {
+    { .id = "function", .least_width = 8, .natural_width = 22, .stretch = 4 },
+    { .id = "line", .least_width = 6, .natural_width = CLAMP(n_digits, 6, 18), .stretch = 1 },
+  };
+
+  calor_table_view_set_columns(self->table, columns, G_N_ELEMENTS(columns));
+}
+
 static void show_stack(gpointer owner, gpointer output, const GError *error)
 {
   CalorStackPane *self = owner;
@@ -89,6 +136,8 @@ static void show_stack(gpointer owner, gpointer output, const GError *error)
 
   g_clear_pointer(&self->shown, stack_free);
   self->shown = stack;
+  if (stack)
+    fit_columns(self);
   calor_table_view_set_rows(self->table, stack ? stack->frames->len : 0, CALOR_NO_ROW);
   calor_table_view_scroll_to(self->table, 0);
   gtk_widget_set_visible(self->hint, !stack);
@@ -139,23 +188,6 @@ static CalorPlace frame_at(CalorStackPane *self, guint row)
   return g_array_index(self->shown->frames, CalorPlace, row);
 }
 
-/* "cg.hpp:141", by the last result that has the line; or NULL. */
-static char *describe_line(const CalorProfile *profile, guint32 line)
-{
-  guint32 file = line ? calor_profile_line_file(profile, line) : 0;
-
-  for (guint result = calor_profile_n_results(profile); file && result-- > 0;) {
-    guint32 number = calor_profile_line_number(profile, line, result);
-
-    if (number) {
-      g_autofree char *name = g_path_get_basename(calor_profile_file_path(profile, file));
-
-      return g_strdup_printf("%s:%u", name, number);
-    }
-  }
-  return NULL;
-}
-
 static void describe_cell(gpointer owner, guint row, guint column, CalorCellContent *content)
 {
   CalorStackPane *self = owner;
@@ -170,9 +202,7 @@ static void describe_cell(gpointer owner, guint row, guint column, CalorCellCont
     content->is_faint = function->is_system || function->is_stand_in;
     return;
   }
-  content->text = describe_line(profile, frame.line);
-  if (!content->text && !function->is_stand_in)
-    content->text = g_strdup(calor_profile_module_name(profile, function->module));
+  content->text = describe_location(profile, frame);
   content->is_figure = content->is_faint = TRUE;
 }
 
@@ -243,13 +273,7 @@ static void calor_stack_pane_class_init(CalorStackPaneClass *class)
 
 static void calor_stack_pane_init(CalorStackPane *self)
 {
-  static const CalorTableColumn columns[] = {
-    { .id = "function", .least_width = 8, .natural_width = 20, .stretch = 2 },
-    { .id = "line", .least_width = 8, .natural_width = 15, .stretch = 1 },
-  };
-
   self->job = calor_job_new(&job_class, self);
   gtk_widget_init_template(GTK_WIDGET(self));
   calor_table_view_set_source(self->table, &table_source, self);
-  calor_table_view_set_columns(self->table, columns, G_N_ELEMENTS(columns));
 }

@@ -63,8 +63,7 @@ static void add_cell(CalorCard *card, const CalorRow *row, const CalorColumn *co
     gtk_label_set_max_width_chars(GTK_LABEL(label), NAME_CHARS / 2);
 }
 
-static GtkWidget *make_function_section(const CalorSummary *summary, const char *title,
-                                        GPtrArray *rows, const char *if_empty)
+static CalorCard make_function_card(const CalorSummary *summary, const char *title, GPtrArray *rows)
 {
   GPtrArray *all = calor_tree_columns(summary->functions);
   g_autoptr(GPtrArray) columns = g_ptr_array_new();
@@ -72,8 +71,8 @@ static GtkWidget *make_function_section(const CalorSummary *summary, const char 
   CalorBarScale scale = { 0 };
 
   if (!rows->len) {
-    calor_card_add_remark(&card, FALSE, NULL, if_empty);
-    return card.section;
+    calor_card_add_remark(&card, FALSE, NULL, _("No function has any time."));
+    return card;
   }
   if (summary->n_results == 1)
     scale.value = calor_row_value(rows->pdata[0], 0, CALOR_METRIC_CPU_TIME, CALOR_SCOPE_SELF);
@@ -95,21 +94,26 @@ static GtkWidget *make_function_section(const CalorSummary *summary, const char 
       add_cell(&card, rows->pdata[i], columns->pdata[j], scale);
     calor_card_end_row(&card);
   }
-  return card.section;
+  return card;
 }
 
 GtkWidget *calor_hotspot_section_new(const CalorSummary *summary)
 {
-  return make_function_section(summary, _("Top Hotspots"), summary->hotspots,
-                               _("No function has any time."));
-}
-
-GtkWidget *calor_change_section_new(const CalorSummary *summary)
-{
   if (summary->n_results != 2)
-    return NULL;
-  return make_function_section(summary, _("What Changed Most"), summary->changes,
-                               _("No function changed by more than the noise."));
+    return make_function_card(summary, _("Top Hotspots"), summary->hotspots).section;
+
+  /* After the changes come the hotspots that stayed as they were. */
+  g_autoptr(GPtrArray) rows = g_ptr_array_new();
+  g_ptr_array_extend(rows, summary->changes, NULL, NULL);
+  for (guint i = 0; i < summary->hotspots->len; i++) {
+    if (!g_ptr_array_find(rows, summary->hotspots->pdata[i], NULL))
+      g_ptr_array_add(rows, summary->hotspots->pdata[i]);
+  }
+
+  CalorCard card = make_function_card(summary, _("What Changed Most"), rows);
+  if (rows->len && !summary->changes->len)
+    calor_card_add_remark(&card, FALSE, NULL, _("No function changed by more than the noise."));
+  return card.section;
 }
 
 GtkWidget *calor_scaling_loss_section_new(const CalorSummary *summary)

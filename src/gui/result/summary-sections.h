@@ -14,7 +14,6 @@ GtkWidget *calor_host_section_new(const CalorSummary *summary);
 
 /* summary-functions.c; their links use the action result.show-bottom-up. */
 GtkWidget *calor_hotspot_section_new(const CalorSummary *summary);
-GtkWidget *calor_change_section_new(const CalorSummary *summary);
 GtkWidget *calor_scaling_loss_section_new(const CalorSummary *summary);
 
 /* histogram-chart.c */

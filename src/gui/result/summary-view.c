@@ -4,6 +4,8 @@
 #include "summary-sections.h"
 #include "trace.h"
 
+#include <glib/gi18n.h>
+
 struct _CalorSummaryView {
   AdwBin parent_instance;
   GtkStack *states;
@@ -22,23 +24,12 @@ G_DEFINE_FINAL_TYPE(CalorSummaryView, calor_summary_view, ADW_TYPE_BIN)
 
 typedef GtkWidget *(*SectionMaker)(const CalorSummary *summary);
 
-static GtkWidget *make_leading_functions(const CalorSummary *summary)
-{
-  return calor_change_section_new(summary) ?: calor_hotspot_section_new(summary);
-}
-
-static GtkWidget *make_trailing_functions(const CalorSummary *summary)
-{
-  return summary->n_results == 2 ? calor_hotspot_section_new(summary) : NULL;
-}
-
 /* The sections of a band stand side by side where they fit. */
 static const SectionMaker bands[][2] = {
   { calor_scaling_section_new, calor_scaling_loss_section_new },
-  { make_leading_functions, calor_metric_section_new },
+  { calor_hotspot_section_new, calor_metric_section_new },
   { calor_advice_section_new },
   { calor_histogram_section_new, calor_quality_section_new },
-  { make_trailing_functions },
   { calor_collection_section_new, calor_host_section_new },
 };
 
@@ -63,28 +54,31 @@ static gpointer summarize(gpointer input, GCancellable *cancellable, GError **er
   return calor_summary_new(request->profile, request->filter);
 }
 
+/* The flow box is there for its layout alone, so it is no grid to a screen reader or to Tab. */
+static GtkWidget *make_pair(GtkWidget *const sections[2])
+{
+  GtkFlowBox *pair = g_object_new(GTK_TYPE_FLOW_BOX, "accessible-role", GTK_ACCESSIBLE_ROLE_GROUP,
+                                  "selection-mode", GTK_SELECTION_NONE, "column-spacing", 18,
+                                  "row-spacing", 14, "max-children-per-line", 2, NULL);
+  g_autoptr(GtkSizeGroup) halves = gtk_size_group_new(GTK_SIZE_GROUP_HORIZONTAL);
+
+  for (guint i = 0; i < 2; i++) {
+    gtk_size_group_add_widget(halves, sections[i]);
+    gtk_flow_box_append(pair, g_object_new(GTK_TYPE_FLOW_BOX_CHILD, "accessible-role",
+                                           GTK_ACCESSIBLE_ROLE_GROUP, "focusable", FALSE, "child",
+                                           sections[i], NULL));
+  }
+  return GTK_WIDGET(pair);
+}
+
 static gboolean add_band(CalorSummaryView *self, const SectionMaker *makers)
 {
-  GtkWidget *first = makers[0](self->summary);
-  GtkWidget *second = makers[1] ? makers[1](self->summary) : NULL;
+  GtkWidget *made[] = { makers[0](self->summary), makers[1] ? makers[1](self->summary) : NULL };
 
-  if (first && second) {
-    GtkFlowBox *band =
-        g_object_new(GTK_TYPE_FLOW_BOX, "selection-mode", GTK_SELECTION_NONE, "column-spacing", 18,
-                     "row-spacing", 14, "max-children-per-line", 2, NULL);
-    g_autoptr(GtkSizeGroup) halves = gtk_size_group_new(GTK_SIZE_GROUP_HORIZONTAL);
-
-    gtk_size_group_add_widget(halves, first);
-    gtk_size_group_add_widget(halves, second);
-    gtk_flow_box_append(band, first);
-    gtk_flow_box_append(band, second);
-    gtk_widget_set_focusable(gtk_widget_get_parent(first), FALSE);
-    gtk_widget_set_focusable(gtk_widget_get_parent(second), FALSE);
-    gtk_box_append(self->sections, GTK_WIDGET(band));
-  } else if (first || second) {
-    gtk_box_append(self->sections, first ?: second);
-  }
-  return first || second;
+  if (!made[0] && !made[1])
+    return FALSE;
+  gtk_box_append(self->sections, made[0] && made[1] ? make_pair(made) : made[0] ?: made[1]);
+  return TRUE;
 }
 
 /* One band in each turn of the main loop, as laying out all at once would stall it. */
@@ -117,6 +111,10 @@ static void show_summary(gpointer owner, gpointer output, const GError *error)
                          calor_filter_is_narrowing(calor_session_get_filter(self->session)));
   gtk_widget_set_visible(self->source_button,
                          function && !calor_profile_function(profile, function)->is_stand_in);
+  if (function)
+    gtk_button_set_label(GTK_BUTTON(self->source_button),
+                         calor_profile_function(profile, function)->file ? _("Open Hottest Line")
+                                                                         : _("Open Assembly"));
 
   for (GtkWidget *band; (band = gtk_widget_get_first_child(GTK_WIDGET(self->sections)));)
     gtk_box_remove(self->sections, band);
