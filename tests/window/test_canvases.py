@@ -20,7 +20,7 @@ __attribute__((noinline)) void heavy(long n)
 {
   double x = 1;
   for (long i = 0; i < n; i++) x = x / 1.0000001 + 1e-9; /* hottest */
-  for (long i = 0; i < n / 4; i++) x = x / 1.0000002 + 2e-9; /* second */
+  for (long i = 0; i < n / 4; i++) x = x / 1.0000002 + 2e-9;
   for (long i = 0; i < n / 4; i++) x = step(x);
   sink = x;
 }
@@ -81,7 +81,9 @@ def line_status(window, start):
 
 def test_source_opens_at_the_hottest_line_and_walks_the_others(open_window):
     profile()
-    hottest, second = (support.line_of("work.c", mark) for mark in ("hottest", "second"))
+    in_heavy = range(support.line_of("work.c", "void heavy"), support.line_of("work.c", "*light"))
+    hottest, second = [row["Source Line"] for row in support.rows("-group-by", "source-line")
+                       if row["Source File"] == "work.c" and row["Source Line"] in in_heavy][:2]
     window = open_source(open_window, "r")
     status = line_status(window, f"Line {hottest} · Self {line_time(hottest)} · ")
     assert re.search(r" · [1-9]\d* instructions · for .* /\* hottest \*/$", status)
@@ -98,11 +100,17 @@ def test_source_opens_at_the_hottest_line_and_walks_the_others(open_window):
     line_status(window, f"Line {support.line_of('work.c', 'pthread_create')} · ")
     window.key("Escape")
 
-    window.button("Whole File").click()
     in_light = support.line_of("work.c", "sink / 1")
     window.find("text", "Source").click()
     window.key("ctrl+Home", *["Down"] * (in_light - 1))
+    line_status(window, f"Line {in_light} · Outside this function")
+    window.button("Whole File").click()
     line_status(window, f"Line {in_light} · Self {line_time(in_light)} · ")
+
+    window.key("alt+6")
+    window.label("Drag to select")
+    window.key("Down", "Down", "Down", "o", "alt+8")
+    line_status(window, f"Line {in_light} · Self 0.000s · ")
     window.button("Close Source").click()
     window.wait_gone("text", "Source")
     window.quit()
@@ -141,6 +149,16 @@ def test_assembly_follows_jumps_and_leads_to_inlined_code(open_window):
     line_status(window, f"Line {support.line_of('work.c', 'step(x)')} · ")
     window.button("Go to step.h:3").click()
     assert line_status(window, "Line 3 · ").endswith("/* inlined */")
+
+
+def test_a_call_leads_to_its_function(open_window):
+    profile()
+    window = open_source(open_window, "r", function="main")
+    line_status(window, f"Line {support.line_of('work.c', 'heavy(8')} · Self 0.000s · ")
+    window.key("ctrl+shift+d")
+    window.label("Instruction 0x")
+    window.key("Return")
+    line_status(window, f"Line {support.line_of('work.c', 'hottest')} · ")
 
 
 def test_a_missing_file_is_located_once(open_window):

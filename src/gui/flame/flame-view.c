@@ -173,6 +173,7 @@ static void go_to_next_match(CalorFlameView *self)
 static void requery(CalorFlameView *self)
 {
   self->needs_query = TRUE;
+  calor_job_cancel(self->load_job);
   if (!gtk_widget_get_mapped(GTK_WIDGET(self)))
     return;
   load(self);
@@ -385,7 +386,7 @@ static void fill_legend(CalorFlameView *self)
     calor_legend_add(self->legend, CALOR_COLOR_USER_CODE, _("User code that calls"));
     calor_legend_add(self->legend, CALOR_COLOR_USER_SELF_TIME, _("User code that runs"));
     calor_legend_add(self->legend, CALOR_COLOR_SYSTEM_CODE, _("System code"));
-    calor_legend_add(self->legend, CALOR_COLOR_STAND_IN, _("Not a function"));
+    calor_legend_add(self->legend, CALOR_COLOR_STAND_IN, _("Unattributed"));
   }
   self->selected_legend = calor_legend_add(self->legend, CALOR_COLOR_HIGHLIGHT, _("Selected"));
 }

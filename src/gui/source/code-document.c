@@ -9,14 +9,14 @@ enum {
   MAX_INLINED_ITEMS = 20
 };
 
-static CalorListing *list(const CalorCodeRequest *request, guint side)
+static CalorListing *list(const CalorCodeRequest *request, guint side, gboolean whole_file)
 {
   guint n_rules = g_variant_n_children(request->path_rules);
   g_autofree CalorPathRule *rules = g_new(CalorPathRule, n_rules);
   CalorListingRequest listing = { .result = request->results[side],
                                   .function = request->function,
                                   .file = request->file,
-                                  .whole_file = request->whole_file || !request->function,
+                                  .whole_file = whole_file,
                                   .rules = rules,
                                   .n_rules = n_rules };
 
@@ -119,9 +119,10 @@ gpointer calor_code_document_load(gpointer input, GCancellable *cancellable, GEr
 
   document->profile = calor_profile_ref(request->profile);
   document->n_sides = request->n_sides;
+  document->is_whole_file = request->whole_file || !request->function;
 
   for (guint side = 0; side < request->n_sides; side++)
-    sides[side].listing = list(request, side);
+    sides[side].listing = list(request, side, document->is_whole_file);
   document->is_aligned = request->n_sides == 2 && sides[0].listing->text && sides[1].listing->text;
   if (document->is_aligned)
     pairs = calor_text_diff(sides[0].listing->text, sides[1].listing->text);
@@ -237,31 +238,54 @@ static void append_verdict(GString *text, const CalorCodeDocument *document, con
   }
 }
 
-char *calor_code_document_describe_line(const CalorCodeDocument *document, const guint32 *numbers)
+static gboolean is_in_function(const CalorCodeDocument *document, const guint32 *numbers)
 {
-  guint last = document->n_sides == 2 && numbers[1] ? 1 : 0;
-  const CalorCodeSide *side = &document->sides[last];
-  guint row = calor_code_sheet_find_number(side->source, numbers[last]);
-  g_autofree char *number = format_sides(document, numbers, format_number);
+  for (guint i = 0; i < document->n_sides; i++) {
+    const CalorListing *listing = document->sides[i].listing;
+
+    if (numbers[i] && numbers[i] >= listing->first_line && numbers[i] <= listing->last_line)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static void append_figures(GString *text, const CalorCodeDocument *document, const guint32 *numbers,
+                           guint last)
+{
+  guint n_instructions = count_instructions(document->sides[last].listing, numbers[last]);
   g_autofree char *self = format_sides(document, numbers, format_self);
   g_autofree char *total = format_sides(document, numbers, format_total);
   g_autofree char *count = format_sides(document, numbers, format_count);
-  g_autofree char *code = row == CALOR_NO_ROW ? NULL : calor_code_sheet_row_text(side->source, row);
+
+  g_string_append_printf(text, _("Self %s · Total %s"), self, total);
+  if (document->has_assembly && is_in_function(document, numbers)) {
+    g_string_append(text, " · ");
+    g_string_append_printf(text, ngettext("%s instruction", "%s instructions", n_instructions),
+                           count);
+  }
+  if (calor_profile_n_results(document->profile) == 2)
+    append_verdict(text, document, numbers);
+}
+
+char *calor_code_document_describe_line(const CalorCodeDocument *document, const guint32 *numbers)
+{
+  guint last = document->n_sides == 2 && numbers[1] ? 1 : 0;
+  const CalorCodeSheet *source = document->sides[last].source;
+  guint row = calor_code_sheet_find_number(source, numbers[last]);
+  g_autofree char *number = format_sides(document, numbers, format_number);
+  g_autofree char *code = row == CALOR_NO_ROW ? NULL : calor_code_sheet_row_text(source, row);
   GString *text;
 
   if (!numbers[last])
     return NULL;
   text = g_string_new(NULL);
-  g_string_printf(text, _("Line %s · Self %s · Total %s"), number, self, total);
-  if (document->has_assembly) {
-    g_string_append(text, " · ");
-    g_string_append_printf(text,
-                           ngettext("%s instruction", "%s instructions",
-                                    count_instructions(side->listing, numbers[last])),
-                           count);
-  }
-  if (calor_profile_n_results(document->profile) == 2)
-    append_verdict(text, document, numbers);
+  g_string_printf(text, _("Line %s"), number);
+  g_string_append(text, " · ");
+  /* The time of other functions was not asked for, and must not read as none. */
+  if (document->is_whole_file || is_in_function(document, numbers))
+    append_figures(text, document, numbers, last);
+  else
+    g_string_append(text, _("Outside this function; Whole File shows its time"));
   if (code && *code)
     g_string_append_printf(text, " · %s", code);
   return g_string_free(text, FALSE);

@@ -30,6 +30,7 @@ typedef struct {
   CalorCodeSide sides[CALOR_MAX_SIDES];
   gboolean is_aligned; /* equal rows of the two sources face each other */
   gboolean has_source, has_assembly;
+  gboolean is_whole_file;
   GMenu *inlined; /* the code that was inlined into it, hottest first, as source.open actions */
 } CalorCodeDocument;
 

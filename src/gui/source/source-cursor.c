@@ -81,6 +81,7 @@ static void update_status(CalorSourceView *self)
     numbers[side] = calor_code_text_get_marked(assembly_of(self, side));
   line = calor_code_document_describe_line(self->document, numbers);
   gtk_label_set_text(self->status, line ? line : "");
+  gtk_widget_set_visible(GTK_WIDGET(self->status), line != NULL);
   gtk_label_set_text(self->instruction_status, instruction ? instruction : "");
   gtk_widget_set_visible(GTK_WIDGET(self->instruction_status), instruction != NULL);
   update_inlined_button(self);
@@ -168,19 +169,46 @@ static void open_code(GtkWidget *widget, const char *action, GVariant *ids)
   calor_session_open_source(CALOR_SOURCE_VIEW(widget)->session, function, file, 0);
 }
 
+/* The function that an instruction names as its target, if the profile has just one of that name.
+ */
+static guint32 callee_of(const CalorProfile *profile, const CalorListingInstruction *instruction)
+{
+  const char *comment = strstr(instruction->text, "; ");
+  const char *operand = strchr(comment ? comment : instruction->text, ' ');
+  g_autofree char *name = NULL;
+  g_autoptr(GArray) functions = NULL;
+
+  if (!operand
+      || !(g_str_has_prefix(instruction->text, "call")
+           || g_str_has_prefix(instruction->text, "jmp")))
+    return 0;
+  name = g_strstrip(g_strdup(operand));
+  if (g_str_has_suffix(name, "@plt"))
+    *strrchr(name, '@') = '\0';
+  functions = calor_groups_find(profile, CALOR_BY_FUNCTION, name);
+  return functions->len == 1 ? g_array_index(functions, guint32, 0) : 0;
+}
+
 static void on_row_activated(CalorSourceView *self, CalorCodeText *text)
 {
+  const CalorCodeRow *current = self->document ? current_row(text) : NULL;
   guint row = calor_code_text_get_current(text), target;
+  guint32 callee;
 
-  if (!self->document)
+  if (!current || !current->instruction)
     return;
   target = calor_code_sheet_jump_target(calor_code_text_get_sheet(text), row);
-  if (target == CALOR_NO_ROW) {
+  callee = target == CALOR_NO_ROW ? callee_of(self->document->profile, current->instruction) : 0;
+  if (target != CALOR_NO_ROW) {
+    calor_code_text_go_to(text, target);
+    g_array_append_val(self->jumps, row);
+  } else if (callee) {
+    calor_session_open_source(self->session, callee, 0, 0);
+  } else if (inlined_place(self)) {
     open_inlined(GTK_WIDGET(self), NULL, NULL);
-    return;
+  } else {
+    gtk_widget_error_bell(GTK_WIDGET(self));
   }
-  calor_code_text_go_to(text, target);
-  g_array_append_val(self->jumps, row);
 }
 
 /* These come before the text view takes BackSpace, and the paned F8. */

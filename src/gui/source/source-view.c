@@ -37,8 +37,10 @@ static void reload(CalorSourceView *self)
   CalorCodeRequest *request;
 
   self->is_stale = !gtk_widget_get_mapped(GTK_WIDGET(self));
-  if (self->is_stale || (!self->function && !self->file))
+  if (self->is_stale || (!self->function && !self->file)) {
+    calor_job_cancel(self->job);
     return;
+  }
   request = g_new(CalorCodeRequest, 1);
   *request = (CalorCodeRequest){
     .profile = calor_profile_ref(profile_of(self)),
@@ -350,7 +352,7 @@ static void add_side(CalorSourceView *self, CalorBanner *banner, GtkDropDown *ch
   gtk_drop_down_set_model(chooser, G_LIST_MODEL(names));
   gtk_drop_down_set_selected(chooser, result);
   gtk_widget_set_visible(GTK_WIDGET(chooser), n_results > 2);
-  g_signal_connect_object(chooser, "notify::selected", G_CALLBACK(reload), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(chooser, "notify::selected", G_CALLBACK(reopen), self, G_CONNECT_SWAPPED);
   gtk_box_append(GTK_BOX(self->sources), GTK_WIDGET(side.source));
   gtk_box_append(GTK_BOX(self->assemblies), GTK_WIDGET(side.assembly));
   self->sides[self->n_sides++] = side;
@@ -369,7 +371,7 @@ GtkWidget *calor_source_view_new(CalorSession *session)
   }
   calor_source_cursor_connect(self);
   g_signal_connect_object(session, "filter-changed", G_CALLBACK(reload), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object(calor_settings_get(), "changed::" RULES_KEY, G_CALLBACK(reload), self,
+  g_signal_connect_object(calor_settings_get(), "changed::" RULES_KEY, G_CALLBACK(reopen), self,
                           G_CONNECT_SWAPPED);
   return GTK_WIDGET(self);
 }

@@ -135,8 +135,10 @@ static void place_cursor(CalorTimelineScene *scene, int x, int y, gboolean keeps
 
   if (!scene->data)
     return;
-  if (!keeps_selection)
+  if (!keeps_selection) {
     scene->anchor_ns = scene->cursor_ns = time_at(scene, x);
+    scene->has_time = x >= CALOR_TIMELINE_LABEL_WIDTH;
+  }
   scene->cursor_lane = lane == G_MAXUINT ? 0 : lane;
   scene->has_cursor = TRUE;
   calor_canvas_update(scene->canvas);
@@ -259,6 +261,7 @@ static void move_cursor(GtkWidget *widget, const char *action, GVariant *steps)
   time_ns = CLAMP(scene->cursor_ns, viewport->start, viewport->start + viewport->span)
             + viewport->span / CURSOR_STEPS_PER_VIEW * g_variant_get_int32(steps);
   scene->cursor_ns = CLAMP(time_ns, 0, viewport->total);
+  scene->has_time = TRUE;
   if (!g_str_equal(action, "lanes.select"))
     scene->anchor_ns = scene->cursor_ns;
   calor_viewport_reveal(viewport, scene->cursor_ns);
@@ -289,7 +292,7 @@ static void on_drag_begin(CalorTimelineCanvas *self, double x, double y)
     gtk_widget_set_cursor_from_name(GTK_WIDGET(self), "grabbing");
     return;
   }
-  place_cursor(scene, x, y, is_on_labels && scene->has_cursor);
+  place_cursor(scene, x, y, is_on_labels && calor_timeline_scene_has_selection(scene));
   if (is_on_labels)
     toggle_lane(GTK_WIDGET(self), NULL, NULL);
   else

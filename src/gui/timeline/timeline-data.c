@@ -247,7 +247,7 @@ static void add_activity(GPtrArray *facts, const CalorTimelineData *data, const 
   CalorBucket bucket;
 
   calor_lane_read(data, lane, span, &bucket, 1);
-  add_share(facts, lane->kind == CALOR_LANE_THREAD ? _("Running") : _("CPU usage"), bucket.running);
+  add_share(facts, _("Running"), bucket.running);
   if (bucket.wasted > least_cpus)
     add_share(facts, _("Spin and overhead"), bucket.wasted);
   if (bucket.highlighted > least_cpus)

@@ -282,6 +282,6 @@ void calor_timeline_scene_draw(const CalorTimelineScene *scene, CalorPainter *pa
   if (scene->data->filter->times->len > 0)
     draw_filtered_times(scene, painter);
   calor_painter_fill(painter, line_color(), (GdkRectangle){ PLOT_X - 1, 0, 1, painter->height });
-  if (scene->has_cursor)
+  if (scene->has_cursor && scene->has_time)
     draw_cursor(scene, painter);
 }

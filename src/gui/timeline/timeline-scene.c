@@ -66,7 +66,7 @@ guint calor_timeline_scene_lane_at(const CalorTimelineScene *scene, int y)
 
 gboolean calor_timeline_scene_has_selection(const CalorTimelineScene *scene)
 {
-  return scene->has_cursor && fabs(scene->cursor_ns - scene->anchor_ns) >= 1;
+  return scene->has_cursor && scene->has_time && fabs(scene->cursor_ns - scene->anchor_ns) >= 1;
 }
 
 CalorTimeSpan calor_timeline_scene_span_around(const CalorTimelineScene *scene, double time_ns)
@@ -79,6 +79,8 @@ CalorTimeSpan calor_timeline_scene_span_around(const CalorTimelineScene *scene, 
 
 CalorTimeSpan calor_timeline_scene_cursor_span(const CalorTimelineScene *scene)
 {
+  if (scene->has_cursor && !scene->has_time)
+    return calor_timeline_scene_lane(scene, scene->cursor_lane)->life;
   if (!calor_timeline_scene_has_selection(scene))
     return calor_timeline_scene_span_around(scene, scene->cursor_ns);
   return (CalorTimeSpan){ MIN(scene->cursor_ns, scene->anchor_ns),

@@ -21,6 +21,7 @@ typedef struct {
 
   /* The times between the anchor and the cursor are selected. */
   gboolean has_cursor;
+  gboolean has_time; /* else the cursor is a lane alone */
   guint cursor_lane;
   double cursor_ns, anchor_ns;
 } CalorTimelineScene;
@@ -33,7 +34,7 @@ GdkRectangle calor_timeline_scene_lane_box(const CalorTimelineScene *scene, guin
 guint calor_timeline_scene_lane_at(const CalorTimelineScene *scene, int y);
 
 gboolean calor_timeline_scene_has_selection(const CalorTimelineScene *scene);
-/* The selected times, or else a few pixels at the cursor. */
+/* The selected times, or else a few pixels at the cursor, or else the life of its lane. */
 CalorTimeSpan calor_timeline_scene_cursor_span(const CalorTimelineScene *scene);
 CalorTimeSpan calor_timeline_scene_span_around(const CalorTimelineScene *scene, double time_ns);
 

@@ -148,7 +148,8 @@ static void zoom(GtkWidget *widget, const char *action, GVariant *parameter)
 {
   const CalorTimelineScene *scene = CALOR_TIMELINE_VIEW(widget)->scene;
   CalorViewport *viewport = calor_canvas_viewport(scene->canvas);
-  gboolean shows_cursor = scene->has_cursor && scene->cursor_ns >= viewport->start
+  gboolean shows_cursor = scene->has_cursor && scene->has_time
+                          && scene->cursor_ns >= viewport->start
                           && scene->cursor_ns <= viewport->start + viewport->span;
 
   if (g_str_equal(action, "timeline.zoom-to-fit"))
