@@ -94,8 +94,9 @@ def print_rates(calor: Path, plain: list[Path], slowed: list[Path]) -> bool:
 def print_spread(calor: Path, plain: list[Path]) -> None:
     totals = [sum(row["CPU Time"] for row in rows(calor, assemble("first", [stream])))
               for stream in streams(plain)]
-    print(f"\nThe {len(totals)} unchanged runs took {min(totals):.2f} to {max(totals):.2f} s, with a "
-          f"standard deviation of {100 * statistics.stdev(totals) / statistics.mean(totals):.1f}%.")
+    spread = 100 * statistics.stdev(totals) / statistics.mean(totals)
+    print(f"\nThe {len(totals)} unchanged runs took {min(totals):.2f} to {max(totals):.2f} s, "
+          f"with a standard deviation of {spread:.1f}%.")
 
 
 def measure_rates(calor: Path) -> bool:

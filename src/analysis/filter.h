@@ -10,7 +10,7 @@ typedef enum {
   CALOR_STACKS_ALL,
 } CalorCallStackMode;
 
-/* Inclusions of one grouping are ORed; groupings are ANDed, and exclusions always hold. */
+/* Inclusions of one grouping and one `with_callees` are ORed; all else is ANDed. */
 typedef struct {
   CalorGroup group;
   gboolean exclude;

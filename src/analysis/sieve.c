@@ -8,9 +8,9 @@ enum {
   INHERITED = (INCLUDED | EXCLUDED) << INHERITED_SHIFT,
 };
 
-/* Marks by id, or NULL when the grouping has no condition. */
+/* Marks by id, or NULL when the grouping has no condition. `needed` gets the marks to pass. */
 static guint8 *mark_groups(const CalorProfile *profile, const CalorFilter *filter,
-                           CalorGrouping grouping, gboolean *has_inclusion)
+                           CalorGrouping grouping, guint8 *needed)
 {
   guint8 *marks = NULL;
   for (guint i = 0; i < filter->conditions->len; i++) {
@@ -20,22 +20,22 @@ static guint8 *mark_groups(const CalorProfile *profile, const CalorFilter *filte
     guint32 n_groups = calor_group_count(profile, grouping);
     if (marks == NULL)
       marks = g_new0(guint8, n_groups + 1);
-    *has_inclusion |= !condition.exclude;
+    gboolean is_inherited = condition.with_callees && calor_grouping_info(grouping)->is_code;
+    guint8 mark = (condition.exclude ? EXCLUDED : INCLUDED) << (is_inherited ? INHERITED_SHIFT : 0);
+    *needed |= condition.exclude ? 0 : mark;
     if (condition.group.id != 0 && condition.group.id <= n_groups)
-      marks[condition.group.id] |= (condition.exclude ? EXCLUDED : INCLUDED)
-                                   << (condition.with_callees ? INHERITED_SHIFT : 0);
+      marks[condition.group.id] |= mark;
   }
   return marks;
 }
 
-static gboolean fails(guint8 marks, gboolean has_inclusion)
+static gboolean fails(guint8 marks, guint8 needed)
 {
-  marks |= marks >> INHERITED_SHIFT;
-  return (marks & EXCLUDED) || (has_inclusion && !(marks & INCLUDED));
+  return (marks & (EXCLUDED | EXCLUDED << INHERITED_SHIFT)) || (marks & needed) != needed;
 }
 
 static void sift_nodes(CalorSieve *sieve, CalorGrouping grouping, const guint8 *marks,
-                       gboolean has_inclusion)
+                       guint8 needed)
 {
   const CalorView *view = sieve->view;
   if (sieve->node_fails == NULL)
@@ -44,22 +44,22 @@ static void sift_nodes(CalorSieve *sieve, CalorGrouping grouping, const guint8 *
   for (guint32 node = 1; node < view->n_nodes; node++) {
     found[node] = (found[view->nodes[node].parent] & INHERITED)
                   | marks[calor_site_group(sieve->profile, view->nodes[node].site, grouping)];
-    sieve->node_fails[node] |= fails(found[node], has_inclusion);
+    sieve->node_fails[node] |= fails(found[node], needed);
   }
 }
 
 static void add_grouping(CalorSieve *sieve, const CalorFilter *filter, CalorGrouping grouping)
 {
-  gboolean has_inclusion = FALSE;
-  g_autofree guint8 *marks = mark_groups(sieve->profile, filter, grouping, &has_inclusion);
+  guint8 needed = 0;
+  g_autofree guint8 *marks = mark_groups(sieve->profile, filter, grouping, &needed);
   if (marks == NULL)
     return;
   if (calor_grouping_info(grouping)->is_code) {
-    sift_nodes(sieve, grouping, marks, has_inclusion);
+    sift_nodes(sieve, grouping, marks, needed);
     return;
   }
   for (guint32 id = 0; id <= calor_group_count(sieve->profile, grouping); id++)
-    marks[id] = fails(marks[id], has_inclusion);
+    marks[id] = fails(marks[id], needed);
   sieve->group_fails[grouping] = g_steal_pointer(&marks);
   sieve->has_context_conditions = TRUE;
 }
@@ -67,14 +67,14 @@ static void add_grouping(CalorSieve *sieve, const CalorFilter *filter, CalorGrou
 static gboolean time_passes(GArray *times, guint64 time_ns)
 {
   guint8 marks = 0;
-  gboolean has_inclusion = FALSE;
+  guint8 needed = 0;
   for (guint i = 0; i < times->len; i++) {
     CalorTimeCondition time = g_array_index(times, CalorTimeCondition, i);
-    has_inclusion |= !time.exclude;
+    needed |= time.exclude ? 0 : INCLUDED;
     if (time_ns >= time.span.start_ns && time_ns < time.span.end_ns)
       marks |= time.exclude ? EXCLUDED : INCLUDED;
   }
-  return !fails(marks, has_inclusion);
+  return !fails(marks, needed);
 }
 
 static guint64 next_edge(GArray *times, guint64 after_ns)

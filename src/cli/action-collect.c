@@ -79,6 +79,7 @@ static gboolean collect(const CalorRequest *request, Status *status, CalorCollec
     .command = (const char *const *)request->target,
     .calor_arguments = (const char *const *)request->arguments,
     .working_dir = request->working_dir,
+    .variables = (const char *const *)request->variables->pdata,
     .duration_s = request->duration_s,
     .resume_after_s = request->resume_after_s,
     .data_limit_mb = request->data_limit_mb,

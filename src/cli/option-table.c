@@ -51,6 +51,8 @@ static const CalorOption options[] = {
     .minimum = 1, .maximum = 1000 },
   { "app-working-dir", 0, "DIR", COLLECT, calor_parse_path, "Runs the program in this folder",
     FIELD(working_dir) },
+  { "env", 0, "NAME=VALUE", COLLECT, calor_parse_variable,
+    "Sets a variable for the program, and not for calor; repeatable" },
   { "follow-child", 0, NULL, COLLECT, calor_parse_switch, "Leaves out child processes",
     .is_on = TRUE, FIELD(follow_child) },
   { "embed-sources", 0, NULL, COLLECT, calor_parse_switch, "Keeps source text out of the result",

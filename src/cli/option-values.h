@@ -11,7 +11,7 @@ CalorParser calor_parse_switch, calor_parse_choice, calor_parse_integer, calor_p
     calor_parse_path;
 /* For a switch that cannot leave its default in this release. */
 CalorParser calor_parse_fixed_switch;
-CalorParser calor_parse_idle, calor_parse_result_dir, calor_parse_search_dir,
+CalorParser calor_parse_idle, calor_parse_result_dir, calor_parse_variable, calor_parse_search_dir,
     calor_parse_source_search_dir, calor_parse_command;
 
 /* With a decimal point in every locale, and within the option's range. */

@@ -21,6 +21,7 @@ CalorRequest *calor_request_new(const char *const *arguments)
     .result_dirs = new_list(),
     .search_dirs = new_list(),
     .source_search_dirs = new_list(),
+    .variables = new_list(),
     .knobs = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
     .data_limit_mb = DEFAULT_DATA_LIMIT_MB,
     .n_runs = 1,
@@ -50,6 +51,7 @@ void calor_request_free(CalorRequest *request)
   g_ptr_array_unref(request->result_dirs);
   g_ptr_array_unref(request->search_dirs);
   g_ptr_array_unref(request->source_search_dirs);
+  g_ptr_array_unref(request->variables);
   g_hash_table_unref(request->knobs);
   g_array_unref(request->groupings);
   g_ptr_array_unref(request->columns);

@@ -37,7 +37,7 @@ typedef struct {
   GStringChunk *strings;
 
   /* These three hold strings and end with NULL. */
-  GPtrArray *result_dirs, *search_dirs, *source_search_dirs;
+  GPtrArray *result_dirs, *search_dirs, *source_search_dirs, *variables;
   const char *user_data_dir;
   gboolean is_quiet;
 

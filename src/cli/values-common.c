@@ -67,6 +67,18 @@ gboolean calor_parse_path(CalorRequest *request, const CalorOption *option, cons
   return TRUE;
 }
 
+gboolean calor_parse_variable(CalorRequest *request, const CalorOption *option, const char *value,
+                              GError **error)
+{
+  if (value[0] == '=' || !strchr(value, '=')) {
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
+                "-%s cannot be \"%s\"; give NAME=VALUE", option->name, value);
+    return FALSE;
+  }
+  g_ptr_array_add(request->variables, (gpointer)value);
+  return TRUE;
+}
+
 void calor_apply_idle_rule(CalorRequest *request, const CalorIdleRule *rule, const char *setting,
                            const char *value)
 {

@@ -14,10 +14,11 @@ typedef struct {
   const char *result_pattern; /* see calor_result_dir_expand() */
   const char *const *command;
   const char *const *calor_arguments;
-  const char *working_dir; /* or NULL */
-  double duration_s;       /* 0 for no limit */
-  double resume_after_s;   /* 0 for never; implies start_paused */
-  double data_limit_mb;    /* 0 for no limit */
+  const char *working_dir;      /* or NULL */
+  const char *const *variables; /* NAME=VALUE, for the target alone; or NULL */
+  double duration_s;            /* 0 for no limit */
+  double resume_after_s;        /* 0 for never; implies start_paused */
+  double data_limit_mb;         /* 0 for no limit */
   guint n_runs;
   gboolean start_paused, follow_child, embed_sources;
   const char *const *search_dirs;

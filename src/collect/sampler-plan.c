@@ -57,6 +57,7 @@ CalorSamplerPlan *calor_sampler_plan_new(const CalorCollectOptions *options,
   g_autoptr(CalorSamplerPlan) plan = g_new0(CalorSamplerPlan, 1);
 
   plan->program = program;
+  plan->variables = options->variables;
   plan->settings = read_settings(options);
   plan->has_own_interval = is_set(options, "sampling-interval");
   plan->has_own_stack_size = is_set(options, "stack-size");
@@ -78,12 +79,17 @@ void calor_sampler_plan_free(CalorSamplerPlan *plan)
   g_free(plan);
 }
 
-static char **make_environment(const CalorProgram *program, CalorEventSource *source)
+static char **make_environment(const CalorSamplerPlan *plan, CalorEventSource *source)
 {
+  const CalorProgram *program = plan->program;
   char **environment = g_get_environ();
 
   if (program->working_dir && g_environ_getenv(environment, "PWD"))
     environment = g_environ_setenv(environment, "PWD", program->working_dir, TRUE);
+  for (const char *const *variable = plan->variables; variable && *variable; variable++) {
+    g_auto(GStrv) parts = g_strsplit(*variable, "=", 2);
+    environment = g_environ_setenv(environment, parts[0], parts[1], TRUE);
+  }
   if (source->class->prepare_environment)
     environment = source->class->prepare_environment(source, environment);
   return environment;
@@ -97,7 +103,7 @@ static CalorEventSource *try_launch(const CalorSamplerPlan *plan, CalorTarget **
   if (!source)
     return NULL;
 
-  g_auto(GStrv) environment = make_environment(plan->program, source);
+  g_auto(GStrv) environment = make_environment(plan, source);
   *target = calor_target_new(plan->program, environment, error);
   if (*target && source->class->attach(source, calor_target_pid(*target), error))
     return source;

@@ -12,6 +12,7 @@ typedef struct {
 
 typedef struct {
   const CalorProgram *program;
+  const char *const *variables;
   CalorSamplerSettings settings;
   const CalorSampler *sampler;
   char *reason; /* why that one, as a clause */

@@ -116,6 +116,8 @@ static void test_conditions(void)
   add_condition(filter,
                 (CalorCondition){ made_group(profile, CALOR_BY_FUNCTION, "work"), FALSE, TRUE });
   assert_tree(made_table(profile, filter, CALOR_BY_THREAD), "t1 (TID: 101) 5, t2 (TID: 102) 1");
+  add_condition(filter, (CalorCondition){ made_group(profile, CALOR_BY_FUNCTION, "a") });
+  assert_tree(made_table(profile, filter, CALOR_BY_FUNCTION), "a 3");
   add_condition(filter, (CalorCondition){ { CALOR_BY_MODULE, 0 } });
   assert_tree(made_table(profile, filter, CALOR_BY_FUNCTION), "");
 }

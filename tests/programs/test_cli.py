@@ -141,3 +141,10 @@ def test_manual_names_every_option():
     for action in ("collect", "report", "command"):
         for name in re.findall(r"^  (?:-\w, )?(-[a-z-]+)", calor("-help", action).stdout, re.M):
             assert f"`{name}" in manual
+
+
+def test_variables_reach_the_target_alone():
+    show = 'echo "$GREETING"; grep -c GREETING= /proc/$PPID/environ; true'
+    done = calor("-q", "-c", "hotspots", "-env", "GREETING=a b=c", "sh", "-c", show)
+    assert done.stdout == "a b=c\n0\n"
+    assert "NAME=VALUE" in refusal("-c", "hotspots", "-env", "GREETING", "true")

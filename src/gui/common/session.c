@@ -57,7 +57,8 @@ void calor_session_add_condition(CalorSession *self, CalorCondition condition)
     CalorCondition old = g_array_index(filter->conditions, CalorCondition, i);
 
     if (old.group.grouping == condition.group.grouping
-        && (old.group.id == condition.group.id || (!old.exclude && !condition.exclude)))
+        && (old.group.id == condition.group.id
+            || (!old.exclude && !condition.exclude && old.with_callees == condition.with_callees)))
       g_array_remove_index(filter->conditions, i);
   }
   g_array_append_val(filter->conditions, condition);
