@@ -3,6 +3,7 @@
 #include "fd.h"
 #include "host.h"
 #include "result-dir.h"
+#include "run-input.h"
 #include "run.h"
 #include "signals.h"
 #include "text.h"
@@ -194,6 +195,8 @@ static gboolean allows_another_run(const CalorCollectOutcome *outcome)
 static guint collect_runs(Collection *collection, CalorCollectOutcome *outcome, GError **error)
 {
   guint n_runs = MAX(collection->context.options->n_runs, 1);
+  CalorRunInput input = calor_run_input_note();
+  gboolean has_same_input = TRUE;
 
   for (guint number = 0;; number++) {
     collection->run = start_run(collection, number, error);
@@ -204,6 +207,13 @@ static guint collect_runs(Collection *collection, CalorCollectOutcome *outcome, 
     if (number + 1 == n_runs || !allows_another_run(outcome))
       return number + 1;
 
+    if (has_same_input && !calor_run_input_restore(&input)) {
+      has_same_input = FALSE;
+      calor_recorder_log(calor_run_recorder(collection->run), CALOR_LOG_WARNING,
+                         "standard input cannot be rewound, so the runs after run %u do not get "
+                         "the same input; redirect it from a file, with <",
+                         number + 1);
+    }
     gboolean is_written = calor_run_close(collection->run);
     g_clear_pointer(&collection->run, calor_run_free);
     if (!is_written)

@@ -24,6 +24,7 @@ collect_sources = files(
   'recorder-stacks.c',
   'recorder.c',
   'run-control.c',
+  'run-input.c',
   'run.c',
   'sampler-plan.c',
   'signals.c',

@@ -249,6 +249,20 @@ def test_repeat_stops_at_a_failed_run(sampler):
     assert "run 2 of 3" in warnings()
 
 
+def test_repeat_gives_each_run_the_same_input():
+    Path("input").write_text("header\nbody\n")
+    with open("input", "rb", buffering=0) as file:
+        file.seek(len("header\n"))
+        done = calor("-c", "hotspots", "-repeat", 3, "cat", stdin=file)
+    assert done.stdout == "body\n" * 3 and "rewound" not in done.stderr
+
+
+@pytest.mark.parametrize("program, n_warnings", [("cat", 1), ("true", 0)])
+def test_repeat_warns_of_a_pipe_that_was_used(program, n_warnings):
+    collect(program, options=["-repeat", 3], input="once\n")
+    assert warnings().count("cannot be rewound") == n_warnings
+
+
 def test_repeat_keeps_the_runs_before_the_program_went():
     shutil.copy(build("burn.c"), "once")
     done = calor("-c", "hotspots", "-r", "r", "-repeat", 3, "./once", 0.1, "delete", status=2)
