@@ -59,11 +59,25 @@ static gboolean print_summary(const CalorRequest *request, const char *result_di
   return TRUE;
 }
 
-static void say_where(const char *result_dir)
+/* A word that gives these bytes to a shell, even after the console has made it harmless. */
+static char *quote_for_pasting(const char *text)
 {
   static const char safe[] = G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "+,-./:=@_";
-  g_autofree char *word =
-      result_dir[strspn(result_dir, safe)] ? g_shell_quote(result_dir) : g_strdup(result_dir);
+  g_autoptr(GString) shown = g_string_new(NULL);
+
+  calor_terminal_append(shown, text);
+  if (g_str_equal(shown->str, text))
+    return text[strspn(text, safe)] ? g_shell_quote(text) : g_strdup(text);
+
+  GString *word = g_string_new("$'");
+  for (const char *at = text; *at; at++)
+    g_string_append_printf(word, strchr(safe, *at) ? "%c" : "\\%03o", (guchar)*at);
+  return g_string_free(g_string_append_c(word, '\''), FALSE);
+}
+
+static void say_where(const char *result_dir)
+{
+  g_autofree char *word = quote_for_pasting(result_dir);
   calor_console_say("Result stored; read it with: calor -report hotspots -r %s", word);
 }
 

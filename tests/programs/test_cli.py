@@ -79,6 +79,12 @@ def test_closed_streams_stay_closed_and_spoil_nothing():
     assert "cannot write" in run("sh", "-c", '"$0" -R summary -r r >&-', CALOR, status=2).stderr
 
 
+@pytest.mark.parametrize("name", ["it's é", "a\tb\n1", os.fsdecode(b"caf\xe9 '\\")])
+def test_suggested_report_can_be_pasted(name):
+    said = calor("-c", "hotspots", "-no-summary", "-r", name, "true").stderr
+    run("bash", "-c", '"$0" ' + said.split("read it with: calor ")[1], CALOR)
+
+
 def test_user_data_dir_and_the_latest_result():
     Path("store").mkdir()
     for word in ("first", "second"):
