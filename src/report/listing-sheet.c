@@ -15,6 +15,7 @@ typedef enum {
   ROLE_FILE,
   ROLE_FUNCTION,
   ROLE_MODULE,
+  ROLE_BLOCK_TIME,
   N_ROLES,
 } Role;
 
@@ -30,6 +31,9 @@ typedef struct {
   guint32 numbers[2];
   const CalorRow *row; /* NULL with no time */
   Values values;
+  /* For the first instruction of a block, all of the block's. */
+  const CalorListingInstruction *block;
+  guint block_length;
 } Entry;
 
 typedef struct {
@@ -84,6 +88,23 @@ static void add_keys(CalorTable *sheet, CalorListingView view, guint n_results)
   calor_table_add_field(sheet, text);
 }
 
+/* In columns of their own and not in rows, so that every column still sums to the function's time.
+ * Time with callees is left out: under recursion, a sample would count twice in a block. */
+static void add_block_times(CalorTable *sheet, const GPtrArray *columns, guint n_results)
+{
+  for (guint i = 0; i < columns->len; i++) {
+    const CalorColumn *column = columns->pdata[i];
+    if (column->kind != CALOR_COLUMN_VALUE || column->metric != CALOR_METRIC_CPU_TIME
+        || column->scope != CALOR_SCOPE_SELF)
+      continue;
+    g_autofree char *name = calor_field_result_name("Block Time", column->result, n_results);
+    CalorField field = calor_field_of_column(column);
+    field.name = name;
+    field.role = ROLE_BLOCK_TIME;
+    calor_table_add_field(sheet, field);
+  }
+}
+
 CalorTable *calor_listing_sheet_new(CalorListingView view, const CalorListing *model,
                                     guint n_results, gboolean has_several_functions)
 {
@@ -100,6 +121,8 @@ CalorTable *calor_listing_sheet_new(CalorListingView view, const CalorListing *m
     field.is_primary &= field.column->kind != CALOR_COLUMN_DIFFERENCE;
     calor_table_add_field(sheet, field);
   }
+  if (view == CALOR_LISTING_BLOCKS)
+    add_block_times(sheet, columns, n_results);
   if (view != CALOR_LISTING_LINES)
     add_attribute(sheet, CALOR_ATTRIBUTE_SOURCE_LINE, (CalorField){ .role = ROLE_LINE }, 1);
   if (view == CALOR_LISTING_INSTRUCTIONS)
@@ -116,6 +139,19 @@ CalorTable *calor_listing_sheet_new(CalorListingView view, const CalorListing *m
   return sheet;
 }
 
+static CalorCell block_cell(const CalorField *field, const Entry *entry)
+{
+  double sum = 0;
+
+  if (!entry->block_length)
+    return CALOR_TEXT_CELL("");
+  for (guint i = 0; i < entry->block_length; i++) {
+    if (entry->block[i].row)
+      sum += calor_cell_of_row(field, entry->block[i].row).number;
+  }
+  return sum > 0 ? CALOR_NUMBER_CELL(sum) : calor_cell_of_nothing(field);
+}
+
 static CalorCell entry_cell(const CalorField *field, gconstpointer row)
 {
   const Entry *entry = row;
@@ -127,6 +163,8 @@ static CalorCell entry_cell(const CalorField *field, gconstpointer row)
   }
   if (!column)
     return CALOR_TEXT_CELL(entry->texts[field->role]);
+  if (field->role == ROLE_BLOCK_TIME)
+    return block_cell(field, entry);
   if (!entry->row)
     return calor_cell_of_nothing(field);
 
@@ -307,6 +345,19 @@ static gboolean is_same_code(const CalorListing *first, const CalorListing *seco
   return TRUE;
 }
 
+/* The length of the block that starts at this instruction, or 0 where none does. */
+static guint block_length_at(const CalorListing *listing, guint index)
+{
+  guint32 block = instruction_at(listing, index)->block;
+  guint end = index;
+
+  if (index && instruction_at(listing, index - 1)->block == block)
+    return 0;
+  while (end < listing->instructions->len && instruction_at(listing, end)->block == block)
+    end++;
+  return end - index;
+}
+
 static void add_instructions(CalorReport *report, CalorListingView view,
                              const CalorListing *listing, const char *results)
 {
@@ -317,10 +368,10 @@ static void add_instructions(CalorReport *report, CalorListingView view,
     g_autofree char *address =
         g_strdup_printf("0x%" G_GINT64_MODIFIER "x", instruction->elf_address);
     g_autofree char *block = g_strdup_printf("Block %u", instruction->block);
-    gboolean starts_part = !i
-                           || (view == CALOR_LISTING_BLOCKS
-                               && instruction_at(listing, i - 1)->block != instruction->block);
 
+    entry.block = instruction;
+    entry.block_length = view == CALOR_LISTING_BLOCKS ? block_length_at(listing, i) : 0;
+    gboolean starts_part = !i || entry.block_length;
     if (starts_part && calor_sheet_n_rows(report->table))
       calor_sheet_add(report->table, 0, NULL);
     entry.texts[ROLE_RESULT] = results;

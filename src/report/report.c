@@ -11,11 +11,11 @@ static const CalorReportType types[] = {
     calor_hotspots_report_prepare,
     TABLE_FEATURES | CALOR_REPORT_HAS_GROUPINGS | CALOR_REPORT_HAS_SOURCE },
   { "top-down", "The call tree, with total and self time", calor_top_down_report_prepare,
-    TABLE_FEATURES },
+    TABLE_FEATURES | CALOR_REPORT_SHOWS_CALLERS },
   { "callstacks", "The call stacks that lead to each hotspot", calor_callstacks_report_prepare,
-    TABLE_FEATURES | CALOR_REPORT_HAS_GROUPINGS },
-  { "folded", "One line for each stack, as flame graph tools read it",
-    calor_folded_report_prepare },
+    TABLE_FEATURES | CALOR_REPORT_HAS_GROUPINGS | CALOR_REPORT_SHOWS_CALLERS },
+  { "folded", "One line for each stack, as flame graph tools read it", calor_folded_report_prepare,
+    CALOR_REPORT_SHOWS_CALLERS },
   { "gprof-cc" },
   { "hw-events" },
   { "mpi-messages" },
@@ -40,6 +40,20 @@ const CalorReportType *calor_report_type_find(const char *name)
   return NULL;
 }
 
+static void warn_of_missing_callers(CalorReport *report)
+{
+  const CalorProfile *profile = report->request->profile;
+
+  for (guint i = 0; i < calor_profile_n_results(profile); i++) {
+    const CalorResult *result = calor_profile_result(profile, i);
+    if (!result->manifest->has_stacks)
+      calor_report_warn(report,
+                        "%s has no call stacks, so callers and their totals are missing; collect "
+                        "without -knob enable-stack-collection=false",
+                        result->name);
+  }
+}
+
 CalorReport *calor_report_new(const CalorReportType *type, const CalorReportRequest *request,
                               const GPtrArray *warnings, GError **error)
 {
@@ -51,6 +65,8 @@ CalorReport *calor_report_new(const CalorReportType *type, const CalorReportRequ
     calor_report_warn(report, "%s", *text);
   for (guint i = 0; warnings && i < warnings->len; i++)
     calor_report_warn(report, "%s", (const char *)warnings->pdata[i]);
+  if (type->features & CALOR_REPORT_SHOWS_CALLERS)
+    warn_of_missing_callers(report);
 
   if (!type->prepare(report, error))
     return NULL;

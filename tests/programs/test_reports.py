@@ -166,6 +166,14 @@ def test_source_and_assembly(truth):
         assert any("mulsd" in row["Assembly"] for row in code["rows"])
         assert total(code["rows"], Source_Line=hot) == close(truth["first_line"])
 
+    heads = [row for row in code["rows"] if row["Block Time"] is not None]
+    assert len(heads) == len({row["Basic Block"] for row in code["rows"]})
+    for head in heads:
+        in_block = total(code["rows"], Basic_Block=head["Basic Block"])
+        assert head["Block Time"] == pytest.approx(in_block, abs=1e-4)
+    ranked = rows(*function, "-group-by", "basic-block", "-sort-desc", "Block Time", "-limit", 1)
+    assert ranked[0]["Block Time"] == max(head["Block Time"] for head in heads) > 0
+
     wrong = calor("-R", "hotspots", "-r", "r", "-source-object", "function=two_line", status=1)
     assert "did you mean 'two_lines'?" in wrong.stderr
 
@@ -180,6 +188,13 @@ def test_source_of_two_functions_with_one_name():
     found = report("hotspots", "-source-object", "function=work")
     assert {row["Source File"] for row in found["rows"] if row["CPU Time"]} == {"one.c", "two.c"}
     assert any("2 functions" in warning for warning in found["warnings"])
+
+
+def test_reports_of_callers_say_when_there_are_no_stacks():
+    collect("true", options=["-knob", "enable-stack-collection=false"])
+    for name in ("top-down", "callstacks", "folded", "hotspots"):
+        said = calor("-R", name, "-r", "r").stderr
+        assert ("no call stacks" in said) == (name != "hotspots")
 
 
 def test_source_that_the_result_lacks():
