@@ -153,4 +153,4 @@ def test_variables_reach_the_target_alone():
     show = 'echo "$GREETING"; grep -c GREETING= /proc/$PPID/environ; true'
     done = calor("-q", "-c", "hotspots", "-env", "GREETING=a b=c", "sh", "-c", show)
     assert done.stdout == "a b=c\n0\n"
-    assert "NAME=VALUE" in refusal("-c", "hotspots", "-env", "GREETING", "true")
+    assert "NAME=VALUE" in refusal("-c", "hotspots", "-env", "GREETING", "true", status=1)
