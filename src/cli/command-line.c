@@ -114,6 +114,11 @@ static gboolean check_collection(CalorRequest *request, GError **error)
   if (request->duration_s > 0 && request->resume_after_s >= request->duration_s)
     return calor_usage_error(error, "-duration would end the program before -resume-after starts "
                                     "the sampling; make it the longer of the two");
+  if (!request->shows_summary
+      && (!request->shows_inlines || request->call_stack_mode != CALOR_STACKS_USER_PLUS_ONE))
+    calor_request_notice(request,
+                         "-inline-mode and -call-stack-mode have no effect with -no-summary: "
+                         "a result serves every mode; give them to -report");
   if (passed && *passed)
     calor_apply_idle_rule(request, &calor_option_find("run-pass-thru", NULL)->idle,
                           PASS_THROUGH_VARIABLE, passed);

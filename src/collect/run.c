@@ -14,6 +14,8 @@
 enum {
   MIN_REMAINDER_DIVISOR = 200
 };
+/* Less than this, left out on request, is not worth a warning. */
+#define MIN_UNFOLLOWED_NS (20 * CALOR_NS_PER_MS)
 
 void calor_run_tell(const CalorRun *run, CalorLogLevel level, const char *format, ...)
 {
@@ -212,10 +214,17 @@ static void report_remainder(CalorRun *run, const CalorTargetUsage *usage)
   guint64 true_ns = calor_excess(usage->cpu_time_ns, run->paused_cpu_time_ns);
   guint64 remainder_ns = calor_excess(true_ns, calor_recorder_totals(run->recorder).cpu_time_ns);
 
-  if (run->context->options->follow_child && run->first_active_ns != CALOR_NEVER
-      && remainder_ns >= MAX(MIN_REMAINDER_NS, true_ns / MIN_REMAINDER_DIVISOR))
+  if (run->first_active_ns == CALOR_NEVER
+      || remainder_ns < MAX(MIN_REMAINDER_NS, true_ns / MIN_REMAINDER_DIVISOR))
+    return;
+  if (run->context->options->follow_child)
     calor_recorder_unsampled(run->recorder, NULL, CALOR_FRAME_UNSAMPLED, run->first_active_ns,
                              run->last_active_ns, remainder_ns);
+  else if (remainder_ns > MAX(true_ns / 2, MIN_UNFOLLOWED_NS))
+    calor_recorder_log(
+        run->recorder, CALOR_LOG_WARNING,
+        "most of the CPU time is missing from the result; collect without -no-follow-child "
+        "to see child processes");
 }
 
 static gboolean is_by_target(CalorEndReason reason)
@@ -258,8 +267,14 @@ static void end_target(CalorRun *run, CalorEndReason reason)
   if (is_by_target(reason) || reason == CALOR_END_DATA_LIMIT)
     return;
   run->was_terminated = TRUE;
-  if (calor_target_terminate(run->target) == SIGKILL)
+
+  int needed = calor_target_terminate(run->target);
+  if (needed == SIGKILL)
     calor_run_tell(run, CALOR_LOG_INFO, "The target did not end on SIGTERM and was killed");
+  else if (needed == SIGTERM && calor_signals_interrupts().number == SIGINT)
+    calor_run_tell(
+        run, CALOR_LOG_INFO,
+        "Part or all of the target ran on after the interrupt, and was ended with SIGTERM");
 }
 
 CalorEndReason calor_run_collect(CalorRun *run)

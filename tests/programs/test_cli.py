@@ -101,6 +101,11 @@ def test_setting_that_is_not_honoured_is_named():
         "calor: -knob analyze-openmp=true has no effect: OpenMP regions are not traced"]
 
 
+def test_view_mode_with_no_summary_to_apply_to_is_named():
+    assert "no effect" in calor("-c", "hotspots", "-no-summary", "-inline-mode=off", "true").stderr
+    assert "no effect" not in calor("-c", "hotspots", "-inline-mode=off", "true").stderr
+
+
 def test_output_that_cannot_be_written():
     collect("true")
     Path("kept.csv").write_text("earlier")

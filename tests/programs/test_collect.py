@@ -135,6 +135,7 @@ def test_no_follow_child(sampler):
     collect("sh", "-c", f"{build('burn.c')} 0.3; true", sampler=sampler,
             options=["-no-follow-child"])
     assert (summary()["metrics"]["CPU Time"] or 0) < 0.05
+    assert "-no-follow-child" in warnings()
 
 
 def test_without_stacks_only_the_leaf_is_kept(sampler):
@@ -197,6 +198,13 @@ def test_signal_leaves_a_complete_result(number):
         assert not is_running(pid)
     assert manifest()["complete"]
     assert under(stacks(), "burn") > 0.08
+
+
+def test_target_that_outlasts_an_interrupt_is_said_to_be_ended():
+    with collecting("sh", "-c", 'trap "" INT; touch ready; exec sleep 60') as job:
+        wait_until(Path("ready").exists)
+        job.send_signal(signal.SIGINT)
+        assert "ended with SIGTERM" in job.communicate(timeout=30)[1]
 
 
 def test_ctrl_c_reaches_the_target_once(sampler):
