@@ -95,6 +95,8 @@ void calor_grid_show_rows(CalorGrid *self)
 
   if (self->list)
     calor_grid_update_columns(self);
+  else
+    calor_table_view_set_columns(self->table, NULL, 0);
   calor_table_view_set_rows(self->table, n_rows,
                             n_rows ? calor_row_list_find(self->list, self->state->selected)
                                    : CALOR_NO_ROW);

@@ -30,9 +30,13 @@ static void on_bind(GtkListItemFactory *factory, GtkListItem *item)
 {
   GtkStringObject *choice = gtk_list_item_get_item(item);
   GtkWidget *box = gtk_list_item_get_child(item);
+  GtkLabel *label = GTK_LABEL(gtk_widget_get_first_child(box));
+  const char *text = gtk_string_object_get_string(choice);
 
-  gtk_label_set_text(GTK_LABEL(gtk_widget_get_first_child(box)),
-                     gtk_string_object_get_string(choice));
+  gtk_label_set_text(label, text);
+  /* The list is no wider than the least that its rows ask for. */
+  if (gtk_label_get_max_width_chars(label) == LIST_CHARS)
+    gtk_label_set_width_chars(label, MIN((int)g_utf8_strlen(text, -1) + 2, LIST_CHARS));
   gtk_label_set_text(GTK_LABEL(gtk_widget_get_last_child(box)),
                      g_object_get_data(G_OBJECT(choice), TIME_KEY) ?: "");
 }

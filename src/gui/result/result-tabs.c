@@ -240,6 +240,18 @@ static void go(GtkWidget *widget, const char *name, GVariant *parameter)
   calor_result_page_show_current(self);
 }
 
+/* Of the selected function, or else of the hottest. */
+static void open_first_source(CalorResultPage *self)
+{
+  CalorGroup group = calor_session_get_selection(self->session).group;
+
+  if (group.id && group.grouping == CALOR_BY_FUNCTION
+      && !calor_profile_function(calor_session_get_profile(self->session), group.id)->is_stand_in)
+    calor_session_open_source(self->session, group.id, 0, 0);
+  else
+    calor_result_page_show(self, views[CALOR_VIEW_SOURCE].name, NULL);
+}
+
 static void show_view(GtkWidget *widget, const char *name, GVariant *view_name)
 {
   CalorResultPage *self = CALOR_RESULT_PAGE(widget);
@@ -252,7 +264,7 @@ static void show_view(GtkWidget *widget, const char *name, GVariant *view_name)
   if (index < self->tabs->len)
     visit_tab(self, self->tabs->pdata[index]);
   else if (self->session)
-    calor_result_page_show(self, views[CALOR_VIEW_SOURCE].name, NULL);
+    open_first_source(self);
 }
 
 static void show_function(GtkWidget *widget, const char *name, GVariant *function)

@@ -60,7 +60,7 @@ static void add_cell(CalorCard *card, const CalorRow *row, const CalorColumn *co
   if (tooltip)
     gtk_widget_set_tooltip_text(label, tooltip);
   if (!content.is_figure)
-    gtk_label_set_max_width_chars(GTK_LABEL(label), NAME_CHARS / 2);
+    gtk_label_set_max_width_chars(GTK_LABEL(label), NAME_CHARS * 2 / 3);
 }
 
 static CalorCard make_function_card(const CalorSummary *summary, const char *title, GPtrArray *rows)

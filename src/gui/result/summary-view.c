@@ -94,6 +94,27 @@ static gboolean add_next_band(gpointer data)
   return G_SOURCE_REMOVE;
 }
 
+/* Pango would also break a line within "solver.c:64". */
+static void show_finding(GtkLabel *label, const char *text)
+{
+  /* A longer word is a symbol, which has to break somewhere. */
+  const gsize max_word_size = 40;
+  g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
+
+  for (gsize start = 0, size; text[start]; start += MAX(size, 1)) {
+    size = strcspn(text + start, " ");
+    if (size > 1 && size <= max_word_size) {
+      PangoAttribute *unbroken = pango_attr_allow_breaks_new(FALSE);
+
+      unbroken->start_index = start;
+      unbroken->end_index = start + size;
+      pango_attr_list_insert(attributes, unbroken);
+    }
+  }
+  gtk_label_set_text(label, text);
+  gtk_label_set_attributes(label, attributes);
+}
+
 static void show_summary(gpointer owner, gpointer output, const GError *error)
 {
   CalorSummaryView *self = owner;
@@ -104,7 +125,8 @@ static void show_summary(gpointer owner, gpointer output, const GError *error)
   g_clear_pointer(&self->summary, calor_summary_free);
   self->summary = summary;
   self->is_stale = FALSE;
-  gtk_label_set_text(self->finding_label, summary->finding);
+  gtk_widget_set_sensitive(self->scroller, TRUE);
+  show_finding(self->finding_label, summary->finding);
   gtk_label_set_text(self->method_label, summary->method ?: "");
   gtk_widget_set_visible(GTK_WIDGET(self->method_label), summary->method != NULL);
   gtk_widget_set_visible(self->filter_note,
@@ -142,6 +164,8 @@ static void update(CalorSummaryView *self)
 static void on_filter_changed(CalorSummaryView *self)
 {
   self->is_stale = TRUE;
+  /* The old figures must not pass for those of the new filter. */
+  gtk_widget_set_sensitive(self->scroller, FALSE);
   calor_job_cancel(self->job);
   update(self);
 }
