@@ -298,7 +298,8 @@ def deep_rows(setup: Setup) -> Iterator[Row]:
 @contextmanager
 def desktop(home: str) -> Iterator[None]:
     """A screen and a home of our own. With no window manager, keys go where the pointer is."""
-    with started(["sh", "-c", "exec Xvfb -displayfd 1 -noreset -screen 0 1280x720x24 2>&-"]) as xvfb:
+    command = "exec Xvfb -displayfd 1 -nolisten tcp -noreset -screen 0 1280x720x24 2>/dev/null"
+    with started(["sh", "-c", command]) as xvfb:
         assert xvfb.stdout
         os.environ.update(DISPLAY=f":{xvfb.stdout.readline().strip()}", HOME=home,
                           GSETTINGS_BACKEND="memory", DBUS_SESSION_BUS_ADDRESS="disabled:",

@@ -164,7 +164,8 @@ def test_one_selection_holds_across_the_trees(open_window, results):
     wait_selected(window, "Top-down", "shared_leaf")
     window.key("ctrl+Return")
     wait_selected(window, "Functions", "shared_leaf")
-    wait_rows(window, "Callers", ("Name",), [("shared_leaf",), ("heavy_caller",), ("light_caller",)])
+    wait_rows(window, "Callers", ("Name",),
+              [("shared_leaf",), ("heavy_caller",), ("light_caller",)])
     window.find("tree table", "Functions").find("table row", "main").click()
     wait_rows(window, "Callees", ("Name",), [("main",), ("two_lines",)])
 
