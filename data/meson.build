@@ -38,3 +38,16 @@ metainfo_file = i18n.merge_file(
   install: true,
   install_dir: get_option('datadir') / 'metainfo',
 )
+
+if get_option('tests')
+  validations = {
+    'desktop-file-validate': [desktop_file],
+    'appstreamcli': ['validate', '--no-net', metainfo_file],
+  }
+  foreach name, arguments : validations
+    validator = find_program(name, required: false)
+    if validator.found()
+      test(name, validator, args: arguments, suite: 'data')
+    endif
+  endforeach
+endif

@@ -4,7 +4,11 @@ unit_tests = {
   'grid-rows': [gui_dep, made_result_dep],
   'history': [gui_dep],
   'job': [gui_dep],
+  'output-log': [gui_dep],
   'path-rule': [gui_dep],
+  'project-file': [gui_dep],
   'ruler': [gui_dep],
+  'run-command': [gui_dep],
+  'shell-words': [gui_dep],
   'viewport': [gui_dep],
 }

@@ -1,0 +1,82 @@
+#include "run-command.h"
+
+/* Keys and texts alternate. */
+static CalorRunCommand *build(const char *const *settings)
+{
+  g_autoptr(CalorRunConfig) config = calor_run_config_new();
+
+  calor_run_config_set(config, "application", "/bin/sh");
+  for (; settings[0]; settings += 2)
+    calor_run_config_set(config, settings[0], settings[1]);
+  return calor_run_command_new(config, "/no such/project", FALSE);
+}
+
+static void test_line(void)
+{
+  g_autoptr(CalorRunCommand) command = build((const char *[]){
+      "parameters", "-c 'echo \"$A\"'", "environment", "A='x y' B=", "knob.sampling-mode", "hw",
+      "knob.sampling-interval", "1.0", "duration", " 2.50 ", "follow-child", "false", "search-dir",
+      "/ /usr", NULL });
+  g_autofree char *line = calor_run_command_format(command);
+
+  g_assert_cmpuint(g_hash_table_size(command->problems), ==, 0);
+  g_assert_true(g_str_has_prefix(line, "A='x y' B='' "));
+  g_assert_cmpstr(strstr(line, "-collect"), ==,
+                  "-collect hotspots -quiet -r '/no such/project/r000hs' -knob sampling-mode=hw "
+                  "-duration 2.5 -no-follow-child -search-dir / -search-dir /usr "
+                  "-app-working-dir /bin -- /bin/sh -c 'echo \"$A\"'");
+}
+
+static void test_finds_program(void)
+{
+  g_autoptr(CalorRunCommand) on_path =
+      build((const char *[]){ "application", "sh", "environment", "PATH=/none:/bin", NULL });
+  g_autoptr(CalorRunCommand) relative =
+      build((const char *[]){ "application", "./sh", "working-dir", "/bin", NULL });
+
+  g_assert_cmpstr(on_path->program, ==, "/bin/sh");
+  g_assert_cmpstr(relative->program, ==, "/bin/sh");
+}
+
+static void test_problems(void)
+{
+  static const char *const cases[][3] = {
+    { "application", "", "Choose" },
+    { "application", "/bin/sh -c ls", "next field" },
+    { "application", "/bin", "not a file" },
+    { "application", "/etc/passwd", "chmod +x" },
+    { "parameters", "\"a", "not closed" },
+    { "working-dir", "/no such", "no folder" },
+    { "environment", "A=two words", "words" },
+    { "duration", "1,5", "a number" },
+    { "repeat", "0", "from 1" },
+    { "knob.sampling-mode", "fast", "auto" },
+    { "analysis", "future", "future" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autoptr(CalorRunCommand) command = build((const char *[]){ cases[i][0], cases[i][1], NULL });
+
+    g_assert_cmpuint(g_hash_table_size(command->problems), ==, 1);
+    g_assert_nonnull(strstr(g_hash_table_lookup(command->problems, cases[i][0]), cases[i][2]));
+  }
+}
+
+static void test_shell_syntax_is_pointed_out(void)
+{
+  g_autoptr(CalorRunCommand) command =
+      build((const char *[]){ "parameters", "< input", "environment", "PATH=/a:$PATH", NULL });
+
+  g_assert_cmpuint(g_hash_table_size(command->problems), ==, 0);
+  g_assert_cmpuint(g_hash_table_size(command->cautions), ==, 2);
+}
+
+int main(int argc, char **argv)
+{
+  g_test_init(&argc, &argv, NULL);
+  g_test_add_func("/run-command/line", test_line);
+  g_test_add_func("/run-command/finds-program", test_finds_program);
+  g_test_add_func("/run-command/problems", test_problems);
+  g_test_add_func("/run-command/shell-syntax", test_shell_syntax_is_pointed_out);
+  return g_test_run();
+}
