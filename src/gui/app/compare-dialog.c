@@ -217,6 +217,7 @@ GtkWindow *calor_compare_dialog_new(GtkWindow *parent, CalorWorkspace *workspace
   for (guint n_rows = self->rows->len; n_rows < 2; n_rows++)
     add_action(GTK_WIDGET(self), NULL, NULL);
   update(self);
+  gtk_widget_grab_focus(gtk_window_get_default_widget(GTK_WINDOW(self)));
   return GTK_WINDOW(self);
 }
 

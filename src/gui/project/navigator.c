@@ -107,7 +107,7 @@ static void rebuild(gpointer data)
 /* Later, because the cause is often a row that is still handling its click. */
 static void queue_rebuild(CalorNavigator *self)
 {
-  if (!self->rebuild_source)
+  if (!self->rebuild_source && self->popover)
     self->rebuild_source = g_idle_add_once(rebuild, self);
 }
 
@@ -221,6 +221,8 @@ static void menu_action(GtkWidget *widget, const char *name, GVariant *dir)
   gtk_popover_set_pointing_to(GTK_POPOVER(self->popover),
                               &(GdkRectangle){ (int)bounds.origin.x, (int)bounds.origin.y,
                                                (int)bounds.size.width, (int)bounds.size.height });
+  /* It would cover the menu. The rows are made anew when that closes. */
+  gtk_widget_set_has_tooltip(row, FALSE);
   gtk_popover_popup(GTK_POPOVER(self->popover));
 }
 
@@ -268,5 +270,7 @@ static void calor_navigator_init(CalorNavigator *self)
   self->limits = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   gtk_widget_init_template(GTK_WIDGET(self));
   self->popover = GTK_POPOVER_MENU(gtk_popover_menu_new_from_model(NULL));
+  gtk_popover_set_has_arrow(GTK_POPOVER(self->popover), FALSE);
+  g_signal_connect_swapped(self->popover, "closed", G_CALLBACK(queue_rebuild), self);
   gtk_widget_set_parent(GTK_WIDGET(self->popover), GTK_WIDGET(self));
 }
