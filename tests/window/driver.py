@@ -19,7 +19,7 @@ from pathlib import Path
 from atspi import IN_WINDOW, Bus, BusError, role_name, state_bit
 
 PROGRAMS = ("Xvfb", "dbus-daemon", "gdbus", "openbox", "xdotool")
-LEAF_ROLES = ("column header", "image", "label", "separator", "table cell")
+LEAF_ROLES = ("image", "label", "separator", "table cell")
 TIMEOUT_S = 40
 
 
@@ -151,7 +151,8 @@ class Widget:
             names = bus.ask_each([widget.address for _, widget in level], "Properties.Get",
                                  "org.a11y.atspi.Accessible", "Name")
             found += [(place, widget, name) for (place, widget), name in zip(level, names)]
-            level = [entry for entry in level if entry[1].role not in LEAF_ROLES]
+            level = [entry for entry, name in zip(level, names)
+                     if entry[1].role not in LEAF_ROLES or name in ("", "GtkFlowBoxChild")]
         return [(widget, plain_name(name), len(place))
                 for place, widget, name in sorted(found, key=lambda entry: entry[0])]
 

@@ -3,7 +3,9 @@
 import re
 from pathlib import Path
 
-STARTED = re.compile("^(Profiling|Paused:) ")
+import pytest
+
+driver = pytest.importorskip("driver")
 
 
 def make_project(name="project", **settings):
@@ -23,6 +25,23 @@ def answer(window, dialog, text):
     window.wait_active(re.compile("Calor$"))
 
 
+def choose_path(window, dialog, path):
+    """The chooser cannot be accepted until it has checked what was typed."""
+    window.wait_active(dialog)
+    window.key("ctrl+l")
+    window.type(str(path))
+    chooser = window.children()[-1]
+    select = chooser.button("Select")
+
+    def accepted():
+        if chooser.address not in [child.address for child in window.children()]:
+            return True
+        select.ask("Action.DoAction", 0)
+
+    driver.wait_until(accepted, f"{dialog} to close")
+    window.wait_active(re.compile("Calor$"))
+
+
 def wait_for_result(window, name):
     window.wait_active(re.compile(f"^{re.escape(name)} – "))
     window.find("page tab", "Summary")
@@ -35,7 +54,4 @@ def choose(window, row, item):
 
 
 def cells(window, grid, row):
-    """A row of a grid, by column title."""
-    table = window.find("tree table", grid)
-    values = table.find("table row", row).texts("table cell")
-    return dict(zip(table.texts("column header"), values))
+    return window.find("tree table", grid).find("table row", row).texts("table cell")

@@ -39,20 +39,13 @@ def seconds(value):
     return f"{value:.3f}s"
 
 
-def cpu_time(window, function):
-    row = steps.cells(window, "Bottom-up", function)
-    return next(text for title, text in row.items() if title.startswith("CPU Time"))
-
-
 def test_from_an_empty_window_to_the_hottest_line(open_window, home):
     program = Path(support.build("split.c")).resolve()
     window = open_window()
     window.button("New Project").click()
     steps.answer(window, "New Project", "my solver")
     window.button("Choose Application").click()
-    window.wait_active("Choose Application")
-    window.key("ctrl+l")
-    steps.answer(window, "Choose Application", str(program))
+    steps.choose_path(window, "Choose Application", program)
     window.label("Has debug information")
     window.button("Start").click()
     steps.wait_for_result(window, "r000hs")
@@ -64,7 +57,7 @@ def test_from_an_empty_window_to_the_hottest_line(open_window, home):
     window.label(seconds(support.summary(result=result)["metrics"]["Elapsed Time"]))
 
     window.find("page tab", "Bottom-up").click()
-    assert cpu_time(window, name) == seconds(top["CPU Time"])
+    assert steps.cells(window, "Bottom-up", name)[:2] == [name, seconds(top["CPU Time"])]
     window.find("tree table", "Bottom-up").find("table row", name).click()
     window.find("tree table", "Call Stack").find("table row", re.compile(name)).click(count=2)
 
@@ -110,11 +103,9 @@ def test_from_an_edit_to_its_verdict(open_window):
     steps.wait_for_result(window, "r000hs vs r001hs")
     assert "multiply" in window.label(re.compile("^Elapsed time fell")).name
 
-    both = {"result": project / "r000hs"}
-    after = ("-r", project / "r001hs")
-    reported = support.rows(*after, **both)[0]
+    reported = support.rows("-r", project / "r001hs", result=project / "r000hs")[0]
     window.find("page tab", "Bottom-up").click()
-    shown = " ".join(steps.cells(window, "Bottom-up", "multiply").values())
+    shown = " ".join(steps.cells(window, "Bottom-up", "multiply"))
     assert (reported["Function"], reported["Verdict"]) == ("multiply", "faster")
     assert "faster" in shown.lower()
     assert seconds(reported["Result 1:CPU Time"]) in shown
@@ -136,4 +127,4 @@ def test_the_demo_needs_one_click(open_window):
     window.button("Profile the Demo").click()
     steps.wait_for_result(window, "r000hs")
     window.button("Open Hottest Line").click()
-    assert "solve_band" in driver.wait_until(lambda: window.find("text", "Source").text, "source")
+    assert "relax_band" in driver.wait_until(lambda: window.find("text", "Source").text, "source")

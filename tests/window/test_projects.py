@@ -101,7 +101,8 @@ def test_ways_to_compare(open_window, project):
     steps.choose(window, "r001hs", "Compare with r000hs")
     steps.wait_for_result(window, "r000hs vs r001hs")
 
-    for button, title in (("Swap", "r001hs vs r000hs"), ("Add Result", "r001hs to r002hs (3 results)")):
+    for button, title in (("Swap", "r001hs vs r000hs"),
+                          ("Add Result", "r001hs to r002hs (3 results)")):
         window.key("ctrl+d")
         window.wait_active("Compare Results")
         dialog = window.children()[-1]
@@ -114,9 +115,7 @@ def test_open_result_and_recent_items(open_window, project, work_dir):
     shutil.move(project / "r000hs", "from afar")
     window = open_window()
     window.button("Open Result").click()
-    window.wait_active("Open Result")
-    window.key("ctrl+l")
-    steps.answer(window, "Open Result", str(work_dir / "from afar"))
+    steps.choose_path(window, "Open Result", work_dir / "from afar")
     steps.wait_for_result(window, "from afar")
     window.key("ctrl+w")
     window.find("list", "Recent").label("from afar").click()

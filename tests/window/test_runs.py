@@ -47,7 +47,7 @@ def is_running(pid):
 
 @pytest.fixture
 def spinning(open_window):
-    """A window with a run under way, the process ids of its target and collector, and its result."""
+    """A window with a run under way, the PIDs of its target and collector, and its result."""
     Path("spinner.c").write_text(SPINNER_SOURCE)
     project = steps.make_project(application=Path(support.build("spinner.c")).resolve())
     window = open_window(project)

@@ -4,7 +4,7 @@
 #include "timeline.h"
 
 /* A shorter bucket would show the sampler's ticks, and not the program. */
-static const guint64 min_bucket_ns = 50000000;
+static const guint64 min_bucket_ns = 100000000;
 
 static void read_usage(CalorLiveSnapshot *snapshot, CalorProfile *profile,
                        const CalorFilter *filter)
