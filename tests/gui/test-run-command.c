@@ -20,11 +20,10 @@ static void test_line(void)
   g_autofree char *line = calor_run_command_format(command);
 
   g_assert_cmpuint(g_hash_table_size(command->problems), ==, 0);
-  g_assert_true(g_str_has_prefix(line, "A='x y' B='' "));
   g_assert_cmpstr(strstr(line, "-collect"), ==,
                   "-collect hotspots -quiet -r '/no such/project/r000hs' -knob sampling-mode=hw "
                   "-duration 2.5 -no-follow-child -search-dir / -search-dir /usr "
-                  "-app-working-dir /bin -- /bin/sh -c 'echo \"$A\"'");
+                  "-env 'A=x y' -env B= -app-working-dir /bin -- /bin/sh -c 'echo \"$A\"'");
 }
 
 static void test_finds_program(void)

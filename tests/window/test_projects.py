@@ -92,6 +92,24 @@ def test_rename_and_trash(open_window, project, home):
     assert (home / ".local/share/Trash/files/<b>&before/manifest.json").exists()
 
 
+def test_a_result_that_was_collected_anew_is_loaded_anew(open_window, project):
+    window = open_window(project)
+    window.find("list item", "r000hs").click()
+    steps.wait_for_result(window, "r000hs")
+    shutil.rmtree(project / "r000hs")
+    support.collect("sh", "-c", "exit 7", result=project / "r000hs", status=4)
+    window.label("sh · ").click()
+    window.label(re.compile(r"(status|code) 7"))
+
+
+def test_programs_of_one_name_get_a_project_each(open_window, home):
+    (home / "calor-projects").mkdir()
+    steps.make_project(home / "calor-projects" / "true", application="/opt/true", parameters="old")
+    window = open_window(shutil.which("true"))
+    window.wait_active(re.compile(" – true-2 – "))
+    assert window.find("text", "Parameters").text == ""
+
+
 def test_ways_to_compare(open_window, project):
     window = open_window(project / "r002hs", project / "r000hs")
     steps.wait_for_result(window, "r002hs vs r000hs")

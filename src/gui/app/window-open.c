@@ -39,13 +39,27 @@ CalorProject *calor_window_ensure_project(CalorWindow *self, const char *dir)
   return NULL;
 }
 
+static gboolean is_free_for(const char *dir, const char *program)
+{
+  g_autoptr(CalorRunConfig) config = calor_project_file_read(dir, NULL);
+  const char *stored = config ? calor_run_config_get(config, "application") : NULL;
+
+  return stored ? !*stored || g_str_equal(stored, program) : !g_file_test(dir, G_FILE_TEST_EXISTS);
+}
+
 CalorProject *calor_window_ensure_project_for(CalorWindow *self, const char *program)
 {
   g_autofree char *parent = calor_projects_default_dir();
   g_autofree char *name = g_filename_display_basename(program);
   gboolean is_usable = name[0] != '.' && name[0] != '/';
-  g_autofree char *dir = g_build_filename(parent, is_usable ? name : _("project"), NULL);
+  g_autofree char *first = g_build_filename(parent, is_usable ? name : _("project"), NULL);
+  g_autofree char *dir = g_strdup(first);
 
+  /* Many programs are called a.out or main. */
+  for (guint number = 2; !is_free_for(dir, program); number++) {
+    g_free(dir);
+    dir = g_strdup_printf("%s-%u", first, number);
+  }
   return calor_window_ensure_project(self, dir);
 }
 
@@ -96,6 +110,7 @@ static CalorResultTab *show_results(CalorWindow *self, const char *const *dirs)
   for (int i = 0; (tab = calor_window_nth_tab(self, i)); i++) {
     if (CALOR_IS_RESULT_TAB(tab) && !calor_result_tab_has_failed(CALOR_RESULT_TAB(tab))
         && g_strv_equal(calor_result_tab_get_dirs(CALOR_RESULT_TAB(tab)), dirs)) {
+      calor_result_tab_refresh(CALOR_RESULT_TAB(tab));
       calor_window_select_tab(self, tab);
       return CALOR_RESULT_TAB(tab);
     }

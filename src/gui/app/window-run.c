@@ -102,14 +102,15 @@ void calor_window_on_start(CalorWindow *self, gboolean paused, CalorConfigurePag
 static void review(CalorWindow *self, CalorProject *project, const CalorManifest *manifest,
                    const char *result_dir)
 {
-  g_autoptr(CalorRunConfig) config = calor_run_config_from_manifest(manifest);
+  CalorConfigurePage *page = calor_window_configure(self, project);
+  g_autoptr(CalorRunConfig) config = calor_run_config_copy(calor_configure_page_get_config(page));
   g_autofree char *name = g_filename_display_basename(result_dir);
   g_autofree char *reason = g_strdup_printf(
-      _("This command comes from %s, which was not collected in this window. Check it before you "
-        "press Start; its environment and advanced options are not restored."),
+      _("This command comes from %s, which was not collected from your window. Check it, and the "
+        "environment and advanced options, before you press Start."),
       name);
-  CalorConfigurePage *page = calor_window_configure(self, project);
 
+  calor_run_config_set_from_manifest(config, manifest);
   calor_configure_page_propose(page, config, reason);
 }
 
@@ -198,6 +199,8 @@ static void stop_and_close(GtkWidget *target, const char *response, GObject *dia
                           G_CONNECT_SWAPPED);
   if (calor_collection_has_ended(collection))
     close_when_ended(target, collection);
+  else if (g_object_get_data(dialog, "is-stuck"))
+    calor_collection_kill(collection);
   else
     calor_collection_send(collection, "stop");
 }
@@ -207,11 +210,17 @@ void calor_window_close_running(CalorWindow *self, CalorResultTab *tab, gboolean
   CalorCollection *collection = calor_result_tab_get_collection(tab);
   g_autofree char *program =
       g_filename_display_basename(calor_collection_get_command(collection)->program);
+  gboolean is_stuck = calor_collection_get_state(collection) == CALOR_COLLECTION_STOPPING;
   g_autofree char *body = g_strdup_printf(
-      _("%s is still running and will be ended. What was collected so far is kept."), program);
-  AdwMessageDialog *dialog = calor_question_new(GTK_WIDGET(self), _("Stop the Run?"), body,
-                                                _("_Stop and Close"), ADW_RESPONSE_DESTRUCTIVE);
+      is_stuck
+          ? _("The run of %s has not stopped yet. If it is killed, its result may lack symbols.")
+          : _("%s is still running and will be ended. What was collected so far is kept."),
+      program);
+  AdwMessageDialog *dialog = calor_question_new(
+      GTK_WIDGET(self), _("Stop the Run?"), body,
+      is_stuck ? _("_Kill and Close") : _("_Stop and Close"), ADW_RESPONSE_DESTRUCTIVE);
 
+  g_object_set_data(G_OBJECT(dialog), "is-stuck", GINT_TO_POINTER(is_stuck));
   g_object_set_data_full(G_OBJECT(dialog), "collection", g_object_ref(collection), g_object_unref);
   g_signal_connect_object(dialog, "response::accept", G_CALLBACK(stop_and_close),
                           whole_window ? GTK_WIDGET(self) : GTK_WIDGET(tab), G_CONNECT_SWAPPED);

@@ -11,6 +11,7 @@ typedef struct {
   const CalorRunConfig *config;
   CalorRunCommand *command;
   GStrvBuilder *arguments;
+  GStrv variables;
 } Draft;
 
 G_GNUC_PRINTF(3, 4)
@@ -66,8 +67,8 @@ static void read_variables(Draft *draft)
   static const char name_characters[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_";
   CalorRunCommand *command = draft->command;
 
-  command->variables = typed_words(draft, "environment");
-  for (char **word = command->variables; *word; word++) {
+  draft->variables = typed_words(draft, "environment");
+  for (char **word = draft->variables; *word; word++) {
     gsize length = strspn(*word, name_characters);
 
     if (length == 0 || (*word)[length] != '=' || g_ascii_isdigit(**word))
@@ -80,7 +81,7 @@ static void read_variables(Draft *draft)
 
 static char *search_path(const Draft *draft, const char *name)
 {
-  const char *path = g_environ_getenv(draft->command->variables, "PATH");
+  const char *path = g_environ_getenv(draft->variables, "PATH");
 
   if (!path)
     path = g_getenv("PATH");
@@ -130,7 +131,9 @@ static char *read_program(Draft *draft)
       command->working_dir = g_get_current_dir();
     if (!*text)
       check_program(command->problems, text, text);
-    return g_steal_pointer(&text);
+    /* The collector searches its own PATH, and not the application's. */
+    gboolean has_own_path = command->program && g_environ_getenv(draft->variables, "PATH");
+    return has_own_path ? g_strdup(command->program) : g_steal_pointer(&text);
   }
 
   char *path = calor_path_expand(text, command->working_dir);
@@ -227,6 +230,8 @@ CalorRunCommand *calor_run_command_new(const CalorRunConfig *config, const char 
   else
     note(command->problems, "analysis", _("This release has no analysis “%s”. Choose another."),
          calor_run_config_get(config, "analysis"));
+  for (char **variable = draft.variables; *variable; variable++)
+    g_strv_builder_add_many(arguments, "-env", *variable, NULL);
   if (start_paused)
     g_strv_builder_add(arguments, "-start-paused");
   if (*program)
@@ -234,12 +239,12 @@ CalorRunCommand *calor_run_command_new(const CalorRunConfig *config, const char 
                             NULL);
   add_parameters(&draft);
   command->arguments = g_strv_builder_end(arguments);
+  g_strfreev(draft.variables);
   return command;
 }
 
 void calor_run_command_free(CalorRunCommand *command)
 {
-  g_strfreev(command->variables);
   g_strfreev(command->arguments);
   g_free(command->program);
   g_free(command->working_dir);
@@ -251,20 +256,11 @@ void calor_run_command_free(CalorRunCommand *command)
 
 char *calor_run_command_format(const CalorRunCommand *command)
 {
-  g_autoptr(GString) line = g_string_new(NULL);
   g_autofree char *on_path = g_find_program_in_path("calor");
-  g_autofree char *collector = calor_word_quote(command->arguments[0]);
+  gboolean is_on_path = g_strcmp0(on_path, command->arguments[0]) == 0;
+  g_autofree char *collector = calor_word_quote(is_on_path ? "calor" : command->arguments[0]);
   g_autofree char *rest = calor_words_join((const char *const *)command->arguments + 1);
-  gboolean needs_path = g_strcmp0(on_path, command->arguments[0]) != 0
-                        || g_environ_getenv(command->variables, "PATH");
+  g_autofree char *line = g_strconcat(collector, " ", rest, NULL);
 
-  for (char **variable = command->variables; *variable; variable++) {
-    const char *equals = strchr(*variable, '=');
-    g_autofree char *value = equals ? calor_word_quote(equals + 1) : NULL;
-
-    if (equals)
-      g_string_append_printf(line, "%.*s=%s ", (int)(equals - *variable), *variable, value);
-  }
-  g_string_append_printf(line, "%s %s", needs_path ? collector : "calor", rest);
-  return g_utf8_make_valid(line->str, -1);
+  return g_utf8_make_valid(line, -1);
 }

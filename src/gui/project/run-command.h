@@ -5,7 +5,6 @@
 #include "run-config.h"
 
 typedef struct {
-  GStrv variables; /* NAME=value */
   GStrv arguments; /* the collector and all that follows */
   char *program;   /* the application's file, or NULL */
   char *working_dir;

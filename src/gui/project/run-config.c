@@ -82,9 +82,8 @@ CalorRunConfig *calor_run_config_copy(const CalorRunConfig *config)
   return copy;
 }
 
-CalorRunConfig *calor_run_config_from_manifest(const CalorManifest *manifest)
+void calor_run_config_set_from_manifest(CalorRunConfig *config, const CalorManifest *manifest)
 {
-  CalorRunConfig *config = calor_run_config_new();
   const CalorAnalysisType *type = calor_analysis_type_find(manifest->analysis);
 
   calor_run_config_set(config, "analysis", manifest->analysis);
@@ -100,7 +99,6 @@ CalorRunConfig *calor_run_config_from_manifest(const CalorManifest *manifest)
 
     calor_run_config_set(config, key, g_hash_table_lookup(manifest->knobs, type->knobs[i].name));
   }
-  return config;
 }
 
 void calor_run_config_free(CalorRunConfig *config)

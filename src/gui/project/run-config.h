@@ -30,7 +30,7 @@ typedef struct CalorRunConfig CalorRunConfig;
 CalorRunConfig *calor_run_config_new(void);
 CalorRunConfig *calor_run_config_copy(const CalorRunConfig *config);
 /* The program, its folder and the knobs. A manifest is untrusted: show this before running it. */
-CalorRunConfig *calor_run_config_from_manifest(const CalorManifest *manifest);
+void calor_run_config_set_from_manifest(CalorRunConfig *config, const CalorManifest *manifest);
 void calor_run_config_free(CalorRunConfig *config);
 
 /* Empty when the key has its default. */

@@ -76,11 +76,6 @@ static GSubprocess *spawn(const CalorRunCommand *command, int output_fd, GError 
       g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDERR_MERGE);
 
   g_subprocess_launcher_set_environ(launcher, calor_environment_of_user());
-  for (char **variable = command->variables; *variable; variable++) {
-    g_auto(GStrv) parts = g_strsplit(*variable, "=", 2);
-
-    g_subprocess_launcher_setenv(launcher, parts[0], parts[1], TRUE);
-  }
   g_subprocess_launcher_take_stdout_fd(launcher, output_fd);
   g_subprocess_launcher_set_child_setup(launcher, detach, NULL, NULL);
   return g_subprocess_launcher_spawnv(launcher, (const char *const *)command->arguments, error);
@@ -161,8 +156,8 @@ static void on_command_failed(CalorCollection *self, const char *name, const cha
 
 static void on_command_done(CalorCollection *self, const char *name, const char *answer)
 {
-  gboolean is_paused =
-      g_str_equal(name, "status") ? strstr(answer, "is paused") != NULL : g_str_equal(name, "pause");
+  gboolean is_paused = g_str_equal(name, "status") ? strstr(answer, "is paused") != NULL
+                                                   : g_str_equal(name, "pause");
 
   if (g_str_equal(name, "mark"))
     g_signal_emit(self, answered_signal, 0, _("Mark added to the timeline"));
@@ -206,6 +201,12 @@ void calor_collection_send(CalorCollection *self, const char *name)
   Request request = { g_object_ref(self), g_intern_string(name) };
   g_subprocess_communicate_utf8_async(process, NULL, NULL, on_answered,
                                       g_memdup2(&request, sizeof request));
+}
+
+void calor_collection_kill(CalorCollection *self)
+{
+  if (!calor_collection_has_ended(self) && self->process_group > 1)
+    kill(-self->process_group, SIGKILL);
 }
 
 gboolean calor_collection_has_orphans(CalorCollection *self)

@@ -33,6 +33,9 @@ const char *calor_collection_get_failure(CalorCollection *self);
 /* `name` is "pause", "resume", "mark", "stop" or "status". */
 void calor_collection_send(CalorCollection *self, const char *name);
 
+/* For a collector that does not stop: ends it and the application at once. */
+void calor_collection_kill(CalorCollection *self);
+
 /* An application outlives a collector that dies. */
 gboolean calor_collection_has_orphans(CalorCollection *self);
 void calor_collection_end_orphans(CalorCollection *self);

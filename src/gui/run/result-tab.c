@@ -16,6 +16,7 @@ struct _CalorResultTab {
   AdwStatusPage *failure_page;
 
   GStrv dirs;
+  char *stamp; /* of the results as they were loaded */
   CalorCollection *collection;
   CalorRunConfig *config;
   char *earlier_dir;
@@ -32,12 +33,44 @@ static void set_content(CalorResultTab *self, GtkWidget *content)
     gtk_widget_grab_focus(GTK_WIDGET(self));
 }
 
+static char *read_stamp(GStrv dirs)
+{
+  GString *stamp = g_string_new(NULL);
+
+  for (; *dirs; dirs++) {
+    g_autoptr(CalorManifest) manifest = calor_manifest_read(*dirs, NULL);
+
+    if (manifest)
+      g_string_append_printf(stamp, "%s %d", manifest->started, manifest->complete);
+    g_string_append_c(stamp, '\n');
+  }
+  return g_string_free(stamp, FALSE);
+}
+
+static GtkWidget *load(CalorResultTab *self)
+{
+  g_free(self->stamp);
+  self->stamp = read_stamp(self->dirs);
+
+  GtkWidget *page = calor_result_page_new((const char *const *)self->dirs);
+  set_content(self, page);
+  return page;
+}
+
+void calor_result_tab_refresh(CalorResultTab *self)
+{
+  g_autofree char *stamp = read_stamp(self->dirs);
+
+  if (self->stamp && !g_str_equal(stamp, self->stamp))
+    load(self);
+}
+
 void calor_result_tab_set_dirs(CalorResultTab *self, const char *const *result_dirs)
 {
   g_auto(GStrv) old_dirs = self->dirs;
 
   self->dirs = g_strdupv((char **)result_dirs);
-  set_content(self, calor_result_page_new(result_dirs));
+  load(self);
   g_signal_emit(self, changed_signal, 0);
 }
 
@@ -71,10 +104,9 @@ static void show_failure(CalorResultTab *self, const char *failure)
 
 static void show_result(CalorResultTab *self, const char *failure)
 {
-  GtkWidget *page = calor_result_page_new((const char *const *)self->dirs);
+  GtkWidget *page = load(self);
 
   calor_run_history_add(self->dirs[0], self->config);
-  set_content(self, page);
   calor_banner_show(self->banner, CALOR_BANNER_ERROR, failure);
   if (calor_collection_has_orphans(self->collection))
     calor_banner_set_button(self->banner, _("End the Application"), NULL, NULL);
@@ -187,6 +219,7 @@ static void calor_result_tab_finalize(GObject *object)
   CalorResultTab *self = CALOR_RESULT_TAB(object);
 
   g_strfreev(self->dirs);
+  g_free(self->stamp);
   g_clear_object(&self->collection);
   g_clear_pointer(&self->config, calor_run_config_free);
   g_free(self->earlier_dir);

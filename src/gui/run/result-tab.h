@@ -18,6 +18,8 @@ GtkWidget *calor_result_tab_new_for_run(CalorCollection *collection, const Calor
 const char *const *calor_result_tab_get_dirs(CalorResultTab *self);
 /* Loads these results in place of its own. */
 void calor_result_tab_set_dirs(CalorResultTab *self, const char *const *result_dirs);
+/* Loads its results again if one was replaced or completed since. */
+void calor_result_tab_refresh(CalorResultTab *self);
 /* As calor_result_page_show(). */
 void calor_result_tab_show(CalorResultTab *self, const char *view, const char *function);
 
