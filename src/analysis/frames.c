@@ -157,6 +157,13 @@ static guint32 function_address(Expander *expander, guint32 function)
   return id;
 }
 
+static char *unknown_name(const CalorImage *image)
+{
+  if (image->info.kind == CALOR_MODULE_ANONYMOUS)
+    return g_strdup("[Generated code]");
+  return g_strdup_printf("[Unknown in %s]", image->module->name);
+}
+
 static guint32 frame_address(Expander *expander, const CalorRunData *run, const CalorFrame *frame)
 {
   if (frame->name != NULL)
@@ -173,8 +180,7 @@ static guint32 frame_address(Expander *expander, const CalorRunData *run, const 
   if (image->symbols != NULL)
     address.routine = calor_symbol_table_routine(
         image->symbols, calor_frame_lookup_address(frame->elf_address, frame->is_return_address));
-  g_autofree char *name =
-      address.routine == NULL ? g_strdup_printf("[Unknown in %s]", image->module->name) : NULL;
+  g_autofree char *name = address.routine == NULL ? unknown_name(image) : NULL;
   add_address(expander, address, name != NULL ? made_function(expander, image->module, name) : 0);
   return id;
 }

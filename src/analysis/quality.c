@@ -2,6 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#define GENERATED "generated"
 #define NOTABLE_CUT 0.01
 #define NOTABLE_UNSAMPLED 0.1
 
@@ -13,6 +14,8 @@ static const struct {
                           "-fasynchronous-unwind-tables") },
   { CALOR_CUT_BAD_FRAME, N_("its unwind tables lead nowhere, as in assembly or coroutines") },
   { CALOR_CUT_UNKNOWN_CODE, N_("they run into code that belongs to no known file") },
+  { GENERATED, N_("that code was generated with no frame pointers; Java keeps them with "
+                  "-XX:+PreserveFramePointer") },
   { CALOR_CUT_TOO_DEEP, N_("they have more frames than Calor keeps") },
 };
 
@@ -22,12 +25,20 @@ static guint32 function_at(const CalorProfile *profile, const CalorRunData *run,
       ->function;
 }
 
+static gboolean is_generated(const CalorProfile *profile, guint32 address)
+{
+  const CalorImage *image = calor_address(profile, address)->image;
+  return image != NULL && image->info.kind == CALOR_MODULE_ANONYMOUS;
+}
+
 /* An index of cut_reasons, or one past them. */
-static guint reason_of(const CalorRunData *run, guint32 cut)
+static guint reason_of(const CalorProfile *profile, const CalorRunData *run, guint32 cut)
 {
   const CalorStack *stacks = (const CalorStack *)run->stream->stacks->data;
   guint32 root = stacks[cut].parent != 0 ? stacks[cut].parent : cut;
   const char *name = g_array_index(run->stream->frames, CalorFrame, stacks[root].frame).name;
+  if (g_strcmp0(name, CALOR_CUT_COPY_ENDED) != 0 && is_generated(profile, run->stacks[cut].address))
+    name = GENERATED;
   guint reason = 0;
   while (reason < G_N_ELEMENTS(cut_reasons) && g_strcmp0(name, cut_reasons[reason].name) != 0)
     reason++;
@@ -48,11 +59,12 @@ static void add_sample(CalorQuality *quality, ModuleTimes *modules, const CalorS
   if (cut != 0) {
     quality->cut_s += cpu_s;
     guint32 module = calor_profile_function(profile, function_at(profile, run, cut))->module;
-    modules[module].cut_s[reason_of(run, cut)] += cpu_s;
+    modules[module].cut_s[reason_of(profile, run, cut)] += cpu_s;
   }
   const CalorSite *site =
       calor_site(profile, sieve->view->nodes[calor_sieve_leaf(sieve, run, stack)].site);
   const CalorFunction *function = calor_profile_function(profile, site->function);
+  quality->generated_s += is_generated(profile, site->address) ? cpu_s : 0;
   if (!function->is_system && !function->is_stand_in && function->file == 0
       && calor_profile_line_file(profile, site->line) == 0)
     modules[function->module].lineless_s += cpu_s;

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #define WORKER_SHARE 0.03
+#define BUSY_SHARE 0.8
 #define POOR_EFFICIENCY 0.7
 #define NOTABLE_LOSS 0.02
 #define MAX_LOSSES 10
@@ -109,6 +110,19 @@ static guint count_working_threads(const CalorRunData *run)
   return beside->len > 0 && g_array_index(beside, guint32, 0) <= oldest ? count : count - 1;
 }
 
+/* Elapsed time that is mostly waiting says little of how the work scales. */
+static void warn_of_waiting(CalorProfile *profile, const CalorRunData *run)
+{
+  double cpu_ns = 0;
+  CalorCpuEvent event;
+  for (CalorEventIter iter = { run }; calor_event_next(&iter, &event);)
+    cpu_ns += event.cpu_ns;
+  if (cpu_ns < BUSY_SHARE * (double)(run->run->elapsed_ns - run->run->paused_ns))
+    calor_profile_warn(profile, run->result,
+                       _("It kept less than one CPU busy, so its speed-up shows waiting or the "
+                         "machine's load as much as scaling."));
+}
+
 void calor_prepare_scaling(CalorProfile *profile)
 {
   if (profile->n_results < 3)
@@ -127,6 +141,7 @@ void calor_prepare_scaling(CalorProfile *profile)
   for (guint i = 0; profile->is_scaling_study && i < profile->runs->len; i++) {
     CalorRunData *run = &g_array_index(profile->runs, CalorRunData, i);
     run->load = calor_load_curve_new(run, NULL);
+    warn_of_waiting(profile, run);
   }
 }
 

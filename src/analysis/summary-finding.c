@@ -15,7 +15,10 @@ static char *seconds(double value)
 static char *name_of(const CalorSummaryContext *context, guint32 function)
 {
   context->summary->finding_function = function;
-  return calor_name_shorten(calor_profile_function(context->profile, function)->name);
+  const CalorFunctionEntity *entity = context->profile->functions->pdata[function];
+  if (entity->is_nameless)
+    return g_strdup_printf(_("%s in %s"), entity->info.name, entity->image->module->name);
+  return calor_name_shorten(entity->info.name);
 }
 
 static double cpu_time(const CalorRow *row)
@@ -33,6 +36,17 @@ static char *describe_hottest_line(const CalorSummaryContext *context, const Cal
   return g_strdup_printf(_("Its hottest line is %s."), label);
 }
 
+/* Time that no sample saw is no hotspot; it has a metric and advice of its own. */
+static const CalorRow *find_top_code(const CalorSummaryContext *context)
+{
+  GPtrArray *rows = calor_tree_table(context->summary->functions);
+  for (guint i = 0; i < rows->len; i++) {
+    if (!calor_function_module(context->profile, calor_row_group(rows->pdata[i]).id)->is_stand_in)
+      return rows->pdata[i];
+  }
+  return NULL;
+}
+
 static char *find_hotspot(const CalorSummaryContext *context)
 {
   const CalorSummary *summary = context->summary;
@@ -42,9 +56,10 @@ static char *find_hotspot(const CalorSummaryContext *context)
                                                                : _("No CPU time was seen."));
   if (calor_profile_result(context->profile, 0)->n_samples == 0)
     return g_strdup(_("No sample was taken, so there are no hotspots to show."));
-  const CalorRow *top = summary->hotspots->pdata[0];
-  guint32 function = calor_row_group(top).id;
-  g_autofree char *name = name_of(context, function);
+  const CalorRow *top = find_top_code(context);
+  if (top == NULL)
+    return g_strdup(_("No sampled time passes the filter."));
+  g_autofree char *name = name_of(context, calor_row_group(top).id);
   g_autofree char *own = seconds(cpu_time(top));
   g_autofree char *all = seconds(all_s);
   double percent = 100 * cpu_time(top) / all_s;

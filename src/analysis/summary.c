@@ -107,6 +107,10 @@ static void add_notes(const CalorSummaryContext *context)
                                              "but no lines. Build it with -g, keeping -O2, or "
                                              "install its debug package."),
                                            quality->lineless_module));
+  if (quality->generated_s > NOTABLE_LINELESS * quality->sampled_s)
+    g_ptr_array_add(
+        notes, g_strdup(_("Much time is in generated code with no names. Have the runtime write "
+                          "/tmp/perf-PID.map while it runs, as node --perf-basic-prof does.")));
   if (result->n_samples > 0 && result->n_samples < FEW_SAMPLES)
     g_ptr_array_add(
         notes,

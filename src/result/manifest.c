@@ -268,22 +268,28 @@ static gboolean is_safe_to_parse(const char *text, gsize size)
   return TRUE;
 }
 
+static void explain_missing(const char *result_dir, const GError *cause, GError **error)
+{
+  const char *fault = "is not a Calor result, as it has no " CALOR_MANIFEST_FILE;
+  if (cause->code != G_IO_ERROR_NOT_FOUND && cause->code != G_IO_ERROR_NOT_DIRECTORY) {
+    g_set_error(error, G_IO_ERROR, cause->code, "%s; get a copy of the result that you can read",
+                cause->message);
+    return;
+  }
+  if (!g_file_test(result_dir, G_FILE_TEST_IS_DIR))
+    fault = g_file_test(result_dir, G_FILE_TEST_EXISTS) ? "is a file, and not a Calor result"
+                                                        : "does not exist";
+  g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+              "%s %s; choose a folder that calor -collect made, such as r000hs", result_dir, fault);
+}
+
 static JsonNode *parse_manifest(const char *result_dir, GError **error)
 {
   g_autofree char *path = g_build_filename(result_dir, CALOR_MANIFEST_FILE, NULL);
   g_autoptr(GError) cause = NULL;
   g_autoptr(GBytes) bytes = calor_read_regular_file(path, MAX_SIZE, &cause);
-  if (g_error_matches(cause, G_IO_ERROR, G_IO_ERROR_NOT_FOUND)
-      || g_error_matches(cause, G_IO_ERROR, G_IO_ERROR_NOT_DIRECTORY)) {
-    g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-                "%s %s; choose a folder that calor -collect made, such as r000hs", result_dir,
-                g_file_test(result_dir, G_FILE_TEST_EXISTS)
-                    ? "is not a Calor result, as it has no " CALOR_MANIFEST_FILE
-                    : "does not exist");
-    return NULL;
-  }
   if (bytes == NULL) {
-    g_propagate_error(error, g_steal_pointer(&cause));
+    explain_missing(result_dir, cause, error);
     return NULL;
   }
   gsize size = 0;

@@ -147,6 +147,14 @@ static void test_scaling(void)
       g_array_index(summary->scaling->losses, CalorScalingLoss, 0).lost_s, 0.15, 0.005);
 }
 
+static void test_scaling_of_waiting_is_doubted(void)
+{
+  g_autoptr(CalorProfile) profile =
+      MADE_PROFILE({ "90 f\n900 sleep\n" }, { "90 f\n" }, { "45 f\n45 t1 f\n" });
+  g_assert_nonnull(strstr(calor_profile_warnings(profile)[0], "less than one CPU"));
+  g_assert_null(calor_profile_warnings(profile)[1]);
+}
+
 static void test_critical_values(void)
 {
   g_assert_cmpfloat_with_epsilon(calor_normal_critical(0.05), 1.960, 0.001);
@@ -197,6 +205,7 @@ int main(int argc, char **argv)
   g_test_add_func("/comparison/slower-machine-is-no-change", test_slower_machine_is_no_change);
   g_test_add_func("/comparison/repeats-measure-noise", test_repeats_measure_noise);
   g_test_add_func("/comparison/scaling", test_scaling);
+  g_test_add_func("/comparison/scaling-of-waiting-is-doubted", test_scaling_of_waiting_is_doubted);
   g_test_add_func("/comparison/critical-values", test_critical_values);
   g_test_add_func("/comparison/diff-has-every-line-once", test_diff_has_every_line_once);
   return run_tests_in_scratch_dir();

@@ -193,6 +193,14 @@ static void test_summary(void)
         0.003);
 }
 
+static void test_finding_names_code(void)
+{
+  g_autoptr(CalorProfile) profile = MADE_PROFILE({ "60 [Unsampled]\n40 libz.so!func@0x100\n" });
+  g_autoptr(CalorFilter) all = calor_filter_new();
+  g_autoptr(CalorSummary) summary = calor_summary_new(profile, all);
+  g_assert_true(g_str_has_prefix(summary->finding, "func@0x100 in libz.so takes 40%"));
+}
+
 static char *random_stacks(GRand *rand)
 {
   GString *text = g_string_new(NULL);
@@ -317,6 +325,7 @@ int main(int argc, char **argv)
   g_test_add_func("/queries/spin-and-overhead", test_spin_and_overhead);
   g_test_add_func("/queries/listing", test_listing);
   g_test_add_func("/queries/summary", test_summary);
+  g_test_add_func("/queries/finding-names-code", test_finding_names_code);
   g_test_add_func("/queries/views-agree", test_views_agree);
   g_test_add_func("/queries/very-deep-stack", test_very_deep_stack);
   g_test_add_func("/queries/short-names", test_short_names);
