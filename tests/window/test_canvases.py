@@ -189,6 +189,8 @@ def test_a_huge_function_is_whole(open_window):
     profile(flags=["-O0"], program="volatile int sink;\nint main(void)\n{\n%s}\n" % "".join(filler))
     window = open_source(open_window, "r", function="main")
     line_status(window, f"Line 41004 · Self {line_time(41004)} · ")
+    window.find("text", "Source").drag((0.05, 0.9), (0.05, 1.1))
+    window.wait_gone("label", re.compile("^Line 41004 "))
     window.key("ctrl+End")
     line_status(window, "Line 50004 · ")
     window.key("ctrl+Home", "Down")

@@ -201,9 +201,12 @@ static void calor_code_gutter_init(CalorCodeGutter *self)
 CalorCodeGutter *calor_code_gutter_add(CalorCodeText *text)
 {
   CalorCodeGutter *self = g_object_new(CALOR_TYPE_CODE_GUTTER, NULL);
+  GtkSourceGutter *gutter = gtk_source_view_get_gutter(GTK_SOURCE_VIEW(text), GTK_TEXT_WINDOW_LEFT);
 
   self->text = text;
-  gtk_source_gutter_insert(gtk_source_view_get_gutter(GTK_SOURCE_VIEW(text), GTK_TEXT_WINDOW_LEFT),
-                           GTK_SOURCE_GUTTER_RENDERER(self), 0);
+  gtk_source_gutter_insert(gutter, GTK_SOURCE_GUTTER_RENDERER(self), 0);
+  /* A click on a time then selects its row. It also keeps GtkSourceView 5.6 from following the
+   * pointer, where it fails an assertion when a drag leaves the rows in view. */
+  gtk_widget_set_can_target(GTK_WIDGET(gutter), FALSE);
   return self;
 }
