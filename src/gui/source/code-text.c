@@ -119,37 +119,6 @@ static gboolean find_y(CalorCodeText *self, guint row, int *y)
   return height > 0;
 }
 
-static gboolean follow_rows(gpointer pointer)
-{
-  CalorCodeText *self = pointer;
-  guint top = top_row(self), bottom = top + page_rows(self);
-  GtkTextIter iter;
-  int y;
-
-  self->scroll_source = 0;
-  if (n_rows(self) == 0 || !gtk_widget_get_mapped(GTK_WIDGET(self)))
-    return G_SOURCE_REMOVE;
-  if (!holds(self, MAX(top, SPARE_ROWS) - SPARE_ROWS)
-      || !holds(self, MIN(bottom + SPARE_ROWS, n_rows(self) - 1)))
-    fill_buffer(self);
-  /* Scrolling to a mark lays lines out on the way, but also scrolls back to the first column. */
-  if (find_y(self, bottom + 1, &y) && find_y(self, top, &y)) {
-    gtk_adjustment_set_value(gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self)), y);
-    return G_SOURCE_REMOVE;
-  }
-  iter = iter_of_row(self, top);
-  gtk_text_buffer_move_mark(self->buffer, self->top_mark, &iter);
-  gtk_text_view_scroll_to_mark(GTK_TEXT_VIEW(self), self->top_mark, 0, TRUE, 1, 0);
-  return G_SOURCE_REMOVE;
-}
-
-/* Not at once, since the view may be holding iterators into the buffer. */
-static void queue_scroll(CalorCodeText *self)
-{
-  if (!self->scroll_source)
-    self->scroll_source = g_idle_add_full(G_PRIORITY_HIGH_IDLE, follow_rows, self, NULL);
-}
-
 static void center_current(CalorCodeText *self)
 {
   guint top = top_row(self), page = page_rows(self);
@@ -165,7 +134,64 @@ static void configure_rows(CalorCodeText *self, double top, double page)
 {
   gtk_adjustment_configure(self->rows, top, 0, MAX(n_rows(self) + 1, page), 1, MAX(page - 1, 1),
                            page);
-  queue_scroll(self);
+}
+
+static void fit_page(CalorCodeText *self)
+{
+  GtkTextView *view = GTK_TEXT_VIEW(self);
+  g_autoptr(PangoLayout) layout = gtk_widget_create_pango_layout(GTK_WIDGET(self), "0");
+  guint page;
+
+  pango_layout_get_pixel_size(layout, NULL, &self->row_height);
+  self->row_height +=
+      gtk_text_view_get_pixels_above_lines(view) + gtk_text_view_get_pixels_below_lines(view);
+  page = gtk_widget_get_height(GTK_WIDGET(self)) / self->row_height;
+  if (page != page_rows(self)) {
+    /* A row that was in view stays in view. */
+    self->wants_centering |= self->current - top_row(self) < page_rows(self);
+    configure_rows(self, top_row(self), page);
+  }
+  if (self->wants_centering)
+    center_current(self);
+}
+
+static void scroll_to_top_row(CalorCodeText *self)
+{
+  guint top = top_row(self), bottom = top + page_rows(self);
+  GtkTextIter iter;
+  int y;
+
+  if (!holds(self, MAX(top, SPARE_ROWS) - SPARE_ROWS)
+      || !holds(self, MIN(bottom + SPARE_ROWS, n_rows(self) - 1)))
+    fill_buffer(self);
+  /* Scrolling to a mark lays lines out on the way, but also scrolls back to the first column. */
+  if (find_y(self, bottom + 1, &y) && find_y(self, top, &y)) {
+    gtk_adjustment_set_value(gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self)), y);
+    return;
+  }
+  iter = iter_of_row(self, top);
+  gtk_text_buffer_move_mark(self->buffer, self->top_mark, &iter);
+  gtk_text_view_scroll_to_mark(GTK_TEXT_VIEW(self), self->top_mark, 0, TRUE, 1, 0);
+}
+
+static gboolean follow_rows(gpointer pointer)
+{
+  CalorCodeText *self = pointer;
+
+  if (gtk_widget_get_mapped(GTK_WIDGET(self))) {
+    fit_page(self);
+    if (n_rows(self) > 0 && page_rows(self) > 0)
+      scroll_to_top_row(self);
+  }
+  self->scroll_source = 0;
+  return G_SOURCE_REMOVE;
+}
+
+/* Not at once, since the view may be holding iterators into the buffer, or be in a layout. */
+static void queue_scroll(CalorCodeText *self)
+{
+  if (!self->scroll_source)
+    self->scroll_source = g_idle_add_full(G_PRIORITY_HIGH_IDLE, follow_rows, self, NULL);
 }
 
 void calor_code_text_set_sheet(CalorCodeText *self, const CalorCodeSheet *sheet, const char *path)
@@ -186,6 +212,7 @@ void calor_code_text_set_sheet(CalorCodeText *self, const CalorCodeSheet *sheet,
                                  sheet->is_assembly ? calor_code_syntax_of_assembly()
                                                     : calor_code_syntax_of_file(path));
   configure_rows(self, 0, page_rows(self));
+  queue_scroll(self);
 }
 
 const CalorCodeSheet *calor_code_text_get_sheet(CalorCodeText *self)
@@ -383,29 +410,14 @@ static void calor_code_text_measure(GtkWidget *widget, GtkOrientation orientatio
 
 static void calor_code_text_size_allocate(GtkWidget *widget, int width, int height, int baseline)
 {
-  CalorCodeText *self = CALOR_CODE_TEXT(widget);
-  g_autoptr(PangoLayout) layout = gtk_widget_create_pango_layout(widget, "0");
-  guint page;
-
   GTK_WIDGET_CLASS(calor_code_text_parent_class)->size_allocate(widget, width, height, baseline);
-  pango_layout_get_pixel_size(layout, NULL, &self->row_height);
-  self->row_height += gtk_text_view_get_pixels_above_lines(GTK_TEXT_VIEW(self))
-                      + gtk_text_view_get_pixels_below_lines(GTK_TEXT_VIEW(self));
-  page = height / self->row_height;
-  if (page != page_rows(self)) {
-    /* A row that was in view stays in view. */
-    self->wants_centering |= self->current - top_row(self) < page_rows(self);
-    configure_rows(self, top_row(self), page);
-  }
-  if (self->wants_centering)
-    center_current(self);
+  queue_scroll(CALOR_CODE_TEXT(widget));
 }
 
 static void calor_code_text_map(GtkWidget *widget)
 {
   GTK_WIDGET_CLASS(calor_code_text_parent_class)->map(widget);
   queue_scroll(CALOR_CODE_TEXT(widget));
-  gtk_widget_queue_allocate(widget);
 }
 
 static void calor_code_text_constructed(GObject *object)
