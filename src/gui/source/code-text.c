@@ -55,7 +55,9 @@ static void redraw(CalorCodeText *self)
   GtkSourceGutter *gutter = gtk_source_view_get_gutter(GTK_SOURCE_VIEW(self), GTK_TEXT_WINDOW_LEFT);
 
   gtk_widget_queue_draw(GTK_WIDGET(self));
-  gtk_widget_queue_draw(GTK_WIDGET(gutter));
+  for (GtkWidget *renderer = gtk_widget_get_first_child(GTK_WIDGET(gutter)); renderer;
+       renderer = gtk_widget_get_next_sibling(renderer))
+    gtk_widget_queue_draw(renderer);
 }
 
 static GtkTextIter iter_of_row(CalorCodeText *self, guint row)
@@ -431,6 +433,7 @@ static void calor_code_text_constructed(GObject *object)
   self->search = gtk_source_search_context_new(GTK_SOURCE_BUFFER(self->buffer), NULL);
   gtk_text_buffer_get_start_iter(self->buffer, &start);
   self->top_mark = gtk_text_buffer_create_mark(self->buffer, NULL, &start, TRUE);
+  gtk_text_view_set_extra_menu(GTK_TEXT_VIEW(self), NULL);
   gtk_text_buffer_set_enable_undo(self->buffer, FALSE);
   gtk_source_buffer_set_highlight_matching_brackets(GTK_SOURCE_BUFFER(self->buffer), FALSE);
   calor_code_syntax_follow_style(GTK_SOURCE_BUFFER(self->buffer));
