@@ -187,7 +187,7 @@ def hotspot_row(workload: str, target: Sequence[str], calor_s: float) -> Row:
     if not shutil.which("hotspot") or not shutil.which("perf"):
         return Row(measure, workload, "skipped: apt-get install hotspot linux-perf")
     run(["perf", "record", "-q", "-N", "-e", "cpu-clock", "-F", str(RATE_HZ), "--call-graph",
-         "dwarf", "--", *target])
+         "dwarf", "-o", "perf.data", "--", *target])
     start_s = time.monotonic()
     with started(["sh", "-c", "exec hotspot perf.data >/dev/null 2>&1"]) as process:
         for is_parsing in (True, False):
