@@ -20,7 +20,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -174,11 +174,14 @@ def first_frames_s(setup: Setup, result: str, view: str, event: str) -> list[flo
     return times
 
 
-def has_children(pid: int) -> bool:
-    try:
-        return any(path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children"))
-    except OSError:
-        return True
+def runs_parser(pid: int) -> bool:
+    """Hotspot has other children too, such as `perf record --help`."""
+    while True:
+        # A thread or a child may end while this reads.
+        with suppress(FileNotFoundError, ProcessLookupError):
+            return any(Path(f"/proc/{child}/comm").read_text().startswith("hotspot-perfpar")
+                       for path in Path(f"/proc/{pid}/task").glob("*/children")
+                       for child in path.read_text().split())
 
 
 def hotspot_row(workload: str, target: Sequence[str], calor_s: float) -> Row:
@@ -191,7 +194,7 @@ def hotspot_row(workload: str, target: Sequence[str], calor_s: float) -> Row:
     start_s = time.monotonic()
     with started(["sh", "-c", "exec hotspot perf.data >/dev/null 2>&1"]) as process:
         for is_parsing in (True, False):
-            while has_children(process.pid) != is_parsing:
+            while runs_parser(process.pid) != is_parsing:
                 if process.poll() is not None or time.monotonic() - start_s > TIMEOUT_S:
                     return Row(measure, workload, "skipped: hotspot ended or took too long")
                 time.sleep(0.02)
