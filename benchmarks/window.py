@@ -149,7 +149,7 @@ class Window:
 @contextmanager
 def opened(setup: Setup, result: str, view: str) -> Iterator[Window]:
     start_s = time.monotonic()
-    command = [setup.gui_path, result, "--view", view]
+    command: Command = [setup.gui_path, result, "--view", view]
     with started(command, G_MESSAGES_DEBUG="calor-trace") as process:
         yield Window(process, start_s)
 

@@ -196,15 +196,15 @@ def test_comparison_equals_the_report(open_window, results):
 
 
 def test_markup_deep_stacks_and_a_failed_target(open_window, results):
-    window = open_window(results / "awkward")
+    window = open_window(results / "awkward", "--view", "top-down")
+    wait_selected(window, "Top-down", "<b>&x")
+    window.key("alt+1")
     window.label("exit code 3")
     window.button("<b>&x").click()
     window.find("tree table", "Call Stack").find("table row", "<b>&x").click()
     window.key("End")
     window.find("tree table", "Call Stack").find("table row", "main")
 
-    window.key("alt+4")
-    wait_selected(window, "Top-down", "<b>&x")
     window.key("alt+7")
     log = window.find("text", "Collection Log").text
     assert "calor -collect hotspots" in log and "exited with status 3" in log

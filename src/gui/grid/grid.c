@@ -227,6 +227,9 @@ static void on_search_changed(CalorGrid *self)
   CalorRow *row = calor_grid_get_row(self);
   const char *text = gtk_editable_get_text(self->search_entry);
 
+  /* The entry also says so once when it is made, which must not undo the first move. */
+  if (g_str_equal(text, self->state->search ?: ""))
+    return;
   /* What was found stays in sight when the search ends. */
   if (*text)
     self->state->selected = 0;
