@@ -2,6 +2,7 @@
 
 #include "load-curve.h"
 
+#include <glib/gi18n-lib.h>
 #include <math.h>
 
 #define WORKER_SHARE 0.03
