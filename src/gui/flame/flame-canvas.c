@@ -1,5 +1,6 @@
 #include "flame-canvas.h"
 
+#include "row-cells.h"
 #include "widget-class.h"
 
 #include <glib/gi18n.h>
@@ -89,10 +90,8 @@ static char *calor_flame_canvas_describe(CalorCanvas *canvas, int x, int y, GdkR
   name = calor_flame_name(frame->node);
   if (!function || g_str_equal(name, function->full_name))
     return g_steal_pointer(&text);
-  /* A longer one would be taller than the screen. */
-  full_name = g_utf8_strlen(function->full_name, -1) > 1000
-                  ? calor_name_shorten(function->full_name)
-                  : g_strdup(function->full_name);
+  full_name = calor_function_tooltip(calor_tree_profile(scene->data->tree),
+                                     calor_row_group(frame->node).id);
   return g_strconcat(text, "\n\n", full_name, NULL);
 }
 

@@ -32,6 +32,7 @@ struct _CalorSourceView {
   CalorCodeText *active; /* where the user was last */
   GArray *jumps;         /* guint: the rows of `active` that jumps were followed from */
   char *located_path;    /* as compiled */
+  gboolean has_new_rule; /* for that path, which the next document should find */
 
   GtkWidget *sources, *assemblies, *inlined_button;
   GtkPaned *paned;

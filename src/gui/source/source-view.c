@@ -2,6 +2,7 @@
 
 #include "dialogs.h"
 #include "path-rule.h"
+#include "row-cells.h"
 #include "settings.h"
 #include "trace.h"
 #include "widget-class.h"
@@ -81,6 +82,7 @@ void calor_source_view_show(CalorSourceView *self, guint32 function, guint32 fil
 {
   const CalorFunction *info = function ? calor_profile_function(profile_of(self), function) : NULL;
   g_autofree char *name = info ? calor_name_shorten(info->name) : NULL;
+  g_autofree char *tooltip = info ? calor_function_tooltip(profile_of(self), function) : NULL;
 
   if (!file && line)
     file = calor_profile_line_file(profile_of(self), line);
@@ -88,7 +90,7 @@ void calor_source_view_show(CalorSourceView *self, guint32 function, guint32 fil
   self->file = file || !info ? file : info->file;
   self->line = line && calor_profile_line_file(profile_of(self), line) == self->file ? line : 0;
   gtk_label_set_text(self->function_label, name ? name : "");
-  gtk_widget_set_tooltip_text(GTK_WIDGET(self->function_label), info ? info->full_name : NULL);
+  gtk_widget_set_tooltip_text(GTK_WIDGET(self->function_label), tooltip);
   gtk_widget_set_visible(GTK_WIDGET(self->whole_file), function && self->file);
   g_object_notify_by_pspec(G_OBJECT(self), properties[PROP_TITLE]);
   reopen(self);
@@ -181,6 +183,20 @@ static void present_inlined(CalorSourceView *self)
   gtk_widget_set_visible(GTK_WIDGET(self->inlined_menu), g_menu_model_get_n_items(menu) > 0);
 }
 
+static void check_new_rule(CalorSourceView *self)
+{
+  for (guint side = 0; self->has_new_rule && side < self->n_sides; side++) {
+    const CalorListing *listing = self->document->sides[side].listing;
+
+    if (!listing->text && g_strcmp0(listing->path, self->located_path) == 0) {
+      calor_show_toast(GTK_WIDGET(self), "%s",
+                       _("That file cannot be read as source. Choose another."));
+      break;
+    }
+  }
+  self->has_new_rule = FALSE;
+}
+
 static void on_loaded(gpointer owner, gpointer output, const GError *error)
 {
   CalorSourceView *self = owner;
@@ -199,6 +215,7 @@ static void on_loaded(gpointer owner, gpointer output, const GError *error)
     present_notice(self, side);
   }
   present_inlined(self);
+  check_new_rule(self);
   self->is_presenting = FALSE;
   g_clear_pointer(&old, calor_code_document_free);
   apply_mode(self);
@@ -216,6 +233,7 @@ static void on_located(GtkWidget *widget, const char *path)
 {
   g_autoptr(GVariant) rules = g_settings_get_value(calor_settings_get(), RULES_KEY);
 
+  CALOR_SOURCE_VIEW(widget)->has_new_rule = TRUE;
   g_settings_set_value(
       calor_settings_get(), RULES_KEY,
       calor_path_rules_learn(rules, CALOR_SOURCE_VIEW(widget)->located_path, path));

@@ -26,6 +26,7 @@ struct _CalorTimelineView {
   GtkLabel *selection_label, *status;
   GtkDropDown *run_chooser;
   GtkBox *legend;
+  GtkSpinner *spinner;
 };
 
 G_DEFINE_FINAL_TYPE(CalorTimelineView, calor_timeline_view, GTK_TYPE_WIDGET)
@@ -35,6 +36,7 @@ static void on_loaded(gpointer owner, gpointer output, const GError *error)
   CalorTimelineView *self = owner;
   CalorTimelineData *data = output;
 
+  gtk_spinner_stop(self->spinner);
   calor_canvas_set_message(self->scene->canvas, error ? error->message : NULL);
   if (error)
     return;
@@ -53,6 +55,7 @@ static void reload(CalorTimelineView *self)
   self->is_stale = !gtk_widget_get_mapped(GTK_WIDGET(self));
   if (self->is_stale)
     return;
+  gtk_spinner_start(self->spinner);
   calor_job_start(self->job, calor_timeline_data_new(calor_session_get_profile(self->session),
                                                      calor_session_get_filter(self->session),
                                                      calor_session_get_selection(self->session),
@@ -283,6 +286,7 @@ static void calor_timeline_view_class_init(CalorTimelineViewClass *class)
   gtk_widget_class_bind_template_child(widget_class, CalorTimelineView, run_chooser);
   gtk_widget_class_bind_template_child(widget_class, CalorTimelineView, selection_bar);
   gtk_widget_class_bind_template_child(widget_class, CalorTimelineView, selection_label);
+  gtk_widget_class_bind_template_child(widget_class, CalorTimelineView, spinner);
   gtk_widget_class_bind_template_child(widget_class, CalorTimelineView, status);
   gtk_widget_class_bind_template_child(widget_class, CalorTimelineView, status_bar);
   gtk_widget_class_bind_template_callback(widget_class, on_canvas_changed);
