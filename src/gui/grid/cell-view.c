@@ -62,7 +62,9 @@ static PangoLayout *make_layout(CalorCellView *self)
   pango_layout_set_attributes(layout, attributes);
   pango_layout_set_single_paragraph_mode(layout, TRUE);
   pango_layout_set_auto_dir(layout, FALSE);
-  pango_layout_set_ellipsize(layout, PANGO_ELLIPSIZE_END);
+  /* A location keeps its line number. */
+  pango_layout_set_ellipsize(layout,
+                             content->is_figure ? PANGO_ELLIPSIZE_START : PANGO_ELLIPSIZE_END);
   pango_layout_set_alignment(layout, content->is_figure ? PANGO_ALIGN_RIGHT : PANGO_ALIGN_LEFT);
   return layout;
 }
