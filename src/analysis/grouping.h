@@ -64,6 +64,11 @@ typedef struct {
   guint32 id;
 } CalorGroup;
 
+static inline gboolean calor_group_equal(CalorGroup a, CalorGroup b)
+{
+  return a.grouping == b.grouping && a.id == b.id;
+}
+
 /* One line for people: "matvec", "cg.hpp:141", "worker (TID: 4712)". */
 char *calor_group_label(const CalorProfile *profile, CalorGroup group);
 

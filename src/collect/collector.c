@@ -67,6 +67,7 @@ static CalorManifest *describe(const CalorCollectOptions *options, const CalorPr
   calor_text_replace(&manifest->working_dir,
                      program->working_dir ? g_strdup(program->working_dir) : g_get_current_dir());
   replace_list(&manifest->command, options->command);
+  replace_list(&manifest->variables, options->variables);
   replace_list(&manifest->calor_arguments, options->calor_arguments);
   if (options->knobs)
     g_hash_table_foreach(options->knobs, copy_knob, manifest->knobs);

@@ -36,6 +36,7 @@ static const Field fields[] = {
   FIELD("knobs", FIELD_TEXT_MAP, knobs),
   FIELD("command", FIELD_TEXTS, command),
   FIELD("calor_arguments", FIELD_TEXTS, calor_arguments),
+  FIELD("variables", FIELD_TEXTS, variables),
   FIELD("working_dir", FIELD_TEXT, working_dir),
   FIELD("started", FIELD_TEXT, started),
   FIELD("complete", FIELD_BOOLEAN, complete),

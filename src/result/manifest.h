@@ -27,6 +27,7 @@ typedef struct {
   GHashTable *knobs;      /* name to value, for those that the user set */
   char **command;         /* the target and its arguments */
   char **calor_arguments; /* how the collector was started, without its own name */
+  char **variables;       /* NAME=VALUE, those that the user set for the run */
   char *working_dir;
   char *started;           /* ISO 8601 */
   gboolean complete;       /* FALSE while collecting, and after a collector was killed */

@@ -122,6 +122,18 @@ def test_from_an_edit_to_its_verdict(open_window):
         assert loops in re.sub("\n+", "\n", text)
 
 
+def test_the_offer_to_compare_follows_a_rename(open_window):
+    project = steps.make_project(application=build_matrix(SWAPPED_LOOPS))
+    window = open_window(project)
+    for name in ("r000hs", "r001hs"):
+        window.key("F5")
+        steps.wait_for_result(window, name)
+    steps.choose(window, "r000hs", "Rename…")
+    steps.answer(window, "Rename Result", "before")
+    window.button("Compare with before").click()
+    steps.wait_for_result(window, "before vs r001hs")
+
+
 def test_the_demo_needs_one_click(open_window):
     window = open_window()
     window.button("Profile the Demo").click()

@@ -39,6 +39,8 @@ void calor_window_forget(CalorWindow *self, const char *path)
 
     if (shows(tab, path))
       calor_window_close_tab(self, tab);
+    else if (CALOR_IS_RESULT_TAB(tab))
+      calor_result_tab_follow_earlier(CALOR_RESULT_TAB(tab), path, NULL);
   }
   calor_workspace_remove(self->workspace, path);
 }
@@ -70,6 +72,8 @@ static void on_renamed(CalorWindow *self, const char *response, CalorNameDialog 
   for (int i = 0; (tab = calor_window_nth_tab(self, i)); i++) {
     if (CALOR_IS_RESULT_TAB(tab) && shows(tab, old_dir))
       follow_rename(CALOR_RESULT_TAB(tab), old_dir, new_dir);
+    else if (CALOR_IS_RESULT_TAB(tab))
+      calor_result_tab_follow_earlier(CALOR_RESULT_TAB(tab), old_dir, new_dir);
   }
   calor_workspace_remove(self->workspace, old_dir);
   calor_workspace_add_result(self->workspace, new_dir);

@@ -18,11 +18,6 @@ enum {
 
 static guint signals[N_SIGNALS];
 
-static gboolean is_same_group(CalorGroup a, CalorGroup b)
-{
-  return a.grouping == b.grouping && a.id == b.id;
-}
-
 CalorSession *calor_session_new(CalorProfile *profile)
 {
   CalorSession *self = g_object_new(CALOR_TYPE_SESSION, NULL);
@@ -80,7 +75,7 @@ void calor_session_add_time(CalorSession *self, CalorTimeCondition time)
 void calor_session_charge_to_callers(CalorSession *self, CalorGroup group)
 {
   for (guint i = 0; i < self->filter->charged->len; i++) {
-    if (is_same_group(g_array_index(self->filter->charged, CalorGroup, i), group))
+    if (calor_group_equal(g_array_index(self->filter->charged, CalorGroup, i), group))
       return;
   }
 
@@ -96,7 +91,7 @@ CalorCondition calor_session_get_selection(CalorSession *self)
 
 void calor_session_select(CalorSession *self, CalorCondition selection)
 {
-  if (is_same_group(selection.group, self->selection.group)
+  if (calor_group_equal(selection.group, self->selection.group)
       && selection.with_callees == self->selection.with_callees
       && selection.exclude == self->selection.exclude)
     return;

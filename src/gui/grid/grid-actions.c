@@ -229,14 +229,6 @@ void calor_grid_activate_row(gpointer grid, guint index)
   }
 }
 
-GMenuItem *calor_menu_item_new(const char *label, const char *action)
-{
-  g_autoptr(GString) text = g_string_new(label);
-
-  g_string_replace(text, "_", "__", 0);
-  return g_menu_item_new(text->str, action);
-}
-
 static GMenuModel *make_menu(CalorGrid *self, Section first)
 {
   GMenu *menu = g_menu_new();

@@ -1,6 +1,7 @@
 /* Which columns a grid shows, how wide, and which one it is sorted by. */
 #include "grid-private.h"
 
+#include "menu-text.h"
 #include "settings.h"
 
 #include <glib/gi18n.h>
@@ -175,7 +176,8 @@ static GMenuModel *make_chooser(CalorGrid *self, GActionMap *actions)
 
     g_autoptr(GSimpleAction) action = g_simple_action_new_stateful(
         strchr(name, '.') + 1, NULL, g_variant_new_boolean(is_shown(self, column)));
-    g_autoptr(GMenuItem) item = calor_menu_item_new(column->title, name);
+    g_autofree char *label = calor_menu_text(column->title);
+    g_autoptr(GMenuItem) item = g_menu_item_new(label, name);
     g_signal_connect_data(action, "change-state", G_CALLBACK(on_column_toggled),
                           g_strdup(column->name), free_name, G_CONNECT_DEFAULT);
     g_action_map_add_action(actions, G_ACTION(action));
@@ -194,7 +196,8 @@ static GMenuModel *make_sorter(CalorGrid *self, GActionMap *actions)
 
   for (guint i = 0; i < self->shown->len; i++) {
     const CalorColumn *column = g_array_index(self->shown, CalorShownColumn, i).column;
-    g_autoptr(GMenuItem) item = calor_menu_item_new(column ? column->title : _("Name"), NULL);
+    g_autofree char *label = calor_menu_text(column ? column->title : _("Name"));
+    g_autoptr(GMenuItem) item = g_menu_item_new(label, NULL);
 
     g_menu_item_set_action_and_target(item, "columns.sort", "u", i);
     g_menu_append_item(menu, item);

@@ -52,8 +52,6 @@ GMenuModel *calor_grid_make_column_menu(CalorGrid *self);
 void calor_grid_reset_columns(CalorGrid *self);
 
 /* grid-actions.c */
-/* The label is plain text: an underscore in it is no mnemonic. */
-GMenuItem *calor_menu_item_new(const char *label, const char *action);
 void calor_grid_install_actions(GtkWidgetClass *class);
 void calor_grid_update_actions(CalorGrid *self);
 void calor_grid_activate_row(gpointer grid, guint row);

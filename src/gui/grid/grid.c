@@ -26,11 +26,6 @@ static gboolean is_about_selection(CalorGrid *self)
   return self->kind >= CALOR_GRID_CALLERS;
 }
 
-static gboolean is_same_group(CalorGroup a, CalorGroup b)
-{
-  return a.id == b.id && (a.grouping == b.grouping || !a.id);
-}
-
 static gboolean lacks_subject(CalorGrid *self)
 {
   return is_about_selection(self)
@@ -207,7 +202,7 @@ static void on_selection_changed(CalorGrid *self)
 {
   CalorGroup group = calor_session_get_selection(self->session).group;
 
-  if (is_same_group(group, self->subject))
+  if (calor_group_equal(group, self->subject))
     return;
   self->subject = group;
   if (is_about_selection(self)) {

@@ -1,5 +1,6 @@
 #include "navigator.h"
 
+#include "menu-text.h"
 #include "navigator-row.h"
 
 #include <glib/gi18n.h>
@@ -163,11 +164,9 @@ static void add_comparison(GMenu *menu, const char *before, const char *after, c
 {
   g_autofree char *name = g_filename_display_basename(named);
   g_autofree char *text = g_strdup_printf(_("Compare with %s"), name);
-  g_autoptr(GString) label = g_string_new(text);
+  g_autofree char *label = calor_menu_text(text);
 
-  g_string_replace(label, "_", "__", 0);
-  add_item(menu, label->str, "win.compare",
-           g_variant_new_strv((const char *[]){ before, after }, 2));
+  add_item(menu, label, "win.compare", g_variant_new_strv((const char *[]){ before, after }, 2));
 }
 
 /* Offers the result that is open, or else the one before; the older of the two comes first. */

@@ -88,6 +88,11 @@ void calor_run_config_set_from_manifest(CalorRunConfig *config, const CalorManif
 
   calor_run_config_set(config, "analysis", manifest->analysis);
   calor_run_config_set(config, "working-dir", manifest->working_dir);
+  if (manifest->variables[0]) {
+    g_autofree char *variables = calor_words_join((const char *const *)manifest->variables);
+
+    calor_run_config_set(config, "environment", variables);
+  }
   if (manifest->command[0]) {
     g_autofree char *parameters = calor_words_join((const char *const *)manifest->command + 1);
 

@@ -64,6 +64,11 @@ void calor_result_page_show_notices(CalorResultPage *self)
 
 void calor_result_page_offer_comparison(CalorResultPage *self, const char *earlier_dir)
 {
+  if (!earlier_dir) {
+    calor_banner_show(self->offer_banner, CALOR_BANNER_INFO, NULL);
+    return;
+  }
+
   const char *dirs[] = { earlier_dir, self->dirs[0] };
   g_autofree char *name = g_filename_display_basename(earlier_dir);
   g_autofree char *label = g_strdup_printf(_("Compare with %s"), name);

@@ -17,5 +17,5 @@ gboolean calor_result_page_is_view(const char *name);
 /* Shows a view and selects a function by name. Either may be NULL, and loading need not be over. */
 void calor_result_page_show(CalorResultPage *self, const char *view, const char *function);
 
-/* Shows a bar that compares the earlier result with this one in one click. */
+/* Shows a bar that compares the earlier result with this one in one click. NULL hides it. */
 void calor_result_page_offer_comparison(CalorResultPage *self, const char *earlier_dir);

@@ -1,6 +1,7 @@
 #include "summary-view.h"
 
 #include "job.h"
+#include "result-page.h"
 #include "summary-sections.h"
 #include "trace.h"
 
@@ -115,12 +116,26 @@ static void show_finding(GtkLabel *label, const char *text)
   gtk_label_set_attributes(label, attributes);
 }
 
+/* The spinner could not take the focus when the view was opened, so that fell to another control.
+ */
+static void take_focus(CalorSummaryView *self)
+{
+  GtkRoot *root = gtk_widget_get_root(GTK_WIDGET(self));
+  GtkWidget *focus = root ? gtk_root_get_focus(root) : NULL;
+
+  if (gtk_widget_get_mapped(GTK_WIDGET(self))
+      && (!focus || gtk_widget_get_ancestor(focus, CALOR_TYPE_RESULT_PAGE)))
+    gtk_widget_grab_focus(gtk_widget_get_visible(self->source_button) ? self->source_button
+                                                                      : self->scroller);
+}
+
 static void show_summary(gpointer owner, gpointer output, const GError *error)
 {
   CalorSummaryView *self = owner;
   CalorSummary *summary = output;
   CalorProfile *profile = calor_session_get_profile(self->session);
   guint32 function = summary->finding_function;
+  gboolean is_first = !self->summary;
 
   g_clear_pointer(&self->summary, calor_summary_free);
   self->summary = summary;
@@ -145,6 +160,8 @@ static void show_summary(gpointer owner, gpointer output, const GError *error)
   if (add_next_band(self))
     self->band_id = g_idle_add(add_next_band, self);
   gtk_stack_set_visible_child(self->states, self->scroller);
+  if (is_first)
+    take_focus(self);
   calor_trace_painted(GTK_WIDGET(self), "summary-shown");
 }
 

@@ -6,5 +6,4 @@
 #include <gtk/gtk.h>
 
 /* `snapshot` may be NULL, for empty axes. */
-void calor_cpu_graph_draw(GtkWidget *widget, cairo_t *cr, int width, int height,
-                          const CalorLiveSnapshot *snapshot);
+void calor_cpu_graph_draw(GtkDrawingArea *area, cairo_t *cr, const CalorLiveSnapshot *snapshot);

@@ -74,6 +74,18 @@ void calor_result_tab_set_dirs(CalorResultTab *self, const char *const *result_d
   g_signal_emit(self, changed_signal, 0);
 }
 
+void calor_result_tab_follow_earlier(CalorResultTab *self, const char *old_dir, const char *new_dir)
+{
+  GtkWidget *content = adw_bin_get_child(self->content);
+
+  if (g_strcmp0(self->earlier_dir, old_dir) != 0)
+    return;
+  g_free(self->earlier_dir);
+  self->earlier_dir = g_strdup(new_dir);
+  if (CALOR_IS_RESULT_PAGE(content))
+    calor_result_page_offer_comparison(CALOR_RESULT_PAGE(content), new_dir);
+}
+
 GtkWidget *calor_result_tab_new(const char *const *result_dirs)
 {
   CalorResultTab *self = g_object_new(CALOR_TYPE_RESULT_TAB, NULL);

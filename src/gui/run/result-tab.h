@@ -35,3 +35,7 @@ gboolean calor_result_tab_get_show_output(CalorResultTab *self);
 void calor_result_tab_set_show_output(CalorResultTab *self, gboolean show);
 /* "pause", "mark" or "stop", as the buttons of a run do. */
 void calor_result_tab_control(CalorResultTab *self, const char *command);
+
+/* Another result was renamed, or removed if `new_dir` is NULL; the offer to compare follows it. */
+void calor_result_tab_follow_earlier(CalorResultTab *self, const char *old_dir,
+                                     const char *new_dir);

@@ -167,7 +167,7 @@ static gboolean on_tick(gpointer data)
 
 static void draw_graph(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
 {
-  calor_cpu_graph_draw(GTK_WIDGET(area), cr, width, height, CALOR_RUN_VIEW(data)->snapshot);
+  calor_cpu_graph_draw(area, cr, CALOR_RUN_VIEW(data)->snapshot);
 }
 
 static void on_answered(GtkWidget *self, const char *text)

@@ -1,5 +1,6 @@
 #include "code-document.h"
 
+#include "menu-text.h"
 #include "verdict.h"
 
 #include <glib/gi18n.h>
@@ -44,12 +45,10 @@ static void add_inlined_item(CalorCodeDocument *document, guint32 function, guin
   g_autofree char *base =
       g_filename_display_basename(calor_profile_file_path(document->profile, file));
   g_autofree char *action = g_strdup_printf("source.open((uint32 %u, uint32 %u))", function, file);
-  g_autoptr(GString) label = g_string_new(NULL);
+  g_autofree char *text = g_strdup_printf("%s — %s", name, base);
+  g_autofree char *label = calor_menu_text(text);
 
-  g_string_printf(label, "%s — %s", name, base);
-  /* One underscore would mark a mnemonic. */
-  g_string_replace(label, "_", "__", 0);
-  g_menu_append(document->inlined, label->str, action);
+  g_menu_append(document->inlined, label, action);
 }
 
 static void add_inlined(CalorCodeDocument *document, GHashTable *seen, const CalorListing *listing,

@@ -1,4 +1,4 @@
-/* What the charts of the summary share: a canvas, a value axis from 0, and small labels. */
+/* What charts share: a canvas, a value axis from 0, and small labels. */
 #pragma once
 
 #include "palette.h"
