@@ -38,7 +38,7 @@ static gboolean may_be_cpp_header(const char *name)
   return !ending || g_strv_contains(endings, ending);
 }
 
-GtkSourceLanguage *calor_code_syntax_of_file(const char *path)
+static GtkSourceLanguage *language_of_file(const char *path)
 {
   g_autofree char *name = path ? g_filename_display_basename(path) : NULL;
 
@@ -49,7 +49,38 @@ GtkSourceLanguage *calor_code_syntax_of_file(const char *path)
   return gtk_source_language_manager_guess_language(languages(), name, NULL);
 }
 
-GtkSourceLanguage *calor_code_syntax_of_assembly(void)
+typedef struct {
+  GtkSourceBuffer *buffer;
+  char *path;
+  gboolean is_assembly;
+} Request;
+
+static void request_free(gpointer data)
 {
-  return gtk_source_language_manager_get_language(languages(), "calor-assembly");
+  Request *request = data;
+
+  g_object_unref(request->buffer);
+  g_free(request->path);
+  g_free(request);
+}
+
+static gboolean set_language(gpointer data)
+{
+  const Request *request = data;
+
+  gtk_source_buffer_set_language(
+      request->buffer, request->is_assembly
+                           ? gtk_source_language_manager_get_language(languages(), "calor-assembly")
+                           : language_of_file(request->path));
+  return G_SOURCE_REMOVE;
+}
+
+/* The first use of a language reads its rules, which takes some 30 ms. That gets a turn of the main
+ * loop to itself, after the text has been drawn. */
+void calor_code_syntax_apply(GtkSourceBuffer *buffer, const char *path, gboolean is_assembly)
+{
+  Request request = { g_object_ref(buffer), g_strdup(path), is_assembly };
+
+  g_idle_add_full(G_PRIORITY_DEFAULT_IDLE, set_language, g_memdup2(&request, sizeof request),
+                  request_free);
 }

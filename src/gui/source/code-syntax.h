@@ -6,6 +6,5 @@
 /* Gives the buffer the light or the dark colours, now and whenever the style changes. */
 void calor_code_syntax_follow_style(GtkSourceBuffer *buffer);
 
-/* Both are borrowed, and may be NULL. */
-GtkSourceLanguage *calor_code_syntax_of_file(const char *path);
-GtkSourceLanguage *calor_code_syntax_of_assembly(void);
+/* Colours the buffer shortly, as assembly or by the name of its file, which may be NULL. */
+void calor_code_syntax_apply(GtkSourceBuffer *buffer, const char *path, gboolean is_assembly);

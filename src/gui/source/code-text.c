@@ -210,9 +210,7 @@ void calor_code_text_set_sheet(CalorCodeText *self, const CalorCodeSheet *sheet,
   self->is_filling = TRUE;
   gtk_text_buffer_set_text(self->buffer, "", 0);
   self->is_filling = FALSE;
-  gtk_source_buffer_set_language(GTK_SOURCE_BUFFER(self->buffer),
-                                 sheet->is_assembly ? calor_code_syntax_of_assembly()
-                                                    : calor_code_syntax_of_file(path));
+  calor_code_syntax_apply(GTK_SOURCE_BUFFER(self->buffer), path, sheet->is_assembly);
   configure_rows(self, 0, page_rows(self));
   queue_scroll(self);
 }
