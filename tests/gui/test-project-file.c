@@ -1,5 +1,7 @@
 #include "project-file.h"
 
+#include "../scratch-dir.h"
+
 /* As the first release wrote it, with what a later one or a user may add. */
 static const char format_1[] = "# Nightly run\n\n"
                                "[Project]\n"
@@ -15,9 +17,10 @@ static const char format_1[] = "# Nightly run\n\n"
                                "[Later]\n"
                                "colour=blue\n";
 
+/* Each test has a project of its own. */
 static const char *dir(void)
 {
-  return g_get_user_data_dir();
+  return g_test_get_path() + 1;
 }
 
 static void store(const char *text)
@@ -106,10 +109,10 @@ static void test_set_aside(void)
 
 int main(int argc, char **argv)
 {
-  g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init(&argc, &argv, NULL);
   g_test_add_func("/project-file/keeps-the-unknown", test_keeps_the_unknown);
   g_test_add_func("/project-file/round-trip", test_round_trip);
   g_test_add_func("/project-file/never-overwrites", test_never_overwrites);
   g_test_add_func("/project-file/set-aside", test_set_aside);
-  return g_test_run();
+  return run_tests_in_scratch_dir();
 }
