@@ -22,6 +22,13 @@ typedef struct {
   const char *unit; /* or NULL */
 } CalorKnob;
 
+/* What an analysis does beyond sampling. */
+typedef enum {
+  CALOR_TRACES_WAITS = 1 << 0,
+  CALOR_TRACES_OPENMP = 1 << 1,
+  CALOR_SHOWS_HPC = 1 << 2, /* physical cores, vectorization and memory */
+} CalorAnalysisFeatures;
+
 typedef struct {
   const char *name;
   const char *code; /* ends a default result name: r000hs */
@@ -32,6 +39,7 @@ typedef struct {
   gboolean available;  /* FALSE for a name that is only reserved */
   const CalorKnob *knobs;
   guint n_knobs;
+  CalorAnalysisFeatures features;
 } CalorAnalysisType;
 
 const CalorAnalysisType *calor_analysis_types(guint *n_types);

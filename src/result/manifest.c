@@ -51,6 +51,7 @@ static const Field fields[] = {
   FIELD("host_cpu_model", FIELD_TEXT, host.cpu_model),
   FIELD("host_memory_bytes", FIELD_SIZE, host.memory_bytes),
   FIELD("host_cpus", FIELD_CPUS, host.cpus),
+  FIELD("host_quota_millicpus", FIELD_SIZE, host.quota_millicpus),
   FIELD("job_id", FIELD_TEXT, job_id),
   FIELD("rank", FIELD_INT, rank),
   FIELD("world_size", FIELD_INT, world_size),

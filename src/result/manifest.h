@@ -17,7 +17,8 @@ typedef struct {
   char *kernel;
   char *cpu_model;
   guint64 memory_bytes;
-  GArray *cpus; /* CalorCpu */
+  GArray *cpus;            /* CalorCpu */
+  guint64 quota_millicpus; /* what the target's cgroup allows; 0 with no limit */
 } CalorHost;
 
 /* After calor_manifest_read(), no string or list is NULL; what is unknown is empty. */

@@ -11,6 +11,7 @@ result_sources = files(
   'stream-writer.c',
   'symbol-table.c',
   'symbol-writer.c',
+  'thread-events.c',
 )
 result_uses = [gio_dep, json_dep, m_dep, zstd_dep]
 

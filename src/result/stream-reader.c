@@ -173,6 +173,7 @@ static void read_object(gpointer data, CalorCursor *fields)
   object->type = calor_get_text(fields, stream->texts);
   object->name = calor_get_text(fields, stream->texts);
   object->stack = checked_stack(data, fields, calor_get_number(fields));
+  object->parent = calor_get_below(fields, stream->objects->len - 1);
 }
 
 static void event_table_free(gpointer data)

@@ -45,7 +45,7 @@ typedef struct {
 
 typedef struct {
   const char *type, *name;
-  guint32 stack;
+  guint32 stack, parent; /* a parent comes first */
 } CalorObjectInfo;
 
 typedef struct {

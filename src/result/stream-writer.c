@@ -187,12 +187,13 @@ static void put_new_stacks(CalorStreamWriter *writer)
 }
 
 guint32 calor_stream_writer_add_object(CalorStreamWriter *writer, const char *type,
-                                       const char *name, guint32 stack)
+                                       const char *name, guint32 stack, guint32 parent)
 {
   put_new_stacks(writer);
   calor_put_text(writer->fields, type);
   calor_put_text(writer->fields, name);
   calor_put_number(writer->fields, stack);
+  calor_put_number(writer->fields, parent);
   end_record(writer, CALOR_STREAM_OBJECT);
   return ++writer->n_objects;
 }

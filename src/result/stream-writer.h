@@ -24,9 +24,10 @@ guint32 calor_stream_writer_add_thread(CalorStreamWriter *writer, guint32 proces
 void calor_stream_writer_name_thread(CalorStreamWriter *writer, guint32 thread, const char *name);
 void calor_stream_writer_end_thread(CalorStreamWriter *writer, guint32 thread, guint64 time_ns);
 
-/* A lock, file, region or peer. `stack` is where it was created, or 0. */
+/* A lock, file, region or peer. `stack` is where it was created, and `parent` the object that it is
+ * a part of; either may be 0. */
 guint32 calor_stream_writer_add_object(CalorStreamWriter *writer, const char *type,
-                                       const char *name, guint32 stack);
+                                       const char *name, guint32 stack, guint32 parent);
 
 /* Frames and stacks are interned. Their ids hold until the next calor_stream_writer_flush(), which
  * empties the tables when they have outgrown their cap. `is_new` may be NULL. */

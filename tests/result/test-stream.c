@@ -43,7 +43,7 @@ static char *write_stream(Written *written, guint table_cap)
                          thread,
                          CALOR_NO_CPU,
                          stack,
-                         calor_stream_writer_add_object(writer, "lock", "l", stack),
+                         calor_stream_writer_add_object(writer, "lock", "l", stack, 0),
                          (const gint64[]){ written[i].bytes, stack } };
     calor_stream_writer_add_event(writer, &wait_kind, &event);
     if (i % 100 == 99)
