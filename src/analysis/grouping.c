@@ -40,6 +40,12 @@ static const CalorGroupingInfo groupings[CALOR_N_GROUPINGS] = {
                              TRUE,
                              { CALOR_ATTRIBUTE_BASIC_BLOCK },
                              { CALOR_ATTRIBUTE_MODULE, CALOR_ATTRIBUTE_FUNCTION } },
+  [CALOR_BY_LOOP] = { "loop",
+                      NULL,
+                      N_("Loop"),
+                      TRUE,
+                      { CALOR_ATTRIBUTE_LOOP },
+                      { CALOR_ATTRIBUTE_MODULE, CALOR_ATTRIBUTE_FUNCTION } },
   [CALOR_BY_PROCESS] = { "process", NULL, N_("Process"), FALSE, { CALOR_ATTRIBUTE_PROCESS } },
   [CALOR_BY_PROCESS_ID] = { "process-id",
                             NULL,
@@ -73,6 +79,7 @@ static const CalorAttributeInfo attributes[CALOR_N_ATTRIBUTES] = {
   [CALOR_ATTRIBUTE_START_ADDRESS] = { N_("Start Address") },
   [CALOR_ATTRIBUTE_CODE_LOCATION] = { N_("Code Location") },
   [CALOR_ATTRIBUTE_BASIC_BLOCK] = { N_("Basic Block") },
+  [CALOR_ATTRIBUTE_LOOP] = { N_("Loop") },
   [CALOR_ATTRIBUTE_PROCESS] = { N_("Process") },
   [CALOR_ATTRIBUTE_PID] = { N_("PID"), CALOR_UNIT_ID },
   [CALOR_ATTRIBUTE_THREAD] = { N_("Thread") },
@@ -132,6 +139,7 @@ guint32 calor_group_count(const CalorProfile *profile, CalorGrouping grouping)
     return profile->lines.n_keys;
   case CALOR_BY_ADDRESS:
   case CALOR_BY_BASIC_BLOCK:
+  case CALOR_BY_LOOP:
     return calor_code_groups(profile, grouping)->keys.n_keys;
   case CALOR_BY_CORE:
     return profile->cores.n_keys;
@@ -238,6 +246,7 @@ char *calor_group_label(const CalorProfile *profile, CalorGroup group)
     return line_label(profile, group.id, FALSE);
   case CALOR_BY_ADDRESS:
   case CALOR_BY_BASIC_BLOCK:
+  case CALOR_BY_LOOP:
     return g_strdup(calor_code_groups(profile, group.grouping)->labels->pdata[group.id]);
   case CALOR_BY_CORE:
   case CALOR_BY_PACKAGE:
