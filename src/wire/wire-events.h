@@ -1,0 +1,70 @@
+/* What a traced call tells of itself. Stacks and objects are ids that hold within a process and in
+ * those that it forks; 0 is none. */
+#pragma once
+
+#include <stdint.h>
+
+/* What the agent is to trace. */
+typedef enum {
+  CALOR_TRACE_FORKS = 1 << 0,  /* the stacks that fork OpenMP regions; no objects and no events */
+  CALOR_TRACE_OPENMP = 1 << 1, /* regions, segments and the runtime's waits; implies the former */
+  CALOR_TRACE_WAITS = 1 << 2,
+} CalorTraceFeatures;
+
+/* Each is stored as the CALOR_OBJECT_ of the same name. */
+/* clang-format off */
+#define CALOR_TRACE_OBJECT_TYPES(X) \
+  X(MUTEX) X(CONDITION) X(RW_LOCK) X(SPIN_LOCK) X(BARRIER) X(SEMAPHORE) X(ONCE) X(FUTEX) \
+  X(JOIN) X(SLEEP) \
+  X(OMP_CRITICAL) X(OMP_ATOMIC) X(OMP_ORDERED) X(OMP_LOCK) X(OMP_TASKWAIT) \
+  X(OMP_REGION) X(OMP_NESTED_REGION) X(OMP_BARRIER) X(OMP_JOIN)
+/* clang-format on */
+
+typedef enum {
+#define CALOR_TRACE_ENUMERATOR(name) CALOR_TRACE_##name,
+  CALOR_TRACE_OBJECT_TYPES(CALOR_TRACE_ENUMERATOR)
+#undef CALOR_TRACE_ENUMERATOR
+      CALOR_TRACE_N_OBJECT_TYPES,
+} CalorTraceObjectType;
+
+/* In place of a region: a worker between two of them. */
+#define CALOR_TRACE_IDLE UINT32_MAX
+
+typedef struct {
+  uint32_t region;     /* the innermost one's object, CALOR_TRACE_IDLE, or 0 */
+  uint32_t fork_stack; /* what the thread's own frames hang under, or 0 */
+} CalorTraceContext;
+
+typedef enum {
+  CALOR_TRACE_WAIT,
+  CALOR_TRACE_BLAME,
+  CALOR_TRACE_SEGMENT,
+  CALOR_TRACE_N_KINDS,
+} CalorTraceKind;
+
+/* Events that agree in all of this can be summed. */
+typedef struct {
+  uint32_t kind, stack, object, region;
+  uint32_t tid; /* 0 for the thread that tells of it; else another of its process */
+} CalorTraceKey;
+
+/* The amounts of an event, which add up in a sum. */
+enum {
+  CALOR_TRACE_TIME, /* waited, blamed or elapsed */
+  CALOR_TRACE_COUNT,
+  /* A segment's, as the CALOR_SEGMENT_ values of the same names. */
+  CALOR_TRACE_IMBALANCE,
+  CALOR_TRACE_LOCK,
+  CALOR_TRACE_SCHEDULING,
+  CALOR_TRACE_FORK,
+  CALOR_TRACE_SINGLE,
+  CALOR_TRACE_N_AMOUNTS,
+};
+
+typedef struct {
+  CalorTraceKey key;
+  uint64_t start_ns, end_ns;
+  uint32_t peer;      /* a wait's: a tid, or 0. A sum has none. */
+  uint32_t team_size; /* a segment's. A sum has the largest. */
+  uint64_t amounts[CALOR_TRACE_N_AMOUNTS];
+} CalorTraceEvent;
