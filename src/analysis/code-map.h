@@ -1,15 +1,13 @@
-/* Instructions and basic blocks, decoded from the code that a result stores. */
+/* Instructions, basic blocks, loops and arithmetic, decoded from the code that a result stores. */
 #pragma once
 
-#include "disassembler.h"
+#include "loop-nest.h"
 #include "profile-private.h"
 
 /* Returns CalorInstruction, and for each its block, counting from 1. NULL when the code is not
  * stored. */
 GArray *calor_routine_decode(const CalorImage *image, const CalorRoutine *routine,
                              gboolean with_text, guint32 **blocks);
-/* The index of the instruction that holds an address of that routine. */
-guint calor_instruction_at(GArray *instructions, guint64 elf_address);
 
 /* A hash of the instructions' sizes and flow, which moving the code keeps. */
 guint64 calor_code_shape(GArray *instructions);
@@ -25,11 +23,30 @@ typedef struct {
   GPtrArray *labels;     /* by id */
 } CalorCodeGroups;
 
-typedef struct CalorCodeMap {
-  CalorCodeGroups instructions, blocks;
-} CalorCodeMap;
-
-/* The groups of CALOR_BY_ADDRESS or CALOR_BY_BASIC_BLOCK. The first call decodes all stored code.
- */
+/* The groups of CALOR_BY_ADDRESS, CALOR_BY_BASIC_BLOCK or CALOR_BY_LOOP. The first call of this or
+ * of what follows decodes all stored code. */
 const CalorCodeGroups *calor_code_groups(const CalorProfile *profile, CalorGrouping grouping);
+
+/* One group of CALOR_BY_LOOP: all copies of a source loop, without the loops in it; or else the
+ * rest of a function. */
+typedef struct {
+  guint32 function;
+  /* Of the loop statement, or 0. It may be a line that no frame has, and so no group. */
+  guint32 line;
+  gboolean is_loop;
+} CalorLoop;
+
+const CalorLoop *calor_loop(const CalorProfile *profile, guint32 group);
+
+/* A sample lands after a slow instruction, and a load is slow for the arithmetic that needs it. So
+ * the time of a basic block is divided as its floating-point instructions are. */
+typedef struct {
+  /* By CalorArithmetic. They add up to 1, or are all 0 when the code is not stored. */
+  float shares[CALOR_N_ARITHMETICS];
+} CalorArithmeticMix;
+
+/* By the profile's address. A sample's mix is that of its innermost frame, even a hidden one. */
+const CalorArithmeticMix *calor_address_arithmetics(const CalorProfile *profile);
+
+typedef struct CalorCodeMap CalorCodeMap;
 void calor_code_map_free(CalorCodeMap *map);

@@ -71,9 +71,26 @@ guint32 calor_line_lookup(const CalorProfile *profile, guint result, guint32 fil
   return calor_intern_lookup(&profile->lines, file, first_appearance(version, number));
 }
 
+guint32 calor_line_intern_late(CalorProfile *profile, guint result, guint32 file, guint32 number)
+{
+  const CalorSourceFile *version = calor_file_version(profile, file, result);
+  if (version == NULL || number == 0)
+    return 0;
+  guint64 origin = first_appearance(version, number);
+  guint32 line = calor_intern_lookup(&profile->lines, file, origin);
+  return line != 0 ? line
+                   : profile->lines.n_keys + calor_intern(&profile->late_lines, file, origin);
+}
+
+static CalorKey line_key(const CalorProfile *profile, guint32 line)
+{
+  guint32 n_early = profile->lines.n_keys;
+  return line <= n_early ? profile->lines.keys[line] : profile->late_lines.keys[line - n_early];
+}
+
 guint32 calor_profile_line_file(const CalorProfile *profile, guint32 line)
 {
-  return line != 0 ? (guint32)profile->lines.keys[line].first : 0;
+  return line != 0 ? (guint32)line_key(profile, line).first : 0;
 }
 
 guint32 calor_profile_line_number(const CalorProfile *profile, guint32 line, guint result)
@@ -81,7 +98,7 @@ guint32 calor_profile_line_number(const CalorProfile *profile, guint32 line, gui
   guint32 file = calor_profile_line_file(profile, line);
   if (file == 0)
     return 0;
-  guint64 origin = profile->lines.keys[line].second;
+  guint64 origin = line_key(profile, line).second;
   guint32 number = (guint32)origin;
   const CalorSourceFile *version = calor_file_version(profile, file, (guint)(origin >> 32));
   while (version->result != result) {

@@ -16,5 +16,9 @@ guint32 calor_line_intern(CalorProfile *profile, guint result, guint32 file, gui
 /* Likewise, after loading: 0 when no frame has that line. */
 guint32 calor_line_lookup(const CalorProfile *profile, guint result, guint32 file, guint32 number);
 
+/* Likewise, for the code map alone: a line that no frame has gets an id that is no group. 0 without
+ * a file or a number. */
+guint32 calor_line_intern_late(CalorProfile *profile, guint result, guint32 file, guint32 number);
+
 /* Its number in the last result that has it, or 0. */
 guint32 calor_line_latest_number(const CalorProfile *profile, guint32 line);

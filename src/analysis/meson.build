@@ -10,6 +10,8 @@ analysis_sources = files(
   'listing-source.c',
   'listing.c',
   'load-curve.c',
+  'loop-place.c',
+  'master-lines.c',
   'match-actors.c',
   'match-code.c',
   'matcher.c',

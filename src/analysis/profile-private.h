@@ -141,6 +141,7 @@ struct CalorProfile {
   GMutex lock; /* for what follows, which is made when it is first needed */
   GPtrArray *views;
   struct CalorCodeMap *code_map;
+  CalorInternTable late_lines; /* made with the code map; their ids follow those of `lines` */
 };
 
 /* Both last as long as the profile. For the time of loading only. */

@@ -113,6 +113,7 @@ static void profile_clear(gpointer data)
   for (guint i = 0; i < CALOR_N_ACTOR_KINDS; i++)
     entities_free(profile->actors[i]);
   calor_intern_table_clear(&profile->lines);
+  calor_intern_table_clear(&profile->late_lines);
   calor_intern_table_clear(&profile->cores);
   calor_intern_table_clear(&profile->packages);
   g_free(profile->sides);

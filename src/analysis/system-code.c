@@ -6,7 +6,7 @@
 static const char *const system_libraries[] = {
   /* The loader and the C library. */
   "ld", "ld-linux*", "ld-musl*", "libc", "libc.musl*", "libm", "libmvec", "libpthread", "libdl",
-  "librt", "libutil", "libresolv", "libnss_*", "libcalor-agent",
+  "librt", "libutil", "libresolv", "libnss_*", "libcalor-agent*",
   /* Language runtimes. */
   "libstdc++", "libc++", "libc++abi", "libgcc_s", "libunwind", "libatomic", "libgfortran",
   "libquadmath", "libflang*", "libifcore*", "libifport", "libimf", "libsvml", "libintlc", "libirc",
@@ -16,8 +16,7 @@ static const char *const system_libraries[] = {
   "libfabric", NULL
 };
 
-static const char *const threading_libraries[] = { "libgomp", "libomp", "libiomp5", "libnvomp",
-                                                   NULL };
+static const char *const openmp_libraries[] = { "libgomp", "libomp", "libiomp5", "libnvomp", NULL };
 
 static const char *const spin_functions[] = {
   "pthread_spin_lock",        "sched_yield", "gomp_barrier_wait*", "gomp_team_barrier_wait*",
@@ -37,6 +36,32 @@ static const char *const interrupt_entries[] = { "asm_sysvec_*",
                                                  "ret_from_intr",
                                                  "reschedule_interrupt",
                                                  NULL };
+
+static const char *const final_functions[] = { "abort",
+                                               "exit",
+                                               "_exit",
+                                               "_Exit",
+                                               "err",
+                                               "errx",
+                                               "longjmp",
+                                               "siglongjmp",
+                                               "pthread_exit",
+                                               "__assert_fail",
+                                               "__stack_chk_fail",
+                                               "__cxa_throw*",
+                                               "__cxa_rethrow",
+                                               "__cxa_bad_*",
+                                               "_Unwind_Resume",
+                                               "__clang_call_terminate",
+                                               "std::terminate",
+                                               "std::__throw_*",
+                                               "std::__glibcxx_assert_fail",
+                                               "_gfortran_runtime_error*",
+                                               "_gfortran_os_error*",
+                                               "_gfortran_stop_*",
+                                               "_gfortran_error_stop_*",
+                                               "core::panicking::*",
+                                               NULL };
 
 static gboolean is_library(const char *file_name, const char *const *patterns)
 {
@@ -61,7 +86,7 @@ static gboolean is_function(const char *name, const char *const *patterns)
   for (; *patterns != NULL; patterns++) {
     gsize length = strcspn(*patterns, "*");
     if (strncmp(name, *patterns, length) == 0
-        && ((*patterns)[length] == '*' || name[length] == '\0'))
+        && ((*patterns)[length] == '*' || name[length] == '\0' || name[length] == '@'))
       return TRUE;
   }
   return FALSE;
@@ -73,6 +98,16 @@ gboolean calor_is_system_module(const CalorModuleInfo *module)
          || is_library(calor_base_name(module->path), system_libraries);
 }
 
+gboolean calor_is_openmp_runtime(const char *module_name)
+{
+  return is_library(module_name, openmp_libraries);
+}
+
+gboolean calor_never_returns(const char *label)
+{
+  return is_function(label, final_functions);
+}
+
 gboolean calor_is_interrupt_entry(const char *function_name)
 {
   return is_function(function_name, interrupt_entries);
@@ -82,8 +117,7 @@ CalorActivity calor_activity_by_name(const char *module_name, const char *functi
 {
   if (is_function(function_name, spin_functions))
     return CALOR_ACTIVITY_SPIN;
-  if (is_function(function_name, overhead_functions)
-      || is_library(module_name, threading_libraries))
+  if (is_function(function_name, overhead_functions) || is_library(module_name, openmp_libraries))
     return CALOR_ACTIVITY_OVERHEAD;
   return CALOR_ACTIVITY_EFFECTIVE;
 }

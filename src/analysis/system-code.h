@@ -5,6 +5,11 @@
 
 gboolean calor_is_system_module(const CalorModuleInfo *module);
 
+gboolean calor_is_openmp_runtime(const char *module_name);
+
+/* Whether a call to this label, which may end in @plt, is known not to come back. */
+gboolean calor_never_returns(const char *label);
+
 /* Whether the kernel enters this function for a device or a timer, and not for the program. */
 gboolean calor_is_interrupt_entry(const char *function_name);
 

@@ -22,6 +22,11 @@ static const struct {
   { ZYDIS_FORMATTER_PROP_IMM_PADDING, ZYDIS_PADDING_DISABLED },
 };
 
+/* x87 files its moves and its arithmetic under one category. These are starts of names. */
+static const char *const x87_arithmetic[] = { "fadd",   "fsub",  "fmul",  "fdiv",  "fiadd", "fisub",
+                                              "fimul",  "fidiv", "fsqrt", "fsin",  "fcos",  "fptan",
+                                              "fpatan", "fprem", "fyl2x", "f2xm1", "fscale" };
+
 static gboolean init_decoder(ZydisDecoder *decoder, const char *architecture)
 {
   for (gsize i = 0; i < G_N_ELEMENTS(modes); i++)
@@ -55,6 +60,45 @@ static CalorFlow classify_flow(const ZydisDecodedInstruction *decoded)
   default:
     return CALOR_FLOW_NEXT;
   }
+}
+
+static gboolean is_x87_arithmetic(const ZydisDecodedInstruction *decoded)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS(x87_arithmetic); i++)
+    if (g_str_has_prefix(ZydisMnemonicGetString(decoded->mnemonic), x87_arithmetic[i]))
+      return TRUE;
+  return FALSE;
+}
+
+/* Only what computes with floating-point values can raise their exceptions, which the manuals call
+ * type 2 when it is packed and type 3 when it is scalar. Of those, conversions and the comparisons
+ * that set flags are no arithmetic. */
+static CalorArithmetic classify_arithmetic(const ZydisDecodedInstruction *decoded)
+{
+  if (decoded->meta.category == ZYDIS_CATEGORY_X87_ALU)
+    return is_x87_arithmetic(decoded) ? CALOR_ARITHMETIC_SCALAR : CALOR_ARITHMETIC_NONE;
+  if (decoded->meta.category == ZYDIS_CATEGORY_CONVERT
+      || decoded->attributes & ZYDIS_ATTRIB_CPUFLAG_ACCESS)
+    return CALOR_ARITHMETIC_NONE;
+
+  switch (decoded->meta.exception_class) {
+  case ZYDIS_EXCEPTION_CLASS_SSE3:
+  case ZYDIS_EXCEPTION_CLASS_AVX3:
+  case ZYDIS_EXCEPTION_CLASS_E3:
+    return CALOR_ARITHMETIC_SCALAR;
+  case ZYDIS_EXCEPTION_CLASS_SSE2:
+  case ZYDIS_EXCEPTION_CLASS_AVX2:
+  case ZYDIS_EXCEPTION_CLASS_E2:
+    return CALOR_ARITHMETIC_PACKED_128 + MIN(decoded->avx.vector_length / 256, 2);
+  default:
+    return CALOR_ARITHMETIC_NONE;
+  }
+}
+
+static gboolean is_spin_hint(ZydisMnemonic mnemonic)
+{
+  return mnemonic == ZYDIS_MNEMONIC_PAUSE || mnemonic == ZYDIS_MNEMONIC_TPAUSE
+         || mnemonic == ZYDIS_MNEMONIC_UMWAIT || mnemonic == ZYDIS_MNEMONIC_MWAITX;
 }
 
 static guint64 find_target(const ZydisDecodedInstruction *decoded,
@@ -92,7 +136,10 @@ static gboolean decode(const ZydisDecoder *decoder, const ZydisFormatter *format
 
   instruction->size = decoded.length;
   instruction->flow = flow;
-  instruction->is_spin_hint = decoded.mnemonic == ZYDIS_MNEMONIC_PAUSE;
+  instruction->arithmetic = classify_arithmetic(&decoded);
+  instruction->is_spin_hint = is_spin_hint(decoded.mnemonic);
+  instruction->is_padding =
+      decoded.mnemonic == ZYDIS_MNEMONIC_NOP || decoded.mnemonic == ZYDIS_MNEMONIC_INT3;
   if (has_target)
     instruction->target_address = find_target(&decoded, &operands[0], instruction->elf_address);
   if (formatter)

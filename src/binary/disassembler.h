@@ -11,13 +11,25 @@ typedef enum {
   CALOR_FLOW_RETURN, /* or anything else after which execution does not go on */
 } CalorFlow;
 
+/* Floating-point arithmetic, by how much it does at once. */
+typedef enum {
+  CALOR_ARITHMETIC_NONE,
+  CALOR_ARITHMETIC_SCALAR,
+  CALOR_ARITHMETIC_PACKED_128,
+  CALOR_ARITHMETIC_PACKED_256,
+  CALOR_ARITHMETIC_PACKED_512,
+  CALOR_N_ARITHMETICS,
+} CalorArithmetic;
+
 typedef struct {
   guint64 elf_address;
   /* Where a direct call or jump goes, or the slot that an indirect one reads; 0 when unknown. */
   guint64 target_address;
-  guint8 size;
   CalorFlow flow;
-  gboolean is_spin_hint;
+  guint8 size;
+  guint8 arithmetic; /* CalorArithmetic */
+  guint8 is_spin_hint : 1;
+  guint8 is_padding : 1;
   char text[96]; /* Intel syntax, lower case */
 } CalorInstruction;
 

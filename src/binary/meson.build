@@ -14,6 +14,7 @@ binary_sources = files(
   'file-bytes.c',
   'line-program.c',
   'linkage-x86_64.c',
+  'loop-nest.c',
   'range-map.c',
   'routine-map.c',
   'symbol-list.c',

@@ -56,7 +56,8 @@ static void list_cpus(GArray *cpus)
     guint id = g_array_index(online, guint, i);
     const CalorCpu cpu = {
       .id = id,
-      .core = read_topology(id, "core_id", id),
+      /* Its first CPU names a core, since core_id recurs in each package and die. */
+      .core = read_topology(id, "thread_siblings_list", id),
       .package = read_topology(id, "physical_package_id", 0),
       .allowed = !has_mask || CPU_ISSET_S(id, mask_size, mask),
     };
@@ -77,9 +78,94 @@ static char *read_cpu_model(void)
   return calor_proc_find_field(text, "model name");
 }
 
+static gboolean list_has(const char *commas, const char *item)
+{
+  g_auto(GStrv) items = g_strsplit(commas, ",", -1);
+
+  return g_strv_contains((const char *const *)items, item);
+}
+
+/* A line is ID:CONTROLLERS:PATH, and version 2 names no controllers. */
+static char *find_cgroup(const char *cgroups, gboolean is_version_2)
+{
+  g_auto(GStrv) lines = g_strsplit(cgroups, "\n", -1);
+
+  for (char **line = lines; *line; line++) {
+    g_auto(GStrv) fields = g_strsplit(*line, ":", 3);
+    if (g_strv_length(fields) == 3 && (is_version_2 ? !*fields[1] : list_has(fields[1], "cpu")))
+      return g_strdup(fields[2]);
+  }
+  return NULL;
+}
+
+static char *read_setting(const char *dir, const char *name)
+{
+  g_autofree char *path = g_build_filename(dir, name, NULL);
+  char *text = NULL;
+
+  return g_file_get_contents(path, &text, NULL, NULL) ? text : g_strdup("");
+}
+
+/* No limit is "max" in version 2 and -1 in version 1. */
+static guint64 read_own_quota(const char *dir, gboolean is_version_2)
+{
+  g_autofree char *quota = read_setting(dir, is_version_2 ? "cpu.max" : "cpu.cfs_quota_us");
+  g_autofree char *period = is_version_2 ? NULL : read_setting(dir, "cpu.cfs_period_us");
+  char *rest = NULL;
+  double quota_us = (double)g_ascii_strtoll(quota, &rest, 10);
+  double period_us = (double)g_ascii_strtoll(is_version_2 ? rest : period, NULL, 10);
+
+  if (quota_us <= 0 || period_us <= 0)
+    return G_MAXUINT64;
+  return (guint64)CLAMP(1000 * quota_us / period_us, 1, 1000.0 * MAX_CPUS);
+}
+
+/* A line is ID PARENT DEVICE ROOT FOLDER OPTIONS... - TYPE SOURCE OPTIONS. In a container, ROOT is
+ * the part of the cgroup's path that is hidden. */
+static guint64 read_mount_quota(const char *cgroups, const char *mount)
+{
+  g_auto(GStrv) fields = g_strsplit(mount, " ", -1);
+  guint n_fields = g_strv_length(fields);
+  gboolean is_version_2 = strstr(mount, " - cgroup2 ") != NULL;
+  guint64 least = G_MAXUINT64;
+
+  if (n_fields < 10
+      || !(is_version_2 || (strstr(mount, " - cgroup ") && list_has(fields[n_fields - 1], "cpu"))))
+    return least;
+
+  g_autofree char *cgroup = find_cgroup(cgroups, is_version_2);
+  g_autofree char *root = g_strcompress(g_str_equal(fields[3], "/") ? "" : fields[3]);
+  g_autofree char *folder = g_strcompress(fields[4]);
+  if (!cgroup || !g_str_has_prefix(cgroup, root) || g_str_has_prefix(cgroup, "/..")
+      || !strchr("/", cgroup[strlen(root)]))
+    return least;
+
+  g_autofree char *dir = g_strconcat(folder, cgroup + strlen(root), "/", NULL);
+  for (char *end; (end = strrchr(dir + strlen(folder), '/'));) {
+    *end = '\0';
+    guint64 own = read_own_quota(dir, is_version_2);
+    least = MIN(least, own);
+  }
+  return least;
+}
+
+guint64 calor_host_read_quota_millicpus(const char *cgroups, const char *mounts)
+{
+  g_auto(GStrv) lines = g_strsplit(mounts, "\n", -1);
+  guint64 least = G_MAXUINT64;
+
+  for (char **line = lines; *line; line++) {
+    guint64 quota = read_mount_quota(cgroups, *line);
+    least = MIN(least, quota);
+  }
+  return least == G_MAXUINT64 ? 0 : least;
+}
+
 void calor_host_describe(CalorHost *host)
 {
   struct utsname system = { 0 };
+  g_autofree char *cgroups = read_setting("/proc/self", "cgroup");
+  g_autofree char *mounts = read_setting("/proc/self", "mountinfo");
 
   uname(&system);
   calor_text_replace(&host->name, g_strdup(system.nodename));
@@ -87,5 +173,6 @@ void calor_host_describe(CalorHost *host)
   calor_text_replace(&host->os, g_get_os_info(G_OS_INFO_KEY_PRETTY_NAME));
   calor_text_replace(&host->cpu_model, read_cpu_model());
   host->memory_bytes = (guint64)sysconf(_SC_PHYS_PAGES) * (guint64)sysconf(_SC_PAGESIZE);
+  host->quota_millicpus = calor_host_read_quota_millicpus(cgroups, mounts);
   list_cpus(host->cpus);
 }

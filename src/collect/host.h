@@ -8,5 +8,10 @@ GArray *calor_host_parse_cpu_list(const char *text);
 /* As guint. */
 GArray *calor_host_online_cpus(void);
 
-/* Fills in a new manifest's host. A target inherits the affinity of the calling thread. */
+/* The CPU time that the tightest cgroup around a process allows, or 0 with no limit. The texts are
+ * those of its cgroup and mountinfo files. */
+guint64 calor_host_read_quota_millicpus(const char *cgroups, const char *mounts);
+
+/* Fills in a new manifest's host. A target inherits the affinity and the cgroup of the calling
+ * thread. */
 void calor_host_describe(CalorHost *host);

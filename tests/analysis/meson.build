@@ -5,5 +5,6 @@ made_result_dep = declare_dependency(
 unit_tests = {
   'comparison': made_result_dep,
   'damage': made_result_dep,
+  'master-lines': analysis_dep,
   'queries': made_result_dep,
 }

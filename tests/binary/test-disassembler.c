@@ -35,6 +35,42 @@ static void test_known_instructions(void)
   g_assert_null(calor_disassemble("aarch64", (const guint8 *)"", 1, 0, TRUE));
 }
 
+static const struct {
+  const char *bytes, *mnemonic;
+  CalorArithmetic arithmetic;
+} arithmetics[] = {
+  { "\xd8\xc1", "fadd", CALOR_ARITHMETIC_SCALAR },
+  { "\xf2\x0f\x51\xc1", "sqrtsd", CALOR_ARITHMETIC_SCALAR },
+  { "\xc4\xe2\xf1\xb9\xc2", "vfmadd231sd", CALOR_ARITHMETIC_SCALAR },
+  { "\x62\xe1\xff\x08\x58\xc1", "vaddsd", CALOR_ARITHMETIC_SCALAR },
+  { "\x0f\x59\xc1", "mulps", CALOR_ARITHMETIC_PACKED_128 },
+  { "\xc5\xf9\x5e\xc1", "vdivpd", CALOR_ARITHMETIC_PACKED_128 },
+  { "\xc4\xe2\xf5\xb8\xc2", "vfmadd231pd", CALOR_ARITHMETIC_PACKED_256 },
+  { "\x62\xe1\xfd\x28\x58\xc1", "vaddpd", CALOR_ARITHMETIC_PACKED_256 },
+  { "\x62\xf1\xfd\x48\x58\xc1", "vaddpd", CALOR_ARITHMETIC_PACKED_512 },
+  { "\xd9\xc1", "fld" },
+  { "\x0f\x28\xc1", "movaps" },
+  { "\xf2\x0f\x10\x07", "movsd" },
+  { "\x0f\x57\xc0", "xorps" },
+  { "\x0f\xc6\xc1\x01", "shufps" },
+  { "\x66\x0f\xfe\xc1", "paddd" },
+  { "\x66\x0f\x2f\xc1", "comisd" },
+  { "\xf2\x0f\x2a\xc0", "cvtsi2sd" },
+};
+
+static void test_arithmetic(void)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS(arithmetics); i++) {
+    const char *bytes = arithmetics[i].bytes;
+    g_autoptr(GArray) code =
+        calor_disassemble("x86_64", (const guint8 *)bytes, strlen(bytes), 0, TRUE);
+    const CalorInstruction *instruction = &g_array_index(code, CalorInstruction, 0);
+
+    g_assert_true(g_str_has_prefix(instruction->text, arithmetics[i].mnemonic));
+    g_assert_cmpint(instruction->arithmetic, ==, arithmetics[i].arithmetic);
+  }
+}
+
 static void test_covers_every_byte(void)
 {
   g_autoptr(GRand) random = g_rand_new_with_seed(1);
@@ -58,6 +94,7 @@ int main(int argc, char **argv)
 {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/disassembler/known-instructions", test_known_instructions);
+  g_test_add_func("/disassembler/arithmetic", test_arithmetic);
   g_test_add_func("/disassembler/covers-every-byte", test_covers_every_byte);
   return g_test_run();
 }

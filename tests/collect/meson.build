@@ -2,6 +2,7 @@ unit_tests = {
   'address-space': [collect_dep],
   'control': [collect_dep],
   'cpu-ledger': [collect_dep],
+  'host': [collect_dep],
   'jit-map': [collect_dep],
   'perf-ring': [collect_dep],
   'perf-tasks': [collect_dep],
