@@ -19,6 +19,7 @@ binary_sources = files(
   'routine-map.c',
   'symbol-list.c',
   'symbol-name.c',
+  'variable-list.c',
 )
 binary_uses = [
   cc.find_library('iberty', has_headers: 'libiberty/demangle.h'),

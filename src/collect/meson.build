@@ -29,6 +29,7 @@ collect_sources = files(
   'sampler-plan.c',
   'signals.c',
   'target.c',
+  'variable-names.c',
 )
 collect_uses = [wire_dep, unwind_dep, resolve_dep, result_dep]
 

@@ -1,0 +1,106 @@
+#include "variable-list.h"
+
+#include "debug-file.h"
+#include "elf-sections.h"
+#include "range-map.h"
+#include "symbol-name.h"
+
+typedef struct {
+  const char *symbol;
+  guint64 elf_address;
+} Variable;
+
+struct CalorVariableList {
+  GPtrArray *files; /* that the symbols point into */
+  GArray *variables;
+  GArray *map; /* of indexes into `variables` */
+};
+
+static gboolean is_writable_variable(const CalorSections *sections, const GElf_Sym *entry)
+{
+  return GELF_ST_TYPE(entry->st_info) == STT_OBJECT && entry->st_shndx < sections->n_items
+         && (sections->items[entry->st_shndx].header.sh_flags & SHF_WRITE);
+}
+
+static void add_table(CalorVariableList *list, const CalorSections *sections,
+                      const CalorSection *table)
+{
+  Elf_Data *entries = calor_sections_table(sections, table);
+  GElf_Sym entry;
+
+  for (int i = 0; gelf_getsym(entries, i, &entry); i++) {
+    if (!is_writable_variable(sections, &entry))
+      continue;
+
+    Variable variable = { calor_sections_string(sections, table, entry.st_name), entry.st_value };
+    if (!variable.symbol || !*variable.symbol)
+      continue;
+    calor_range_map_add(list->map, entry.st_value, entry.st_value + entry.st_size,
+                        list->variables->len);
+    g_array_append_val(list->variables, variable);
+  }
+}
+
+/* Returns whether the file has a table of that type. */
+static gboolean add_file(CalorVariableList *list, CalorElfFile *file, guint32 table_type)
+{
+  g_autoptr(CalorSections) sections = calor_sections_new(file);
+
+  for (gsize i = 0; i < sections->n_items; i++) {
+    if (sections->items[i].header.sh_type == table_type && sections->items[i].data) {
+      g_ptr_array_add(list->files, calor_elf_file_ref(file));
+      add_table(list, sections, &sections->items[i]);
+      return TRUE;
+    }
+  }
+  return FALSE;
+}
+
+CalorVariableList *calor_variable_list_new(CalorElfFile *module, const char *const *search_dirs)
+{
+  CalorVariableList *list = g_new0(CalorVariableList, 1);
+
+  list->files = g_ptr_array_new_with_free_func((GDestroyNotify)calor_elf_file_unref);
+  list->variables = g_array_new(FALSE, FALSE, sizeof(Variable));
+  list->map = calor_range_map_new();
+  if (!add_file(list, module, SHT_SYMTAB)) {
+    g_autoptr(CalorElfFile) debug_file = calor_debug_file_search(module, search_dirs, NULL);
+
+    if (!debug_file || !add_file(list, debug_file, SHT_SYMTAB))
+      add_file(list, module, SHT_DYNSYM);
+  }
+  calor_range_map_flatten(list->map);
+  return list;
+}
+
+void calor_variable_list_free(CalorVariableList *list)
+{
+  g_array_unref(list->map);
+  g_array_unref(list->variables);
+  g_ptr_array_unref(list->files);
+  g_free(list);
+}
+
+static gboolean has_changed(const CalorVariableList *list)
+{
+  for (guint i = 0; i < list->files->len; i++)
+    if (calor_elf_file_has_changed(list->files->pdata[i]))
+      return TRUE;
+  return FALSE;
+}
+
+char *calor_variable_list_name(const CalorVariableList *list, guint64 elf_address)
+{
+  const CalorRange *range = calor_range_map_find(list->map, elf_address);
+
+  if (!range || has_changed(list))
+    return NULL;
+
+  const Variable *variable = &g_array_index(list->variables, Variable, range->value);
+  guint64 offset = elf_address - variable->elf_address;
+  g_auto(CalorName) name = { 0 };
+
+  calor_name_from_symbol(&name, variable->symbol, FALSE);
+  return offset ? g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x", name.name, offset)
+                : g_steal_pointer(&name.name);
+}

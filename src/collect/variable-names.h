@@ -1,0 +1,16 @@
+/* Names the variables that a process's locks and other objects lie in. */
+#pragma once
+
+#include "module-cache.h"
+
+typedef struct CalorVariableNames CalorVariableNames;
+
+/* The list must outlive it. */
+CalorVariableNames *calor_variable_names_new(const char *const *search_dirs);
+void calor_variable_names_free(CalorVariableNames *names);
+
+/* "pool::lock", "locks+0x40" inside a larger variable, or NULL, as for any address that is not in
+ * the module's data. The first call for a module reads its symbol table. */
+char *calor_variable_name(CalorVariableNames *names, CalorModule *module, guint64 elf_address);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CalorVariableNames, calor_variable_names_free)
