@@ -246,7 +246,7 @@ static gboolean visit_call(Dwarf_Die *die, gpointer *parent, gpointer data)
   const CalorSourceFunction *caller =
       call.parent ? g_array_index(calls, CalorSourceCall, call.parent - 1).function
                   : walk->source->function;
-  if (!call.function || is_rejoined_part(die, &call, caller))
+  if (!call.function || call.function->is_outlined || is_rejoined_part(die, &call, caller))
     return TRUE;
   if (!add_call_ranges(walk, die))
     return FALSE;

@@ -52,43 +52,19 @@ static gboolean is_outlined(Dwarf_Die *die)
 {
   const char *name = calor_die_string(die, DW_AT_name);
 
-  return name && calor_symbol_find_outline_suffix(name);
+  if (!name)
+    name = calor_die_linkage_name(die);
+  return name && calor_symbol_outline(name) != CALOR_OUTLINE_NONE;
 }
 
-/* Clang puts an outlined function beside its parent, so the parent is the function that the source
- * file defines last before it. */
-static CalorScope *find_preceding_function(CalorDwarfUnits *units, Dwarf_Die *outlined)
-{
-  const GPtrArray *scopes = calor_dwarf_units_list_scopes(units, outlined->cu);
-  const char *file = calor_dwarf_units_file_of(units, outlined, DW_AT_decl_file);
-  guint64 limit = calor_die_number(outlined, DW_AT_decl_line), best_line = 0;
-  CalorScope *best = NULL;
-
-  for (guint i = 0; i < scopes->len; i++) {
-    CalorScope *scope = scopes->pdata[i];
-    if (scope->tag != DW_TAG_subprogram || dwarf_hasattr(&scope->die, DW_AT_declaration))
-      continue;
-
-    guint64 line = calor_die_number(&scope->die, DW_AT_decl_line);
-    if (line > best_line && line <= limit && !is_outlined(&scope->die)
-        && g_strcmp0(calor_die_string(&scope->die, DW_AT_name), "operator()") != 0
-        && calor_dwarf_units_file_of(units, &scope->die, DW_AT_decl_file) == file) {
-      best = scope;
-      best_line = line;
-    }
-  }
-  return best;
-}
-
+/* GCC puts an outlined body inside its parent; clang does not. */
 static CalorScope *find_outline_parent(CalorDwarfUnits *units, Dwarf_Die *declaration)
 {
   CalorScope *scope = find_enclosing_scope(units, declaration);
 
   while (scope && is_outlined(&scope->die))
     scope = scope->parent;
-  if (scope && scope->tag == DW_TAG_subprogram)
-    return scope;
-  return find_preceding_function(units, declaration);
+  return scope && scope->tag == DW_TAG_subprogram ? scope : NULL;
 }
 
 /* Two hosts may each contain a procedure of one name. */
@@ -146,16 +122,16 @@ static void read_position(CalorDwarfUnits *units, Dwarf_Die *die, CalorSourceFun
 
 CalorSourceFunction calor_dwarf_function_describe(CalorDwarfUnits *units, Dwarf_Die *die)
 {
-  CalorSourceFunction function = { 0 };
+  CalorSourceFunction function = { .is_outlined = is_outlined(die) };
   Dwarf_Die declaration = calor_die_declaration(die);
-  CalorScope *parent = is_outlined(die) ? find_outline_parent(units, &declaration) : NULL;
+  CalorScope *parent = function.is_outlined ? find_outline_parent(units, &declaration) : NULL;
 
-  function.names = name_function(units, parent ? &parent->die : die);
-  if (parent && function.names.name) {
-    g_autofree char *own_name = calor_symbol_strip(calor_die_string(die, DW_AT_name));
-    const char *suffix = calor_symbol_find_outline_suffix(own_name);
-    calor_name_append(&function.names, suffix ? suffix : "");
+  if (parent) {
+    die = &parent->die;
+    declaration = calor_die_declaration(die);
   }
+  function.is_orphan = function.is_outlined && !parent;
+  function.names = name_function(units, die);
 
   /* GCC gives no position to the functions that it generates, a lambda's among them. */
   read_position(units, die, &function);

@@ -9,6 +9,8 @@ typedef struct {
   CalorName names; /* both NULL when the entry has no name */
   const char *file;
   guint32 line;
+  gboolean is_outlined; /* an OpenMP body, which is described as its parent if that is known */
+  gboolean is_orphan;   /* it is not known */
 } CalorSourceFunction;
 
 /* `die` is a subprogram or an inlined call. The file is owned by `units`. */

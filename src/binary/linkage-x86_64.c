@@ -116,3 +116,37 @@ GArray *calor_linkage_read_stubs(const CalorSections *sections)
   calor_range_map_flatten(map);
   return map;
 }
+
+/* The address in the four bytes at `offset`, or 0. Decoding a whole module would take seconds, and
+ * other bytes hardly ever match both an opcode and a wanted address. */
+static guint64 read_operand(const CalorSection *code, gsize offset)
+{
+  const guint8 *at = code->data + offset;
+  gboolean is_relative = at[-1] == 0xe8 || at[-1] == 0xe9                /* call, jmp */
+                         || (at[-2] == 0x8d && (at[-1] & 0xc7) == 0x05); /* lea */
+  gboolean is_absolute = (at[-1] & 0xf8) == 0xb8 || (at[-2] == 0xc7 && at[-1] >= 0xc0); /* mov */
+  gint32 operand = 0;
+
+  memcpy(&operand, at, sizeof operand);
+  if (is_relative)
+    return code->header.sh_addr + offset + sizeof operand + (guint64)operand;
+  return is_absolute ? (guint32)operand : 0;
+}
+
+GArray *calor_linkage_find_references(const CalorSections *sections, GHashTable *addresses)
+{
+  GArray *references = g_array_new(FALSE, FALSE, sizeof(CalorReference));
+
+  for (gsize i = 0; i < sections->n_items; i++) {
+    const CalorSection *code = &sections->items[i];
+    gsize size = calor_section_is_code(code) && code->data ? code->header.sh_size : 0;
+
+    for (gsize offset = 2; offset + sizeof(gint32) <= size; offset++) {
+      CalorReference reference = { code->header.sh_addr + offset, read_operand(code, offset) };
+      if (reference.to_address
+          && g_hash_table_contains(addresses, GSIZE_TO_POINTER(reference.to_address)))
+        g_array_append_val(references, reference);
+    }
+  }
+  return references;
+}

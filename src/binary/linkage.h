@@ -17,3 +17,10 @@ const CalorSlot *calor_linkage_find_slot(const GArray *slots, guint64 elf_addres
 gboolean calor_linkage_has_stubs(const CalorSection *section);
 /* Returns a flat range map. The value of a stub is the address of its slot. */
 GArray *calor_linkage_read_stubs(const CalorSections *sections);
+
+typedef struct {
+  guint64 from_address, to_address;
+} CalorReference;
+
+/* Returns CalorReference: where the code calls, jumps to or takes an address of the set. */
+GArray *calor_linkage_find_references(const CalorSections *sections, GHashTable *addresses);

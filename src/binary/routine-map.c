@@ -13,6 +13,7 @@ struct CalorRoutineMap {
   GArray *code_sections;   /* a range map of section indexes */
   /* These are read on first use. */
   GArray *fdes, *stubs, *slots;
+  GHashTable *starters;     /* from the address of an outlined body to one that refers to it */
   GHashTable *divided_gaps; /* from the start of a gap to a range map */
 };
 
@@ -38,6 +39,7 @@ CalorRoutineMap *calor_routine_map_new(CalorElfFile *file, CalorSymbolList *symb
 void calor_routine_map_free(CalorRoutineMap *map)
 {
   g_hash_table_unref(map->divided_gaps);
+  g_clear_pointer(&map->starters, g_hash_table_unref);
   g_clear_pointer(&map->slots, g_array_unref);
   g_clear_pointer(&map->stubs, g_array_unref);
   g_clear_pointer(&map->fdes, g_array_unref);
@@ -162,6 +164,36 @@ CalorExtent calor_routine_map_find(CalorRoutineMap *map, guint64 elf_address)
   extent.start = bounds.start;
   extent.end = bounds.end;
   return extent;
+}
+
+/* A recursive task may start itself, so code that is not outlined comes first. */
+static GHashTable *find_starters(const CalorRoutineMap *map)
+{
+  g_autoptr(GHashTable) bodies = calor_symbol_list_find_outlined(map->symbols);
+  g_autoptr(GArray) references = calor_linkage_find_references(map->sections, bodies);
+  GHashTable *starters = g_hash_table_new(NULL, NULL);
+
+  for (guint i = references->len; i-- > 0;) {
+    CalorReference reference = g_array_index(references, CalorReference, i);
+    gpointer body = GSIZE_TO_POINTER(reference.to_address);
+    const CalorSymbol *from =
+        calor_symbol_list_find(map->symbols, reference.from_address, &(CalorRange){ 0 });
+
+    if (from && from->elf_address != reference.to_address
+        && (calor_symbol_outline(from->name) == CALOR_OUTLINE_NONE
+            || !g_hash_table_contains(starters, body)))
+      g_hash_table_insert(starters, body, GSIZE_TO_POINTER(reference.from_address));
+  }
+  return starters;
+}
+
+guint64 calor_routine_map_find_starter(CalorRoutineMap *map, const CalorSymbol *body)
+{
+  if (!map->sections)
+    return 0;
+  if (!map->starters)
+    map->starters = find_starters(map);
+  return GPOINTER_TO_SIZE(g_hash_table_lookup(map->starters, GSIZE_TO_POINTER(body->elf_address)));
 }
 
 static CalorName name_symbol(const CalorRoutineMap *map, const char *symbol)

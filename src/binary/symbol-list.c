@@ -254,6 +254,18 @@ const CalorSymbol *calor_symbol_list_find_unsized(const CalorSymbolList *list, g
   return find_in(list, list->unsized, elf_address, bounds);
 }
 
+GHashTable *calor_symbol_list_find_outlined(const CalorSymbolList *list)
+{
+  GHashTable *addresses = g_hash_table_new(NULL, NULL);
+
+  for (guint i = 0; i < list->symbols->len; i++) {
+    const CalorSymbol *symbol = &g_array_index(list->symbols, CalorSymbol, i);
+    if (calor_symbol_outline(symbol->name) != CALOR_OUTLINE_NONE)
+      g_hash_table_add(addresses, GSIZE_TO_POINTER(symbol->elf_address));
+  }
+  return addresses;
+}
+
 gboolean calor_symbol_list_is_fortran(const CalorSymbolList *list)
 {
   return list->is_fortran;

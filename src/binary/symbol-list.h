@@ -33,6 +33,9 @@ const CalorSymbol *calor_symbol_list_find(const CalorSymbolList *list, guint64 e
 const CalorSymbol *calor_symbol_list_find_unsized(const CalorSymbolList *list, guint64 elf_address,
                                                   CalorRange *bounds);
 
+/* Returns the set of the addresses of outlined OpenMP bodies. */
+GHashTable *calor_symbol_list_find_outlined(const CalorSymbolList *list);
+
 gboolean calor_symbol_list_is_fortran(const CalorSymbolList *list);
 /* The exported alias of an internal name, such as malloc for __libc_malloc, or NULL. */
 const char *calor_symbol_list_find_public_alias(const CalorSymbolList *list, const char *name);

@@ -14,11 +14,42 @@ static const char *const clone_words[] = {
   "llvm",   "localalias", "lto_priv", "part", "specialized", NULL,
 };
 
-const char *calor_symbol_find_outline_suffix(const char *symbol)
-{
-  const char *suffix = strstr(symbol, "._omp_");
+/* What stands before and after the parent's symbol in that of an outlined body. */
+static const struct {
+  const char *prefix, *mark;
+} outline_forms[] = {
+  { "", "._omp_" },                                                        /* GCC */
+  { "", ".omp_outlined" },                                                 /* clang */
+  { "", ".omp_task_" },    { "", ".omp.reduction." }, { "", "..omp_par" }, /* flang */
+  { "", ".DIR.OMP." },                                                     /* icx and ifx */
+  { "L_", "__par_" }, /* icc and ifort: L_f_12__par_loop0 */
+};
 
-  return suffix ? suffix : strstr(symbol, ".omp_");
+/* Returns FALSE for a symbol of no outlined body. */
+static gboolean find_parent(const char *symbol, gsize *start, gsize *end)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS(outline_forms); i++) {
+    *start = strlen(outline_forms[i].prefix);
+    const char *mark = g_str_has_prefix(symbol, outline_forms[i].prefix)
+                           ? strstr(symbol + *start, outline_forms[i].mark)
+                           : NULL;
+    if (!mark)
+      continue;
+    *end = (gsize)(mark - symbol);
+    while (*start > 0 && *end > *start && g_ascii_isdigit(symbol[--*end]))
+      continue;
+    return TRUE;
+  }
+  return FALSE;
+}
+
+CalorOutline calor_symbol_outline(const char *symbol)
+{
+  gsize start = 0, end = 0;
+
+  if (!find_parent(symbol, &start, &end))
+    return CALOR_OUTLINE_NONE;
+  return end > start ? CALOR_OUTLINE_NAMED : CALOR_OUTLINE_ANONYMOUS;
 }
 
 static gboolean is_number(const char *word)
@@ -29,12 +60,17 @@ static gboolean is_number(const char *word)
 /* Works from the end, so that names with dots of their own, such as Go's, keep them. */
 char *calor_symbol_strip(const char *symbol)
 {
-  char *stripped = g_strndup(symbol, *symbol ? 1 + strcspn(symbol + 1, "@") : 0);
-  const char *outline = calor_symbol_find_outline_suffix(stripped);
-  const char *number = outline ? strpbrk(outline, "0123456789") : NULL;
-  const char *kept = number ? number : stripped;
+  gsize start = 0, end = 0;
 
-  for (char *dot; (dot = strrchr(stripped, '.')) && dot > kept; *dot = '\0')
+  if (!find_parent(symbol, &start, &end)) {
+    start = 0;
+    end = *symbol ? 1 + strcspn(symbol + 1, "@") : 0;
+  } else if (end == start) {
+    return g_strdup(symbol);
+  }
+
+  char *stripped = g_strndup(symbol + start, end - start);
+  for (char *dot; (dot = strrchr(stripped, '.')) && dot > stripped; *dot = '\0')
     if (!is_number(dot + 1) && !g_strv_contains(clone_words, dot + 1))
       break;
   return stripped;
@@ -142,17 +178,13 @@ static gsize measure_plain_name(const char *symbol, gboolean is_fortran)
 gboolean calor_name_from_symbol(CalorName *name, const char *symbol, gboolean is_fortran)
 {
   g_autofree char *stripped = calor_symbol_strip(symbol);
-  const char *outline = calor_symbol_find_outline_suffix(stripped);
-  g_autofree char *parent = g_strndup(stripped, strlen(stripped) - (outline ? strlen(outline) : 0));
 
   *name = (CalorName){ 0 };
-  gboolean was_mangled = demangle(name, parent);
+  gboolean was_mangled = demangle(name, stripped);
   if (!was_mangled)
-    name->name = g_strndup(parent, measure_plain_name(parent, is_fortran));
+    name->name = g_strndup(stripped, measure_plain_name(stripped, is_fortran));
   if (!name->full_name)
     name->full_name = g_strdup(name->name);
-  if (outline)
-    calor_name_append(name, outline);
   return was_mangled;
 }
 

@@ -14,9 +14,16 @@ gboolean calor_name_from_symbol(CalorName *name, const char *symbol, gboolean is
 void calor_name_append(CalorName *name, const char *suffix);
 void calor_name_clear(CalorName *name);
 
-/* The symbol without its version and the suffixes that a compiler gives to clones and parts. */
+/* The symbol without its version and what a compiler adds for clones, parts and OpenMP bodies. */
 char *calor_symbol_strip(const char *symbol);
-/* Where the suffix of a function outlined by OpenMP starts, or NULL. */
-const char *calor_symbol_find_outline_suffix(const char *symbol);
+
+typedef enum {
+  CALOR_OUTLINE_NONE,
+  CALOR_OUTLINE_NAMED,     /* the symbol holds its parent's */
+  CALOR_OUTLINE_ANONYMOUS, /* it does not, as with clang before version 17 */
+} CalorOutline;
+
+/* Whether the compiler made this function of an OpenMP construct in another. */
+CalorOutline calor_symbol_outline(const char *symbol);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CalorName, calor_name_clear)

@@ -1,6 +1,7 @@
 resolve_sources = files(
   'module-output.c',
   'module-tables.c',
+  'outline-parent.c',
   'resolver.c',
   'source-finder.c',
   'work-queue.c',

@@ -1,6 +1,7 @@
 #include "module-output.h"
 
 #include "disassembler.h"
+#include "outline-parent.h"
 #include "symbol-writer.h"
 
 typedef struct {
@@ -168,6 +169,16 @@ static guint32 add_own_function(CalorModuleOutput *output, const CalorModuleTabl
   return calor_symbol_writer_add_function(output->writer, &info);
 }
 
+static guint32 add_parent_function(CalorModuleOutput *output, const CalorModuleTables *tables,
+                                   CalorExtent extent)
+{
+  g_auto(CalorRoutineSource) source =
+      calor_debug_info_describe(tables->debug_info, extent.start, extent.end);
+
+  calor_outline_find_parent(tables, &extent, &source);
+  return add_own_function(output, tables, &extent, &source);
+}
+
 static CalorInlineCall *convert_calls(CalorModuleOutput *output, const CalorModuleTables *tables,
                                       const GArray *calls)
 {
@@ -191,7 +202,9 @@ static gboolean write_routine(CalorModuleOutput *output, const CalorModuleTables
   CalorDebugInfo *debug_info = extent->kind == CALOR_EXTENT_STUB ? NULL : tables->debug_info;
   g_auto(CalorRoutineSource) source =
       calor_debug_info_describe(debug_info, routine->start, routine->end);
-  guint32 function = add_own_function(output, tables, extent, &source);
+  guint32 function = calor_outline_needs_parent(extent, &source)
+                         ? add_parent_function(output, tables, *extent)
+                         : add_own_function(output, tables, extent, &source);
   g_autofree CalorInlineCall *calls = convert_calls(output, tables, source.calls);
   g_autofree CalorLineRow *rows = g_new(CalorLineRow, source.rows->len);
   gboolean has_source = FALSE;

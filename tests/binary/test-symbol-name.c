@@ -12,10 +12,17 @@ static const struct {
   { "work.llvm.1234567890", "work" },
   { "memcpy@@GLIBC_2.14", "memcpy" },
   { "runtime.main.func1", "runtime.main.func1" },
-  { "work._omp_fn.10", "work._omp_fn.10" },
-  { "work._omp_fn.1.cold", "work._omp_fn.1" },
+  { "work._omp_fn.10", "work" },
+  { "work._omp_fn.1.cold", "work" },
+  { "contained.0._omp_fn.1", "contained" },
   { ".omp_outlined..2", ".omp_outlined..2" },
-  { "_Z4worki._omp_fn.0", "work._omp_fn.0", "work(int)._omp_fn.0" },
+  { "work.omp_outlined_debug__.3", "work" },
+  { "work.omp_outlined.omp.reduction.reduction_func", "work" },
+  { "work..omp_par.2", "work" },
+  { "work.DIR.OMP.PARALLEL.LOOP.2.split", "work" },
+  { "L_work2_17__par_loop0_2_0", "work2" },
+  { "L__Z4worki_9__par_region1_2_1", "work", "work(int)" },
+  { "_Z4worki._omp_fn.0", "work", "work(int)" },
   { "_ZN1a4workEi.isra.0", "a::work", "a::work(int)" },
   { "_Z3maxIiET_S0_S0_", "max<int>", "max<int>(int, int)" },
   { "_ZNK1AclEi", "A::operator()", "A::operator()(int) const" },
@@ -31,7 +38,7 @@ static const struct {
   { "_ZN4grid4Cell5relax17h0123456789abcdefE.llvm.42", "grid::Cell::relax" },
   { "_RNvCs1234_5names4main", "names::main" },
   { "__grid_MOD_relax", "grid::relax" },
-  { "__grid_MOD_relax._omp_fn.0", "grid::relax._omp_fn.0" },
+  { "__grid_MOD_relax._omp_fn.0", "grid::relax" },
   { "contained.0", "contained" },
 };
 
@@ -52,7 +59,7 @@ static void test_fortran_underscore(void)
 
   calor_name_from_symbol(&external, "dgemm_._omp_fn.0", TRUE);
   calor_name_from_symbol(&program, "MAIN__", TRUE);
-  g_assert_cmpstr(external.name, ==, "dgemm._omp_fn.0");
+  g_assert_cmpstr(external.name, ==, "dgemm");
   g_assert_cmpstr(program.name, ==, "MAIN__");
 }
 

@@ -32,7 +32,7 @@ CPP_FUNCTIONS = {
     "outer::shared::{lambda()#1}::operator()", "outer::tagged",
     "outer::tagged::{lambda(char)#1}::operator()", "plain",
 }
-FORTRAN_FUNCTIONS = {"contained_step", "external_step", "grid::relax", "grid::relax._omp_fn.0"}
+FORTRAN_FUNCTIONS = {"contained_step", "external_step", "grid::relax"}
 
 
 def instructions(program):
@@ -141,7 +141,7 @@ def test_minimal_debug_information_invents_no_parameters(toolchain):
 
 def test_fortran_names():
     described = Resolved(build("names.f90", "-fopenmp", compiler="gfortran"))
-    assert described.names >= FORTRAN_FUNCTIONS | {"solver", "solver._omp_fn.0"}
+    assert described.names >= FORTRAN_FUNCTIONS | {"solver"}
     bare = Resolved(build("names.f90", "-fopenmp", "-O0", "-g0", compiler="gfortran"))
     assert bare.names >= FORTRAN_FUNCTIONS | {"MAIN__"}
 
@@ -156,10 +156,48 @@ def test_rust_names(flags):
         "names::main", "names::twice", "<names::grid::Cell as core::clone::Clone>::clone"}
 
 
+@pytest.mark.parametrize("toolchain", ["g++", "g++ -O0", "g++ -flto", "clang++", "clang++ -O0",
+                                       "clang++ -fno-pic -no-pie -fuse-ld=lld"])
+def test_outlined_body_is_its_parent(toolchain):
+    compiler, *flags = toolchain.split()
+    resolved = Resolved(build("outlined.cpp", "-fopenmp", *flags, compiler=compiler))
+    assert not [name for name in resolved.names if re.search(r"\._?omp", name)]
+    assert all(len(resolved.ids_of(name)) == 1 for name in resolved.names_of("outlined.cpp"))
+    for number, text in enumerate(Path("outlined.cpp").read_text().splitlines(), 1):
+        if wanted := re.search(r"// in (.*)", text):
+            chains = [chain for chain in resolved.chains.values()
+                      if chain[0].line == str(number) and chain[0].file.endswith("outlined.cpp")]
+            names = {re.sub(r"\$_\d|{lambda.*}", "lambda", chain[0].name) for chain in chains}
+            assert names == set(wanted[1].split())
+            assert all(len({frame.id for frame in chain}) == len(chain) for chain in chains)
+
+
+@pytest.mark.parametrize("toolchain", ["gcc -g0", "clang -g0", "clang -gline-tables-only"])
+def test_outlined_body_is_its_parent_without_debug_information(toolchain):
+    compiler, flag = toolchain.split()
+    program = build("omp.c", "-fopenmp", flag, compiler=compiler)
+    resolved = Resolved(program)
+    bodies = [resolved.chains[address][-1] for name, address in symbol_addresses(program).items()
+              if re.search(r"\._?omp", name) and address in resolved.chains]
+    assert {body.name for body in bodies} == {"even", "lopsided", "main"}
+    assert all(len(resolved.ids_of(body.name)) == 1 for body in bodies)
+
+
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
-def test_outlined_function_tells_its_parent(compiler):
-    names = Resolved(build("omp.c", "-fopenmp", compiler=compiler)).names_of("omp.c")
-    assert {name.split(".")[0] for name in names if "omp_" in name} == {"even", "lopsided", "main"}
+def test_adding_a_pragma_keeps_the_function(compiler):
+    for result, pragma in (("serial", ""), ("parallel", "#pragma omp parallel for\n")):
+        Path("fill.c").write_text(f"""#include "truth.h"
+            static void fill(void) {{
+              {pragma}for (int part = 0; part < 2; part++)
+                BURN(0.1);
+            }}
+            int main(void) {{ fill(); }}""")
+        collect(build("fill.c", "-fopenmp", compiler=compiler), result=result)
+    row, = (row for row in rows("-r", "parallel", result="serial") if "fill" in row["Function"])
+    assert min(row["Result 1:CPU Time"], row["Result 2:CPU Time"]) > 0.15
+    listing = calor("-report", "hotspots", "-r", "parallel", "-source-object", "function=fill",
+                    "-group-by", "address").stdout
+    assert "mulsd" in listing
 
 
 @pytest.mark.parametrize("flags", ["-g", "-g0", "-g -flto", "-g0 -flto"])
