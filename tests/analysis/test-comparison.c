@@ -109,7 +109,7 @@ static char *noisy_runs(GRand *rand, double factor_of_a)
   for (guint run = 0; run < 8; run++) {
     double machine = g_rand_double_range(rand, 0.85, 1.15);
     g_string_append(text, run > 0 ? "--\n" : "");
-    for (char name = 'a'; name <= 'd'; name++)
+    for (int name = 'a'; name <= 'd'; name++)
       g_string_append_printf(text, "%.0f %c\n",
                              500 * machine * g_rand_double_range(rand, 0.96, 1.04)
                                  * (name == 'a' ? factor_of_a : 1),
