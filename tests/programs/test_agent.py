@@ -45,7 +45,8 @@ def warnings():
 ])
 def test_undisturbed_and_still_sampled(workload, scene):
     truth = collect(build_scenes(workload), scene)
-    assert under(stacks(), "work") == sampled(truth["work"])
+    # Ticks seldom meet a thread that naps, so its next sample may stand for eight of them.
+    assert under(stacks(), "work") == sampled(truth["work"], 8 if scene == "nap" else 1)
 
 
 @pytest.mark.parametrize("workload, scene", [
