@@ -4,6 +4,8 @@
 
 #include <glib/gi18n-lib.h>
 
+#define VERDICT_HELP N_("What the second result is, against the first. Anything within noise is the same.")
+
 typedef struct {
   const CalorTree *tree;
   GPtrArray *columns;
@@ -100,75 +102,95 @@ static char *value_title(const CalorTree *tree, CalorMetric metric, CalorScope s
   const char *of = scope == CALOR_SCOPE_TOTAL ? _("Total") : _("Self");
   if (!has_scopes(tree))
     return g_strdup(title);
-  return metric == CALOR_METRIC_CPU_TIME ? g_strdup(of) : g_strdup_printf("%s: %s", title, of);
+  return metric == tree->metric ? g_strdup(of) : g_strdup_printf("%s: %s", title, of);
 }
 
 static const char *value_help(const CalorTree *tree, CalorMetric metric, CalorScope scope)
 {
-  if (!has_scopes(tree) || metric != CALOR_METRIC_CPU_TIME)
+  if (!has_scopes(tree) || metric != tree->metric)
     return _(calor_metric_info(metric)->help);
-  return scope == CALOR_SCOPE_TOTAL ? _("CPU Time of this code and of all that it calls.")
-                                    : _("CPU Time of this code alone, without what it calls.");
+  return scope == CALOR_SCOPE_TOTAL ? _("Of this code and of all that it calls.")
+                                    : _("Of this code alone, without what it calls.");
+}
+
+/* Width is short, so a tree shows at first what its rows are about. */
+static gboolean is_primary(const CalorTree *tree, CalorMetric metric)
+{
+  const CalorMetricInfo *info = calor_metric_info(metric);
+  if (metric == tree->metric || has_scopes(tree))
+    return metric == tree->metric;
+  if (tree->profile->n_results > 1)
+    return tree->metric == CALOR_METRIC_CPU_TIME && metric == CALOR_METRIC_REGION_TIME;
+  /* Waste is worth its width where there is some. */
+  if (metric == CALOR_METRIC_SPIN_TIME || metric == CALOR_METRIC_OVERHEAD_TIME)
+    return calor_row_value(tree->root, 0, metric, CALOR_SCOPE_TOTAL)
+           > 0.01 * calor_row_value(tree->root, 0, CALOR_METRIC_CPU_TIME, CALOR_SCOPE_TOTAL);
+  return info->rank == CALOR_RANK_PRIMARY
+         && (!(tree->families & CALOR_METRICS_REGIONS)
+             || info->family & (CALOR_METRICS_CPU | CALOR_METRICS_REGIONS));
 }
 
 static CalorColumn value_column(const CalorTree *tree, CalorMetric metric, CalorScope scope)
 {
   const CalorMetricInfo *info = calor_metric_info(metric);
+  gboolean is_crowded = has_scopes(tree) || tree->profile->n_results > 2;
   return (CalorColumn){
     .unit = info->unit,
     .kind = CALOR_COLUMN_VALUE,
     .metric = metric,
     .scope = scope,
-    .is_primary = metric == CALOR_METRIC_CPU_TIME,
-    .is_extra =
-        !info->is_column || (info->is_part && (has_scopes(tree) || tree->profile->n_results > 2)),
+    .is_primary = is_primary(tree, metric),
+    .is_extra = metric != tree->metric
+                && info->rank < (is_crowded ? CALOR_RANK_PRIMARY : CALOR_RANK_USUAL),
   };
 }
 
 static gboolean has_metric(const CalorTree *tree, CalorMetric metric)
 {
-  return metric != CALOR_METRIC_ELAPSED_SHARE || tree->profile->is_scaling_study;
+  return calor_tree_has_metric(tree, metric) && calor_metric_info(metric)->rank != CALOR_RANK_HIDDEN;
 }
 
-static void add_share(Layout *layout, CalorScope scope)
+static gboolean has_total(const CalorTree *tree, CalorMetric metric)
 {
+  const CalorMetricInfo *info = calor_metric_info(metric);
+  return has_scopes(tree)
+         && (metric == tree->metric || (info->can_lead && info->rank == CALOR_RANK_PRIMARY));
+}
+
+static void add_share(Layout *layout, CalorMetric metric, CalorScope scope)
+{
+  const CalorTree *tree = layout->tree;
+  const char *title = _(calor_metric_info(metric)->title);
   gboolean is_total = scope == CALOR_SCOPE_TOTAL;
   CalorColumn share = { .unit = CALOR_UNIT_PERCENT,
                         .kind = CALOR_COLUMN_SHARE,
+                        .metric = metric,
                         .scope = scope,
-                        .is_primary = TRUE,
+                        .is_primary = metric == tree->metric,
                         .is_extra = !is_total };
-  add(layout, share,
-      is_total ? value_name(layout->tree, CALOR_METRIC_CPU_TIME, scope) : g_strdup("Percent"),
-      g_strdup(is_total ? _("Total %") : _("Share")),
-      _("In percent of all CPU Time that passes the filter."));
+  g_autofree char *help = g_strdup_printf(_("In percent of all %s that passes the filter."), title);
+  add(layout, share, is_total ? value_name(tree, metric, scope) : g_strdup("Percent"),
+      share.is_primary ? g_strdup(is_total ? _("Total %") : _("Share"))
+                       : g_strdup_printf("%s: %s", title, _("Total %")),
+      help);
 }
 
-static void add_single_values(Layout *layout)
+static void add_single_values(Layout *layout, CalorMetric metric)
 {
   const CalorTree *tree = layout->tree;
-  if (has_scopes(tree)) {
-    CalorColumn total = value_column(tree, CALOR_METRIC_CPU_TIME, CALOR_SCOPE_TOTAL);
+  if (has_scopes(tree) && metric == tree->metric) {
+    CalorColumn total = value_column(tree, metric, CALOR_SCOPE_TOTAL);
     total.is_extra = TRUE;
-    add(layout, total, g_strdup("Total Seconds"), value_title(tree, total.metric, total.scope),
-        value_help(tree, total.metric, total.scope));
-    add_share(layout, CALOR_SCOPE_TOTAL);
+    add(layout, total, g_strdup(total.unit == CALOR_UNIT_SECONDS ? "Total Seconds" : "Total Count"),
+        value_title(tree, metric, total.scope), value_help(tree, metric, total.scope));
   }
-  for (CalorMetric metric = 0; metric < CALOR_N_METRICS; metric++) {
-    if (!has_metric(tree, metric))
-      continue;
-    CalorColumn *column =
-        add(layout, value_column(tree, metric, CALOR_SCOPE_SELF),
-            value_name(tree, metric, CALOR_SCOPE_SELF), value_title(tree, metric, CALOR_SCOPE_SELF),
-            value_help(tree, metric, CALOR_SCOPE_SELF));
-    /* Waste is worth its width where there is some. */
-    if (!has_scopes(tree)
-        && (metric == CALOR_METRIC_SPIN_TIME || metric == CALOR_METRIC_OVERHEAD_TIME))
-      column->is_primary =
-          calor_row_value(tree->root, 0, metric, CALOR_SCOPE_TOTAL) > 0.01 * tree->root->weight;
-    if (!has_scopes(tree) && metric == CALOR_METRIC_CPU_TIME)
-      add_share(layout, CALOR_SCOPE_SELF);
-  }
+  if (has_total(tree, metric))
+    add_share(layout, metric, CALOR_SCOPE_TOTAL);
+  add(layout, value_column(tree, metric, CALOR_SCOPE_SELF),
+      value_name(tree, metric, CALOR_SCOPE_SELF), value_title(tree, metric, CALOR_SCOPE_SELF),
+      value_help(tree, metric, CALOR_SCOPE_SELF));
+  if (!has_scopes(tree) && metric == tree->metric)
+    add_share(layout, metric, CALOR_SCOPE_SELF);
 }
 
 static CalorScope main_scope(const CalorTree *tree)
@@ -184,7 +206,7 @@ static void add_compared_values(Layout *layout, CalorMetric metric, CalorScope s
   column.is_primary &= scope == main_scope(tree);
   g_autofree char *name = value_name(tree, metric, scope);
   g_autofree char *title = value_title(tree, metric, scope);
-  g_autofree char *prefix = column.is_primary ? g_strdup("") : g_strconcat(title, ": ", NULL);
+  g_autofree char *prefix = column.is_primary && metric == tree->metric ? g_strdup("") : g_strconcat(title, ": ", NULL);
   for (column.result = 0; column.result < tree->profile->n_results; column.result++)
     add(layout, column, g_strdup_printf("Result %u:%s", column.result + 1, name),
         g_strconcat(prefix, tree->profile->sides[column.result].info.name, NULL),
@@ -196,6 +218,15 @@ static void add_compared_values(Layout *layout, CalorMetric metric, CalorScope s
   add(layout, column, g_strconcat("Difference:", name, NULL),
       g_strconcat(prefix, _("Difference"), NULL),
       _("The first less the second: above 0 when the second takes less."));
+
+  const CalorMetricInfo *info = calor_metric_info(metric);
+  if (metric == tree->metric || scope != main_scope(tree) || info->rank != CALOR_RANK_PRIMARY
+      || info->derive != NULL)
+    return;
+  column.kind = CALOR_COLUMN_VERDICT;
+  column.unit = CALOR_UNIT_TEXT;
+  add(layout, column, g_strconcat("Verdict:", name, NULL), g_strconcat(prefix, _("Verdict"), NULL),
+      _(VERDICT_HELP));
 }
 
 static void add_verdict(Layout *layout)
@@ -206,8 +237,7 @@ static void add_verdict(Layout *layout)
     const char *name, *help;
   } judgements[] = {
     { CALOR_COLUMN_VERDICT, CALOR_UNIT_TEXT, N_("Verdict"),
-      N_("What the second result's CPU Time is, against the first's. Anything within noise is "
-         "the same.") },
+      VERDICT_HELP },
     { CALOR_COLUMN_DIFFERENCE_LOW, CALOR_UNIT_SECONDS, N_("Interval Low"),
       N_("The least that the difference may be, given the noise.") },
     { CALOR_COLUMN_DIFFERENCE_HIGH, CALOR_UNIT_SECONDS, N_("Interval High"),
@@ -217,8 +247,8 @@ static void add_verdict(Layout *layout)
   };
   for (guint i = 0; i < G_N_ELEMENTS(judgements); i++)
     add(layout,
-        (CalorColumn){ .unit = judgements[i].unit,
-                       .kind = judgements[i].kind,
+        (CalorColumn){ .unit = judgements[i].unit == CALOR_UNIT_TEXT ? CALOR_UNIT_TEXT : calor_metric_info(layout->tree->metric)->unit,
+ .kind = judgements[i].kind, .metric = layout->tree->metric,
                        .scope = main_scope(layout->tree),
                        .is_primary = i == 0 },
         g_strdup(judgements[i].name), g_strdup(_(judgements[i].name)), _(judgements[i].help));
@@ -244,16 +274,16 @@ static void add_comparison(Layout *layout)
 {
   const CalorTree *tree = layout->tree;
   add_details(layout, TRUE);
-  if (has_scopes(tree))
-    add_compared_values(layout, CALOR_METRIC_CPU_TIME, CALOR_SCOPE_TOTAL);
   for (CalorMetric metric = 0; metric < CALOR_N_METRICS; metric++) {
+    if (has_metric(tree, metric) && has_total(tree, metric))
+      add_compared_values(layout, metric, CALOR_SCOPE_TOTAL);
     if (has_metric(tree, metric))
       add_compared_values(layout, metric, CALOR_SCOPE_SELF);
   }
   if (tree->profile->n_results == 2)
     add_verdict(layout);
-  if (!tree->profile->is_scaling_study)
-    return;
+  if (!(tree->families & CALOR_METRICS_SCALING))
+ return;
   add_scaling(layout, CALOR_COLUMN_SPEEDUP, CALOR_UNIT_FACTOR, N_("Speedup"),
               _("Its Elapsed Share with the fewest threads, divided by that in this result."));
   add_scaling(layout, CALOR_COLUMN_EFFICIENCY, CALOR_UNIT_PERCENT, N_("Efficiency"),
@@ -264,10 +294,12 @@ GPtrArray *calor_columns_new(const CalorTree *tree)
 {
   Layout layout = { tree, g_ptr_array_new_with_free_func(column_free) };
   add_keys(&layout);
-  if (tree->profile->n_results == 1)
-    add_single_values(&layout);
-  else
+  if (tree->profile->n_results > 1)
     add_comparison(&layout);
+  for (CalorMetric metric = 0; tree->profile->n_results == 1 && metric < CALOR_N_METRICS; metric++) {
+    if (has_metric(tree, metric))
+      add_single_values(&layout, metric);
+  }
   add_details(&layout, FALSE);
   return layout.columns;
 }
@@ -279,8 +311,11 @@ GPtrArray *calor_tree_columns(CalorTree *tree)
 
 const CalorColumn *calor_tree_sort_column(CalorTree *tree)
 {
-  const CalorColumn *const *column = (const CalorColumn *const *)tree->columns->pdata;
-  while ((*column)->kind != CALOR_COLUMN_VALUE)
-    column++;
-  return *column;
+  for (guint i = 0; i < tree->columns->len; i++) {
+    const CalorColumn *column = tree->columns->pdata[i];
+    if (column->kind == CALOR_COLUMN_VALUE && column->metric == tree->metric)
+      return column;
+  }
+  /* Its groupings have no metric in common, and so it has no rows. */
+  return tree->columns->pdata[0];
 }

@@ -90,7 +90,9 @@ CalorCell calor_row_cell(const CalorRow *row, const CalorColumn *column)
     return (CalorCell){ NULL, number_of(row, column) };
   CalorChange change = calor_row_change(row, column->metric, column->scope);
   gboolean is_verdict = column->kind == CALOR_COLUMN_VERDICT;
-  return (CalorCell){ is_verdict ? calor_verdict_name(change.verdict) : change.confidence, NAN };
+  if (change.confidence == NULL)
+ return (CalorCell){ NULL, NAN };
+ return (CalorCell){ is_verdict ? calor_verdict_name(change.verdict) : change.confidence, NAN };
 }
 
 char *calor_row_format(const CalorRow *row, const CalorColumn *column)

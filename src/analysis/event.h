@@ -1,43 +1,89 @@
-/* One event that carries CPU time, as queries see it. */
+/* One event of a run, as queries see it. */
 #pragma once
 
 #include "profile-private.h"
 
 typedef struct {
+  CalorSeries series;
+  const CalorEventTable *table;
+  guint index;
   CalorTimeSpan span; /* never empty */
-  double cpu_ns;
-  guint32 thread, cpu, stack;
-  gboolean is_sample;
-} CalorCpuEvent;
+  double amount_ns;   /* of CPU, wait, blame or elapsed time, spread evenly over the span */
+  guint32 stack;
+  CalorContext context;
+} CalorRunEvent;
 
-/* All zeros but `run` is at the start. */
+#define CALOR_SERIES_BIT(series) (1U << CALOR_SERIES_##series)
+#define CALOR_CPU_SERIES (CALOR_SERIES_BIT(SAMPLED) | CALOR_SERIES_BIT(UNSAMPLED))
+
+/* Starts as `{ run, CALOR_CPU_SERIES }`. */
 typedef struct {
   const CalorRunData *run;
+  guint wanted; /* a bit for each series */
   guint series, index;
 } CalorEventIter;
 
-static inline gboolean calor_event_next(CalorEventIter *iter, CalorCpuEvent *event)
+static inline gint64 calor_event_value(const CalorRunEvent *event, guint column)
 {
-  const CalorEventTable *table = NULL;
-  for (;; iter->series++, iter->index = 0) {
-    if (iter->series == CALOR_N_SERIES)
-      return FALSE;
-    table = iter->run->series[iter->series];
-    if (table != NULL && iter->index < table->n_events)
-      break;
+  return g_array_index((GArray *)event->table->values->pdata[column], gint64, event->index);
+}
+
+static inline guint32 calor_event_region(const CalorRunData *run, const CalorRunEvent *event)
+{
+  switch (event->series) {
+  case CALOR_SERIES_UNSAMPLED:
+    return CALOR_REGION_UNKNOWN;
+  case CALOR_SERIES_WAIT:
+    return run->objects[calor_event_value(event, CALOR_WAIT_REGION)].region;
+  case CALOR_SERIES_BLAME:
+    return run->objects[calor_event_value(event, CALOR_BLAME_REGION)].region;
+  default:
+    return run->objects[event->context.object].region;
   }
-  guint i = iter->index++;
+}
+
+static inline void calor_event_read(const CalorRunData *run, CalorSeries series, guint i,
+                                    CalorRunEvent *event)
+{
+  const CalorEventTable *table = event->table = run->series[series];
+  event->series = series;
+  event->index = i;
   guint64 time_ns = g_array_index(table->start_ns, guint64, i);
-  guint64 cpu_ns = g_array_index((GArray *)table->values->pdata[0], gint64, i);
-  event->is_sample = iter->series == CALOR_SERIES_SAMPLED;
-  guint64 length_ns = event->is_sample ? cpu_ns : g_array_index(table->duration_ns, guint64, i);
-  guint64 end_ns = event->is_sample ? time_ns : time_ns + length_ns;
+  guint64 amount_ns = calor_event_value(event, 0);
+  gboolean is_sample = series == CALOR_SERIES_SAMPLED;
+  guint64 length_ns = is_sample ? amount_ns : g_array_index(table->duration_ns, guint64, i);
+  guint64 end_ns = is_sample ? time_ns : time_ns + length_ns;
   /* What was charged after the clock was stopped belongs to the run's last moment. */
-  end_ns = MAX(1, MIN(end_ns, iter->run->run->elapsed_ns));
+  end_ns = MAX(1, MIN(end_ns, run->run->elapsed_ns));
   event->span = (CalorTimeSpan){ end_ns - CLAMP(length_ns, 1, end_ns), end_ns };
-  event->cpu_ns = (double)cpu_ns;
-  event->thread = g_array_index(table->thread, guint32, i);
-  event->cpu = g_array_index(table->cpu, guint32, i);
+  event->amount_ns = (double)amount_ns;
   event->stack = g_array_index(table->stack, guint32, i);
-  return TRUE;
+  event->context.thread = g_array_index(table->thread, guint32, i);
+  event->context.cpu = g_array_index(table->cpu, guint32, i);
+  event->context.object = table->kind.has_object ? g_array_index(table->object, guint32, i) : 0;
+  event->context.region = calor_event_region(run, event);
+}
+
+static inline gboolean calor_event_next(CalorEventIter *iter, CalorRunEvent *event)
+{
+  for (; iter->series < CALOR_N_SERIES; iter->series++, iter->index = 0) {
+    const CalorEventTable *table = iter->run->series[iter->series];
+    if (iter->wanted & 1U << iter->series && table != NULL && iter->index < table->n_events) {
+      calor_event_read(iter->run, iter->series, iter->index++, event);
+      return TRUE;
+    }
+  }
+  return FALSE;
+}
+
+/* The type of what it waited for, or of the barrier that ended it. */
+static inline CalorObjectType calor_event_type(const CalorRunData *run, const CalorRunEvent *event)
+{
+  return run->objects[event->context.object].type;
+}
+
+/* Its amount for each unit of time: the CPUs or the threads that it stands for. */
+static inline double calor_event_rate(const CalorRunEvent *event)
+{
+  return event->amount_ns / (double)(event->span.end_ns - event->span.start_ns);
 }

@@ -29,6 +29,9 @@ typedef struct {
   GArray *charged;    /* CalorGroup: functions and modules whose time goes to their callers */
   CalorCallStackMode call_stack_mode;
   gboolean show_inlines;
+  /* What rows are ordered, shared out and judged by, and what makes a line the hottest. A tree that
+   * lacks it takes its own first. */
+  CalorMetric metric;
 } CalorFilter;
 
 /* Counts everything, in the default modes. */

@@ -6,6 +6,7 @@
 #include <math.h>
 
 #define UNKNOWN "[Unknown]"
+#define NO_REGIONS "no OpenMP region was traced; use -collect hpc-performance on an OpenMP program"
 
 static const CalorGroupingInfo groupings[CALOR_N_GROUPINGS] = {
   [CALOR_BY_FUNCTION] = { "function",
@@ -65,8 +66,14 @@ static const CalorGroupingInfo groupings[CALOR_N_GROUPINGS] = {
                            FALSE,
                            { CALOR_ATTRIBUTE_TID },
                            { CALOR_ATTRIBUTE_THREAD } },
-  [CALOR_BY_CORE] = { "cpuid", "core", N_("Logical Core"), FALSE, { CALOR_ATTRIBUTE_CORE } },
-  [CALOR_BY_PACKAGE] = { "package", NULL, N_("Package"), FALSE, { CALOR_ATTRIBUTE_PACKAGE } },
+  [CALOR_BY_CORE] = { "cpuid", "core", N_("Logical Core"), FALSE, { CALOR_ATTRIBUTE_CORE }, .only = CALOR_METRICS_SAMPLED },
+  [CALOR_BY_PACKAGE] = { "package", NULL, N_("Package"), FALSE, { CALOR_ATTRIBUTE_PACKAGE }, .only = CALOR_METRICS_SAMPLED },
+  [CALOR_BY_SYNC_OBJECT] = { "sync-object", NULL, N_("Sync Object"), FALSE, { CALOR_ATTRIBUTE_SYNC_OBJECT },
+     .needs = CALOR_METRICS_WAITS, .only = CALOR_METRICS_WAITS, .lack = "no waits were traced; use -collect threading" },
+  [CALOR_BY_REGION] = { "region", NULL, N_("OpenMP Region"), FALSE, { CALOR_ATTRIBUTE_REGION },
+     .needs = CALOR_METRICS_REGIONS, .lack = NO_REGIONS },
+  [CALOR_BY_BARRIER] = { "barrier", NULL, N_("OpenMP Barrier"), FALSE, { CALOR_ATTRIBUTE_BARRIER }, { CALOR_ATTRIBUTE_REGION },
+     .needs = CALOR_METRICS_REGIONS, .only = CALOR_METRICS_REGIONS, .lack = NO_REGIONS },
 };
 
 static const CalorAttributeInfo attributes[CALOR_N_ATTRIBUTES] = {
@@ -86,6 +93,9 @@ static const CalorAttributeInfo attributes[CALOR_N_ATTRIBUTES] = {
   [CALOR_ATTRIBUTE_TID] = { N_("TID"), CALOR_UNIT_ID },
   [CALOR_ATTRIBUTE_CORE] = { N_("Logical Core"), CALOR_UNIT_ID },
   [CALOR_ATTRIBUTE_PACKAGE] = { N_("Package"), CALOR_UNIT_ID },
+  [CALOR_ATTRIBUTE_SYNC_OBJECT] = { N_("Sync Object") },
+  [CALOR_ATTRIBUTE_REGION] = { N_("OpenMP Region") },
+  [CALOR_ATTRIBUTE_BARRIER] = { N_("OpenMP Barrier") },
 };
 
 const CalorGroupingInfo *calor_grouping_info(CalorGrouping grouping)
@@ -96,6 +106,11 @@ const CalorGroupingInfo *calor_grouping_info(CalorGrouping grouping)
 const CalorAttributeInfo *calor_attribute_info(CalorAttribute attribute)
 {
   return &attributes[attribute];
+}
+
+gboolean calor_profile_has_grouping(const CalorProfile *profile, CalorGrouping grouping)
+{
+  return (groupings[grouping].needs & ~profile->families) == 0;
 }
 
 guint32 calor_site_group(const CalorProfile *profile, guint32 site, CalorGrouping grouping)
@@ -115,15 +130,24 @@ guint32 calor_site_group(const CalorProfile *profile, guint32 site, CalorGroupin
   }
 }
 
-guint32 calor_context_group(const CalorProfile *profile, const CalorRunData *run, guint32 thread,
-                            guint32 cpu, CalorGrouping grouping)
+guint32 calor_context_group(const CalorProfile *profile, const CalorRunData *run,
+                            const CalorContext *context, CalorGrouping grouping)
 {
   const CalorSide *side = &profile->sides[run->result];
-  if (grouping == CALOR_BY_CORE)
-    return calor_intern_lookup(&profile->cores, cpu, 0);
-  if (grouping == CALOR_BY_PACKAGE)
-    return side->package_of_cpu[calor_intern_lookup(&side->cpus, cpu, 0)];
-  return run->actors[thread][grouping - CALOR_FIRST_ACTOR];
+  switch (grouping) {
+  case CALOR_BY_CORE:
+    return calor_intern_lookup(&profile->cores, context->cpu, 0);
+  case CALOR_BY_PACKAGE:
+    return side->package_of_cpu[calor_intern_lookup(&side->cpus, context->cpu, 0)];
+  case CALOR_BY_SYNC_OBJECT:
+    return run->objects[context->object].sync_object;
+  case CALOR_BY_REGION:
+    return context->region;
+  case CALOR_BY_BARRIER:
+    return run->objects[context->object].barrier;
+  default:
+    return run->actors[context->thread][grouping - CALOR_FIRST_ACTOR];
+  }
 }
 
 guint32 calor_group_count(const CalorProfile *profile, CalorGrouping grouping)
@@ -145,6 +169,10 @@ guint32 calor_group_count(const CalorProfile *profile, CalorGrouping grouping)
     return profile->cores.n_keys;
   case CALOR_BY_PACKAGE:
     return profile->packages.n_keys;
+  case CALOR_BY_SYNC_OBJECT:
+  case CALOR_BY_REGION:
+  case CALOR_BY_BARRIER:
+    return profile->objects[grouping - CALOR_FIRST_OBJECT]->len - 1;
   default:
     return profile->actors[grouping - CALOR_FIRST_ACTOR]->len - 1;
   }
@@ -211,6 +239,10 @@ CalorCell calor_group_attribute(const CalorProfile *profile, CalorGroup group, g
     guint64 number = processor_number(profile, group);
     return number_cell(number != CALOR_NO_CPU, number);
   }
+  if (group.grouping == CALOR_BY_BARRIER && attribute == CALOR_ATTRIBUTE_REGION)
+    group = (CalorGroup){ CALOR_BY_REGION, calor_object_group(profile, group)->region };
+  if (calor_is_object_grouping(group.grouping))
+    return text_cell(calor_object_group(profile, group)->label);
   const CalorActor *actor = actor_of(profile, group);
   if (attribute == CALOR_ATTRIBUTE_PROCESS)
     return text_cell(actor->process_name);
@@ -254,6 +286,10 @@ char *calor_group_label(const CalorProfile *profile, CalorGroup group)
       return g_strdup(UNKNOWN);
     return g_strdup_printf("%s_%lu", group.grouping == CALOR_BY_CORE ? "cpu" : "package",
                            processor_number(profile, group));
+  case CALOR_BY_SYNC_OBJECT:
+  case CALOR_BY_REGION:
+  case CALOR_BY_BARRIER:
+    return g_strdup(calor_object_group(profile, group)->label);
   default:
     return g_strdup(actor_of(profile, group)->label);
   }
@@ -299,8 +335,9 @@ static gboolean answers_to(const CalorProfile *profile, CalorGroup group, const 
   g_autofree char *label = calor_group_label(profile, group);
   if (g_str_equal(label, text))
     return TRUE;
-  if (group.grouping != CALOR_BY_SOURCE_LINE)
-    return !groupings[group.grouping].is_code && is_number(text, processor_number(profile, group));
+  if (calor_is_object_grouping(group.grouping))
+    return g_strcmp0(calor_object_group(profile, group)->name, text) == 0;
+  if (group.grouping != CALOR_BY_SOURCE_LINE) return !groupings[group.grouping].is_code && is_number(text, processor_number(profile, group));
   g_autofree char *full_label = line_label(profile, group.id, TRUE);
   return g_str_equal(full_label, text)
          || is_number(text, calor_line_latest_number(profile, group.id));

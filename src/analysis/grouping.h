@@ -19,6 +19,9 @@ typedef enum {
   CALOR_BY_THREAD_ID,
   CALOR_BY_CORE,
   CALOR_BY_PACKAGE,
+  CALOR_BY_SYNC_OBJECT,
+  CALOR_BY_REGION,
+  CALOR_BY_BARRIER,
   CALOR_N_GROUPINGS,
 } CalorGrouping;
 
@@ -39,6 +42,9 @@ typedef enum {
   CALOR_ATTRIBUTE_TID,
   CALOR_ATTRIBUTE_CORE,
   CALOR_ATTRIBUTE_PACKAGE,
+  CALOR_ATTRIBUTE_SYNC_OBJECT,
+  CALOR_ATTRIBUTE_REGION,
+  CALOR_ATTRIBUTE_BARRIER,
   CALOR_N_ATTRIBUTES,
 } CalorAttribute;
 
@@ -49,6 +55,9 @@ typedef struct {
   gboolean is_code; /* it divides stacks, and not threads or processors */
   /* Both end with CALOR_ATTRIBUTE_NONE. */
   CalorAttribute keys[3], details[5];
+  CalorMetricFamily needs; /* without which it has no groups */
+  CalorMetricFamily only;  /* the metrics that it can divide; 0 for all */
+  const char *lack;        /* what it needs, and how to get that */
 } CalorGroupingInfo;
 
 typedef struct {
@@ -58,6 +67,7 @@ typedef struct {
 
 const CalorGroupingInfo *calor_grouping_info(CalorGrouping grouping);
 const CalorAttributeInfo *calor_attribute_info(CalorAttribute attribute);
+gboolean calor_profile_has_grouping(const CalorProfile *profile, CalorGrouping grouping);
 
 /* One function, module, thread... Under the first four groupings its id is the profile's id of that
  * function, module, file or line. An id of 0 is no group. */

@@ -68,7 +68,7 @@ static void find_hottest_line(CalorListing *listing, CalorTree *tree)
     const CalorRow *row = rows->pdata[i];
     guint32 number = calor_profile_line_number(tree->profile, row->group.id, listing->result);
     for (CalorScope scope = CALOR_SCOPE_SELF; scope <= CALOR_SCOPE_TOTAL; scope++) {
-      double time_s = calor_row_value(row, listing->result, CALOR_METRIC_CPU_TIME, scope);
+      double time_s = calor_row_value(row, listing->result, tree->metric, scope);
       hottest[scope] = time_s > most_s[scope] ? number : hottest[scope];
       most_s[scope] = MAX(most_s[scope], time_s);
       if (time_s > 0 && listing->function != 0)

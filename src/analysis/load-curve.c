@@ -2,39 +2,66 @@
 
 #define MAX_BINS 20000
 
-CalorLoadCurve *calor_load_curve_new(const CalorRunData *run, const CalorSieve *sieve)
+CalorLoadCurve *calor_load_curve_empty(const CalorRunData *run)
 {
   /* Finer than two samples, the curve would show their jitter as gaps and overlaps. */
   guint64 bin_ns = MAX((guint64)(2e9 * run->sample_s), run->run->elapsed_ns / MAX_BINS) + 1;
   guint n_bins = (guint)(MAX(run->run->elapsed_ns, 1) / bin_ns) + 1;
-  CalorLoadCurve *curve = g_malloc0(sizeof *curve + n_bins * sizeof(double));
+  CalorLoadCurve *curve = g_malloc0(sizeof *curve + (n_bins + 1) * sizeof(double));
   *curve = (CalorLoadCurve){ bin_ns, n_bins };
-
-  /* An event raises the load from its start on and lowers it from its end on. `steps` has those
-   * changes for whole bins, and the curve starts with the parts of bins. */
-  g_autofree double *steps = g_new0(double, n_bins + 1);
-  CalorCpuEvent event;
-  for (CalorEventIter iter = { run }; calor_event_next(&iter, &event);) {
-    if (run->stacks[event.stack].activity != CALOR_ACTIVITY_EFFECTIVE
-        || (sieve != NULL && !calor_sieve_passes(sieve, run, &event)))
-      continue;
-    double rate = event.cpu_ns / (double)(event.span.end_ns - event.span.start_ns);
-    const guint64 edges_ns[] = { event.span.start_ns, event.span.end_ns };
-    for (guint i = 0; i < 2; i++, rate = -rate) {
-      guint64 bin = edges_ns[i] / bin_ns;
-      curve->n_cpus[bin] += rate * (double)(bin_ns - edges_ns[i] % bin_ns) / (double)bin_ns;
-      steps[bin + 1] += rate;
-    }
-  }
-  double level = 0;
-  for (guint bin = 0; bin < n_bins; bin++) {
-    level += steps[bin];
-    curve->n_cpus[bin] += level;
-  }
-  /* The run covers only a part of the last bin. */
-  if (run->run->elapsed_ns % bin_ns > 0)
-    curve->n_cpus[n_bins - 1] *= (double)bin_ns / (double)(run->run->elapsed_ns % bin_ns);
   return curve;
+}
+
+/* Until the curve is finished, each bin holds its rise over the one before. An event raises the
+ * load from its start on and lowers it from its end on, in part within the bin of each. */
+void calor_load_curve_add(CalorLoadCurve *curve, const CalorRunEvent *event)
+{
+  double rate = calor_event_rate(event);
+  const guint64 edges_ns[] = { event->span.start_ns, event->span.end_ns };
+  for (guint i = 0; i < 2; i++, rate = -rate) {
+    guint64 bin = edges_ns[i] / curve->bin_ns;
+    double later = (double)(edges_ns[i] % curve->bin_ns) / (double)curve->bin_ns;
+    curve->n_cpus[bin] += rate * (1 - later);
+    curve->n_cpus[bin + 1] += rate * later;
+  }
+}
+
+void calor_load_curve_finish(CalorLoadCurve *curve, const CalorRunData *run)
+{
+  for (guint bin = 1; bin < curve->n_bins; bin++)
+    curve->n_cpus[bin] += curve->n_cpus[bin - 1];
+  /* The run covers only a part of the last bin. */
+  guint64 rest_ns = run->run->elapsed_ns % curve->bin_ns;
+  if (rest_ns > 0)
+    curve->n_cpus[curve->n_bins - 1] *= (double)curve->bin_ns / (double)rest_ns;
+}
+
+static gboolean counts(const CalorRunData *run, const CalorRunEvent *event, CalorLoad load)
+{
+  if (event->series == CALOR_SERIES_WAIT)
+    return calor_event_type(run, event) == CALOR_OBJECT_PREEMPTION;
+  return load == CALOR_LOAD_RUNNABLE
+         || run->stacks[event->stack].activity == CALOR_ACTIVITY_EFFECTIVE;
+}
+
+CalorLoadCurve *calor_load_curve_new(const CalorRunData *run, const CalorSieve *sieve,
+                                     CalorLoad load)
+{
+  CalorLoadCurve *curve = calor_load_curve_empty(run);
+  guint wanted = CALOR_CPU_SERIES | (load == CALOR_LOAD_RUNNABLE ? CALOR_SERIES_BIT(WAIT) : 0);
+  CalorRunEvent event;
+  for (CalorEventIter iter = { run, wanted }; calor_event_next(&iter, &event);) {
+    if (counts(run, &event, load) && (sieve == NULL || calor_sieve_passes(sieve, run, &event)))
+      calor_load_curve_add(curve, &event);
+  }
+  calor_load_curve_finish(curve, run);
+  return curve;
+}
+
+CalorTimeSpan calor_load_curve_span(const CalorLoadCurve *curve, const CalorRunData *run, guint bin)
+{
+  return (CalorTimeSpan){ MIN(bin * curve->bin_ns, run->run->elapsed_ns),
+                          MIN((bin + 1) * curve->bin_ns, run->run->elapsed_ns) };
 }
 
 double calor_load_curve_at(const CalorLoadCurve *curve, CalorTimeSpan span)

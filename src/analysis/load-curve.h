@@ -1,16 +1,30 @@
-/* How many CPUs did effective work over the time of a run. */
+/* How many CPUs or threads were at something over the time of a run. */
 #pragma once
 
 #include "sieve.h"
 
-/* One allocation; free it with g_free(). */
+/* One allocation; free it with g_free(). All curves of a run have the same bins. */
 typedef struct CalorLoadCurve {
   guint64 bin_ns;
   guint n_bins;
   double n_cpus[];
 } CalorLoadCurve;
 
+/* To make one: add events to an empty one, and then finish it. */
+CalorLoadCurve *calor_load_curve_empty(const CalorRunData *run);
+void calor_load_curve_add(CalorLoadCurve *curve, const CalorRunEvent *event);
+void calor_load_curve_finish(CalorLoadCurve *curve, const CalorRunData *run);
+
+typedef enum {
+  CALOR_LOAD_EFFECTIVE, /* CPUs that did effective work */
+  CALOR_LOAD_RUNNABLE,  /* threads that ran or were preempted */
+} CalorLoad;
+
 /* Counts what meets the sieve's conditions, or everything when it is NULL. */
-CalorLoadCurve *calor_load_curve_new(const CalorRunData *run, const CalorSieve *sieve);
+CalorLoadCurve *calor_load_curve_new(const CalorRunData *run, const CalorSieve *sieve,
+                                     CalorLoad load);
 /* At the middle of a span. */
 double calor_load_curve_at(const CalorLoadCurve *curve, CalorTimeSpan span);
+/* The part of the run that a bin covers. */
+CalorTimeSpan calor_load_curve_span(const CalorLoadCurve *curve, const CalorRunData *run,
+                                    guint bin);

@@ -18,21 +18,86 @@ typedef enum {
   CALOR_METRIC_EFFECTIVE_TIME,
   CALOR_METRIC_SPIN_TIME,
   CALOR_METRIC_OVERHEAD_TIME,
+  CALOR_METRIC_REGION_TIME,
+  CALOR_METRIC_REGION_COUNT,
+  CALOR_METRIC_BARRIER_COUNT,
+  CALOR_METRIC_POTENTIAL_GAIN,
+  CALOR_METRIC_IMBALANCE,
+  CALOR_METRIC_LOCK_CONTENTION,
+  CALOR_METRIC_SCHEDULING,
+  CALOR_METRIC_FORKING,
+  CALOR_METRIC_SINGLE_TIME,
+  CALOR_METRIC_TEAM_TIME,
+  CALOR_METRIC_TEAM_SIZE,
+  CALOR_METRIC_WAIT_TIME,
+  CALOR_METRIC_WAIT_IDLE, /* and the next four, in the order of CalorUtilization */
+  CALOR_METRIC_WAIT_POOR,
+  CALOR_METRIC_WAIT_OK,
+  CALOR_METRIC_WAIT_IDEAL,
+  CALOR_METRIC_WAIT_OVER,
+  CALOR_METRIC_WAIT_COUNT,
+  CALOR_METRIC_BLAME_TIME,
+  CALOR_METRIC_SERIAL_CPU_TIME,
+  CALOR_METRIC_VECTORIZATION,
+  CALOR_METRIC_VECTOR_WIDTH,
+  CALOR_METRIC_SCALAR_TIME,
+  CALOR_METRIC_PACKED_TIME,
+  CALOR_METRIC_PACKED_128,
+  CALOR_METRIC_PACKED_256,
+  CALOR_METRIC_PACKED_512,
   CALOR_METRIC_SAMPLES,
-  CALOR_METRIC_ELAPSED_SHARE, /* only in a profile that has a scaling study */
+  CALOR_METRIC_ELAPSED_SHARE,
   CALOR_N_METRICS,
 } CalorMetric;
+
+/* Metrics come in families: a result, or a tree, has all of one or none. Each is a bit. */
+typedef enum {
+  CALOR_METRICS_CPU = 1 << 0,
+  CALOR_METRICS_WAITS = 1 << 1,
+  CALOR_METRICS_SERIAL = 1 << 2,
+  CALOR_METRICS_REGIONS = 1 << 3, /* only in rows of regions and barriers */
+  CALOR_METRICS_ARITHMETIC = 1 << 4,
+  CALOR_METRICS_SCALING = 1 << 5,
+} CalorMetricFamily;
+
+#define CALOR_METRICS_SAMPLED                                                                     \
+  (CALOR_METRICS_CPU | CALOR_METRICS_SERIAL | CALOR_METRICS_ARITHMETIC | CALOR_METRICS_SCALING)
+
+typedef enum {
+  CALOR_RANK_HIDDEN,  /* it only serves to derive another */
+  CALOR_RANK_EXTRA,   /* a table has it when asked */
+  CALOR_RANK_USUAL,   /* a report has it */
+  CALOR_RANK_PRIMARY, /* so do a window and a narrow terminal */
+} CalorMetricRank;
 
 typedef struct {
   const char *column; /* "CPU Time:Spin Time" */
   const char *title;  /* "Spin Time" */
   const char *help;
   CalorUnit unit;
-  gboolean is_part;   /* of the metric before it that is no part */
-  gboolean is_column; /* of a table, unless asked for */
+  CalorMetricFamily family;
+  CalorMetricRank rank;
+  gboolean is_part; /* of the metric before it that is no part */
+  gboolean can_lead; /* it makes sense as a filter's metric */
+  /* For one that is no sum. `sums` is by metric; it returns NAN where it has no meaning. */
+  double (*derive)(const double *sums);
 } CalorMetricInfo;
 
 const CalorMetricInfo *calor_metric_info(CalorMetric metric);
+
+/* How well the CPUs that a program may use were used at some moment. */
+typedef enum {
+  CALOR_UTILIZATION_IDLE,
+  CALOR_UTILIZATION_POOR,
+  CALOR_UTILIZATION_OK,
+  CALOR_UTILIZATION_IDEAL,
+  CALOR_UTILIZATION_OVER, /* more threads were ready to run */
+  CALOR_N_UTILIZATIONS,
+} CalorUtilization;
+
+CalorUtilization calor_utilization_of(guint n_busy, guint n_cpus);
+/* "Idle", "Poor", "Ok", "Ideal" or "Over". Marked for translation. */
+const char *calor_utilization_name(CalorUtilization utilization);
 
 /* For people, with a decimal point in every locale: "0.560s", "74.9%", "1.93x". NAN is "n/a". */
 char *calor_value_format(double value, CalorUnit unit);

@@ -33,10 +33,10 @@ static double *function_times(const CalorProfile *profile)
   double *times_s = g_new0(double, (gsize)profile->functions->len *width);
   for (guint i = 0; i < width; i++) {
     const CalorRunData *run = &g_array_index(profile->runs, CalorRunData, i);
-    CalorCpuEvent event;
-    for (CalorEventIter iter = { run }; calor_event_next(&iter, &event) && event.is_sample;) {
+    CalorRunEvent event;
+    for (CalorEventIter iter = { run, CALOR_SERIES_BIT(SAMPLED) }; calor_event_next(&iter, &event);) {
       guint32 site = calor_address(profile, run->stacks[event.stack].address)->first_site;
-      times_s[(gsize)calor_site(profile, site)->function * width + i] += event.cpu_ns / 1e9;
+      times_s[(gsize)calor_site(profile, site)->function * width + i] += event.amount_ns / 1e9;
     }
   }
   return times_s;

@@ -6,6 +6,7 @@
 #include "matcher.h"
 #include "stream-reader.h"
 #include "symbol-table.h"
+#include "thread-events.h"
 
 typedef enum {
   CALOR_ACTIVITY_EFFECTIVE,
@@ -92,12 +93,43 @@ typedef struct {
   guint8 activity; /* CalorActivity */
 } CalorStackInfo;
 
-/* The kinds of event that carry CPU time. */
+/* The objects of all runs that are one sync object, region or barrier. */
+typedef struct {
+  const char *label;
+  const char *name; /* of its variable, or else of the function that has its site; or NULL */
+  CalorObjectType type;
+  guint32 site;   /* of its directive or its creation; 0 for a variable, or when it is unknown */
+  guint32 region; /* of a barrier */
+} CalorObjectGroup;
+
 enum {
+  CALOR_FIRST_OBJECT = CALOR_BY_SYNC_OBJECT,
+  CALOR_N_OBJECT_KINDS = CALOR_BY_BARRIER - CALOR_BY_SYNC_OBJECT + 1,
+};
+
+/* The first ids of CALOR_BY_REGION, for time in no region. */
+enum {
+  CALOR_REGION_SERIAL = 1,
+  CALOR_REGION_IDLE,
+  CALOR_REGION_UNKNOWN,
+};
+
+/* One of a stream's objects, and the groups that hold it; 0 where it is in none. */
+typedef struct {
+  CalorObjectType type;
+  guint32 sync_object, region, barrier;
+} CalorRunObject;
+
+/* The kinds of event that queries sum. The first value of each is a time. */
+typedef enum {
   CALOR_SERIES_SAMPLED,
   CALOR_SERIES_UNSAMPLED,
+  CALOR_SERIES_WAIT,
+  CALOR_SERIES_BLAME,
+  CALOR_SERIES_SEGMENT,
+  CALOR_SERIES_SERIAL, /* what the segments leave of the run; it is not stored */
   CALOR_N_SERIES,
-};
+} CalorSeries;
 
 typedef struct {
   guint result;
@@ -107,8 +139,10 @@ typedef struct {
   CalorImage **images;                           /* by the stream's module */
   CalorStackInfo *stacks;                        /* by the stream's stack */
   guint32 (*actors)[CALOR_N_ACTOR_KINDS];        /* by the stream's thread */
-  double sample_s;                               /* what a sample stands for, on average */
+  CalorRunObject *objects; /* by the stream's object */
+  double sample_s; /* what a sample stands for, on average */
   struct CalorLoadCurve *load;                   /* in a scaling study only */
+  struct CalorUtilizationCurve *utilization; /* with waits only */
 } CalorRunData;
 
 typedef struct {
@@ -117,6 +151,8 @@ typedef struct {
   GPtrArray *images;
   CalorInternTable cpus;   /* the manifest's, by their number */
   guint32 *package_of_cpu; /* the profile's package id, by the id in `cpus` */
+  guint32 *core_of_cpu;    /* likewise its physical core, counting from 1 */
+  gboolean has_siblings;   /* some CPUs share a core */
   guint n_working_threads;
 } CalorSide;
 
@@ -131,6 +167,9 @@ struct CalorProfile {
   CalorInternTable lines;
   CalorInternTable cores, packages; /* by number; CALOR_NO_CPU when it is unknown */
   GArray *addresses, *sites;
+  GArray *objects[CALOR_N_OBJECT_KINDS]; /* CalorObjectGroup, by id */
+  guint8 *is_library; /* by function: system code, or code from a system header */
+  CalorMetricFamily families;
   struct CalorNoise *noise; /* with two results */
   gboolean is_scaling_study;
   guint narrowest_result, widest_result; /* with the fewest and the most working threads */
@@ -158,6 +197,7 @@ gboolean calor_load_result(CalorProfile *profile, guint result, GError **error);
 void calor_match_code(CalorProfile *profile, guint result);
 void calor_match_actors(CalorProfile *profile, CalorRunData *run);
 void calor_expand_frames(CalorProfile *profile);
+void calor_match_objects(CalorProfile *profile);
 void calor_check_comparability(CalorProfile *profile);
 void calor_prepare_scaling(CalorProfile *profile);
 
@@ -191,8 +231,32 @@ static inline const CalorModule *calor_function_module(const CalorProfile *profi
 
 /* The id of the group that holds a site, under a grouping of code. */
 guint32 calor_site_group(const CalorProfile *profile, guint32 site, CalorGrouping grouping);
-/* Likewise for the other groupings. */
-guint32 calor_context_group(const CalorProfile *profile, const CalorRunData *run, guint32 thread,
-                            guint32 cpu, CalorGrouping grouping);
+
+/* What an event has besides its stack. */
+typedef struct {
+  guint32 thread, object; /* the stream's */
+  guint32 cpu;
+  guint32 region; /* the profile's */
+} CalorContext;
+
+/* Likewise for the other groupings; 0 when it is in no group. */
+guint32 calor_context_group(const CalorProfile *profile, const CalorRunData *run,
+                            const CalorContext *context, CalorGrouping grouping);
+
+static inline gboolean calor_is_object_grouping(CalorGrouping grouping)
+{
+  return grouping >= CALOR_BY_SYNC_OBJECT && grouping <= CALOR_BY_BARRIER;
+}
+
+static inline const CalorObjectGroup *calor_object_group(const CalorProfile *profile,
+                                                         CalorGroup group)
+{
+  return &g_array_index(profile->objects[group.grouping - CALOR_FIRST_OBJECT], CalorObjectGroup,
+                        group.id);
+}
+
+/* The innermost that is no library code, or else the leaf; 0 for no stack. */
+guint32 calor_stack_user_site(const CalorProfile *profile, const CalorRunData *run, guint32 stack);
+
 /* Ids go up to this. */
 guint32 calor_group_count(const CalorProfile *profile, CalorGrouping grouping);

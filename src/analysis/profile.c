@@ -1,6 +1,8 @@
 #include "code-map.h"
 #include "noise.h"
 #include "profile-private.h"
+#include "serial-time.h"
+#include "utilization-curve.h"
 #include "view.h"
 
 #include <glib/gi18n-lib.h>
@@ -58,6 +60,8 @@ static CalorProfile *profile_new(guint n_results)
   profile->functions = entities_new();
   for (guint i = 0; i < CALOR_N_ACTOR_KINDS; i++)
     profile->actors[i] = entities_new();
+  for (guint i = 0; i < CALOR_N_OBJECT_KINDS; i++)
+    profile->objects[i] = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(CalorObjectGroup)), 1);
   profile->addresses = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(CalorAddress)), 1);
   profile->sites = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(CalorSite)), 1);
   profile->warnings = g_ptr_array_new_null_terminated(1, g_free, TRUE);
@@ -104,9 +108,13 @@ static void profile_clear(gpointer data)
   for (guint i = 0; i < profile->n_results; i++)
     side_clear(&profile->sides[i]);
   for (guint i = 0; i < profile->runs->len; i++) {
-    calor_stream_free(g_array_index(profile->runs, CalorRunData, i).stream);
-    g_free(g_array_index(profile->runs, CalorRunData, i).load);
+    CalorRunData *run = &g_array_index(profile->runs, CalorRunData, i);
+    calor_stream_free(run->stream);
+    g_free(run->load);
+    g_free(run->utilization);
   }
+  for (guint i = 0; i < CALOR_N_OBJECT_KINDS; i++)
+    g_array_unref(profile->objects[i]);
   entities_free(profile->modules);
   entities_free(profile->files);
   entities_free(profile->functions);
@@ -160,6 +168,15 @@ static void name_results(CalorProfile *profile, const char *const *result_dirs)
   }
 }
 
+static void prepare_traces(const CalorProfile *profile, CalorRunData *run)
+{
+  const CalorResult *result = &profile->sides[run->result].info;
+  if (result->families & CALOR_METRICS_REGIONS)
+    run->series[CALOR_SERIES_SERIAL] = calor_serial_time_new(run);
+  if (result->families & CALOR_METRICS_WAITS)
+    run->utilization = calor_utilization_curve_new(run, result->n_cpus);
+}
+
 CalorProfile *calor_profile_open(const char *const *result_dirs, GCancellable *cancellable,
                                  GError **error)
 {
@@ -180,7 +197,14 @@ CalorProfile *calor_profile_open(const char *const *result_dirs, GCancellable *c
   for (guint i = 0; i < profile->runs->len; i++)
     calor_match_actors(profile, &g_array_index(profile->runs, CalorRunData, i));
   calor_expand_frames(profile);
+  calor_match_objects(profile);
+  for (guint i = 0; i < profile->runs->len; i++)
+    prepare_traces(profile, &g_array_index(profile->runs, CalorRunData, i));
   calor_prepare_scaling(profile);
+  for (guint i = 0; i < n_results; i++) {
+    profile->sides[i].info.families |= profile->is_scaling_study ? CALOR_METRICS_SCALING : 0;
+    profile->families |= profile->sides[i].info.families;
+  }
   calor_check_comparability(profile);
   if (n_results == 2)
     profile->noise = calor_noise_measure(profile);
@@ -205,6 +229,11 @@ guint calor_profile_n_results(const CalorProfile *profile)
 const CalorResult *calor_profile_result(const CalorProfile *profile, guint result)
 {
   return &profile->sides[result].info;
+}
+
+gboolean calor_profile_has_metric(const CalorProfile *profile, CalorMetric metric)
+{
+  return (profile->families & calor_metric_info(metric)->family) != 0;
 }
 
 const char *const *calor_profile_warnings(const CalorProfile *profile)

@@ -2,7 +2,9 @@
  * thread may query it. Its ids start at 1, and mean the same thing in each of its results. */
 #pragma once
 
+#include "analysis-type.h"
 #include "manifest.h"
+#include "metric.h"
 #include "stream-types.h"
 
 enum {
@@ -15,6 +17,12 @@ typedef struct CalorProfile CalorProfile;
 typedef struct {
   guint64 start_ns, end_ns;
 } CalorTimeSpan;
+
+/* What they have in common; it does not start before its end when that is nothing. */
+static inline CalorTimeSpan calor_span_clip(CalorTimeSpan a, CalorTimeSpan b)
+{
+  return (CalorTimeSpan){ MAX(a.start_ns, b.start_ns), MIN(a.end_ns, b.end_ns) };
+}
 
 typedef struct {
   guint64 time_ns;
@@ -38,7 +46,10 @@ typedef struct {
   char *path;
   char *name; /* the end of its path that tells it from the profile's other results */
   CalorManifest *manifest;
-  guint n_cpus; /* that the target may use; 0 when unknown */
+  CalorAnalysisFeatures features;
+  CalorMetricFamily families; /* what was measured */
+  /* The logical and the physical ones that its affinity and its cgroup allow; 0 when unknown. */
+  guint n_cpus, n_cores;
   guint n_runs;
   CalorRun *runs;
   guint64 n_samples;    /* of all runs */
@@ -62,6 +73,8 @@ void calor_profile_unref(CalorProfile *profile);
 
 guint calor_profile_n_results(const CalorProfile *profile);
 const CalorResult *calor_profile_result(const CalorProfile *profile, guint result);
+/* Whether one of its results has it. */
+gboolean calor_profile_has_metric(const CalorProfile *profile, CalorMetric metric);
 /* Everything that bears on the figures, as sentences. Every report and view shows them. */
 const char *const *calor_profile_warnings(const CalorProfile *profile);
 

@@ -97,11 +97,11 @@ CalorQuality calor_quality_measure(const CalorSieve *sieve, guint result)
   g_autofree ModuleTimes *modules = g_new0(ModuleTimes, profile->modules->len);
   for (guint i = 0; i < profile->sides[result].info.n_runs; i++) {
     const CalorRunData *run = calor_run_data(profile, result, i);
-    CalorCpuEvent event;
-    for (CalorEventIter iter = { run }; calor_event_next(&iter, &event);) {
-      double cpu_s = calor_sieve_share(sieve, run, &event) * event.cpu_ns / 1e9;
+    CalorRunEvent event;
+    for (CalorEventIter iter = { run, CALOR_CPU_SERIES }; calor_event_next(&iter, &event);) {
+      double cpu_s = calor_sieve_share(sieve, run, &event) * event.amount_ns / 1e9;
       quality.cpu_s += cpu_s;
-      if (event.is_sample)
+      if (event.series == CALOR_SERIES_SAMPLED)
         add_sample(&quality, modules, sieve, run, event.stack, cpu_s);
       else if (g_str_equal(
                    calor_profile_function(profile, function_at(profile, run, event.stack))->name,

@@ -35,7 +35,7 @@ static void add_groups(CalorRowBuilder *builder, const CalorTree *tree, CalorPar
     const CalorRunData *run = &g_array_index(tree->profile->runs, CalorRunData, item->run);
     guint32 id = is_code
                      ? calor_node_group(tree, item->node, grouping)
-                     : calor_context_group(tree->profile, run, item->thread, item->cpu, grouping);
+                     : calor_context_group(tree->profile, run, &item->context, grouping);
     calor_row_builder_add(builder, id, 0, (CalorPart){ item->node, i, i + 1, i + 1 });
   }
 }
@@ -90,15 +90,14 @@ CalorTree *calor_query_bottom_up(CalorProfile *profile, const CalorFilter *filte
                                  const CalorGrouping *groupings, guint n_groupings,
                                  gboolean with_callers)
 {
-  CalorTree *tree = calor_tree_new(profile, filter, CALOR_TREE_BOTTOM_UP, groupings, n_groupings);
-  tree->with_callers = with_callers;
+  CalorTree *tree = calor_tree_new(profile, filter, CALOR_TREE_BOTTOM_UP, groupings, n_groupings, with_callers);
   calor_row_children(tree->root);
   return tree;
 }
 
 CalorTree *calor_query_top_down(CalorProfile *profile, const CalorFilter *filter)
 {
-  CalorTree *tree = calor_tree_new(profile, filter, CALOR_TREE_TOP_DOWN, NULL, 0);
+  CalorTree *tree = calor_tree_new(profile, filter, CALOR_TREE_TOP_DOWN, NULL, 0, FALSE);
   calor_row_children(tree->root);
   return tree;
 }
@@ -116,7 +115,7 @@ static CalorTree *set_first_level(CalorTree *tree, CalorRowBuilder *builder, Cal
 CalorTree *calor_query_some_totals(CalorProfile *profile, const CalorFilter *filter,
                                    CalorGrouping grouping, CalorSiteTest test, gconstpointer data)
 {
-  CalorTree *tree = calor_tree_new(profile, filter, CALOR_TREE_TOTALS, &grouping, 1);
+  CalorTree *tree = calor_tree_new(profile, filter, CALOR_TREE_TOTALS, &grouping, 1, FALSE);
   guint32 n_groups = calor_group_count(profile, grouping);
   g_autofree CalorPart *open = g_new0(CalorPart, n_groups + 1);
   CalorRowBuilder builder = { 0 };
@@ -152,8 +151,7 @@ CalorTree *calor_query_totals(CalorProfile *profile, const CalorFilter *filter,
 
 CalorTree *calor_query_callers(CalorProfile *profile, const CalorFilter *filter, guint32 function)
 {
-  CalorTree *tree = calor_tree_new(profile, filter, CALOR_TREE_CALLERS, NULL, 0);
-  tree->with_callers = TRUE;
+  CalorTree *tree = calor_tree_new(profile, filter, CALOR_TREE_CALLERS, NULL, 0, TRUE);
   const guint32 *first = tree->tally.first;
   g_autofree guint32 *innermost = g_new0(guint32, tree->view->n_nodes);
   CalorRowBuilder builder = { 0 };
@@ -169,7 +167,7 @@ CalorTree *calor_query_callers(CalorProfile *profile, const CalorFilter *filter,
 
 CalorTree *calor_query_callees(CalorProfile *profile, const CalorFilter *filter, guint32 function)
 {
-  CalorTree *tree = calor_tree_new(profile, filter, CALOR_TREE_CALLEES, NULL, 0);
+  CalorTree *tree = calor_tree_new(profile, filter, CALOR_TREE_CALLEES, NULL, 0, FALSE);
   CalorRowBuilder builder = { 0 };
   for (guint32 node = 1; node < tree->view->n_nodes;) {
     if (calor_node_group(tree, node, CALOR_BY_FUNCTION) != function) {

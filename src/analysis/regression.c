@@ -6,14 +6,7 @@
 
 const char **calor_regression_metrics(void)
 {
-  GPtrArray *labels = g_ptr_array_new();
-  g_ptr_array_add(labels, CALOR_LABEL_ELAPSED);
-  for (CalorMetric metric = 0; metric < CALOR_N_METRICS; metric++) {
-    if (calor_metric_info(metric)->is_column)
-      g_ptr_array_add(labels, (gpointer)calor_metric_info(metric)->title);
-  }
-  g_ptr_array_add(labels, NULL);
-  return (const char **)g_ptr_array_free(labels, FALSE);
+  return calor_summary_judged_labels();
 }
 
 /* A run that did not do all its work would pass any gate. */
@@ -70,7 +63,7 @@ gboolean calor_regression_check(CalorProfile *profile, const CalorFilter *filter
   const CalorSummaryItem *item = calor_summary_item(summary, metric);
   if (item == NULL || !item->has_change) {
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
-                "cannot judge a regression of %s; give two results and a time, such as CPU Time",
+                "cannot judge a regression of %s; give two results that both have it, or another metric, such as CPU Time",
                 metric);
     return FALSE;
   }

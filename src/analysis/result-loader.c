@@ -5,7 +5,7 @@
 
 static const CalorEventKind *const known_kinds[] = {
   &calor_event_sample, &calor_event_unsampled, &calor_event_lost,
-  &calor_event_pause,  &calor_event_mark,
+  &calor_event_pause, &calor_event_mark, &calor_event_wait, &calor_event_blame, &calor_event_segment,
 };
 
 static int compare_times(gconstpointer a, gconstpointer b)
@@ -196,10 +196,10 @@ static void number_builds(CalorProfile *profile)
 static void scan_events(CalorProfile *profile, CalorRunData *data)
 {
   double sampled_ns = 0;
-  CalorCpuEvent event;
-  for (CalorEventIter iter = { data }; calor_event_next(&iter, &event);) {
-    calor_intern(&profile->cores, event.cpu, 0);
-    sampled_ns += event.is_sample ? event.cpu_ns : 0;
+  CalorRunEvent event;
+  for (CalorEventIter iter = { data, CALOR_CPU_SERIES }; calor_event_next(&iter, &event);) {
+    calor_intern(&profile->cores, event.context.cpu, 0);
+    sampled_ns += event.series == CALOR_SERIES_SAMPLED ? event.amount_ns : 0;
   }
   double interval_ns = (double)profile->sides[data->result].info.manifest->interval_ns;
   data->sample_s =
@@ -211,12 +211,31 @@ static void read_topology(CalorProfile *profile, CalorSide *side)
   GArray *cpus = side->info.manifest->host.cpus;
   side->package_of_cpu = calor_profile_alloc(profile, cpus->len + 1, sizeof(guint32));
   side->package_of_cpu[0] = calor_intern(&profile->packages, CALOR_NO_CPU, 0);
+  side->core_of_cpu = calor_profile_alloc(profile, cpus->len + 1, sizeof(guint32));
+ g_auto(CalorInternTable) cores = { 0 };
+ g_auto(CalorInternTable) allowed_cores = { 0 };
   for (guint i = 0; i < cpus->len; i++) {
     const CalorCpu *cpu = &g_array_index(cpus, CalorCpu, i);
+    guint32 id = calor_intern(&side->cpus, cpu->id, 0);
     side->info.n_cpus += cpu->allowed != 0;
-    side->package_of_cpu[calor_intern(&side->cpus, cpu->id, 0)] =
-        calor_intern(&profile->packages, cpu->package, 0);
-  }
+    side->package_of_cpu[id] = calor_intern(&profile->packages, cpu->package, 0);
+    side->core_of_cpu[id] = MIN(calor_intern(&cores, cpu->package, cpu->core), side->cpus.n_keys);
+ if (cpu->allowed)
+ calor_intern(&allowed_cores, cpu->package, cpu->core);
+ }
+ side->has_siblings = cores.n_keys < cpus->len;
+  guint64 quota = side->info.manifest->host.quota_millicpus;
+  if (quota > 0)
+    side->info.n_cpus = (guint)MIN(side->info.n_cpus, (quota - 1) / 1000 + 1);
+  side->info.n_cores = MIN(allowed_cores.n_keys, side->info.n_cpus);
+}
+
+static void read_analysis(CalorResult *result)
+{
+  const CalorAnalysisType *analysis = calor_analysis_type_find(result->manifest->analysis);
+  result->features = analysis != NULL ? analysis->features : 0;
+  result->families =
+      CALOR_METRICS_CPU | (result->features & CALOR_SHOWS_HPC ? CALOR_METRICS_ARITHMETIC : 0);
 }
 
 static gboolean add_run(CalorProfile *profile, guint index, const char *path, GHashTable *images,
@@ -239,7 +258,11 @@ static gboolean add_run(CalorProfile *profile, guint index, const char *path, GH
     run,
     stream,
     { calor_stream_events(stream, &calor_event_sample),
-      calor_stream_events(stream, &calor_event_unsampled) },
+      calor_stream_events(stream, &calor_event_unsampled),
+      calor_stream_events(stream, &calor_event_wait),
+      calor_stream_events(stream, &calor_event_blame),
+      calor_stream_events(stream, &calor_event_segment) },
+    .objects = calor_profile_alloc(profile, stream->objects->len, sizeof(CalorRunObject)),
   };
   stream = NULL;
   warn_of_run(profile, &data, path);
@@ -247,6 +270,10 @@ static gboolean add_run(CalorProfile *profile, guint index, const char *path, GH
   scan_events(profile, &data);
   g_array_append_val(profile->runs, data);
   result->n_samples += run->n_samples;
+  if (data.series[CALOR_SERIES_WAIT] != NULL)
+    result->families |= CALOR_METRICS_WAITS;
+  if (data.series[CALOR_SERIES_SEGMENT] != NULL)
+    result->families |= CALOR_METRICS_REGIONS | CALOR_METRICS_SERIAL;
   if (result->target_failure == NULL)
     result->target_failure = describe_failure(run);
   return TRUE;
@@ -261,8 +288,8 @@ static gboolean is_whole(const CalorRun *run)
 static void warn_of_result(CalorProfile *profile, guint index)
 {
   const CalorResult *result = &profile->sides[index].info;
-  if (result->n_samples == 0)
-    calor_profile_warn(profile, index,
+  if (result->n_samples == 0 && !(result->families & CALOR_METRICS_WAITS))
+ calor_profile_warn(profile, index,
                        _("The result has no samples: the program used too little CPU time while "
                          "it was sampled. Give it more work, or shorten the sampling-interval."));
   guint64 n_lost = 0;
@@ -294,6 +321,7 @@ gboolean calor_load_result(CalorProfile *profile, guint result, GError **error)
   if (paths == NULL)
     return FALSE;
   read_topology(profile, side);
+  read_analysis(&side->info);
   side->info.runs = calor_profile_alloc(profile, paths->len, sizeof(CalorRun));
   g_autoptr(GHashTable) images = g_hash_table_new(g_str_hash, g_str_equal);
   for (guint i = 0; i < paths->len; i++) {

@@ -2,6 +2,8 @@
 #include "noise.h"
 #include "tree-private.h"
 
+#include <math.h>
+
 typedef struct {
   guint32 row;
   CalorPart part;
@@ -9,7 +11,7 @@ typedef struct {
 
 static CalorRow *row_new(CalorTree *tree, guint n_parts)
 {
-  gsize values_size = tree->profile->n_results * sizeof(((CalorRow *)NULL)->values[0]);
+  gsize values_size = sizeof(double) * tree->profile->n_results * 2 * tree->tally.n_slots;
   CalorRow *row = g_malloc0(sizeof *row + values_size + n_parts * sizeof(CalorPart));
   row->tree = tree;
   row->parts = (CalorPart *)((char *)row->values + values_size);
@@ -27,17 +29,45 @@ static void row_free(gpointer data)
   g_free(row);
 }
 
-/* Returns their CPU time. */
+static double *sums_of(const CalorRow *row, guint result, CalorScope scope)
+{
+  return (double *)&row->values[(2 * result + scope) * row->tree->tally.n_slots];
+}
+
+/* Returns their sum of the tree's metric. */
 static double add_items(CalorRow *row, CalorScope scope, guint32 begin, guint32 end)
 {
-  double cpu_s = 0;
+  const CalorTally *tally = &row->tree->tally;
+  double weight = 0;
   for (guint32 i = begin; i < end; i++) {
-    const CalorItem *item = &row->tree->tally.items[i];
-    for (guint metric = 0; metric < CALOR_N_METRICS; metric++)
-      row->values[item->result][scope][metric] += item->values[metric];
-    cpu_s += item->values[CALOR_METRIC_CPU_TIME];
+    const double *values = &tally->values[tally->items[i].first_value];
+    double *sums = sums_of(row, tally->items[i].result, scope);
+    for (guint slot = 1; slot < tally->n_slots; slot++)
+      sums[slot] += values[slot];
+    weight += values[tally->slots[row->tree->metric]];
   }
-  return cpu_s;
+  return weight;
+}
+
+static gboolean row_has_metric(const CalorRow *row, CalorMetric metric)
+{
+  CalorMetricFamily family = calor_metric_info(metric)->family;
+  return family & row->tree->families
+         && (family != CALOR_METRICS_REGIONS || row->depth <= row->tree->region_depth);
+}
+
+/* Below a region, the call that forked it may have nothing but the region's own figures. */
+static gboolean has_values(const CalorRow *row)
+{
+  const CalorTree *tree = row->tree;
+  for (CalorMetric metric = 0; metric < CALOR_N_METRICS; metric++) {
+    for (guint result = 0; result < tree->profile->n_results; result++) {
+      if (sums_of(row, result, CALOR_SCOPE_TOTAL)[tree->tally.slots[metric]] != 0
+          && row_has_metric(row, metric))
+        return TRUE;
+    }
+  }
+  return FALSE;
 }
 
 static gboolean has_many(const CalorRow *row, CalorGrouping grouping)
@@ -52,13 +82,13 @@ static gboolean has_many(const CalorRow *row, CalorGrouping grouping)
 
 static void sum_parts(CalorRow *row)
 {
-  double heaviest_s = -1;
+  double heaviest = -1;
   for (guint i = 0; i < row->n_parts; i++) {
     CalorPart part = row->parts[i];
     add_items(row, CALOR_SCOPE_SELF, part.begin, part.self_end);
-    double cpu_s = add_items(row, CALOR_SCOPE_TOTAL, part.begin, part.end);
-    if (cpu_s > heaviest_s) {
-      heaviest_s = cpu_s;
+    double weight = add_items(row, CALOR_SCOPE_TOTAL, part.begin, part.end);
+    if (weight > heaviest) {
+      heaviest = weight;
       row->node = part.node;
     }
   }
@@ -68,7 +98,7 @@ static void sum_parts(CalorRow *row)
     row->has_many_modules = has_many(row, CALOR_BY_MODULE);
   }
   for (guint result = 0; result < row->tree->profile->n_results; result++)
-    row->weight += calor_row_value(row, result, CALOR_METRIC_CPU_TIME, CALOR_SCOPE_TOTAL);
+    row->weight += fmax(calor_row_value(row, result, row->tree->metric, CALOR_SCOPE_TOTAL), 0);
 }
 
 void calor_row_builder_add(CalorRowBuilder *builder, guint32 id, guint32 variant, CalorPart part)
@@ -122,30 +152,64 @@ GPtrArray *calor_row_builder_finish(CalorRowBuilder *builder, CalorRow *parent,
     CalorRow *row = rows->pdata[entry->row];
     row->parts[row->n_parts++] = entry->part;
   }
-  for (guint i = 0; i < n_rows; i++)
+  guint n_kept = 0;
+  for (guint i = 0; i < n_rows; i++) {
     sum_parts(rows->pdata[i]);
+    if (has_values(rows->pdata[i]))
+      rows->pdata[n_kept++] = rows->pdata[i];
+  }
+  g_ptr_array_set_size(rows, (int)n_kept);
   g_ptr_array_sort(rows, compare_weights);
   calor_intern_table_clear(&builder->keys);
   return rows;
 }
 
+gboolean calor_tree_has_metric(const CalorTree *tree, CalorMetric metric)
+{
+  gboolean has_barriers = FALSE;
+  for (guint i = 0; i < tree->n_groupings; i++)
+    has_barriers |= tree->groupings[i] == CALOR_BY_BARRIER;
+  return calor_metric_info(metric)->family & tree->families
+         && metric != (has_barriers ? CALOR_METRIC_REGION_COUNT : CALOR_METRIC_BARRIER_COUNT);
+}
+
+static void choose_metrics(CalorTree *tree, CalorMetric wanted)
+{
+  tree->families = tree->profile->families;
+  for (guint i = 0; i < tree->n_groupings; i++) {
+    const CalorGroupingInfo *info = calor_grouping_info(tree->groupings[i]);
+    tree->families &= info->only != 0 ? info->only : tree->families;
+    tree->region_depth = info->needs == CALOR_METRICS_REGIONS ? i + 1 : tree->region_depth;
+  }
+  /* A flat table has only the rows of its last grouping. */
+  if (tree->region_depth == 0 || (!tree->with_callers && tree->region_depth < tree->n_groupings))
+    tree->families &= ~CALOR_METRICS_REGIONS;
+  tree->metric = calor_metric_info(wanted)->derive == NULL ? wanted : CALOR_METRIC_CPU_TIME;
+  for (CalorMetric metric = 0; metric < CALOR_N_METRICS; metric++) {
+    if (!calor_tree_has_metric(tree, tree->metric))
+      tree->metric = metric;
+  }
+  if (!calor_tree_has_metric(tree, tree->metric))
+    tree->metric = CALOR_METRIC_CPU_TIME;
+}
+
 CalorTree *calor_tree_new(CalorProfile *profile, const CalorFilter *filter, CalorTreeKind kind,
-                          const CalorGrouping *groupings, guint n_groupings)
+                          const CalorGrouping *groupings, guint n_groupings, gboolean with_callers)
 {
   CalorTree *tree = g_atomic_rc_box_new0(CalorTree);
   tree->profile = calor_profile_ref(profile);
   tree->kind = kind;
+  tree->with_callers = with_callers;
   guint used = 0;
   for (guint i = 0; i < n_groupings; i++) {
     if (!(used & 1U << groupings[i]))
       tree->groupings[tree->n_groupings++] = groupings[i];
     used |= 1U << groupings[i];
   }
+  choose_metrics(tree, filter->metric);
   g_autoptr(CalorSieve) sieve = calor_sieve_new(profile, filter);
   tree->view = g_atomic_rc_box_acquire(sieve->view);
-  guint of_threads = ((1U << CALOR_N_ACTOR_KINDS) - 1) << CALOR_FIRST_ACTOR;
-  guint of_cpus = 1U << CALOR_BY_CORE | 1U << CALOR_BY_PACKAGE;
-  tree->tally = calor_tally(sieve, (used & of_threads) != 0, (used & of_cpus) != 0);
+  tree->tally = calor_tally(sieve, tree->families, used);
   g_rec_mutex_init(&tree->lock);
   tree->rows = g_ptr_array_new_with_free_func(row_free);
 
@@ -194,6 +258,11 @@ CalorRow *calor_tree_root(CalorTree *tree)
   return tree->root;
 }
 
+CalorMetric calor_tree_metric(const CalorTree *tree)
+{
+  return tree->metric;
+}
+
 GPtrArray *calor_tree_table(CalorTree *tree)
 {
   g_rec_mutex_lock(&tree->lock);
@@ -240,5 +309,16 @@ gboolean calor_row_has_children(const CalorRow *row)
 
 double calor_row_value(const CalorRow *row, guint result, CalorMetric metric, CalorScope scope)
 {
-  return row->values[result][scope][metric] / row->tree->profile->sides[result].info.n_runs;
+  const CalorResult *owner = calor_profile_result(row->tree->profile, result);
+  const CalorMetricInfo *info = calor_metric_info(metric);
+  const guint8 *slots = row->tree->tally.slots;
+  const double *sums = sums_of(row, result, scope);
+  if (!(info->family & owner->families) || !row_has_metric(row, metric))
+    return NAN;
+  if (info->derive == NULL)
+    return sums[slots[metric]] / owner->n_runs;
+  double by_metric[CALOR_N_METRICS];
+  for (CalorMetric each = 0; each < CALOR_N_METRICS; each++)
+    by_metric[each] = sums[slots[each]];
+  return info->derive(by_metric);
 }

@@ -34,10 +34,10 @@ static const CalorThreadInfo *thread_info(const CalorRunData *run, guint32 threa
 static double *cpu_times(const CalorRunData *run, CalorTimeSpan span)
 {
   double *cpu_ns = g_new0(double, run->stream->threads->len);
-  CalorCpuEvent event;
-  for (CalorEventIter iter = { run }; calor_event_next(&iter, &event) && event.is_sample;) {
+  CalorRunEvent event;
+  for (CalorEventIter iter = { run, CALOR_SERIES_BIT(SAMPLED) }; calor_event_next(&iter, &event);) {
     if (event.span.end_ns > span.start_ns && event.span.end_ns <= span.end_ns)
-      cpu_ns[event.thread] += event.cpu_ns;
+      cpu_ns[event.context.thread] += event.amount_ns;
   }
   return cpu_ns;
 }
@@ -115,9 +115,9 @@ static guint count_working_threads(const CalorRunData *run)
 static void warn_of_waiting(CalorProfile *profile, const CalorRunData *run)
 {
   double cpu_ns = 0;
-  CalorCpuEvent event;
-  for (CalorEventIter iter = { run }; calor_event_next(&iter, &event);)
-    cpu_ns += event.cpu_ns;
+  CalorRunEvent event;
+  for (CalorEventIter iter = { run, CALOR_CPU_SERIES }; calor_event_next(&iter, &event);)
+    cpu_ns += event.amount_ns;
   if (cpu_ns < BUSY_SHARE * (double)(run->run->elapsed_ns - run->run->paused_ns))
     calor_profile_warn(profile, run->result,
                        _("It kept less than one CPU busy, so its speed-up shows waiting or the "
@@ -141,7 +141,7 @@ void calor_prepare_scaling(CalorProfile *profile)
                               < sides[profile->widest_result].n_working_threads;
   for (guint i = 0; profile->is_scaling_study && i < profile->runs->len; i++) {
     CalorRunData *run = &g_array_index(profile->runs, CalorRunData, i);
-    run->load = calor_load_curve_new(run, NULL);
+    run->load = calor_load_curve_new(run, NULL, CALOR_LOAD_EFFECTIVE);
     warn_of_waiting(profile, run);
   }
 }

@@ -121,15 +121,30 @@ void calor_sieve_free(CalorSieve *sieve)
   g_free(sieve);
 }
 
-gboolean calor_sieve_passes(const CalorSieve *sieve, const CalorRunData *run,
-                            const CalorCpuEvent *event)
+/* A traced call is charged as system code is, and the inline functions of system headers that lead
+ * to it count as system code: std::lock_guard says no more than pthread_mutex_lock. */
+guint32 calor_sieve_call(const CalorSieve *sieve, guint32 leaf)
 {
-  if (sieve->node_fails != NULL && sieve->node_fails[calor_sieve_leaf(sieve, run, event->stack)])
+  const CalorNode *nodes = sieve->view->nodes;
+  CalorCallStackMode mode = sieve->view->modes->call_stack_mode;
+  guint32 callee = leaf;
+  for (guint32 node = leaf; node != 0 && mode != CALOR_STACKS_ALL; node = nodes[node].parent) {
+    if (!sieve->profile->is_library[calor_site(sieve->profile, nodes[node].site)->function])
+      return mode == CALOR_STACKS_USER_ONLY ? node : callee;
+    callee = node;
+  }
+  return leaf;
+}
+
+gboolean calor_sieve_passes(const CalorSieve *sieve, const CalorRunData *run,
+                            const CalorRunEvent *event)
+{
+  if (sieve->node_fails != NULL && sieve->node_fails[calor_sieve_node(sieve, run, event)])
     return FALSE;
   for (CalorGrouping by = 0; sieve->has_context_conditions && by < CALOR_N_GROUPINGS; by++) {
     const guint8 *group_fails = sieve->group_fails[by];
     if (group_fails != NULL
-        && group_fails[calor_context_group(sieve->profile, run, event->thread, event->cpu, by)])
+        && group_fails[calor_context_group(sieve->profile, run, &event->context, by)])
       return FALSE;
   }
   return TRUE;
@@ -148,6 +163,17 @@ guint64 calor_sieve_overlap_ns(const CalorSieve *sieve, CalorTimeSpan span)
   return overlap_ns;
 }
 
+guint64 calor_sieve_unpaused_ns(const CalorSieve *sieve, const CalorRun *run, CalorTimeSpan span)
+{
+  guint64 time_ns = calor_sieve_overlap_ns(sieve, span);
+  for (guint i = 0; i < run->pauses->len; i++) {
+    CalorTimeSpan both = calor_span_clip(span, g_array_index(run->pauses, CalorTimeSpan, i));
+    if (both.start_ns < both.end_ns)
+      time_ns -= MIN(time_ns, calor_sieve_overlap_ns(sieve, both));
+  }
+  return time_ns;
+}
+
 double calor_sieve_elapsed_s(const CalorSieve *sieve, guint result)
 {
   const CalorResult *info = calor_profile_result(sieve->profile, result);
@@ -159,7 +185,7 @@ double calor_sieve_elapsed_s(const CalorSieve *sieve, guint result)
 }
 
 double calor_sieve_share(const CalorSieve *sieve, const CalorRunData *run,
-                         const CalorCpuEvent *event)
+                         const CalorRunEvent *event)
 {
   if (!calor_sieve_passes(sieve, run, event))
     return 0;

@@ -24,15 +24,27 @@ static inline guint32 calor_sieve_leaf(const CalorSieve *sieve, const CalorRunDa
   return ((const guint32 *)sieve->view->leaves->pdata[index])[stack];
 }
 
+guint32 calor_sieve_call(const CalorSieve *sieve, guint32 leaf);
+
+/* The node that an event is charged to. */
+static inline guint32 calor_sieve_node(const CalorSieve *sieve, const CalorRunData *run,
+                                       const CalorRunEvent *event)
+{
+  guint32 leaf = calor_sieve_leaf(sieve, run, event->stack);
+  return CALOR_CPU_SERIES & 1U << event->series ? leaf : calor_sieve_call(sieve, leaf);
+}
+
 /* Whether it meets the conditions, whenever it happened. */
 gboolean calor_sieve_passes(const CalorSieve *sieve, const CalorRunData *run,
-                            const CalorCpuEvent *event);
+                            const CalorRunEvent *event);
 /* How much of a span the filter's times let through. */
 guint64 calor_sieve_overlap_ns(const CalorSieve *sieve, CalorTimeSpan span);
+/* Likewise, less the run's pauses. */
+guint64 calor_sieve_unpaused_ns(const CalorSieve *sieve, const CalorRun *run, CalorTimeSpan span);
 /* The elapsed time that they let through, as the mean of a result's runs. */
 double calor_sieve_elapsed_s(const CalorSieve *sieve, guint result);
 /* The part of an event that counts, from 0 to 1. */
 double calor_sieve_share(const CalorSieve *sieve, const CalorRunData *run,
-                         const CalorCpuEvent *event);
+                         const CalorRunEvent *event);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CalorSieve, calor_sieve_free)

@@ -1,16 +1,36 @@
 /* The call stacks of a row, and where its code is. */
 #include "tree-private.h"
 
+static CalorPlace site_place(const CalorProfile *profile, guint32 id)
+{
+  const CalorSite *site = calor_site(profile, id);
+  return (CalorPlace){ site->function, site->line, site->is_inlined };
+}
+
 static CalorPlace node_place(const CalorTree *tree, guint32 node)
 {
-  const CalorSite *site = calor_site(tree->profile, tree->view->nodes[node].site);
-  return (CalorPlace){ site->function, site->line, site->is_inlined };
+  return site_place(tree->profile, tree->view->nodes[node].site);
+}
+
+static CalorPlace object_place(const CalorRow *row)
+{
+  const CalorTree *tree = row->tree;
+  if (row->group.grouping != CALOR_BY_SYNC_OBJECT)
+    return site_place(tree->profile, calor_object_group(tree->profile, row->group)->site);
+  guint32 node = row->node;
+  while (node != 0 && tree->profile->is_library[calor_node_group(tree, node, CALOR_BY_FUNCTION)])
+    node = tree->view->nodes[node].parent;
+  CalorPlace place = node_place(tree, node);
+  gboolean has_code = node != 0 && !calor_profile_function(tree->profile, place.function)->is_stand_in;
+  return has_code ? place : (CalorPlace){ 0 };
 }
 
 CalorPlace calor_row_place(const CalorRow *row)
 {
   const CalorTree *tree = row->tree;
   CalorGrouping grouping = row->group.grouping;
+  if (calor_is_object_grouping(grouping))
+    return object_place(row);
   if (row->group.id == 0 || !calor_grouping_info(grouping)->is_code || grouping == CALOR_BY_MODULE)
     return (CalorPlace){ 0 };
   CalorPlace place = node_place(tree, row->node);
@@ -72,7 +92,7 @@ guint32 calor_row_hottest_line(const CalorRow *row)
   for (guint i = 0; i < row->n_parts; i++) {
     CalorPart part = row->parts[i];
     guint32 index = calor_intern(&lines, node_place(row->tree, part.node).line, 0);
-    times_s[index] += row->tree->tally.items[part.begin].values[CALOR_METRIC_CPU_TIME];
+    times_s[index] += calor_item_value(&row->tree->tally, part.begin, row->tree->metric);
     hottest = times_s[index] > times_s[hottest] ? index : hottest;
   }
   return (guint32)lines.keys[hottest].first;

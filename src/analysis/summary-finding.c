@@ -74,6 +74,106 @@ static char *find_hotspot(const CalorSummaryContext *context)
   return g_strjoin(" ", lead, line, NULL);
 }
 
+static const CalorRow *top_row(const CalorSummary *summary, CalorGrouping grouping, CalorMetric metric)
+{
+  for (guint i = 0; i < summary->rankings->len; i++) {
+    const CalorRanking *ranking = &g_array_index(summary->rankings, CalorRanking, i);
+    if (ranking->grouping == grouping && ranking->metric == metric)
+      return ranking->rows->pdata[0];
+  }
+  return NULL;
+}
+
+/* The time of an item that is flagged, or else 0. */
+static double flagged_s(const CalorSummary *summary, const char *label)
+{
+  const CalorSummaryItem *item = calor_summary_item(summary, label);
+  return item != NULL && item->advice != NULL ? item->values[0] : 0;
+}
+
+static char *name_row(const CalorSummaryContext *context, const CalorRow *row)
+{
+  context->summary->finding_metric = row->tree->metric;
+  if (row->group.grouping == CALOR_BY_FUNCTION)
+    return name_of(context, row->group.id);
+  context->summary->finding_function = calor_row_place(row).function;
+  return calor_row_label(row);
+}
+
+static char *find_deadlock(const CalorSummaryContext *context)
+{
+  const GArray *waits = context->summary->open_waits;
+  const CalorOpenWait *wait = (const CalorOpenWait *)waits->data;
+  if (waits->len == 0 || !wait->is_deadlocked)
+    return NULL;
+  context->summary->finding_function = wait->place.function;
+  context->summary->finding_metric = CALOR_METRIC_WAIT_TIME;
+  return g_strdup_printf(_("The program was in a deadlock: %s waits in %s for %s, which %s cannot release."),
+                         wait->thread, wait->location, wait->object, wait->peer);
+}
+
+static char *find_openmp_loss(const CalorSummaryContext *context)
+{
+  const CalorSummary *summary = context->summary;
+  double serial_s = flagged_s(summary, CALOR_LABEL_SERIAL);
+  double gain_s = flagged_s(summary, CALOR_LABEL_GAIN);
+  const CalorRow *top = serial_s >= gain_s ? top_row(summary, CALOR_BY_FUNCTION, CALOR_METRIC_SERIAL_CPU_TIME)
+                                           : top_row(summary, CALOR_BY_REGION, CALOR_METRIC_POTENTIAL_GAIN);
+  if (top == NULL || serial_s + gain_s == 0)
+    return NULL;
+  g_autofree char *name = name_row(context, top);
+  g_autofree char *own = seconds(top->weight);
+  if (serial_s < gain_s)
+    return g_strdup_printf(_("Parallel regions could take %s less; %s loses %s of that."),
+                           calor_summary_item(summary, CALOR_LABEL_GAIN)->texts[0], name, own);
+  g_autofree char *lead = g_strdup_printf(_("%s of the run is serial; %s takes %s of CPU time there."),
+                                          calor_summary_item(summary, CALOR_LABEL_SERIAL)->texts[0], name, own);
+  g_autofree char *line = describe_hottest_line(context, top);
+  return g_strjoin(" ", lead, line, NULL);
+}
+
+static double costly_wait_s(const CalorRow *row)
+{
+  return calor_row_value(row, 0, CALOR_METRIC_WAIT_IDLE, CALOR_SCOPE_TOTAL)
+         + calor_row_value(row, 0, CALOR_METRIC_WAIT_POOR, CALOR_SCOPE_TOTAL);
+}
+
+/* A thread that joins others waits as long as they do, and is not what holds them up. */
+static double wait_merit(const CalorRow *row)
+{
+  CalorObjectType type = calor_object_group(row->tree->profile, row->group)->type;
+  return costly_wait_s(row) * (type == CALOR_OBJECT_JOIN ? DOMINANT_SHARE : 1)
+         + calor_row_value(row, 0, CALOR_METRIC_BLAME_TIME, CALOR_SCOPE_TOTAL);
+}
+
+static char *find_wait(const CalorSummaryContext *context)
+{
+  const CalorRow *top = top_row(context->summary, CALOR_BY_SYNC_OBJECT, CALOR_METRIC_WAIT_TIME);
+  if (top == NULL || flagged_s(context->summary, CALOR_LABEL_POOR_WAIT) == 0)
+    return NULL;
+  const GPtrArray *rows = calor_tree_table(top->tree);
+  for (guint i = 0; i < rows->len; i++)
+    top = wait_merit(rows->pdata[i]) > wait_merit(top) ? rows->pdata[i] : top;
+  g_autofree char *name = name_row(context, top);
+  g_autofree char *own = seconds(costly_wait_s(top));
+  g_autofree char *lead = g_strdup_printf(_("Threads waited %s for %s while CPUs stood idle."), own, name);
+  const CalorRow *holder = top_row(context->summary, CALOR_BY_FUNCTION, CALOR_METRIC_BLAME_TIME);
+  if (holder == NULL || calor_row_value(top, 0, CALOR_METRIC_BLAME_TIME, CALOR_SCOPE_TOTAL) <= 0)
+    return g_steal_pointer(&lead);
+  g_autofree char *holder_name = name_row(context, holder);
+  g_autofree char *blame = seconds(holder->weight);
+  return g_strdup_printf(_("%s By holding a lock, %s made others wait %s."), lead, holder_name, blame);
+}
+
+static char *find_fault(const CalorSummaryContext *context)
+{
+  static char *(*const worst_first[])(const CalorSummaryContext *) = { find_deadlock, find_openmp_loss, find_wait, find_hotspot };
+  char *finding = NULL;
+  for (guint i = 0; finding == NULL; i++)
+    finding = worst_first[i](context);
+  return finding;
+}
+
 static char *describe_elapsed(const CalorChange *change)
 {
   g_autofree char *first = seconds(change->first);
@@ -116,6 +216,21 @@ static char *describe_cause(const CalorSummaryContext *context)
              : g_strdup_printf(_("%s accounts for %s of the %s more CPU time"), name, own, whole);
 }
 
+static char *describe_other_cause(const CalorSummaryContext *context, const CalorChange *elapsed)
+{
+  static const char *const labels[] = { CALOR_LABEL_SERIAL, CALOR_LABEL_GAIN, "Wait Time" };
+  for (guint i = 0; i < G_N_ELEMENTS(labels); i++) {
+    const CalorSummaryItem *item = calor_summary_item(context->summary, labels[i]);
+    if (item == NULL || !item->has_change || item->change.verdict == CALOR_VERDICT_SAME
+        || item->change.difference / elapsed->difference < 0.5)
+      continue;
+    g_autofree char *first = seconds(item->change.first);
+    g_autofree char *second = seconds(item->change.second);
+    return g_strdup_printf(_("%s went from %s to %s."), _(item->label), first, second);
+  }
+  return g_strdup(_("CPU time does not explain the elapsed time: the program's waiting, its use of threads or the machine's load changed."));
+}
+
 static char *find_outcome(const CalorSummaryContext *context)
 {
   const CalorChange *elapsed = &calor_summary_item(context->summary, CALOR_LABEL_ELAPSED)->change;
@@ -126,11 +241,10 @@ static char *find_outcome(const CalorSummaryContext *context)
   gboolean is_explained = elapsed->verdict == CALOR_VERDICT_SAME
                           || cpu_difference / elapsed->difference > 0.5
                           || calor_filter_is_narrowing(context->filter);
-  return g_strjoin(" ", lead,
-                   is_explained ? NULL
-                                : _("CPU time does not explain the elapsed time: the program's "
-                                    "waiting, its use of threads or the machine's load changed."),
-                   NULL);
+  if (is_explained)
+    return g_steal_pointer(&lead);
+  g_autofree char *other = describe_other_cause(context, elapsed);
+  return g_strjoin(" ", lead, other, NULL);
 }
 
 static char *find_scaling(const CalorSummaryContext *context)
@@ -170,7 +284,7 @@ void calor_summary_add_finding(const CalorSummaryContext *context)
 {
   CalorSummary *summary = context->summary;
   if (summary->n_results <= 2)
-    summary->finding = summary->n_results == 1 ? find_hotspot(context) : find_outcome(context);
+    summary->finding = summary->n_results == 1 ? find_fault(context) : find_outcome(context);
   else
     summary->finding = summary->scaling != NULL ? find_scaling(context) : find_fastest(context);
   const char *failure = calor_profile_result(context->profile, 0)->target_failure;

@@ -5,6 +5,9 @@
 #include "summary.h"
 
 #define CALOR_LABEL_ELAPSED "Elapsed Time"
+#define CALOR_LABEL_SERIAL "Serial Time (outside parallel regions)"
+#define CALOR_LABEL_GAIN "OpenMP Potential Gain"
+#define CALOR_LABEL_POOR_WAIT "Wait Time with poor CPU Utilization"
 
 typedef struct {
   CalorSummary *summary;
@@ -16,7 +19,12 @@ typedef struct {
 
 void calor_summary_add_items(const CalorSummaryContext *context);
 void calor_summary_add_facts(const CalorSummaryContext *context);
+void calor_summary_add_rankings(const CalorSummaryContext *context);
+void calor_summary_add_open_waits(const CalorSummaryContext *context);
 void calor_summary_add_finding(const CalorSummaryContext *context);
+
+/* Of the items that two results are judged by. Free the array alone. */
+const char **calor_summary_judged_labels(void);
 
 /* NULL when there is none with this label, in any letter case. */
 const CalorSummaryItem *calor_summary_item(const CalorSummary *summary, const char *label);

@@ -1,6 +1,7 @@
 #include "load-curve.h"
 #include "noise.h"
 #include "summary-private.h"
+#include "tree-private.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
@@ -10,50 +11,30 @@
 #define FEW_SAMPLES 100
 #define NOTABLE_LINELESS 0.1
 
-const char *calor_utilization_name(CalorUtilization utilization)
+static void add_bars(GArray *bars, guint most_busy, guint n_cpus)
 {
-  static const char *const names[] = { N_("Idle"), N_("Poor"), N_("Ok"), N_("Ideal") };
-  return names[utilization];
-}
-
-static CalorUtilization classify(guint n_busy, guint n_cpus)
-{
-  if (n_busy == 0)
-    return CALOR_UTILIZATION_IDLE;
-  if (100 * n_busy <= 50 * n_cpus)
-    return CALOR_UTILIZATION_POOR;
-  return 100 * n_busy <= 85 * n_cpus ? CALOR_UTILIZATION_OK : CALOR_UTILIZATION_IDEAL;
-}
-
-static guint64 unpaused_ns(const CalorSieve *sieve, const CalorRun *run, CalorTimeSpan span)
-{
-  guint64 time_ns = calor_sieve_overlap_ns(sieve, span);
-  for (guint i = 0; i < run->pauses->len; i++) {
-    CalorTimeSpan pause = g_array_index(run->pauses, CalorTimeSpan, i);
-    CalorTimeSpan both = { MAX(pause.start_ns, span.start_ns), MIN(pause.end_ns, span.end_ns) };
-    if (both.start_ns < both.end_ns)
-      time_ns -= MIN(time_ns, calor_sieve_overlap_ns(sieve, both));
+  while (bars->len <= most_busy) {
+    CalorHistogramBar bar = { bars->len, calor_utilization_of(bars->len, n_cpus) };
+    g_array_append_val(bars, bar);
   }
-  return time_ns;
 }
 
-static GArray *histogram_new(const CalorSieve *sieve, guint index)
+static GArray *histogram_new(const CalorSieve *sieve, guint index, CalorLoad load)
 {
   const CalorResult *result = calor_profile_result(sieve->profile, index);
   GArray *bars = g_array_new(FALSE, FALSE, sizeof(CalorHistogramBar));
-  for (guint n_busy = 0; result->n_cpus > 0 && n_busy <= result->n_cpus; n_busy++) {
-    CalorHistogramBar bar = { n_busy, classify(n_busy, result->n_cpus) };
-    g_array_append_val(bars, bar);
-  }
-  for (guint i = 0; bars->len > 0 && i < result->n_runs; i++) {
+  if (result->n_cpus == 0 || (load == CALOR_LOAD_RUNNABLE && !(result->families & CALOR_METRICS_WAITS)))
+    return bars;
+  add_bars(bars, result->n_cpus, result->n_cpus);
+  for (guint i = 0; i < result->n_runs; i++) {
     const CalorRunData *run = calor_run_data(sieve->profile, index, i);
-    g_autofree CalorLoadCurve *curve = calor_load_curve_new(run, sieve);
+    g_autofree CalorLoadCurve *curve = calor_load_curve_new(run, sieve, load);
+    guint most = load == CALOR_LOAD_RUNNABLE ? run->run->n_threads : result->n_cpus;
     for (guint bin = 0; bin < curve->n_bins; bin++) {
-      CalorTimeSpan span = { MIN(bin * curve->bin_ns, run->run->elapsed_ns),
-                             MIN((bin + 1) * curve->bin_ns, run->run->elapsed_ns) };
-      guint n_busy = (guint)CLAMP(round(curve->n_cpus[bin]), 0, result->n_cpus);
-      g_array_index(bars, CalorHistogramBar, n_busy).elapsed_s +=
-          (double)unpaused_ns(sieve, run->run, span) / 1e9 / result->n_runs;
+      guint64 time_ns = calor_sieve_unpaused_ns(sieve, run->run, calor_load_curve_span(curve, run, bin));
+      guint n_busy = time_ns > 0 ? (guint)CLAMP(round(curve->n_cpus[bin]), 0, most) : 0;
+      add_bars(bars, n_busy, result->n_cpus);
+      g_array_index(bars, CalorHistogramBar, n_busy).elapsed_s += (double)time_ns / 1e9 / result->n_runs;
     }
   }
   return bars;
@@ -80,7 +61,7 @@ static void add_rows(CalorSummary *summary, CalorProfile *profile, const CalorFi
   summary->changes = g_ptr_array_new();
   for (guint i = 0; i < rows->len; i++) {
     CalorRow *row = rows->pdata[i];
-    if (i < N_HOTSPOTS)
+    if (i < N_HOTSPOTS && row->weight > 0)
       g_ptr_array_add(summary->hotspots, row);
     if (summary->n_results == 2
         && calor_row_change(row, CALOR_METRIC_CPU_TIME, CALOR_SCOPE_SELF).verdict
@@ -121,8 +102,11 @@ static void add_notes(const CalorSummaryContext *context)
     g_ptr_array_add(notes, g_strdup_printf(_("Times are the means of %u runs."), result->n_runs));
 }
 
-CalorSummary *calor_summary_new(CalorProfile *profile, const CalorFilter *filter)
+CalorSummary *calor_summary_new(CalorProfile *profile, const CalorFilter *asked)
 {
+  /* Each of its tables has its own metric. */
+  g_autoptr(CalorFilter) filter = calor_filter_copy(asked);
+  filter->metric = CALOR_METRIC_CPU_TIME;
   CalorSummary *summary = g_new0(CalorSummary, 1);
   summary->n_results = profile->n_results;
   summary->notes = g_ptr_array_new_with_free_func(g_free);
@@ -136,23 +120,31 @@ CalorSummary *calor_summary_new(CalorProfile *profile, const CalorFilter *filter
   g_autoptr(CalorSieve) sieve = calor_sieve_new(profile, filter);
   CalorQuality qualities[CALOR_MAX_RESULTS];
   summary->histograms = g_new(GArray *, profile->n_results);
-  for (guint result = 0; result < profile->n_results; result++) {
-    qualities[result] = calor_quality_measure(sieve, result);
-    summary->histograms[result] = histogram_new(sieve, result);
+  summary->concurrency = g_new(GArray *, profile->n_results);
+ for (guint result = 0; result < profile->n_results; result++) { qualities[result] = calor_quality_measure(sieve, result);
+    summary->histograms[result] = histogram_new(sieve, result, CALOR_LOAD_EFFECTIVE);
+ summary->concurrency[result] = histogram_new(sieve, result, CALOR_LOAD_RUNNABLE);
   }
   CalorSummaryContext context = { summary, profile, filter, sieve, qualities };
   calor_summary_add_items(&context);
   calor_summary_add_facts(&context);
-  calor_summary_add_finding(&context);
+  calor_summary_add_rankings(&context);
+ calor_summary_add_open_waits(&context);
+ calor_summary_add_finding(&context);
   add_notes(&context);
   return summary;
 }
 
 void calor_summary_free(CalorSummary *summary)
 {
-  for (guint result = 0; result < summary->n_results; result++)
-    g_array_unref(summary->histograms[result]);
-  g_free(summary->histograms);
+  for (guint result = 0; result < summary->n_results; result++) {
+ g_array_unref(summary->histograms[result]);
+ g_array_unref(summary->concurrency[result]);
+}
+ g_free(summary->histograms);
+ g_free(summary->concurrency);
+ g_array_unref(summary->rankings);
+ g_array_unref(summary->open_waits);
   g_free(summary->finding);
   g_free(summary->method);
   g_array_unref(summary->items);

@@ -3,6 +3,7 @@
  * sentences are translated. Arrays named "per result" have one entry for each. */
 #pragma once
 
+#include "column.h"
 #include "scaling.h"
 #include "verdict.h"
 
@@ -17,6 +18,9 @@ typedef struct {
   char *advice;        /* when the last result's value is flagged; else NULL */
   gboolean has_change; /* with two results, for times */
   CalorChange change;
+  /* The table, and its order, that explain it. */
+  CalorMetric metric;
+  CalorGrouping grouping;
 } CalorSummaryItem;
 
 typedef struct {
@@ -25,27 +29,39 @@ typedef struct {
   gboolean is_host;  /* it is about the machine, and not about the collection */
 } CalorSummaryFact;
 
-typedef enum {
-  CALOR_UTILIZATION_IDLE,
-  CALOR_UTILIZATION_POOR,
-  CALOR_UTILIZATION_OK,
-  CALOR_UTILIZATION_IDEAL,
-} CalorUtilization;
-
-/* The elapsed time during which this many CPUs did effective work. */
+/* The elapsed time during which this many CPUs did effective work, or threads were ready to. */
 typedef struct {
   guint n_cpus;
   CalorUtilization utilization;
   double elapsed_s;
 } CalorHistogramBar;
 
-/* "Idle", "Poor", "Ok" or "Ideal". Marked for translation. */
-const char *calor_utilization_name(CalorUtilization utilization);
+/* The first few rows of a table. */
+typedef struct {
+  const char *title, *help; /* marked for translation; the title is the reports' contract */
+  CalorGrouping grouping;
+  CalorMetric metric; /* that they are ordered by */
+  CalorTree *tree;
+  GPtrArray *rows;
+  GPtrArray *columns; /* those of the tree's that are worth showing, the key first */
+  GPtrArray *advice;  /* char *, for each row; NULL for a row with none */
+} CalorRanking;
+
+/* A thread that was still waiting when its program was ended. */
+typedef struct {
+  const char *thread, *object;
+  const char *peer; /* the thread that holds the lock or is being joined; or NULL */
+  char *location;   /* "transfer at bank.c:17" */
+  CalorPlace place;
+  double waited_s;
+  gboolean is_deadlocked; /* it is in a cycle of such waits */
+} CalorOpenWait;
 
 typedef struct {
   guint n_results;
   char *finding;
   guint32 finding_function; /* the one that the finding names, or 0 */
+  CalorMetric finding_metric; /* that makes it stand out */
   char *method;             /* with two results: how noise was judged, and how sure that is */
   GArray *items;            /* CalorSummaryItem */
   GArray *facts;            /* CalorSummaryFact */
@@ -53,6 +69,9 @@ typedef struct {
   GPtrArray *hotspots;      /* its first few rows */
   GPtrArray *changes;       /* with two results: its rows that changed, the largest change first */
   GArray **histograms;   /* per result: CalorHistogramBar from 0 CPUs up to all that it may use */
+  GArray **concurrency;  /* likewise for threads that were ready to run; empty with no waits */
+  GArray *rankings;      /* CalorRanking, each with at least one row */
+  GArray *open_waits;    /* CalorOpenWait, of the last run, unless that ended well; deadlocks first */
   CalorScaling *scaling; /* or NULL */
   GPtrArray *notes;      /* char *: how to see more, such as "build with -g" */
   GPtrArray *warnings;   /* char *: the profile's, and why a value is missing */

@@ -1,88 +1,112 @@
 #include "tally.h"
 
-#include "load-curve.h"
-
-static const CalorMetric metric_of_activity[] = {
-  [CALOR_ACTIVITY_EFFECTIVE] = CALOR_METRIC_EFFECTIVE_TIME,
-  [CALOR_ACTIVITY_SPIN] = CALOR_METRIC_SPIN_TIME,
-  [CALOR_ACTIVITY_OVERHEAD] = CALOR_METRIC_OVERHEAD_TIME,
-};
-
-static void add_event(CalorItem *item, const CalorSieve *sieve, const CalorRunData *run,
-                      const CalorCpuEvent *event, double share)
-{
-  double cpu_s = event->cpu_ns * share / 1e9;
-  CalorActivity activity = run->stacks[event->stack].activity;
-  item->values[CALOR_METRIC_CPU_TIME] += cpu_s;
-  item->values[metric_of_activity[activity]] += cpu_s;
-  /* A sample is whole at the moment when it was taken, though its time is divided. */
-  CalorTimeSpan moment = { event->span.end_ns - 1, event->span.end_ns };
-  if (event->is_sample)
-    item->values[CALOR_METRIC_SAMPLES] += (double)calor_sieve_overlap_ns(sieve, moment);
-  if (run->load != NULL && activity == CALOR_ACTIVITY_EFFECTIVE)
-    item->values[CALOR_METRIC_ELAPSED_SHARE] +=
-        cpu_s / MAX(1, calor_load_curve_at(run->load, event->span));
-}
+#include "event-metrics.h"
 
 typedef struct {
-  GArray *items;
+  CalorTally *tally;
+  guint groupings;
+  GArray *items, *values;
   /* Most nodes have one item, so only the further ones cost a lookup. Indexes count from 1. */
   guint32 *first_of_node;
-  CalorInternTable further;
+  CalorInternTable contexts, further;
   GArray *further_items;
 } Counter;
 
-static CalorItem *find_item(Counter *counter, const CalorItem *wanted)
+static CalorContext wanted_context(guint groupings, const CalorContext *context)
 {
-  guint32 *index = &counter->first_of_node[wanted->node];
-  const CalorItem *first =
-      *index != 0 ? &g_array_index(counter->items, CalorItem, *index - 1) : wanted;
-  if (first->thread != wanted->thread || first->cpu != wanted->cpu) {
-    guint32 id =
-        calor_intern(&counter->further, wanted->node, calor_pack_ids(wanted->thread, wanted->cpu));
+  guint of_threads = ((1U << CALOR_N_ACTOR_KINDS) - 1) << CALOR_FIRST_ACTOR;
+  return (CalorContext){
+    groupings & of_threads ? context->thread : 0,
+    groupings & (1U << CALOR_BY_SYNC_OBJECT | 1U << CALOR_BY_BARRIER) ? context->object : 0,
+    groupings & (1U << CALOR_BY_CORE | 1U << CALOR_BY_PACKAGE) ? context->cpu : 0,
+    groupings & 1U << CALOR_BY_REGION ? context->region : 0,
+  };
+}
+
+static double *find_sums(Counter *counter, CalorItem wanted)
+{
+  const CalorContext *context = &wanted.context;
+  guint32 *index = &counter->first_of_node[wanted.node];
+  if (*index != 0
+      && memcmp(&g_array_index(counter->items, CalorItem, *index - 1).context, context,
+                sizeof *context) != 0) {
+    guint32 variant = calor_intern(&counter->contexts, calor_pack_ids(context->thread, context->cpu),
+                                   calor_pack_ids(context->object, context->region));
+    guint32 id = calor_intern(&counter->further, wanted.node, variant);
     g_array_set_size(counter->further_items, counter->further.n_keys + 1);
     index = &g_array_index(counter->further_items, guint32, id);
   }
-  if (*index == 0)
-    *index = g_array_append_vals(counter->items, wanted, 1)->len;
-  return &g_array_index(counter->items, CalorItem, *index - 1);
-}
-
-static GArray *count_items(const CalorSieve *sieve, gboolean by_thread, gboolean by_cpu)
-{
-  g_autofree guint32 *first_of_node = g_new0(guint32, sieve->view->n_nodes);
-  g_autoptr(GArray) further_items = g_array_new(FALSE, TRUE, sizeof(guint32));
-  Counter counter = {
-    g_array_new(FALSE, FALSE, sizeof(CalorItem)), first_of_node, { 0 }, further_items
-  };
-  for (guint32 index = 0; index < sieve->profile->runs->len; index++) {
-    const CalorRunData *run = &g_array_index(sieve->profile->runs, CalorRunData, index);
-    CalorCpuEvent event;
-    for (CalorEventIter iter = { run }; calor_event_next(&iter, &event);) {
-      double share = calor_sieve_share(sieve, run, &event);
-      CalorItem item = { calor_sieve_leaf(sieve, run, event.stack), index, run->result,
-                         by_thread ? event.thread : 0, by_cpu ? event.cpu : 0 };
-      if (share > 0)
-        add_event(find_item(&counter, &item), sieve, run, &event, share);
-    }
+  if (*index == 0) {
+    wanted.first_value = counter->values->len;
+    g_array_set_size(counter->values, wanted.first_value + counter->tally->n_slots);
+    *index = g_array_append_val(counter->items, wanted)->len;
   }
-  calor_intern_table_clear(&counter.further);
-  return counter.items;
+  return &g_array_index(counter->values, double,
+                        g_array_index(counter->items, CalorItem, *index - 1).first_value);
 }
 
-CalorTally calor_tally(const CalorSieve *sieve, gboolean by_thread, gboolean by_cpu)
+/* An event that is in no group, as serial time is in no barrier, has no place in the tree. */
+static gboolean has_groups(const CalorProfile *profile, const CalorRunData *run,
+                           const CalorRunEvent *event, guint groupings)
 {
-  g_autoptr(GArray) items = count_items(sieve, by_thread, by_cpu);
-  guint32 n_nodes = sieve->view->n_nodes;
-  CalorTally tally = { g_new(CalorItem, items->len), g_new0(guint32, n_nodes + 1) };
+  for (CalorGrouping by = CALOR_FIRST_OBJECT; groupings >> by != 0; by++) {
+    if (groupings & 1U << by && calor_context_group(profile, run, &event->context, by) == 0)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static void count_run(Counter *counter, CalorMetricSums sums, guint32 index)
+{
+  const CalorSieve *sieve = sums.sieve;
+  const CalorRunData *run = &g_array_index(sieve->profile->runs, CalorRunData, index);
+  sums.families &= sieve->profile->sides[run->result].info.families;
+  CalorRunEvent event;
+  for (CalorEventIter iter = { run, calor_series_of(sums.families) };
+       calor_event_next(&iter, &event);) {
+    double share = calor_sieve_share(sieve, run, &event);
+    if (share == 0 || !has_groups(sieve->profile, run, &event, counter->groupings))
+      continue;
+    sums.sums = find_sums(counter, (CalorItem){ calor_sieve_node(sieve, run, &event), index, run->result,
+                                                wanted_context(counter->groupings, &event.context) });
+    calor_event_add(&sums, run, &event, share);
+    sums.sums[0] = 0;
+  }
+}
+
+static void sort_by_node(CalorTally *tally, const GArray *items, guint32 n_nodes)
+{
+  tally->items = g_new(CalorItem, items->len);
+  tally->first = g_new0(guint32, n_nodes + 1);
   for (guint i = 0; i < items->len; i++)
-    tally.first[g_array_index(items, CalorItem, i).node]++;
+    tally->first[g_array_index(items, CalorItem, i).node]++;
   for (guint32 node = 1; node <= n_nodes; node++)
-    tally.first[node] += tally.first[node - 1];
+    tally->first[node] += tally->first[node - 1];
   for (guint i = items->len; i > 0; i--) {
     const CalorItem *item = &g_array_index(items, CalorItem, i - 1);
-    tally.items[--tally.first[item->node]] = *item;
+    tally->items[--tally->first[item->node]] = *item;
   }
+}
+
+CalorTally calor_tally(const CalorSieve *sieve, CalorMetricFamily families, guint groupings)
+{
+  CalorTally tally = { .n_slots = 1 };
+  for (CalorMetric metric = 0; metric < CALOR_N_METRICS; metric++) {
+    const CalorMetricInfo *info = calor_metric_info(metric);
+    if (info->family & families && info->derive == NULL)
+      tally.slots[metric] = tally.n_slots++;
+  }
+  g_autoptr(GArray) items = g_array_new(FALSE, FALSE, sizeof(CalorItem));
+  g_autofree guint32 *first_of_node = g_new0(guint32, sieve->view->n_nodes);
+  g_autoptr(GArray) further_items = g_array_new(FALSE, TRUE, sizeof(guint32));
+  Counter counter = { &tally, groupings, items, g_array_new(FALSE, TRUE, sizeof(double)),
+                      first_of_node, .further_items = further_items };
+  for (guint32 index = 0; index < sieve->profile->runs->len; index++)
+    count_run(&counter, (CalorMetricSums){ sieve, families, tally.slots }, index);
+  calor_intern_table_clear(&counter.contexts);
+  calor_intern_table_clear(&counter.further);
+  tally.values = (double *)g_array_free(counter.values, FALSE);
+  sort_by_node(&tally, items, sieve->view->n_nodes);
   return tally;
 }
 
@@ -90,4 +114,5 @@ void calor_tally_clear(CalorTally *tally)
 {
   g_free(tally->items);
   g_free(tally->first);
+  g_free(tally->values);
 }

@@ -1,6 +1,6 @@
 #include "timeline.h"
 
-#include "sieve.h"
+#include "timeline-events.h"
 
 #include <math.h>
 
@@ -13,7 +13,9 @@ enum {
   RUNNING,
   WASTED,
   HIGHLIGHTED,
-  N_CHANNELS,
+ WAITING,
+ WAITING_HIGHLIGHTED,
+ N_CHANNELS,
 };
 
 /* An event raises the load at its start, and lowers it again at its end. */
@@ -40,6 +42,8 @@ struct CalorTimeline {
   GArray *tracks;
   /* Those of the tracks, then those of processes with several threads, then that of all. */
   GArray *curves;
+  Curve serial; /* with regions only */
+  CalorTimelineEvents *events;
 };
 
 typedef struct {
@@ -141,9 +145,9 @@ static CalorTrack track_of(const CalorProfile *profile, const CalorRunData *run,
 
 static gboolean has_threadless_time(const CalorRunData *run)
 {
-  CalorCpuEvent event;
-  for (CalorEventIter iter = { run }; calor_event_next(&iter, &event);) {
-    if (event.thread == 0)
+  CalorRunEvent event;
+  for (CalorEventIter iter = { run, CALOR_CPU_SERIES }; calor_event_next(&iter, &event);) {
+    if (event.context.thread == 0)
       return TRUE;
   }
   return FALSE;
@@ -199,18 +203,22 @@ static Curve *curve_of(const CalorTimeline *timeline, guint track)
 }
 
 static Edge rising_edge(const CalorSieve *sieve, const CalorSieve *highlight,
-                        const CalorRunData *run, const CalorCpuEvent *event)
+                        const CalorRunData *run, const CalorRunEvent *event)
 {
-  Edge edge = { event->span.start_ns,
-                (float)(event->cpu_ns / (double)(event->span.end_ns - event->span.start_ns)),
-                1 << ALL };
+  gboolean is_wait = event->series == CALOR_SERIES_WAIT;
+  Edge edge = { event->span.start_ns, (float)calor_event_rate(event), !is_wait << ALL };
   if (!calor_sieve_passes(sieve, run, event))
     return edge;
+  gboolean is_lit = highlight != NULL && calor_sieve_passes(highlight, run, event);
+  if (is_wait) {
+    edge.channels = 1 << WAITING | is_lit << WAITING_HIGHLIGHTED;
+    return edge;
+  }
   edge.channels |= 1 << RUNNING;
   edge.channels |= (run->stacks[event->stack].activity != CALOR_ACTIVITY_EFFECTIVE) << WASTED;
-  edge.channels |= (highlight != NULL && calor_sieve_passes(highlight, run, event)) << HIGHLIGHTED;
+  edge.channels |= is_lit << HIGHLIGHTED;
   guint32 site = sieve->view->nodes[calor_sieve_leaf(sieve, run, event->stack)].site;
-  edge.function = event->is_sample ? calor_site(sieve->profile, site)->function : 0;
+  edge.function = event->series == CALOR_SERIES_SAMPLED ? calor_site(sieve->profile, site)->function : 0;
   return edge;
 }
 
@@ -242,6 +250,25 @@ static void distribute(CalorTimeline *timeline, GArray *edges)
     add_checkpoints(curve_of(timeline, i));
 }
 
+/* Its events follow one another, so their edges need no sorting. */
+static void add_serial_curve(Curve *curve, const CalorRunData *run)
+{
+  curve->edges = g_array_new(FALSE, FALSE, sizeof(Edge));
+  CalorRunEvent event;
+  for (CalorEventIter iter = { run, CALOR_SERIES_BIT(SERIAL) }; calor_event_next(&iter, &event);) {
+    float share = (float)calor_event_rate(&event);
+    const Edge edges[] = { { event.span.start_ns, share, 1 << ALL }, { event.span.end_ns, -share, 1 << ALL } };
+    g_array_append_vals(curve->edges, edges, 2);
+  }
+  add_checkpoints(curve);
+}
+
+static void curve_clear(Curve *curve)
+{
+  g_clear_pointer(&curve->edges, g_array_unref);
+  g_free(curve->checkpoints);
+}
+
 CalorTimeline *calor_timeline_new(CalorProfile *profile, const CalorFilter *filter, guint result,
                                   guint run, const CalorCondition *highlight)
 {
@@ -256,26 +283,31 @@ CalorTimeline *calor_timeline_new(CalorProfile *profile, const CalorFilter *filt
   g_autoptr(CalorSieve) sieve = calor_sieve_new(profile, filter);
   g_autoptr(CalorSieve) lit = highlight_sieve(profile, filter, highlight);
   g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(TrackEdge));
-  CalorCpuEvent event;
-  for (CalorEventIter iter = { data }; calor_event_next(&iter, &event);) {
-    TrackEdge entry = { rising_edge(sieve, lit, data, &event), track_of_thread[event.thread] };
+  CalorRunEvent event;
+  for (CalorEventIter iter = { data, CALOR_CPU_SERIES | CALOR_SERIES_BIT(WAIT) }; calor_event_next(&iter, &event);) {
+ if (event.series == CALOR_SERIES_WAIT && event.context.thread == 0)
+ continue;
+    TrackEdge entry = { rising_edge(sieve, lit, data, &event), track_of_thread[event.context.thread] };
     g_array_append_val(edges, entry);
     entry.edge.time_ns = event.span.end_ns;
     entry.edge.n_cpus = -entry.edge.n_cpus;
     g_array_append_val(edges, entry);
     if (entry.edge.channels & 1 << RUNNING)
-      g_array_index(timeline->tracks, CalorTrack, entry.track).cpu_time_s += event.cpu_ns / 1e9;
+      g_array_index(timeline->tracks, CalorTrack, entry.track).cpu_time_s += event.amount_ns / 1e9;
   }
   distribute(timeline, edges);
+  if (data->series[CALOR_SERIES_SERIAL] != NULL)
+    add_serial_curve(&timeline->serial, data);
+  timeline->events = calor_timeline_events_new(sieve, data, track_of_thread, timeline->tracks->len);
   return timeline;
 }
 
 void calor_timeline_free(CalorTimeline *timeline)
 {
-  for (guint i = 0; i < timeline->curves->len; i++) {
-    g_array_unref(curve_of(timeline, i)->edges);
-    g_free(curve_of(timeline, i)->checkpoints);
-  }
+  for (guint i = 0; i < timeline->curves->len; i++)
+ curve_clear(curve_of(timeline, i));
+ curve_clear(&timeline->serial);
+ calor_timeline_events_free(timeline->events);
   g_array_unref(timeline->curves);
   g_array_unref(timeline->tracks);
   calor_profile_unref(timeline->profile);
@@ -302,20 +334,52 @@ static float mean_load(const State *before, const State *after, guint channel)
   return n_cpus > 1e-6 ? (float)n_cpus : 0;
 }
 
+static guint64 bucket_start_ns(CalorTimeSpan span, guint bucket, guint n_buckets)
+{
+  double length_ns = (double)(MAX(span.end_ns, span.start_ns) - span.start_ns);
+  return span.start_ns + (guint64)round(length_ns / n_buckets * bucket);
+}
+
 void calor_timeline_read(const CalorTimeline *timeline, guint track, CalorTimeSpan span,
                          CalorBucket *buckets, guint n_buckets)
 {
   const Curve *curve = curve_of(timeline, track);
-  double bucket_ns = (double)(MAX(span.end_ns, span.start_ns) - span.start_ns) / MAX(n_buckets, 1);
   State before = state_at(curve, span.start_ns);
   for (guint i = 0; i < n_buckets; i++) {
-    State after = state_at(curve, span.start_ns + (guint64)round(bucket_ns * (i + 1)));
-    buckets[i] =
-        (CalorBucket){ mean_load(&before, &after, ALL), mean_load(&before, &after, RUNNING),
-                       mean_load(&before, &after, WASTED),
-                       mean_load(&before, &after, HIGHLIGHTED) };
+    State after = state_at(curve, bucket_start_ns(span, i + 1, n_buckets));
+    buckets[i] = (CalorBucket){ mean_load(&before, &after, ALL), mean_load(&before, &after, RUNNING),
+                       mean_load(&before, &after, WASTED), mean_load(&before, &after, HIGHLIGHTED),
+                       mean_load(&before, &after, WAITING), mean_load(&before, &after, WAITING_HIGHLIGHTED) };
     before = after;
   }
+}
+
+gboolean calor_timeline_has_regions(const CalorTimeline *timeline)
+{
+  return timeline->serial.edges != NULL;
+}
+
+void calor_timeline_read_bands(const CalorTimeline *timeline, CalorTimeSpan span, CalorBand *bands, guint n_bands)
+{
+  for (guint i = 0; i < n_bands; i++) {
+    CalorTimeSpan bucket = { bucket_start_ns(span, i, n_bands), bucket_start_ns(span, i + 1, n_bands) };
+    bands[i] = (CalorBand){ 0, calor_timeline_events_find(timeline->events, CALOR_ALL_TRACKS, bucket) };
+    if (bands[i].segment == NULL)
+      continue;
+    State before = state_at(&timeline->serial, bucket.start_ns);
+    State after = state_at(&timeline->serial, bucket.end_ns);
+    bands[i].share = MAX(1 - mean_load(&before, &after, ALL), 0);
+  }
+}
+
+const CalorInterval *calor_timeline_wait(const CalorTimeline *timeline, guint track, CalorTimeSpan span)
+{
+  return track < timeline->tracks->len ? calor_timeline_events_find(timeline->events, track, span) : NULL;
+}
+
+const CalorInterval *const *calor_timeline_transitions(const CalorTimeline *timeline, CalorTimeSpan span, guint *count)
+{
+  return calor_timeline_events_transitions(timeline->events, span, count);
 }
 
 guint32 calor_timeline_function(const CalorTimeline *timeline, guint track, CalorTimeSpan span)

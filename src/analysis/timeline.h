@@ -1,4 +1,4 @@
-/* CPU use over the time of one run, per thread. It is immutable, and keeps its profile alive.
+/* CPU use, waits and regions over the time of one run, per thread. It is immutable, and keeps its profile alive.
  * Making one costs a pass over the events; reading it costs a search per bucket. */
 #pragma once
 
@@ -24,6 +24,9 @@ typedef struct {
   float running;     /* the part of that which passes the filter's conditions */
   float wasted;      /* the part of running that is spin or overhead */
   float highlighted; /* the part of running that meets the highlight */
+  /* Threads that waited, of those that pass the conditions. One that spins is also running. */
+  float waiting;
+  float waiting_highlighted;
 } CalorBucket;
 
 /* The filter's times are not applied, so that a view can shade them. `highlight` may be NULL. */
@@ -41,5 +44,31 @@ void calor_timeline_read(const CalorTimeline *timeline, guint track, CalorTimeSp
 /* The function with the most self time in a span, or 0. Over a long span it looks at a few thousand
  * evenly spaced samples. */
 guint32 calor_timeline_function(const CalorTimeline *timeline, guint track, CalorTimeSpan span);
+
+/* A wait, a segment of a region, or a sum of short ones that lie somewhere in its span. */
+typedef struct {
+  CalorTimeSpan span;
+  double time_s;
+  guint64 count;    /* 0 where no call was counted */
+  CalorGroup group; /* its sync object or its region */
+  gboolean is_sum;
+  guint track;
+  guint peer_track; /* whose release ended a wait; else CALOR_ALL_TRACKS */
+} CalorInterval;
+
+/* The track's wait that has the most time in a span, or NULL. */
+const CalorInterval *calor_timeline_wait(const CalorTimeline *timeline, guint track, CalorTimeSpan span);
+/* The waits that a known thread ended within a span, as an array of `count`, by their end. Each is a
+ * transition from `peer_track` to `track` at that end. */
+const CalorInterval *const *calor_timeline_transitions(const CalorTimeline *timeline, CalorTimeSpan span, guint *count);
+
+typedef struct {
+  float share;                  /* of the bucket that outermost regions cover */
+  const CalorInterval *segment; /* that has most of it, or NULL */
+} CalorBand;
+
+gboolean calor_timeline_has_regions(const CalorTimeline *timeline);
+/* Divides the span into equal buckets. */
+void calor_timeline_read_bands(const CalorTimeline *timeline, CalorTimeSpan span, CalorBand *bands, guint n_bands);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CalorTimeline, calor_timeline_free)

@@ -27,6 +27,9 @@ struct CalorTree {
   CalorGrouping groupings[CALOR_N_GROUPINGS];
   guint n_groupings;
   gboolean with_callers;
+  CalorMetricFamily families;
+  CalorMetric metric;
+  guint region_depth; /* that of its last rows of regions or barriers, or 0 */
   CalorView *view;
   CalorTally tally;
   CalorRow *root;
@@ -51,8 +54,8 @@ struct CalorRow {
   CalorPart *parts;
   GPtrArray *children, *stacks;
   double weight;
-  CalorChange *changes[2];             /* of CPU Time by scope, once it was asked for */
-  double values[][2][CALOR_N_METRICS]; /* by result and scope: sums over the runs */
+  CalorChange *changes[2];             /* of the tree's metric by scope, once it was asked for */
+  double values[]; /* by result, scope and slot: sums over the runs */
 };
 
 /* Collects parts under keys, and makes a row for each key. */
@@ -69,7 +72,7 @@ GPtrArray *calor_row_builder_finish(CalorRowBuilder *builder, CalorRow *parent,
 
 /* Its root holds every item, and has no children yet. */
 CalorTree *calor_tree_new(CalorProfile *profile, const CalorFilter *filter, CalorTreeKind kind,
-                          const CalorGrouping *groupings, guint n_groupings);
+                          const CalorGrouping *groupings, guint n_groupings, gboolean with_callers);
 /* Works out whether the rows can be expanded, and returns them. */
 GPtrArray *calor_rows_check_children(GPtrArray *rows);
 /* As calor_query_totals(), for the sites that pass a test. */
@@ -77,6 +80,7 @@ CalorTree *calor_query_some_totals(CalorProfile *profile, const CalorFilter *fil
                                    CalorGrouping grouping, CalorSiteTest test, gconstpointer data);
 /* For a row of a grouping, or a stack. */
 guint32 calor_row_hottest_line(const CalorRow *row);
+gboolean calor_tree_has_metric(const CalorTree *tree, CalorMetric metric);
 GPtrArray *calor_columns_new(const CalorTree *tree);
 
 static inline guint32 calor_node_group(const CalorTree *tree, guint32 node, CalorGrouping grouping)

@@ -33,6 +33,8 @@ CalorTree *calor_tree_ref(CalorTree *tree);
 void calor_tree_unref(CalorTree *tree);
 CalorProfile *calor_tree_profile(const CalorTree *tree);
 CalorRow *calor_tree_root(CalorTree *tree);
+/* The filter's, unless its groupings cannot divide that. */
+CalorMetric calor_tree_metric(const CalorTree *tree);
 /* The rows of the last grouping, as a flat table, in the order of calor_row_children(). */
 GPtrArray *calor_tree_table(CalorTree *tree);
 
@@ -42,13 +44,15 @@ guint calor_row_depth(const CalorRow *row);      /* 0 for the root */
 CalorGroup calor_row_group(const CalorRow *row); /* no group for the root */
 /* Costs nothing, and expands nothing. */
 gboolean calor_row_has_children(const CalorRow *row);
-/* By falling total CPU Time. Copy the array to sort it. */
+/* By the falling total of the tree's metric. Copy the array to sort it. */
 GPtrArray *calor_row_children(CalorRow *row);
 
-/* In the metric's unit. For a result of several runs it is their mean. */
+/* In the metric's unit. For a result of several runs it is their mean. NAN where the result or the
+ * row does not have the metric. */
 double calor_row_value(const CalorRow *row, guint result, CalorMetric metric, CalorScope scope);
 
-/* Where a row's code is. What is not known is 0. */
+/* Where a row's code is: for a sync object the call that waited longest, and for a region, a
+ * barrier or a loop its statement. What is not known is 0. */
 typedef struct {
   guint32 function;
   guint32 line; /* a line id: for a caller the hottest call, else the row's own line */
@@ -57,8 +61,8 @@ typedef struct {
 
 CalorPlace calor_row_place(const CalorRow *row);
 
-/* The distinct call stacks of a row's total, as rows with values and no children, by falling CPU
- * Time. Stacks differ in their functions or in the lines of their calls. */
+/* The distinct call stacks of a row's total, as rows with values and no children, in the same
+ * order. Stacks differ in their functions or in the lines of their calls. */
 GPtrArray *calor_row_stacks(CalorRow *row);
 /* A new array of CalorPlace for one of those, leaf first. The leaf's line is its hottest. */
 GArray *calor_stack_frames(const CalorRow *stack);

@@ -12,30 +12,38 @@ const char *calor_verdict_name(CalorVerdict verdict)
 }
 
 /* Samples fall on a row like draws from all of a run's CPU time, which the clock gives exactly.
- * One sample's worth is added for where the row starts and ends. */
+ * One sample's worth is added for where the row starts and ends. What is traced has no sampling
+ * error, but the scheduler deals it out in slices, and it is taken to vary as much. */
 static double sampling_variance(const CalorRow *row, guint result, CalorMetric metric,
                                 CalorScope scope)
 {
   const CalorRunData *run = calor_run_data(row->tree->profile, result, 0);
-  gboolean is_time = calor_metric_info(metric)->unit == CALOR_UNIT_SECONDS;
-  double quantum = is_time ? run->sample_s : 1;
+  const CalorMetricInfo *info = calor_metric_info(metric);
+  double quantum = info->unit == CALOR_UNIT_SECONDS ? run->sample_s : 1;
   double value = calor_row_value(row, result, metric, scope);
-  double share = value / fmax(quantum * (double)run->run->n_samples, 1e-12);
+  double share = info->family & CALOR_METRICS_SAMPLED
+                     ? value / fmax(quantum * (double)run->run->n_samples, 1e-12)
+                     : 0;
   return quantum * (value * fmax(1 - share, 0) + quantum);
 }
 
 static CalorChange judge(const CalorRow *row, CalorMetric metric, CalorScope scope)
 {
   const CalorTree *tree = row->tree;
+  double first = calor_row_value(row, 0, metric, scope);
+  double second = calor_row_value(row, 1, metric, scope);
+  if (isnan(first) || isnan(second) || calor_metric_info(metric)->derive != NULL)
+    return (CalorChange){ CALOR_VERDICT_SAME, first, second, first - second, NAN, NAN };
   g_autofree double *values = g_new0(double, tree->profile->runs->len);
   for (const CalorPart *part = row->parts; part < row->parts + row->n_parts; part++) {
     for (guint32 i = part->begin; i < (scope == CALOR_SCOPE_SELF ? part->self_end : part->end); i++)
-      values[tree->tally.items[i].run] += tree->tally.items[i].values[metric];
+      values[tree->tally.items[i].run] += calor_item_value(&tree->tally, i, metric);
   }
   CalorMeasurement measurement = {
     values,
     { sampling_variance(row, 0, metric, scope), sampling_variance(row, 1, metric, scope) },
     .is_whole = row->depth == 0,
+    .is_elapsed = !(calor_metric_info(metric)->family & CALOR_METRICS_SAMPLED),
     .n_tested = row->n_tested,
   };
   return calor_noise_judge(tree->profile, &measurement);
@@ -43,7 +51,7 @@ static CalorChange judge(const CalorRow *row, CalorMetric metric, CalorScope sco
 
 CalorChange calor_row_change(const CalorRow *row, CalorMetric metric, CalorScope scope)
 {
-  if (metric != CALOR_METRIC_CPU_TIME)
+  if (metric != row->tree->metric)
     return judge(row, metric, scope);
   CalorChange **kept = &((CalorRow *)row)->changes[scope];
   if (g_atomic_pointer_get(kept) == NULL) {

@@ -17,7 +17,8 @@ typedef struct {
   double first, second;
   double difference; /* first minus second */
   double low, high;  /* the interval of the difference; it holds 0 when the verdict is "same" */
-  /* "high", "medium" or "low": how sure the verdict is. Marked for translation. */
+  /* "high", "medium" or "low": how sure the verdict is. Marked for translation. NULL
+   * when there is no verdict, as one result lacks the metric or it is no sum. */
   const char *confidence;
 } CalorChange;
 

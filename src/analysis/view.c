@@ -7,6 +7,7 @@
 typedef enum {
   ROLE_USER,
   ROLE_SYSTEM,
+  ROLE_OPENMP,    /* system code that calls the bodies of regions and tasks */
   ROLE_INTERRUPT, /* system code that the program did not call */
   ROLE_STAND_IN,  /* always shown */
   ROLE_CHARGED,   /* never shown, unless nothing else is */
@@ -15,6 +16,7 @@ typedef enum {
 /* Where the reading of a stack stands after one of its frames. */
 typedef struct {
   guint32 node;          /* the last one that was kept */
+  guint32 forker;        /* within the OpenMP runtime, the one before that; else 0 */
   gboolean has_code : 1; /* more than a stand-in was kept */
   gboolean is_in_user : 1;
 } Walk;
@@ -26,6 +28,13 @@ typedef struct {
   GArray *nodes; /* CalorNode in order of making, with no end */
 } Builder;
 
+static Role system_role(const CalorModule *module, const CalorFunction *function)
+{
+  if (calor_is_interrupt_entry(function->name))
+    return ROLE_INTERRUPT;
+  return calor_is_openmp_runtime(module->name) ? ROLE_OPENMP : ROLE_SYSTEM;
+}
+
 static guint8 *find_roles(const CalorProfile *profile, const CalorFilter *modes)
 {
   guint8 *roles = g_new0(guint8, profile->functions->len);
@@ -34,9 +43,7 @@ static guint8 *find_roles(const CalorProfile *profile, const CalorFilter *modes)
     if (module->is_stand_in)
       roles[function] = ROLE_STAND_IN;
     else if (module->is_system && modes->call_stack_mode != CALOR_STACKS_ALL)
-      roles[function] = calor_is_interrupt_entry(calor_profile_function(profile, function)->name)
-                            ? ROLE_INTERRUPT
-                            : ROLE_SYSTEM;
+      roles[function] = system_role(module, calor_profile_function(profile, function));
     for (guint i = 0; i < modes->charged->len; i++) {
       CalorGroup group = g_array_index(modes->charged, CalorGroup, i);
       if (group.id == (group.grouping == CALOR_BY_MODULE ? module->entity.id : function))
@@ -59,15 +66,30 @@ static guint32 add_node(Builder *builder, guint32 parent, guint32 site)
   return g_array_append_val(builder->nodes, node)->len - 1;
 }
 
+/* An outlined body takes the place of the call that forked it, so that a directive adds no level
+ * to the call tree. */
+static guint32 body_parent(const Builder *builder, guint32 forker, guint32 function)
+{
+  const CalorNode *node = &g_array_index(builder->nodes, CalorNode, forker);
+  return calor_site(builder->profile, node->site)->function == function ? node->parent : forker;
+}
+
 static Walk step(Builder *builder, Walk walk, const CalorAddress *address)
 {
   gboolean keeps_entries = builder->modes->call_stack_mode == CALOR_STACKS_USER_PLUS_ONE;
   for (guint32 site = address->first_site; site < end_site(builder, address); site++) {
-    Role role = builder->roles[calor_site(builder->profile, site)->function];
+    guint32 function = calor_site(builder->profile, site)->function;
+    Role role = builder->roles[function];
+    if (role == ROLE_OPENMP && walk.forker == 0)
+      walk.forker = walk.node;
     walk.is_in_user &= role != ROLE_INTERRUPT;
     if (role == ROLE_CHARGED || role == ROLE_INTERRUPT
-        || (role == ROLE_SYSTEM && !(keeps_entries && walk.is_in_user)))
+        || ((role == ROLE_SYSTEM || role == ROLE_OPENMP) && !(keeps_entries && walk.is_in_user)))
       continue;
+    if (role == ROLE_USER && walk.forker != 0) {
+      walk.node = body_parent(builder, walk.forker, function);
+      walk.forker = 0;
+    }
     walk.node = add_node(builder, walk.node, site);
     walk.has_code |= role != ROLE_STAND_IN;
     walk.is_in_user = role == ROLE_USER;

@@ -50,7 +50,7 @@ gboolean calor_parse_delimiter(CalorRequest *request, const CalorOption *option,
 
 void calor_add_groupings(const CalorRequest *request, GArray *choices)
 {
-  static const char *const reserved[] = { "sync-object", "region", "barrier",      "rank",
+  static const char *const reserved[] = { "rank",
                                           "host",        "task",   "frame-domain", "file" };
 
   for (int i = 0; i < CALOR_N_GROUPINGS; i++) {
@@ -276,6 +276,15 @@ gboolean calor_parse_report_knob(CalorRequest *request, const CalorOption *optio
 
   request->hides_advice = !g_strcmp0(parsed, "false");
   return parsed != NULL;
+}
+
+void calor_add_metrics(const CalorRequest *request, GArray *choices)
+{
+  for (int i = 0; i < CALOR_N_METRICS; i++) {
+    const CalorMetricInfo *info = calor_metric_info(i);
+    if (info->can_lead)
+      calor_choices_add(choices, (CalorChoice){ info->title, i, info->help });
+  }
 }
 
 void calor_add_gate_metrics(const CalorRequest *request, GArray *choices)

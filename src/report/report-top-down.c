@@ -62,7 +62,7 @@ typedef struct {
 
 static double self_time_s(const CalorRow *row, guint result)
 {
-  return calor_row_value(row, result, CALOR_METRIC_CPU_TIME, CALOR_SCOPE_SELF);
+  return calor_row_value(row, result, calor_tree_metric(calor_row_tree(row)), CALOR_SCOPE_SELF);
 }
 
 static double greatest_self_time_s(const CalorRow *row)
@@ -125,7 +125,7 @@ static gboolean write_folded_line(const CalorTable *table, const CalorCell *cell
 {
   fputs(cells[0].text, stream);
   for (guint i = 1; i < table->fields->len; i++)
-    fprintf(stream, " %lld", llround(cells[i].number * G_USEC_PER_SEC));
+    fprintf(stream, " %lld", llround(cells[i].number * (calor_table_field(table, i)->unit == CALOR_UNIT_SECONDS ? G_USEC_PER_SEC : 1)));
   fputc('\n', stream);
   return !ferror(stream);
 }
@@ -138,7 +138,7 @@ static void write_folded_text(const CalorReport *report, const CalorOutput *outp
 gboolean calor_folded_report_prepare(CalorReport *report, GError **error)
 {
   const CalorReportRequest *request = report->request;
-  const CalorMetricInfo *metric = calor_metric_info(CALOR_METRIC_CPU_TIME);
+  const CalorMetricInfo *metric = calor_metric_info(request->filter->metric);
   g_autoptr(GPtrArray) rows = flatten(calor_select_top_down(report), NULL, 0);
   GPtrArray *leaves = g_ptr_array_new();
 

@@ -54,6 +54,34 @@ static void warn_of_missing_callers(CalorReport *report)
   }
 }
 
+static gboolean check_request(const CalorReportRequest *request, GError **error)
+{
+  const CalorProfile *profile = request->profile;
+  const GArray *groupings = request->groupings;
+  CalorMetricFamily shared = ~0U;
+
+  for (guint i = 0; groupings && i < groupings->len; i++) {
+    CalorGrouping grouping = g_array_index(groupings, CalorGrouping, i);
+    const CalorGroupingInfo *info = calor_grouping_info(grouping);
+    shared &= info->only ? info->only : shared;
+    if (calor_profile_has_grouping(profile, grouping) && shared)
+      continue;
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT, "cannot group by %s: %s", info->name,
+                shared ? info->lack : "it has no metric in common with the groupings before it; make a report for each");
+    return FALSE;
+  }
+  for (guint i = 0; i < calor_profile_n_results(profile); i++) {
+    const CalorResult *result = calor_profile_result(profile, i);
+    const CalorMetricInfo *metric = calor_metric_info(request->filter->metric);
+    if (result->families & metric->family)
+      continue;
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
+                "%s has no %s; collect it with threading or hpc-performance, or leave out -metric", result->name, metric->title);
+    return FALSE;
+  }
+  return TRUE;
+}
+
 CalorReport *calor_report_new(const CalorReportType *type, const CalorReportRequest *request,
                               const GPtrArray *warnings, GError **error)
 {
@@ -68,7 +96,7 @@ CalorReport *calor_report_new(const CalorReportType *type, const CalorReportRequ
   if (type->features & CALOR_REPORT_SHOWS_CALLERS)
     warn_of_missing_callers(report);
 
-  if (!type->prepare(report, error))
+  if (!check_request(request, error) || !type->prepare(report, error))
     return NULL;
   if (report->table && !request->lists_columns && !calor_select_fields(report, error))
     return NULL;

@@ -6,6 +6,7 @@
 enum {
   BAR_WIDTH = 30,
   MAX_LOSSES = 10,
+ MAX_OPEN_WAITS = 20,
 };
 
 static void add_field(CalorTable *table, const char *name, CalorUnit unit)
@@ -105,20 +106,77 @@ static CalorTable *losses_table(const CalorSummary *summary, const CalorReportRe
   return sheet;
 }
 
-static double longest_bar_s(const CalorSummary *summary)
+static CalorTable *open_waits_table(const CalorSummary *summary, const CalorReportRequest *request)
+{
+  if (!summary->open_waits->len)
+    return NULL;
+
+  CalorTable *sheet = calor_sheet_new(CALOR_TABLE_FLAT);
+  add_field(sheet, "Thread", CALOR_UNIT_TEXT);
+  add_field(sheet, "Sync Object", CALOR_UNIT_TEXT);
+  add_field(sheet, "Held By", CALOR_UNIT_TEXT);
+  add_field(sheet, "Location", CALOR_UNIT_TEXT);
+  add_field(sheet, "Wait Time", CALOR_UNIT_SECONDS);
+  add_field(sheet, "Deadlock", CALOR_UNIT_TEXT);
+  for (guint i = 0; i < summary->open_waits->len; i++) {
+    const CalorOpenWait *wait = &g_array_index(summary->open_waits, CalorOpenWait, i);
+    CalorCell cells[] = {
+      CALOR_TEXT_CELL(wait->thread), CALOR_TEXT_CELL(wait->object), CALOR_TEXT_CELL(wait->peer), CALOR_TEXT_CELL(wait->location),
+      CALOR_NUMBER_CELL(wait->waited_s), CALOR_TEXT_CELL(wait->is_deadlocked ? "yes" : "no"),
+    };
+    calor_sheet_add(sheet, 0, cells);
+  }
+  if (request->limit || request->format == CALOR_FORMAT_TEXT)
+    calor_sheet_limit(sheet, request->limit ? request->limit : MAX_OPEN_WAITS);
+  return sheet;
+}
+
+typedef struct {
+  const CalorRow *row;
+  const char *advice;
+} RankedRow;
+
+static CalorCell ranked_cell(const CalorField *field, gconstpointer data)
+{
+  const RankedRow *ranked = data;
+  return field->column ? calor_cell_of_row(field, ranked->row) : CALOR_TEXT_CELL(ranked->advice);
+}
+
+/* As text, advice is too long for a column, and follows the table. */
+static CalorTable *ranking_table(const CalorRanking *ranking, const CalorReportRequest *request)
+{
+  CalorTable *sheet = calor_sheet_new(CALOR_TABLE_FLAT);
+  gboolean has_advice = FALSE;
+
+  for (guint i = 0; i < ranking->columns->len; i++) {
+    CalorField field = calor_field_of_column(ranking->columns->pdata[i]);
+    field.is_primary = TRUE;
+    field.family = CALOR_FAMILY_NONE;
+    calor_table_add_field(sheet, field);
+  }
+  for (guint i = 0; i < ranking->advice->len; i++)
+    has_advice |= ranking->advice->pdata[i] != NULL;
+  if (has_advice && !request->hides_advice && request->format != CALOR_FORMAT_TEXT)
+    add_field(sheet, "Advice", CALOR_UNIT_TEXT);
+  for (guint i = 0; i < ranking->rows->len; i++)
+    calor_sheet_add_row(sheet, ranked_cell, &(RankedRow){ ranking->rows->pdata[i], ranking->advice->pdata[i] });
+  return sheet;
+}
+
+static double longest_bar_s(GArray *const *histograms, guint n_results)
 {
   double longest = 0;
-  for (guint result = 0; result < summary->n_results; result++) {
-    const GArray *bars = summary->histograms[result];
+  for (guint result = 0; result < n_results; result++) {
+    const GArray *bars = histograms[result];
     for (guint i = 0; bars && i < bars->len; i++)
       longest = fmax(longest, g_array_index(bars, CalorHistogramBar, i).elapsed_s);
   }
   return longest;
 }
 
-static CalorTable *histogram_table(const CalorSummary *summary, const CalorReportRequest *request)
+static CalorTable *histogram_table(const CalorSummary *summary, const CalorReportRequest *request, GArray *const *histograms, const char *count_name)
 {
-  double longest_s = summary->histograms ? longest_bar_s(summary) : 0;
+ double longest_s = longest_bar_s(histograms, summary->n_results);
   gboolean has_several = summary->n_results > 1, is_text = request->format == CALOR_FORMAT_TEXT;
   if (longest_s <= 0)
     return NULL;
@@ -126,7 +184,7 @@ static CalorTable *histogram_table(const CalorSummary *summary, const CalorRepor
   CalorTable *sheet = calor_sheet_new(CALOR_TABLE_FLAT);
   if (has_several)
     add_field(sheet, "Result", CALOR_UNIT_TEXT);
-  add_field(sheet, "Busy CPUs", CALOR_UNIT_ID);
+  add_field(sheet, count_name, CALOR_UNIT_ID);
   add_field(sheet, "Utilization", CALOR_UNIT_TEXT);
   add_field(sheet, "Elapsed Time", CALOR_UNIT_SECONDS);
   if (is_text)
@@ -134,7 +192,7 @@ static CalorTable *histogram_table(const CalorSummary *summary, const CalorRepor
         sheet, (CalorField){ "", .content = CALOR_FIELD_CODE, .is_key = TRUE, .is_primary = TRUE });
 
   for (guint result = 0; result < summary->n_results; result++) {
-    const GArray *bars = summary->histograms[result];
+    const GArray *bars = histograms[result];
     for (guint i = 0; bars && i < bars->len; i++) {
       const CalorHistogramBar *bar = &g_array_index(bars, CalorHistogramBar, i);
       /* A machine may have hundreds of CPUs. */
@@ -154,6 +212,25 @@ static CalorTable *histogram_table(const CalorSummary *summary, const CalorRepor
   return sheet;
 }
 
+static CalorTable *utilization_table(const CalorSummary *summary, const CalorReportRequest *request)
+{
+  return histogram_table(summary, request, summary->histograms, "Busy CPUs");
+}
+
+static CalorTable *concurrency_table(const CalorSummary *summary, const CalorReportRequest *request)
+{
+  return histogram_table(summary, request, summary->concurrency, "Runnable Threads");
+}
+
+static void add_rankings(GArray *tables, const CalorSummary *summary, const CalorReportRequest *request)
+{
+  for (guint i = 0; i < summary->rankings->len; i++) {
+    const CalorRanking *ranking = &g_array_index(summary->rankings, CalorRanking, i);
+    CalorSummaryTable entry = { ranking->title, ranking_table(ranking, request), ranking };
+    g_array_append_val(tables, entry);
+  }
+}
+
 static void clear_table(gpointer item)
 {
   calor_table_free(((CalorSummaryTable *)item)->table);
@@ -166,17 +243,21 @@ GArray *calor_summary_tables_new(const CalorSummary *summary, const CalorReportR
     CalorTable *(*make)(const CalorSummary *summary, const CalorReportRequest *request);
     gboolean is_brief;
   } kinds[] = {
-    { "What Changed Most", changes_table },
+    { "Still Waiting at the End", open_waits_table, TRUE },
+{ "What Changed Most", changes_table },
     { "Scaling", scaling_table },
     { "Functions That Do Not Scale", losses_table },
     { "Top Hotspots", hotspots_table, TRUE },
-    { "Effective CPU Utilization Histogram", histogram_table },
+    { "Effective CPU Utilization Histogram", utilization_table },
+{ "Thread Concurrency Histogram", concurrency_table },
   };
   GArray *tables = g_array_new(FALSE, FALSE, sizeof(CalorSummaryTable));
 
   g_array_set_clear_func(tables, clear_table);
   for (guint i = 0; i < G_N_ELEMENTS(kinds); i++) {
-    if (request->is_brief && !kinds[i].is_brief)
+    if (kinds[i].make == hotspots_table)
+ add_rankings(tables, summary, request);
+ if (request->is_brief && !kinds[i].is_brief)
       continue;
     CalorSummaryTable entry = { kinds[i].title, kinds[i].make(summary, request) };
     if (entry.table)

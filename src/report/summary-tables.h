@@ -7,6 +7,7 @@
 typedef struct {
   const char *title;
   CalorTable *table;
+  const CalorRanking *ranking; /* that it shows, or NULL */
 } CalorSummaryTable;
 
 typedef struct {

@@ -28,6 +28,27 @@ static void write_advice(const CalorOutput *output, guint level, const char *tex
   write_prose(output, prefix, prefix, text);
 }
 
+/* Rows with the same advice share it. */
+static void write_row_advice(const CalorOutput *output, const CalorRanking *ranking)
+{
+  const GPtrArray *advice = ranking->advice;
+
+  for (guint i = 0; i < advice->len; i++) {
+    g_autoptr(GString) labels = g_string_new(NULL);
+    gboolean is_first = advice->pdata[i] != NULL;
+    for (guint other = 0; is_first && other < advice->len; other++) {
+      if (g_strcmp0(advice->pdata[i], advice->pdata[other]) != 0)
+        continue;
+      g_autofree char *label = calor_row_label(ranking->rows->pdata[other]);
+      g_string_append_printf(labels, "%s%s", labels->len ? ", " : "", label);
+      is_first = other >= i;
+    }
+    g_string_append_printf(labels, ": %s", is_first ? (char *)advice->pdata[i] : "");
+    if (is_first)
+      write_advice(output, 0, labels->str);
+  }
+}
+
 static void write_metrics(const CalorReport *report, const CalorSummary *summary,
                           const CalorOutput *output)
 {
@@ -118,6 +139,8 @@ void calor_summary_write_text(const CalorReport *report, const CalorOutput *outp
     const CalorSummaryTable *entry = &g_array_index(parts->tables, CalorSummaryTable, i);
     fprintf(output->stream, "\n%s\n", entry->title);
     calor_text_write_table(output, entry->table);
+ if (entry->ranking && !report->request->hides_advice)
+ write_row_advice(output, entry->ranking);
   }
   write_facts(report, summary, output);
 

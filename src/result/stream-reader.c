@@ -188,30 +188,38 @@ static void event_table_free(gpointer data)
   g_free(table);
 }
 
+CalorEventTable *calor_stream_add_table(CalorStream *stream, const CalorEventKind *kind)
+{
+  CalorEventTable *table = g_new0(CalorEventTable, 1);
+  table->kind = *kind;
+  table->kind.values = g_memdup2(kind->values, kind->n_values * sizeof *kind->values);
+  table->values = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+  for (guint i = 0; i < kind->n_values; i++)
+    g_ptr_array_add(table->values, g_array_new(FALSE, FALSE, sizeof(gint64)));
+  table->start_ns = g_array_new(FALSE, FALSE, sizeof(guint64));
+  table->duration_ns = g_array_new(FALSE, FALSE, sizeof(guint64));
+  table->thread = g_array_new(FALSE, TRUE, sizeof(guint32));
+  table->cpu = g_array_new(FALSE, TRUE, sizeof(guint32));
+  table->stack = g_array_new(FALSE, TRUE, sizeof(guint32));
+  table->object = g_array_new(FALSE, TRUE, sizeof(guint32));
+  g_ptr_array_add(stream->event_tables, table);
+  return table;
+}
+
 static void read_event_kind(gpointer data, CalorCursor *fields)
 {
   CalorStream *stream = ((Reader *)data)->stream;
-  CalorEventTable *table = g_new0(CalorEventTable, 1);
-  table->kind.name = calor_get_text(fields, stream->texts);
+  CalorValueColumn columns[CALOR_MAX_EVENT_VALUES];
+  CalorEventKind kind = { calor_get_text(fields, stream->texts), .values = columns };
   guint64 flags = calor_get_number(fields);
-  table->kind.has_duration = (flags & CALOR_KIND_HAS_DURATION) != 0;
-  table->kind.has_object = (flags & CALOR_KIND_HAS_OBJECT) != 0;
-  table->kind.n_values = calor_get_below(fields, CALOR_MAX_EVENT_VALUES + 1);
-  CalorValueColumn *columns = g_new(CalorValueColumn, table->kind.n_values);
-  table->kind.values = columns;
-  table->values = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-  for (guint i = 0; i < table->kind.n_values; i++) {
+  kind.has_duration = (flags & CALOR_KIND_HAS_DURATION) != 0;
+  kind.has_object = (flags & CALOR_KIND_HAS_OBJECT) != 0;
+  kind.n_values = calor_get_below(fields, CALOR_MAX_EVENT_VALUES + 1);
+  for (guint i = 0; i < kind.n_values; i++) {
     columns[i].name = calor_get_text(fields, stream->texts);
     columns[i].type = calor_get_below(fields, G_MAXUINT8);
-    g_ptr_array_add(table->values, g_array_new(FALSE, FALSE, sizeof(gint64)));
   }
-  table->start_ns = g_array_new(FALSE, FALSE, sizeof(guint64));
-  table->duration_ns = g_array_new(FALSE, FALSE, sizeof(guint64));
-  table->thread = g_array_new(FALSE, FALSE, sizeof(guint32));
-  table->cpu = g_array_new(FALSE, FALSE, sizeof(guint32));
-  table->stack = g_array_new(FALSE, FALSE, sizeof(guint32));
-  table->object = g_array_new(FALSE, FALSE, sizeof(guint32));
-  g_ptr_array_add(stream->event_tables, table);
+  calor_stream_add_table(stream, &kind);
   fields->failed |= stream->event_tables->len > MAX_EVENT_KINDS;
 }
 

@@ -89,4 +89,7 @@ void calor_stream_free(CalorStream *stream);
 /* NULL when the stream has no events with this kind's name and at least its columns. */
 const CalorEventTable *calor_stream_events(const CalorStream *stream, const CalorEventKind *kind);
 
+/* An empty table, for events that a reader derives. The names are borrowed. */
+CalorEventTable *calor_stream_add_table(CalorStream *stream, const CalorEventKind *kind);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CalorStream, calor_stream_free)

@@ -1,0 +1,18 @@
+/* What each kind of event adds to the metrics. */
+#pragma once
+
+#include "sieve.h"
+
+/* A bit for each series that adds to these families. */
+guint calor_series_of(CalorMetricFamily families);
+
+typedef struct {
+  const CalorSieve *sieve;
+  CalorMetricFamily families;
+  const guint8 *slots; /* by metric: its index in `sums` */
+  double *sums;
+} CalorMetricSums;
+
+/* `share` is the part of the event that counts. */
+void calor_event_add(const CalorMetricSums *to, const CalorRunData *run, const CalorRunEvent *event,
+                     double share);

@@ -1,0 +1,176 @@
+/* Gives the objects of all runs their groups. A variable is known by its name, and any other object
+ * by its line, so that the locks of one table are one row, and rows match between results. */
+#include "profile-private.h"
+
+
+
+/* Like the names of functions, these are never translated. */
+static const struct {
+  const char *title;
+  const char *construct; /* as in the name of a region or a barrier */
+} types[CALOR_N_OBJECT_TYPES] = {
+  [CALOR_OBJECT_UNKNOWN] = { "Object" },
+  [CALOR_OBJECT_MUTEX] = { "Mutex" },
+  [CALOR_OBJECT_CONDITION] = { "Condition Variable" },
+  [CALOR_OBJECT_RW_LOCK] = { "Read-Write Lock" },
+  [CALOR_OBJECT_SPIN_LOCK] = { "Spin Lock" },
+  [CALOR_OBJECT_BARRIER] = { "Barrier" },
+  [CALOR_OBJECT_SEMAPHORE] = { "Semaphore" },
+  [CALOR_OBJECT_ONCE] = { "Once Flag" },
+  [CALOR_OBJECT_FUTEX] = { "Futex" },
+  [CALOR_OBJECT_JOIN] = { "Thread Join" },
+  [CALOR_OBJECT_SLEEP] = { "Sleep" },
+  [CALOR_OBJECT_OMP_CRITICAL] = { "OpenMP Critical" },
+  [CALOR_OBJECT_OMP_ATOMIC] = { "OpenMP Atomic" },
+  [CALOR_OBJECT_OMP_ORDERED] = { "OpenMP Ordered" },
+  [CALOR_OBJECT_OMP_LOCK] = { "OpenMP Lock" },
+  [CALOR_OBJECT_OMP_TASKWAIT] = { "OpenMP Taskwait" },
+  [CALOR_OBJECT_OMP_REGION] = { "OpenMP Region", "parallel" },
+  [CALOR_OBJECT_OMP_NESTED_REGION] = { "OpenMP Region", "parallel" },
+  [CALOR_OBJECT_OMP_BARRIER] = { "OpenMP Barrier", "barrier" },
+  [CALOR_OBJECT_OMP_JOIN] = { "OpenMP Join Barrier", "join" },
+  [CALOR_OBJECT_OMP_IDLE] = { CALOR_FRAME_OMP_IDLE },
+  [CALOR_OBJECT_PREEMPTION] = { CALOR_FRAME_PREEMPTED },
+  [CALOR_OBJECT_UNTRACED] = { CALOR_FRAME_UNTRACED },
+};
+
+/* Parts of the paths of the headers that come with compilers and system libraries. */
+static const char *const system_headers[] = { "/usr/include/", "/include/c++/", "/lib/gcc/",
+                                              "/lib/clang/", "/rustc/" };
+
+typedef struct {
+  CalorProfile *profile;
+  const CalorRunData *run;
+  GHashTable *ids; /* by grouping and identity */
+} Matcher;
+
+static void find_library_code(CalorProfile *profile)
+{
+  g_autofree guint8 *is_header = g_new0(guint8, profile->files->len);
+  for (guint32 file = 1; file < profile->files->len; file++) {
+    for (guint i = 0; i < G_N_ELEMENTS(system_headers); i++)
+      is_header[file] |= strstr(calor_profile_file_path(profile, file), system_headers[i]) != NULL;
+  }
+  profile->is_library = calor_profile_alloc(profile, profile->functions->len, 1);
+  for (guint32 id = 1; id < profile->functions->len; id++) {
+    const CalorFunction *function = calor_profile_function(profile, id);
+    profile->is_library[id] = function->is_system || is_header[function->file];
+  }
+}
+
+guint32 calor_stack_user_site(const CalorProfile *profile, const CalorRunData *run, guint32 stack)
+{
+guint32 leaf = 0;
+  for (; stack != 0; stack = g_array_index(run->stream->stacks, CalorStack, stack).parent) {
+    const CalorAddress *address = calor_address(profile, run->stacks[stack].address);
+    /* The start of an outlined body stands for its directive, whatever is inlined there. */
+    guint32 n_sites = address->is_return_address ? address->n_sites : 1;
+    for (guint32 site = address->first_site + n_sites; site-- > address->first_site;) {
+      if (!profile->is_library[calor_site(profile, site)->function])
+        return site;
+      leaf = leaf != 0 ? leaf : site;
+    }
+  }
+  return leaf;
+}
+
+static char *describe_place(const CalorProfile *profile, guint32 id)
+{
+  const CalorSite *site = calor_site(profile, id);
+  const CalorAddress *address = calor_address(profile, site->address);
+  if (calor_profile_line_file(profile, site->line) != 0)
+    return calor_group_label(profile, (CalorGroup){ CALOR_BY_SOURCE_LINE, site->line });
+  if (address->image == NULL)
+    return g_strdup("unknown");
+  return g_strdup_printf("%s+0x%lx", address->image->module->name, address->elf_address);
+}
+
+static const char *make_label(CalorProfile *profile, CalorGrouping grouping,
+                              const CalorObjectGroup *group)
+{
+  const char *title = types[group->type].title;
+  if (group->site == 0)
+    return group->name != NULL ? calor_profile_printf(profile, "%s %s", title, group->name) : title;
+  g_autofree char *place = describe_place(profile, group->site);
+  if (grouping == CALOR_BY_SYNC_OBJECT || types[group->type].construct == NULL)
+    return calor_profile_printf(profile, "%s in %s at %s", title, group->name, place);
+  return calor_profile_printf(profile, "%s$omp$%s@%s", group->name, types[group->type].construct, place);
+}
+
+/* The copies of a template or of an inlined function share a line. With no line, the address
+ * tells the places in one function apart. */
+static char *identify(const CalorProfile *profile, CalorGrouping grouping,
+                      const CalorObjectGroup *group)
+{
+  const CalorSite *site = calor_site(profile, group->site);
+  const CalorAddress *address = calor_address(profile, site->address);
+  gboolean has_line = group->site != 0 && calor_profile_line_file(profile, site->line) != 0;
+  
+  return g_strdup_printf("%d %s %u %u %lx %s", grouping, types[group->type].title, group->region,
+                         site->line, has_line ? 0 : address->elf_address, group->site == 0 && group->name != NULL ? group->name : "");
+}
+
+static guint32 intern_group(Matcher *matcher, CalorGrouping grouping, CalorObjectGroup group)
+{
+  g_autofree char *identity = identify(matcher->profile, grouping, &group);
+  guint32 id = GPOINTER_TO_UINT(g_hash_table_lookup(matcher->ids, identity));
+  if (id != 0)
+    return id;
+  GArray *groups = matcher->profile->objects[grouping - CALOR_FIRST_OBJECT];
+  if (group.site != 0)
+    group.name = calor_profile_function(matcher->profile, calor_site(matcher->profile, group.site)->function)->name;
+  group.label = make_label(matcher->profile, grouping, &group);
+  id = g_array_append_val(groups, group)->len - 1;
+  g_hash_table_insert(matcher->ids, g_steal_pointer(&identity), GUINT_TO_POINTER(id));
+  return id;
+}
+
+static CalorRunObject match_object(Matcher *matcher, const CalorObjectInfo *info)
+{
+  CalorRunObject object = { calor_object_type_parse(info->type), 0, CALOR_REGION_UNKNOWN };
+  CalorObjectGroup group = { .type = object.type };
+  if (info->name[0] != '\0')
+    group.name = info->name;
+  else
+    group.site = calor_stack_user_site(matcher->profile, matcher->run, info->stack);
+  switch (object.type) {
+  case CALOR_OBJECT_OMP_REGION:
+  case CALOR_OBJECT_OMP_NESTED_REGION:
+    object.region = intern_group(matcher, CALOR_BY_REGION, group);
+    return object;
+  case CALOR_OBJECT_OMP_BARRIER:
+  case CALOR_OBJECT_OMP_JOIN:
+    object.region = group.region = matcher->run->objects[info->parent].region;
+    object.barrier = intern_group(matcher, CALOR_BY_BARRIER, group);
+    group.region = 0;
+    break;
+  case CALOR_OBJECT_OMP_IDLE:
+    object.region = CALOR_REGION_IDLE;
+    break;
+  default:
+    break;
+  }
+  object.sync_object = intern_group(matcher, CALOR_BY_SYNC_OBJECT, group);
+  return object;
+}
+
+void calor_match_objects(CalorProfile *profile)
+{
+  static const CalorObjectGroup no_regions[] = { { "[Serial]" },
+                                                 { CALOR_FRAME_OMP_IDLE },
+                                                 { CALOR_FRAME_UNSAMPLED } };
+  g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  find_library_code(profile);
+  g_array_append_vals(profile->objects[CALOR_BY_REGION - CALOR_FIRST_OBJECT], no_regions,
+                      G_N_ELEMENTS(no_regions));
+  for (guint i = 0; i < profile->runs->len; i++) {
+    const CalorRunData *run = &g_array_index(profile->runs, CalorRunData, i);
+    Matcher matcher = { profile, run, ids };
+    /* Where no region was traced, nobody knows what was serial. */
+    gboolean has_regions = profile->sides[run->result].info.families & CALOR_METRICS_REGIONS;
+    run->objects[0].region = has_regions ? CALOR_REGION_SERIAL : 0;
+    for (guint id = 1; id < run->stream->objects->len; id++)
+      run->objects[id] =
+          match_object(&matcher, &g_array_index(run->stream->objects, CalorObjectInfo, id));
+  }
+}

@@ -1,0 +1,47 @@
+/* A row of the tables that give a summary its metrics, and what those tables share. */
+#pragma once
+
+#include "summary-private.h"
+
+typedef struct CalorRule CalorRule;
+
+/* One metric in one result. */
+typedef struct {
+  const CalorSummaryContext *context;
+  const CalorRule *rule;
+  guint index;
+  const CalorResult *result;
+  const CalorQuality *quality;
+} CalorSubject;
+
+typedef double (*CalorRunMeasure)(const CalorSubject *subject, const CalorRunData *run);
+
+struct CalorRule {
+  const char *label, *help; /* NULL for those of `metric` */
+  guint level;
+  CalorUnit unit;
+  /* With neither, it is the sum of `metric`. With `of_run`, it is the mean over the runs. */
+  CalorRunMeasure of_run;
+  double (*of_result)(const CalorSubject *subject, const char **why_missing);
+  char *(*advise)(const CalorSubject *subject, double value);
+  char *(*format)(const CalorSubject *subject, double value);
+  /* Also where its flag leads. */
+  CalorMetric metric;
+  CalorGrouping grouping;
+  gboolean is_judged; /* a sum of `metric` always is */
+  gboolean is_quality;
+};
+
+/* Each ends with a rule of no unit. */
+extern const CalorRule calor_cpu_rules[], calor_core_rules[], calor_wait_rules[],
+    calor_openmp_rules[], calor_arithmetic_rules[], calor_quality_rules[];
+
+/* Under the filter. */
+double calor_subject_sum(const CalorSubject *subject, CalorMetric metric);
+double calor_subject_mean(const CalorSubject *subject, CalorRunMeasure of_run);
+/* The elapsed time that is neither paused nor filtered out. */
+double calor_subject_watched_s(const CalorSubject *subject);
+/* Whether a time is above a share of that, in a run that is long enough for advice and unfiltered. */
+gboolean calor_subject_is_notable(const CalorSubject *subject, double time_s, double share);
+/* "0.500s (16.2%)", of that time. */
+char *calor_format_elapsed_part(const CalorSubject *subject, double value);
