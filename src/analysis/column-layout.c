@@ -4,7 +4,8 @@
 
 #include <glib/gi18n-lib.h>
 
-#define VERDICT_HELP N_("What the second result is, against the first. Anything within noise is the same.")
+#define VERDICT_HELP                                                                               \
+  N_("What the second result is, against the first. Anything within noise is the same.")
 
 typedef struct {
   const CalorTree *tree;
@@ -140,14 +141,15 @@ static CalorColumn value_column(const CalorTree *tree, CalorMetric metric, Calor
     .metric = metric,
     .scope = scope,
     .is_primary = is_primary(tree, metric),
-    .is_extra = metric != tree->metric
-                && info->rank < (is_crowded ? CALOR_RANK_PRIMARY : CALOR_RANK_USUAL),
+    .is_extra =
+        metric != tree->metric && info->rank < (is_crowded ? CALOR_RANK_PRIMARY : CALOR_RANK_USUAL),
   };
 }
 
 static gboolean has_metric(const CalorTree *tree, CalorMetric metric)
 {
-  return calor_tree_has_metric(tree, metric) && calor_metric_info(metric)->rank != CALOR_RANK_HIDDEN;
+  return calor_tree_has_metric(tree, metric)
+         && calor_metric_info(metric)->rank != CALOR_RANK_HIDDEN;
 }
 
 static gboolean has_total(const CalorTree *tree, CalorMetric metric)
@@ -206,7 +208,8 @@ static void add_compared_values(Layout *layout, CalorMetric metric, CalorScope s
   column.is_primary &= scope == main_scope(tree);
   g_autofree char *name = value_name(tree, metric, scope);
   g_autofree char *title = value_title(tree, metric, scope);
-  g_autofree char *prefix = column.is_primary && metric == tree->metric ? g_strdup("") : g_strconcat(title, ": ", NULL);
+  g_autofree char *prefix =
+      column.is_primary && metric == tree->metric ? g_strdup("") : g_strconcat(title, ": ", NULL);
   for (column.result = 0; column.result < tree->profile->n_results; column.result++)
     add(layout, column, g_strdup_printf("Result %u:%s", column.result + 1, name),
         g_strconcat(prefix, tree->profile->sides[column.result].info.name, NULL),
@@ -236,8 +239,7 @@ static void add_verdict(Layout *layout)
     CalorUnit unit;
     const char *name, *help;
   } judgements[] = {
-    { CALOR_COLUMN_VERDICT, CALOR_UNIT_TEXT, N_("Verdict"),
-      VERDICT_HELP },
+    { CALOR_COLUMN_VERDICT, CALOR_UNIT_TEXT, N_("Verdict"), VERDICT_HELP },
     { CALOR_COLUMN_DIFFERENCE_LOW, CALOR_UNIT_SECONDS, N_("Interval Low"),
       N_("The least that the difference may be, given the noise.") },
     { CALOR_COLUMN_DIFFERENCE_HIGH, CALOR_UNIT_SECONDS, N_("Interval High"),
@@ -247,8 +249,11 @@ static void add_verdict(Layout *layout)
   };
   for (guint i = 0; i < G_N_ELEMENTS(judgements); i++)
     add(layout,
-        (CalorColumn){ .unit = judgements[i].unit == CALOR_UNIT_TEXT ? CALOR_UNIT_TEXT : calor_metric_info(layout->tree->metric)->unit,
- .kind = judgements[i].kind, .metric = layout->tree->metric,
+        (CalorColumn){ .unit = judgements[i].unit == CALOR_UNIT_TEXT
+                                   ? CALOR_UNIT_TEXT
+                                   : calor_metric_info(layout->tree->metric)->unit,
+                       .kind = judgements[i].kind,
+                       .metric = layout->tree->metric,
                        .scope = main_scope(layout->tree),
                        .is_primary = i == 0 },
         g_strdup(judgements[i].name), g_strdup(_(judgements[i].name)), _(judgements[i].help));
@@ -283,7 +288,7 @@ static void add_comparison(Layout *layout)
   if (tree->profile->n_results == 2)
     add_verdict(layout);
   if (!(tree->families & CALOR_METRICS_SCALING))
- return;
+    return;
   add_scaling(layout, CALOR_COLUMN_SPEEDUP, CALOR_UNIT_FACTOR, N_("Speedup"),
               _("Its Elapsed Share with the fewest threads, divided by that in this result."));
   add_scaling(layout, CALOR_COLUMN_EFFICIENCY, CALOR_UNIT_PERCENT, N_("Efficiency"),
@@ -296,7 +301,8 @@ GPtrArray *calor_columns_new(const CalorTree *tree)
   add_keys(&layout);
   if (tree->profile->n_results > 1)
     add_comparison(&layout);
-  for (CalorMetric metric = 0; tree->profile->n_results == 1 && metric < CALOR_N_METRICS; metric++) {
+  for (CalorMetric metric = 0; tree->profile->n_results == 1 && metric < CALOR_N_METRICS;
+       metric++) {
     if (has_metric(tree, metric))
       add_single_values(&layout, metric);
   }

@@ -91,8 +91,8 @@ CalorCell calor_row_cell(const CalorRow *row, const CalorColumn *column)
   CalorChange change = calor_row_change(row, column->metric, column->scope);
   gboolean is_verdict = column->kind == CALOR_COLUMN_VERDICT;
   if (change.confidence == NULL)
- return (CalorCell){ NULL, NAN };
- return (CalorCell){ is_verdict ? calor_verdict_name(change.verdict) : change.confidence, NAN };
+    return (CalorCell){ NULL, NAN };
+  return (CalorCell){ is_verdict ? calor_verdict_name(change.verdict) : change.confidence, NAN };
 }
 
 char *calor_row_format(const CalorRow *row, const CalorColumn *column)

@@ -47,7 +47,8 @@ static void add_cpu_time(const CalorMetricSums *to, const CalorRunData *run,
   add(to, CALOR_METRIC_CPU_TIME, cpu_s);
   add(to, metric_of_activity[activity], cpu_s);
   if (run->load != NULL && activity == CALOR_ACTIVITY_EFFECTIVE)
-    add(to, CALOR_METRIC_ELAPSED_SHARE, cpu_s / MAX(1, calor_load_curve_at(run->load, event->span)));
+    add(to, CALOR_METRIC_ELAPSED_SHARE,
+        cpu_s / MAX(1, calor_load_curve_at(run->load, event->span)));
   if (event->series != CALOR_SERIES_SAMPLED)
     return;
   add(to, CALOR_METRIC_SAMPLES, share_at(to, event->span.end_ns - 1));
@@ -63,8 +64,9 @@ static void divide_wait(const CalorMetricSums *to, const CalorRunData *run,
   const GArray *spans = to->sieve->spans;
   double times_ns[CALOR_N_UTILIZATIONS] = { 0 };
   for (guint i = 0; i < (spans != NULL ? spans->len : 1); i++) {
-    CalorTimeSpan span = spans != NULL ? calor_span_clip(event->span, g_array_index(spans, CalorTimeSpan, i))
-                                       : event->span;
+    CalorTimeSpan span = spans != NULL
+                             ? calor_span_clip(event->span, g_array_index(spans, CalorTimeSpan, i))
+                             : event->span;
     if (span.start_ns < span.end_ns)
       calor_utilization_curve_divide(run->utilization, span, times_ns);
   }

@@ -66,14 +66,42 @@ static const CalorGroupingInfo groupings[CALOR_N_GROUPINGS] = {
                            FALSE,
                            { CALOR_ATTRIBUTE_TID },
                            { CALOR_ATTRIBUTE_THREAD } },
-  [CALOR_BY_CORE] = { "cpuid", "core", N_("Logical Core"), FALSE, { CALOR_ATTRIBUTE_CORE }, .only = CALOR_METRICS_SAMPLED },
-  [CALOR_BY_PACKAGE] = { "package", NULL, N_("Package"), FALSE, { CALOR_ATTRIBUTE_PACKAGE }, .only = CALOR_METRICS_SAMPLED },
-  [CALOR_BY_SYNC_OBJECT] = { "sync-object", NULL, N_("Sync Object"), FALSE, { CALOR_ATTRIBUTE_SYNC_OBJECT },
-     .needs = CALOR_METRICS_WAITS, .only = CALOR_METRICS_WAITS, .lack = "no waits were traced; use -collect threading" },
-  [CALOR_BY_REGION] = { "region", NULL, N_("OpenMP Region"), FALSE, { CALOR_ATTRIBUTE_REGION },
-     .needs = CALOR_METRICS_REGIONS, .lack = NO_REGIONS },
-  [CALOR_BY_BARRIER] = { "barrier", NULL, N_("OpenMP Barrier"), FALSE, { CALOR_ATTRIBUTE_BARRIER }, { CALOR_ATTRIBUTE_REGION },
-     .needs = CALOR_METRICS_REGIONS, .only = CALOR_METRICS_REGIONS, .lack = NO_REGIONS },
+  [CALOR_BY_CORE] = { "cpuid",
+                      "core",
+                      N_("Logical Core"),
+                      FALSE,
+                      { CALOR_ATTRIBUTE_CORE },
+                      .only = CALOR_METRICS_SAMPLED },
+  [CALOR_BY_PACKAGE] = { "package",
+                         NULL,
+                         N_("Package"),
+                         FALSE,
+                         { CALOR_ATTRIBUTE_PACKAGE },
+                         .only = CALOR_METRICS_SAMPLED },
+  [CALOR_BY_SYNC_OBJECT] = { "sync-object",
+                             NULL,
+                             N_("Sync Object"),
+                             FALSE,
+                             { CALOR_ATTRIBUTE_SYNC_OBJECT },
+                             .needs = CALOR_METRICS_WAITS,
+                             .only = CALOR_METRICS_WAITS,
+                             .lack = "no waits were traced; use -collect threading" },
+  [CALOR_BY_REGION] = { "region",
+                        NULL,
+                        N_("OpenMP Region"),
+                        FALSE,
+                        { CALOR_ATTRIBUTE_REGION },
+                        .needs = CALOR_METRICS_REGIONS,
+                        .lack = NO_REGIONS },
+  [CALOR_BY_BARRIER] = { "barrier",
+                         NULL,
+                         N_("OpenMP Barrier"),
+                         FALSE,
+                         { CALOR_ATTRIBUTE_BARRIER },
+                         { CALOR_ATTRIBUTE_REGION },
+                         .needs = CALOR_METRICS_REGIONS,
+                         .only = CALOR_METRICS_REGIONS,
+                         .lack = NO_REGIONS },
 };
 
 static const CalorAttributeInfo attributes[CALOR_N_ATTRIBUTES] = {
@@ -337,7 +365,8 @@ static gboolean answers_to(const CalorProfile *profile, CalorGroup group, const 
     return TRUE;
   if (calor_is_object_grouping(group.grouping))
     return g_strcmp0(calor_object_group(profile, group)->name, text) == 0;
-  if (group.grouping != CALOR_BY_SOURCE_LINE) return !groupings[group.grouping].is_code && is_number(text, processor_number(profile, group));
+  if (group.grouping != CALOR_BY_SOURCE_LINE)
+    return !groupings[group.grouping].is_code && is_number(text, processor_number(profile, group));
   g_autofree char *full_label = line_label(profile, group.id, TRUE);
   return g_str_equal(full_label, text)
          || is_number(text, calor_line_latest_number(profile, group.id));

@@ -2,8 +2,6 @@
  * by its line, so that the locks of one table are one row, and rows match between results. */
 #include "profile-private.h"
 
-
-
 /* Like the names of functions, these are never translated. */
 static const struct {
   const char *title;
@@ -60,7 +58,7 @@ static void find_library_code(CalorProfile *profile)
 
 guint32 calor_stack_user_site(const CalorProfile *profile, const CalorRunData *run, guint32 stack)
 {
-guint32 leaf = 0;
+  guint32 leaf = 0;
   for (; stack != 0; stack = g_array_index(run->stream->stacks, CalorStack, stack).parent) {
     const CalorAddress *address = calor_address(profile, run->stacks[stack].address);
     /* The start of an outlined body stands for its directive, whatever is inlined there. */
@@ -94,7 +92,8 @@ static const char *make_label(CalorProfile *profile, CalorGrouping grouping,
   g_autofree char *place = describe_place(profile, group->site);
   if (grouping == CALOR_BY_SYNC_OBJECT || types[group->type].construct == NULL)
     return calor_profile_printf(profile, "%s in %s at %s", title, group->name, place);
-  return calor_profile_printf(profile, "%s$omp$%s@%s", group->name, types[group->type].construct, place);
+  return calor_profile_printf(profile, "%s$omp$%s@%s", group->name, types[group->type].construct,
+                              place);
 }
 
 /* The copies of a template or of an inlined function share a line. With no line, the address
@@ -105,9 +104,10 @@ static char *identify(const CalorProfile *profile, CalorGrouping grouping,
   const CalorSite *site = calor_site(profile, group->site);
   const CalorAddress *address = calor_address(profile, site->address);
   gboolean has_line = group->site != 0 && calor_profile_line_file(profile, site->line) != 0;
-  
+
   return g_strdup_printf("%d %s %u %u %lx %s", grouping, types[group->type].title, group->region,
-                         site->line, has_line ? 0 : address->elf_address, group->site == 0 && group->name != NULL ? group->name : "");
+                         site->line, has_line ? 0 : address->elf_address,
+                         group->site == 0 && group->name != NULL ? group->name : "");
 }
 
 static guint32 intern_group(Matcher *matcher, CalorGrouping grouping, CalorObjectGroup group)
@@ -118,7 +118,9 @@ static guint32 intern_group(Matcher *matcher, CalorGrouping grouping, CalorObjec
     return id;
   GArray *groups = matcher->profile->objects[grouping - CALOR_FIRST_OBJECT];
   if (group.site != 0)
-    group.name = calor_profile_function(matcher->profile, calor_site(matcher->profile, group.site)->function)->name;
+    group.name =
+        calor_profile_function(matcher->profile, calor_site(matcher->profile, group.site)->function)
+            ->name;
   group.label = make_label(matcher->profile, grouping, &group);
   id = g_array_append_val(groups, group)->len - 1;
   g_hash_table_insert(matcher->ids, g_steal_pointer(&identity), GUINT_TO_POINTER(id));

@@ -60,7 +60,7 @@ typedef enum {
   CALOR_METRICS_SCALING = 1 << 5,
 } CalorMetricFamily;
 
-#define CALOR_METRICS_SAMPLED                                                                     \
+#define CALOR_METRICS_SAMPLED                                                                      \
   (CALOR_METRICS_CPU | CALOR_METRICS_SERIAL | CALOR_METRICS_ARITHMETIC | CALOR_METRICS_SCALING)
 
 typedef enum {
@@ -77,7 +77,7 @@ typedef struct {
   CalorUnit unit;
   CalorMetricFamily family;
   CalorMetricRank rank;
-  gboolean is_part; /* of the metric before it that is no part */
+  gboolean is_part;  /* of the metric before it that is no part */
   gboolean can_lead; /* it makes sense as a filter's metric */
   /* For one that is no sum. `sums` is by metric; it returns NAN where it has no meaning. */
   double (*derive)(const double *sums);

@@ -34,7 +34,8 @@ static double *function_times(const CalorProfile *profile)
   for (guint i = 0; i < width; i++) {
     const CalorRunData *run = &g_array_index(profile->runs, CalorRunData, i);
     CalorRunEvent event;
-    for (CalorEventIter iter = { run, CALOR_SERIES_BIT(SAMPLED) }; calor_event_next(&iter, &event);) {
+    for (CalorEventIter iter = { run, CALOR_SERIES_BIT(SAMPLED) };
+         calor_event_next(&iter, &event);) {
       guint32 site = calor_address(profile, run->stacks[event.stack].address)->first_site;
       times_s[(gsize)calor_site(profile, site)->function * width + i] += event.amount_ns / 1e9;
     }

@@ -139,10 +139,10 @@ typedef struct {
   CalorImage **images;                           /* by the stream's module */
   CalorStackInfo *stacks;                        /* by the stream's stack */
   guint32 (*actors)[CALOR_N_ACTOR_KINDS];        /* by the stream's thread */
-  CalorRunObject *objects; /* by the stream's object */
-  double sample_s; /* what a sample stands for, on average */
+  CalorRunObject *objects;                       /* by the stream's object */
+  double sample_s;                               /* what a sample stands for, on average */
   struct CalorLoadCurve *load;                   /* in a scaling study only */
-  struct CalorUtilizationCurve *utilization; /* with waits only */
+  struct CalorUtilizationCurve *utilization;     /* with waits only */
 } CalorRunData;
 
 typedef struct {

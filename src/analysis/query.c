@@ -33,9 +33,8 @@ static void add_groups(CalorRowBuilder *builder, const CalorTree *tree, CalorPar
   for (guint32 i = part.begin; i < part.end; i++) {
     const CalorItem *item = &tree->tally.items[i];
     const CalorRunData *run = &g_array_index(tree->profile->runs, CalorRunData, item->run);
-    guint32 id = is_code
-                     ? calor_node_group(tree, item->node, grouping)
-                     : calor_context_group(tree->profile, run, &item->context, grouping);
+    guint32 id = is_code ? calor_node_group(tree, item->node, grouping)
+                         : calor_context_group(tree->profile, run, &item->context, grouping);
     calor_row_builder_add(builder, id, 0, (CalorPart){ item->node, i, i + 1, i + 1 });
   }
 }
@@ -90,7 +89,8 @@ CalorTree *calor_query_bottom_up(CalorProfile *profile, const CalorFilter *filte
                                  const CalorGrouping *groupings, guint n_groupings,
                                  gboolean with_callers)
 {
-  CalorTree *tree = calor_tree_new(profile, filter, CALOR_TREE_BOTTOM_UP, groupings, n_groupings, with_callers);
+  CalorTree *tree =
+      calor_tree_new(profile, filter, CALOR_TREE_BOTTOM_UP, groupings, n_groupings, with_callers);
   calor_row_children(tree->root);
   return tree;
 }

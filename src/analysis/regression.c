@@ -63,7 +63,8 @@ gboolean calor_regression_check(CalorProfile *profile, const CalorFilter *filter
   const CalorSummaryItem *item = calor_summary_item(summary, metric);
   if (item == NULL || !item->has_change) {
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
-                "cannot judge a regression of %s; give two results that both have it, or another metric, such as CPU Time",
+                "cannot judge a regression of %s; give two results that both have it, or another "
+                "metric, such as CPU Time",
                 metric);
     return FALSE;
   }

@@ -4,8 +4,8 @@
 #include <glib/gi18n-lib.h>
 
 static const CalorEventKind *const known_kinds[] = {
-  &calor_event_sample, &calor_event_unsampled, &calor_event_lost,
-  &calor_event_pause, &calor_event_mark, &calor_event_wait, &calor_event_blame, &calor_event_segment,
+  &calor_event_sample, &calor_event_unsampled, &calor_event_lost,  &calor_event_pause,
+  &calor_event_mark,   &calor_event_wait,      &calor_event_blame, &calor_event_segment,
 };
 
 static int compare_times(gconstpointer a, gconstpointer b)
@@ -212,18 +212,18 @@ static void read_topology(CalorProfile *profile, CalorSide *side)
   side->package_of_cpu = calor_profile_alloc(profile, cpus->len + 1, sizeof(guint32));
   side->package_of_cpu[0] = calor_intern(&profile->packages, CALOR_NO_CPU, 0);
   side->core_of_cpu = calor_profile_alloc(profile, cpus->len + 1, sizeof(guint32));
- g_auto(CalorInternTable) cores = { 0 };
- g_auto(CalorInternTable) allowed_cores = { 0 };
+  g_auto(CalorInternTable) cores = { 0 };
+  g_auto(CalorInternTable) allowed_cores = { 0 };
   for (guint i = 0; i < cpus->len; i++) {
     const CalorCpu *cpu = &g_array_index(cpus, CalorCpu, i);
     guint32 id = calor_intern(&side->cpus, cpu->id, 0);
     side->info.n_cpus += cpu->allowed != 0;
     side->package_of_cpu[id] = calor_intern(&profile->packages, cpu->package, 0);
     side->core_of_cpu[id] = MIN(calor_intern(&cores, cpu->package, cpu->core), side->cpus.n_keys);
- if (cpu->allowed)
- calor_intern(&allowed_cores, cpu->package, cpu->core);
- }
- side->has_siblings = cores.n_keys < cpus->len;
+    if (cpu->allowed)
+      calor_intern(&allowed_cores, cpu->package, cpu->core);
+  }
+  side->has_siblings = cores.n_keys < cpus->len;
   guint64 quota = side->info.manifest->host.quota_millicpus;
   if (quota > 0)
     side->info.n_cpus = (guint)MIN(side->info.n_cpus, (quota - 1) / 1000 + 1);
@@ -289,7 +289,7 @@ static void warn_of_result(CalorProfile *profile, guint index)
 {
   const CalorResult *result = &profile->sides[index].info;
   if (result->n_samples == 0 && !(result->families & CALOR_METRICS_WAITS))
- calor_profile_warn(profile, index,
+    calor_profile_warn(profile, index,
                        _("The result has no samples: the program used too little CPU time while "
                          "it was sampled. Give it more work, or shorten the sampling-interval."));
   guint64 n_lost = 0;

@@ -21,7 +21,8 @@ static CalorPlace object_place(const CalorRow *row)
   while (node != 0 && tree->profile->is_library[calor_node_group(tree, node, CALOR_BY_FUNCTION)])
     node = tree->view->nodes[node].parent;
   CalorPlace place = node_place(tree, node);
-  gboolean has_code = node != 0 && !calor_profile_function(tree->profile, place.function)->is_stand_in;
+  gboolean has_code =
+      node != 0 && !calor_profile_function(tree->profile, place.function)->is_stand_in;
   return has_code ? place : (CalorPlace){ 0 };
 }
 

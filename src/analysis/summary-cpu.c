@@ -39,7 +39,8 @@ gboolean calor_subject_is_notable(const CalorSubject *subject, double time_s, do
 char *calor_format_elapsed_part(const CalorSubject *subject, double value)
 {
   g_autofree char *time = calor_value_format(value, CALOR_UNIT_SECONDS);
-  g_autofree char *share = calor_value_format(100 * value / calor_subject_watched_s(subject), CALOR_UNIT_PERCENT);
+  g_autofree char *share =
+      calor_value_format(100 * value / calor_subject_watched_s(subject), CALOR_UNIT_PERCENT);
   return g_strdup_printf("%s (%s)", time, share);
 }
 
@@ -74,7 +75,8 @@ static double utilization(const CalorSubject *subject, const char **why_missing)
                                   : _("the result does not say how many CPUs there were");
     return NAN;
   }
-  return 100 * calor_subject_sum(subject, CALOR_METRIC_EFFECTIVE_TIME) / watched_s / subject->result->n_cpus;
+  return 100 * calor_subject_sum(subject, CALOR_METRIC_EFFECTIVE_TIME) / watched_s
+         / subject->result->n_cpus;
 }
 
 static double whole_stacks(const CalorSubject *subject, const char **why_missing)
@@ -113,7 +115,8 @@ static char *advise_on_utilization(const CalorSubject *subject, double value)
   if (value > POOR_UTILIZATION || !calor_subject_is_notable(subject, INFINITY, 0))
     return NULL;
   if (subject->result->families & CALOR_METRICS_WAITS && calor_subject_mean(subject, threads) > 1)
-    return g_strdup(_("Half of the CPUs or more did no effective work. The top waiting objects show what the threads did instead."));
+    return g_strdup(_("Half of the CPUs or more did no effective work. The top waiting objects "
+                      "show what the threads did instead."));
   if (value * subject->result->n_cpus < 50)
     return g_strdup(_("The program was off the CPU for most of the time: it waited for input, "
                       "output, a lock or a busy machine. The threading analysis shows which."));
@@ -174,6 +177,7 @@ const CalorRule calor_quality_rules[] = {
     N_("CPU Time that was measured but that no sample saw. It is charged to no function."), 1,
     CALOR_UNIT_SECONDS, .of_result = unsampled, .advise = advise_on_unsampled, .is_quality = TRUE },
   { N_("Whole Stacks"), N_("The part of the sampled time whose stack reaches the thread's start."),
-    1, CALOR_UNIT_PERCENT, .of_result = whole_stacks, .advise = advise_on_stacks, .is_quality = TRUE },
- { 0 },
+    1, CALOR_UNIT_PERCENT, .of_result = whole_stacks, .advise = advise_on_stacks,
+    .is_quality = TRUE },
+  { 0 },
 };

@@ -78,7 +78,8 @@ static char *logged(const Subject *subject)
 static char *cpu_count(const Subject *subject)
 {
   guint n_cpus = subject->manifest->host.cpus->len;
-  if (n_cpus == subject->result->n_cpus) return n_cpus > 0 ? g_strdup_printf("%u", n_cpus) : NULL;
+  if (n_cpus == subject->result->n_cpus)
+    return n_cpus > 0 ? g_strdup_printf("%u", n_cpus) : NULL;
   return g_strdup_printf(_("%u, of which the program may use %u"), n_cpus, subject->result->n_cpus);
 }
 

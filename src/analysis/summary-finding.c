@@ -74,7 +74,8 @@ static char *find_hotspot(const CalorSummaryContext *context)
   return g_strjoin(" ", lead, line, NULL);
 }
 
-static const CalorRow *top_row(const CalorSummary *summary, CalorGrouping grouping, CalorMetric metric)
+static const CalorRow *top_row(const CalorSummary *summary, CalorGrouping grouping,
+                               CalorMetric metric)
 {
   for (guint i = 0; i < summary->rankings->len; i++) {
     const CalorRanking *ranking = &g_array_index(summary->rankings, CalorRanking, i);
@@ -108,8 +109,9 @@ static char *find_deadlock(const CalorSummaryContext *context)
     return NULL;
   context->summary->finding_function = wait->place.function;
   context->summary->finding_metric = CALOR_METRIC_WAIT_TIME;
-  return g_strdup_printf(_("The program was in a deadlock: %s waits in %s for %s, which %s cannot release."),
-                         wait->thread, wait->location, wait->object, wait->peer);
+  return g_strdup_printf(
+      _("The program was in a deadlock: %s waits in %s for %s, which %s cannot release."),
+      wait->thread, wait->location, wait->object, wait->peer);
 }
 
 static char *find_openmp_loss(const CalorSummaryContext *context)
@@ -117,8 +119,9 @@ static char *find_openmp_loss(const CalorSummaryContext *context)
   const CalorSummary *summary = context->summary;
   double serial_s = flagged_s(summary, CALOR_LABEL_SERIAL);
   double gain_s = flagged_s(summary, CALOR_LABEL_GAIN);
-  const CalorRow *top = serial_s >= gain_s ? top_row(summary, CALOR_BY_FUNCTION, CALOR_METRIC_SERIAL_CPU_TIME)
-                                           : top_row(summary, CALOR_BY_REGION, CALOR_METRIC_POTENTIAL_GAIN);
+  const CalorRow *top = serial_s >= gain_s
+                            ? top_row(summary, CALOR_BY_FUNCTION, CALOR_METRIC_SERIAL_CPU_TIME)
+                            : top_row(summary, CALOR_BY_REGION, CALOR_METRIC_POTENTIAL_GAIN);
   if (top == NULL || serial_s + gain_s == 0)
     return NULL;
   g_autofree char *name = name_row(context, top);
@@ -126,8 +129,9 @@ static char *find_openmp_loss(const CalorSummaryContext *context)
   if (serial_s < gain_s)
     return g_strdup_printf(_("Parallel regions could take %s less; %s loses %s of that."),
                            calor_summary_item(summary, CALOR_LABEL_GAIN)->texts[0], name, own);
-  g_autofree char *lead = g_strdup_printf(_("%s of the run is serial; %s takes %s of CPU time there."),
-                                          calor_summary_item(summary, CALOR_LABEL_SERIAL)->texts[0], name, own);
+  g_autofree char *lead =
+      g_strdup_printf(_("%s of the run is serial; %s takes %s of CPU time there."),
+                      calor_summary_item(summary, CALOR_LABEL_SERIAL)->texts[0], name, own);
   g_autofree char *line = describe_hottest_line(context, top);
   return g_strjoin(" ", lead, line, NULL);
 }
@@ -156,18 +160,21 @@ static char *find_wait(const CalorSummaryContext *context)
     top = wait_merit(rows->pdata[i]) > wait_merit(top) ? rows->pdata[i] : top;
   g_autofree char *name = name_row(context, top);
   g_autofree char *own = seconds(costly_wait_s(top));
-  g_autofree char *lead = g_strdup_printf(_("Threads waited %s for %s while CPUs stood idle."), own, name);
+  g_autofree char *lead =
+      g_strdup_printf(_("Threads waited %s for %s while CPUs stood idle."), own, name);
   const CalorRow *holder = top_row(context->summary, CALOR_BY_FUNCTION, CALOR_METRIC_BLAME_TIME);
   if (holder == NULL || calor_row_value(top, 0, CALOR_METRIC_BLAME_TIME, CALOR_SCOPE_TOTAL) <= 0)
     return g_steal_pointer(&lead);
   g_autofree char *holder_name = name_row(context, holder);
   g_autofree char *blame = seconds(holder->weight);
-  return g_strdup_printf(_("%s By holding a lock, %s made others wait %s."), lead, holder_name, blame);
+  return g_strdup_printf(_("%s By holding a lock, %s made others wait %s."), lead, holder_name,
+                         blame);
 }
 
 static char *find_fault(const CalorSummaryContext *context)
 {
-  static char *(*const worst_first[])(const CalorSummaryContext *) = { find_deadlock, find_openmp_loss, find_wait, find_hotspot };
+  static char *(*const worst_first[])(
+      const CalorSummaryContext *) = { find_deadlock, find_openmp_loss, find_wait, find_hotspot };
   char *finding = NULL;
   for (guint i = 0; finding == NULL; i++)
     finding = worst_first[i](context);
@@ -228,7 +235,8 @@ static char *describe_other_cause(const CalorSummaryContext *context, const Calo
     g_autofree char *second = seconds(item->change.second);
     return g_strdup_printf(_("%s went from %s to %s."), _(item->label), first, second);
   }
-  return g_strdup(_("CPU time does not explain the elapsed time: the program's waiting, its use of threads or the machine's load changed."));
+  return g_strdup(_("CPU time does not explain the elapsed time: the program's waiting, its use of "
+                    "threads or the machine's load changed."));
 }
 
 static char *find_outcome(const CalorSummaryContext *context)

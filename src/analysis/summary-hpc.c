@@ -19,9 +19,11 @@ static double busy_cores_s(const CalorSubject *subject, const CalorRunData *run)
   g_ptr_array_set_size(curves, (int)side->cpus.n_keys + 1);
   CalorRunEvent event;
   for (CalorEventIter iter = { run, CALOR_CPU_SERIES }; calor_event_next(&iter, &event);) {
-    if (run->stacks[event.stack].activity != CALOR_ACTIVITY_EFFECTIVE || !calor_sieve_passes(sieve, run, &event))
+    if (run->stacks[event.stack].activity != CALOR_ACTIVITY_EFFECTIVE
+        || !calor_sieve_passes(sieve, run, &event))
       continue;
-    gpointer *curve = &curves->pdata[side->core_of_cpu[calor_intern_lookup(&side->cpus, event.context.cpu, 0)]];
+    gpointer *curve =
+        &curves->pdata[side->core_of_cpu[calor_intern_lookup(&side->cpus, event.context.cpu, 0)]];
     if (*curve == NULL)
       *curve = calor_load_curve_empty(run);
     calor_load_curve_add(*curve, &event);
@@ -52,21 +54,27 @@ static char *format_core_utilization(const CalorSubject *subject, double value)
 {
   char buffer[G_ASCII_DTOSTR_BUF_SIZE];
   g_autofree char *percent = calor_value_format(value, CALOR_UNIT_PERCENT);
-  return g_strdup_printf(_("%s (%s out of %u physical cores)"), percent,
-      g_ascii_formatd(buffer, sizeof buffer, "%.3f", value * subject->result->n_cores / 100), subject->result->n_cores);
+  return g_strdup_printf(
+      _("%s (%s out of %u physical cores)"), percent,
+      g_ascii_formatd(buffer, sizeof buffer, "%.3f", value * subject->result->n_cores / 100),
+      subject->result->n_cores);
 }
 
 /* With one CPU to a core, the advice on logical CPUs says it all. */
 static char *advise_on_cores(const CalorSubject *subject, double value)
 {
-  if (value > POOR_CORE_UTILIZATION || subject->result->n_cores == subject->result->n_cpus || !calor_subject_is_notable(subject, INFINITY, 0))
+  if (value > POOR_CORE_UTILIZATION || subject->result->n_cores == subject->result->n_cpus
+      || !calor_subject_is_notable(subject, INFINITY, 0))
     return NULL;
-  return g_strdup(_("Half of the cores or more did no effective work. Run a thread on each core, and bind them with OMP_PLACES=cores so that no two share one."));
+  return g_strdup(_("Half of the cores or more did no effective work. Run a thread on each core, "
+                    "and bind them with OMP_PLACES=cores so that no two share one."));
 }
 
 const CalorRule calor_core_rules[] = {
-  { N_("Effective Physical Core Utilization"), N_("The share of the physical cores that the program may use on which it did effective work."), 1, CALOR_UNIT_PERCENT,
-    .of_result = core_utilization, .advise = advise_on_cores, .format = format_core_utilization, .grouping = CALOR_BY_CORE },
+  { N_("Effective Physical Core Utilization"),
+    N_("The share of the physical cores that the program may use on which it did effective work."),
+    1, CALOR_UNIT_PERCENT, .of_result = core_utilization, .advise = advise_on_cores,
+    .format = format_core_utilization, .grouping = CALOR_BY_CORE },
   { 0 },
 };
 
@@ -84,29 +92,45 @@ static char *format_vectorization(const CalorSubject *subject, double value)
   double n_bits = calor_subject_sum(subject, CALOR_METRIC_VECTOR_WIDTH);
   if (isnan(n_bits))
     return g_strdup_printf(_("%s of floating-point time is packed"), percent);
-  return g_strdup_printf(_("%s of floating-point time is packed, mostly in %.0f bits"), percent, n_bits);
+  return g_strdup_printf(_("%s of floating-point time is packed, mostly in %.0f bits"), percent,
+                         n_bits);
 }
 
 static char *advise_on_vectorization(const CalorSubject *subject, double value)
 {
-  if (value >= 50 || calor_subject_sum(subject, CALOR_METRIC_SCALAR_TIME) <= NOTABLE_SCALAR * calor_subject_sum(subject, CALOR_METRIC_EFFECTIVE_TIME))
+  if (value >= 50
+      || calor_subject_sum(subject, CALOR_METRIC_SCALAR_TIME)
+             <= NOTABLE_SCALAR * calor_subject_sum(subject, CALOR_METRIC_EFFECTIVE_TIME))
     return NULL;
-  return g_strdup(_("Much time goes into scalar arithmetic. Build with -O3 -march=native, and ask the compiler why the top floating-point loops are not vectorized: -fopt-info-vec-missed with GCC, -Rpass-analysis=loop-vectorize with clang."));
+  return g_strdup(_("Much time goes into scalar arithmetic. Build with -O3 -march=native, and ask "
+                    "the compiler why the top floating-point loops are not vectorized: "
+                    "-fopt-info-vec-missed with GCC, -Rpass-analysis=loop-vectorize with clang."));
 }
 
 static double memory_bound(const CalorSubject *subject, const char **why_missing)
 {
-  *why_missing = _("this and the memory bandwidth need hardware counters, which Calor does not read");
+  *why_missing =
+      _("this and the memory bandwidth need hardware counters, which Calor does not read");
   return NAN;
 }
 
 const CalorRule calor_arithmetic_rules[] = {
-  { N_("Vectorization"), NULL, 1, CALOR_UNIT_PERCENT, .of_result = vectorization, .advise = advise_on_vectorization, .format = format_vectorization, .metric = CALOR_METRIC_VECTORIZATION, .grouping = CALOR_BY_LOOP },
-  { .level = 2, .unit = CALOR_UNIT_SECONDS, .metric = CALOR_METRIC_SCALAR_TIME, .grouping = CALOR_BY_LOOP },
-  { .level = 2, .unit = CALOR_UNIT_SECONDS, .metric = CALOR_METRIC_PACKED_TIME, .grouping = CALOR_BY_LOOP },
+  { N_("Vectorization"), NULL, 1, CALOR_UNIT_PERCENT, .of_result = vectorization,
+    .advise = advise_on_vectorization, .format = format_vectorization,
+    .metric = CALOR_METRIC_VECTORIZATION, .grouping = CALOR_BY_LOOP },
+  { .level = 2,
+    .unit = CALOR_UNIT_SECONDS,
+    .metric = CALOR_METRIC_SCALAR_TIME,
+    .grouping = CALOR_BY_LOOP },
+  { .level = 2,
+    .unit = CALOR_UNIT_SECONDS,
+    .metric = CALOR_METRIC_PACKED_TIME,
+    .grouping = CALOR_BY_LOOP },
   { .level = 3, .unit = CALOR_UNIT_SECONDS, .metric = CALOR_METRIC_PACKED_128 },
   { .level = 3, .unit = CALOR_UNIT_SECONDS, .metric = CALOR_METRIC_PACKED_256 },
   { .level = 3, .unit = CALOR_UNIT_SECONDS, .metric = CALOR_METRIC_PACKED_512 },
-  { N_("Memory Bound"), N_("The share of the time that the CPUs waited for memory. It needs hardware counters."), 1, CALOR_UNIT_PERCENT, .of_result = memory_bound },
+  { N_("Memory Bound"),
+    N_("The share of the time that the CPUs waited for memory. It needs hardware counters."), 1,
+    CALOR_UNIT_PERCENT, .of_result = memory_bound },
   { 0 },
 };

@@ -35,7 +35,8 @@ double calor_subject_mean(const CalorSubject *subject, CalorRunMeasure of_run)
   return sum / subject->result->n_runs;
 }
 
-static CalorSubject subject_of(const CalorSummaryContext *context, const CalorRule *rule, guint result)
+static CalorSubject subject_of(const CalorSummaryContext *context, const CalorRule *rule,
+                               guint result)
 {
   return (CalorSubject){ context, rule, result, calor_profile_result(context->profile, result),
                          &context->qualities[result] };
@@ -110,7 +111,8 @@ static CalorSummaryItem item_new(const CalorSummaryContext *context, const Calor
   };
   for (guint result = 0; result < n_results; result++) {
     CalorSubject subject = subject_of(context, rule, result);
-    double value = item.values[result] = subject.result->families & families ? measure(&subject) : NAN;
+    double value = item.values[result] =
+        subject.result->families & families ? measure(&subject) : NAN;
     item.has_change &= !isnan(value);
     item.texts[result] = rule->format != NULL && !isnan(value)
                              ? rule->format(&subject, value)

@@ -17,10 +17,12 @@ static void find_open_waits(const CalorRunData *run, Waiter *waiters)
   for (CalorEventIter iter = { run, CALOR_SERIES_BIT(WAIT) }; calor_event_next(&iter, &event);) {
     Waiter *waiter = &waiters[event.context.thread];
     gint64 state = calor_event_value(&event, CALOR_WAIT_STATE);
-    if (event.stack == 0 || state == CALOR_WAIT_SUMMED || calor_event_type(run, &event) >= CALOR_OBJECT_OMP_IDLE)
+    if (event.stack == 0 || state == CALOR_WAIT_SUMMED
+        || calor_event_type(run, &event) >= CALOR_OBJECT_OMP_IDLE)
       continue;
     double earlier_ns = waiter->is_open ? waiter->event.amount_ns : 0;
-    *waiter = (Waiter){ event, (guint32)calor_event_value(&event, CALOR_WAIT_PEER), .is_open = state != CALOR_WAIT_ENDED };
+    *waiter = (Waiter){ event, (guint32)calor_event_value(&event, CALOR_WAIT_PEER),
+                        .is_open = state != CALOR_WAIT_ENDED };
     waiter->event.amount_ns += earlier_ns;
   }
 }
@@ -36,24 +38,30 @@ static void mark_cycles(Waiter *waiters, guint32 n_threads)
   }
 }
 
-static const char *thread_label(const CalorProfile *profile, const CalorRunData *run, guint32 thread)
+static const char *thread_label(const CalorProfile *profile, const CalorRunData *run,
+                                guint32 thread)
 {
   guint kind = CALOR_BY_THREAD - CALOR_FIRST_ACTOR;
   return ((CalorActor *)profile->actors[kind]->pdata[run->actors[thread][kind]])->label;
 }
 
-static CalorOpenWait describe(const CalorProfile *profile, const CalorRunData *run, const Waiter *waiter)
+static CalorOpenWait describe(const CalorProfile *profile, const CalorRunData *run,
+                              const Waiter *waiter)
 {
   const CalorContext *context = &waiter->event.context;
   CalorGroup object = { CALOR_BY_SYNC_OBJECT, run->objects[context->object].sync_object };
-  const CalorSite *site = calor_site(profile, calor_stack_user_site(profile, run, waiter->event.stack));
+  const CalorSite *site =
+      calor_site(profile, calor_stack_user_site(profile, run, waiter->event.stack));
   const char *function = calor_profile_function(profile, site->function)->name;
-  g_autofree char *line = calor_group_label(profile, (CalorGroup){ CALOR_BY_SOURCE_LINE, site->line });
+  g_autofree char *line =
+      calor_group_label(profile, (CalorGroup){ CALOR_BY_SOURCE_LINE, site->line });
   return (CalorOpenWait){
     thread_label(profile, run, context->thread),
     object.id != 0 ? calor_object_group(profile, object)->label : "",
     waiter->peer != 0 ? thread_label(profile, run, waiter->peer) : NULL,
-    calor_profile_line_file(profile, site->line) != 0 ? g_strdup_printf(_("%s at %s"), function, line) : g_strdup(function),
+    calor_profile_line_file(profile, site->line) != 0
+        ? g_strdup_printf(_("%s at %s"), function, line)
+        : g_strdup(function),
     { site->function, site->line, site->is_inlined },
     waiter->event.amount_ns / 1e9,
     waiter->is_deadlocked,

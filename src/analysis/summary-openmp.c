@@ -28,13 +28,15 @@ static double serial(const CalorSubject *subject, const CalorRunData *run)
 
 static double parallel(const CalorSubject *subject, const CalorRunData *run)
 {
-  guint64 watched_ns = calor_sieve_unpaused_ns(subject->context->sieve, run->run, (CalorTimeSpan){ 0, run->run->elapsed_ns });
+  guint64 watched_ns = calor_sieve_unpaused_ns(subject->context->sieve, run->run,
+                                               (CalorTimeSpan){ 0, run->run->elapsed_ns });
   return fmax((double)watched_ns / 1e9 - serial(subject, run), 0);
 }
 
 /* The part of Parallel Region Time that some columns of the outermost segments come to. Regions of
  * several threads or processes can overlap, and then that is less than their sum. */
-static double part_of_regions(const CalorSubject *subject, const CalorRunData *run, guint first, guint last)
+static double part_of_regions(const CalorSubject *subject, const CalorRunData *run, guint first,
+                              guint last)
 {
   double part_s = 0, all_s = 0;
   CalorRunEvent event;
@@ -64,7 +66,8 @@ static double own_part(const CalorSubject *subject, const CalorRunData *run)
   guint column = CALOR_SEGMENT_IMBALANCE + subject->rule->metric - CALOR_METRIC_IMBALANCE;
   return part_of_regions(subject, run, column, column);
 }
-G_STATIC_ASSERT(CALOR_SEGMENT_SINGLE - CALOR_SEGMENT_IMBALANCE == CALOR_METRIC_SINGLE_TIME - CALOR_METRIC_IMBALANCE);
+G_STATIC_ASSERT(CALOR_SEGMENT_SINGLE - CALOR_SEGMENT_IMBALANCE
+                == CALOR_METRIC_SINGLE_TIME - CALOR_METRIC_IMBALANCE);
 
 /* What the regions would take on one thread. */
 static double parallel_work(const CalorSubject *subject, const CalorRunData *run)
@@ -72,7 +75,8 @@ static double parallel_work(const CalorSubject *subject, const CalorRunData *run
   double work_s = 0;
   CalorRunEvent event;
   for (CalorEventIter iter = { run, CALOR_SERIES_BIT(SAMPLED) }; calor_event_next(&iter, &event);) {
-    if (event.context.region > CALOR_REGION_UNKNOWN && run->stacks[event.stack].activity == CALOR_ACTIVITY_EFFECTIVE)
+    if (event.context.region > CALOR_REGION_UNKNOWN
+        && run->stacks[event.stack].activity == CALOR_ACTIVITY_EFFECTIVE)
       work_s += clipped_s(subject, &event, event.amount_ns);
   }
   return work_s;
@@ -87,7 +91,8 @@ static double amdahl_speedup(const CalorSubject *subject, double n_cpus)
 
 static double amdahl(const CalorSubject *subject, const char **why_missing)
 {
-  double speedup = subject->result->n_cpus > 0 ? amdahl_speedup(subject, subject->result->n_cpus) : NAN;
+  double speedup =
+      subject->result->n_cpus > 0 ? amdahl_speedup(subject, subject->result->n_cpus) : NAN;
   if (isnan(speedup))
     *why_missing = _("it has no time, or does not say how many CPUs there were");
   return speedup;
@@ -100,7 +105,10 @@ static char *format_amdahl(const CalorSubject *subject, double value)
   g_autofree char *most = calor_value_format(limit, CALOR_UNIT_FACTOR);
   if (!isfinite(limit))
     return g_steal_pointer(&here);
-  return g_strdup_printf(ngettext("%s on %u CPU, at most %s on any number", "%s on %u CPUs, at most %s on any number", subject->result->n_cpus), here, subject->result->n_cpus, most);
+  return g_strdup_printf(ngettext("%s on %u CPU, at most %s on any number",
+                                  "%s on %u CPUs, at most %s on any number",
+                                  subject->result->n_cpus),
+                         here, subject->result->n_cpus, most);
 }
 
 static double master(const CalorSubject *subject, const char **why_missing)
@@ -113,44 +121,63 @@ static char *advise_on_serial(const CalorSubject *subject, double value)
   if (!calor_subject_is_notable(subject, value, NOTABLE_SERIAL))
     return NULL;
   if (calor_subject_sum(subject, CALOR_METRIC_SERIAL_CPU_TIME) < value / 2)
-    return g_strdup(_("Much of the run is outside all parallel regions, and the program mostly waited there. Shorten its input, output and start-up, or overlap them with work."));
-  return g_strdup(_("Much of the run is outside all parallel regions, which limits what more threads can give. Sort by Serial CPU Time to find that code; then make its loops parallel, or faster."));
+    return g_strdup(
+        _("Much of the run is outside all parallel regions, and the program mostly waited there. "
+          "Shorten its input, output and start-up, or overlap them with work."));
+  return g_strdup(
+      _("Much of the run is outside all parallel regions, which limits what more threads can give. "
+        "Sort by Serial CPU Time to find that code; then make its loops parallel, or faster."));
 }
 
 static char *advise_on_gain(const CalorSubject *subject, double value)
 {
   return calor_subject_is_notable(subject, value, NOTABLE_GAIN)
-             ? g_strdup(_("Parallel regions lose much time to imbalance, locks or overhead. The top OpenMP regions show where, each with its cause."))
+             ? g_strdup(_("Parallel regions lose much time to imbalance, locks or overhead. The "
+                          "top OpenMP regions show where, each with its cause."))
              : NULL;
 }
 
 static char *advise_on_master(const CalorSubject *subject, double value)
 {
-  return calor_subject_is_notable(subject, value, NOTABLE_LONE_WORK)
-             ? g_strdup(_("One thread works alone in master blocks for much of the run. Unless it makes tasks there or the others have work meanwhile, this is serial time too."))
-             : NULL;
+  return calor_subject_is_notable(subject, value, NOTABLE_LONE_WORK) ? g_strdup(
+             _("One thread works alone in master blocks for much of the run. Unless it makes tasks "
+               "there or the others have work meanwhile, this is serial time too."))
+                                                                     : NULL;
 }
 
-#define REGION_PART(at_level, part) { .level = (at_level), .unit = CALOR_UNIT_SECONDS, .of_run = own_part, .metric = CALOR_METRIC_##part, .grouping = CALOR_BY_REGION, .is_judged = TRUE }
+#define REGION_PART(at_level, part)                                                                \
+  {                                                                                                \
+    .level = (at_level), .unit = CALOR_UNIT_SECONDS, .of_run = own_part,                           \
+    .metric = CALOR_METRIC_##part, .grouping = CALOR_BY_REGION, .is_judged = TRUE                  \
+  }
 
 const CalorRule calor_openmp_rules[] = {
-  { N_("Serial Time (outside parallel regions)"), N_("The elapsed time during which no OpenMP region ran."), 1, CALOR_UNIT_SECONDS,
-    .of_run = serial, .advise = advise_on_serial, .format = calor_format_elapsed_part, .metric = CALOR_METRIC_SERIAL_CPU_TIME, .is_judged = TRUE },
+  { N_("Serial Time (outside parallel regions)"),
+    N_("The elapsed time during which no OpenMP region ran."), 1, CALOR_UNIT_SECONDS,
+    .of_run = serial, .advise = advise_on_serial, .format = calor_format_elapsed_part,
+    .metric = CALOR_METRIC_SERIAL_CPU_TIME, .is_judged = TRUE },
   { .level = 2, .unit = CALOR_UNIT_SECONDS, .metric = CALOR_METRIC_SERIAL_CPU_TIME },
-  { N_("Amdahl Speedup"), N_("The most speed-up over one thread that this run's serial time allows, by Amdahl's law."), 2, CALOR_UNIT_FACTOR,
-    .of_result = amdahl, .format = format_amdahl, .metric = CALOR_METRIC_SERIAL_CPU_TIME },
+  { N_("Amdahl Speedup"),
+    N_("The most speed-up over one thread that this run's serial time allows, by Amdahl's law."), 2,
+    CALOR_UNIT_FACTOR, .of_result = amdahl, .format = format_amdahl,
+    .metric = CALOR_METRIC_SERIAL_CPU_TIME },
   { N_("Parallel Region Time"), N_("The elapsed time in OpenMP regions."), 1, CALOR_UNIT_SECONDS,
-    .of_run = parallel, .format = calor_format_elapsed_part, .grouping = CALOR_BY_REGION, .is_judged = TRUE },
-  { N_("Estimated Ideal Time"), N_("What the regions would take with no imbalance, lock contention or overhead."), 2, CALOR_UNIT_SECONDS,
-    .of_run = ideal, .format = calor_format_elapsed_part, .grouping = CALOR_BY_REGION, .is_judged = TRUE },
-  { N_("OpenMP Potential Gain"), NULL, 2, CALOR_UNIT_SECONDS,
-    .of_run = gain, .advise = advise_on_gain, .format = calor_format_elapsed_part, .metric = CALOR_METRIC_POTENTIAL_GAIN, .grouping = CALOR_BY_REGION, .is_judged = TRUE },
+    .of_run = parallel, .format = calor_format_elapsed_part, .grouping = CALOR_BY_REGION,
+    .is_judged = TRUE },
+  { N_("Estimated Ideal Time"),
+    N_("What the regions would take with no imbalance, lock contention or overhead."), 2,
+    CALOR_UNIT_SECONDS, .of_run = ideal, .format = calor_format_elapsed_part,
+    .grouping = CALOR_BY_REGION, .is_judged = TRUE },
+  { N_("OpenMP Potential Gain"), NULL, 2, CALOR_UNIT_SECONDS, .of_run = gain,
+    .advise = advise_on_gain, .format = calor_format_elapsed_part,
+    .metric = CALOR_METRIC_POTENTIAL_GAIN, .grouping = CALOR_BY_REGION, .is_judged = TRUE },
   REGION_PART(3, IMBALANCE),
   REGION_PART(3, LOCK_CONTENTION),
   REGION_PART(3, SCHEDULING),
   REGION_PART(3, FORKING),
   REGION_PART(2, SINGLE_TIME),
-  { N_("Master CPU Time"), N_("CPU Time in the blocks of master and masked directives, found by their source lines."), 2, CALOR_UNIT_SECONDS,
-    .of_result = master, .advise = advise_on_master },
+  { N_("Master CPU Time"),
+    N_("CPU Time in the blocks of master and masked directives, found by their source lines."), 2,
+    CALOR_UNIT_SECONDS, .of_result = master, .advise = advise_on_master },
   { 0 },
 };

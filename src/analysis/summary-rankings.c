@@ -25,10 +25,16 @@ static char *advise_on_region(const CalorSummaryContext *context, const CalorRow
     CalorMetric metric;
     const char *advice;
   } causes[] = {
-    { CALOR_METRIC_IMBALANCE, N_("Its threads have unequal work. Try schedule(dynamic) or schedule(guided), or nowait on a loop whose barrier is not needed; group by barrier to find the loop.") },
-    { CALOR_METRIC_LOCK_CONTENTION, N_("Its threads wait for critical sections or locks. Use a reduction, atomic updates or data of each thread's own.") },
-    { CALOR_METRIC_SCHEDULING, N_("Handing out its work takes long. Use larger chunks, as in schedule(dynamic, 64), a static schedule, or fewer and larger tasks.") },
-    { CALOR_METRIC_FORKING, N_("Its threads start late. Keep them awake with OMP_WAIT_POLICY=active, and start no more than there are CPUs.") },
+    { CALOR_METRIC_IMBALANCE,
+      N_("Its threads have unequal work. Try schedule(dynamic) or schedule(guided), or nowait on a "
+         "loop whose barrier is not needed; group by barrier to find the loop.") },
+    { CALOR_METRIC_LOCK_CONTENTION, N_("Its threads wait for critical sections or locks. Use a "
+                                       "reduction, atomic updates or data of each thread's own.") },
+    { CALOR_METRIC_SCHEDULING,
+      N_("Handing out its work takes long. Use larger chunks, as in schedule(dynamic, 64), a "
+         "static schedule, or fewer and larger tasks.") },
+    { CALOR_METRIC_FORKING, N_("Its threads start late. Keep them awake with "
+                               "OMP_WAIT_POLICY=active, and start no more than there are CPUs.") },
   };
   double elapsed_s = calor_sieve_elapsed_s(context->sieve, context->profile->n_results - 1);
   if (!(value_of(row, CALOR_METRIC_POTENTIAL_GAIN) > NOTABLE_GAIN * elapsed_s))
@@ -38,10 +44,13 @@ static char *advise_on_region(const CalorSummaryContext *context, const CalorRow
     worst = value_of(row, causes[i].metric) > value_of(row, causes[worst].metric) ? i : worst;
   if (causes[worst].metric == CALOR_METRIC_IMBALANCE
       && value_of(row, CALOR_METRIC_SINGLE_TIME) > value_of(row, CALOR_METRIC_IMBALANCE))
-    return g_strdup(_("Its threads wait for a single construct. Share that work out, or add nowait."));
+    return g_strdup(
+        _("Its threads wait for a single construct. Share that work out, or add nowait."));
   if (causes[worst].metric != CALOR_METRIC_LOCK_CONTENTION
-      && value_of(row, CALOR_METRIC_REGION_TIME) < SHORT_REGION_S * value_of(row, CALOR_METRIC_REGION_COUNT))
-    return g_strdup(_("It is too short for what a fork and a join cost. Make an outer loop parallel, or put one region around several loops."));
+      && value_of(row, CALOR_METRIC_REGION_TIME)
+             < SHORT_REGION_S * value_of(row, CALOR_METRIC_REGION_COUNT))
+    return g_strdup(_("It is too short for what a fork and a join cost. Make an outer loop "
+                      "parallel, or put one region around several loops."));
   return g_strdup(_(causes[worst].advice));
 }
 
@@ -51,7 +60,8 @@ static char *advise_on_loop(const CalorSummaryContext *context, const CalorRow *
   if (!(scalar_s > value_of(row, CALOR_METRIC_PACKED_TIME))
       || scalar_s <= NOTABLE_SCALAR * value_of(row->parent, CALOR_METRIC_EFFECTIVE_TIME))
     return NULL;
-  return g_strdup(_("A hot scalar loop. If its iterations are independent, say so with omp simd, and with a reduction clause for a sum."));
+  return g_strdup(_("A hot scalar loop. If its iterations are independent, say so with omp simd, "
+                    "and with a reduction clause for a sum."));
 }
 
 static gboolean is_region(const CalorRow *row)
@@ -79,18 +89,41 @@ typedef struct {
 } Kind;
 
 static const Kind kinds[] = {
-  { N_("Top Waiting Objects"), N_("What threads waited for the longest."), CALOR_BY_SYNC_OBJECT,
-    { CALOR_METRIC_WAIT_TIME, CALOR_METRIC_WAIT_IDLE, CALOR_METRIC_WAIT_POOR, CALOR_METRIC_WAIT_COUNT } },
-  { N_("Top Lock Holders"), N_("The functions that held a lock while others waited for it."), CALOR_BY_FUNCTION,
-    { CALOR_METRIC_BLAME_TIME }, TRUE },
-  { N_("Top Serial Hotspots"), N_("The functions with the most CPU time outside parallel regions."), CALOR_BY_FUNCTION,
+  { N_("Top Waiting Objects"),
+    N_("What threads waited for the longest."),
+    CALOR_BY_SYNC_OBJECT,
+    { CALOR_METRIC_WAIT_TIME, CALOR_METRIC_WAIT_IDLE, CALOR_METRIC_WAIT_POOR,
+      CALOR_METRIC_WAIT_COUNT } },
+  { N_("Top Lock Holders"),
+    N_("The functions that held a lock while others waited for it."),
+    CALOR_BY_FUNCTION,
+    { CALOR_METRIC_BLAME_TIME },
+    TRUE },
+  { N_("Top Serial Hotspots"),
+    N_("The functions with the most CPU time outside parallel regions."),
+    CALOR_BY_FUNCTION,
     { CALOR_METRIC_SERIAL_CPU_TIME } },
-  { N_("Top Serial Loops"), N_("The loops with the most CPU time outside parallel regions."), CALOR_BY_LOOP,
-    { CALOR_METRIC_SERIAL_CPU_TIME }, TRUE, is_loop },
-  { N_("Top OpenMP Regions"), N_("The regions that would gain the most from perfect balance and no overhead."), CALOR_BY_REGION,
-    { CALOR_METRIC_POTENTIAL_GAIN, CALOR_METRIC_REGION_TIME, CALOR_METRIC_REGION_COUNT, CALOR_METRIC_IMBALANCE }, FALSE, is_region, advise_on_region },
-  { N_("Top Floating-Point Loops"), N_("The hottest loops that do arithmetic, and how far they are vectorized."), CALOR_BY_LOOP,
-    { CALOR_METRIC_EFFECTIVE_TIME, CALOR_METRIC_VECTORIZATION, CALOR_METRIC_VECTOR_WIDTH }, FALSE, is_arithmetic_loop, advise_on_loop },
+  { N_("Top Serial Loops"),
+    N_("The loops with the most CPU time outside parallel regions."),
+    CALOR_BY_LOOP,
+    { CALOR_METRIC_SERIAL_CPU_TIME },
+    TRUE,
+    is_loop },
+  { N_("Top OpenMP Regions"),
+    N_("The regions that would gain the most from perfect balance and no overhead."),
+    CALOR_BY_REGION,
+    { CALOR_METRIC_POTENTIAL_GAIN, CALOR_METRIC_REGION_TIME, CALOR_METRIC_REGION_COUNT,
+      CALOR_METRIC_IMBALANCE },
+    FALSE,
+    is_region,
+    advise_on_region },
+  { N_("Top Floating-Point Loops"),
+    N_("The hottest loops that do arithmetic, and how far they are vectorized."),
+    CALOR_BY_LOOP,
+    { CALOR_METRIC_EFFECTIVE_TIME, CALOR_METRIC_VECTORIZATION, CALOR_METRIC_VECTOR_WIDTH },
+    FALSE,
+    is_arithmetic_loop,
+    advise_on_loop },
 };
 
 static guint count_metrics(const Kind *kind)
@@ -135,12 +168,19 @@ static CalorRanking ranking_new(const CalorSummaryContext *context, const Kind *
   if (kind->is_by_caller)
     filter->call_stack_mode = CALOR_STACKS_USER_ONLY;
   CalorTree *tree = calor_query_bottom_up(context->profile, filter, &kind->grouping, 1, FALSE);
-  CalorRanking ranking = { kind->title, kind->help, kind->grouping, filter->metric, tree, g_ptr_array_new(),
-    choose_columns(kind, tree), g_ptr_array_new_with_free_func(g_free) };
+  CalorRanking ranking = { kind->title,
+                           kind->help,
+                           kind->grouping,
+                           filter->metric,
+                           tree,
+                           g_ptr_array_new(),
+                           choose_columns(kind, tree),
+                           g_ptr_array_new_with_free_func(g_free) };
   const GPtrArray *rows = calor_tree_table(tree);
   for (guint i = 0; i < rows->len && ranking.rows->len < N_ROWS; i++) {
     CalorRow *row = rows->pdata[i];
-    if (row->weight <= LEAST_SHARE * ((CalorRow *)rows->pdata[0])->weight || (kind->takes != NULL && !kind->takes(row)))
+    if (row->weight <= LEAST_SHARE * ((CalorRow *)rows->pdata[0])->weight
+        || (kind->takes != NULL && !kind->takes(row)))
       continue;
     g_ptr_array_add(ranking.rows, row);
     g_ptr_array_add(ranking.advice, kind->advise != NULL ? kind->advise(context, row) : NULL);

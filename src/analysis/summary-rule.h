@@ -41,7 +41,8 @@ double calor_subject_sum(const CalorSubject *subject, CalorMetric metric);
 double calor_subject_mean(const CalorSubject *subject, CalorRunMeasure of_run);
 /* The elapsed time that is neither paused nor filtered out. */
 double calor_subject_watched_s(const CalorSubject *subject);
-/* Whether a time is above a share of that, in a run that is long enough for advice and unfiltered. */
+/* Whether a time is above a share of that, in a run that is long enough for advice and unfiltered.
+ */
 gboolean calor_subject_is_notable(const CalorSubject *subject, double time_s, double share);
 /* "0.500s (16.2%)", of that time. */
 char *calor_format_elapsed_part(const CalorSubject *subject, double value);

@@ -23,7 +23,8 @@ static GArray *histogram_new(const CalorSieve *sieve, guint index, CalorLoad loa
 {
   const CalorResult *result = calor_profile_result(sieve->profile, index);
   GArray *bars = g_array_new(FALSE, FALSE, sizeof(CalorHistogramBar));
-  if (result->n_cpus == 0 || (load == CALOR_LOAD_RUNNABLE && !(result->families & CALOR_METRICS_WAITS)))
+  if (result->n_cpus == 0
+      || (load == CALOR_LOAD_RUNNABLE && !(result->families & CALOR_METRICS_WAITS)))
     return bars;
   add_bars(bars, result->n_cpus, result->n_cpus);
   for (guint i = 0; i < result->n_runs; i++) {
@@ -31,10 +32,12 @@ static GArray *histogram_new(const CalorSieve *sieve, guint index, CalorLoad loa
     g_autofree CalorLoadCurve *curve = calor_load_curve_new(run, sieve, load);
     guint most = load == CALOR_LOAD_RUNNABLE ? run->run->n_threads : result->n_cpus;
     for (guint bin = 0; bin < curve->n_bins; bin++) {
-      guint64 time_ns = calor_sieve_unpaused_ns(sieve, run->run, calor_load_curve_span(curve, run, bin));
+      guint64 time_ns =
+          calor_sieve_unpaused_ns(sieve, run->run, calor_load_curve_span(curve, run, bin));
       guint n_busy = time_ns > 0 ? (guint)CLAMP(round(curve->n_cpus[bin]), 0, most) : 0;
       add_bars(bars, n_busy, result->n_cpus);
-      g_array_index(bars, CalorHistogramBar, n_busy).elapsed_s += (double)time_ns / 1e9 / result->n_runs;
+      g_array_index(bars, CalorHistogramBar, n_busy).elapsed_s +=
+          (double)time_ns / 1e9 / result->n_runs;
     }
   }
   return bars;
@@ -121,16 +124,17 @@ CalorSummary *calor_summary_new(CalorProfile *profile, const CalorFilter *asked)
   CalorQuality qualities[CALOR_MAX_RESULTS];
   summary->histograms = g_new(GArray *, profile->n_results);
   summary->concurrency = g_new(GArray *, profile->n_results);
- for (guint result = 0; result < profile->n_results; result++) { qualities[result] = calor_quality_measure(sieve, result);
+  for (guint result = 0; result < profile->n_results; result++) {
+    qualities[result] = calor_quality_measure(sieve, result);
     summary->histograms[result] = histogram_new(sieve, result, CALOR_LOAD_EFFECTIVE);
- summary->concurrency[result] = histogram_new(sieve, result, CALOR_LOAD_RUNNABLE);
+    summary->concurrency[result] = histogram_new(sieve, result, CALOR_LOAD_RUNNABLE);
   }
   CalorSummaryContext context = { summary, profile, filter, sieve, qualities };
   calor_summary_add_items(&context);
   calor_summary_add_facts(&context);
   calor_summary_add_rankings(&context);
- calor_summary_add_open_waits(&context);
- calor_summary_add_finding(&context);
+  calor_summary_add_open_waits(&context);
+  calor_summary_add_finding(&context);
   add_notes(&context);
   return summary;
 }
@@ -138,13 +142,13 @@ CalorSummary *calor_summary_new(CalorProfile *profile, const CalorFilter *asked)
 void calor_summary_free(CalorSummary *summary)
 {
   for (guint result = 0; result < summary->n_results; result++) {
- g_array_unref(summary->histograms[result]);
- g_array_unref(summary->concurrency[result]);
-}
- g_free(summary->histograms);
- g_free(summary->concurrency);
- g_array_unref(summary->rankings);
- g_array_unref(summary->open_waits);
+    g_array_unref(summary->histograms[result]);
+    g_array_unref(summary->concurrency[result]);
+  }
+  g_free(summary->histograms);
+  g_free(summary->concurrency);
+  g_array_unref(summary->rankings);
+  g_array_unref(summary->open_waits);
   g_free(summary->finding);
   g_free(summary->method);
   g_array_unref(summary->items);

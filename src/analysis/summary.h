@@ -60,18 +60,18 @@ typedef struct {
 typedef struct {
   guint n_results;
   char *finding;
-  guint32 finding_function; /* the one that the finding names, or 0 */
+  guint32 finding_function;   /* the one that the finding names, or 0 */
   CalorMetric finding_metric; /* that makes it stand out */
-  char *method;             /* with two results: how noise was judged, and how sure that is */
-  GArray *items;            /* CalorSummaryItem */
-  GArray *facts;            /* CalorSummaryFact */
-  CalorTree *functions;     /* bottom-up by function */
-  GPtrArray *hotspots;      /* its first few rows */
-  GPtrArray *changes;       /* with two results: its rows that changed, the largest change first */
-  GArray **histograms;   /* per result: CalorHistogramBar from 0 CPUs up to all that it may use */
-  GArray **concurrency;  /* likewise for threads that were ready to run; empty with no waits */
-  GArray *rankings;      /* CalorRanking, each with at least one row */
-  GArray *open_waits;    /* CalorOpenWait, of the last run, unless that ended well; deadlocks first */
+  char *method;               /* with two results: how noise was judged, and how sure that is */
+  GArray *items;              /* CalorSummaryItem */
+  GArray *facts;              /* CalorSummaryFact */
+  CalorTree *functions;       /* bottom-up by function */
+  GPtrArray *hotspots;        /* its first few rows */
+  GPtrArray *changes;   /* with two results: its rows that changed, the largest change first */
+  GArray **histograms;  /* per result: CalorHistogramBar from 0 CPUs up to all that it may use */
+  GArray **concurrency; /* likewise for threads that were ready to run; empty with no waits */
+  GArray *rankings;     /* CalorRanking, each with at least one row */
+  GArray *open_waits; /* CalorOpenWait, of the last run, unless that ended well; deadlocks first */
   CalorScaling *scaling; /* or NULL */
   GPtrArray *notes;      /* char *: how to see more, such as "build with -g" */
   GPtrArray *warnings;   /* char *: the profile's, and why a value is missing */

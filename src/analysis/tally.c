@@ -29,9 +29,11 @@ static double *find_sums(Counter *counter, CalorItem wanted)
   guint32 *index = &counter->first_of_node[wanted.node];
   if (*index != 0
       && memcmp(&g_array_index(counter->items, CalorItem, *index - 1).context, context,
-                sizeof *context) != 0) {
-    guint32 variant = calor_intern(&counter->contexts, calor_pack_ids(context->thread, context->cpu),
-                                   calor_pack_ids(context->object, context->region));
+                sizeof *context)
+             != 0) {
+    guint32 variant =
+        calor_intern(&counter->contexts, calor_pack_ids(context->thread, context->cpu),
+                     calor_pack_ids(context->object, context->region));
     guint32 id = calor_intern(&counter->further, wanted.node, variant);
     g_array_set_size(counter->further_items, counter->further.n_keys + 1);
     index = &g_array_index(counter->further_items, guint32, id);
@@ -49,7 +51,7 @@ static double *find_sums(Counter *counter, CalorItem wanted)
 static gboolean has_groups(const CalorProfile *profile, const CalorRunData *run,
                            const CalorRunEvent *event, guint groupings)
 {
-  for (CalorGrouping by = CALOR_FIRST_OBJECT; groupings >> by != 0; by++) {
+  for (CalorGrouping by = CALOR_BY_SYNC_OBJECT; groupings >> by != 0; by++) {
     if (groupings & 1U << by && calor_context_group(profile, run, &event->context, by) == 0)
       return FALSE;
   }
@@ -67,8 +69,9 @@ static void count_run(Counter *counter, CalorMetricSums sums, guint32 index)
     double share = calor_sieve_share(sieve, run, &event);
     if (share == 0 || !has_groups(sieve->profile, run, &event, counter->groupings))
       continue;
-    sums.sums = find_sums(counter, (CalorItem){ calor_sieve_node(sieve, run, &event), index, run->result,
-                                                wanted_context(counter->groupings, &event.context) });
+    sums.sums =
+        find_sums(counter, (CalorItem){ calor_sieve_node(sieve, run, &event), index, run->result,
+                                        wanted_context(counter->groupings, &event.context) });
     calor_event_add(&sums, run, &event, share);
     sums.sums[0] = 0;
   }
@@ -99,7 +102,8 @@ CalorTally calor_tally(const CalorSieve *sieve, CalorMetricFamily families, guin
   g_autoptr(GArray) items = g_array_new(FALSE, FALSE, sizeof(CalorItem));
   g_autofree guint32 *first_of_node = g_new0(guint32, sieve->view->n_nodes);
   g_autoptr(GArray) further_items = g_array_new(FALSE, TRUE, sizeof(guint32));
-  Counter counter = { &tally, groupings, items, g_array_new(FALSE, TRUE, sizeof(double)),
+  Counter counter = { &tally,        groupings,
+                      items,         g_array_new(FALSE, TRUE, sizeof(double)),
                       first_of_node, .further_items = further_items };
   for (guint32 index = 0; index < sieve->profile->runs->len; index++)
     count_run(&counter, (CalorMetricSums){ sieve, families, tally.slots }, index);

@@ -20,7 +20,8 @@ struct CalorTimelineEvents {
 static void add_wait(GArray *lane, CalorInterval wait, gboolean continues)
 {
   CalorInterval *last = continues ? &g_array_index(lane, Entry, lane->len - 1).interval : NULL;
-  if (last != NULL && calor_group_equal(last->group, wait.group) && last->span.end_ns == wait.span.start_ns) {
+  if (last != NULL && calor_group_equal(last->group, wait.group)
+      && last->span.end_ns == wait.span.start_ns) {
     wait.span.start_ns = last->span.start_ns;
     wait.time_s += last->time_s;
     wait.count += last->count;
@@ -30,12 +31,14 @@ static void add_wait(GArray *lane, CalorInterval wait, gboolean continues)
   }
 }
 
-static void add_waits(CalorTimelineEvents *events, const CalorSieve *sieve, const CalorRunData *run, const guint32 *track_of_thread)
+static void add_waits(CalorTimelineEvents *events, const CalorSieve *sieve, const CalorRunData *run,
+                      const guint32 *track_of_thread)
 {
   g_autofree gboolean *continues = g_new0(gboolean, events->n_tracks);
   CalorRunEvent event;
   for (CalorEventIter iter = { run, CALOR_SERIES_BIT(WAIT) }; calor_event_next(&iter, &event);) {
-    if (event.context.thread == 0 || event.amount_ns == 0 || !calor_sieve_passes(sieve, run, &event))
+    if (event.context.thread == 0 || event.amount_ns == 0
+        || !calor_sieve_passes(sieve, run, &event))
       continue;
     gint64 state = calor_event_value(&event, CALOR_WAIT_STATE);
     gint64 peer = state == CALOR_WAIT_ENDED ? calor_event_value(&event, CALOR_WAIT_PEER) : 0;
@@ -92,12 +95,14 @@ static void index_lane(CalorTimelineEvents *events, GArray *lane)
   for (guint i = 0; i < lane->len; i++) {
     Entry *entry = &g_array_index(lane, Entry, i);
     reach_ns = entry->reach_ns = MAX(reach_ns, entry->interval.span.end_ns);
-    if (entry->interval.peer_track != CALOR_ALL_TRACKS && entry->interval.peer_track != entry->interval.track)
+    if (entry->interval.peer_track != CALOR_ALL_TRACKS
+        && entry->interval.peer_track != entry->interval.track)
       g_ptr_array_add(events->transitions, &entry->interval);
   }
 }
 
-CalorTimelineEvents *calor_timeline_events_new(const CalorSieve *sieve, const CalorRunData *run, const guint32 *track_of_thread, guint n_tracks)
+CalorTimelineEvents *calor_timeline_events_new(const CalorSieve *sieve, const CalorRunData *run,
+                                               const guint32 *track_of_thread, guint n_tracks)
 {
   CalorTimelineEvents *events = g_new(CalorTimelineEvents, 1);
   *events = (CalorTimelineEvents){ n_tracks, g_new(GArray *, n_tracks + 1), g_ptr_array_new() };
@@ -121,7 +126,8 @@ void calor_timeline_events_free(CalorTimelineEvents *events)
 }
 
 /* How many of the sorted items have a time below this. */
-static guint count_below(gconstpointer items, guint n_items, guint64 (*time_of)(gconstpointer items, guint index), guint64 time_ns)
+static guint count_below(gconstpointer items, guint n_items,
+                         guint64 (*time_of)(gconstpointer items, guint index), guint64 time_ns)
 {
   guint low = 0;
   for (guint high = n_items; low < high;) {
@@ -149,7 +155,8 @@ static guint64 end_of(gconstpointer intervals, guint index)
   return ((const CalorInterval *const *)intervals)[index]->span.end_ns;
 }
 
-const CalorInterval *calor_timeline_events_find(const CalorTimelineEvents *events, guint track, CalorTimeSpan span)
+const CalorInterval *calor_timeline_events_find(const CalorTimelineEvents *events, guint track,
+                                                CalorTimeSpan span)
 {
   const GArray *lane = events->lanes[MIN(track, events->n_tracks)];
   span.end_ns = MAX(span.end_ns, span.start_ns + 1);
@@ -160,14 +167,16 @@ const CalorInterval *calor_timeline_events_find(const CalorTimelineEvents *event
   for (guint i = begin; i < end; i += (end - begin) / MAX_LOOKED_AT + 1) {
     const CalorInterval *each = &g_array_index(lane, Entry, i).interval;
     CalorTimeSpan both = calor_span_clip(span, each->span);
-    double time_s = each->time_s * ((double)both.end_ns - (double)both.start_ns) / (double)(each->span.end_ns - each->span.start_ns);
+    double time_s = each->time_s * ((double)both.end_ns - (double)both.start_ns)
+                    / (double)(each->span.end_ns - each->span.start_ns);
     best = time_s > most_s ? each : best;
     most_s = MAX(most_s, time_s);
   }
   return best;
 }
 
-const CalorInterval *const *calor_timeline_events_transitions(const CalorTimelineEvents *events, CalorTimeSpan span, guint *count)
+const CalorInterval *const *calor_timeline_events_transitions(const CalorTimelineEvents *events,
+                                                              CalorTimeSpan span, guint *count)
 {
   const GPtrArray *all = events->transitions;
   guint begin = count_below(all->pdata, all->len, end_of, span.start_ns);

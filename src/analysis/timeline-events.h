@@ -11,5 +11,7 @@ CalorTimelineEvents *calor_timeline_events_new(const CalorSieve *sieve, const Ca
 void calor_timeline_events_free(CalorTimelineEvents *events);
 
 /* With CALOR_ALL_TRACKS, of the outermost segments. */
-const CalorInterval *calor_timeline_events_find(const CalorTimelineEvents *events, guint track, CalorTimeSpan span);
-const CalorInterval *const *calor_timeline_events_transitions(const CalorTimelineEvents *events, CalorTimeSpan span, guint *count);
+const CalorInterval *calor_timeline_events_find(const CalorTimelineEvents *events, guint track,
+                                                CalorTimeSpan span);
+const CalorInterval *const *calor_timeline_events_transitions(const CalorTimelineEvents *events,
+                                                              CalorTimeSpan span, guint *count);

@@ -13,9 +13,9 @@ enum {
   RUNNING,
   WASTED,
   HIGHLIGHTED,
- WAITING,
- WAITING_HIGHLIGHTED,
- N_CHANNELS,
+  WAITING,
+  WAITING_HIGHLIGHTED,
+  N_CHANNELS,
 };
 
 /* An event raises the load at its start, and lowers it again at its end. */
@@ -218,7 +218,8 @@ static Edge rising_edge(const CalorSieve *sieve, const CalorSieve *highlight,
   edge.channels |= (run->stacks[event->stack].activity != CALOR_ACTIVITY_EFFECTIVE) << WASTED;
   edge.channels |= is_lit << HIGHLIGHTED;
   guint32 site = sieve->view->nodes[calor_sieve_leaf(sieve, run, event->stack)].site;
-  edge.function = event->series == CALOR_SERIES_SAMPLED ? calor_site(sieve->profile, site)->function : 0;
+  edge.function =
+      event->series == CALOR_SERIES_SAMPLED ? calor_site(sieve->profile, site)->function : 0;
   return edge;
 }
 
@@ -257,7 +258,8 @@ static void add_serial_curve(Curve *curve, const CalorRunData *run)
   CalorRunEvent event;
   for (CalorEventIter iter = { run, CALOR_SERIES_BIT(SERIAL) }; calor_event_next(&iter, &event);) {
     float share = (float)calor_event_rate(&event);
-    const Edge edges[] = { { event.span.start_ns, share, 1 << ALL }, { event.span.end_ns, -share, 1 << ALL } };
+    const Edge edges[] = { { event.span.start_ns, share, 1 << ALL },
+                           { event.span.end_ns, -share, 1 << ALL } };
     g_array_append_vals(curve->edges, edges, 2);
   }
   add_checkpoints(curve);
@@ -284,10 +286,12 @@ CalorTimeline *calor_timeline_new(CalorProfile *profile, const CalorFilter *filt
   g_autoptr(CalorSieve) lit = highlight_sieve(profile, filter, highlight);
   g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(TrackEdge));
   CalorRunEvent event;
-  for (CalorEventIter iter = { data, CALOR_CPU_SERIES | CALOR_SERIES_BIT(WAIT) }; calor_event_next(&iter, &event);) {
- if (event.series == CALOR_SERIES_WAIT && event.context.thread == 0)
- continue;
-    TrackEdge entry = { rising_edge(sieve, lit, data, &event), track_of_thread[event.context.thread] };
+  for (CalorEventIter iter = { data, CALOR_CPU_SERIES | CALOR_SERIES_BIT(WAIT) };
+       calor_event_next(&iter, &event);) {
+    if (event.series == CALOR_SERIES_WAIT && event.context.thread == 0)
+      continue;
+    TrackEdge entry = { rising_edge(sieve, lit, data, &event),
+                        track_of_thread[event.context.thread] };
     g_array_append_val(edges, entry);
     entry.edge.time_ns = event.span.end_ns;
     entry.edge.n_cpus = -entry.edge.n_cpus;
@@ -305,9 +309,9 @@ CalorTimeline *calor_timeline_new(CalorProfile *profile, const CalorFilter *filt
 void calor_timeline_free(CalorTimeline *timeline)
 {
   for (guint i = 0; i < timeline->curves->len; i++)
- curve_clear(curve_of(timeline, i));
- curve_clear(&timeline->serial);
- calor_timeline_events_free(timeline->events);
+    curve_clear(curve_of(timeline, i));
+  curve_clear(&timeline->serial);
+  calor_timeline_events_free(timeline->events);
   g_array_unref(timeline->curves);
   g_array_unref(timeline->tracks);
   calor_profile_unref(timeline->profile);
@@ -347,9 +351,11 @@ void calor_timeline_read(const CalorTimeline *timeline, guint track, CalorTimeSp
   State before = state_at(curve, span.start_ns);
   for (guint i = 0; i < n_buckets; i++) {
     State after = state_at(curve, bucket_start_ns(span, i + 1, n_buckets));
-    buckets[i] = (CalorBucket){ mean_load(&before, &after, ALL), mean_load(&before, &after, RUNNING),
-                       mean_load(&before, &after, WASTED), mean_load(&before, &after, HIGHLIGHTED),
-                       mean_load(&before, &after, WAITING), mean_load(&before, &after, WAITING_HIGHLIGHTED) };
+    buckets[i] = (CalorBucket){
+      mean_load(&before, &after, ALL),     mean_load(&before, &after, RUNNING),
+      mean_load(&before, &after, WASTED),  mean_load(&before, &after, HIGHLIGHTED),
+      mean_load(&before, &after, WAITING), mean_load(&before, &after, WAITING_HIGHLIGHTED)
+    };
     before = after;
   }
 }
@@ -359,11 +365,14 @@ gboolean calor_timeline_has_regions(const CalorTimeline *timeline)
   return timeline->serial.edges != NULL;
 }
 
-void calor_timeline_read_bands(const CalorTimeline *timeline, CalorTimeSpan span, CalorBand *bands, guint n_bands)
+void calor_timeline_read_bands(const CalorTimeline *timeline, CalorTimeSpan span, CalorBand *bands,
+                               guint n_bands)
 {
   for (guint i = 0; i < n_bands; i++) {
-    CalorTimeSpan bucket = { bucket_start_ns(span, i, n_bands), bucket_start_ns(span, i + 1, n_bands) };
-    bands[i] = (CalorBand){ 0, calor_timeline_events_find(timeline->events, CALOR_ALL_TRACKS, bucket) };
+    CalorTimeSpan bucket = { bucket_start_ns(span, i, n_bands),
+                             bucket_start_ns(span, i + 1, n_bands) };
+    bands[i] =
+        (CalorBand){ 0, calor_timeline_events_find(timeline->events, CALOR_ALL_TRACKS, bucket) };
     if (bands[i].segment == NULL)
       continue;
     State before = state_at(&timeline->serial, bucket.start_ns);
@@ -372,12 +381,15 @@ void calor_timeline_read_bands(const CalorTimeline *timeline, CalorTimeSpan span
   }
 }
 
-const CalorInterval *calor_timeline_wait(const CalorTimeline *timeline, guint track, CalorTimeSpan span)
+const CalorInterval *calor_timeline_wait(const CalorTimeline *timeline, guint track,
+                                         CalorTimeSpan span)
 {
-  return track < timeline->tracks->len ? calor_timeline_events_find(timeline->events, track, span) : NULL;
+  return track < timeline->tracks->len ? calor_timeline_events_find(timeline->events, track, span)
+                                       : NULL;
 }
 
-const CalorInterval *const *calor_timeline_transitions(const CalorTimeline *timeline, CalorTimeSpan span, guint *count)
+const CalorInterval *const *calor_timeline_transitions(const CalorTimeline *timeline,
+                                                       CalorTimeSpan span, guint *count)
 {
   return calor_timeline_events_transitions(timeline->events, span, count);
 }

@@ -1,5 +1,5 @@
-/* CPU use, waits and regions over the time of one run, per thread. It is immutable, and keeps its profile alive.
- * Making one costs a pass over the events; reading it costs a search per bucket. */
+/* CPU use, waits and regions over the time of one run, per thread. It is immutable, and keeps its
+ * profile alive. Making one costs a pass over the events; reading it costs a search per bucket. */
 #pragma once
 
 #include "filter.h"
@@ -57,10 +57,12 @@ typedef struct {
 } CalorInterval;
 
 /* The track's wait that has the most time in a span, or NULL. */
-const CalorInterval *calor_timeline_wait(const CalorTimeline *timeline, guint track, CalorTimeSpan span);
-/* The waits that a known thread ended within a span, as an array of `count`, by their end. Each is a
- * transition from `peer_track` to `track` at that end. */
-const CalorInterval *const *calor_timeline_transitions(const CalorTimeline *timeline, CalorTimeSpan span, guint *count);
+const CalorInterval *calor_timeline_wait(const CalorTimeline *timeline, guint track,
+                                         CalorTimeSpan span);
+/* The waits that a known thread ended within a span, as an array of `count`, by their end. Each is
+ * a transition from `peer_track` to `track` at that end. */
+const CalorInterval *const *calor_timeline_transitions(const CalorTimeline *timeline,
+                                                       CalorTimeSpan span, guint *count);
 
 typedef struct {
   float share;                  /* of the bucket that outermost regions cover */
@@ -69,6 +71,7 @@ typedef struct {
 
 gboolean calor_timeline_has_regions(const CalorTimeline *timeline);
 /* Divides the span into equal buckets. */
-void calor_timeline_read_bands(const CalorTimeline *timeline, CalorTimeSpan span, CalorBand *bands, guint n_bands);
+void calor_timeline_read_bands(const CalorTimeline *timeline, CalorTimeSpan span, CalorBand *bands,
+                               guint n_bands);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CalorTimeline, calor_timeline_free)

@@ -54,8 +54,8 @@ struct CalorRow {
   CalorPart *parts;
   GPtrArray *children, *stacks;
   double weight;
-  CalorChange *changes[2];             /* of the tree's metric by scope, once it was asked for */
-  double values[]; /* by result, scope and slot: sums over the runs */
+  CalorChange *changes[2]; /* of the tree's metric by scope, once it was asked for */
+  double values[];         /* by result, scope and slot: sums over the runs */
 };
 
 /* Collects parts under keys, and makes a row for each key. */

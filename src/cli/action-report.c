@@ -11,7 +11,7 @@ CalorFilter *calor_request_filter(const CalorRequest *request)
   CalorFilter *filter = calor_filter_new();
   filter->call_stack_mode = request->call_stack_mode;
   filter->show_inlines = request->shows_inlines;
- filter->metric = request->metric;
+  filter->metric = request->metric;
   g_array_append_vals(filter->times, request->times->data, request->times->len);
   return filter;
 }

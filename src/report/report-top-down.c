@@ -125,7 +125,10 @@ static gboolean write_folded_line(const CalorTable *table, const CalorCell *cell
 {
   fputs(cells[0].text, stream);
   for (guint i = 1; i < table->fields->len; i++)
-    fprintf(stream, " %lld", llround(cells[i].number * (calor_table_field(table, i)->unit == CALOR_UNIT_SECONDS ? G_USEC_PER_SEC : 1)));
+    fprintf(
+        stream, " %lld",
+        llround(cells[i].number
+                * (calor_table_field(table, i)->unit == CALOR_UNIT_SECONDS ? G_USEC_PER_SEC : 1)));
   fputc('\n', stream);
   return !ferror(stream);
 }

@@ -2,7 +2,7 @@
 
 #include "selection.h"
 
-#define TABLE_FEATURES (CALOR_REPORT_HAS_COLUMNS | CALOR_REPORT_HAS_ORDER)
+#define TABLE_FEATURES (CALOR_REPORT_HAS_COLUMNS | CALOR_REPORT_HAS_ORDER | CALOR_REPORT_HAS_METRIC)
 
 static const CalorReportType types[] = {
   { "summary", "The finding, the main metrics with advice, and the facts of the run",
@@ -15,7 +15,7 @@ static const CalorReportType types[] = {
   { "callstacks", "The call stacks that lead to each hotspot", calor_callstacks_report_prepare,
     TABLE_FEATURES | CALOR_REPORT_HAS_GROUPINGS | CALOR_REPORT_SHOWS_CALLERS },
   { "folded", "One line for each stack, as flame graph tools read it", calor_folded_report_prepare,
-    CALOR_REPORT_SHOWS_CALLERS },
+    CALOR_REPORT_SHOWS_CALLERS | CALOR_REPORT_HAS_METRIC },
   { "gprof-cc" },
   { "hw-events" },
   { "mpi-messages" },
@@ -66,8 +66,10 @@ static gboolean check_request(const CalorReportRequest *request, GError **error)
     shared &= info->only ? info->only : shared;
     if (calor_profile_has_grouping(profile, grouping) && shared)
       continue;
-    g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT, "cannot group by %s: %s", info->name,
-                shared ? info->lack : "it has no metric in common with the groupings before it; make a report for each");
+    g_set_error(
+        error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT, "cannot group by %s: %s", info->name,
+        shared ? info->lack
+               : "it has no metric in common with the groupings before it; make a report for each");
     return FALSE;
   }
   for (guint i = 0; i < calor_profile_n_results(profile); i++) {
@@ -76,7 +78,8 @@ static gboolean check_request(const CalorReportRequest *request, GError **error)
     if (result->families & metric->family)
       continue;
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
-                "%s has no %s; collect it with threading or hpc-performance, or leave out -metric", result->name, metric->title);
+                "%s has no %s; collect it with threading or hpc-performance, or leave out -metric",
+                result->name, metric->title);
     return FALSE;
   }
   return TRUE;

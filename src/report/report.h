@@ -31,6 +31,7 @@ typedef enum {
   CALOR_REPORT_HAS_GROUPINGS = 1 << 2,
   CALOR_REPORT_HAS_SOURCE = 1 << 3,
   CALOR_REPORT_SHOWS_CALLERS = 1 << 4,
+  CALOR_REPORT_HAS_METRIC = 1 << 5,
 } CalorReportFeatures;
 
 typedef struct CalorReport CalorReport;

@@ -6,7 +6,7 @@
 enum {
   BAR_WIDTH = 30,
   MAX_LOSSES = 10,
- MAX_OPEN_WAITS = 20,
+  MAX_OPEN_WAITS = 20,
 };
 
 static void add_field(CalorTable *table, const char *name, CalorUnit unit)
@@ -121,7 +121,8 @@ static CalorTable *open_waits_table(const CalorSummary *summary, const CalorRepo
   for (guint i = 0; i < summary->open_waits->len; i++) {
     const CalorOpenWait *wait = &g_array_index(summary->open_waits, CalorOpenWait, i);
     CalorCell cells[] = {
-      CALOR_TEXT_CELL(wait->thread), CALOR_TEXT_CELL(wait->object), CALOR_TEXT_CELL(wait->peer), CALOR_TEXT_CELL(wait->location),
+      CALOR_TEXT_CELL(wait->thread),     CALOR_TEXT_CELL(wait->object),
+      CALOR_TEXT_CELL(wait->peer),       CALOR_TEXT_CELL(wait->location),
       CALOR_NUMBER_CELL(wait->waited_s), CALOR_TEXT_CELL(wait->is_deadlocked ? "yes" : "no"),
     };
     calor_sheet_add(sheet, 0, cells);
@@ -159,7 +160,8 @@ static CalorTable *ranking_table(const CalorRanking *ranking, const CalorReportR
   if (has_advice && !request->hides_advice && request->format != CALOR_FORMAT_TEXT)
     add_field(sheet, "Advice", CALOR_UNIT_TEXT);
   for (guint i = 0; i < ranking->rows->len; i++)
-    calor_sheet_add_row(sheet, ranked_cell, &(RankedRow){ ranking->rows->pdata[i], ranking->advice->pdata[i] });
+    calor_sheet_add_row(sheet, ranked_cell,
+                        &(RankedRow){ ranking->rows->pdata[i], ranking->advice->pdata[i] });
   return sheet;
 }
 
@@ -174,9 +176,10 @@ static double longest_bar_s(GArray *const *histograms, guint n_results)
   return longest;
 }
 
-static CalorTable *histogram_table(const CalorSummary *summary, const CalorReportRequest *request, GArray *const *histograms, const char *count_name)
+static CalorTable *histogram_table(const CalorSummary *summary, const CalorReportRequest *request,
+                                   GArray *const *histograms, const char *count_name)
 {
- double longest_s = longest_bar_s(histograms, summary->n_results);
+  double longest_s = longest_bar_s(histograms, summary->n_results);
   gboolean has_several = summary->n_results > 1, is_text = request->format == CALOR_FORMAT_TEXT;
   if (longest_s <= 0)
     return NULL;
@@ -222,7 +225,8 @@ static CalorTable *concurrency_table(const CalorSummary *summary, const CalorRep
   return histogram_table(summary, request, summary->concurrency, "Runnable Threads");
 }
 
-static void add_rankings(GArray *tables, const CalorSummary *summary, const CalorReportRequest *request)
+static void add_rankings(GArray *tables, const CalorSummary *summary,
+                         const CalorReportRequest *request)
 {
   for (guint i = 0; i < summary->rankings->len; i++) {
     const CalorRanking *ranking = &g_array_index(summary->rankings, CalorRanking, i);
@@ -244,20 +248,20 @@ GArray *calor_summary_tables_new(const CalorSummary *summary, const CalorReportR
     gboolean is_brief;
   } kinds[] = {
     { "Still Waiting at the End", open_waits_table, TRUE },
-{ "What Changed Most", changes_table },
+    { "What Changed Most", changes_table },
     { "Scaling", scaling_table },
     { "Functions That Do Not Scale", losses_table },
     { "Top Hotspots", hotspots_table, TRUE },
     { "Effective CPU Utilization Histogram", utilization_table },
-{ "Thread Concurrency Histogram", concurrency_table },
+    { "Thread Concurrency Histogram", concurrency_table },
   };
   GArray *tables = g_array_new(FALSE, FALSE, sizeof(CalorSummaryTable));
 
   g_array_set_clear_func(tables, clear_table);
   for (guint i = 0; i < G_N_ELEMENTS(kinds); i++) {
     if (kinds[i].make == hotspots_table)
- add_rankings(tables, summary, request);
- if (request->is_brief && !kinds[i].is_brief)
+      add_rankings(tables, summary, request);
+    if (request->is_brief && !kinds[i].is_brief)
       continue;
     CalorSummaryTable entry = { kinds[i].title, kinds[i].make(summary, request) };
     if (entry.table)

@@ -139,8 +139,8 @@ void calor_summary_write_text(const CalorReport *report, const CalorOutput *outp
     const CalorSummaryTable *entry = &g_array_index(parts->tables, CalorSummaryTable, i);
     fprintf(output->stream, "\n%s\n", entry->title);
     calor_text_write_table(output, entry->table);
- if (entry->ranking && !report->request->hides_advice)
- write_row_advice(output, entry->ranking);
+    if (entry->ranking && !report->request->hides_advice)
+      write_row_advice(output, entry->ranking);
   }
   write_facts(report, summary, output);
 
