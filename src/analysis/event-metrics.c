@@ -1,5 +1,6 @@
 #include "event-metrics.h"
 
+#include "code-map.h"
 #include "load-curve.h"
 #include "utilization-curve.h"
 
@@ -33,6 +34,13 @@ static void add_count(const CalorMetricSums *to, CalorMetric metric, const Calor
 static void add_arithmetic(const CalorMetricSums *to, const CalorRunData *run,
                            const CalorRunEvent *event, double cpu_s)
 {
+  const float *shares =
+      calor_address_arithmetics(to->sieve->profile)[run->stacks[event->stack].address].shares;
+  add(to, CALOR_METRIC_SCALAR_TIME, cpu_s * shares[CALOR_ARITHMETIC_SCALAR]);
+  for (guint i = 0; i <= CALOR_METRIC_PACKED_512 - CALOR_METRIC_PACKED_128; i++) {
+    add(to, CALOR_METRIC_PACKED_TIME, cpu_s * shares[CALOR_ARITHMETIC_PACKED_128 + i]);
+    add(to, CALOR_METRIC_PACKED_128 + i, cpu_s * shares[CALOR_ARITHMETIC_PACKED_128 + i]);
+  }
 }
 
 static void add_cpu_time(const CalorMetricSums *to, const CalorRunData *run,

@@ -46,7 +46,8 @@ static const CalorGroupingInfo groupings[CALOR_N_GROUPINGS] = {
                       N_("Loop"),
                       TRUE,
                       { CALOR_ATTRIBUTE_LOOP },
-                      { CALOR_ATTRIBUTE_MODULE, CALOR_ATTRIBUTE_FUNCTION } },
+                      { CALOR_ATTRIBUTE_MODULE, CALOR_ATTRIBUTE_FUNCTION,
+                        CALOR_ATTRIBUTE_SOURCE_FILE, CALOR_ATTRIBUTE_SOURCE_LINE } },
   [CALOR_BY_PROCESS] = { "process", NULL, N_("Process"), FALSE, { CALOR_ATTRIBUTE_PROCESS } },
   [CALOR_BY_PROCESS_ID] = { "process-id",
                             NULL,
@@ -261,6 +262,11 @@ static const CalorActor *actor_of(const CalorProfile *profile, CalorGroup group)
 CalorCell calor_group_attribute(const CalorProfile *profile, CalorGroup group, guint32 site,
                                 CalorAttribute attribute)
 {
+  if (group.grouping == CALOR_BY_LOOP) {
+    const CalorLoop *loop = calor_loop(profile, group.id);
+    return code_attribute(
+        profile, group, &(CalorSite){ loop->function, loop->is_loop ? loop->line : 0 }, attribute);
+  }
   if (groupings[group.grouping].is_code)
     return code_attribute(profile, group, calor_site(profile, site), attribute);
   if (group.grouping == CALOR_BY_CORE || group.grouping == CALOR_BY_PACKAGE) {

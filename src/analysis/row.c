@@ -92,8 +92,7 @@ static void sum_parts(CalorRow *row)
       row->node = part.node;
     }
   }
-  if (row->group.grouping >= CALOR_BY_SOURCE_LINE
-      && calor_grouping_info(row->group.grouping)->is_code) {
+  if (row->group.grouping >= CALOR_BY_SOURCE_LINE && row->group.grouping <= CALOR_BY_BASIC_BLOCK) {
     row->has_many_functions = has_many(row, CALOR_BY_FUNCTION);
     row->has_many_modules = has_many(row, CALOR_BY_MODULE);
   }

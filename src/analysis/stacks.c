@@ -1,4 +1,5 @@
 /* The call stacks of a row, and where its code is. */
+#include "code-map.h"
 #include "tree-private.h"
 
 static CalorPlace site_place(const CalorProfile *profile, guint32 id)
@@ -32,6 +33,10 @@ CalorPlace calor_row_place(const CalorRow *row)
   CalorGrouping grouping = row->group.grouping;
   if (calor_is_object_grouping(grouping))
     return object_place(row);
+  if (grouping == CALOR_BY_LOOP) {
+    const CalorLoop *loop = calor_loop(tree->profile, row->group.id);
+    return (CalorPlace){ loop->function, loop->is_loop ? loop->line : 0 };
+  }
   if (row->group.id == 0 || !calor_grouping_info(grouping)->is_code || grouping == CALOR_BY_MODULE)
     return (CalorPlace){ 0 };
   CalorPlace place = node_place(tree, row->node);

@@ -1,5 +1,6 @@
 /* The summary's metrics of serial time and of parallel regions. Like Elapsed Time, those of regions
  * follow a filter's times and none of its other conditions. */
+#include "master-lines.h"
 #include "serial-time.h"
 #include "summary-rule.h"
 
@@ -10,6 +11,8 @@
 #define NOTABLE_SERIAL 0.15
 #define NOTABLE_GAIN 0.1
 #define NOTABLE_LONE_WORK 0.15
+/* Of the CPU time in regions. */
+#define NOTABLE_SOURCELESS 0.1
 
 static double clipped_s(const CalorSubject *subject, const CalorRunEvent *event, double time_ns)
 {
@@ -111,9 +114,54 @@ static char *format_amdahl(const CalorSubject *subject, double value)
                          here, subject->result->n_cpus, most);
 }
 
+/* By stack. */
+static guint8 *find_master_stacks(const CalorProfile *profile, const CalorRunData *run,
+                                  CalorMasterLines *lines)
+{
+  guint8 *is_master = g_new0(guint8, run->stream->stacks->len);
+  for (guint32 stack = 1; stack < run->stream->stacks->len; stack++) {
+    const CalorAddress *address = calor_address(profile, run->stacks[stack].address);
+    is_master[stack] = is_master[g_array_index(run->stream->stacks, CalorStack, stack).parent];
+    for (guint32 site = address->first_site; site < address->first_site + address->n_sites; site++)
+      is_master[stack] |=
+          calor_master_lines_find(lines, calor_site(profile, site)->line, run->result)
+          == CALOR_MASTER_INSIDE;
+  }
+  return is_master;
+}
+
+/* NAN when much of the regions' time has no source to tell by. */
+static double master_time(const CalorSubject *subject, const CalorRunData *run)
+{
+  const CalorProfile *profile = subject->context->profile;
+  g_autoptr(CalorMasterLines) lines = calor_master_lines_new(profile);
+  g_autofree guint8 *is_master = find_master_stacks(profile, run, lines);
+  double master_s = 0, unknown_s = 0, all_s = 0;
+  CalorRunEvent event;
+  for (CalorEventIter iter = { run, CALOR_SERIES_BIT(SAMPLED) }; calor_event_next(&iter, &event);) {
+    if (event.context.region <= CALOR_REGION_UNKNOWN)
+      continue;
+    guint32 site =
+        calor_object_group(profile, (CalorGroup){ CALOR_BY_REGION, event.context.region })->site;
+    double cpu_s = event.amount_ns / 1e9 * calor_sieve_share(subject->context->sieve, run, &event);
+    all_s += cpu_s;
+    if (is_master[event.stack])
+      master_s += cpu_s;
+    else if (site == 0
+             || calor_master_lines_find(lines, calor_site(profile, site)->line, run->result)
+                    == CALOR_MASTER_UNKNOWN)
+      unknown_s += cpu_s;
+  }
+  return unknown_s > NOTABLE_SOURCELESS * all_s ? NAN : master_s;
+}
+
 static double master(const CalorSubject *subject, const char **why_missing)
 {
-  return 0;
+  double master_s = calor_subject_mean(subject, master_time);
+  if (isnan(master_s))
+    *why_missing = _("it is found by source lines, so build the parallel regions with -g and let "
+                     "the result keep their sources");
+  return master_s;
 }
 
 static char *advise_on_serial(const CalorSubject *subject, double value)

@@ -1,4 +1,5 @@
 /* The table of a summary's top-five lists, with the advice on their rows. */
+#include "code-map.h"
 #include "summary-private.h"
 #include "tree-private.h"
 
@@ -71,7 +72,7 @@ static gboolean is_region(const CalorRow *row)
 
 static gboolean is_loop(const CalorRow *row)
 {
-  return TRUE;
+  return calor_loop(row->tree->profile, row->group.id)->is_loop;
 }
 
 static gboolean is_arithmetic_loop(const CalorRow *row)
