@@ -64,7 +64,7 @@ def ordinary_user():
     # The build may be in root's home, which that user cannot enter.
     with tempfile.TemporaryDirectory(prefix="calor-test-") as name:
         os.chmod(name, 0o755)
-        for program in (support.CALOR, support.AGENT):
+        for program in (support.CALOR, *support.AGENTS):
             copy = Path(name) / program.relative_to(support.BUILD_DIR)
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(program, copy)

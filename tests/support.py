@@ -18,7 +18,7 @@ WORKLOADS = SOURCE_DIR / "tests" / "workloads"
 BUILD_DIR = (SOURCE_DIR / os.environ.get("CALOR_BUILD_DIR", "build")).resolve()
 CALOR = BUILD_DIR / "src" / "cli" / "calor"
 CALOR_GUI = BUILD_DIR / "src" / "gui" / "calor-gui"
-AGENT = BUILD_DIR / "src" / "agent" / "libcalor-agent.so"
+AGENTS = [BUILD_DIR / "src" / "agent" / f"libcalor-agent{kind}.so" for kind in ("", "-waits")]
 DEMO = BUILD_DIR / "src" / "demo" / "calor-demo"
 
 Stack = collections.namedtuple("Stack", "frames seconds")
@@ -82,10 +82,10 @@ def parse_truth(output):
     return truth
 
 
-def collect(*target, sampler=None, result="r", options=(), **run_options):
+def collect(*target, analysis="hotspots", sampler=None, result="r", options=(), **run_options):
     """Profiles a command, and returns the truth that it printed."""
     knob = ["-knob", f"sampling-mode={sampler}"] if sampler else []
-    done = calor("-collect", "hotspots", "-r", result, "-no-summary", *knob, *options, "--",
+    done = calor("-collect", analysis, "-r", result, "-no-summary", *knob, *options, "--",
                  *target, **run_options)
     return parse_truth(done.stdout)
 

@@ -5,6 +5,7 @@
 #include "mappings.h"
 #include "next.h"
 #include "thread-table.h"
+#include "trace.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -28,9 +29,16 @@ CalorWireHeader *calor_agent_claim(CalorWireKind kind, uint32_t tid, size_t body
   if (header) {
     header->tid = tid;
     header->process = calor_agent.process;
-    header->time_ns = calor_agent_read_clock(CLOCK_MONOTONIC);
+    header->time_ns = calor_trace_now();
   }
   return header;
+}
+
+void calor_agent_check_collector(void)
+{
+  if (calor_agent.process.pid_namespace == 0
+      && calor_syscall(SYS_kill, calor_agent.settings.collector_pid, 0) == -ESRCH)
+    calor_agent.channel->state = CALOR_CHANNEL_FINISHED;
 }
 
 void calor_agent_count_lost(CalorWireKind kind)
@@ -38,9 +46,7 @@ void calor_agent_count_lost(CalorWireKind kind)
   CalorChannel *channel = calor_agent.channel;
   atomic_fetch_add(kind == CALOR_WIRE_SAMPLE ? &channel->n_lost_samples : &channel->n_lost_others,
                    1);
-  if (calor_agent.process.pid_namespace == 0
-      && calor_syscall(SYS_kill, calor_agent.settings.collector_pid, 0) == -ESRCH)
-    channel->state = CALOR_CHANNEL_FINISHED;
+  calor_agent_check_collector();
 }
 
 void calor_agent_send(CalorWireKind kind, uint32_t tid, const void *body, size_t body_size,
@@ -96,7 +102,7 @@ static bool attach(int segment, uint64_t token)
     calor_syscall(SYS_shmdt, channel);
     return false;
   }
-  calor_syscall(SYS_madvise, channel, calor_channel_size(), MADV_DONTDUMP);
+  calor_syscall(SYS_madvise, channel, calor_shared_size(&calor_agent.settings), MADV_DONTDUMP);
   calor_agent.process.pid_namespace = read_pid_namespace();
   calor_agent.segment = segment;
   calor_agent.channel = channel;
@@ -112,6 +118,8 @@ void calor_agent_restart(void)
 
   calor_agent.process.pid = calor_syscall(SYS_getpid);
   if (!is_wanted(calor_agent.channel)) {
+    calor_trace_features = 0;
+    calor_threads_forget();
     calor_syscall(SYS_shmdt, calor_agent.channel);
     calor_agent.channel = NULL;
     return;
@@ -134,6 +142,7 @@ __attribute__((constructor)) void calor_agent_start(void)
   uint64_t token;
   calor_next_resolve();
   if (calor_environment_take(&segment, &token) && attach(segment, token)) {
+    calor_trace_start();
     calor_handler_install();
     calor_threads_send_own_clock(CALOR_WIRE_START);
     calor_mappings_update();

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "machine.h"
-#include "wire-channel.h"
+#include "wire-boards.h"
 
 #include <time.h>
 
@@ -26,6 +26,12 @@ void calor_agent_restart(void);
 
 /* The rest may be used in the handler. */
 
+/* False when the kernel samples: the agent then has no timers, no handler and no signal stacks. */
+static inline bool calor_agent_samples(void)
+{
+  return calor_agent.settings.interval_ns != 0;
+}
+
 /* 0 when the clock cannot be read. */
 uint64_t calor_agent_read_clock(clockid_t clock);
 
@@ -36,5 +42,7 @@ CalorWireHeader *calor_agent_claim(CalorWireKind kind, uint32_t tid, size_t body
 void calor_agent_send(CalorWireKind kind, uint32_t tid, const void *body, size_t body_size,
                       const char *text);
 
-/* Counts a message that found no room, and finishes the run if the collector is gone. */
+/* Finishes the run if the collector is gone. */
+void calor_agent_check_collector(void);
+/* Counts a message that found no room, and checks on the collector. */
 void calor_agent_count_lost(CalorWireKind kind);

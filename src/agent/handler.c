@@ -94,6 +94,8 @@ static void take_sample(CalorAgentThread *thread, const ucontext_t *context)
   calor_syscall(SYS_getcpu, &sample->cpu);
   sample->arrival = arrival_of(thread, context);
   sample->bulk = bulk;
+  sample->state =
+      thread->trace.board ? calor_board_state(thread->trace.board) : (CalorWireState){ 0 };
   calor_machine_read_registers(context, sample->registers);
   calor_stack_copy(&plan, sample->pieces, (uint8_t *)(sample + 1));
   calor_channel_push(calor_agent.channel, header);
@@ -125,7 +127,8 @@ static void on_signal(int number, siginfo_t *info, void *context)
 void calor_handler_install(void)
 {
   CalorSignalAction action;
-  if (calor_signal_action(CALOR_SAMPLE_SIGNAL, NULL, &action) < 0 || action.handler == on_signal)
+  if (!calor_agent_samples() || calor_signal_action(CALOR_SAMPLE_SIGNAL, NULL, &action) < 0
+      || action.handler == on_signal)
     return;
 
   next_action = action;

@@ -18,6 +18,17 @@ enum {
 
 const uint16_t calor_machine_elf_number = EM_X86_64;
 const char calor_machine_loader_name[] = "ld-linux-x86-64.so.2";
+const char calor_machine_vdso_clock_name[] = "__vdso_clock_gettime";
+
+__asm__(".pushsection .text\n"
+        ".globl calor_machine_outermost_frame\n"
+        ".hidden calor_machine_outermost_frame\n"
+        "calor_machine_outermost_frame:\n"
+        "  .cfi_startproc\n"
+        "  .cfi_undefined rip\n"
+        "  ud2\n"
+        "  .cfi_endproc\n"
+        ".popsection");
 
 long calor_machine_syscall(long number, long a, long b, long c, long d, long e, long f)
 {

@@ -12,10 +12,15 @@
 enum {
   CALOR_PAGE_SIZE = 4096,
   CALOR_RED_ZONE_SIZE = 128,
+  CALOR_RETURN_ADDRESS_DEPTH = 8, /* below the caller's stack pointer */
 };
 
 extern const uint16_t calor_machine_elf_number;
 extern const char calor_machine_loader_name[];
+extern const char calor_machine_vdso_clock_name[];
+
+/* Never called. Its unwind rule says that it has no caller. */
+__attribute__((visibility("hidden"))) void calor_machine_outermost_frame(void);
 
 /* Returns -errno and leaves errno alone. Missing arguments are 0. */
 #define calor_syscall(...) CALOR_SYSCALL_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)

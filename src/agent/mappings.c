@@ -3,6 +3,7 @@
 #include "agent.h"
 #include "handler.h"
 #include "text.h"
+#include "trace.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -193,8 +194,10 @@ static int update_locked(struct dl_phdr_info *first, size_t size, void *data)
   uint64_t mask = calor_signal_set_mask(SIG_BLOCK, CALOR_SIGNAL_BIT(CALOR_SAMPLE_SIGNAL));
   n_unloads_seen = first->dlpi_subs;
   n_loads_seen = first->dlpi_adds;
-  if (has_unloaded)
+  if (has_unloaded) {
+    calor_trace_generation++;
     forget_unloaded();
+  }
   dl_iterate_phdr(add_new, &n_passed);
   calor_signal_set_mask(SIG_SETMASK, mask);
   return 1;

@@ -1,6 +1,7 @@
 agent_sources = files(
   'agent.c',
   'alternate-stack.c',
+  'call-stack.c',
   'environment.c',
   'handler.c',
   'machine-x86_64.c',
@@ -9,6 +10,10 @@ agent_sources = files(
   'program.c',
   'stack-copy.c',
   'thread-table.c',
+  'trace-board.c',
+  'trace-events.c',
+  'trace-ids.c',
+  'trace.c',
   'wrap-exec.c',
   'wrap-exit.c',
   'wrap-fork.c',
@@ -19,20 +24,41 @@ agent_sources = files(
   'wrap-thread.c',
 )
 
+agent_wait_sources = files(
+)
+
 # The flags keep the rules of handler.h in every kind of build. Optimization is among them, because
 # tail calls keep the agent's frames off the program's stacks.
-agent_library = shared_module('calor-agent', agent_sources,
-  c_args: [
+agent_options = {
+  'c_args': [
     '-U_FILE_OFFSET_BITS',
     '-U_FORTIFY_SOURCE',
     '-fno-builtin',
     '-fno-stack-protector',
     '-ftls-model=initial-exec',
   ],
-  link_args: ['-Wl,-z,now', '-Wl,-z,nodelete', '-Wl,--no-undefined'],
-  dependencies: [wire_dep, dependency('threads'), cc.find_library('dl', required: false)],
-  gnu_symbol_visibility: 'hidden',
-  override_options: ['b_sanitize=none', 'b_coverage=false', 'b_lto=false', 'optimization=2'],
-  install: true,
-  install_dir: agent_dir,
-)
+  'dependencies': [wire_dep, dependency('threads'), cc.find_library('dl', required: false)],
+  'gnu_symbol_visibility': 'hidden',
+  'override_options': ['b_sanitize=none', 'b_coverage=false', 'b_lto=false', 'optimization=2'],
+}
+agent_common = static_library('calor-agent-common', agent_sources, pic: true, kwargs: agent_options)
+
+agent_link_args = [
+  '-static-libgcc',
+  '-Wl,--wrap=_Unwind_Find_FDE',
+  '-Wl,-z,now',
+  '-Wl,-z,nodelete',
+  '-Wl,--no-undefined',
+]
+
+# Only an analysis of waits pays for the wrappers of locks.
+agent_libraries = []
+foreach name, sources : { 'calor-agent': [], 'calor-agent-waits': agent_wait_sources }
+  agent_libraries += shared_module(name, sources,
+    link_whole: agent_common,
+    link_args: agent_link_args,
+    install: true,
+    install_dir: agent_dir,
+    kwargs: agent_options,
+  )
+endforeach

@@ -119,7 +119,7 @@ static CalorWireObstacle check_surroundings(void)
       || calor_syscall(SYS_faccessat, AT_FDCWD, agent, R_OK) < 0)
     return CALOR_OBSTACLE_ISOLATED;
   if (calor_syscall(SYS_getrlimit, RLIMIT_AS, &address_space) == 0
-      && address_space.rlim_cur < 2 * calor_channel_size())
+      && address_space.rlim_cur < 2 * calor_shared_size(&calor_agent.settings))
     return CALOR_OBSTACLE_CRAMPED;
   return CALOR_OBSTACLE_NONE;
 }

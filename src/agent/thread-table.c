@@ -84,11 +84,14 @@ void calor_threads_send_clocks(void)
   FOR_EACH_CLAIMED(i)
   {
     uint32_t tid = threads[i].tid;
-    if (tid == 0 || &threads[i] == self)
+    if (tid == 0)
       continue;
     CalorWireClock clock = { 0 };
-    read_name(tid, clock.name);
     read_clocks(tid, &clock);
+    calor_trace_send_clock(&threads[i].trace, tid, clock.cpu_ns);
+    if (&threads[i] == self || !calor_agent_samples())
+      continue;
+    read_name(tid, clock.name);
     calor_agent_send(CALOR_WIRE_THREAD_CLOCK, tid, &clock, sizeof clock, NULL);
   }
   calor_threads_send_own_clock(CALOR_WIRE_THREAD_CLOCK);
@@ -122,25 +125,28 @@ void calor_threads_stop_timer(CalorAgentThread *thread)
     calor_syscall(SYS_timer_delete, timer);
 }
 
-static void start_sampling(CalorAgentThread *thread)
+static void start_profiling(CalorAgentThread *thread, CalorTraceContext context)
 {
   thread->timer = -1;
   thread->has_dropped = false;
   thread->n_sleeps = 0;
   thread->n_large_stacks = 0;
   thread->tid = calor_syscall(SYS_gettid);
-  if (!thread->alternate_stack.memory || !start_timer(thread))
+  calor_trace_start_thread(&thread->trace, context);
+  if (calor_agent_samples() && (!thread->alternate_stack.memory || !start_timer(thread)))
     calor_agent_send(CALOR_WIRE_NO_TIMER, thread->tid, NULL, 0, NULL);
 }
 
 static void start_below(CalorAgentThread *thread, uintptr_t stack_top)
 {
+  thread->trace = (CalorThreadTrace){ .has_asked_for_board = true };
   self = thread;
   thread->stack.top = stack_top;
   thread->n_exit_rounds = 0;
   pthread_setspecific(exit_key, thread);
-  calor_alternate_stack_enter(&thread->alternate_stack);
-  start_sampling(thread);
+  if (calor_agent_samples())
+    calor_alternate_stack_enter(&thread->alternate_stack);
+  start_profiling(thread, (CalorTraceContext){ 0 });
 }
 
 void calor_threads_start(CalorAgentThread *thread)
@@ -163,10 +169,12 @@ static void on_thread_exit(void *data)
   }
   if (calor_agent.channel && calor_syscall(SYS_gettid) == thread->tid) {
     calor_threads_stop_timer(thread);
+    calor_trace_end_thread(&thread->trace);
     calor_threads_send_own_clock(CALOR_WIRE_THREAD_END);
   }
   self = NULL;
-  calor_alternate_stack_leave(&thread->alternate_stack);
+  if (thread->alternate_stack.memory)
+    calor_alternate_stack_leave(&thread->alternate_stack);
   calor_threads_release(thread);
 }
 
@@ -223,5 +231,11 @@ void calor_threads_restart(void)
   }
   calor_threads_send_own_clock(CALOR_WIRE_THREAD_START);
   if (self)
-    start_sampling(self);
+    start_profiling(self, self->trace.context);
+}
+
+void calor_threads_forget(void)
+{
+  if (self)
+    self->trace = (CalorThreadTrace){ .has_asked_for_board = true };
 }

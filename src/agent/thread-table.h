@@ -1,8 +1,9 @@
-/* The threads that are sampled: their timers, and the reading of their CPU clocks. */
+/* The threads that are profiled: their timers, and the reading of their CPU clocks. */
 #pragma once
 
 #include "alternate-stack.h"
 #include "stack-copy.h"
+#include "trace-thread.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -16,6 +17,7 @@ typedef struct {
   int n_exit_rounds;
   CalorStackBounds stack;
   CalorAlternateStack alternate_stack;
+  CalorThreadTrace trace;
   void (*routine)(void); /* of the type that its creator knows */
   void *argument;
 } CalorAgentThread;
@@ -30,6 +32,8 @@ void calor_threads_start(CalorAgentThread *thread);
 void calor_threads_start_main(void);
 /* After a fork, the child has only the calling thread, and no timers. */
 void calor_threads_restart(void);
+/* For a child that is not profiled, and has to leave its parent's board alone. */
+void calor_threads_forget(void);
 
 /* The calling thread, or NULL when it is not sampled. */
 CalorAgentThread *calor_threads_self(void);

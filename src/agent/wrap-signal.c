@@ -26,7 +26,7 @@ CALOR_EXPORT long wrap_syscall(long number, long a, long b, long c, long d, long
 long wrap_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
   if (number == SYS_rt_sigaction && (int)a == CALOR_SAMPLE_SIGNAL && calor_agent.channel
-      && calor_syscall(SYS_getpid) == calor_agent.process.pid) {
+      && calor_agent_samples() && calor_syscall(SYS_getpid) == calor_agent.process.pid) {
     calor_handler_swap_next((const CalorSignalAction *)b, (CalorSignalAction *)c);
     return 0;
   }

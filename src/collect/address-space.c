@@ -66,3 +66,11 @@ CalorCodeRange *calor_address_space_find(CalorAddressSpace *space, guint64 runti
     return NULL;
   return range_at(space, index);
 }
+
+CalorCodeRange *calor_address_space_below(CalorAddressSpace *space, guint64 runtime_address)
+{
+  CalorCodeRange *holder = calor_address_space_find(space, runtime_address);
+  guint index = first_ending_after(space, runtime_address);
+
+  return holder || index == 0 ? holder : range_at(space, index - 1);
+}

@@ -10,6 +10,18 @@ enum {
   UNLUCKY_INTERVALS = 6,
 };
 
+void calor_pauses_set(GArray *pauses, gboolean paused, guint64 time_ns)
+{
+  CalorPause *last = pauses->len > 0 ? &g_array_index(pauses, CalorPause, pauses->len - 1) : NULL;
+  gboolean is_paused = last && last->end_ns == CALOR_NEVER;
+  CalorPause next = { time_ns, CALOR_NEVER };
+
+  if (paused && !is_paused)
+    g_array_append_val(pauses, next);
+  else if (!paused && is_paused)
+    last->end_ns = time_ns;
+}
+
 /* Returns the share of the stretch that was not paused. */
 static double leave_out_pauses(CalorClockGain *gain, const GArray *pauses)
 {

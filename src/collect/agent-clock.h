@@ -15,6 +15,9 @@ typedef struct {
   guint64 start_ns, end_ns; /* the end is CALOR_NEVER while it lasts */
 } CalorPause;
 
+/* Starts or ends the last of an array of them, unless that is done already. */
+void calor_pauses_set(GArray *pauses, gboolean paused, guint64 time_ns);
+
 typedef struct {
   guint64 start_ns, end_ns; /* the stretch, less any pause at either end */
   guint64 sampled_ns, unsampled_ns;

@@ -99,6 +99,8 @@ void calor_image_table_sweep(CalorImageTable *table, CalorRecorder *recorder, gu
       g_hash_table_iter_remove(&iter);
     } else {
       image->gone_ns = is_gone(image) ? now_ns : 0;
+      if (image->gone_ns != 0)
+        calor_recorder_expect_end(image->recorded);
     }
   }
 }

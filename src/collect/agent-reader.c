@@ -10,10 +10,6 @@
 /* How far a CPU clock can be ahead of the run, whose own clock is slewed and starts later. */
 #define MOST_CPU_NS(elapsed_ns) (2 * (elapsed_ns) + CALOR_NS_PER_S)
 
-enum {
-  MAX_NAMED_OBSTACLES = 5
-};
-
 G_STATIC_ASSERT((int)CALOR_WIRE_N_REGISTERS == (int)CALOR_N_REGISTERS);
 
 struct CalorAgentReader {
@@ -21,7 +17,7 @@ struct CalorAgentReader {
   CalorRecorder *recorder; /* during a drain */
   CalorImageTable *images;
   GArray *pauses;
-  GHashTable *named_obstacles;
+  guint n_named_obstacles;
   guint64 interval_ns, start_ns, now_ns, next_sweep_ns;
   gboolean has_met_agent;
   guint32 n_messages;
@@ -38,7 +34,6 @@ typedef struct {
     CalorWireProcess relative;
     CalorWireMapping mapping;
     CalorWireSample sample;
-    guint32 obstacle;
   };
   const guint8 *rest;
   gsize rest_size;
@@ -159,6 +154,7 @@ static gboolean on_exec(CalorAgentReader *reader, const Message *message)
 static gboolean on_exit_call(CalorAgentReader *reader, const Message *message)
 {
   message->image->has_exited = TRUE;
+  calor_recorder_expect_end(message->image->recorded);
   return TRUE;
 }
 
@@ -312,20 +308,14 @@ static gboolean on_sample(CalorAgentReader *reader, const Message *message)
   find_code(reader, message, registers.values[CALOR_REGISTER_IP]);
   calor_recorder_sample(reader->recorder, thread->recorded,
                         &(CalorRawSample){ message->time_ns, gain.sampled_ns, wire->cpu, &registers,
-                                           copies, n_copies });
+                                           copies, n_copies, .state = &wire->state });
   return TRUE;
 }
 
 static gboolean on_obstacle(CalorAgentReader *reader, const Message *message)
 {
-  if (message->obstacle == CALOR_OBSTACLE_NONE || message->obstacle >= CALOR_N_OBSTACLES)
-    return FALSE;
-  if (g_hash_table_size(reader->named_obstacles) < MAX_NAMED_OBSTACLES) {
-    char *path = copy_rest(message);
-    calor_agent_warn_of_obstacle(reader->recorder, path, message->obstacle);
-    g_hash_table_add(reader->named_obstacles, path);
-  }
-  return TRUE;
+  return calor_agent_warn_of_obstacle(reader->recorder, message->raw, TRUE,
+                                      &reader->n_named_obstacles);
 }
 
 static gboolean on_no_timer(CalorAgentReader *reader, const Message *message)
@@ -338,7 +328,7 @@ static const struct {
   gboolean (*handle)(CalorAgentReader *reader, const Message *message);
   gsize fixed_size;
   gboolean has_clock, starts_image;
-} kinds[CALOR_WIRE_N_KINDS] = {
+} kinds[CALOR_WIRE_FIRST_TRACED] = {
   [CALOR_WIRE_START] = { on_start, sizeof(CalorWireClock), TRUE, TRUE },
   [CALOR_WIRE_FORKED] = { on_forked, sizeof(CalorWireProcess) },
   [CALOR_WIRE_FORK_START] = { on_fork_start, sizeof(CalorWireProcess), FALSE, TRUE },
@@ -350,7 +340,7 @@ static const struct {
   [CALOR_WIRE_MAP] = { on_map, sizeof(CalorWireMapping) },
   [CALOR_WIRE_UNMAP] = { on_unmap, sizeof(CalorWireMapping) },
   [CALOR_WIRE_SAMPLE] = { on_sample, sizeof(CalorWireSample), TRUE },
-  [CALOR_WIRE_OBSTACLE] = { on_obstacle, sizeof(guint32) },
+  [CALOR_WIRE_OBSTACLE] = { on_obstacle },
   [CALOR_WIRE_NO_TIMER] = { on_no_timer },
 };
 
@@ -371,7 +361,12 @@ static gboolean handle(CalorAgentReader *reader, const CalorChannelMessage *raw)
 {
   const CalorWireHeader *header = &raw->header;
   Message message = { .time_ns = CLAMP(header->time_ns, reader->start_ns, reader->now_ns) };
-  if (header->kind >= CALOR_WIRE_N_KINDS || !kinds[header->kind].handle
+  if (header->kind >= CALOR_WIRE_FIRST_TRACED && header->kind < CALOR_WIRE_N_KINDS) {
+    message.raw = raw;
+    join_image(reader, &message);
+    return calor_recorder_trace(reader->recorder, message.image->recorded, raw);
+  }
+  if (header->kind >= CALOR_WIRE_FIRST_TRACED || !kinds[header->kind].handle
       || !open_body(&message, raw, kinds[header->kind].fixed_size))
     return FALSE;
 
@@ -430,15 +425,7 @@ double calor_agent_reader_drain(CalorAgentReader *reader, CalorRecorder *recorde
 
 void calor_agent_reader_set_paused(CalorAgentReader *reader, gboolean paused)
 {
-  GArray *pauses = reader->pauses;
-  CalorPause *last = pauses->len > 0 ? &g_array_index(pauses, CalorPause, pauses->len - 1) : NULL;
-  gboolean is_paused = last && last->end_ns == CALOR_NEVER;
-  CalorPause next = { calor_monotonic_ns(), CALOR_NEVER };
-
-  if (paused && !is_paused)
-    g_array_append_val(pauses, next);
-  else if (!paused && is_paused)
-    last->end_ns = next.start_ns;
+  calor_pauses_set(reader->pauses, paused, calor_monotonic_ns());
   if (reader->channel->state != CALOR_CHANNEL_FINISHED)
     reader->channel->state = paused ? CALOR_CHANNEL_PAUSED : CALOR_CHANNEL_RUNNING;
 }
@@ -458,7 +445,6 @@ CalorAgentReader *calor_agent_reader_new(CalorChannel *channel, guint64 interval
   reader->channel = channel;
   reader->images = calor_image_table_new();
   reader->pauses = g_array_new(FALSE, FALSE, sizeof(CalorPause));
-  reader->named_obstacles = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   reader->interval_ns = interval_ns;
   reader->start_ns = calor_monotonic_ns();
   return reader;
@@ -468,6 +454,5 @@ void calor_agent_reader_free(CalorAgentReader *reader)
 {
   g_hash_table_unref(reader->images);
   g_array_unref(reader->pauses);
-  g_hash_table_unref(reader->named_obstacles);
   g_free(reader);
 }

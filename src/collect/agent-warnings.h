@@ -1,16 +1,26 @@
-/* What the sw sampler tells the user when it has seen less than it should. */
+/* What the user is told when the agent could not do all its work. */
 #pragma once
 
 #include "recorder.h"
-#include "wire-messages.h"
+
+#define CALOR_AGENT_TRACED "waits and OpenMP regions"
 
 typedef enum {
   CALOR_AGENT_NEVER_LOADED,
   CALOR_AGENT_NO_TIMER,
   CALOR_AGENT_FELL_BEHIND,
   CALOR_AGENT_OVERWRITTEN,
+  CALOR_AGENT_NOTHING_TRACED,
+  CALOR_AGENT_OTHER_NAMESPACE,
+  CALOR_AGENT_TRACE_LOST,
+  CALOR_AGENT_TRACE_OVERWRITTEN,
+  CALOR_AGENT_CONTEXT_LOST,
+  CALOR_AGENT_NO_SCHEDULER_TIMES,
 } CalorAgentTrouble;
 
 void calor_agent_warn(CalorRecorder *recorder, CalorAgentTrouble trouble);
-void calor_agent_warn_of_obstacle(CalorRecorder *recorder, const char *program,
-                                  CalorWireObstacle obstacle);
+
+/* For a CALOR_WIRE_OBSTACLE; returns FALSE when it is malformed. Only the first few programs are
+ * named, and `n_named` counts them. */
+gboolean calor_agent_warn_of_obstacle(CalorRecorder *recorder, const CalorChannelMessage *message,
+                                      gboolean agent_samples, guint *n_named);

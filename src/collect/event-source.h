@@ -9,14 +9,14 @@ typedef struct {
   guint64 interval_ns;
   guint32 stack_size; /* of a hw sample; 0 for the most that the kernel allows */
   gboolean with_stacks, follow_child, start_paused;
+  CalorTraceFeatures features; /* of the agent, if the sampler loads it */
 } CalorSamplerSettings;
 
 typedef struct CalorEventSource CalorEventSource;
 
 typedef struct {
-  /* Takes the target's environment and returns the one to start it with. May be NULL. */
-  char **(*prepare_environment)(CalorEventSource *source, char **environment);
-  /* The target is forked and waits to exec. After a failure another source may be tried. */
+  /* The target is forked and waits to exec. After a failure another source may be tried. May be
+   * NULL. */
   gboolean (*attach)(CalorEventSource *source, pid_t pid, GError **error);
   /* Delivers what has arrived, and returns the most milliseconds to wait before the next call. */
   guint (*drain)(CalorEventSource *source, CalorRecorder *recorder);
@@ -29,6 +29,7 @@ typedef struct {
 
 struct CalorEventSource {
   const CalorEventSourceClass *class;
+  struct CalorAgentLink *agent; /* its own; NULL when it loads no agent */
   int wake_fd; /* polls readable when a drain is due early; or -1. Valid after attach. */
   /* What the source achieves, which may differ from the settings. Valid after attach. */
   guint64 interval_ns, stack_copy_size;

@@ -1,10 +1,12 @@
 #include "module-cache.h"
 
+#include "agent-location.h"
+#include "variable-names.h"
+
 #include <link.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
 
-#define AGENT_NAME "libcalor-agent.so"
 #define DELETED_SUFFIX " (deleted)"
 
 struct CalorModuleCache {
@@ -14,6 +16,7 @@ struct CalorModuleCache {
   /* A module has several keys: a path with a build id, with a file's state, or with a problem. */
   GHashTable *by_key;
   CalorModule *kernel, *unknown;
+  CalorVariableNames *variables;
 };
 
 /* What the kernel calls memory that a program has filled with code of its own making. */
@@ -39,7 +42,10 @@ static CalorModule *add_module(CalorModuleCache *cache, CalorModuleKind kind, co
   module->index = cache->modules->len;
   module->kind = kind;
   module->path = g_strdup(path);
-  module->is_agent = g_str_has_suffix(path, "/" AGENT_NAME);
+  module->is_agent = g_str_has_suffix(path, "/" CALOR_AGENT_FILE_NAME)
+                     || g_str_has_suffix(path, "/" CALOR_AGENT_WAITS_FILE_NAME);
+  module->starts_threads =
+      g_regex_match_simple("/lib(c|pthread)(-[0-9.]+)?\\.so[^/]*$", path, 0, 0);
   g_ptr_array_add(cache->modules, module);
   return module;
 }
@@ -50,6 +56,7 @@ CalorModuleCache *calor_module_cache_new(CalorResolver *resolver, const char *co
 
   cache->resolver = resolver;
   cache->search_dirs = search_dirs;
+  cache->variables = calor_variable_names_new(search_dirs);
   cache->modules = g_ptr_array_new_with_free_func(free_module);
   cache->by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   cache->kernel = add_module(cache, CALOR_MODULE_KERNEL, "vmlinux");
@@ -59,6 +66,7 @@ CalorModuleCache *calor_module_cache_new(CalorResolver *resolver, const char *co
 
 void calor_module_cache_free(CalorModuleCache *cache)
 {
+  calor_variable_names_free(cache->variables);
   g_hash_table_unref(cache->by_key);
   g_ptr_array_unref(cache->modules);
   g_free(cache);
@@ -272,4 +280,9 @@ void calor_module_cache_resolve(CalorModuleCache *cache, CalorModule *module, gu
 
   if (symbols)
     calor_resolver_request(cache->resolver, symbols, elf_address, is_return_address);
+}
+
+char *calor_module_cache_variable(CalorModuleCache *cache, CalorModule *module, guint64 elf_address)
+{
+  return calor_variable_name(cache->variables, module, elf_address);
 }

@@ -11,6 +11,7 @@ typedef struct {
   CalorElfFile *file; /* NULL for the kernel, anonymous code and a file that could not be read */
   char *problem;      /* the warning that is due once this module is sampled, or NULL */
   gboolean is_agent;
+  gboolean starts_threads; /* the C library */
   CalorUnwindTable *table;
   CalorResolverModule *symbols;
 } CalorModule;
@@ -36,5 +37,9 @@ CalorResolverModule *calor_module_cache_symbols(CalorModuleCache *cache, CalorMo
 /* Has a frame's function and line resolved. */
 void calor_module_cache_resolve(CalorModuleCache *cache, CalorModule *module, guint64 elf_address,
                                 gboolean is_return_address);
+
+/* The name of the variable at an address, or NULL. */
+char *calor_module_cache_variable(CalorModuleCache *cache, CalorModule *module,
+                                  guint64 elf_address);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CalorModuleCache, calor_module_cache_free)

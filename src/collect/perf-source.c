@@ -1,20 +1,26 @@
 #include "perf-source.h"
 
+#include "agent-link.h"
+#include "agent-relay.h"
 #include "clocks.h"
 #include "perf-events.h"
 #include "perf-records.h"
 
 /* Files are opened when their mapping is drained, so this is how long one has to outlive it. */
 enum {
-  MAX_DRAIN_PERIOD_MS = 40
+  MAX_DRAIN_PERIOD_MS = 40,
+  HURRIED_DRAIN_PERIOD_MS = 2,
 };
+#define COMFORTABLE_CHANNEL_LOAD 0.1
 
 typedef struct {
   CalorEventSource base;
   CalorSamplerSettings settings;
   CalorPerfTaskOptions task_options;
   CalorPerfEvents *events;
-  CalorPerfTasks *tasks; /* made on the first drain, which brings the recorder */
+  CalorPerfTasks *tasks;  /* made on the first drain, which brings the recorder */
+  CalorAgentRelay *relay; /* likewise, if the agent traces */
+  double channel_load;
   CalorRecorder *recorder;
   gboolean *was_full; /* for each ring, when this drain began */
   gboolean has_samples;
@@ -61,6 +67,8 @@ static void handle_record(CalorPerfRing *ring, const struct perf_event_header *r
   PerfSource *source = user_data;
   guint index = (guint)(ring - source->events->rings);
 
+  if (source->relay)
+    calor_agent_relay_deliver(source->relay, time_ns);
   if (record->type == PERF_RECORD_LOST) {
     calor_perf_tasks_miss_records(source->tasks, ring->cpu, time_ns);
     count_lost(source, index, ((const LostRecord *)record)->n_records, time_ns);
@@ -86,16 +94,22 @@ static void catch_up(PerfSource *source, CalorRecorder *recorder, gboolean settl
 
   if (!source->tasks)
     source->tasks = calor_perf_tasks_new(recorder, &source->task_options);
+  if (!source->relay && source->base.agent)
+    source->relay = calor_agent_relay_new(source->base.agent->channel, recorder, source->tasks);
   source->recorder = recorder;
   source->has_samples = FALSE;
   calor_perf_events_clear_wake(events);
   calor_perf_tasks_read_clocks(source->tasks, settle_all);
 
   guint64 now_ns = calor_monotonic_ns();
+  if (source->relay)
+    source->channel_load = calor_agent_relay_take(source->relay);
   for (guint i = 0; i < events->n_cpus; i++)
     source->was_full[i] =
         calor_perf_ring_room(&events->rings[i]) < calor_perf_events_sample_size(events);
   calor_perf_rings_merge(events->rings, events->n_cpus, now_ns, handle_record, source);
+  if (source->relay)
+    calor_agent_relay_deliver(source->relay, now_ns);
   calor_perf_tasks_settle(source->tasks, now_ns, settle_all);
 }
 
@@ -109,6 +123,8 @@ static guint drain(CalorEventSource *base, CalorRecorder *recorder)
   guint64 period_ms = n_samples * base->interval_ns * 2 / 5 / CALOR_NS_PER_MS;
 
   catch_up(source, recorder, FALSE);
+  if (source->channel_load > COMFORTABLE_CHANNEL_LOAD)
+    return HURRIED_DRAIN_PERIOD_MS;
   return source->has_samples ? (guint)CLAMP(period_ms, 1, MAX_DRAIN_PERIOD_MS)
                              : MAX_DRAIN_PERIOD_MS;
 }
@@ -128,7 +144,11 @@ static void finish(CalorEventSource *base, CalorRecorder *recorder)
 {
   PerfSource *source = (PerfSource *)base;
 
+  if (base->agent)
+    base->agent->channel->state = CALOR_CHANNEL_FINISHED;
   catch_up(source, recorder, TRUE);
+  if (source->relay)
+    calor_agent_relay_finish(source->relay);
   for (guint i = 0; i < source->events->n_cpus; i++)
     count_lost(source, i, 0, calor_monotonic_ns());
   g_clear_pointer(&source->events, calor_perf_events_free);
@@ -139,6 +159,8 @@ static void free_source(CalorEventSource *base)
 {
   PerfSource *source = (PerfSource *)base;
 
+  g_clear_pointer(&source->relay, calor_agent_relay_free);
+  g_clear_pointer(&base->agent, calor_agent_link_free);
   g_clear_pointer(&source->tasks, calor_perf_tasks_free);
   g_clear_pointer(&source->events, calor_perf_events_free);
   g_free(source->was_full);
@@ -154,9 +176,16 @@ CalorEventSource *calor_perf_source_new(const CalorSamplerSettings *settings, GE
     .finish = finish,
     .free = free_source,
   };
-  PerfSource *source = g_new0(PerfSource, 1);
+  CalorAgentLink *agent = NULL;
 
-  source->base = (CalorEventSource){ .class = &class, .wake_fd = -1 };
+  if (settings->features & CALOR_TRACE_EVENTS) {
+    agent = calor_agent_link_new(settings, 0, error);
+    if (!agent)
+      return NULL;
+  }
+
+  PerfSource *source = g_new0(PerfSource, 1);
+  source->base = (CalorEventSource){ .class = &class, .agent = agent, .wake_fd = -1 };
   source->settings = *settings;
   return &source->base;
 }

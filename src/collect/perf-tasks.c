@@ -71,6 +71,13 @@ static Process *find_process(CalorPerfTasks *tasks, guint32 pid)
   return g_hash_table_lookup(tasks->processes, GUINT_TO_POINTER(pid));
 }
 
+CalorProcess *calor_perf_tasks_find_process(CalorPerfTasks *tasks, guint32 pid)
+{
+  const Process *process = find_process(tasks, pid);
+
+  return process ? process->image : NULL;
+}
+
 static Thread *find_thread(CalorPerfTasks *tasks, guint32 tid)
 {
   return g_hash_table_lookup(tasks->threads, GUINT_TO_POINTER(tid));

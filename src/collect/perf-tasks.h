@@ -22,6 +22,9 @@ CalorPerfTasks *calor_perf_tasks_new(CalorRecorder *recorder, const CalorPerfTas
 /* Leaves what is still running to the recorder. */
 void calor_perf_tasks_free(CalorPerfTasks *tasks);
 
+/* The present image of a process, or NULL. */
+CalorProcess *calor_perf_tasks_find_process(CalorPerfTasks *tasks, guint32 pid);
+
 /* Records, in order of time. */
 void calor_perf_tasks_fork(CalorPerfTasks *tasks, const CalorPerfOrigin *parent, guint32 pid,
                            guint32 tid);

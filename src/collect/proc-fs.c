@@ -52,16 +52,22 @@ char *calor_proc_find_field(const char *text, const char *label)
   return NULL;
 }
 
+/* Leaves it empty when the file cannot be read. */
+static void read_start(const char *path, char *text, gsize size)
+{
+  int fd = open(path, O_RDONLY | O_CLOEXEC);
+  ssize_t length = fd < 0 ? 0 : read(fd, text, size - 1);
+
+  if (fd >= 0)
+    close(fd);
+  text[MAX(length, 0)] = '\0';
+}
+
 gboolean calor_proc_read_number(const char *path, gint64 *number)
 {
   char text[64], *end = NULL;
-  int fd = open(path, O_RDONLY | O_CLOEXEC);
 
-  if (fd < 0)
-    return FALSE;
-  ssize_t length = read(fd, text, sizeof text - 1);
-  close(fd);
-  text[MAX(length, 0)] = '\0';
+  read_start(path, text, sizeof text);
   *number = g_ascii_strtoll(text, &end, 10);
   return end != text;
 }
@@ -74,16 +80,39 @@ gint64 calor_proc_kernel_setting(const char *name, gint64 fallback)
   return calor_proc_read_number(path, &value) ? value : fallback;
 }
 
-gboolean calor_proc_thread_clock(guint32 pid, guint32 tid, guint64 *cpu_time_ns)
+gboolean calor_proc_thread_times(guint32 pid, guint32 tid, CalorThreadTimes *times)
 {
-  char path[64];
-  gint64 value = 0;
+  char path[64], text[64], *rest = NULL;
 
   g_snprintf(path, sizeof path, "/proc/%u/task/%u/schedstat", pid, tid);
+  read_start(path, text, sizeof text);
+  times->cpu_ns = g_ascii_strtoull(text, &rest, 10);
+  times->delay_ns = g_ascii_strtoull(rest, NULL, 10);
   /* A kernel that keeps no such statistics prints zeros. */
-  if (!calor_proc_read_number(path, &value) || value <= 0)
+  return times->cpu_ns > 0;
+}
+
+gboolean calor_proc_thread_clock(guint32 pid, guint32 tid, guint64 *cpu_time_ns)
+{
+  CalorThreadTimes times;
+
+  if (!calor_proc_thread_times(pid, tid, &times))
     return FALSE;
-  *cpu_time_ns = (guint64)value;
+  *cpu_time_ns = times.cpu_ns;
+  return TRUE;
+}
+
+gboolean calor_proc_thread_sleeps(guint32 pid, guint32 tid, gboolean *is_asleep, guint64 *n_sleeps)
+{
+  g_autofree char *name = g_strdup_printf("task/%u/status", tid);
+  g_autofree char *text = calor_proc_read(pid, name);
+  g_autofree char *state = calor_proc_find_field(text, "State");
+  g_autofree char *count = calor_proc_find_field(text, "voluntary_ctxt_switches");
+
+  if (!state || !count)
+    return FALSE;
+  *is_asleep = state[0] != 'R';
+  *n_sleeps = g_ascii_strtoull(count, NULL, 10);
   return TRUE;
 }
 

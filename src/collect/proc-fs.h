@@ -17,8 +17,16 @@ gboolean calor_proc_read_number(const char *path, gint64 *number);
 /* A number under /proc/sys/kernel. */
 gint64 calor_proc_kernel_setting(const char *name, gint64 fallback);
 
-/* The thread's CPU clock. While the thread runs, it lags by up to a tick. */
+typedef struct {
+  guint64 cpu_ns;   /* while the thread runs, it lags by up to a tick */
+  guint64 delay_ns; /* ready to run; each spell is added when the thread gets its turn */
+} CalorThreadTimes;
+
+gboolean calor_proc_thread_times(guint32 pid, guint32 tid, CalorThreadTimes *times);
+/* The first of those alone. */
 gboolean calor_proc_thread_clock(guint32 pid, guint32 tid, guint64 *cpu_time_ns);
+/* Whether it is neither running nor ready to, and how often it has given up its CPU by itself. */
+gboolean calor_proc_thread_sleeps(guint32 pid, guint32 tid, gboolean *is_asleep, guint64 *n_sleeps);
 
 typedef struct {
   guint32 pid, parent_pid;

@@ -5,6 +5,10 @@
 #include "jit-map.h"
 #include "recording.h"
 
+typedef struct CalorTracer CalorTracer;
+typedef struct CalorTracedThread CalorTracedThread;
+typedef struct CalorDefinitions CalorDefinitions;
+
 struct CalorProcess {
   guint32 id, pid;
   guint64 start_ns;
@@ -12,6 +16,10 @@ struct CalorProcess {
   CalorAddressSpace *space; /* each range's module is a CalorModule */
   CalorJitMap *jit_map;     /* made when anonymous code is first sampled */
   GQueue threads;
+  GHashTable *threads_by_tid;
+  CalorDefinitions *definitions; /* the stacks and objects that it has announced, or NULL */
+  guint64 next_maps_ns;          /* before which they have /proc read no more */
+  gboolean is_ending;
   guint32 exec_thread; /* the thread of the previous image that its first thread continues */
   GList link;
 };
@@ -24,7 +32,9 @@ typedef struct {
 
 struct CalorThread {
   guint32 id, tid;
+  guint64 start_ns;
   CalorProcess *process;
+  CalorTracedThread *traced; /* NULL unless it has a board */
   /* Its last stack, root first. The next one mostly shares all but a few frames with it. */
   GArray *levels;
   guint32 levels_root;
@@ -34,6 +44,7 @@ struct CalorThread {
 
 struct CalorRecorder {
   CalorRecorderOptions options;
+  CalorTracer *tracer; /* NULL when no agent is loaded */
   GQueue processes;
   GArray *module_ids; /* guint32 by module index; 0 for one that is not in the stream yet */
   GArray *frames;     /* CalorUnwoundFrame of the sample at hand */
@@ -42,6 +53,30 @@ struct CalorRecorder {
   CalorRecorderTotals totals;
 };
 
-/* Unwinds a sample and returns its interned stack, or 0 when it has no frame at all. */
+/* Unwinds a sample and returns its interned stack, or 0 when it has no frame at all. A whole stack
+ * hangs under `fork_stack`, unless that is 0, in place of the frames that started its thread. */
 guint32 calor_recorder_intern_stack(CalorRecorder *recorder, CalorThread *thread,
-                                    const CalorRawSample *sample);
+                                    const CalorRawSample *sample, guint32 fork_stack);
+/* The same for CalorUnwoundFrame, leaf first. `cut_reason` is NULL for a whole stack. */
+guint32 calor_recorder_intern_frames(CalorRecorder *recorder, CalorProcess *process,
+                                     const GArray *frames, const char *cut_reason,
+                                     guint32 fork_stack);
+/* A stack of one frame. */
+guint32 calor_recorder_named_stack(CalorRecorder *recorder, CalorFrameKind kind, const char *name);
+
+/* What the rest of the recorder needs of tracer-private.h. */
+
+CalorTracer *calor_tracer_new(const CalorAgentLink *link);
+void calor_tracer_free(CalorTracer *tracer);
+void calor_tracer_finish(CalorRecorder *recorder);
+const CalorEventKind *calor_tracer_sample_kind(const CalorTracer *tracer);
+void calor_tracer_add_thread(CalorTracer *tracer, const CalorThread *thread);
+/* Writes what is left on the thread's board, if it has one. */
+void calor_tracer_end_thread(CalorRecorder *recorder, CalorThread *thread, guint64 time_ns);
+/* Sets the stream's ids for the context of a sample, where it has one. */
+void calor_tracer_place_sample(CalorRecorder *recorder, CalorThread *thread,
+                               const CalorRawSample *sample, guint32 *region, guint32 *fork_stack);
+
+/* Returns its argument, which may be NULL. */
+CalorDefinitions *calor_definitions_share(CalorDefinitions *definitions);
+void calor_definitions_leave(CalorDefinitions *definitions);

@@ -14,7 +14,9 @@ static const char *const cut_reasons[] = {
 
 typedef struct {
   CalorRecorder *recorder;
-  CalorThread *thread;
+  CalorProcess *process;
+  guint64 time_ns;
+  GArray *levels; /* the thread's, or NULL for a stack that is no sample's */
   const CalorRawSample *sample;
   guint depth; /* how many of the thread's levels belong to this sample's stack so far */
   guint32 stack;
@@ -23,8 +25,7 @@ typedef struct {
 static const CalorCodeRange *find_code(guint64 runtime_address, gpointer user_data)
 {
   const Builder *builder = user_data;
-  CalorCodeRange *range =
-      calor_address_space_find(builder->thread->process->space, runtime_address);
+  CalorCodeRange *range = calor_address_space_find(builder->process->space, runtime_address);
 
   if (range && !range->table)
     range->table = calor_module_cache_table(builder->recorder->options.modules, range->module);
@@ -61,13 +62,13 @@ static guint32 module_id(CalorRecorder *recorder, CalorModule *module)
 
 static const char *jit_name(const Builder *builder, const CalorUnwoundFrame *frame)
 {
-  CalorProcess *process = builder->thread->process;
+  CalorProcess *process = builder->process;
 
   if (!process->jit_map)
     process->jit_map = calor_jit_map_new(process->pid, process->start_ns);
   return calor_jit_map_find(
       process->jit_map, calor_frame_lookup_address(frame->elf_address, frame->is_return_address),
-      builder->sample->time_ns);
+      builder->time_ns);
 }
 
 static guint32 intern_frame(const Builder *builder, const CalorUnwoundFrame *frame)
@@ -103,9 +104,14 @@ static gboolean is_known_frame(const CalorUnwoundFrame *known, const CalorUnwoun
 
 static void push_frame(Builder *builder, const CalorUnwoundFrame *frame)
 {
-  GArray *levels = builder->thread->levels;
+  GArray *levels = builder->levels;
   guint depth = builder->depth++;
 
+  if (!levels) {
+    builder->stack = calor_stream_writer_stack(builder->recorder->options.writer, builder->stack,
+                                               intern_frame(builder, frame));
+    return;
+  }
   if (depth >= levels->len
       || !is_known_frame(&g_array_index(levels, CalorStackLevel, depth).frame, frame)) {
     guint32 stack = calor_stream_writer_stack(builder->recorder->options.writer, builder->stack,
@@ -116,24 +122,43 @@ static void push_frame(Builder *builder, const CalorUnwoundFrame *frame)
   builder->stack = g_array_index(levels, CalorStackLevel, depth).stack;
 }
 
-static void start_stack(Builder *builder, CalorStackEnd end)
+guint32 calor_recorder_named_stack(CalorRecorder *recorder, CalorFrameKind kind, const char *name)
 {
-  CalorStreamWriter *writer = builder->recorder->options.writer;
-  CalorThread *thread = builder->thread;
+  CalorStreamWriter *writer = recorder->options.writer;
 
-  if (cut_reasons[end]) {
-    guint32 cut = calor_stream_writer_named_frame(writer, CALOR_FRAME_CUT, cut_reasons[end], "", 0);
-    builder->stack = calor_stream_writer_stack(writer, 0, cut);
+  return calor_stream_writer_stack(writer, 0,
+                                   calor_stream_writer_named_frame(writer, kind, name, "", 0));
+}
+
+/* Returns how many of the frames, from the leaf on, are to follow. */
+static guint start_stack(Builder *builder, const GArray *frames, const char *cut_reason,
+                         guint32 fork_stack)
+{
+  guint n_frames = frames->len;
+
+  builder->stack = cut_reason
+                       ? calor_recorder_named_stack(builder->recorder, CALOR_FRAME_CUT, cut_reason)
+                       : fork_stack;
+  for (; !cut_reason && fork_stack != 0 && n_frames > 1; n_frames--) {
+    const CalorModule *module = g_array_index(frames, CalorUnwoundFrame, n_frames - 1).module;
+    if (!module || !module->starts_threads)
+      break;
   }
+  return n_frames;
+}
+
+static void reuse_levels(Builder *builder, CalorThread *thread)
+{
+  builder->levels = thread->levels;
   if (thread->levels_root != builder->stack || thread->levels_flush != builder->recorder->n_flushes)
     g_array_set_size(thread->levels, 0);
   thread->levels_root = builder->stack;
   thread->levels_flush = builder->recorder->n_flushes;
 }
 
-static void push_user_frames(Builder *builder, const GArray *frames)
+static void push_user_frames(Builder *builder, const GArray *frames, guint n_frames)
 {
-  for (guint i = frames->len; i-- > 0;) {
+  for (guint i = n_frames; i-- > 0;) {
     const CalorUnwoundFrame *frame = &g_array_index(frames, CalorUnwoundFrame, i);
     const CalorModule *module = frame->module;
 
@@ -160,21 +185,20 @@ static void push_leaf(Builder *builder)
     push_kernel_frames(builder, 1);
   } else if (sample->registers) {
     guint64 address = sample->registers->values[CALOR_REGISTER_IP];
-    const CalorCodeRange *range =
-        calor_address_space_find(builder->thread->process->space, address);
+    const CalorCodeRange *range = calor_address_space_find(builder->process->space, address);
     push_frame(builder, &(CalorUnwoundFrame){ range ? range->module : NULL,
                                               range ? address - range->bias : address });
   }
 }
 
 guint32 calor_recorder_intern_stack(CalorRecorder *recorder, CalorThread *thread,
-                                    const CalorRawSample *sample)
+                                    const CalorRawSample *sample, guint32 fork_stack)
 {
-  Builder builder = { recorder, thread, sample };
+  Builder builder = { recorder, thread->process, sample->time_ns, .sample = sample };
   CalorStackEnd end = CALOR_STACK_WHOLE;
 
   if (!recorder->options.with_stacks) {
-    start_stack(&builder, end);
+    reuse_levels(&builder, thread);
     push_leaf(&builder);
     return builder.stack;
   }
@@ -184,8 +208,20 @@ guint32 calor_recorder_intern_stack(CalorRecorder *recorder, CalorThread *thread
                        recorder->frames);
   else
     g_array_set_size(recorder->frames, 0);
-  start_stack(&builder, end);
-  push_user_frames(&builder, recorder->frames);
+
+  guint n_frames = start_stack(&builder, recorder->frames, cut_reasons[end], fork_stack);
+  reuse_levels(&builder, thread);
+  push_user_frames(&builder, recorder->frames, n_frames);
   push_kernel_frames(&builder, sample->n_kernel_addresses);
+  return builder.stack;
+}
+
+guint32 calor_recorder_intern_frames(CalorRecorder *recorder, CalorProcess *process,
+                                     const GArray *frames, const char *cut_reason,
+                                     guint32 fork_stack)
+{
+  Builder builder = { recorder, process, calor_monotonic_ns() };
+
+  push_user_frames(&builder, frames, start_stack(&builder, frames, cut_reason, fork_stack));
   return builder.stack;
 }

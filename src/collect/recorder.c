@@ -15,6 +15,7 @@ CalorRecorder *calor_recorder_new(const CalorRecorderOptions *options)
   CalorRecorder *recorder = g_new0(CalorRecorder, 1);
 
   recorder->options = *options;
+  recorder->tracer = options->agent ? calor_tracer_new(options->agent) : NULL;
   recorder->module_ids = g_array_new(FALSE, TRUE, sizeof(guint32));
   recorder->frames = g_array_new(FALSE, FALSE, sizeof(CalorUnwoundFrame));
   recorder->logged = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -24,6 +25,7 @@ CalorRecorder *calor_recorder_new(const CalorRecorderOptions *options)
 static void free_thread(CalorThread *thread)
 {
   g_queue_unlink(&thread->process->threads, &thread->link);
+  g_hash_table_remove(thread->process->threads_by_tid, GUINT_TO_POINTER(thread->tid));
   g_array_unref(thread->levels);
   g_free(thread);
 }
@@ -34,6 +36,8 @@ static void free_process(CalorRecorder *recorder, CalorProcess *process)
     free_thread(g_queue_peek_head(&process->threads));
   g_queue_unlink(&recorder->processes, &process->link);
   g_clear_pointer(&process->jit_map, calor_jit_map_free);
+  g_clear_pointer(&process->definitions, calor_definitions_leave);
+  g_hash_table_unref(process->threads_by_tid);
   g_array_unref(process->space);
   g_free(process->name);
   g_free(process);
@@ -43,6 +47,7 @@ void calor_recorder_free(CalorRecorder *recorder)
 {
   while (recorder->processes.head)
     free_process(recorder, g_queue_peek_head(&recorder->processes));
+  g_clear_pointer(&recorder->tracer, calor_tracer_free);
   g_array_unref(recorder->module_ids);
   g_array_unref(recorder->frames);
   g_hash_table_unref(recorder->logged);
@@ -60,6 +65,7 @@ static CalorProcess *add_process(CalorRecorder *recorder, const CalorProcess *or
   process->start_ns = time_ns;
   process->name = g_strdup(name);
   process->space = calor_address_space_new();
+  process->threads_by_tid = g_hash_table_new(NULL, NULL);
   process->link.data = process;
   g_queue_push_tail_link(&recorder->processes, &process->link);
   return process;
@@ -71,6 +77,7 @@ CalorProcess *calor_recorder_fork(CalorRecorder *recorder, CalorProcess *parent,
   CalorProcess *process = add_process(recorder, parent, pid, parent->name, time_ns);
 
   g_array_append_vals(process->space, parent->space->data, parent->space->len);
+  process->definitions = calor_definitions_share(parent->definitions);
   return process;
 }
 
@@ -99,12 +106,15 @@ CalorProcess *calor_recorder_exec(CalorRecorder *recorder, CalorProcess *previou
   return process;
 }
 
+void calor_recorder_expect_end(CalorProcess *process)
+{
+  process->is_ending = TRUE;
+}
+
 void calor_recorder_end_process(CalorRecorder *recorder, CalorProcess *process, guint64 time_ns)
 {
-  for (const GList *link = process->threads.head; link; link = link->next) {
-    const CalorThread *thread = link->data;
-    calor_stream_writer_end_thread(recorder->options.writer, thread->id, time_ns);
-  }
+  while (process->threads.head)
+    calor_recorder_end_thread(recorder, g_queue_peek_head(&process->threads), time_ns);
   calor_stream_writer_end_process(recorder->options.writer, process->id, time_ns);
   free_process(recorder, process);
 }
@@ -113,6 +123,8 @@ void calor_recorder_end_all(CalorRecorder *recorder, guint64 time_ns)
 {
   while (recorder->processes.head)
     calor_recorder_end_process(recorder, g_queue_peek_head(&recorder->processes), time_ns);
+  if (recorder->tracer)
+    calor_tracer_finish(recorder);
 }
 
 CalorThread *calor_recorder_add_thread(CalorRecorder *recorder, CalorProcess *process, guint32 tid,
@@ -124,10 +136,14 @@ CalorThread *calor_recorder_add_thread(CalorRecorder *recorder, CalorProcess *pr
                                               process->exec_thread, name, time_ns);
   process->exec_thread = 0;
   thread->tid = tid;
+  thread->start_ns = time_ns;
   thread->process = process;
   thread->levels = g_array_new(FALSE, FALSE, sizeof(CalorStackLevel));
   thread->link.data = thread;
   g_queue_push_tail_link(&process->threads, &thread->link);
+  g_hash_table_insert(process->threads_by_tid, GUINT_TO_POINTER(tid), thread);
+  if (recorder->tracer)
+    calor_tracer_add_thread(recorder->tracer, thread);
   return thread;
 }
 
@@ -138,6 +154,7 @@ void calor_recorder_name_thread(CalorRecorder *recorder, CalorThread *thread, co
 
 void calor_recorder_end_thread(CalorRecorder *recorder, CalorThread *thread, guint64 time_ns)
 {
+  calor_tracer_end_thread(recorder, thread, time_ns);
   calor_stream_writer_end_thread(recorder->options.writer, thread->id, time_ns);
   free_thread(thread);
 }
@@ -220,38 +237,35 @@ static void add_cpu_time(CalorRecorder *recorder, const CalorEventKind *kind, Ca
 void calor_recorder_sample(CalorRecorder *recorder, CalorThread *thread,
                            const CalorRawSample *sample)
 {
-  const CalorEvent event = {
-    .start_ns = sample->time_ns,
-    .thread = thread->id,
-    .cpu = sample->cpu,
-    .stack = calor_recorder_intern_stack(recorder, thread, sample),
-  };
+  CalorEvent event = { .start_ns = sample->time_ns, .thread = thread->id, .cpu = sample->cpu };
+  guint32 fork_stack = 0;
 
+  calor_tracer_place_sample(recorder, thread, sample, &event.object, &fork_stack);
+  event.stack = calor_recorder_intern_stack(recorder, thread, sample, fork_stack);
   if (event.stack == 0) {
     calor_recorder_unsampled(recorder, thread, CALOR_FRAME_UNSAMPLED,
                              calor_excess(sample->time_ns, sample->cpu_time_ns), sample->time_ns,
                              sample->cpu_time_ns);
     return;
   }
-  add_cpu_time(recorder, &calor_event_sample, event, sample->cpu_time_ns);
+  add_cpu_time(recorder,
+               recorder->tracer ? calor_tracer_sample_kind(recorder->tracer) : &calor_event_sample,
+               event, sample->cpu_time_ns);
   recorder->totals.n_samples++;
 }
 
 void calor_recorder_unsampled(CalorRecorder *recorder, CalorThread *thread, const char *frame_name,
                               guint64 start_ns, guint64 end_ns, guint64 cpu_time_ns)
 {
-  CalorStreamWriter *writer = recorder->options.writer;
-
   if (cpu_time_ns == 0)
     return;
 
-  guint32 frame = calor_stream_writer_named_frame(writer, CALOR_FRAME_SYNTHETIC, frame_name, "", 0);
   const CalorEvent event = {
     .start_ns = start_ns,
     .duration_ns = calor_excess(end_ns, start_ns),
     .thread = thread ? thread->id : 0,
     .cpu = CALOR_NO_CPU,
-    .stack = calor_stream_writer_stack(writer, 0, frame),
+    .stack = calor_recorder_named_stack(recorder, CALOR_FRAME_SYNTHETIC, frame_name),
   };
   add_cpu_time(recorder, &calor_event_unsampled, event, cpu_time_ns);
 }
@@ -265,19 +279,19 @@ void calor_recorder_lost(CalorRecorder *recorder, guint64 time_ns, guint64 n_sam
     calor_stream_writer_add_event(recorder->options.writer, &calor_event_lost, &event);
 }
 
-void calor_recorder_log(CalorRecorder *recorder, CalorLogLevel level, const char *format, ...)
+gboolean calor_recorder_log(CalorRecorder *recorder, CalorLogLevel level, const char *format, ...)
 {
   const CalorRecorderOptions *options = &recorder->options;
   va_list arguments;
 
   if (g_hash_table_size(recorder->logged) > MAX_LOG_ENTRIES)
-    return;
+    return FALSE;
 
   va_start(arguments, format);
   char *text = g_strdup_vprintf(format, arguments);
   va_end(arguments);
   if (!g_hash_table_add(recorder->logged, text))
-    return;
+    return FALSE;
 
   const char *line = g_hash_table_size(recorder->logged) > MAX_LOG_ENTRIES
                          ? "further messages of this run are left out"
@@ -285,6 +299,7 @@ void calor_recorder_log(CalorRecorder *recorder, CalorLogLevel level, const char
   calor_stream_writer_log(options->writer, calor_monotonic_ns(), level, line);
   if (options->status)
     options->status(level, line, options->status_data);
+  return TRUE;
 }
 
 gboolean calor_recorder_flush(CalorRecorder *recorder, guint64 time_ns, GError **error)

@@ -4,6 +4,7 @@
 
 #include "stream-types.h"
 #include "unwinder.h"
+#include "wire-boards.h"
 
 typedef struct CalorRecorder CalorRecorder;
 /* Owned by the recorder, and valid until they are ended. */
@@ -17,6 +18,8 @@ CalorProcess *calor_recorder_fork(CalorRecorder *recorder, CalorProcess *parent,
  * its threads are ended by this call. */
 CalorProcess *calor_recorder_exec(CalorRecorder *recorder, CalorProcess *previous, guint32 pid,
                                   const char *name, guint64 time_ns);
+/* It is gone, or about to be, and its threads wait no longer. Its end will be reported later. */
+void calor_recorder_expect_end(CalorProcess *process);
 /* Ends the threads that it still has, too. */
 void calor_recorder_end_process(CalorRecorder *recorder, CalorProcess *process, guint64 time_ns);
 
@@ -54,10 +57,16 @@ typedef struct {
   guint n_copies;
   const guint64 *kernel_addresses; /* leaf first */
   guint n_kernel_addresses;
+  const CalorWireState *state; /* NULL when it is to be looked up by the time */
 } CalorRawSample;
 
 void calor_recorder_sample(CalorRecorder *recorder, CalorThread *thread,
                            const CalorRawSample *sample);
+
+/* A message of a kind from CALOR_WIRE_FIRST_TRACED on. Returns FALSE for one that no agent can have
+ * written. */
+gboolean calor_recorder_trace(CalorRecorder *recorder, CalorProcess *process,
+                              const CalorChannelMessage *raw);
 
 /* CPU time that was measured between two moments and that no sample saw. `frame_name` is
  * CALOR_FRAME_UNSAMPLED or CALOR_FRAME_KERNEL. `thread` is NULL when it is not known. */
@@ -65,6 +74,7 @@ void calor_recorder_unsampled(CalorRecorder *recorder, CalorThread *thread, cons
                               guint64 start_ns, guint64 end_ns, guint64 cpu_time_ns);
 /* The time that lost samples stood for is still to be reported, as unsampled. */
 void calor_recorder_lost(CalorRecorder *recorder, guint64 time_ns, guint64 n_samples);
-/* Goes into the result's log and to the status lines. A repeated text is dropped. */
-void calor_recorder_log(CalorRecorder *recorder, CalorLogLevel level, const char *format, ...)
+/* Goes into the result's log and to the status lines. A repeated text is dropped, and then the
+ * result is FALSE. */
+gboolean calor_recorder_log(CalorRecorder *recorder, CalorLogLevel level, const char *format, ...)
     G_GNUC_PRINTF(3, 4);

@@ -1,6 +1,7 @@
 /* The side of the recorder that its owner sees, as opposed to an event source. */
 #pragma once
 
+#include "agent-link.h"
 #include "collector.h"
 #include "module-cache.h"
 #include "stream-writer.h"
@@ -12,6 +13,8 @@ typedef struct {
   gboolean with_stacks;
   CalorStatusFunc status; /* may be NULL */
   gpointer status_data;
+  const CalorAgentLink *agent; /* NULL when none is loaded */
+  guint64 start_ns;
 } CalorRecorderOptions;
 
 typedef struct {
@@ -22,6 +25,13 @@ typedef struct {
 CalorRecorder *calor_recorder_new(const CalorRecorderOptions *options);
 /* Frees the processes and threads that were never ended, and writes nothing. */
 void calor_recorder_free(CalorRecorder *recorder);
+
+/* Takes from the agents what they send no message of: sums, long waits and time off the CPU. All
+ * that was sent before `time_ns` has to be delivered. Unless it `is_forced`, it does so only when
+ * that is due. Returns the most milliseconds to wait before the next drain. */
+guint calor_recorder_harvest(CalorRecorder *recorder, guint64 time_ns, gboolean is_forced);
+/* What is traced is left out for the time of a pause. */
+void calor_recorder_set_paused(CalorRecorder *recorder, gboolean paused, guint64 time_ns);
 
 void calor_recorder_end_all(CalorRecorder *recorder, guint64 time_ns);
 /* Flush through here, since a flush can void the ids that the recorder holds. */

@@ -34,9 +34,11 @@ void calor_run_set_paused(CalorRun *run, gboolean paused)
     run->usage_at_pause = calor_target_usage(run->target);
     source->class->set_paused(source, run->recorder, TRUE);
     run->pause_start_ns = run->last_active_ns = calor_monotonic_ns();
+    calor_recorder_set_paused(run->recorder, TRUE, run->pause_start_ns);
   } else {
     guint64 now_ns = calor_monotonic_ns();
     source->class->set_paused(source, run->recorder, FALSE);
+    calor_recorder_set_paused(run->recorder, FALSE, now_ns);
     CalorTargetUsage usage = calor_target_usage(run->target);
     calor_run_close_pause(run, now_ns, &usage);
     run->first_active_ns = MIN(run->first_active_ns, now_ns);

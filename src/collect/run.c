@@ -97,10 +97,13 @@ gboolean calor_run_start(CalorRun *run, GError **error)
       .with_stacks = context->plan->settings.with_stacks,
       .status = options->status,
       .status_data = options->status_data,
+      .agent = run->source->agent,
+      .start_ns = run->start_ns,
   });
   run->is_sampling = TRUE;
   run->is_paused = context->plan->settings.start_paused;
   run->pause_start_ns = run->start_ns;
+  calor_recorder_set_paused(run->recorder, run->is_paused, run->start_ns);
   run->first_active_ns = run->is_paused ? CALOR_NEVER : run->start_ns;
   run->stop_due_ns = due_after(run, options->duration_s);
   run->resume_due_ns = due_after(run, options->resume_after_s);
@@ -192,7 +195,9 @@ static End sample_until_end(CalorRun *run)
     gboolean child_has_ended = calor_signals_clear();
     guint64 now_ns = calor_monotonic_ns();
     /* Before reaping: what has ended keeps its clock in /proc until then. */
-    guint64 drain_due_ns = now_ns + source->class->drain(source, run->recorder) * CALOR_NS_PER_MS;
+    guint drain_ms = source->class->drain(source, run->recorder);
+    guint harvest_ms = calor_recorder_harvest(run->recorder, now_ns, FALSE);
+    guint64 drain_due_ns = now_ns + MIN(drain_ms, harvest_ms) * CALOR_NS_PER_MS;
 
     if (child_has_ended)
       calor_target_reap(run->target);
@@ -202,7 +207,7 @@ static End sample_until_end(CalorRun *run)
     if (now_ns >= run->resume_due_ns)
       calor_run_set_paused(run, FALSE);
     if (now_ns >= run->flush_due_ns && !(flush(run, now_ns) && is_within_data_limit(run, now_ns)))
-      return (End){ TRUE, CALOR_END_DATA_LIMIT };
+      return (End){ TRUE, CALOR_END_DATA_LIMIT, 0, now_ns };
     sleep_until(
         run, MIN(MIN(drain_due_ns, run->flush_due_ns), MIN(run->stop_due_ns, run->resume_due_ns)));
   }
@@ -237,6 +242,8 @@ static void stop_sampling(CalorRun *run, const End *end)
   /* First, so that it holds no time that the source has not had the chance to report. */
   CalorTargetUsage usage = calor_target_usage(run->target);
 
+  if (usage.n_running > 0)
+    calor_recorder_harvest(run->recorder, end->time_ns, TRUE);
   run->source->class->finish(run->source, run->recorder);
   run->is_sampling = FALSE;
   run->reason = end->reason;

@@ -1,6 +1,8 @@
 #include "sampler-plan.h"
 
+#include "agent-link.h"
 #include "agent-source.h"
+#include "agent-warnings.h"
 #include "clocks.h"
 #include "perf-source.h"
 #include "text.h"
@@ -18,6 +20,12 @@ static gboolean is_set(const CalorCollectOptions *options, const char *name)
   return options->knobs && g_hash_table_contains(options->knobs, name);
 }
 
+static CalorTraceFeatures features_of(const CalorAnalysisType *analysis)
+{
+  return CALOR_TRACE_FORKS | (analysis->features & CALOR_TRACES_OPENMP ? CALOR_TRACE_OPENMP : 0)
+         | (analysis->features & CALOR_TRACES_WAITS ? CALOR_TRACE_WAITS : 0);
+}
+
 static CalorSamplerSettings read_settings(const CalorCollectOptions *options)
 {
   double interval_ms = g_ascii_strtod(knob(options, "sampling-interval"), NULL);
@@ -28,6 +36,7 @@ static CalorSamplerSettings read_settings(const CalorCollectOptions *options)
     .with_stacks = g_str_equal(knob(options, "enable-stack-collection"), "true"),
     .follow_child = options->follow_child,
     .start_paused = options->start_paused || options->resume_after_s > 0,
+    .features = features_of(options->analysis),
   };
 }
 
@@ -90,22 +99,30 @@ static char **make_environment(const CalorSamplerPlan *plan, CalorEventSource *s
     g_auto(GStrv) parts = g_strsplit(*variable, "=", 2);
     environment = g_environ_setenv(environment, parts[0], parts[1], TRUE);
   }
-  if (source->class->prepare_environment)
-    environment = source->class->prepare_environment(source, environment);
+  if (source->agent)
+    environment = calor_agent_link_prepare_environment(source->agent, environment);
   return environment;
 }
 
 static CalorEventSource *try_launch(const CalorSamplerPlan *plan, CalorTarget **target,
                                     GError **error)
 {
-  CalorEventSource *source = plan->sampler->create(&plan->settings, error);
+  CalorSamplerSettings settings = plan->settings;
 
+  if (plan->program->agent_obstacle)
+    settings.features = 0;
+
+  CalorEventSource *source = plan->sampler->create(&settings, error);
   if (!source)
     return NULL;
 
   g_auto(GStrv) environment = make_environment(plan, source);
   *target = calor_target_new(plan->program, environment, error);
-  if (*target && source->class->attach(source, calor_target_pid(*target), error))
+  if (*target && source->agent && !settings.follow_child)
+    calor_agent_link_confine(source->agent, calor_target_pid(*target));
+  if (*target
+      && (!source->class->attach
+          || source->class->attach(source, calor_target_pid(*target), error)))
     return source;
   g_clear_pointer(target, calor_target_free);
   source->class->free(source);
@@ -156,6 +173,10 @@ void calor_sampler_plan_log_shortfalls(const CalorSamplerPlan *plan, const Calor
                        "%s, so the kernel hides it from every sampler and its time shows as %s; "
                        "profile a plain copy of it",
                        plan->program->agent_obstacle, CALOR_FRAME_UNSAMPLED);
+  else if (plan->program->agent_obstacle && plan->settings.features & CALOR_TRACE_EVENTS)
+    calor_recorder_log(recorder, CALOR_LOG_WARNING,
+                       CALOR_AGENT_TRACED " were not traced: %s, so the agent cannot enter it",
+                       plan->program->agent_obstacle);
   if (source->interval_ns > plan->settings.interval_ns && (plan->has_own_interval || !is_sw))
     calor_recorder_log(
         recorder, CALOR_LOG_WARNING, "sampling every %s ms, not %s ms: %s",

@@ -41,6 +41,7 @@ typedef enum {
 #define CALOR_CUT_BAD_FRAME "bad-frame"
 #define CALOR_CUT_UNKNOWN_CODE "unknown-code"
 #define CALOR_CUT_TOO_DEEP "too-deep"
+#define CALOR_CUT_CALLER_ONLY "caller-only" /* of a traced call that was not unwound */
 
 typedef enum {
   CALOR_VALUE_COUNT = 0,

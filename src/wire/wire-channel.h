@@ -45,11 +45,13 @@ typedef CalorBitmapWord CalorChannelBitmaps[CALOR_CHANNEL_N_POOLS]
 
 /* Set before the target starts. */
 typedef struct {
-  uint64_t token; /* tells this channel from a later segment with the same id */
-  uint64_t interval_ns;
+  uint64_t token;       /* tells this channel from a later segment with the same id */
+  uint64_t interval_ns; /* 0 when the kernel samples, and the agent only traces */
   uint32_t collector_pid, pid_namespace;
   uint32_t only_pid; /* 0 to follow children */
   uint32_t with_stacks;
+  uint32_t features; /* CalorTraceFeatures */
+  uint32_t n_histories;
 } CalorChannelSettings;
 
 typedef struct {

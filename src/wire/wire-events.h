@@ -9,6 +9,7 @@ typedef enum {
   CALOR_TRACE_FORKS = 1 << 0,  /* the stacks that fork OpenMP regions; no objects and no events */
   CALOR_TRACE_OPENMP = 1 << 1, /* regions, segments and the runtime's waits; implies the former */
   CALOR_TRACE_WAITS = 1 << 2,
+  CALOR_TRACE_EVENTS = CALOR_TRACE_OPENMP | CALOR_TRACE_WAITS,
 } CalorTraceFeatures;
 
 /* Each is stored as the CALOR_OBJECT_ of the same name. */
@@ -24,7 +25,7 @@ typedef enum {
 #define CALOR_TRACE_ENUMERATOR(name) CALOR_TRACE_##name,
   CALOR_TRACE_OBJECT_TYPES(CALOR_TRACE_ENUMERATOR)
 #undef CALOR_TRACE_ENUMERATOR
-      CALOR_TRACE_N_OBJECT_TYPES,
+  CALOR_TRACE_N_OBJECT_TYPES,
 } CalorTraceObjectType;
 
 /* In place of a region: a worker between two of them. */

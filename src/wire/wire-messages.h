@@ -2,7 +2,7 @@
  * stored, and both ends come from one build, so kinds can be added freely. */
 #pragma once
 
-#include <stdint.h>
+#include "wire-events.h"
 
 typedef enum {
   CALOR_WIRE_START = 1,    /* Clock. A new image; it stands for its first thread's start, too. */
@@ -18,7 +18,15 @@ typedef enum {
   CALOR_WIRE_SAMPLE,       /* Sample, then the bytes of its pieces */
   CALOR_WIRE_OBSTACLE,     /* Obstacle, then the path of the program that is about to run */
   CALOR_WIRE_NO_TIMER,     /* No body. The kernel refused this thread a timer. */
+  /* The rest are of tracing, and are all that is needed beside the kernel's sampler. */
+  CALOR_WIRE_TRACED_THREAD, /* TracedThread */
+  CALOR_WIRE_TRACED_CLOCK,  /* TracedClock */
+  CALOR_WIRE_STACK,         /* Stack, then its addresses, leaf first */
+  CALOR_WIRE_OBJECT,        /* Object */
+  CALOR_WIRE_EVENT,         /* CalorTraceEvent */
+  CALOR_WIRE_WARNING,       /* Its text */
   CALOR_WIRE_N_KINDS,
+  CALOR_WIRE_FIRST_TRACED = CALOR_WIRE_TRACED_THREAD,
 } CalorWireKind;
 
 /* A process, whose number means nothing outside its namespace. */
@@ -41,6 +49,8 @@ enum {
   CALOR_WIRE_MAX_BUILD_ID = 64,
   CALOR_WIRE_N_REGISTERS = 17,
   CALOR_WIRE_MAX_PIECES = 2,
+  CALOR_WIRE_MAX_FRAMES = 4096,
+  CALOR_WIRE_MAX_IDS = 1 << 17,
 };
 
 typedef struct {
@@ -77,12 +87,52 @@ typedef enum {
 } CalorWireBulk;
 
 typedef struct {
+  CalorTraceContext context;
+  uint32_t is_waiting; /* in a traced call */
+} CalorWireState;
+
+typedef struct {
   CalorWireClock clock;
+  CalorWireState state;
   uint32_t cpu;
   uint16_t arrival, bulk;
   uint64_t registers[CALOR_WIRE_N_REGISTERS]; /* by DWARF number */
   CalorWirePiece pieces[CALOR_WIRE_MAX_PIECES];
 } CalorWireSample;
+
+typedef struct {
+  uint64_t cpu_ns;
+  uint32_t board; /* the index of the one that it has claimed */
+} CalorWireTracedThread;
+
+typedef struct {
+  uint64_t cpu_ns;
+  uint32_t may_have_slept; /* outside its traced calls */
+} CalorWireTracedClock;
+
+typedef enum {
+  CALOR_WIRE_WHOLE,
+  CALOR_WIRE_NO_RULE,
+  CALOR_WIRE_TOO_DEEP,
+  CALOR_WIRE_CALLER_ONLY,
+  CALOR_WIRE_N_STACK_ENDS,
+} CalorWireStackEnd;
+
+/* Marks an address that is no return address. */
+#define CALOR_WIRE_EXACT_ADDRESS (UINT64_C(1) << 63)
+
+/* An id may be announced again, with the same hash. With another, a forked child has given it to
+ * something else than its parent did meanwhile. */
+typedef struct {
+  uint64_t hash;
+  uint32_t id, fork_stack, end;
+} CalorWireStack;
+
+typedef struct {
+  uint64_t hash;
+  uint32_t id, type, stack, parent;
+  uint64_t runtime_address;
+} CalorWireObject;
 
 /* Why the agent cannot enter a program. */
 typedef enum {

@@ -121,9 +121,21 @@ void calor_recorder_lost(CalorRecorder *recorder, guint64 time_ns, guint64 n_sam
   NOTE(recorder, "lost %" G_GUINT64_FORMAT "; ", n_samples);
 }
 
-void calor_recorder_log(CalorRecorder *recorder, CalorLogLevel level, const char *format, ...)
+gboolean calor_recorder_log(CalorRecorder *recorder, CalorLogLevel level, const char *format, ...)
 {
   NOTE(recorder, "warning; ");
+  return TRUE;
+}
+
+gboolean calor_recorder_trace(CalorRecorder *recorder, CalorProcess *process,
+                              const CalorChannelMessage *raw)
+{
+  NOTE(recorder, "trace %u; ", process->pid);
+  return TRUE;
+}
+
+void calor_recorder_expect_end(CalorProcess *process)
+{
 }
 
 /* The reader asks whether a process lives. These made-up ones do, whatever runs on the host. */

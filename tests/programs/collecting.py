@@ -19,9 +19,10 @@ def wait_until(condition, timeout=30):
 
 
 @contextlib.contextmanager
-def collecting(*target, sampler="auto", result="r", options=(), launcher=(CALOR,), **keywords):
+def collecting(*target, analysis="hotspots", sampler="auto", result="r", options=(),
+               launcher=(CALOR,), **keywords):
     """Yields the collector's process once it has started, and leaves nothing running."""
-    command = [*launcher, "-collect", "hotspots", "-r", result, "-no-summary",
+    command = [*launcher, "-collect", analysis, "-r", result, "-no-summary",
                "-knob", f"sampling-mode={sampler}", *options, "--", *target]
     keywords.setdefault("stdin", subprocess.DEVNULL)
     with subprocess.Popen([str(word) for word in command], text=True, stdout=subprocess.PIPE,

@@ -202,7 +202,7 @@ def test_target_that_never_runs_the_agent_is_explained():
 
 def test_agent_in_a_folder_that_ld_preload_cannot_name():
     folder = Path("with space:and colon").resolve()
-    for program in (support.CALOR, support.AGENT):
+    for program in (support.CALOR, *support.AGENTS):
         copy = folder / program.relative_to(support.BUILD_DIR)
         copy.parent.mkdir(parents=True)
         shutil.copy(program, copy)
@@ -266,10 +266,12 @@ def test_pause_leaves_no_time():
     assert under(found) < truth["work"] + 0.15
 
 
-def test_agent_brings_only_the_c_library_and_its_wrappers():
+@pytest.mark.parametrize("agent", support.AGENTS, ids=lambda path: path.name)
+def test_agent_brings_only_the_c_library_and_its_wrappers(agent):
     support.require("objdump", "nm")
-    headers = [line.split() for line in run("objdump", "-p", support.AGENT).stdout.splitlines()]
+    headers = [line.split() for line in run("objdump", "-p", agent).stdout.splitlines()]
     needed = {words[1].split(".")[0] for words in headers if words[:1] == ["NEEDED"]}
     assert needed <= {"libc", "libdl", "libpthread", "ld-linux-x86-64"}
-    exported = run("nm", "-D", "--defined-only", support.AGENT).stdout
+    exported = run("nm", "-D", "--defined-only", agent).stdout
     assert "pthread_create" in exported and "calor" not in exported
+    assert "_Unwind" not in exported and "__gcc_personality" not in exported

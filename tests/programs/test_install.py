@@ -60,6 +60,7 @@ def test_window_is_installed_with_no_path_to_the_build():
     run("meson", "install", "-C", BUILD_DIR, "--no-rebuild", "--strip", "--destdir",
         Path("staged").resolve())
     installed = [path for path in Path("staged").rglob("*") if path.is_file()]
-    assert {"calor", "calor-gui", "libcalor-agent.so"} <= {path.name for path in installed}
+    programs = {"calor", "calor-gui", "libcalor-agent.so", "libcalor-agent-waits.so"}
+    assert programs <= {path.name for path in installed}
     for place in (SOURCE_DIR, BUILD_DIR):
         assert not [path for path in installed if bytes(place) in path.read_bytes()]

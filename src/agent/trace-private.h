@@ -1,0 +1,40 @@
+/* Shared by the files behind trace.h. */
+#pragma once
+
+#include "agent.h"
+#include "thread-table.h"
+#include "trace.h"
+
+static inline uint64_t calor_hash_step(uint64_t hash, uint64_t value)
+{
+  hash = (hash ^ value) * UINT64_C(0x9e3779b97f4a7c15);
+  return hash ^ hash >> 29;
+}
+
+static inline uint64_t calor_later(uint64_t a_ns, uint64_t b_ns)
+{
+  return a_ns > b_ns ? a_ns : b_ns;
+}
+
+static inline bool calor_trace_is_running(void)
+{
+  return calor_agent.channel
+         && atomic_load_explicit(&calor_agent.channel->state, memory_order_relaxed)
+                != CALOR_CHANNEL_FINISHED;
+}
+
+/* The calling thread's, with a board. NULL when it has none, and once the run is over. */
+CalorThreadTrace *calor_trace_self(void);
+
+/* Like calor_agent_send(), from the calling thread and with no system call. Returns whether there
+ * was room, and counts nothing. */
+bool calor_trace_send(CalorWireKind kind, const void *body, size_t body_size, const void *rest,
+                      size_t rest_size);
+
+/* The id of a stack, whose own id and hash are filled in here; 0 when there is no room.
+ * `is_announced`, which may be NULL, is set to whether the collector will know it. */
+uint32_t calor_trace_intern_stack(CalorWireStack stack, const uint64_t *addresses,
+                                  size_t n_addresses, bool *is_announced);
+
+/* Runs the unwinder once, since its first run is not safe everywhere. */
+void calor_call_stack_prepare(void);

@@ -1,0 +1,24 @@
+/* What ties the agents of a run to the collector: the shared memory, and the variables that load
+ * them into the target. */
+#pragma once
+
+#include "event-source.h"
+
+typedef struct CalorAgentLink {
+  CalorChannel *channel;
+  CalorChannelSettings settings; /* a copy that the target cannot overwrite */
+  int segment;
+  int agent_fd; /* or -1 */
+  char *preload_path;
+} CalorAgentLink;
+
+/* `interval_ns` is that of the agent's timers, or 0 for an agent that only traces. */
+CalorAgentLink *calor_agent_link_new(const CalorSamplerSettings *settings, guint64 interval_ns,
+                                     GError **error);
+/* Stops the agents. */
+void calor_agent_link_free(CalorAgentLink *link);
+
+/* Takes the target's environment and returns the one to start it with. */
+char **calor_agent_link_prepare_environment(const CalorAgentLink *link, char **environment);
+/* Keeps the agent out of every other process. */
+void calor_agent_link_confine(CalorAgentLink *link, pid_t pid);

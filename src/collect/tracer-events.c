@@ -1,0 +1,200 @@
+/* Writes waits, blame and segments into the stream. */
+#include "agent-warnings.h"
+#include "clocks.h"
+#include "tracer-private.h"
+
+/* An event with the stream's ids. */
+typedef struct {
+  CalorTraceKind kind;
+  guint32 thread, stack, object, region, peer, team_size;
+  CalorWaitState state;
+  guint64 start_ns, end_ns;
+  guint64 amounts[CALOR_TRACE_N_AMOUNTS];
+} Event;
+
+static const struct {
+  CalorObjectType type;
+  const char *frame_name;
+} causes[CALOR_N_OFF_CPU_CAUSES] = {
+  [CALOR_OFF_CPU_IDLE] = { CALOR_OBJECT_OMP_IDLE, CALOR_FRAME_OMP_IDLE },
+  [CALOR_OFF_CPU_PREEMPTED] = { CALOR_OBJECT_PREEMPTION, CALOR_FRAME_PREEMPTED },
+  [CALOR_OFF_CPU_UNTRACED] = { CALOR_OBJECT_UNTRACED, CALOR_FRAME_UNTRACED },
+};
+
+static void store(CalorRecorder *recorder, const Event *event)
+{
+  const gint64 *amounts = (const gint64 *)event->amounts;
+  const gint64 wait[CALOR_N_WAIT_VALUES] = {
+    [CALOR_WAIT_TIME] = amounts[CALOR_TRACE_TIME],
+    [CALOR_WAIT_COUNT] = amounts[CALOR_TRACE_COUNT],
+    [CALOR_WAIT_REGION] = event->region,
+    [CALOR_WAIT_PEER] = event->peer,
+    [CALOR_WAIT_STATE] = event->state,
+  };
+  const gint64 blame[CALOR_N_BLAME_VALUES] = {
+    [CALOR_BLAME_TIME] = amounts[CALOR_TRACE_TIME],
+    [CALOR_BLAME_REGION] = event->region,
+  };
+  const gint64 segment[CALOR_N_SEGMENT_VALUES] = {
+    [CALOR_SEGMENT_ELAPSED] = amounts[CALOR_TRACE_TIME],
+    [CALOR_SEGMENT_COUNT] = amounts[CALOR_TRACE_COUNT],
+    [CALOR_SEGMENT_IMBALANCE] = amounts[CALOR_TRACE_IMBALANCE],
+    [CALOR_SEGMENT_LOCK] = amounts[CALOR_TRACE_LOCK],
+    [CALOR_SEGMENT_SCHEDULING] = amounts[CALOR_TRACE_SCHEDULING],
+    [CALOR_SEGMENT_FORK] = amounts[CALOR_TRACE_FORK],
+    [CALOR_SEGMENT_SINGLE] = amounts[CALOR_TRACE_SINGLE],
+    [CALOR_SEGMENT_TEAM_SIZE] = event->team_size,
+  };
+  const struct {
+    const CalorEventKind *kind;
+    const gint64 *values;
+  } forms[CALOR_TRACE_N_KINDS] = {
+    [CALOR_TRACE_WAIT] = { &calor_event_wait, wait },
+    [CALOR_TRACE_BLAME] = { &calor_event_blame, blame },
+    [CALOR_TRACE_SEGMENT] = { &calor_event_segment, segment },
+  };
+
+  calor_stream_writer_add_event(recorder->options.writer, forms[event->kind].kind,
+                                &(CalorEvent){ event->start_ns, event->end_ns - event->start_ns,
+                                               event->thread, CALOR_NO_CPU, event->stack,
+                                               event->object, forms[event->kind].values });
+}
+
+/* Cuts off what lies before a moment within the event. A single call is counted with the first
+ * part that is kept. */
+static Event split(Event *rest, guint64 time_ns, gboolean is_kept)
+{
+  double share = (double)(time_ns - rest->start_ns) / (double)(rest->end_ns - rest->start_ns);
+  gboolean is_sum = rest->state == CALOR_WAIT_SUMMED;
+  Event first = *rest;
+
+  first.end_ns = rest->start_ns = time_ns;
+  first.state = is_sum ? CALOR_WAIT_SUMMED : CALOR_WAIT_CONTINUED;
+  first.peer = 0;
+  for (int i = 0; i < CALOR_TRACE_N_AMOUNTS; i++) {
+    double part = i == CALOR_TRACE_COUNT && !is_sum ? is_kept : share;
+    first.amounts[i] = MIN((guint64)(part * (double)rest->amounts[i] + 0.5), rest->amounts[i]);
+    rest->amounts[i] -= first.amounts[i];
+  }
+  return first;
+}
+
+static void store_unpaused(CalorRecorder *recorder, Event event)
+{
+  const GArray *pauses = recorder->tracer->pauses;
+  guint i = pauses->len;
+
+  while (i > 0 && g_array_index(pauses, CalorPause, i - 1).end_ns > event.start_ns)
+    i--;
+  for (; i < pauses->len; i++) {
+    const CalorPause *pause = &g_array_index(pauses, CalorPause, i);
+    if (pause->start_ns >= event.end_ns)
+      break;
+    if (pause->start_ns > event.start_ns) {
+      Event first = split(&event, pause->start_ns, TRUE);
+      store(recorder, &first);
+    }
+    if (pause->end_ns >= event.end_ns)
+      return;
+    split(&event, MAX(pause->end_ns, event.start_ns), FALSE);
+  }
+  store(recorder, &event);
+}
+
+static guint32 cause_object(CalorRecorder *recorder, CalorOffCpuCause cause)
+{
+  guint32 *object = &recorder->tracer->cause_objects[cause];
+
+  if (*object == 0)
+    *object = calor_stream_writer_add_object(recorder->options.writer,
+                                             calor_object_type_name(causes[cause].type), "", 0, 0);
+  return *object;
+}
+
+guint32 calor_tracer_region(CalorRecorder *recorder, CalorProcess *process, guint32 region)
+{
+  return region == CALOR_TRACE_IDLE ? cause_object(recorder, CALOR_OFF_CPU_IDLE)
+                                    : calor_tracer_object(recorder, process, region);
+}
+
+/* A peer may have ended, or share the lock from another process. */
+static guint32 thread_id(const CalorRecorder *recorder, const CalorProcess *process, guint32 tid)
+{
+  const CalorThread *thread = g_hash_table_lookup(process->threads_by_tid, GUINT_TO_POINTER(tid));
+
+  if (thread || tid == 0)
+    return thread ? thread->id : 0;
+  return GPOINTER_TO_UINT(g_hash_table_lookup(recorder->tracer->thread_ids, GUINT_TO_POINTER(tid)));
+}
+
+static gboolean is_credible(const CalorRecorder *recorder, const CalorTraceEvent *event)
+{
+  guint64 start_ns = recorder->options.start_ns, now_ns = calor_monotonic_ns();
+  guint64 most = now_ns - start_ns;
+
+  /* Blame is summed over the waiters, and the segments of a recursive region lie in one another. */
+  if (event->key.kind != CALOR_TRACE_WAIT)
+    most *= CALOR_MAX_BOARDS;
+  for (int i = 0; i < CALOR_TRACE_N_AMOUNTS; i++) {
+    if (event->amounts[i] > most)
+      return FALSE;
+  }
+  return event->key.kind < CALOR_TRACE_N_KINDS && start_ns <= event->start_ns
+         && event->start_ns <= event->end_ns && event->end_ns <= now_ns;
+}
+
+void calor_tracer_write(CalorRecorder *recorder, CalorThread *thread, const CalorTraceEvent *event,
+                        CalorWaitState state)
+{
+  const CalorTraceKey *key = &event->key;
+  CalorProcess *process = thread->process;
+
+  if (!is_credible(recorder, event)) {
+    calor_agent_warn(recorder, CALOR_AGENT_TRACE_OVERWRITTEN);
+    return;
+  }
+
+  guint32 other = thread_id(recorder, process, key->tid);
+  Event stored = {
+    .kind = key->kind,
+    .thread = other != 0 ? other : thread->id,
+    .stack = calor_tracer_stack(recorder, process, key->stack),
+    .object = calor_tracer_object(recorder, process, key->object),
+    .region = calor_tracer_region(recorder, process, key->region),
+    .peer = thread_id(recorder, process, event->peer),
+    .team_size = event->team_size,
+    .state = state,
+    .start_ns = event->start_ns,
+    .end_ns = event->end_ns,
+  };
+  if (stored.stack == 0)
+    stored.stack = calor_recorder_named_stack(recorder, CALOR_FRAME_CUT, CALOR_CUT_CALLER_ONLY);
+  memcpy(stored.amounts, event->amounts, sizeof stored.amounts);
+  store_unpaused(recorder, stored);
+}
+
+void calor_tracer_write_spell(CalorRecorder *recorder, CalorThread *thread, CalorOffCpuCause cause,
+                              const CalorOffCpuSpell *spell)
+{
+  guint64 start_ns = MIN(MAX(spell->start_ns, thread->start_ns), spell->end_ns);
+  guint32 object = cause_object(recorder, cause);
+  const Event event = {
+    .kind = CALOR_TRACE_WAIT,
+    .thread = thread->id,
+    .stack = calor_recorder_named_stack(recorder, CALOR_FRAME_SYNTHETIC, causes[cause].frame_name),
+    .object = object,
+    .region = cause == CALOR_OFF_CPU_IDLE ? object : 0,
+    .state = CALOR_WAIT_SUMMED,
+    .start_ns = start_ns,
+    .end_ns = spell->end_ns,
+    .amounts[CALOR_TRACE_TIME] = MIN(spell->time_ns, spell->end_ns - start_ns),
+  };
+
+  store_unpaused(recorder, event);
+}
+
+void calor_tracer_write_empty_wait(CalorRecorder *recorder, CalorThread *thread)
+{
+  store(recorder, &(Event){ CALOR_TRACE_WAIT, thread->id, .start_ns = thread->start_ns,
+                            .end_ns = thread->start_ns });
+}

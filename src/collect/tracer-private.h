@@ -1,0 +1,75 @@
+/* The part of the recorder that takes in what the agents trace, shared by the tracer-*.c files.
+ * The target can overwrite all that they read, so each part of it is copied and then checked. */
+#pragma once
+
+#include "agent-clock.h"
+#include "off-cpu-ledger.h"
+#include "recorder-private.h"
+#include "thread-events.h"
+
+struct CalorTracer {
+  CalorWireBoards *boards;
+  CalorChannelSettings settings;
+  GQueue threads;         /* CalorTracedThread */
+  GHashTable *thread_ids; /* the latest for each tid, kept after its end */
+  GArray *pauses;         /* CalorPause */
+  guint32 cause_objects[CALOR_N_OFF_CPU_CAUSES];
+  guint64 next_harvest_ns;
+  guint64 n_samples, n_samples_astray; /* whose context was looked up, and was not found */
+  guint64 longest_look_back;           /* in a history, since the last harvest */
+  gboolean has_met_thread;
+};
+
+/* A thread with a board. */
+struct CalorTracedThread {
+  CalorThread *thread;
+  guint32 board_index;
+  const CalorWireBoard *board;
+  gboolean is_in_proc; /* under the same numbers */
+  gboolean has_events; /* since the last harvest */
+  gboolean has_run;    /* since the last reading */
+  gboolean is_asleep;  /* in no traced call, and has been since before the last reading */
+  guint32 read_version;
+  guint64 read_period_ns, n_sleeps;
+  guint64 busy_wait_ns, busy_idle_ns;
+  CalorOffCpuLedger ledger;
+  GList link;
+};
+
+/* tracer-definitions.c */
+
+/* These return FALSE for a message that no agent can have written. */
+gboolean calor_tracer_define_stack(CalorRecorder *recorder, CalorProcess *process,
+                                   const CalorWireStack *wire, const guint8 *addresses, gsize size);
+gboolean calor_tracer_define_object(CalorRecorder *recorder, CalorProcess *process,
+                                    const CalorWireObject *wire);
+gboolean calor_tracer_knows_key(const CalorProcess *process, const CalorTraceKey *key);
+/* From the agent's ids to the stream's; 0 for one that is not known. */
+guint32 calor_tracer_stack(CalorRecorder *recorder, CalorProcess *process, guint32 id);
+guint32 calor_tracer_object(CalorRecorder *recorder, CalorProcess *process, guint32 id);
+
+/* tracer-events.c */
+
+/* The stream's id for a context's region. */
+guint32 calor_tracer_region(CalorRecorder *recorder, CalorProcess *process, guint32 region);
+/* Leaves out what fell into pauses. An event that no agent can have written is warned of. */
+void calor_tracer_write(CalorRecorder *recorder, CalorThread *thread, const CalorTraceEvent *event,
+                        CalorWaitState state);
+void calor_tracer_write_spell(CalorRecorder *recorder, CalorThread *thread, CalorOffCpuCause cause,
+                              const CalorOffCpuSpell *spell);
+/* Tells a run in which nothing waited from one in which nothing was traced. */
+void calor_tracer_write_empty_wait(CalorRecorder *recorder, CalorThread *thread);
+
+/* tracer-boards.c */
+
+gboolean calor_tracer_add_board(CalorRecorder *recorder, CalorThread *thread,
+                                const CalorWireHeader *header, const CalorWireTracedThread *wire);
+
+/* tracer-off-cpu.c */
+
+/* Reads the thread's times from /proc, if that is due. Returns whether it shows signs of life. */
+gboolean calor_tracer_watch(CalorRecorder *recorder, CalorTracedThread *traced,
+                            guint64 shortest_period_ns, guint64 longest_period_ns);
+/* Takes the thread's own last word. */
+void calor_tracer_close_ledger(CalorRecorder *recorder, CalorTracedThread *traced, guint64 time_ns,
+                               const CalorWireTracedClock *clock);
