@@ -133,7 +133,7 @@ static CalorRunObject match_object(Matcher *matcher, const CalorObjectInfo *info
   CalorObjectGroup group = { .type = object.type };
   if (info->name[0] != '\0')
     group.name = info->name;
-  else
+  else if (object.type < CALOR_OBJECT_OMP_IDLE)
     group.site = calor_stack_user_site(matcher->profile, matcher->run, info->stack);
   switch (object.type) {
   case CALOR_OBJECT_OMP_REGION:

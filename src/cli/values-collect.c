@@ -2,21 +2,29 @@
 
 #include <string.h>
 
+#define ON CALOR_NAMES("true", "yes", "on", "1")
 #define OFF CALOR_NAMES("false", "no", "off", "0")
 
 /* VTune's knobs that no analysis here has. With no shortfall, a knob is reserved. */
 static const struct {
   const char *name;
   CalorIdleRule rule;
+  /* In an analysis with these features, the other rule holds. */
+  CalorAnalysisFeatures features;
+  CalorIdleRule other_rule;
 } foreign_knobs[] = {
-  { "analyze-openmp", { OFF, "OpenMP regions are not traced" } },
+  { "analyze-openmp",
+    { OFF, "OpenMP regions are traced by threading and hpc-performance" },
+    CALOR_TRACES_OPENMP,
+    { ON, "this analysis always traces OpenMP" } },
   { "collection-detail",
     { CALOR_NAMES("hotspots-sampling", "stack-sampling"),
       "calls and loop trips are not counted" } },
   { "enable-characterization-insights", { OFF, "hardware counters are not read" } },
   { "event-mode", { CALOR_NAMES("all"), "both user and kernel time are counted" } },
-  { "sampling-and-waits", { NULL, "waits are not traced, and sampling-mode picks the sampler" } },
-  { "collect-memory-bandwidth", { OFF } },
+  { "collect-memory-bandwidth", { OFF, "hardware counters are not read" } },
+  { "dram-bandwidth-limits", { OFF, "hardware counters are not read" } },
+  { "collect-affinity", { OFF, "only the affinity that the program starts with is stored" } },
   { "event-config" },
 };
 
@@ -64,10 +72,12 @@ void calor_add_knobs(const CalorRequest *request, GArray *choices)
 static gboolean apply_foreign_knob(CalorRequest *request, guint index, const char *value,
                                    GError **error)
 {
-  const CalorIdleRule *rule = &foreign_knobs[index].rule;
+  gboolean is_other = calor_request_analysis(request)->features & foreign_knobs[index].features;
+  const CalorIdleRule *rule =
+      is_other ? &foreign_knobs[index].other_rule : &foreign_knobs[index].rule;
   g_autofree char *setting = g_strconcat("-knob ", foreign_knobs[index].name, NULL);
 
-  if (!rule->shortfall && !(rule->needless && g_strv_contains(rule->needless, value)))
+  if (!rule->shortfall)
     return calor_usage_error(error, "the knob '%s' is not in this release; leave it out",
                              foreign_knobs[index].name);
   calor_apply_idle_rule(request, rule, setting, value);
@@ -85,6 +95,11 @@ gboolean calor_parse_knob(CalorRequest *request, const CalorOption *option, cons
 
   for (guint i = 0; i < G_N_ELEMENTS(foreign_knobs); i++)
     calor_choices_add(choices, (CalorChoice){ foreign_knobs[i].name, (int)(type->n_knobs + i) });
+  /* VTune's name for it in the threading analysis. */
+  calor_choices_add(
+      choices,
+      (CalorChoice){ "sampling-and-waits",
+                     (int)(calor_analysis_type_find_knob(type, "sampling-mode") - type->knobs) });
   const CalorChoice *choice = calor_choices_match(choices, &kind, name, error);
   if (!choice)
     return FALSE;

@@ -3,6 +3,7 @@
 #include "source-store.h"
 #include "stream-writer.h"
 #include "symbol-writer.h"
+#include "thread-events.h"
 
 #define MS 1000000
 #define ROUTINE_SIZE 256
@@ -27,6 +28,7 @@ typedef struct {
   CalorStreamWriter *stream;
   guint64 clocks_ns[MAX_THREADS];
   guint32 threads[MAX_THREADS];
+  GHashTable *objects; /* by type and name */
 } Maker;
 
 static void routine_free(gpointer data)
@@ -140,9 +142,59 @@ static guint32 add_frame(Maker *maker, const char *text, gboolean is_leaf)
                                           !is_leaf, NULL);
 }
 
+/* A region and its join are at a frame; a sync object with no name is at the stack. */
+static guint32 find_object(Maker *maker, const char *type, const char *name, guint32 stack)
+{
+  g_autofree char *key = g_strdup_printf("%s %s %u", type, name, name[0] == '\0' ? stack : 0);
+  guint32 id = GPOINTER_TO_UINT(g_hash_table_lookup(maker->objects, key));
+  if (id != 0)
+    return id;
+  gboolean is_join = g_str_equal(type, "omp-join");
+  guint32 parent = is_join ? find_object(maker, "omp-region", name, 0) : 0;
+  if (is_join || g_str_equal(type, "omp-region")) {
+    stack = calor_stream_writer_stack(maker->stream, 0, add_frame(maker, name, TRUE));
+    name = "";
+  }
+  id = calor_stream_writer_add_object(maker->stream, type, name, stack, parent);
+  g_hash_table_insert(maker->objects, g_steal_pointer(&key), GUINT_TO_POINTER(id));
+  return id;
+}
+
+static gint64 number_at(char **words, guint index, gint64 otherwise)
+{
+  return index < g_strv_length(words) ? g_ascii_strtoll(words[index], NULL, 10) : otherwise;
+}
+
+/* Returns the time that it took of its thread. */
+static guint64 add_traced(Maker *maker, CalorEvent event, char **words)
+{
+  gint64 values[CALOR_N_SEGMENT_VALUES] = { (gint64)event.duration_ns };
+  const CalorEventKind *kind = &calor_event_segment;
+  if (g_str_equal(words[0], "segment")) {
+    event.object = find_object(maker, "omp-join", words[1], 0);
+    values[CALOR_SEGMENT_IMBALANCE] = number_at(words, 2, 0) * MS;
+    values[CALOR_SEGMENT_COUNT] = number_at(words, 3, 1);
+    values[CALOR_SEGMENT_ELAPSED] = number_at(words, 4, values[0] / MS) * MS;
+    values[CALOR_SEGMENT_TEAM_SIZE] = 2;
+  } else {
+    kind = g_str_equal(words[0], "blame") ? &calor_event_blame : &calor_event_wait;
+    event.object = find_object(maker, words[1], words[2] != NULL ? words[2] : "", event.stack);
+  }
+  if (kind == &calor_event_wait) {
+    values[CALOR_WAIT_COUNT] = calor_object_type_parse(words[1]) < CALOR_OBJECT_OMP_IDLE;
+    values[CALOR_WAIT_PEER] = maker->threads[number_at(words, 3, MAX_THREADS - 1)];
+    values[CALOR_WAIT_STATE] = g_str_equal(words[0], "open") ? CALOR_WAIT_OPEN : CALOR_WAIT_ENDED;
+  }
+  event.values = values;
+  calor_stream_writer_add_event(maker->stream, kind, &event);
+  return kind == &calor_event_wait ? event.duration_ns : 0;
+}
+
 static void add_line(Maker *maker, const char *line)
 {
-  g_auto(GStrv) words = g_strsplit(line, " ", 3);
+  g_auto(GStrv) halves = g_strsplit(line, " | ", 2);
+  g_auto(GStrv) tags = g_strsplit(halves[1] != NULL ? halves[1] : "serial", " ", -1);
+  g_auto(GStrv) words = g_strsplit(halves[0], " ", 3);
   gint64 milliseconds = g_ascii_strtoll(words[0], NULL, 10);
   guint number = words[2] != NULL ? g_ascii_strtoull(words[1] + 1, NULL, 10) : 0;
   g_auto(GStrv) frames = g_strsplit(words[2] != NULL ? words[2] : words[1], ";", -1);
@@ -161,14 +213,24 @@ static void add_line(Maker *maker, const char *line)
   for (guint i = 0; frames[i] != NULL; i++)
     event.stack = calor_stream_writer_stack(maker->stream, event.stack,
                                             add_frame(maker, frames[i], frames[i + 1] == NULL));
+  if (g_str_equal(tags[0], "in")) {
+    event.object = find_object(maker, "omp-region", tags[1], 0);
+  } else if (g_str_equal(tags[0], "idle")) {
+    event.object = find_object(maker, "omp-idle", "", 0);
+  } else if (halves[1] != NULL) {
+    *clock_ns += add_traced(maker, event, tags);
+    return;
+  }
+  const CalorEventKind *sample =
+      maker->made.analysis != NULL ? &calor_event_region_sample : &calor_event_sample;
   gboolean is_sampled = !g_str_equal(frames[0], CALOR_FRAME_UNSAMPLED);
   gint64 cpu_ns = is_sampled ? MS : milliseconds * MS;
   event.values = &cpu_ns;
   for (gint64 i = 0; i < (is_sampled ? milliseconds : 1); i++) {
     *clock_ns += cpu_ns;
     event.start_ns = is_sampled ? *clock_ns : event.start_ns;
-    calor_stream_writer_add_event(
-        maker->stream, is_sampled ? &calor_event_sample : &calor_event_unsampled, &event);
+    calor_stream_writer_add_event(maker->stream, is_sampled ? sample : &calor_event_unsampled,
+                                  &event);
   }
 }
 
@@ -180,7 +242,8 @@ static void forget_stream_id(gpointer name, gpointer module, gpointer unused)
 static void add_run(Maker *maker, guint run, const char *text)
 {
   g_autoptr(CalorStreamWriter) stream = calor_stream_writer_new(maker->dir, run, 0, NULL);
-  *maker = (Maker){ maker->made, maker->dir, maker->modules, stream };
+  g_autoptr(GHashTable) objects = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  *maker = (Maker){ maker->made, maker->dir, maker->modules, stream, .objects = objects };
   g_hash_table_foreach(maker->modules, forget_stream_id, NULL);
   calor_stream_writer_add_process(stream, 100, 0, maker->made.program, 0);
   g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
@@ -198,13 +261,17 @@ static void add_run(Maker *maker, guint run, const char *text)
 static void write_manifest(const Maker *maker)
 {
   g_autoptr(CalorManifest) manifest = calor_manifest_new();
-  manifest->analysis = g_strdup("hotspots");
+  manifest->analysis = g_strdup(maker->made.analysis != NULL ? maker->made.analysis : "hotspots");
+  manifest->host.quota_millicpus = maker->made.quota_millicpus;
   manifest->command = g_strsplit(maker->made.program, " ", -1);
   manifest->sampler = g_strdup(maker->made.sampler != NULL ? maker->made.sampler : "sw");
   manifest->interval_ns = MS;
   manifest->complete = manifest->has_stacks = TRUE;
   for (guint i = 0; i < 4; i++)
-    g_array_append_vals(manifest->host.cpus, &(CalorCpu){ i, i, i, TRUE }, 1);
+    g_array_append_vals(manifest->host.cpus,
+                        maker->made.has_siblings ? &(CalorCpu){ i, i / 2, 0, TRUE }
+                                                 : &(CalorCpu){ i, i, i, TRUE },
+                        1);
   g_assert_true(calor_manifest_write(manifest, maker->dir, NULL));
 }
 
@@ -240,11 +307,12 @@ static void append_rows(GString *text, GPtrArray *rows)
 {
   for (guint i = 0; i < rows->len; i++) {
     CalorRow *row = rows->pdata[i];
+    CalorMetric metric = calor_tree_metric(calor_row_tree(row));
     g_autofree char *label = calor_row_label(row);
     g_string_append_printf(text, "%s%s", i > 0 ? ", " : "", label);
     for (guint r = 0; r < calor_profile_n_results(calor_tree_profile(calor_row_tree(row))); r++) {
-      double total_ms = 1e3 * calor_row_value(row, r, CALOR_METRIC_CPU_TIME, CALOR_SCOPE_TOTAL);
-      double self_ms = 1e3 * calor_row_value(row, r, CALOR_METRIC_CPU_TIME, CALOR_SCOPE_SELF);
+      double total_ms = 1e3 * calor_row_value(row, r, metric, CALOR_SCOPE_TOTAL);
+      double self_ms = 1e3 * calor_row_value(row, r, metric, CALOR_SCOPE_SELF);
       g_string_append_printf(text, "%c%g", r > 0 ? '>' : ' ', total_ms);
       if (!G_APPROX_VALUE(self_ms, total_ms, 1e-6))
         g_string_append_printf(text, "/%g", self_ms);

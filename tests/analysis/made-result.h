@@ -4,7 +4,13 @@
  * `--` starts another run. A frame is `[MODULE!]NAME[:LINE]`, followed by `+NAME[:LINE]` for each
  * function that is inlined there; `[cut]` is the root of a cut stack, and `[Unsampled]` is time
  * with no sample; `sleep` is time off the CPU, or before the thread starts. Every sample is 1 ms,
- * and each thread takes its own one after another. */
+ * and each thread takes its own one after another.
+ *
+ * After ` | `, a line may say what else it is. A region is named by a frame.
+ *   in REGION, idle                  samples in a region, or of an idle worker
+ *   wait|open TYPE [NAME [PEER]]     a wait that ended, or did not, for a thread of that number
+ *   blame TYPE NAME                  it takes none of the thread's time; nor does the next
+ *   segment REGION IMBALANCE [COUNT ELAPSED]   up to the join; with a count, a sum */
 #pragma once
 
 #include "column.h"
@@ -17,6 +23,9 @@ typedef struct {
   const char *sampler;     /* NULL for "sw" */
   guint64 first_address;   /* it tells builds apart */
   int exit_code;
+  const char *analysis;  /* NULL for "hotspots" */
+  gboolean has_siblings; /* its four CPUs are two cores */
+  guint quota_millicpus;
 } MadeResult;
 
 /* Returns a new directory in the current one. */
@@ -25,8 +34,8 @@ char *made_result_write(MadeResult made);
 CalorProfile *made_profile(const MadeResult *results);
 #define MADE_PROFILE(...) made_profile((const MadeResult[]){ __VA_ARGS__, { 0 } })
 
-/* The fully expanded tree, as "a 5 (b 3, c 2), d 1" in milliseconds; "5/2" is total and self, and
- * "5>4" is two results. */
+/* The fully expanded tree, as "a 5 (b 3, c 2), d 1" in milliseconds of its metric; "5/2" is total
+ * and self, and "5>4" is two results. */
 char *made_tree_text(CalorTree *tree);
 /* Takes the tree. */
 #define assert_tree(tree, expected)                                                                \

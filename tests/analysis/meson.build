@@ -7,4 +7,5 @@ unit_tests = {
   'damage': made_result_dep,
   'master-lines': analysis_dep,
   'queries': made_result_dep,
+  'threads': made_result_dep,
 }

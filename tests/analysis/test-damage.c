@@ -13,6 +13,12 @@ static const MadeResult sound = {
   "3 t0 main:1;f:2+g:3\n2 t1 [cut];libc.so.6!memcpy\n4 t1 [Unsampled]\n", .source = "a\nb\nc\n"
 };
 
+static const MadeResult traced = { "3 t0 main:1 | segment f:2 1\n3 t0 main:1;f:2+g:3 | in f:2\n2 "
+                                   "t1 [cut];libc.so.6!memcpy | idle\n4 t1 [Unsampled]\n"
+                                   "2 t0 main:3 | blame mutex a\n2 t1 main:2 | wait mutex a 0\n2 "
+                                   "t0 main:2 | open mutex  1\n2 t1 main:3 | open join  0\n",
+                                   .source = "a\nb\nc\n", .analysis = "hpc-performance" };
+
 static CalorProfile *open_one(const char *dir, GError **error)
 {
   return calor_profile_open((const char *const[]){ dir, NULL }, NULL, error);
@@ -116,6 +122,7 @@ static void read_all_cells(CalorTree *tree)
   for (guint i = 0; i < rows->len; i++) {
     g_free(calor_row_label(rows->pdata[i]));
     calor_row_stacks(rows->pdata[i]);
+    calor_row_place(rows->pdata[i]);
     for (guint c = 0; c < columns->len; c++) {
       g_autofree char *text = calor_row_format(rows->pdata[i], columns->pdata[c]);
       g_assert_true(g_utf8_validate(text, -1, NULL));
@@ -153,7 +160,7 @@ static GByteArray *expand_file(const char *path)
 static void test_changed_records(void)
 {
   g_autoptr(GRand) rand = g_rand_new_with_seed(5);
-  g_autofree char *dir = made_result_write(sound);
+  g_autofree char *dir = made_result_write(traced);
   g_autofree char *other = made_result_write(sound);
   g_autofree char *stream = g_build_filename(dir, "run0" CALOR_STREAM_SUFFIX, NULL);
   g_autofree char *symbols = symbol_file(dir);

@@ -264,8 +264,8 @@ static void test_views_agree(void)
     filter->call_stack_mode = round % 3;
     filter->show_inlines = round % 2 != 0;
     double all_s = (double)calor_profile_result(profile, 0)->n_samples / 1e3;
-    for (CalorGrouping by = 0; by < CALOR_N_GROUPINGS; by++) {
-      const CalorGrouping levels[] = { by, (by + round) % CALOR_N_GROUPINGS };
+    for (CalorGrouping by = 0; by < CALOR_BY_SYNC_OBJECT; by++) {
+      const CalorGrouping levels[] = { by, (by + round) % CALOR_BY_SYNC_OBJECT };
       g_assert_cmpfloat_with_epsilon(
           first_level_sum(calor_query_bottom_up(profile, filter, levels, 2, TRUE),
                           CALOR_SCOPE_SELF),

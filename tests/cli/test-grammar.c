@@ -140,7 +140,7 @@ static void test_refusals(void)
 static void test_reserved_names(void)
 {
   static const char *const lines[] = {
-    "-c threading app",
+    "-c memory-access app",
     "-c locksandwaits app",
     "-c ti3 app",
     "-collect-with runsa app",
@@ -156,7 +156,6 @@ static void test_reserved_names(void)
     "-c hs -no-auto-finalize app",
     "-c hs -finalization-mode deferred app",
     "-c hs -k event-config=cycles app",
-    "-c hs -k collect-memory-bandwidth=true app",
     "-R gprof-cc",
     "-R hw-events",
     "-R mpi-messages",
@@ -166,7 +165,7 @@ static void test_reserved_names(void)
     "-R trace-events",
     "-R hotspots -format html",
     "-R hotspots -group-by rank",
-    "-R hotspots -filter region=x",
+    "-R hotspots -filter frame-domain=x",
   };
   for (guint i = 0; i < G_N_ELEMENTS(lines); i++)
     assert_refused(lines[i], "not in this release");

@@ -25,7 +25,7 @@ def refusal(*arguments, status):
     (["-collect", "hotspots", "-reslut-dir", "r"], "did you mean '-result-dir'?"),
     (["-collect", "hotspots", "-knob", "sampling-mode=quick"], "auto, hw, sw"),
     (["-collect", "hotspots", "-group-by", "thread"], "it goes with -report"),
-    (["-collect", "threading"], "not in this release"),
+    (["-collect", "uarch-exploration"], "not in this release"),
     (["-collect", "hotspots", "-a\n\x1b[2J"], r"'-a\x0a\x1b[2J'"),
     ([], "no action"),
 ])
@@ -98,7 +98,11 @@ def test_setting_that_is_not_honoured_is_named():
     done = calor("-c", "hotspots", "-no-summary", "-run-pass-thru=--no-altstack",
                  "-knob", "analyze-openmp=true", "true")
     assert [line for line in done.stderr.splitlines() if "no effect" in line] == [
-        "calor: -knob analyze-openmp=true has no effect: OpenMP regions are not traced"]
+        "calor: -knob analyze-openmp=true has no effect: OpenMP regions are traced by threading "
+        "and hpc-performance"]
+    done = calor("-c", "threading", "-knob", "analyze-openmp=true",
+                 "-knob", "sampling-and-waits=sw", "true")
+    assert "no effect" not in done.stderr and "it was asked for" in done.stderr
 
 
 def test_view_mode_with_no_summary_to_apply_to_is_named():
