@@ -102,9 +102,9 @@ static void assign_no_loop(CalorCodeMap *map, const CalorProfile *profile, guint
   CalorKey key = { 0, calor_pack_ids(function, has_code ? 0 : G_MAXUINT32) };
   char **label = join_loop(map, profile, id, key, (CalorLoop){ function });
   if (label != NULL)
-    *label = has_code                   ? g_strdup_printf(_("[Outside any loop in %s]"), name)
-             : address->routine != NULL ? g_strdup_printf(_("[No stored code of %s]"), name)
-                                        : g_strdup(name);
+    *label = has_code ? g_strdup_printf(_("[Outside any loop in %s]"), name)
+
+                      : g_strdup(name);
 }
 
 static void assign_loop(CalorCodeMap *map, CalorProfile *profile, guint32 id, const Code *code,
@@ -190,7 +190,8 @@ static int compare_routines(gconstpointer a, gconstpointer b, gpointer profile)
 }
 
 /* `ids` are addresses in one routine, or in none. */
-static void map_routine(CalorCodeMap *map, CalorProfile *profile, const guint32 *ids, guint n_ids)
+static void map_routine(CalorCodeMap *map, CalorProfile *profile, const guint32 *ids, guint n_ids,
+                        CalorBlockCache *source_loops)
 {
   const CalorAddress *first = calor_address(profile, ids[0]);
   g_autofree guint32 *blocks = NULL;
@@ -204,7 +205,8 @@ static void map_routine(CalorCodeMap *map, CalorProfile *profile, const guint32 
   CalorKey origin = calor_code_origin(profile, first->image, first->routine, decoded);
   g_autofree struct Block *by_block = describe_blocks(decoded, blocks);
   g_auto(CalorLoopNest) nest = calor_routine_loops(first->image, decoded);
-  g_autofree CalorLoopPlace *places = calor_loop_places(first->routine, decoded, &nest);
+  g_autofree CalorLoopPlace *places =
+      calor_loop_places(first->image, first->routine, decoded, &nest, source_loops);
   for (guint i = 0; i < n_ids; i++)
     map_address(map, profile, ids[i], &(Code){ decoded, blocks, by_block, origin, nest, places });
 }
@@ -225,6 +227,7 @@ static CalorCodeMap *code_map_new(CalorProfile *profile)
   code_groups_init(&map->loops, n_addresses);
   map->loop_details = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(CalorLoop)), 1);
   map->arithmetics = g_new0(CalorArithmeticMix, n_addresses);
+  g_autoptr(CalorBlockCache) source_loops = calor_block_cache_new(profile, CALOR_BLOCK_LOOP);
   g_autofree guint32 *order = g_new(guint32, n_addresses);
   for (guint32 id = 0; id < n_addresses; id++)
     order[id] = id;
@@ -232,7 +235,7 @@ static CalorCodeMap *code_map_new(CalorProfile *profile)
   for (guint begin = 1, end = 1; begin < n_addresses; begin = end) {
     while (end < n_addresses && compare_routines(&order[begin], &order[end], profile) == 0)
       end++;
-    map_routine(map, profile, order + begin, end - begin);
+    map_routine(map, profile, order + begin, end - begin, source_loops);
   }
   return map;
 }

@@ -1,6 +1,6 @@
 /* Turns each stored frame into sites, through its inlined calls, and classifies each stack. */
+#include "activity.h"
 #include "line-map.h"
-#include "system-code.h"
 
 #define TRUNCATED "[Truncated]"
 #define UNKNOWN "[Unknown]"
@@ -12,9 +12,6 @@ typedef struct {
   CalorInternTable addresses; /* has the ids of the profile's addresses */
   GHashTable *made_modules;   /* name to CalorModule */
   GHashTable *made_functions; /* module and name to id */
-  GHashTable *spin_loops;     /* CalorRoutine to GArray */
-  GByteArray *activities;     /* by address, for the code itself */
-  GArray *named_activities;   /* by function: 1 + what its name says, once that is known */
 } Expander;
 
 static const CalorModule *made_module(Expander *expander, const char *name, gboolean is_stand_in)
@@ -102,38 +99,6 @@ static void add_inline_chain(CalorProfile *profile, const CalorAddress *address)
   add_site(profile, image, image->functions[function], image->files[row.file], row.line, depth > 0);
 }
 
-static gboolean is_in_spin_loop(Expander *expander, const CalorAddress *address)
-{
-  if (address->routine == NULL || address->is_return_address)
-    return FALSE;
-  GArray *loops = g_hash_table_lookup(expander->spin_loops, address->routine);
-  if (loops == NULL) {
-    loops = calor_spin_loops(address->image, address->routine);
-    g_hash_table_insert(expander->spin_loops, (gpointer)address->routine, loops);
-  }
-  for (guint i = 0; i < loops->len; i++) {
-    CalorAddressRange loop = g_array_index(loops, CalorAddressRange, i);
-    if (address->elf_address >= loop.elf_start && address->elf_address < loop.elf_end)
-      return TRUE;
-  }
-  return FALSE;
-}
-
-static guint8 own_activity(Expander *expander, const CalorAddress *address)
-{
-  if (is_in_spin_loop(expander, address))
-    return CALOR_ACTIVITY_SPIN;
-  const CalorProfile *profile = expander->profile;
-  guint32 function = calor_site(profile, address->first_site)->function;
-  g_array_set_size(expander->named_activities, profile->functions->len);
-  guint8 *known = &g_array_index(expander->named_activities, guint8, function);
-  if (*known == 0)
-    *known = 1
-             + calor_activity_by_name(calor_function_module(profile, function)->name,
-                                      calor_profile_function(profile, function)->name);
-  return *known - 1;
-}
-
 /* The address is in a routine, or else stands for all of `function`. */
 static void add_address(Expander *expander, CalorAddress address, guint32 function)
 {
@@ -145,8 +110,6 @@ static void add_address(Expander *expander, CalorAddress address, guint32 functi
     add_site(profile, NULL, function, 0, 0, FALSE);
   address.n_sites = profile->sites->len - address.first_site;
   g_array_append_val(profile->addresses, address);
-  guint8 activity = own_activity(expander, &address);
-  g_byte_array_append(expander->activities, &activity, 1);
 }
 
 static guint32 function_address(Expander *expander, guint32 function)
@@ -185,16 +148,6 @@ static guint32 frame_address(Expander *expander, const CalorRunData *run, const 
   return id;
 }
 
-/* System code does what its caller does, unless it is known to spin or to manage threads. */
-static guint8 stack_activity(const Expander *expander, guint32 address, guint8 inherited)
-{
-  guint8 own = expander->activities->data[address];
-  const CalorImage *image = calor_address(expander->profile, address)->image;
-  if (image == NULL || !image->module->is_system)
-    return own;
-  return own == CALOR_ACTIVITY_EFFECTIVE || inherited == CALOR_ACTIVITY_SPIN ? inherited : own;
-}
-
 static void expand_run(Expander *expander, CalorRunData *run)
 {
   const CalorStream *stream = run->stream;
@@ -211,12 +164,8 @@ static void expand_run(Expander *expander, CalorRunData *run)
     const CalorFrame *frame = &frames[stacks[i].frame];
     gboolean is_cut_root = frame->name != NULL && frame->kind == CALOR_FRAME_CUT;
     gboolean is_outermost = parent->cut != 0 && stacks[stacks[i].parent].parent == 0;
-    guint32 address = addresses[stacks[i].frame];
-    run->stacks[i] = (CalorStackInfo){
-      address,
-      is_cut_root || is_outermost ? i : parent->cut,
-      stack_activity(expander, address, parent->activity),
-    };
+    run->stacks[i] = (CalorStackInfo){ addresses[stacks[i].frame],
+                                       is_cut_root || is_outermost ? i : parent->cut };
   }
 }
 
@@ -225,14 +174,9 @@ void calor_expand_frames(CalorProfile *profile)
   g_autoptr(GHashTable) made_modules = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) made_functions =
       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  g_autoptr(GHashTable) spin_loops =
-      g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-  g_autoptr(GByteArray) activities = g_byte_array_set_size(g_byte_array_new(), 1);
-  g_autoptr(GArray) named = g_array_new(FALSE, TRUE, 1);
-  Expander expander = {
-    profile, { 0 }, made_modules, made_functions, spin_loops, activities, named
-  };
+  Expander expander = { profile, { 0 }, made_modules, made_functions };
   for (guint i = 0; i < profile->runs->len; i++)
     expand_run(&expander, &g_array_index(profile->runs, CalorRunData, i));
   calor_intern_table_clear(&expander.addresses);
+  calor_classify_stacks(profile);
 }

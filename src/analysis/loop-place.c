@@ -84,9 +84,9 @@ static CalorLineRow lift(const CalorRoutine *routine, CalorLineRow row, guint32 
   return row.inline_call == call ? row : (CalorLineRow){ 0 };
 }
 
-/* The loop statement is the first line that has one of the loop's jumps: a break comes later. */
-CalorLoopPlace *calor_loop_places(const CalorRoutine *routine, GArray *decoded,
-                                  const CalorLoopNest *nest)
+/* The first line that has one of the loop's jumps: a break comes after the loop statement. */
+static CalorLoopPlace *place_by_jumps(const CalorRoutine *routine, GArray *decoded,
+                                      const CalorLoopNest *nest)
 {
   g_autofree Scope *scopes = find_scopes(routine, decoded, nest);
   CalorLoopPlace *places = g_new0(CalorLoopPlace, nest->loops->len);
@@ -101,6 +101,54 @@ CalorLoopPlace *calor_loop_places(const CalorRoutine *routine, GArray *decoded,
   for (guint id = 1; id < nest->loops->len; id++) {
     guint32 call = scopes[id].call;
     places[id].function = call != 0 ? routine->calls[call - 1].function : routine->function;
+  }
+  return places;
+}
+
+static gboolean is_same_place(CalorLoopPlace a, CalorLoopPlace b)
+{
+  return a.function == b.function && a.file == b.file && a.line == b.line;
+}
+
+/* Then the inner loop is one of a macro, or of Fortran's array syntax. */
+static gboolean is_inside_loop_at(const CalorLoopNest *nest, const CalorLoopPlace *places,
+                                  guint32 id, CalorLoopPlace place)
+{
+  for (guint steps = 0; id != 0 && steps < MAX_STEPS; steps++) {
+    id = g_array_index(nest->loops, CalorMachineLoop, id).parent;
+    if (is_same_place(places[id], place))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean is_openmp_loop(const CalorSourceBlock *loop)
+{
+  return loop->first < loop->line;
+}
+
+/* GCC gives the jumps of an OpenMP loop, and of a vectorized one in Fortran, the line of a
+ * statement in its body, even of an inner loop. The source tells which loop that is in. */
+CalorLoopPlace *calor_loop_places(const CalorImage *image, const CalorRoutine *routine,
+                                  GArray *decoded, const CalorLoopNest *nest,
+                                  CalorBlockCache *source_loops)
+{
+  CalorLoopPlace *places = place_by_jumps(routine, decoded, nest);
+  g_autofree const CalorSourceBlock **inner = g_new0(const CalorSourceBlock *, nest->loops->len);
+  for (guint32 id = 1; id < nest->loops->len; id++) {
+    GArray *loops =
+        calor_block_cache_get(source_loops, image->files[places[id].file], image->result);
+    const CalorSourceBlock *loop = loops ? calor_source_blocks_find(loops, places[id].line) : NULL;
+    if (loop == NULL)
+      continue;
+    const CalorSourceBlock *outer =
+        loop->parent != 0 ? &g_array_index(loops, CalorSourceBlock, loop->parent - 1) : NULL;
+    if (loop == inner[id] && outer != NULL && is_openmp_loop(outer))
+      loop = outer;
+    CalorLoopPlace statement = { places[id].function, places[id].file, loop->line };
+    if (is_openmp_loop(loop) || !is_inside_loop_at(nest, places, id, statement))
+      places[id] = statement;
+    inner[g_array_index(nest->loops, CalorMachineLoop, id).parent] = loop;
   }
   return places;
 }

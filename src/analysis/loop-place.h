@@ -2,7 +2,7 @@
 #pragma once
 
 #include "loop-nest.h"
-#include "profile-private.h"
+#include "source-blocks.h"
 
 /* In the ids of the image's symbol table. */
 typedef struct {
@@ -13,5 +13,6 @@ typedef struct {
 /* Marks the calls in `decoded` that never come back, which must not fall into the next block. */
 CalorLoopNest calor_routine_loops(const CalorImage *image, GArray *decoded);
 /* Returns a place for each loop id. */
-CalorLoopPlace *calor_loop_places(const CalorRoutine *routine, GArray *decoded,
-                                  const CalorLoopNest *nest);
+CalorLoopPlace *calor_loop_places(const CalorImage *image, const CalorRoutine *routine,
+                                  GArray *decoded, const CalorLoopNest *nest,
+                                  CalorBlockCache *source_loops);

@@ -17,7 +17,4 @@ CalorMasterLines *calor_master_lines_new(const CalorProfile *profile);
 void calor_master_lines_free(CalorMasterLines *lines);
 CalorMasterAnswer calor_master_lines_find(CalorMasterLines *lines, guint32 line, guint result);
 
-/* Returns a byte for each line number, up to the last line in such a block: 1 for those in one. */
-GByteArray *calor_master_lines_scan(const char *file_name, const char *text);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CalorMasterLines, calor_master_lines_free)

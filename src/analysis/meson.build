@@ -1,4 +1,5 @@
 analysis_sources = files(
+  'activity.c',
   'code-map.c',
   'column-layout.c',
   'column.c',
@@ -29,6 +30,8 @@ analysis_sources = files(
   'serial-time.c',
   'short-name.c',
   'sieve.c',
+  'source-blocks.c',
+  'spin-loops.c',
   'stacks.c',
   'statistics.c',
   'summary-cpu.c',

@@ -1,22 +1,61 @@
 #include "system-code.h"
 
-#include "disassembler.h"
-
 /* A library's name up to ".so" or to its version. A final * stands for any rest. */
 static const char *const system_libraries[] = {
   /* The loader and the C library. */
   "ld", "ld-linux*", "ld-musl*", "libc", "libc.musl*", "libm", "libmvec", "libpthread", "libdl",
   "librt", "libutil", "libresolv", "libnss_*", "libcalor-agent*",
   /* Language runtimes. */
-  "libstdc++", "libc++", "libc++abi", "libgcc_s", "libunwind", "libatomic", "libgfortran",
-  "libquadmath", "libflang*", "libifcore*", "libifport", "libimf", "libsvml", "libintlc", "libirc",
-  /* OpenMP and MPI. */
-  "libgomp", "libomp", "libiomp5", "libnvomp", "libmpi", "libmpi_*", "libmpich*", "libmpifort",
-  "libmpicxx", "libopen-pal", "libopen-rte", "libpmi*", "mca_*", "libucp", "libucs", "libuct",
-  "libfabric", NULL
+  "libstdc++", "libc++", "libc++abi", "libgcc_s", "libunwind", "libunwind-x86_64", "libatomic",
+  "libgfortran", "libquadmath", "libflang*", "libifcore*", "libifport", "libimf", "libsvml",
+  "libintlc", "libirc",
+  /* OpenMP, oneTBB and MPI. */
+  "libtbb", "libtbb_debug", "libtbbmalloc*", "libtbbbind*", "libgomp", "libomp", "libiomp5",
+  "libnvomp", "libmpi", "libmpi_*", "libmpich*", "libmpifort", "libmpicxx", "libopen-pal",
+  "libopen-rte", "libpmi*", "mca_*", "libucp", "libucs", "libuct", "libfabric", NULL
 };
 
 static const char *const openmp_libraries[] = { "libgomp", "libomp", "libiomp5", "libnvomp", NULL };
+
+static const char *const tbb_libraries[] = { "libtbb", "libtbb_debug", NULL };
+static const char *const agent_libraries[] = { "libcalor-agent*", NULL };
+static const char *const unwinding_libraries[] = { "libunwind", "libunwind-x86_64", NULL };
+
+/* An outlined body may end with a jump to one of these, so that the runtime seems to call it. */
+static const char *const work_functions[] = { "omp_get_wtime", "memset",    "memcpy",     "memmove",
+                                              "__memset*",     "__memcpy*", "__memmove*", NULL };
+
+/* Of a runtime that is linked statically. */
+static const char *const runtime_functions[] = {
+  "GOMP_*", "gomp_*", "__kmp*", "kmp_flag*", "tbb::detail::r1::*", NULL
+};
+
+/* Each follows "tbb::detail::d1::", where the digit is a version. */
+static const char *const scheduler_templates[] = { "start_for<*",
+                                                   "start_reduce<*",
+                                                   "start_deterministic_reduce<*",
+                                                   "partition_type_base<*",
+                                                   "simple_partition_type::*",
+                                                   "auto_partition_type::*",
+                                                   "dynamic_grainsize_mode<*",
+                                                   "adaptive_mode<*",
+                                                   "range_vector<*",
+                                                   "fold_tree<*",
+                                                   "node::*",
+                                                   "tree_node::*",
+                                                   "task::*",
+                                                   "small_object_allocator::*",
+                                                   "wait_context::*",
+                                                   "task_group_context::*",
+                                                   "function_task<*",
+                                                   "spawn",
+                                                   "execute_and_wait",
+                                                   "spin_mutex::*",
+                                                   "spin_rw_mutex::*",
+                                                   "queuing_mutex::*",
+                                                   NULL };
+
+static const char *const primitives[] = { "std::atomic*", "std::__atomic*", NULL };
 
 static const char *const spin_functions[] = {
   "pthread_spin_lock",        "sched_yield", "gomp_barrier_wait*", "gomp_team_barrier_wait*",
@@ -113,44 +152,33 @@ gboolean calor_is_interrupt_entry(const char *function_name)
   return is_function(function_name, interrupt_entries);
 }
 
-CalorActivity calor_activity_by_name(const char *module_name, const char *function_name)
+CalorDuty calor_duty_by_name(const CalorModule *module, const char *function_name)
 {
   if (is_function(function_name, spin_functions))
-    return CALOR_ACTIVITY_SPIN;
-  if (is_function(function_name, overhead_functions) || is_library(module_name, openmp_libraries))
-    return CALOR_ACTIVITY_OVERHEAD;
-  return CALOR_ACTIVITY_EFFECTIVE;
+    return CALOR_DUTY_SPIN;
+  if (is_library(module->name, agent_libraries))
+    return CALOR_DUTY_AGENT;
+  if (is_function(function_name, overhead_functions))
+    return CALOR_DUTY_OVERHEAD;
+  if (is_function(function_name, work_functions))
+    return CALOR_DUTY_WORK;
+  if (is_function(function_name, runtime_functions) || calor_is_openmp_runtime(module->name)
+      || is_library(module->name, tbb_libraries))
+    return CALOR_DUTY_RUNTIME;
+  if (is_library(module->name, unwinding_libraries) || g_str_equal(function_name, "clock_gettime"))
+    return CALOR_DUTY_PROBE;
+  return module->is_system ? CALOR_DUTY_NONE : CALOR_DUTY_WORK;
 }
 
-/* A sample lands on the instruction after the slow hint, so the range takes that one at least. */
-static CalorAddressRange loop_around(const CalorInstruction *hint, const CalorInstruction *end)
+gboolean calor_is_scheduler_template(const char *function_name)
 {
-  const guint64 reach = 48;
-  for (const CalorInstruction *at = hint; at < end && at->elf_address - hint->elf_address < reach;
-       at++) {
-    if (at->flow == CALOR_FLOW_CALL || at->flow == CALOR_FLOW_RETURN)
-      break;
-    if (at->flow != CALOR_FLOW_NEXT && hint->elf_address - at->target_address < reach)
-      return (CalorAddressRange){ at->target_address, at->elf_address + at->size };
-  }
-  return (CalorAddressRange){ hint->elf_address, hint->elf_address + hint->size + 1 };
+  static const char prefix[] = "tbb::detail::d";
+  const char *rest =
+      g_str_has_prefix(function_name, prefix) ? strstr(function_name + strlen(prefix), "::") : NULL;
+  return rest != NULL && is_function(rest + strlen("::"), scheduler_templates);
 }
 
-GArray *calor_spin_loops(const CalorImage *image, const CalorRoutine *routine)
+gboolean calor_is_primitive(const char *function_name)
 {
-  GArray *loops = g_array_new(FALSE, FALSE, sizeof(CalorAddressRange));
-  const guint8 *code = calor_symbol_table_code(image->symbols, routine);
-  /* Most routines lack the bytes of x86's pause, and need no decoding. */
-  if (code == NULL || memmem(code, routine->size, "\xf3\x90", 2) == NULL)
-    return loops;
-  g_autoptr(GArray) decoded =
-      calor_disassemble(image->info.architecture, code, routine->size, routine->elf_address, FALSE);
-  for (guint i = 0; decoded != NULL && i < decoded->len; i++) {
-    const CalorInstruction *first = (const CalorInstruction *)decoded->data;
-    if (first[i].is_spin_hint) {
-      CalorAddressRange loop = loop_around(&first[i], first + decoded->len);
-      g_array_append_val(loops, loop);
-    }
-  }
-  return loops;
+  return is_function(function_name, primitives);
 }

@@ -13,13 +13,21 @@ gboolean calor_never_returns(const char *label);
 /* Whether the kernel enters this function for a device or a timer, and not for the program. */
 gboolean calor_is_interrupt_entry(const char *function_name);
 
-/* What a function and its module are by their names alone. CALOR_ACTIVITY_EFFECTIVE says nothing:
- * system code then does whatever its caller does. */
-CalorActivity calor_activity_by_name(const char *module_name, const char *function_name);
+/* What code does for the program, whatever called it. */
+typedef enum {
+  CALOR_DUTY_NONE, /* system code that does what its caller does */
+  CALOR_DUTY_WORK,
+  CALOR_DUTY_SPIN,
+  CALOR_DUTY_OVERHEAD,
+  CALOR_DUTY_RUNTIME, /* overhead, unless a spin loop calls it */
+  CALOR_DUTY_AGENT,   /* overhead, but the calls that it wraps are not */
+  CALOR_DUTY_PROBE,   /* overhead when the agent calls it, and else none */
+} CalorDuty;
 
-/* The small loops around a routine's spin hints, as CalorAddressRange. */
-typedef struct {
-  guint64 elf_start, elf_end;
-} CalorAddressRange;
+/* By the names of a routine's own function and its module alone. */
+CalorDuty calor_duty_by_name(const CalorModule *module, const char *function_name);
 
-GArray *calor_spin_loops(const CalorImage *image, const CalorRoutine *routine);
+/* oneTBB's scheduler is in part templates, which are compiled into the user's code. */
+gboolean calor_is_scheduler_template(const char *function_name);
+/* Such as an operation of std::atomic, which does what the function around it does. */
+gboolean calor_is_primitive(const char *function_name);

@@ -101,6 +101,16 @@ static gboolean is_spin_hint(ZydisMnemonic mnemonic)
          || mnemonic == ZYDIS_MNEMONIC_UMWAIT || mnemonic == ZYDIS_MNEMONIC_MWAITX;
 }
 
+gboolean calor_code_may_spin(const guint8 *code, gsize size)
+{
+  static const char *const opcodes[] = { "\xf3\x90", "\x0f\xae", "\x0f\x01\xfb" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS(opcodes); i++)
+    if (memmem(code, size, opcodes[i], strlen(opcodes[i])))
+      return TRUE;
+  return FALSE;
+}
+
 static guint64 find_target(const ZydisDecodedInstruction *decoded,
                            const ZydisDecodedOperand *operand, guint64 elf_address)
 {
@@ -140,6 +150,9 @@ static gboolean decode(const ZydisDecoder *decoder, const ZydisFormatter *format
   instruction->is_spin_hint = is_spin_hint(decoded.mnemonic);
   instruction->is_padding =
       decoded.mnemonic == ZYDIS_MNEMONIC_NOP || decoded.mnemonic == ZYDIS_MNEMONIC_INT3;
+  instruction->uses_memory = decoded.attributes & ZYDIS_ATTRIB_HAS_MODRM
+                             && decoded.raw.modrm.mod != 3 && !instruction->is_padding
+                             && decoded.mnemonic != ZYDIS_MNEMONIC_LEA;
   if (has_target)
     instruction->target_address = find_target(&decoded, &operands[0], instruction->elf_address);
   if (formatter)

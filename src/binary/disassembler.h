@@ -30,13 +30,16 @@ typedef struct {
   guint8 arithmetic; /* CalorArithmetic */
   guint8 is_spin_hint : 1;
   guint8 is_padding : 1;
-  char text[96]; /* Intel syntax, lower case */
+  guint8 uses_memory : 1; /* through an operand */
+  char text[96];          /* Intel syntax, lower case */
 } CalorInstruction;
 
 /* Returns an array of CalorInstruction that covers every byte; bytes that do not decode are
  * "(bad)". The texts stay empty unless `with_text`. NULL for an unknown architecture. */
 GArray *calor_disassemble(const char *architecture, const guint8 *code, gsize size,
                           guint64 elf_address, gboolean with_text);
+/* FALSE when the code cannot hold a spin hint, which is much quicker to tell than to decode it. */
+gboolean calor_code_may_spin(const guint8 *code, gsize size);
 /* Returns an array of guint64: the known targets of the calls, and unless `calls_only` of the jumps
  * that leave this code. It is empty for an unknown architecture. */
 GArray *calor_disassemble_targets(const char *architecture, const guint8 *code, gsize size,

@@ -49,7 +49,7 @@ guint calor_instruction_at(GArray *instructions, guint64 elf_address)
   return low;
 }
 
-static gboolean jumps_within(GArray *instructions, const CalorInstruction *jump)
+gboolean calor_instruction_jumps_within(GArray *instructions, const CalorInstruction *jump)
 {
   const CalorInstruction *last = instruction(instructions, instructions->len - 1);
   return (jump->flow == CALOR_FLOW_JUMP || jump->flow == CALOR_FLOW_BRANCH)
@@ -66,7 +66,7 @@ guint32 *calor_blocks_find(GArray *instructions)
     const CalorInstruction *at = instruction(instructions, i);
     if (at->flow != CALOR_FLOW_NEXT && at->flow != CALOR_FLOW_CALL)
       starts[i + 1] = 1;
-    if (jumps_within(instructions, at))
+    if (calor_instruction_jumps_within(instructions, at))
       starts[calor_instruction_at(instructions, at->target_address)] = 1;
   }
   for (guint i = 1; i < instructions->len; i++)
@@ -101,7 +101,7 @@ static void add_known_edges(Graph *graph)
     if (last->flow != CALOR_FLOW_JUMP && last->flow != CALOR_FLOW_RETURN && b < graph->n_blocks
         && !(block->is_padding && block->first_in == 0))
       add_edge(graph, b, b + 1, FALSE);
-    if (jumps_within(graph->instructions, last))
+    if (calor_instruction_jumps_within(graph->instructions, last))
       add_edge(graph, b,
                graph->block_of[calor_instruction_at(graph->instructions, last->target_address)],
                FALSE);

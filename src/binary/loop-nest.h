@@ -16,6 +16,8 @@ typedef struct {
 
 /* The index of the instruction that holds an address of that code. */
 guint calor_instruction_at(GArray *instructions, guint64 elf_address);
+/* Whether a jump or branch goes to an address of that code. */
+gboolean calor_instruction_jumps_within(GArray *instructions, const CalorInstruction *jump);
 /* The basic block of each instruction, counting from 1. There is at least one instruction. */
 guint32 *calor_blocks_find(GArray *instructions);
 

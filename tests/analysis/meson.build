@@ -5,7 +5,7 @@ made_result_dep = declare_dependency(
 unit_tests = {
   'comparison': made_result_dep,
   'damage': made_result_dep,
-  'master-lines': analysis_dep,
   'queries': made_result_dep,
+  'source-blocks': analysis_dep,
   'threads': made_result_dep,
 }
