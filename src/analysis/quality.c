@@ -16,6 +16,8 @@ static const struct {
   { CALOR_CUT_UNKNOWN_CODE, N_("they run into code that belongs to no known file") },
   { GENERATED, N_("that code was generated with no frame pointers; Java keeps them with "
                   "-XX:+PreserveFramePointer") },
+  { CALOR_CUT_CALLER_ONLY,
+    N_("parallel regions were forked from more places than the agent follows") },
   { CALOR_CUT_TOO_DEEP, N_("they have more frames than Calor keeps") },
 };
 

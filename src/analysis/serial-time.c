@@ -34,16 +34,34 @@ static int compare_edges(gconstpointer a, gconstpointer b)
   return (first > second) - (first < second);
 }
 
+/* A segment is stored at its end, so the last one of a run that was cut short shows only in the
+ * samples. */
+static void cover_open_segment(const CalorRunData *run, guint64 after_ns, GArray *covers,
+                               GArray *edges)
+{
+  CalorTimeSpan span = { run->run->elapsed_ns, run->run->elapsed_ns };
+  CalorRunEvent event;
+  for (CalorEventIter iter = { run, CALOR_SERIES_BIT(SAMPLED) };
+       !run->run->has_ended && calor_event_next(&iter, &event);) {
+    if (event.context.region > CALOR_REGION_UNKNOWN && event.span.end_ns > after_ns)
+      span.start_ns = MIN(span.start_ns, MAX(event.span.start_ns, after_ns));
+  }
+  add_cover(covers, edges, span, 0);
+}
+
 static void find_covers(const CalorRunData *run, GArray *covers, GArray *edges)
 {
+  guint64 last_ns = 0;
   CalorRunEvent event;
   for (CalorEventIter iter = { run, CALOR_SERIES_BIT(SEGMENT) }; calor_event_next(&iter, &event);) {
-    if (calor_segment_is_outermost(run, &event) && event.amount_ns > 0)
-      add_cover(covers, edges, event.span, calor_event_rate(&event) < 1 ? event.amount_ns : 0);
+    if (!calor_segment_is_outermost(run, &event) || event.amount_ns == 0)
+      continue;
+    add_cover(covers, edges, event.span, calor_event_rate(&event) < 1 ? event.amount_ns : 0);
+    last_ns = MAX(last_ns, event.span.end_ns);
   }
   for (guint i = 0; i < run->run->pauses->len; i++)
     add_cover(covers, edges, g_array_index(run->run->pauses, CalorTimeSpan, i), 0);
-  add_cover(covers, edges, (CalorTimeSpan){ run->run->elapsed_ns, run->run->elapsed_ns }, 0);
+  cover_open_segment(run, last_ns, covers, edges);
   g_array_sort(edges, compare_edges);
 }
 

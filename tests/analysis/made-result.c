@@ -254,8 +254,9 @@ static void add_run(Maker *maker, guint run, const char *text)
   guint64 end_ns = 0;
   for (guint i = 0; i < MAX_THREADS; i++)
     end_ns = MAX(end_ns, maker->clocks_ns[i]);
-  g_assert_true(
-      calor_stream_writer_finish(stream, end_ns, CALOR_END_EXITED, maker->made.exit_code, NULL));
+  g_assert_true(maker->made.is_killed ? calor_stream_writer_flush(stream, end_ns, NULL)
+                                      : calor_stream_writer_finish(stream, end_ns, CALOR_END_EXITED,
+                                                                   maker->made.exit_code, NULL));
 }
 
 static void write_manifest(const Maker *maker)

@@ -23,6 +23,7 @@ typedef struct {
   const char *sampler;     /* NULL for "sw" */
   guint64 first_address;   /* it tells builds apart */
   int exit_code;
+  gboolean is_killed;
   const char *analysis;  /* NULL for "hotspots" */
   gboolean has_siblings; /* its four CPUs are two cores */
   guint quota_millicpus;

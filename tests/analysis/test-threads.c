@@ -253,6 +253,15 @@ static void test_serial_time_is_the_rest(void)
   }
 }
 
+static void test_open_region_is_not_serial(void)
+{
+  g_autoptr(CalorProfile) profile =
+      MADE_PROFILE({ "50 f | segment f:1 0\n50 f | in f:1\n20 main\n300 g | in g:2\n",
+                     .analysis = "threading", .is_killed = TRUE });
+  g_autoptr(CalorSummary) summary = summarize(profile);
+  assert_near(item(summary, "Serial Time")->values[0], 0.02);
+}
+
 static void test_comparing_waits(void)
 {
   MadeResult fixed = { "300 t0 main;hog:3\n5 t1 victim:7;" LOCK " | wait mutex hot 0\n",
@@ -290,6 +299,7 @@ int main(int argc, char **argv)
   g_test_add_func("/threads/no-openmp-gets-no-verdict", test_no_openmp_gets_no_verdict);
   g_test_add_func("/threads/untraced-waits-are-missing", test_untraced_waits_are_missing);
   g_test_add_func("/threads/serial-time-is-the-rest", test_serial_time_is_the_rest);
+  g_test_add_func("/threads/open-region-is-not-serial", test_open_region_is_not_serial);
   g_test_add_func("/threads/comparing-waits", test_comparing_waits);
   return run_tests_in_scratch_dir();
 }

@@ -141,7 +141,7 @@ static void test_reserved_names(void)
 {
   static const char *const lines[] = {
     "-c memory-access app",
-    "-c locksandwaits app",
+    "-c general-exploration app",
     "-c ti3 app",
     "-collect-with runsa app",
     "-finalize",
