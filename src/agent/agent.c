@@ -1,5 +1,6 @@
 #include "agent.h"
 
+#include "contention.h"
 #include "environment.h"
 #include "handler.h"
 #include "mappings.h"
@@ -113,6 +114,7 @@ void calor_agent_restart(void)
 {
   CalorWireProcess parent = calor_agent.process;
   calor_mappings_restart();
+  calor_contention_restart();
   if (!calor_agent.channel)
     return;
 

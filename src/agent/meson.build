@@ -1,7 +1,9 @@
 agent_sources = files(
   'agent.c',
   'alternate-stack.c',
+  'blame.c',
   'call-stack.c',
+  'contention.c',
   'environment.c',
   'handler.c',
   'machine-x86_64.c',
@@ -25,6 +27,19 @@ agent_sources = files(
 )
 
 agent_wait_sources = files(
+  'sync-object.c',
+  'wait-next.c',
+  'wait.c',
+  'wrap-barrier.c',
+  'wrap-condition.c',
+  'wrap-futex.c',
+  'wrap-join.c',
+  'wrap-mutex.c',
+  'wrap-once.c',
+  'wrap-rw-lock.c',
+  'wrap-semaphore.c',
+  'wrap-sleep.c',
+  'wrap-spin-lock.c',
 )
 
 # The flags keep the rules of handler.h in every kind of build. Optimization is among them, because
@@ -49,6 +64,7 @@ agent_link_args = [
   '-Wl,-z,now',
   '-Wl,-z,nodelete',
   '-Wl,--no-undefined',
+  '-Wl,--version-script=' + meson.current_source_dir() / 'versions.map',
 ]
 
 # Only an analysis of waits pays for the wrappers of locks.
@@ -57,6 +73,7 @@ foreach name, sources : { 'calor-agent': [], 'calor-agent-waits': agent_wait_sou
   agent_libraries += shared_module(name, sources,
     link_whole: agent_common,
     link_args: agent_link_args,
+    link_depends: 'versions.map',
     install: true,
     install_dir: agent_dir,
     kwargs: agent_options,

@@ -3,6 +3,7 @@
 #include "handler.h"
 #include "next.h"
 #include "thread-table.h"
+#include "wrap-futex.h"
 
 CALOR_EXPORT int sigaltstack(const stack_t *ss, stack_t *oss)
 {
@@ -30,5 +31,7 @@ long wrap_syscall(long number, long a, long b, long c, long d, long e, long f)
     calor_handler_swap_next((const CalorSignalAction *)b, (CalorSignalAction *)c);
     return 0;
   }
+  if (number == SYS_futex && calor_futex_call)
+    return calor_futex_call(number, a, b, c, d, e, f);
   return CALOR_NEXT(syscall)(number, a, b, c, d, e, f);
 }

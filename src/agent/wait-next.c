@@ -1,0 +1,75 @@
+#include "wait-next.h"
+
+#include <errno.h>
+#include <link.h>
+
+CalorWaitFunctions calor_wait_next;
+
+const char *calor_library_at(uintptr_t runtime_address)
+{
+  void *address = (void *)runtime_address;
+#if __GLIBC_PREREQ(2, 35)
+  struct dl_find_object found;
+  return _dl_find_object(address, &found) == 0 ? found.dlfo_link_map->l_name : NULL;
+#else
+  Dl_info found;
+  return dladdr(address, &found) ? found.dli_fname : NULL;
+#endif
+}
+
+static bool has_prefix(const char *text, const char *prefix)
+{
+  while (*prefix && *text == *prefix)
+    text++, prefix++;
+  return !*prefix;
+}
+
+bool calor_code_is_in(uintptr_t runtime_address, const char *const *prefixes)
+{
+  const char *name = calor_library_at(runtime_address);
+
+  if (!name)
+    return false;
+  for (const char *next = name; *next; next++)
+    if (*next == '/')
+      name = next + 1;
+  while (*prefixes && !has_prefix(name, *prefixes))
+    prefixes++;
+  return *prefixes != NULL;
+}
+
+static bool is_in_glibc(void *function)
+{
+  static const char *const names[] = { "libc.so", "libpthread.so", NULL };
+
+  return calor_code_is_in((uintptr_t)function, names);
+}
+
+/* The program would bind to another library's function, whatever its version. dlvsym() skips it. */
+static void *find_version(const char *name, const char *version)
+{
+  void *first = dlsym(RTLD_NEXT, name);
+
+  return is_in_glibc(first) ? dlvsym(RTLD_NEXT, name, version) : first;
+}
+
+void calor_wait_next_resolve(void)
+{
+  int saved_errno = errno;
+
+  calor_wait_next.is_interposed = !is_in_glibc(dlsym(RTLD_NEXT, "pthread_mutex_lock"));
+#define RESOLVE(name) calor_wait_next.name = dlsym(RTLD_NEXT, #name);
+#define RESOLVE_VERSIONS(name)                                                                     \
+  calor_wait_next.name = find_version(#name, CALOR_NEW_CONDITION_VERSION);                         \
+  calor_wait_next.old_##name = find_version(#name, CALOR_OLD_CONDITION_VERSION);
+  CALOR_WAIT_FUNCTIONS(RESOLVE)
+  CALOR_CONDITION_FUNCTIONS(RESOLVE_VERSIONS)
+  errno = saved_errno;
+}
+
+/* The first call may come in a signal handler, where dlsym() is not safe. */
+__attribute__((constructor)) static void resolve_early(void)
+{
+  if (!calor_wait_next.pthread_mutex_lock)
+    calor_wait_next_resolve();
+}
