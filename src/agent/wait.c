@@ -67,13 +67,15 @@ void calor_wait_begin(CalorWait *wait, CalorWaitTarget target, const void *funct
   if (target.is_lock && target.peer)
     calor_trace_set_holder(target.address, target.peer);
   calor_trace_begin_wait(&trace, now_ns);
-  _pthread_cleanup_push(&wait->cleanup, abandon, wait);
+  if (!target.may_end_inside)
+    _pthread_cleanup_push(&wait->cleanup, abandon, wait);
 }
 
 void calor_wait_end(CalorWait *wait, CalorWaitOutcome outcome)
 {
   if (wait->is_traced) {
-    _pthread_cleanup_pop(&wait->cleanup, false);
+    if (!wait->target.may_end_inside)
+      _pthread_cleanup_pop(&wait->cleanup, false);
     finish(wait, outcome);
   }
   if (wait->target.is_lock && outcome == CALOR_WAIT_SERVED && calor_waits_are_traced())

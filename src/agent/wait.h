@@ -17,6 +17,9 @@ typedef struct {
   uint32_t peer;       /* the lock's holder or the thread to join, if that is known */
   bool is_lock;
   bool is_shared; /* with other processes */
+  /* In a callback, beneath cleanup handlers of glibc's. Its own could not be removed in order, so
+   * it gets none. */
+  bool may_end_inside;
 } CalorWaitTarget;
 
 typedef enum {

@@ -49,7 +49,8 @@ static bool has_to_wait(const int *control)
 /* glibc's call_once is its pthread_once. */
 static int wait_for(int *control, void (*routine)(void), const void *function, CalorCallSite site)
 {
-  CalorWaitTarget target = { CALOR_TRACE_ONCE, control, .peer = *runner_of(control) };
+  CalorWaitTarget target = { CALOR_TRACE_ONCE, control, .peer = *runner_of(control),
+                             .may_end_inside = true };
   Call call = { .routine = routine };
 
   waiting_call = &call;
