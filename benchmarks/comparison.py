@@ -122,11 +122,13 @@ def median_ms(command: Command) -> float:
 def measure_cost(calor: Path) -> bool:
     results = [collect(calor, f"compile{level}", ["g++", level, "-c", WORKLOADS / "regex.cpp"],
                        "-knob=sampling-interval=0.1") for level in ("-O2", "-O3")]
-    print_titles("Report", "One result", "Two results", "Ratio")
+    print_titles("Report", "One result, the mean of both", "Two results", "Ratio")
     ratios = []
     for name in ("summary", "hotspots"):
-        one, two = (median_ms([calor, "-report", name, *(f"-r={path}" for path in paths)])
-                    for paths in (results[:1], results))
+        first, second, two = (
+            median_ms([calor, "-report", name, *(f"-r={path}" for path in paths)])
+            for paths in (results[:1], results[1:], results))
+        one = (first + second) / 2
         ratios.append(two / one)
         print_cells(name, f"{one:.0f} ms", f"{two:.0f} ms", f"{two / one:.2f}x")
     return max(ratios) <= 2.5

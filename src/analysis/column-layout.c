@@ -206,6 +206,9 @@ static void add_compared_values(Layout *layout, CalorMetric metric, CalorScope s
   const CalorTree *tree = layout->tree;
   CalorColumn column = value_column(tree, metric, scope);
   column.is_primary &= scope == main_scope(tree);
+  for (guint result = 0; metric != tree->metric && result < tree->profile->n_results; result++)
+    column.is_extra |=
+        !(tree->profile->sides[result].info.families & calor_metric_info(metric)->family);
   g_autofree char *name = value_name(tree, metric, scope);
   g_autofree char *title = value_title(tree, metric, scope);
   g_autofree char *prefix =

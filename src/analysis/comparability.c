@@ -55,7 +55,7 @@ static const struct {
   const char *difference, *consequence;
 } settings[] = {
   { analysis, N_("The analyses differ"),
-    N_("Only CPU Time and its parts are compared; tracing may add to them.") },
+    N_("They compare on the metrics that they share; tracing may add to CPU Time.") },
   { sampler, N_("The samplers differ"),
     N_("Times compare, but kernel time and deep stacks may be charged differently.") },
   { interval, N_("The sampling intervals differ"),
@@ -94,8 +94,27 @@ static gboolean was_rebuilt(const CalorProfile *profile)
   return FALSE;
 }
 
+static void name_missing_metrics(CalorProfile *profile, guint result)
+{
+  CalorMetricFamily missing = profile->families & ~profile->sides[result].info.families;
+  g_autoptr(GString) names = g_string_new(NULL);
+  for (CalorMetric metric = 0; metric < CALOR_N_METRICS; metric++) {
+    const CalorMetricInfo *info = calor_metric_info(metric);
+    /* Those of regions go with Serial CPU Time, and are named together. */
+    if (info->family & missing & ~CALOR_METRICS_REGIONS && info->rank == CALOR_RANK_PRIMARY)
+      g_string_append_printf(names, "%s%s", names->len > 0 ? ", " : "", _(info->title));
+  }
+  if (missing & CALOR_METRICS_REGIONS)
+    g_string_append_printf(names, ", %s", _("the figures of OpenMP regions"));
+  if (missing != 0)
+    calor_profile_warn(profile, result, _("It lacks these, so they are not compared: %s."),
+                       names->str);
+}
+
 void calor_check_comparability(CalorProfile *profile)
 {
+  for (guint result = 0; result < profile->n_results; result++)
+    name_missing_metrics(profile, result);
   for (guint i = 0; i < G_N_ELEMENTS(settings); i++) {
     g_autofree char *first = settings[i].describe(profile, 0);
     for (guint result = 1; result < profile->n_results; result++) {

@@ -11,13 +11,13 @@ static const struct {
   CalorMetricFamily families;
   /* It is shown when an analysis has these; with none, when a result has the families. */
   CalorAnalysisFeatures features;
-  const char *why_missing; /* in a result without the families */
+
 } tables[] = {
   { calor_cpu_rules, CALOR_METRICS_CPU },
   { calor_core_rules, CALOR_METRICS_CPU, CALOR_SHOWS_HPC },
-  { calor_wait_rules, CALOR_METRICS_WAITS, CALOR_TRACES_WAITS, N_("its waits were not traced") },
-  { calor_openmp_rules, CALOR_METRICS_REGIONS, 0, N_("no OpenMP region was traced in it") },
-  { calor_arithmetic_rules, CALOR_METRICS_ARITHMETIC, 0, N_("it is no hpc-performance result") },
+  { calor_wait_rules, CALOR_METRICS_WAITS, CALOR_TRACES_WAITS },
+  { calor_openmp_rules, CALOR_METRICS_REGIONS },
+  { calor_arithmetic_rules, CALOR_METRICS_ARITHMETIC },
   { calor_quality_rules, CALOR_METRICS_CPU },
 };
 
@@ -142,9 +142,11 @@ static void add_table(const CalorSummaryContext *context, guint index)
     is_shown |= (profile->sides[result].info.features & tables[index].features) != 0;
   if (!is_shown)
     return;
+  /* What only some results lack has a warning of the profile's. */
   for (guint result = 0; result < profile->n_results; result++) {
-    if (!(profile->sides[result].info.families & families))
-      warn_of_missing(context, label_of(tables[index].rules), result, _(tables[index].why_missing));
+    if (!(profile->families & families))
+      warn_of_missing(context, label_of(tables[index].rules), result,
+                      _("the program could not be traced"));
   }
   for (const CalorRule *rule = tables[index].rules; rule->unit != CALOR_UNIT_TEXT; rule++) {
     CalorSummaryItem item = item_new(context, rule, families);

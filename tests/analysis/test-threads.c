@@ -229,7 +229,7 @@ static void test_untraced_waits_are_missing(void)
   g_autoptr(CalorProfile) profile = MADE_PROFILE({ "200 work\n", .analysis = "threading" });
   g_autoptr(CalorSummary) summary = summarize(profile);
   g_assert_true(isnan(item(summary, "Wait Time")->values[0]));
-  g_assert_nonnull(strstr(summary->warnings->pdata[0], "not traced"));
+  g_assert_nonnull(strstr(summary->warnings->pdata[0], "not be traced"));
 }
 
 /* However logged segments and sums share a thread's time, the rest of it is serial. */
@@ -280,6 +280,7 @@ static void test_comparing_waits(void)
       calor_row_change(made_row(objects, "Mutex hot"), CALOR_METRIC_WAIT_TIME, CALOR_SCOPE_SELF);
   g_assert_true(isnan(change.second));
   g_assert_null(change.confidence);
+  g_assert_nonnull(strstr(calor_profile_warnings(mixed)[0], "Wait Time, Wait Count, Blame Time."));
   g_autoptr(CalorSummary) summary = summarize(mixed);
   g_assert_false(item(summary, "Wait Time")->has_change);
 }
