@@ -43,6 +43,7 @@ gui_sources = files(
   'grid/table-view-columns.c',
   'grid/table-view-input.c',
   'grid/table-view.c',
+  'project/config-check.c',
   'project/configure-page.c',
   'project/host-list.c',
   'project/navigator-row.c',

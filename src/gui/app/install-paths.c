@@ -5,6 +5,7 @@ static const struct {
 } paths[] = {
   [CALOR_PATH_COLLECTOR] = { "calor", "../cli/calor" },
   [CALOR_PATH_DEMO] = { "../libexec/calor/calor-demo", "../demo/calor-demo" },
+  [CALOR_PATH_SPARSE_DEMO] = { "../libexec/calor/calor-demo-sparse", "../demo/calor-demo-sparse" },
   [CALOR_PATH_DEMO_SOURCES] = { "../share/calor/demo", "../demo" },
   [CALOR_PATH_LOCALES] = { "../share/locale", "../../po" },
   [CALOR_PATH_SCHEMAS] = { "../share/calor/schemas", "../../data" },

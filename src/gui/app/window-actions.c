@@ -124,6 +124,7 @@ static const struct {
   { "win.run-again", .with_text = calor_window_run_again },
   { "win.shortcuts", show_shortcuts },
   { "win.show-folder", .with_text = show_folder },
+  { "win.sparse-demo", calor_window_profile_sparse_demo },
   { "win.start-paused", start_paused },
   { "win.toast", .with_text = show_toast },
   { "win.toggle-navigator", toggle_navigator },

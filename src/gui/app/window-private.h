@@ -53,6 +53,7 @@ void calor_window_on_start(CalorWindow *self, gboolean paused, CalorConfigurePag
 void calor_window_run_again(CalorWindow *self, const char *result_dir);
 void calor_window_run_current(CalorWindow *self);
 void calor_window_profile_demo(CalorWindow *self);
+void calor_window_profile_sparse_demo(CalorWindow *self);
 /* Asks, stops the run, and then closes its tab or the whole window. */
 void calor_window_close_running(CalorWindow *self, CalorResultTab *tab, gboolean whole_window);
 

@@ -54,7 +54,7 @@ static void start_run(CalorWindow *self, CalorProject *project, const CalorRunCo
   if (refuse_second_run(self))
     return;
 
-  g_autofree char *refusal = calor_project_check_writable(project);
+  g_autofree char *refusal = calor_project_check_writable(calor_project_get_dir(project));
   g_autoptr(CalorRunCommand) command =
       calor_run_command_new(config, calor_project_get_dir(project), paused);
   if (refusal || g_hash_table_size(command->problems) > 0) {
@@ -160,9 +160,9 @@ void calor_window_run_current(CalorWindow *self)
   }
 }
 
-void calor_window_profile_demo(CalorWindow *self)
+static void profile_demo(CalorWindow *self, CalorInstallPath which, const char *analysis)
 {
-  g_autofree char *demo = calor_install_path(CALOR_PATH_DEMO);
+  g_autofree char *demo = calor_install_path(which);
   g_autofree char *sources = calor_install_path(CALOR_PATH_DEMO_SOURCES);
   g_autofree char *quoted_sources = calor_word_quote(sources);
   g_autoptr(CalorRunConfig) config = calor_run_config_new();
@@ -170,12 +170,23 @@ void calor_window_profile_demo(CalorWindow *self)
 
   if (!project)
     return;
+  calor_run_config_set(config, "analysis", analysis);
   calor_run_config_set(config, "application", demo);
   calor_run_config_set(config, "source-search-dir", quoted_sources);
 
   CalorConfigurePage *page = calor_window_configure(self, project);
   calor_configure_page_propose(page, config, NULL);
   calor_configure_page_start(page, FALSE);
+}
+
+void calor_window_profile_demo(CalorWindow *self)
+{
+  profile_demo(self, CALOR_PATH_DEMO, "hotspots");
+}
+
+void calor_window_profile_sparse_demo(CalorWindow *self)
+{
+  profile_demo(self, CALOR_PATH_SPARSE_DEMO, "hpc-performance");
 }
 
 /* `target` is the window or the run's tab. */

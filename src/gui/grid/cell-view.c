@@ -111,9 +111,17 @@ static void draw_bar(CalorCellView *self, GtkSnapshot *snapshot)
   float end = CALOR_CELL_PADDING_PX + round(room * CLAMP(content->bar_end, 0, 1));
   end = MAX(end, start + 1);
 
-  float split = MAX(start, end - round(room * content->bar_wasted));
-  draw_span(snapshot, calor_palette_color(content->color), start, split, top);
-  draw_span(snapshot, calor_palette_color(CALOR_COLOR_WASTED), split, end, top);
+  draw_span(snapshot, calor_palette_color(content->color), start, end, top);
+
+  double filled = content->bar_start;
+  for (const CalorBarPart *part = content->bar_parts;
+       part < content->bar_parts + CALOR_MAX_BAR_PARTS; part++) {
+    filled += part->size;
+
+    float part_end = MIN(CALOR_CELL_PADDING_PX + round(room * filled), end);
+    draw_span(snapshot, calor_palette_color(part->color), start, part_end, top);
+    start = MAX(start, part_end);
+  }
 }
 
 static void calor_cell_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)

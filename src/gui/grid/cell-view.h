@@ -14,7 +14,13 @@ typedef enum {
 enum {
   CALOR_CELL_PADDING_PX = 8,
   CALOR_EXPANDER_WIDTH_PX = 18,
+  CALOR_MAX_BAR_PARTS = 5,
 };
+
+typedef struct {
+  double size; /* a fraction of the bar's room */
+  CalorColor color;
+} CalorBarPart;
 
 /* All zeros is an empty cell. Every text is plain. */
 typedef struct {
@@ -23,9 +29,11 @@ typedef struct {
   char *note;       /* faint, after the text; or NULL */
   gboolean is_figure, is_faint, is_strong;
   gboolean has_text_color;
-  /* The bar's ends are fractions of its room. The last `bar_wasted` of it is spin and overhead. */
+  /* The bar's ends are fractions of its room. Its parts lie over it, side by side from its start.
+   */
   gboolean has_bar;
-  double bar_start, bar_end, bar_wasted;
+  double bar_start, bar_end;
+  CalorBarPart bar_parts[CALOR_MAX_BAR_PARTS];
   CalorColor color;
   int indent_px;
   CalorExpander expander;

@@ -51,10 +51,13 @@ static void add_value_bar(const CalorRow *row, const CalorColumn *column, double
   content->has_bar = TRUE;
   content->color = CALOR_COLOR_RUNNING;
   content->bar_end = value / scale;
-  if (column->metric == CALOR_METRIC_CPU_TIME)
-    content->bar_wasted =
-        (value - calor_row_value(row, column->result, CALOR_METRIC_EFFECTIVE_TIME, column->scope))
-        / scale;
+  if (column->metric == CALOR_METRIC_CPU_TIME) {
+    content->color = CALOR_COLOR_WASTED;
+    content->bar_parts[0] = (CalorBarPart){
+      calor_row_value(row, column->result, CALOR_METRIC_EFFECTIVE_TIME, column->scope) / scale,
+      CALOR_COLOR_RUNNING
+    };
+  }
 }
 
 /* From the middle: to the left for less time, and to the right for more. */

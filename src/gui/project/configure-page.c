@@ -1,13 +1,12 @@
 #include "configure-page.h"
 
 #include "banner.h"
+#include "config-check.h"
 #include "dialogs.h"
 #include "host-list.h"
 #include "job.h"
 #include "option-row.h"
-#include "program-check.h"
 #include "project-file.h"
-#include "run-command.h"
 #include "shell-words.h"
 
 #include <glib/gi18n.h>
@@ -29,7 +28,7 @@ struct _CalorConfigurePage {
   CalorRunConfig *config;
   GPtrArray *analyses; /* those in the chooser */
   GPtrArray *rows;     /* the application's is the first */
-  CalorJob *program_job;
+  CalorJob *check_job;
   guint save_source;
   gboolean is_filling;
 };
@@ -52,7 +51,7 @@ static void show_file_problem(CalorConfigurePage *self, const GError *error)
 static void save(gpointer data)
 {
   CalorConfigurePage *self = data;
-  g_autofree char *refusal = calor_project_check_writable(self->project);
+  g_autofree char *refusal = calor_project_check_writable(calor_project_get_dir(self->project));
   g_autoptr(GError) error = NULL;
 
   g_clear_handle_id(&self->save_source, g_source_remove);
@@ -77,39 +76,6 @@ static void on_replace_clicked(CalorConfigurePage *self)
   calor_show_toast(GTK_WIDGET(self), _("The damaged file is now %s"), name);
 }
 
-/* The input is the program's path, followed by the folders to search for its debug file. */
-static gpointer check_program(gpointer input, GCancellable *cancellable, GError **error)
-{
-  const char *const *paths = input;
-  CalorProgramNote note = calor_program_check(paths[0], paths + 1);
-
-  return g_memdup2(&note, sizeof note);
-}
-
-static void on_program_checked(gpointer owner, gpointer output, const GError *error)
-{
-  CalorConfigurePage *self = owner;
-  g_autofree CalorProgramNote *note = output;
-
-  calor_option_row_set_note(self->rows->pdata[0],
-                            note->is_caution ? CALOR_NOTE_CAUTION : CALOR_NOTE_PLAIN, note->text);
-}
-
-static const CalorJobClass program_job = { check_program, on_program_checked,
-                                           (GDestroyNotify)g_strfreev, g_free };
-
-static void start_program_check(CalorConfigurePage *self, const CalorRunCommand *command)
-{
-  g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
-
-  g_strv_builder_add(paths, command->program);
-  for (char **word = command->arguments; !g_str_equal(*word, "--"); word++) {
-    if (g_str_equal(*word, "-search-dir"))
-      g_strv_builder_add(paths, word[1]);
-  }
-  calor_job_start(self->program_job, g_strv_builder_end(paths));
-}
-
 static void show_notes(CalorOptionRow *row, const CalorRunCommand *command)
 {
   const char *key = calor_option_row_get_key(row);
@@ -127,30 +93,48 @@ static void show_notes(CalorOptionRow *row, const CalorRunCommand *command)
     calor_option_row_set_note(row, CALOR_NOTE_CAUTION, g_hash_table_lookup(command->cautions, key));
 }
 
-/* Files may have changed since the last time, so this runs whenever the user may be looking. */
-static CalorRunCommand *check(CalorConfigurePage *self)
+static void show_check(CalorConfigurePage *self, const CalorConfigCheck *check)
 {
-  CalorRunCommand *command =
-      calor_run_command_new(self->config, calor_project_get_dir(self->project), FALSE);
-  g_autofree char *line = calor_run_command_format(command);
-  g_autofree char *refusal = calor_project_check_writable(self->project);
-
-  calor_banner_show(self->folder_banner, CALOR_BANNER_WARNING, refusal);
-  gtk_label_set_text(self->command_line, line);
-  gtk_widget_set_tooltip_text(GTK_WIDGET(self->command_line), line);
+  calor_banner_show(self->folder_banner, CALOR_BANNER_WARNING, check->refusal);
+  gtk_label_set_text(self->command_line, check->command_line);
+  gtk_widget_set_tooltip_text(GTK_WIDGET(self->command_line), check->command_line);
   for (guint i = 0; i < self->rows->len; i++)
-    show_notes(self->rows->pdata[i], command);
-  if (command->program)
-    start_program_check(self, command);
-  else
-    calor_job_cancel(self->program_job);
-  gtk_widget_action_set_enabled(GTK_WIDGET(self), "configure.start", !refusal);
-  return command;
+    show_notes(self->rows->pdata[i], check->command);
+  if (check->program.text)
+    calor_option_row_set_note(self->rows->pdata[0],
+                              check->program.is_caution ? CALOR_NOTE_CAUTION : CALOR_NOTE_PLAIN,
+                              check->program.text);
+  gtk_widget_action_set_enabled(GTK_WIDGET(self), "configure.start", !check->refusal);
 }
 
+static void on_checked(gpointer owner, gpointer output, const GError *error)
+{
+  g_autoptr(CalorConfigCheck) check = output;
+
+  show_check(owner, check);
+}
+
+static const CalorJobClass check_job = { calor_config_check_work, on_checked,
+                                         calor_config_check_free, calor_config_check_free };
+
+/* Files may have changed since the last time, so this runs whenever the user may be looking. */
 static void refresh(CalorConfigurePage *self)
 {
-  calor_run_command_free(check(self));
+  calor_job_start(self->check_job,
+                  calor_config_check_new(self->config, calor_project_get_dir(self->project)));
+}
+
+/* For what acts on the very text that was typed last. */
+static CalorConfigCheck *check_now(CalorConfigurePage *self)
+{
+  CalorConfigCheck *check =
+      calor_config_check_new(self->config, calor_project_get_dir(self->project));
+
+  calor_config_check_run(check);
+  show_check(self, check);
+  if (!check->command->program)
+    calor_job_cancel(self->check_job);
+  return check;
 }
 
 static void edit(CalorConfigurePage *self, const char *key, const char *text)
@@ -275,11 +259,12 @@ gboolean calor_configure_page_is_under_review(CalorConfigurePage *self)
 
 void calor_configure_page_start(CalorConfigurePage *self, gboolean paused)
 {
-  g_autoptr(CalorRunCommand) command = check(self);
+  g_autoptr(CalorConfigCheck) check = check_now(self);
 
   for (guint i = 0; i < self->rows->len; i++) {
     CalorOptionRow *row = self->rows->pdata[i];
-    const char *problem = g_hash_table_lookup(command->problems, calor_option_row_get_key(row));
+    const char *problem =
+        g_hash_table_lookup(check->command->problems, calor_option_row_get_key(row));
 
     if (!problem)
       continue;
@@ -290,7 +275,7 @@ void calor_configure_page_start(CalorConfigurePage *self, gboolean paused)
     gtk_widget_error_bell(GTK_WIDGET(row));
     return;
   }
-  if (gtk_widget_get_visible(GTK_WIDGET(self->folder_banner)))
+  if (check->refusal)
     return;
   save(self);
   gtk_widget_hide(GTK_WIDGET(self->review_banner));
@@ -304,10 +289,9 @@ static void start_action(GtkWidget *widget, const char *name, GVariant *paused)
 
 static void copy_action(GtkWidget *widget, const char *name, GVariant *unused)
 {
-  CalorConfigurePage *self = CALOR_CONFIGURE_PAGE(widget);
+  g_autoptr(CalorConfigCheck) check = check_now(CALOR_CONFIGURE_PAGE(widget));
 
-  refresh(self);
-  gdk_clipboard_set_text(gtk_widget_get_clipboard(widget), gtk_label_get_text(self->command_line));
+  gdk_clipboard_set_text(gtk_widget_get_clipboard(widget), check->command_line);
   calor_show_toast(widget, _("Command line copied"));
 }
 
@@ -339,7 +323,7 @@ static void calor_configure_page_dispose(GObject *object)
   CalorConfigurePage *self = CALOR_CONFIGURE_PAGE(object);
 
   g_clear_handle_id(&self->save_source, g_source_remove);
-  g_clear_pointer(&self->program_job, calor_job_free);
+  g_clear_pointer(&self->check_job, calor_job_free);
   g_clear_pointer(&self->config, calor_run_config_free);
   g_clear_pointer(&self->rows, g_ptr_array_unref);
   g_clear_pointer(&self->analyses, g_ptr_array_unref);
@@ -402,7 +386,7 @@ static void calor_configure_page_init(CalorConfigurePage *self)
 
   self->rows = g_ptr_array_new();
   self->analyses = g_ptr_array_new();
-  self->program_job = calor_job_new(&program_job, self);
+  self->check_job = calor_job_new(&check_job, self);
   gtk_widget_init_template(GTK_WIDGET(self));
   gtk_label_set_text(self->host_name, host);
   calor_banner_set_button(self->folder_banner, _("New Project…"), "win.new-project", NULL);

@@ -103,15 +103,15 @@ GPtrArray *calor_project_get_results(CalorProject *self)
   return self->results;
 }
 
-char *calor_project_check_writable(CalorProject *self)
+char *calor_project_check_writable(const char *dir)
 {
-  if (access(self->dir, W_OK | X_OK) == 0)
+  if (access(dir, W_OK | X_OK) == 0)
     return NULL;
-  if (!g_file_test(self->dir, G_FILE_TEST_IS_DIR))
-    return g_strdup_printf(_("The project folder %s is gone. Make a new project."), self->dir);
+  if (!g_file_test(dir, G_FILE_TEST_IS_DIR))
+    return g_strdup_printf(_("The project folder %s is gone. Make a new project."), dir);
   return g_strdup_printf(_("The project folder %s is read-only. Its results open, but a new one "
                            "cannot be stored: make the folder writable, or make a new project."),
-                         self->dir);
+                         dir);
 }
 
 char *calor_projects_default_dir(void)

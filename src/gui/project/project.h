@@ -18,8 +18,8 @@ GPtrArray *calor_project_get_results(CalorProject *self);
 /* Lists the results again, in a worker. */
 void calor_project_refresh(CalorProject *self);
 
-/* A sentence on why no result can be stored in it, or NULL. */
-char *calor_project_check_writable(CalorProject *self);
+/* A sentence on why no result can be stored in a project's folder, or NULL. */
+char *calor_project_check_writable(const char *dir);
 
 /* Where projects are made unless the user chooses another place. */
 char *calor_projects_default_dir(void);
