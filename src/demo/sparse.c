@@ -11,7 +11,7 @@
 #define NOINLINE __attribute__((noinline))
 
 enum {
-  SIDE = 600,
+  SIDE = 420,
   N_ROWS = SIDE * SIDE,
   N_SIDES = 4,
   N_GRAINS = 401,
@@ -66,7 +66,7 @@ NOINLINE static void assemble_matrix(void)
         continue;
       for (int i = 0; i < N_GRAINS; i++) {
         double dx = grains[i].x - edge_x, dy = grains[i].y - edge_y;
-        conductance += 3000 / (50 + dx * dx + dy * dy);
+        conductance += 2000 / (50 + dx * dx + dy * dy);
       }
       matrix.column[++entry] = y * SIDE + x;
       matrix.value[entry] = -conductance;

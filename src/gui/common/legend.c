@@ -10,6 +10,15 @@ static void draw_swatch(GtkDrawingArea *area, cairo_t *cr, int width, int height
 
   gdk_cairo_set_source_rgba(cr, &fill);
   cairo_paint(cr);
+  if (GPOINTER_TO_INT(color) != CALOR_COLOR_WASTED)
+    return;
+  fill = calor_palette_stripe(CALOR_COLOR_WASTED);
+  gdk_cairo_set_source_rgba(cr, &fill);
+  for (int y = 0; y < height; y++) {
+    for (int x = 0; x < width; x++)
+      cairo_rectangle(cr, x, height - 1 - y, calor_is_stripe(x, y), 1);
+  }
+  cairo_fill(cr);
 }
 
 GtkWidget *calor_legend_add(GtkBox *legend, CalorColor color, const char *label)

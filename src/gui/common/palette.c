@@ -7,7 +7,9 @@ static const struct {
 } colors[CALOR_N_COLORS] = {
   [CALOR_COLOR_RUNNING] = { 0x2ea86f, 0x3dbd80 },
   [CALOR_COLOR_WASTED] = { 0xff8a1f, 0xffa348 },
-  [CALOR_COLOR_WAITING] = { 0xdcefe4, 0x2a3d33 },
+  [CALOR_COLOR_WAITING] = { 0xcfe9da, 0x2c4538 },
+  [CALOR_COLOR_OFF_CPU] = { 0xf3f3f2, 0x29292b },
+  [CALOR_COLOR_REGION] = { 0x5aa9b8, 0x4f9fb0 },
   [CALOR_COLOR_HIGHLIGHT] = { 0x813d9c, 0xd59be6 },
   [CALOR_COLOR_HEAT] = { 0xed4a1f, 0xf4623a },
   [CALOR_COLOR_FASTER] = { 0x1c71d8, 0x62a0ea },
@@ -17,6 +19,7 @@ static const struct {
   [CALOR_COLOR_POOR] = { 0xe01b24, 0xf66151 },
   [CALOR_COLOR_OK] = { 0xe5a50a, 0xf5c211 },
   [CALOR_COLOR_IDEAL] = { 0x2ea86f, 0x3dbd80 },
+  [CALOR_COLOR_OVER] = { 0x3584e4, 0x78aeed },
   [CALOR_COLOR_USER_CODE] = { 0xf9cf6e, 0x8f6a1e },
   [CALOR_COLOR_USER_SELF_TIME] = { 0xf79a5b, 0xad4c1f },
   [CALOR_COLOR_SYSTEM_CODE] = { 0xb5d3d6, 0x3c5e64 },
@@ -47,6 +50,11 @@ GdkRGBA calor_palette_mix(CalorColor from, CalorColor to, double amount)
 
   return (GdkRGBA){ adw_lerp(a.red, b.red, amount), adw_lerp(a.green, b.green, amount),
                     adw_lerp(a.blue, b.blue, amount), 1 };
+}
+
+GdkRGBA calor_palette_stripe(CalorColor color)
+{
+  return calor_palette_mix(color, CALOR_COLOR_BACKGROUND, 0.55);
 }
 
 void calor_palette_watch(GtkWidget *widget)

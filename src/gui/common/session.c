@@ -11,6 +11,7 @@ G_DEFINE_FINAL_TYPE(CalorSession, calor_session, G_TYPE_OBJECT)
 
 enum {
   FILTER_CHANGED,
+  METRIC_CHANGED,
   SELECTION_CHANGED,
   OPEN_SOURCE,
   N_SIGNALS
@@ -18,11 +19,25 @@ enum {
 
 static guint signals[N_SIGNALS];
 
+/* Then waits are what the user came for. */
+static gboolean all_trace_waits(const CalorProfile *profile)
+{
+  for (guint i = 0; i < calor_profile_n_results(profile); i++) {
+    const CalorResult *result = calor_profile_result(profile, i);
+
+    if (!(result->features & CALOR_TRACES_WAITS) || !(result->families & CALOR_METRICS_WAITS))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 CalorSession *calor_session_new(CalorProfile *profile)
 {
   CalorSession *self = g_object_new(CALOR_TYPE_SESSION, NULL);
 
   self->profile = calor_profile_ref(profile);
+  if (all_trace_waits(profile))
+    self->filter->metric = CALOR_METRIC_WAIT_TIME;
   return self;
 }
 
@@ -38,6 +53,7 @@ const CalorFilter *calor_session_get_filter(CalorSession *self)
 
 void calor_session_set_filter(CalorSession *self, CalorFilter *filter)
 {
+  filter->metric = self->filter->metric;
   calor_filter_free(self->filter);
   self->filter = filter;
   g_signal_emit(self, signals[FILTER_CHANGED], 0);
@@ -84,6 +100,19 @@ void calor_session_charge_to_callers(CalorSession *self, CalorGroup group)
   calor_session_set_filter(self, filter);
 }
 
+CalorMetric calor_session_get_metric(CalorSession *self)
+{
+  return self->filter->metric;
+}
+
+void calor_session_set_metric(CalorSession *self, CalorMetric metric)
+{
+  if (metric == self->filter->metric || !calor_metric_info(metric)->can_lead)
+    return;
+  self->filter->metric = metric;
+  g_signal_emit(self, signals[METRIC_CHANGED], 0);
+}
+
 CalorCondition calor_session_get_selection(CalorSession *self)
 {
   return self->selection;
@@ -118,6 +147,8 @@ static void calor_session_class_init(CalorSessionClass *class)
   G_OBJECT_CLASS(class)->finalize = calor_session_finalize;
 
   signals[FILTER_CHANGED] = g_signal_new("filter-changed", CALOR_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0,
+                                         NULL, NULL, NULL, G_TYPE_NONE, 0);
+  signals[METRIC_CHANGED] = g_signal_new("metric-changed", CALOR_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0,
                                          NULL, NULL, NULL, G_TYPE_NONE, 0);
   signals[SELECTION_CHANGED] = g_signal_new("selection-changed", CALOR_TYPE_SESSION,
                                             G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);

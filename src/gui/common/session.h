@@ -1,7 +1,9 @@
-/* What the views of one open profile share: one filter, one selection, and the way to the source.
+/* What the views of one open profile share: one filter, one metric, one selection, and the way to
+ * the source.
  *
  * Signals:
  *   filter-changed ()
+ *   metric-changed ()  the filter has another metric, and lets the same events pass
  *   selection-changed ()
  *   open-source (guint function, guint file, guint line)  the result page answers it
  */
@@ -17,13 +19,17 @@ CalorProfile *calor_session_get_profile(CalorSession *self);
 
 /* Valid until the next change; a worker needs a copy. */
 const CalorFilter *calor_session_get_filter(CalorSession *self);
-/* Takes the filter. */
+/* Takes the filter, but for its metric. */
 void calor_session_set_filter(CalorSession *self, CalorFilter *filter);
 /* An inclusion replaces earlier inclusions of its grouping. */
 void calor_session_add_condition(CalorSession *self, CalorCondition condition);
 /* An inclusion replaces earlier inclusions. */
 void calor_session_add_time(CalorSession *self, CalorTimeCondition time);
 void calor_session_charge_to_callers(CalorSession *self, CalorGroup group);
+
+CalorMetric calor_session_get_metric(CalorSession *self);
+/* Does nothing for one that cannot lead. */
+void calor_session_set_metric(CalorSession *self, CalorMetric metric);
 
 /* The selection is a condition, so that it can be highlighted; its id is 0 when there is none. */
 CalorCondition calor_session_get_selection(CalorSession *self);

@@ -1,11 +1,12 @@
 #include "flame-data.h"
 
-#include <glib/gi18n.h>
-#include <math.h>
+#include "row-amount.h"
 
-static double total_s(const CalorRow *row, guint result)
+#include <glib/gi18n.h>
+
+static double total_of(const CalorRow *row, guint result)
 {
-  return calor_row_value(row, result, CALOR_METRIC_CPU_TIME, CALOR_SCOPE_TOTAL);
+  return calor_row_weight(row, result, CALOR_SCOPE_TOTAL);
 }
 
 static double weight_of(gpointer row, gconstpointer pointer)
@@ -14,9 +15,9 @@ static double weight_of(gpointer row, gconstpointer pointer)
   double sum = 0;
 
   if (data->result != CALOR_FLAME_ALL_RESULTS)
-    return total_s(row, data->result);
+    return total_of(row, data->result);
   for (guint result = 0; result < calor_profile_n_results(calor_tree_profile(data->tree)); result++)
-    sum += total_s(row, result);
+    sum += total_of(row, result);
   return sum;
 }
 
@@ -76,7 +77,7 @@ static void query(CalorFlameData *data, const CalorFlameRequest *request)
 
 static CalorChange change_of(const CalorRow *row)
 {
-  return calor_row_change(row, CALOR_METRIC_CPU_TIME, CALOR_SCOPE_TOTAL);
+  return calor_row_change(row, calor_tree_metric(calor_row_tree(row)), CALOR_SCOPE_TOTAL);
 }
 
 static GArray *judge(const CalorFlameGraph *graph)
@@ -161,20 +162,21 @@ double calor_flame_self_share(const CalorFlameData *data, const CalorRow *row)
 {
   if (data->is_inverted)
     return calor_row_depth(row) == 1;
-  return calor_row_value(row, data->result, CALOR_METRIC_CPU_TIME, CALOR_SCOPE_SELF)
-         / total_s(row, data->result);
+  return calor_row_weight(row, data->result, CALOR_SCOPE_SELF) / total_of(row, data->result);
 }
 
 static char *format_share(const CalorRow *row, guint result)
 {
-  double all_s = total_s(calor_tree_root(calor_row_tree(row)), result);
+  double all = total_of(calor_tree_root(calor_row_tree(row)), result);
 
-  return calor_value_format(100 * total_s(row, result) / all_s, CALOR_UNIT_PERCENT);
+  return calor_value_format(100 * total_of(row, result) / all, CALOR_UNIT_PERCENT);
 }
 
-static char *format_change(CalorChange change)
+static char *format_change(const CalorRow *row)
 {
-  g_autofree char *amount = calor_value_format(fabs(change.difference), CALOR_UNIT_SECONDS);
+  CalorChange change = change_of(row);
+  g_autofree char *amount =
+      calor_value_format(fabs(change.difference), calor_row_metric(row)->unit);
 
   if (change.verdict == CALOR_VERDICT_SAME)
     return NULL;
@@ -185,23 +187,17 @@ char *calor_flame_figure(const CalorFlameData *data, guint frame)
 {
   const CalorRow *row = calor_flame_graph_frame(data->graph, frame)->node;
 
-  return data->changes ? format_change(change_of(row)) : format_share(row, data->result);
-}
-
-static char *format_time(const CalorRow *row, guint result, CalorScope scope)
-{
-  return calor_value_format(calor_row_value(row, result, CALOR_METRIC_CPU_TIME, scope),
-                            CALOR_UNIT_SECONDS);
+  return data->changes ? format_change(row) : format_share(row, data->result);
 }
 
 static char *describe_time(const CalorFlameData *data, const CalorRow *row, const char *title,
                            CalorScope scope)
 {
-  g_autofree char *first = format_time(row, data->changes ? 0 : data->result, scope);
+  g_autofree char *first = calor_row_format_amount(row, data->changes ? 0 : data->result, scope);
   g_autofree char *second = NULL;
 
   if (data->changes) {
-    second = format_time(row, 1, scope);
+    second = calor_row_format_amount(row, 1, scope);
     return g_strdup_printf("%s %s → %s", title, first, second);
   }
   if (scope == CALOR_SCOPE_SELF)
@@ -213,7 +209,10 @@ static char *describe_time(const CalorFlameData *data, const CalorRow *row, cons
 static char *describe_change(const CalorRow *row)
 {
   CalorChange change = change_of(row);
-  g_autofree char *text = format_change(change);
+  g_autofree char *text = format_change(row);
+
+  if (!change.confidence)
+    return g_strdup(_("measured in one result only"));
 
   /* Translators: "1.200s faster (high confidence)". */
   return g_strdup_printf(_("%s (%s confidence)"), text ? text : _("same within noise"),
@@ -226,8 +225,10 @@ char *calor_flame_describe(const CalorFlameData *data, const CalorRow *row, cons
   const CalorFunction *function = calor_flame_function(row);
 
   g_ptr_array_add(facts, function ? calor_flame_name(row) : g_strdup(_("All functions")));
-  g_ptr_array_add(facts, describe_time(data, row, data->is_inverted ? _("CPU Time") : _("Total"),
-                                       CALOR_SCOPE_TOTAL));
+  g_ptr_array_add(facts,
+                  describe_time(data, row,
+                                data->is_inverted ? _(calor_row_metric(row)->title) : _("Total"),
+                                CALOR_SCOPE_TOTAL));
   if (function && !data->is_inverted)
     g_ptr_array_add(facts, describe_time(data, row, _("Self"), CALOR_SCOPE_SELF));
   if (data->changes)

@@ -1,5 +1,7 @@
 #include "flame-search.h"
 
+#include "row-amount.h"
+
 #include <glib/gi18n.h>
 
 CalorFlameSearch *calor_flame_search_new(CalorProfile *profile, const CalorFilter *filter,
@@ -25,9 +27,9 @@ void calor_flame_search_free(gpointer pointer)
   g_free(search);
 }
 
-static double total_s(CalorTree *tree, guint result)
+static double total_of(CalorTree *tree, guint result)
 {
-  return calor_row_value(calor_tree_root(tree), result, CALOR_METRIC_CPU_TIME, CALOR_SCOPE_TOTAL);
+  return calor_row_amount(calor_tree_root(tree), result, CALOR_SCOPE_TOTAL);
 }
 
 gpointer calor_flame_search_run(gpointer input, GCancellable *cancellable, GError **error)
@@ -53,7 +55,7 @@ gpointer calor_flame_search_run(gpointer input, GCancellable *cancellable, GErro
   }
   rest = calor_query_top_down(profile, without);
   for (guint result = 0; result < calor_profile_n_results(profile); result++)
-    search->percents[result] = 100 * (1 - total_s(rest, result) / total_s(all, result));
+    search->percents[result] = 100 * (1 - total_of(rest, result) / total_of(all, result));
   return search;
 }
 
@@ -80,7 +82,6 @@ char *calor_flame_search_describe(const CalorFlameSearch *search, guint result)
 
   if (n_functions == 0)
     return g_strdup(_("No function matches"));
-  return g_strdup_printf(
-      ngettext("%u function, %s of CPU Time", "%u functions, %s of CPU Time", n_functions),
-      n_functions, share);
+  return g_strdup_printf(ngettext("%u function, %s of %s", "%u functions, %s of %s", n_functions),
+                         n_functions, share, _(calor_metric_info(search->filter->metric)->title));
 }

@@ -94,11 +94,17 @@ static void refine(CalorFlameView *self)
     load(self);
 }
 
-static const char *empty_message(CalorFlameView *self)
+static char *empty_message(CalorFlameView *self)
 {
-  if (calor_filter_is_narrowing(calor_session_get_filter(self->session)))
-    return _("No CPU time passes the filter. Clear the filter to see the flame graph.");
-  return _("The result has no samples. Profile a run that uses more CPU time.");
+  const CalorFilter *filter = calor_session_get_filter(self->session);
+  const char *metric = _(calor_metric_info(filter->metric)->title);
+
+  if (calor_filter_is_narrowing(filter))
+    return g_strdup_printf(_("No %s passes the filter. Clear the filter to see the flame graph."),
+                           metric);
+  if (filter->metric != CALOR_METRIC_CPU_TIME)
+    return g_strdup_printf(_("There is no %s. Choose another metric in the bar below."), metric);
+  return g_strdup(_("The result has no samples. Profile a run that uses more CPU time."));
 }
 
 static void on_loaded(gpointer owner, gpointer output, const GError *error)
@@ -112,8 +118,8 @@ static void on_loaded(gpointer owner, gpointer output, const GError *error)
     return;
   }
   self->needs_query = FALSE;
-  calor_canvas_set_message(self->scene->canvas,
-                           data->graph->frames->len == 0 ? empty_message(self) : NULL);
+  g_autofree char *message = data->graph->frames->len == 0 ? empty_message(self) : NULL;
+  calor_canvas_set_message(self->scene->canvas, message);
   calor_flame_canvas_set_data(self->canvas, data);
   calor_trace_painted(GTK_WIDGET(self), "flame-shown %u", data->graph->frames->len);
 }
@@ -384,7 +390,7 @@ static void fill_legend(CalorFlameView *self)
     calor_legend_add(self->legend, CALOR_COLOR_STAND_IN, _("Within noise"));
   } else {
     calor_legend_add(self->legend, CALOR_COLOR_USER_CODE, _("User code that calls"));
-    calor_legend_add(self->legend, CALOR_COLOR_USER_SELF_TIME, _("User code that runs"));
+    calor_legend_add(self->legend, CALOR_COLOR_USER_SELF_TIME, _("User code with its own time"));
     calor_legend_add(self->legend, CALOR_COLOR_SYSTEM_CODE, _("System code"));
     calor_legend_add(self->legend, CALOR_COLOR_STAND_IN, _("Unattributed"));
   }
@@ -402,6 +408,7 @@ GtkWidget *calor_flame_view_new(CalorSession *session)
   g_signal_connect_object(self->width_chooser, "notify::selected", G_CALLBACK(requery), self,
                           G_CONNECT_SWAPPED);
   g_signal_connect_object(session, "filter-changed", G_CALLBACK(requery), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(session, "metric-changed", G_CALLBACK(requery), self, G_CONNECT_SWAPPED);
   g_signal_connect_object(session, "selection-changed", G_CALLBACK(on_selection_changed), self,
                           G_CONNECT_SWAPPED);
   return GTK_WIDGET(self);

@@ -33,10 +33,9 @@ static void set_listed(const char *key, const char *name, gboolean listed)
 /* Three grids share the Caller/Callee view, so they start with the main figures alone. */
 static gboolean is_shown_at_first(CalorGrid *self, const CalorColumn *column)
 {
-  if (!column->is_primary || self->kind < CALOR_GRID_TOTALS)
-    return column->is_primary;
-  return column->kind != CALOR_COLUMN_ATTRIBUTE
-         && column->metric == calor_tree_sort_column(self->list->tree)->metric;
+  if (column->kind == CALOR_COLUMN_ATTRIBUTE)
+    return column->is_primary && self->kind < CALOR_GRID_TOTALS;
+  return column->is_primary || column == self->list->sort_column;
 }
 
 static gboolean is_shown(CalorGrid *self, const CalorColumn *column)
@@ -46,13 +45,13 @@ static gboolean is_shown(CalorGrid *self, const CalorColumn *column)
   return is_shown_at_first(self, column) || is_listed(SHOWN_KEY, column->name);
 }
 
-/* The main metric has bars, but one amount has no more than one. */
+/* One metric has bars, but one amount has no more than one. */
 static gboolean gets_bar(CalorGrid *self, const CalorColumn *column)
 {
   gboolean is_difference = column->kind == CALOR_COLUMN_DIFFERENCE;
 
   if ((!is_difference && column->kind != CALOR_COLUMN_VALUE && column->kind != CALOR_COLUMN_SHARE)
-      || column->metric != calor_tree_sort_column(self->list->tree)->metric)
+      || column->metric != self->list->bar_metric)
     return FALSE;
   for (guint i = 0; !is_difference && i < self->shown->len; i++) {
     CalorShownColumn other = g_array_index(self->shown, CalorShownColumn, i);
@@ -94,6 +93,21 @@ static CalorTableColumn lay_out(CalorGrid *self, CalorShownColumn shown)
   return layout;
 }
 
+/* A narrow window has to show what the grid is about, and can do without attributes. */
+typedef enum {
+  PLACE_FIRST_METRIC,
+  PLACE_FIGURES,
+  PLACE_ATTRIBUTES,
+  N_PLACES,
+} Place;
+
+static Place place_of(CalorGrid *self, const CalorColumn *column)
+{
+  if (column->kind == CALOR_COLUMN_ATTRIBUTE)
+    return PLACE_ATTRIBUTES;
+  return column->metric == self->first_metric ? PLACE_FIRST_METRIC : PLACE_FIGURES;
+}
+
 void calor_grid_update_columns(CalorGrid *self)
 {
   GPtrArray *columns = calor_tree_columns(self->list->tree);
@@ -105,11 +119,10 @@ void calor_grid_update_columns(CalorGrid *self)
   g_array_set_size(self->shown, 0);
   g_array_append_val(self->shown, shown);
   g_array_append_val(layouts, layout);
-  /* Figures come before attributes, which a narrow window can do without. */
-  for (guint i = 0; i < 2 * columns->len; i++) {
+  for (guint i = 0; i < N_PLACES * columns->len; i++) {
     const CalorColumn *column = columns->pdata[i % columns->len];
 
-    if ((column->kind == CALOR_COLUMN_ATTRIBUTE) != (i >= columns->len) || !is_shown(self, column))
+    if (place_of(self, column) != i / columns->len || !is_shown(self, column))
       continue;
     shown = (CalorShownColumn){ column, gets_bar(self, column) };
     layout = lay_out(self, shown);
@@ -134,6 +147,10 @@ void calor_grid_sort_by_column(gpointer grid, guint index)
                            column == self->list->sort_column ? !self->state->is_descending
                                                              : is_amount);
   self->needs_scroll = TRUE;
+  self->is_setting_metric = TRUE;
+  if (is_amount && column->metric != calor_tree_metric(self->list->tree))
+    calor_session_set_metric(self->session, column->metric);
+  self->is_setting_metric = FALSE;
   calor_grid_refresh(self, CALOR_MOVE_NONE);
 }
 

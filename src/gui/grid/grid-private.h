@@ -29,8 +29,10 @@ struct _CalorGrid {
   guint spinner_id;
 
   CalorRowState *state;
-  CalorRowList *list; /* NULL before the first answer */
-  GArray *shown;      /* CalorShownColumn */
+  CalorRowList *list;       /* NULL before the first answer */
+  GArray *shown;            /* CalorShownColumn */
+  CalorMetric first_metric; /* its columns come first; a click on a title leaves it as it is */
+  gboolean is_setting_metric;
   CalorGroup subject; /* the session's selection when it was last looked at */
 
   /* What the next answer has to do. */

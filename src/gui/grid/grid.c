@@ -32,17 +32,6 @@ static gboolean lacks_subject(CalorGrid *self)
          && (!self->subject.id || self->subject.grouping != CALOR_BY_FUNCTION);
 }
 
-char *calor_grid_levels_describe(const CalorGridLevels *levels)
-{
-  const char *titles[CALOR_MAX_GRID_LEVELS + 2] = { NULL };
-
-  for (guint i = 0; i < levels->n_groupings; i++)
-    titles[i] = _(calor_grouping_info(levels->groupings[i])->title);
-  if (levels->with_callers)
-    titles[levels->n_groupings] = _("Call Stack");
-  return g_strjoinv(" / ", (char **)titles);
-}
-
 CalorRow *calor_grid_get_row(CalorGrid *self)
 {
   guint index = calor_table_view_get_selected(self->table);
@@ -78,6 +67,13 @@ static void explain_emptiness(CalorGrid *self)
   } else if (is_filtered) {
     title = _("Nothing Passes the Filter");
     hint = _("Remove a condition from the bar below, or clear them all.");
+  } else if (self->kind == CALOR_GRID_BOTTOM_UP && !calor_grid_levels_families(&self->levels)) {
+    title = _("These Groupings Do Not Nest");
+    hint = _("No metric can be divided by all of them. Leave one out.");
+  } else if (self->kind == CALOR_GRID_BOTTOM_UP
+             && calor_grid_levels_families(&self->levels) == CALOR_METRICS_WAITS) {
+    title = _("No Waits");
+    hint = _("No thread had to wait. Group by function to see the CPU Time.");
   }
   gtk_label_set_text(self->empty_title, title);
   gtk_label_set_text(self->empty_hint, hint);
@@ -195,6 +191,35 @@ void calor_grid_refresh(CalorGrid *self, CalorGridMove move)
 static void requery(CalorGrid *self)
 {
   self->needs_query = TRUE;
+  calor_grid_refresh(self, CALOR_MOVE_KEEP);
+}
+
+void calor_grid_sort_by_metric(CalorGrid *self, CalorMetric metric)
+{
+  calor_row_state_set_sort(self->state, NULL, TRUE);
+  self->state->usual_metric = self->first_metric = metric;
+  self->needs_scroll = TRUE;
+  calor_grid_refresh(self, CALOR_MOVE_NONE);
+}
+
+static void on_metric_changed(CalorGrid *self)
+{
+  self->needs_query = TRUE;
+  if (self->is_setting_metric)
+    return;
+  /* The hot path is another now. */
+  if (self->kind == CALOR_GRID_TOP_DOWN) {
+    self->state->selected = 0;
+    self->move = CALOR_MOVE_HOT_PATH;
+  }
+  calor_grid_sort_by_metric(self, calor_session_get_metric(self->session));
+}
+
+void calor_grid_start_over(CalorGrid *self)
+{
+  gtk_editable_set_text(self->search_entry, "");
+  self->state->selected = 0;
+  self->move = CALOR_MOVE_NONE;
   calor_grid_refresh(self, CALOR_MOVE_KEEP);
 }
 
@@ -326,12 +351,15 @@ void calor_grid_setup(CalorGrid *self, CalorSession *session, CalorGridKind kind
 {
   self->session = g_object_ref(session);
   self->kind = kind;
+  self->first_metric = calor_session_get_metric(session);
   self->needs_query = self->needs_rows = TRUE;
   self->move = kind == CALOR_GRID_TOP_DOWN ? CALOR_MOVE_HOT_PATH : CALOR_MOVE_KEEP;
   gtk_widget_set_visible(GTK_WIDGET(self->toolbar), !is_about_selection(self));
   gtk_accessible_update_property(GTK_ACCESSIBLE(self->table), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                  _(kind_titles[kind]), -1);
   g_signal_connect_object(session, "filter-changed", G_CALLBACK(requery), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(session, "metric-changed", G_CALLBACK(on_metric_changed), self,
+                          G_CONNECT_SWAPPED);
   g_signal_connect_object(session, "selection-changed", G_CALLBACK(on_selection_changed), self,
                           G_CONNECT_SWAPPED);
   on_selection_changed(self);

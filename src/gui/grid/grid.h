@@ -1,11 +1,12 @@
-/* A query of a session as a sortable, searchable tree. It follows the session's filter and
- * selection while it is mapped.
+/* A query of a session as a sortable, searchable tree. It follows the session's filter, metric
+ * and selection while it is mapped.
  *
  * Signals:
  *   row-changed ()  calor_grid_get_row() has another answer
  */
 #pragma once
 
+#include "grid-levels.h"
 #include "session.h"
 #include "tree.h"
 
@@ -20,19 +21,6 @@ typedef enum {
   CALOR_GRID_CALLEES,
 } CalorGridKind;
 
-enum {
-  CALOR_MAX_GRID_LEVELS = 4
-};
-
-typedef struct {
-  CalorGrouping groupings[CALOR_MAX_GRID_LEVELS];
-  guint n_groupings;
-  gboolean with_callers;
-} CalorGridLevels;
-
-/* "Module / Function / Call Stack" */
-char *calor_grid_levels_describe(const CalorGridLevels *levels);
-
 #define CALOR_TYPE_GRID (calor_grid_get_type())
 G_DECLARE_FINAL_TYPE(CalorGrid, calor_grid, CALOR, GRID, AdwBin)
 
@@ -40,6 +28,10 @@ G_DECLARE_FINAL_TYPE(CalorGrid, calor_grid, CALOR, GRID, AdwBin)
 void calor_grid_setup(CalorGrid *self, CalorSession *session, CalorGridKind kind);
 /* For a bottom-up grid, which starts with functions and their callers. */
 void calor_grid_set_levels(CalorGrid *self, const CalorGridLevels *levels);
+/* Largest first, with the metric's columns before the others. */
+void calor_grid_sort_by_metric(CalorGrid *self, CalorMetric metric);
+/* Ends a search, and goes to the row of the session's selection, or else to the first. */
+void calor_grid_start_over(CalorGrid *self);
 /* Puts a control at the start of its toolbar. */
 void calor_grid_add_tool(CalorGrid *self, GtkWidget *tool);
 

@@ -14,6 +14,33 @@ static const struct {
   [CALOR_VERDICT_GONE] = { "−", CALOR_COLOR_FASTER },
 };
 
+/* The parts of the bars that have some. */
+static const struct {
+  CalorMetric whole, part;
+  CalorColor color;
+} bar_looks[] = {
+  { CALOR_METRIC_CPU_TIME, CALOR_METRIC_EFFECTIVE_TIME, CALOR_COLOR_RUNNING },
+  { CALOR_METRIC_CPU_TIME, CALOR_METRIC_SPIN_TIME, CALOR_COLOR_WASTED },
+  { CALOR_METRIC_CPU_TIME, CALOR_METRIC_OVERHEAD_TIME, CALOR_COLOR_WASTED },
+  { CALOR_METRIC_WAIT_TIME, CALOR_METRIC_WAIT_IDLE, CALOR_COLOR_IDLE },
+  { CALOR_METRIC_WAIT_TIME, CALOR_METRIC_WAIT_POOR, CALOR_COLOR_POOR },
+  { CALOR_METRIC_WAIT_TIME, CALOR_METRIC_WAIT_OK, CALOR_COLOR_OK },
+  { CALOR_METRIC_WAIT_TIME, CALOR_METRIC_WAIT_IDEAL, CALOR_COLOR_IDEAL },
+  { CALOR_METRIC_WAIT_TIME, CALOR_METRIC_WAIT_OVER, CALOR_COLOR_OVER },
+};
+
+static CalorColor color_of(CalorMetric metric)
+{
+  for (guint i = 0; i < G_N_ELEMENTS(bar_looks); i++) {
+    if (bar_looks[i].part == metric)
+      return bar_looks[i].color;
+  }
+  if (metric == CALOR_METRIC_REGION_TIME)
+    return CALOR_COLOR_REGION;
+  return calor_metric_info(metric)->family & CALOR_METRICS_SAMPLED ? CALOR_COLOR_RUNNING
+                                                                   : CALOR_COLOR_WASTED;
+}
+
 static gboolean is_about_change(const CalorColumn *column)
 {
   return column->kind >= CALOR_COLUMN_DIFFERENCE && column->kind <= CALOR_COLUMN_CONFIDENCE;
@@ -46,17 +73,17 @@ void calor_verdict_describe(CalorVerdict verdict, CalorCellContent *content)
 static void add_value_bar(const CalorRow *row, const CalorColumn *column, double scale,
                           CalorCellContent *content)
 {
-  double value = calor_row_value(row, column->result, column->metric, column->scope);
+  CalorBarPart *part = content->bar_parts;
 
   content->has_bar = TRUE;
-  content->color = CALOR_COLOR_RUNNING;
-  content->bar_end = value / scale;
-  if (column->metric == CALOR_METRIC_CPU_TIME) {
-    content->color = CALOR_COLOR_WASTED;
-    content->bar_parts[0] = (CalorBarPart){
-      calor_row_value(row, column->result, CALOR_METRIC_EFFECTIVE_TIME, column->scope) / scale,
-      CALOR_COLOR_RUNNING
-    };
+  content->color = color_of(column->metric);
+  content->bar_end = calor_row_value(row, column->result, column->metric, column->scope) / scale;
+  for (guint i = 0; i < G_N_ELEMENTS(bar_looks); i++) {
+    if (bar_looks[i].whole != column->metric)
+      continue;
+    *part++ = (CalorBarPart){ calor_row_value(row, column->result, bar_looks[i].part, column->scope)
+                                  / scale,
+                              bar_looks[i].color };
   }
 }
 
@@ -71,10 +98,22 @@ static void add_difference_bar(const CalorChange *change, double scale, CalorCel
   content->bar_end = fmax(tip, 0.5);
 }
 
+static gboolean is_missing(const CalorRow *row, const CalorColumn *column)
+{
+  CalorCell cell = calor_row_cell(row, column);
+
+  return !cell.text && isnan(cell.number);
+}
+
 void calor_row_describe_cell(const CalorRow *row, const CalorColumn *column, CalorBarScale scale,
                              CalorCellContent *content)
 {
-  if (column->kind == CALOR_COLUMN_VERDICT) {
+  /* The rows below a region are no regions, so nothing is missing there. */
+  if (column->kind != CALOR_COLUMN_ATTRIBUTE
+      && calor_metric_info(column->metric)->family == CALOR_METRICS_REGIONS
+      && is_missing(row, column))
+    return;
+  if (column->kind == CALOR_COLUMN_VERDICT && !is_missing(row, column)) {
     calor_verdict_describe(calor_row_change(row, column->metric, column->scope).verdict, content);
     return;
   }
@@ -85,7 +124,7 @@ void calor_row_describe_cell(const CalorRow *row, const CalorColumn *column, Cal
     CalorChange change = calor_row_change(row, column->metric, column->scope);
 
     content->is_faint = change.verdict == CALOR_VERDICT_SAME;
-    if (scale.difference > 0)
+    if (scale.difference > 0 && change.confidence)
       add_difference_bar(&change, scale.difference, content);
   } else if (column->kind != CALOR_COLUMN_ATTRIBUTE) {
     double number = calor_row_cell(row, column).number;
@@ -114,12 +153,28 @@ char *calor_function_tooltip(const CalorProfile *profile, guint32 id)
 
 char *calor_change_tooltip(const CalorChange *change, CalorUnit unit)
 {
+  if (!change->confidence)
+    return NULL;
+
   g_autofree char *low = calor_value_format(change->low, unit);
   g_autofree char *high = calor_value_format(change->high, unit);
 
   return g_strdup_printf(_("First minus second lies between %s and %s\nVerdict: %s, with %s "
                            "confidence"),
                          low, high, _(calor_verdict_name(change->verdict)), _(change->confidence));
+}
+
+static void append_part(GString *text, const CalorRow *row, const CalorColumn *column,
+                        CalorMetric part)
+{
+  double value = calor_row_value(row, column->result, part, column->scope);
+  g_autofree char *figure = calor_value_format(value, calor_metric_info(part)->unit);
+  gboolean is_all_work =
+      part == CALOR_METRIC_EFFECTIVE_TIME
+      && value == calor_row_value(row, column->result, column->metric, column->scope);
+
+  if (value > 0 && !is_all_work)
+    g_string_append_printf(text, "\n%s: %s", _(calor_metric_info(part)->title), figure);
 }
 
 char *calor_row_tooltip(const CalorRow *row, const CalorColumn *column)
@@ -137,11 +192,20 @@ char *calor_row_tooltip(const CalorRow *row, const CalorColumn *column)
   if (column->kind != CALOR_COLUMN_VALUE && column->kind != CALOR_COLUMN_SHARE)
     return NULL;
 
+  const CalorMetricInfo *info = calor_metric_info(column->metric);
   double value = calor_row_value(row, column->result, column->metric, column->scope);
   double total =
       calor_row_value(calor_tree_root(tree), column->result, column->metric, CALOR_SCOPE_TOTAL);
-  return total > 0 ? calor_share_describe(value, total, calor_metric_info(column->metric)->unit)
-                   : NULL;
+  if (!(total > 0) || isnan(value) || info->derive)
+    return NULL;
+
+  g_autofree char *share = calor_share_describe(value, total, info->unit);
+  GString *text = g_string_new(share);
+  for (guint i = 0; i < G_N_ELEMENTS(bar_looks); i++) {
+    if (bar_looks[i].whole == column->metric)
+      append_part(text, row, column, bar_looks[i].part);
+  }
+  return g_string_free(text, FALSE);
 }
 
 char *calor_share_describe(double value, double total, CalorUnit unit)

@@ -11,9 +11,28 @@ typedef struct {
   GArray *pending;     /* CalorListedRow, the next one last */
 } Walk;
 
-static const CalorColumn *find_sort_column(CalorTree *tree, const char *name)
+/* Two results are compared for what changed, and a new function has no time in the first. */
+static const CalorColumn *find_metric_column(CalorTree *tree, CalorMetric metric)
 {
   GPtrArray *columns = calor_tree_columns(tree);
+  const CalorColumn *first = NULL;
+
+  for (guint i = 0; i < columns->len; i++) {
+    const CalorColumn *column = columns->pdata[i];
+
+    if (column->kind == CALOR_COLUMN_ATTRIBUTE || column->metric != metric)
+      continue;
+    first = first ?: column;
+    if (column->kind == CALOR_COLUMN_DIFFERENCE && first->scope == CALOR_SCOPE_SELF)
+      return column;
+  }
+  return first;
+}
+
+static const CalorColumn *find_sort_column(CalorTree *tree, const CalorRowState *state)
+{
+  GPtrArray *columns = calor_tree_columns(tree);
+  const char *name = state->sort_name;
 
   if (name && !*name)
     return NULL;
@@ -21,22 +40,27 @@ static const CalorColumn *find_sort_column(CalorTree *tree, const char *name)
     if (g_str_equal(((CalorColumn *)columns->pdata[i])->name, name))
       return columns->pdata[i];
   }
-  /* Two results are compared for what changed, and a new function has no time in the first. */
-  for (guint i = 0; i < columns->len; i++) {
-    const CalorColumn *column = columns->pdata[i];
+  return find_metric_column(tree, state->usual_metric)
+             ?: find_metric_column(tree, calor_tree_metric(tree));
+}
 
-    if (column->kind == CALOR_COLUMN_DIFFERENCE && column->is_primary
-        && column->scope == CALOR_SCOPE_SELF)
-      return column;
-  }
-  return calor_tree_sort_column(tree);
+static CalorMetric choose_bar_metric(const CalorRowList *list)
+{
+  const CalorColumn *column = list->sort_column;
+  gboolean is_amount = column && column->kind != CALOR_COLUMN_ATTRIBUTE
+                       && column->kind <= CALOR_COLUMN_DIFFERENCE
+                       && !calor_metric_info(column->metric)->derive;
+
+  return is_amount ? column->metric : calor_tree_metric(list->tree);
 }
 
 static int compare_changes(gconstpointer a, gconstpointer b, gpointer data)
 {
   const Walk *walk = data;
-  double first = fabs(calor_row_cell(*(CalorRow *const *)a, walk->list->sort_column).number);
-  double second = fabs(calor_row_cell(*(CalorRow *const *)b, walk->list->sort_column).number);
+  double first =
+      fmax(fabs(calor_row_cell(*(CalorRow *const *)a, walk->list->sort_column).number), -1);
+  double second =
+      fmax(fabs(calor_row_cell(*(CalorRow *const *)b, walk->list->sort_column).number), -1);
   int order = (first > second) - (first < second);
 
   return walk->state->is_descending ? -order : order;
@@ -90,7 +114,7 @@ static void push_children(Walk *walk, CalorRow *parent, CalorRowKey key)
 static void widen_scales(CalorRowList *list, const CalorRow *row)
 {
   guint n_results = calor_profile_n_results(calor_tree_profile(list->tree));
-  CalorMetric metric = calor_tree_sort_column(list->tree)->metric;
+  CalorMetric metric = list->bar_metric;
 
   for (guint i = 0; i < n_results; i++)
     list->largest_value =
@@ -116,7 +140,8 @@ CalorRowList *calor_row_list_new(CalorTree *tree, const CalorRowState *state, gb
 
   list->tree = calor_tree_ref(tree);
   list->rows = g_array_new(FALSE, FALSE, sizeof(CalorListedRow));
-  list->sort_column = find_sort_column(tree, state->sort_name);
+  list->sort_column = find_sort_column(tree, state);
+  list->bar_metric = choose_bar_metric(list);
   if (!top->len || (matches && !g_hash_table_size(matches)))
     return list;
 

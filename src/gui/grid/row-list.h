@@ -15,7 +15,8 @@ typedef struct {
   CalorTree *tree;
   GArray *rows;                   /* CalorListedRow */
   const CalorColumn *sort_column; /* NULL for the label */
-  /* What a full bar stands for, in the metric that the tree is ordered by. */
+  CalorMetric bar_metric;         /* that of the sort column, or else the tree's */
+  /* What a full bar stands for. */
   double largest_value, largest_difference;
 } CalorRowList;
 

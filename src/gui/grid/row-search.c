@@ -1,5 +1,7 @@
 #include "row-search.h"
 
+#include "row-amount.h"
+
 #include <string.h>
 
 static double sum_time(const CalorRow *row, CalorScope scope)
@@ -8,7 +10,7 @@ static double sum_time(const CalorRow *row, CalorScope scope)
   double sum = 0;
 
   for (guint i = 0; i < n_results; i++)
-    sum += calor_row_value(row, i, CALOR_METRIC_CPU_TIME, scope);
+    sum += calor_row_weight(row, i, scope);
   return sum;
 }
 
@@ -96,7 +98,7 @@ CalorRow *calor_row_hot_path_end(CalorRow *row)
     /* Not its self time, which in a tree of callers is all of it. */
     for (guint i = 0; i < children->len; i++)
       own -= sum_time(children->pdata[i], CALOR_SCOPE_TOTAL);
-    if (sum_time(children->pdata[0], CALOR_SCOPE_TOTAL) < own)
+    if (sum_time(children->pdata[0], CALOR_SCOPE_TOTAL) < fmax(own, G_MINDOUBLE))
       break;
     row = children->pdata[0];
   }

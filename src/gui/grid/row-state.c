@@ -15,6 +15,7 @@ CalorRowState *calor_row_state_new(void)
 {
   CalorRowState *state = g_new0(CalorRowState, 1);
 
+  state->usual_metric = CALOR_N_METRICS;
   state->is_descending = TRUE;
   state->openings = g_hash_table_new(NULL, NULL);
   calor_row_state_close_all(state);

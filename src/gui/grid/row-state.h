@@ -20,6 +20,7 @@ typedef enum {
 typedef struct {
   /* A column's name, "" for the label, or NULL for the usual order. */
   char *sort_name;
+  CalorMetric usual_metric; /* of the usual order; a tree that lacks it takes its own */
   gboolean is_descending;
   char *search; /* NULL or empty for none */
   GHashTable *openings;

@@ -9,3 +9,5 @@
 G_DECLARE_FINAL_TYPE(CalorBottomUpView, calor_bottom_up_view, CALOR, BOTTOM_UP_VIEW, AdwBin)
 
 GtkWidget *calor_bottom_up_view_new(CalorSession *session);
+/* Lists a grouping's rows by a metric, at the session's selection or else at the first. */
+void calor_bottom_up_view_show(CalorBottomUpView *self, CalorGrouping grouping, CalorMetric metric);

@@ -36,8 +36,8 @@ GtkWidget *calor_caller_callee_view_new(CalorSession *session)
   /* The columns of several results are named after those alone. */
   if (calor_profile_n_results(calor_session_get_profile(session)) > 1)
     calor_grid_add_tool(self->functions,
-                        g_object_new(GTK_TYPE_LABEL, "label", _("CPU Time with callees"),
-                                     "ellipsize", PANGO_ELLIPSIZE_END, "css-classes",
+                        g_object_new(GTK_TYPE_LABEL, "label", _("With callees"), "ellipsize",
+                                     PANGO_ELLIPSIZE_END, "css-classes",
                                      (const char *[]){ "dim-label", NULL }, NULL));
   calor_grid_setup(self->callers, session, CALOR_GRID_CALLERS);
   calor_grid_setup(self->callees, session, CALOR_GRID_CALLEES);

@@ -79,8 +79,8 @@ void calor_card_add_cell(CalorCard *card, CalorCellContent *content, const char 
   calor_card_add(card, cell);
 }
 
-void calor_card_add_remark(CalorCard *card, gboolean is_warning, const char *title,
-                           const char *text)
+GtkBox *calor_card_add_remark(CalorCard *card, gboolean is_warning, const char *title,
+                              const char *text)
 {
   GtkWidget *row = g_object_new(GTK_TYPE_BOX, "css-name", "remark", NULL);
   GtkWidget *texts = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
@@ -100,12 +100,45 @@ void calor_card_add_remark(CalorCard *card, gboolean is_warning, const char *tit
   while (gtk_grid_get_child_at(card->grid, n_columns, 0))
     n_columns++;
   gtk_grid_attach(card->grid, row, 0, card->row++, n_columns, 1);
+  return GTK_BOX(row);
 }
 
 void calor_card_end_row(CalorCard *card)
 {
   card->row++;
   card->column = 0;
+}
+
+GtkWidget *calor_link_new(const char *text, int natural_chars)
+{
+  g_autofree char *valid = g_utf8_make_valid(text, -1);
+  GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "label", valid, "xalign", 0.0, NULL);
+  GtkWidget *link = g_object_new(GTK_TYPE_BUTTON, "child", label, NULL);
+
+  if (natural_chars) {
+    gtk_label_set_ellipsize(GTK_LABEL(label), PANGO_ELLIPSIZE_END);
+    gtk_label_set_max_width_chars(GTK_LABEL(label), natural_chars);
+    gtk_widget_set_hexpand(link, TRUE);
+    gtk_widget_set_tooltip_text(link, valid);
+  }
+  gtk_widget_set_css_classes(link, (const char *[]){ "flat", "function-link", NULL });
+  gtk_widget_set_cursor_from_name(link, "pointer");
+  gtk_accessible_update_property(GTK_ACCESSIBLE(link), GTK_ACCESSIBLE_PROPERTY_LABEL, valid, -1);
+  return link;
+}
+
+void calor_link_to_rows(GtkWidget *button, CalorGroup group, CalorMetric metric)
+{
+  gtk_actionable_set_action_target(GTK_ACTIONABLE(button), "(uuu)", group.grouping, group.id,
+                                   metric);
+  gtk_actionable_set_action_name(GTK_ACTIONABLE(button), "result.show-bottom-up");
+}
+
+void calor_link_to_source(GtkWidget *button, CalorPlace place, CalorMetric metric)
+{
+  gtk_actionable_set_action_target(GTK_ACTIONABLE(button), "(uuu)", place.function, place.line,
+                                   metric);
+  gtk_actionable_set_action_name(GTK_ACTIONABLE(button), "result.show-source");
 }
 
 char *calor_sentence_new(const char *text)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cell-view.h"
+#include "tree.h"
 
 typedef struct {
   GtkWidget *section; /* floating, for the caller to put somewhere */
@@ -24,10 +25,16 @@ void calor_card_add(CalorCard *card, GtkWidget *widget);
 GtkWidget *calor_card_add_text(CalorCard *card, const char *text, CalorLabelStyle style);
 /* Takes the content's texts. `tooltip` may be NULL. */
 void calor_card_add_cell(CalorCard *card, CalorCellContent *content, const char *tooltip);
-/* A row of its own: an icon, and a sentence that wraps. `title` may be NULL. */
-void calor_card_add_remark(CalorCard *card, gboolean is_warning, const char *title,
-                           const char *text);
+/* A row of its own: an icon, and a sentence that wraps. `title` may be NULL. Returns its box. */
+GtkBox *calor_card_add_remark(CalorCard *card, gboolean is_warning, const char *title,
+                              const char *text);
 void calor_card_end_row(CalorCard *card);
+
+/* The text is plain. It is cut where room is short, unless `natural_chars` is 0. */
+GtkWidget *calor_link_new(const char *text, int natural_chars);
+/* To the group's row in Bottom-up, or with an id of 0 to the first, sorted by the metric. */
+void calor_link_to_rows(GtkWidget *button, CalorGroup group, CalorMetric metric);
+void calor_link_to_source(GtkWidget *button, CalorPlace place, CalorMetric metric);
 
 /* Gives a message, which has neither, a capital and a full stop. */
 char *calor_sentence_new(const char *text);

@@ -2,6 +2,7 @@
 
 #include "filter-chooser.h"
 #include "job.h"
+#include "row-amount.h"
 #include "row-cells.h"
 
 #include <glib/gi18n.h>
@@ -23,7 +24,7 @@ enum {
 struct _CalorFilterBar {
   AdwBin parent_instance;
   GtkLabel *share_label;
-  GtkDropDown *choosers[N_CHOOSERS], *mode_chooser;
+  GtkDropDown *choosers[N_CHOOSERS], *metric_chooser, *mode_chooser;
   GtkCheckButton *inlines_check;
   GtkWidget *chip_window;
   GtkBox *chips;
@@ -35,7 +36,7 @@ struct _CalorFilterBar {
   gboolean needs_choices;
   CalorCallStackMode mode;
   guint n_charged;
-  double totals_s[CALOR_MAX_RESULTS];
+  double totals[CALOR_MAX_RESULTS];
 };
 
 G_DEFINE_FINAL_TYPE(CalorFilterBar, calor_filter_bar, ADW_TYPE_BIN)
@@ -47,9 +48,9 @@ typedef struct {
 } Request;
 
 typedef struct {
-  double passing_s[CALOR_MAX_RESULTS];
+  double passing[CALOR_MAX_RESULTS];
   /* Only when choices were asked for. */
-  double totals_s[CALOR_MAX_RESULTS];
+  double totals[CALOR_MAX_RESULTS];
   GPtrArray *choices[N_CHOOSERS];
 } Answer;
 
@@ -71,13 +72,12 @@ static void answer_free(gpointer data)
   g_free(answer);
 }
 
-static CalorTree *sum(const Request *request, CalorGrouping grouping, double *totals_s)
+static CalorTree *sum(const Request *request, CalorGrouping grouping, double *totals)
 {
   CalorTree *tree = calor_query_bottom_up(request->profile, request->filter, &grouping, 1, FALSE);
 
   for (guint i = 0; i < calor_profile_n_results(request->profile); i++)
-    totals_s[i] =
-        calor_row_value(calor_tree_root(tree), i, CALOR_METRIC_CPU_TIME, CALOR_SCOPE_TOTAL);
+    totals[i] = calor_row_amount(calor_tree_root(tree), i, CALOR_SCOPE_TOTAL);
   return tree;
 }
 
@@ -87,31 +87,36 @@ static gpointer work(gpointer input, GCancellable *cancellable, GError **error)
   Answer *answer = g_new0(Answer, 1);
 
   if (calor_filter_is_narrowing(request->filter))
-    calor_tree_unref(sum(request, CALOR_BY_PROCESS, answer->passing_s));
+    calor_tree_unref(sum(request, CALOR_BY_PROCESS, answer->passing));
   g_array_set_size(request->filter->conditions, 0);
   g_array_set_size(request->filter->times, 0);
   for (guint i = 0; request->needs_choices && i < N_CHOOSERS; i++) {
-    g_autoptr(CalorTree) tree = sum(request, choosers[i].grouping, answer->totals_s);
+    g_autoptr(CalorTree) tree = sum(request, choosers[i].grouping, answer->totals);
 
     answer->choices[i] = calor_filter_choices_new(tree);
   }
   return answer;
 }
 
-static void show_share(CalorFilterBar *self, const double *passing_s)
+static void show_share(CalorFilterBar *self, const double *passing)
 {
   CalorProfile *profile = calor_session_get_profile(self->session);
   guint n_results = calor_profile_n_results(profile);
   g_autoptr(GString) text = g_string_new(NULL);
-  g_autoptr(GString) tooltip = g_string_new(_("CPU Time that passes the filter"));
+  g_autoptr(GString) tooltip = g_string_new(NULL);
+  const CalorMetricInfo *metric = calor_metric_info(calor_session_get_metric(self->session));
+  gboolean is_all = passing == self->totals;
 
+  g_string_printf(tooltip, _("%s that passes the filter"), _(metric->title));
   for (guint i = 0; i < n_results; i++) {
-    double total_s = self->totals_s[i];
-    g_autofree char *percent =
-        calor_value_format(total_s > 0 ? 100 * passing_s[i] / total_s : NAN, CALOR_UNIT_PERCENT);
-    g_autofree char *share = calor_share_describe(passing_s[i], total_s, CALOR_UNIT_SECONDS);
+    double total = self->totals[i];
+    g_autofree char *percent = calor_value_format(is_all      ? 100
+                                                  : total > 0 ? 100 * passing[i] / total
+                                                              : NAN,
+                                                  CALOR_UNIT_PERCENT);
+    g_autofree char *share = calor_share_describe(passing[i], total, metric->unit);
 
-    if (i == 0 || passing_s != self->totals_s)
+    if (i == 0 || !is_all)
       g_string_append_printf(text, "%s%s", i ? " / " : "", percent);
     g_string_append_printf(tooltip, "\n%s: %s", calor_profile_result(profile, i)->name, share);
   }
@@ -221,6 +226,7 @@ static void show_filter(CalorFilterBar *self)
 
     add_chip(self, PART_CHARGED, i, g_strdup_printf(_("%s charged to callers"), name));
   }
+  calor_filter_chooser_set_id(self->metric_chooser, filter->metric);
   gtk_drop_down_set_selected(self->mode_chooser, filter->call_stack_mode);
   gtk_check_button_set_active(self->inlines_check, filter->show_inlines);
   self->is_updating = FALSE;
@@ -240,14 +246,14 @@ static void on_answer(gpointer owner, gpointer output, const GError *error)
   if (self->needs_choices) {
     self->needs_choices = FALSE;
     self->is_updating = TRUE;
-    memcpy(self->totals_s, answer->totals_s, sizeof self->totals_s);
+    memcpy(self->totals, answer->totals, sizeof self->totals);
     for (guint i = 0; i < N_CHOOSERS; i++)
       calor_filter_chooser_fill(self->choosers[i], answer->choices[i]);
     show_filter(self);
   }
   show_share(self, calor_filter_is_narrowing(calor_session_get_filter(self->session))
-                       ? answer->passing_s
-                       : self->totals_s);
+                       ? answer->passing
+                       : self->totals);
   answer_free(answer);
 }
 
@@ -266,6 +272,44 @@ static void on_filter_changed(CalorFilterBar *self)
                       calor_filter_copy(filter), self->needs_choices };
   calor_job_start(self->job, g_memdup2(&request, sizeof request));
   show_filter(self);
+}
+
+static void on_metric_changed(CalorFilterBar *self)
+{
+  self->needs_choices = TRUE;
+  on_filter_changed(self);
+}
+
+static void on_metric_chosen(CalorFilterBar *self)
+{
+  if (!self->is_updating)
+    calor_session_set_metric(self->session, calor_filter_chooser_get_id(self->metric_chooser));
+}
+
+static void step_metric(GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  GtkDropDown *chooser = CALOR_FILTER_BAR(widget)->metric_chooser;
+
+  gtk_drop_down_set_selected(chooser,
+                             (gtk_drop_down_get_selected(chooser) + 1)
+                                 % g_list_model_get_n_items(gtk_drop_down_get_model(chooser)));
+}
+
+/* After CPU Time, those that matter most come first. */
+static void list_metrics(CalorFilterBar *self)
+{
+  g_autoptr(GPtrArray) choices = g_ptr_array_new_with_free_func(g_object_unref);
+
+  for (CalorMetricRank rank = CALOR_RANK_PRIMARY; rank > CALOR_RANK_HIDDEN; rank--) {
+    for (CalorMetric metric = CALOR_METRIC_CPU_TIME + 1; metric < CALOR_N_METRICS; metric++) {
+      const CalorMetricInfo *info = calor_metric_info(metric);
+
+      if (info->rank == rank && info->can_lead
+          && calor_profile_has_metric(calor_session_get_profile(self->session), metric))
+        g_ptr_array_add(choices, calor_filter_choice_new(metric, _(info->title)));
+    }
+  }
+  calor_filter_chooser_fill(self->metric_chooser, choices);
 }
 
 static void on_group_chosen(GtkDropDown *chooser, GParamSpec *spec, CalorFilterBar *self)
@@ -319,6 +363,9 @@ GtkWidget *calor_filter_bar_new(CalorSession *session)
   self->session = g_object_ref(session);
   g_signal_connect_object(session, "filter-changed", G_CALLBACK(on_filter_changed), self,
                           G_CONNECT_SWAPPED);
+  g_signal_connect_object(session, "metric-changed", G_CALLBACK(on_metric_changed), self,
+                          G_CONNECT_SWAPPED);
+  list_metrics(self);
   on_filter_changed(self);
   return GTK_WIDGET(self);
 }
@@ -341,6 +388,7 @@ static void calor_filter_bar_class_init(CalorFilterBarClass *class)
   gtk_widget_class_set_css_name(widget_class, "filterbar");
   gtk_widget_class_set_template_from_resource(widget_class, "/org/calor/Calor/filter-bar.ui");
   gtk_widget_class_bind_template_child(widget_class, CalorFilterBar, share_label);
+  gtk_widget_class_bind_template_child(widget_class, CalorFilterBar, metric_chooser);
   gtk_widget_class_bind_template_child(widget_class, CalorFilterBar, mode_chooser);
   gtk_widget_class_bind_template_child(widget_class, CalorFilterBar, inlines_check);
   gtk_widget_class_bind_template_child(widget_class, CalorFilterBar, chip_window);
@@ -350,7 +398,9 @@ static void calor_filter_bar_class_init(CalorFilterBarClass *class)
                                               G_STRUCT_OFFSET(CalorFilterBar, choosers)
                                                   + i * sizeof(GtkDropDown *));
   gtk_widget_class_bind_template_callback(widget_class, on_group_chosen);
+  gtk_widget_class_bind_template_callback(widget_class, on_metric_chosen);
   gtk_widget_class_bind_template_callback(widget_class, on_mode_chosen);
+  gtk_widget_class_install_action(widget_class, "filter.next-metric", NULL, step_metric);
   gtk_widget_class_install_action(widget_class, "filter.clear", NULL, clear);
   gtk_widget_class_install_action(widget_class, "filter.remove", "(uu)", remove_part);
 }
@@ -360,6 +410,8 @@ static void calor_filter_bar_init(CalorFilterBar *self)
   self->is_updating = self->needs_choices = TRUE;
   self->job = calor_job_new(&job_class, self);
   gtk_widget_init_template(GTK_WIDGET(self));
+  calor_filter_chooser_init(self->metric_chooser,
+                            _(calor_metric_info(CALOR_METRIC_CPU_TIME)->title));
   for (guint i = 0; i < N_CHOOSERS; i++)
     calor_filter_chooser_init(self->choosers[i], _(choosers[i].any_title));
 }

@@ -1,4 +1,4 @@
-/* Shows and edits all of a session's filter, with the share of CPU Time that passes it. Its
+/* Shows and edits all of a session's filter, with the share of its metric that passes. Its
  * action filter.clear removes every condition and charge, and leaves the modes as they are. */
 #pragma once
 

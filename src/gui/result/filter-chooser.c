@@ -66,6 +66,14 @@ void calor_filter_chooser_init(GtkDropDown *chooser, const char *any_title)
   gtk_drop_down_set_model(chooser, G_LIST_MODEL(store));
 }
 
+GObject *calor_filter_choice_new(guint32 id, const char *title)
+{
+  GObject *choice = G_OBJECT(gtk_string_object_new(title));
+
+  g_object_set_data(choice, ID_KEY, GUINT_TO_POINTER(id));
+  return choice;
+}
+
 GPtrArray *calor_filter_choices_new(CalorTree *tree)
 {
   GPtrArray *rows = calor_row_children(calor_tree_root(tree));
@@ -74,9 +82,8 @@ GPtrArray *calor_filter_choices_new(CalorTree *tree)
 
   for (guint i = 0; i < rows->len; i++) {
     g_autofree char *label = calor_row_label(rows->pdata[i]);
-    GObject *choice = G_OBJECT(gtk_string_object_new(label));
+    GObject *choice = calor_filter_choice_new(calor_row_group(rows->pdata[i]).id, label);
 
-    g_object_set_data(choice, ID_KEY, GUINT_TO_POINTER(calor_row_group(rows->pdata[i]).id));
     if (is_single)
       g_object_set_data_full(
           choice, TIME_KEY, calor_row_format(rows->pdata[i], calor_tree_sort_column(tree)), g_free);

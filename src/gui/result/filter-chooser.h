@@ -1,5 +1,5 @@
-/* Fills a drop-down of the filter bar with groups, such as threads, and reads it. Its first choice
- * is any group. */
+/* Fills a drop-down of the filter bar with groups, such as threads, or with metrics, and reads it.
+ * Its first choice has the id 0: any group, or CPU Time. */
 #pragma once
 
 #include "tree.h"
@@ -8,11 +8,11 @@
 
 void calor_filter_chooser_init(GtkDropDown *chooser, const char *any_title);
 
+GObject *calor_filter_choice_new(guint32 id, const char *title);
 /* The choices for the top rows of a tree. Any thread may make them. */
 GPtrArray *calor_filter_choices_new(CalorTree *tree);
 void calor_filter_chooser_fill(GtkDropDown *chooser, GPtrArray *choices);
 
-/* 0 is any group. */
 guint32 calor_filter_chooser_get_id(GtkDropDown *chooser);
-/* Chooses any group, and returns FALSE, when it does not offer this one. */
+/* Takes the first choice, and returns FALSE, when it does not offer this one. */
 gboolean calor_filter_chooser_set_id(GtkDropDown *chooser, guint32 id);

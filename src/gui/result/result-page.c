@@ -13,6 +13,7 @@ typedef struct {
   CalorProfile *profile;
   char *name; /* NULL for the hottest function that has code */
   CalorView view;
+  CalorMetric metric;
 } FindRequest;
 
 typedef struct {
@@ -46,10 +47,12 @@ static gboolean holds_id(GArray *ids, guint32 id)
 }
 
 /* Of these functions, or of all when `ids` is NULL. */
-static guint32 find_hottest(CalorProfile *profile, GArray *ids)
+static guint32 find_hottest(CalorProfile *profile, CalorMetric metric, GArray *ids)
 {
   const CalorGrouping grouping = CALOR_BY_FUNCTION;
   g_autoptr(CalorFilter) filter = calor_filter_new();
+  filter->metric = metric;
+
   g_autoptr(CalorTree) tree = calor_query_bottom_up(profile, filter, &grouping, 1, FALSE);
   GPtrArray *rows = calor_row_children(calor_tree_root(tree));
 
@@ -67,7 +70,8 @@ static gpointer find_function(gpointer input, GCancellable *cancellable, GError 
   FindRequest *request = input;
   g_autoptr(GArray) ids =
       request->name ? calor_groups_find(request->profile, CALOR_BY_FUNCTION, request->name) : NULL;
-  Found found = { g_strdup(request->name), request->view, find_hottest(request->profile, ids) };
+  Found found = { g_strdup(request->name), request->view,
+                  find_hottest(request->profile, request->metric, ids) };
 
   return g_memdup2(&found, sizeof found);
 }
@@ -110,7 +114,7 @@ void calor_result_page_show(CalorResultPage *self, const char *view_name, const 
     self->wanted_function = g_strdup(function);
   } else if (function || view == CALOR_VIEW_SOURCE) {
     FindRequest request = { calor_profile_ref(calor_session_get_profile(self->session)),
-                            g_strdup(function), view };
+                            g_strdup(function), view, calor_session_get_metric(self->session) };
 
     calor_job_start(self->find_job, g_memdup2(&request, sizeof request));
   } else {
@@ -198,12 +202,15 @@ const char *const *calor_result_page_get_dirs(CalorResultPage *self)
   return (const char *const *)self->dirs;
 }
 
-static void clear_filter(GtkWidget *widget, const char *name, GVariant *parameter)
+/* The bar has the same actions, but is not above the focus. */
+static void ask_filter_bar(GtkWidget *widget, const char *name, GVariant *parameter)
 {
   CalorResultPage *self = CALOR_RESULT_PAGE(widget);
 
   if (self->session)
-    gtk_widget_activate_action(adw_bin_get_child(self->filter_bin), "filter.clear", NULL);
+    gtk_widget_activate_action(
+        adw_bin_get_child(self->filter_bin),
+        g_str_equal(name, "result.clear-filter") ? "filter.clear" : "filter.next-metric", NULL);
 }
 
 static void on_side_button_pressed(GtkGestureSingle *click, int n_presses, double x, double y,
@@ -270,7 +277,8 @@ static void calor_result_page_class_init(CalorResultPageClass *class)
   gtk_widget_class_bind_template_callback(widget_class, load);
   gtk_widget_class_bind_template_callback(widget_class, on_cancel_clicked);
   gtk_widget_class_bind_template_callback(widget_class, on_side_button_pressed);
-  gtk_widget_class_install_action(widget_class, "result.clear-filter", NULL, clear_filter);
+  gtk_widget_class_install_action(widget_class, "result.clear-filter", NULL, ask_filter_bar);
+  gtk_widget_class_install_action(widget_class, "result.next-metric", NULL, ask_filter_bar);
   calor_result_page_install_view_actions(widget_class);
 }
 

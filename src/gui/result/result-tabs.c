@@ -267,15 +267,37 @@ static void show_view(GtkWidget *widget, const char *name, GVariant *view_name)
     open_first_source(self);
 }
 
-static void show_function(GtkWidget *widget, const char *name, GVariant *function)
+static void show_bottom_up(GtkWidget *widget, const char *name, GVariant *target)
 {
-  gboolean is_bottom_up = g_str_equal(name, "result.show-bottom-up");
-  CalorCondition selection = { .group = { CALOR_BY_FUNCTION, g_variant_get_uint32(function) },
-                               .with_callees = !is_bottom_up };
+  CalorResultPage *self = CALOR_RESULT_PAGE(widget);
+  CalorCondition selection = { 0 };
+  CalorMetric metric;
 
-  calor_result_page_visit(
-      CALOR_RESULT_PAGE(widget),
-      (CalorVisit){ is_bottom_up ? CALOR_VIEW_BOTTOM_UP : CALOR_VIEW_CALLER_CALLEE, selection });
+  g_variant_get(target, "(uuu)", &selection.group.grouping, &selection.group.id, &metric);
+  calor_result_page_visit(self, (CalorVisit){ CALOR_VIEW_BOTTOM_UP, selection });
+  calor_session_select(self->session, selection);
+  calor_bottom_up_view_show(CALOR_BOTTOM_UP_VIEW(self->current->content), selection.group.grouping,
+                            metric);
+}
+
+static void show_source(GtkWidget *widget, const char *name, GVariant *target)
+{
+  CalorSession *session = CALOR_RESULT_PAGE(widget)->session;
+  guint32 function, line, metric;
+
+  g_variant_get(target, "(uuu)", &function, &line, &metric);
+  calor_session_set_metric(session, metric);
+  calor_session_select(session, (CalorCondition){ { CALOR_BY_FUNCTION, function } });
+  calor_session_open_source(session, function, 0, line);
+}
+
+static void show_caller_callee(GtkWidget *widget, const char *name, GVariant *function)
+{
+  CalorCondition selection = { .group = { CALOR_BY_FUNCTION, g_variant_get_uint32(function) },
+                               .with_callees = TRUE };
+
+  calor_result_page_visit(CALOR_RESULT_PAGE(widget),
+                          (CalorVisit){ CALOR_VIEW_CALLER_CALLEE, selection });
 }
 
 static void close_source(GtkWidget *widget, const char *name, GVariant *parameter)
@@ -291,8 +313,11 @@ void calor_result_page_install_view_actions(GtkWidgetClass *class)
   gtk_widget_class_install_action(class, "result.back", NULL, go);
   gtk_widget_class_install_action(class, "result.forward", NULL, go);
   gtk_widget_class_install_action(class, "result.show-view", "s", show_view);
-  gtk_widget_class_install_action(class, "result.show-bottom-up", "u", show_function);
-  gtk_widget_class_install_action(class, "result.show-caller-callee", "u", show_function);
+  /* A grouping, a group of it or 0 for the first, and the metric to sort by. */
+  gtk_widget_class_install_action(class, "result.show-bottom-up", "(uuu)", show_bottom_up);
+  /* A function, a line or 0 for the hottest, and the metric to show. */
+  gtk_widget_class_install_action(class, "result.show-source", "(uuu)", show_source);
+  gtk_widget_class_install_action(class, "result.show-caller-callee", "u", show_caller_callee);
   gtk_widget_class_install_action(class, "result.close-source", NULL, close_source);
 }
 

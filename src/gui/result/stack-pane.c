@@ -1,6 +1,7 @@
 #include "stack-pane.h"
 
 #include "job.h"
+#include "row-amount.h"
 #include "row-cells.h"
 #include "table-view.h"
 
@@ -101,19 +102,22 @@ static void show_share(CalorStackPane *self)
 {
   CalorProfile *profile = calor_session_get_profile(self->session);
   guint last = calor_profile_n_results(profile) - 1;
+  const CalorMetricInfo *metric = calor_row_metric(self->shown->row);
   g_autoptr(GString) text = g_string_new(NULL);
+  g_autofree char *none = g_strdup_printf(_("No %s"), _(metric->title));
 
   for (guint i = 0; i <= last; i += MAX(last, 1)) {
-    double part = calor_row_value(self->shown->stack, i, CALOR_METRIC_CPU_TIME, CALOR_SCOPE_TOTAL);
-    double whole = calor_row_value(self->shown->row, i, CALOR_METRIC_CPU_TIME, CALOR_SCOPE_TOTAL);
-    g_autofree char *share = calor_share_describe(part, whole, CALOR_UNIT_SECONDS);
+    double part = calor_row_amount(self->shown->stack, i, CALOR_SCOPE_TOTAL);
+    double whole = calor_row_amount(self->shown->row, i, CALOR_SCOPE_TOTAL);
+    g_autofree char *share = calor_share_describe(part, whole, metric->unit);
 
     if (last)
       g_string_append_printf(text, "%s%s: ", i ? "\n" : "", calor_profile_result(profile, i)->name);
-    g_string_append(text, whole > 0 ? share : _("no time"));
+    g_string_append(text, whole > 0 ? share : none);
     gtk_progress_bar_set_fraction(self->share_bar, whole > 0 ? MIN(part / whole, 1) : 0);
   }
   gtk_label_set_text(self->share_label, text->str);
+  gtk_widget_set_tooltip_text(GTK_WIDGET(self->share_label), _(metric->title));
   gtk_widget_set_visible(GTK_WIDGET(self->share_bar), !last);
 }
 

@@ -29,6 +29,26 @@ static void add_change(CalorCard *card, const CalorSummaryItem *item)
   calor_card_add_cell(card, &verdict, tooltip);
 }
 
+/* Whether a table other than the hotspots explains it. */
+static gboolean has_table(const CalorSummaryItem *item)
+{
+  return item->metric != CALOR_METRIC_CPU_TIME || item->grouping != CALOR_BY_FUNCTION;
+}
+
+static GtkWidget *add_value(CalorCard *card, const CalorSummaryItem *item, const char *text,
+                            gboolean is_flagged, CalorLabelStyle style)
+{
+  if (!is_flagged || !has_table(item))
+    return calor_card_add_text(card, text, style | CALOR_LABEL_FIGURE);
+
+  GtkWidget *link = calor_link_new(text, 0);
+  gtk_widget_set_halign(link, GTK_ALIGN_END);
+  gtk_widget_add_css_class(link, "numeric");
+  calor_link_to_rows(link, (CalorGroup){ item->grouping }, item->metric);
+  calor_card_add(card, link);
+  return link;
+}
+
 static void add_item(CalorCard *card, const CalorSummary *summary, const CalorSummaryItem *item,
                      guint top_level)
 {
@@ -44,7 +64,7 @@ static void add_item(CalorCard *card, const CalorSummary *summary, const CalorSu
     gboolean is_flagged = item->advice && i == summary->n_results - 1;
     g_autofree char *text =
         g_strconcat(is_flagged ? "⚑ " : "", summary->n_results > 1 ? figure : item->texts[i], NULL);
-    GtkWidget *value = calor_card_add_text(card, text, style | CALOR_LABEL_FIGURE);
+    GtkWidget *value = add_value(card, item, text, is_flagged, style);
 
     gtk_widget_set_tooltip_text(value, is_flagged ? item->advice : item->texts[i]);
     if (is_flagged)
@@ -97,6 +117,21 @@ GtkWidget *calor_quality_section_new(const CalorSummary *summary)
   return card.section;
 }
 
+static void add_advice(CalorCard *card, const CalorSummaryItem *item, guint result)
+{
+  g_autofree char *title = g_strdup_printf(_("%s: %s"), _(item->label), item->texts[result]);
+  GtkBox *remark = calor_card_add_remark(card, TRUE, title, item->advice);
+
+  if (!has_table(item))
+    return;
+
+  g_autofree char *label = g_strdup_printf(_("Show %s"), _(calor_metric_info(item->metric)->title));
+  GtkWidget *button =
+      g_object_new(GTK_TYPE_BUTTON, "label", label, "valign", GTK_ALIGN_CENTER, NULL);
+  calor_link_to_rows(button, (CalorGroup){ item->grouping }, item->metric);
+  gtk_box_append(remark, button);
+}
+
 GtkWidget *calor_advice_section_new(const CalorSummary *summary)
 {
   CalorCard card = calor_card_new(_("What to Look At"));
@@ -104,12 +139,8 @@ GtkWidget *calor_advice_section_new(const CalorSummary *summary)
   for (guint i = 0; i < summary->items->len; i++) {
     const CalorSummaryItem *item = &g_array_index(summary->items, CalorSummaryItem, i);
 
-    if (item->advice) {
-      g_autofree char *title =
-          g_strdup_printf(_("%s: %s"), _(item->label), item->texts[summary->n_results - 1]);
-
-      calor_card_add_remark(&card, TRUE, title, item->advice);
-    }
+    if (item->advice)
+      add_advice(&card, item, summary->n_results - 1);
   }
   for (guint i = 0; i < summary->notes->len; i++)
     calor_card_add_remark(&card, FALSE, NULL, summary->notes->pdata[i]);

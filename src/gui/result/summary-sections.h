@@ -5,6 +5,10 @@
 #include "card.h"
 #include "summary.h"
 
+enum {
+  CALOR_SECTION_SPACING_PX = 14
+};
+
 /* summary-metrics.c */
 GtkWidget *calor_metric_section_new(const CalorSummary *summary);
 GtkWidget *calor_quality_section_new(const CalorSummary *summary);
@@ -12,12 +16,17 @@ GtkWidget *calor_advice_section_new(const CalorSummary *summary);
 GtkWidget *calor_collection_section_new(const CalorSummary *summary);
 GtkWidget *calor_host_section_new(const CalorSummary *summary);
 
-/* summary-functions.c; their links use the action result.show-bottom-up. */
+/* summary-tables.c */
+GtkWidget *calor_open_wait_section_new(const CalorSummary *summary);
+/* The rankings are shared out among these three: sync objects, wide tables, and narrow ones. */
+GtkWidget *calor_wait_section_new(const CalorSummary *summary);
+GtkWidget *calor_ranking_section_new(const CalorSummary *summary);
 GtkWidget *calor_hotspot_section_new(const CalorSummary *summary);
 GtkWidget *calor_scaling_loss_section_new(const CalorSummary *summary);
 
 /* histogram-chart.c */
 GtkWidget *calor_histogram_section_new(const CalorSummary *summary);
+GtkWidget *calor_concurrency_section_new(const CalorSummary *summary);
 /* scaling-chart.c */
 GtkWidget *calor_scaling_section_new(const CalorSummary *summary);
 

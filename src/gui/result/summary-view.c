@@ -25,11 +25,29 @@ G_DEFINE_FINAL_TYPE(CalorSummaryView, calor_summary_view, ADW_TYPE_BIN)
 
 typedef GtkWidget *(*SectionMaker)(const CalorSummary *summary);
 
+/* Below many tables, the advice would be out of sight. */
+static GtkWidget *make_early_advice(const CalorSummary *summary)
+{
+  return summary->rankings->len && summary->n_results == 1 ? calor_advice_section_new(summary)
+                                                           : NULL;
+}
+
+static GtkWidget *make_late_advice(const CalorSummary *summary)
+{
+  return summary->rankings->len && summary->n_results == 1 ? NULL
+                                                           : calor_advice_section_new(summary);
+}
+
 /* The sections of a band stand side by side where they fit. */
 static const SectionMaker bands[][2] = {
   { calor_scaling_section_new, calor_scaling_loss_section_new },
+  { calor_open_wait_section_new },
+  { make_early_advice },
+  { calor_wait_section_new },
   { calor_hotspot_section_new, calor_metric_section_new },
-  { calor_advice_section_new },
+  { make_late_advice },
+  { calor_ranking_section_new },
+  { calor_concurrency_section_new },
   { calor_histogram_section_new, calor_quality_section_new },
   { calor_collection_section_new, calor_host_section_new },
 };
@@ -58,9 +76,10 @@ static gpointer summarize(gpointer input, GCancellable *cancellable, GError **er
 /* The flow box is there for its layout alone, so it is no grid to a screen reader or to Tab. */
 static GtkWidget *make_pair(GtkWidget *const sections[2])
 {
-  GtkFlowBox *pair = g_object_new(GTK_TYPE_FLOW_BOX, "accessible-role", GTK_ACCESSIBLE_ROLE_GROUP,
-                                  "selection-mode", GTK_SELECTION_NONE, "column-spacing", 18,
-                                  "row-spacing", 14, "max-children-per-line", 2, NULL);
+  GtkFlowBox *pair =
+      g_object_new(GTK_TYPE_FLOW_BOX, "accessible-role", GTK_ACCESSIBLE_ROLE_GROUP,
+                   "selection-mode", GTK_SELECTION_NONE, "column-spacing", 18, "row-spacing",
+                   CALOR_SECTION_SPACING_PX, "max-children-per-line", 2, NULL);
   g_autoptr(GtkSizeGroup) halves = gtk_size_group_new(GTK_SIZE_GROUP_HORIZONTAL);
 
   for (guint i = 0; i < 2; i++) {
@@ -148,6 +167,7 @@ static void show_summary(gpointer owner, gpointer output, const GError *error)
                          calor_filter_is_narrowing(calor_session_get_filter(self->session)));
   gtk_widget_set_visible(self->source_button,
                          function && !calor_profile_function(profile, function)->is_stand_in);
+  calor_link_to_source(self->source_button, (CalorPlace){ function }, summary->finding_metric);
   if (function)
     gtk_button_set_label(GTK_BUTTON(self->source_button),
                          calor_profile_function(profile, function)->file ? _("Open Hottest Line")
@@ -187,14 +207,6 @@ static void on_filter_changed(CalorSummaryView *self)
   update(self);
 }
 
-static void on_source_clicked(CalorSummaryView *self)
-{
-  guint32 function = self->summary->finding_function;
-
-  calor_session_select(self->session, (CalorCondition){ { CALOR_BY_FUNCTION, function } });
-  calor_session_open_source(self->session, function, 0, 0);
-}
-
 GtkWidget *calor_summary_view_new(CalorSession *session)
 {
   CalorSummaryView *self = g_object_new(CALOR_TYPE_SUMMARY_VIEW, NULL);
@@ -230,7 +242,6 @@ static void calor_summary_view_class_init(CalorSummaryViewClass *class)
   gtk_widget_class_bind_template_child(widget_class, CalorSummaryView, finding_label);
   gtk_widget_class_bind_template_child(widget_class, CalorSummaryView, method_label);
   gtk_widget_class_bind_template_child(widget_class, CalorSummaryView, sections);
-  gtk_widget_class_bind_template_callback(widget_class, on_source_clicked);
 }
 
 static void calor_summary_view_init(CalorSummaryView *self)

@@ -1,6 +1,7 @@
 #include "code-document.h"
 
 #include "menu-text.h"
+#include "row-amount.h"
 #include "verdict.h"
 
 #include <glib/gi18n.h>
@@ -106,7 +107,7 @@ static void fill_side(CalorCodeDocument *document, guint index, const GArray *pa
 /* So that a line that got faster looks cooler. */
 static void share_heat_scale(CalorCodeSheet *first, CalorCodeSheet *second)
 {
-  first->full_heat_s = second->full_heat_s = MAX(first->full_heat_s, second->full_heat_s);
+  first->full_heat = second->full_heat = MAX(first->full_heat, second->full_heat);
 }
 
 gpointer calor_code_document_load(gpointer input, GCancellable *cancellable, GError **error)
@@ -165,10 +166,13 @@ typedef char *(*FormatLine)(const CalorListing *listing, guint32 number);
 static char *format_time(const CalorListing *listing, guint32 number, CalorScope scope)
 {
   const CalorRow *row = calor_listing_line_row(listing, number);
+  const CalorRow *root = calor_tree_root(listing->line_tree);
+  double all = calor_row_amount(root, listing->result, scope);
 
-  return calor_value_format(
-      row ? calor_row_value(row, listing->result, CALOR_METRIC_CPU_TIME, scope) : 0,
-      CALOR_UNIT_SECONDS);
+  return calor_value_format(row          ? calor_row_amount(row, listing->result, scope)
+                            : isnan(all) ? NAN
+                                         : 0,
+                            calor_row_metric(root)->unit);
 }
 
 static char *format_self(const CalorListing *listing, guint32 number)
@@ -229,7 +233,9 @@ static void append_verdict(GString *text, const CalorCodeDocument *document, con
 
     if (!rows[i])
       continue;
-    change = calor_row_change(rows[i], CALOR_METRIC_CPU_TIME, CALOR_SCOPE_TOTAL);
+    change = calor_row_change(rows[i], document->sides[0].source->metric, CALOR_SCOPE_TOTAL);
+    if (!change.confidence)
+      continue;
     g_string_append(text, separator);
     g_string_append_printf(text, _("%s (%s confidence)"), _(calor_verdict_name(change.verdict)),
                            _(change.confidence));
@@ -255,7 +261,10 @@ static void append_figures(GString *text, const CalorCodeDocument *document, con
   g_autofree char *self = format_sides(document, numbers, format_self);
   g_autofree char *total = format_sides(document, numbers, format_total);
   g_autofree char *count = format_sides(document, numbers, format_count);
+  CalorMetric metric = document->sides[last].source->metric;
 
+  if (metric != CALOR_METRIC_CPU_TIME)
+    g_string_append_printf(text, "%s: ", _(calor_metric_info(metric)->title));
   g_string_append_printf(text, _("Self %s · Total %s"), self, total);
   if (document->has_assembly && is_in_function(document, numbers)) {
     g_string_append(text, " · ");
@@ -290,10 +299,11 @@ char *calor_code_document_describe_line(const CalorCodeDocument *document, const
   return g_string_free(text, FALSE);
 }
 
-char *calor_code_row_describe(const CalorCodeRow *row)
+char *calor_code_row_describe(const CalorCodeSheet *sheet, const CalorCodeRow *row)
 {
-  g_autofree char *self = calor_value_format(row->self_s, CALOR_UNIT_SECONDS);
-  g_autofree char *total = calor_value_format(row->total_s, CALOR_UNIT_SECONDS);
+  CalorUnit unit = calor_metric_info(sheet->metric)->unit;
+  g_autofree char *self = calor_value_format(row->own, unit);
+  g_autofree char *total = calor_value_format(row->total, unit);
   g_autofree char *address =
       g_strdup_printf("0x%" G_GINT64_MODIFIER "x", row->instruction->elf_address);
 

@@ -46,4 +46,4 @@ guint32 calor_place_file(const CalorProfile *profile, const CalorPlace *place);
 /* The figures of a line, given its number on each side, with 0 for a side that lacks it. NULL when
  * all do. */
 char *calor_code_document_describe_line(const CalorCodeDocument *document, const guint32 *numbers);
-char *calor_code_row_describe(const CalorCodeRow *instruction_row);
+char *calor_code_row_describe(const CalorCodeSheet *sheet, const CalorCodeRow *instruction_row);

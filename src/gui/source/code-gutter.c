@@ -21,8 +21,8 @@ typedef enum {
 static const struct {
   const char *title, *help;
 } columns[N_COLUMNS] = {
-  [COLUMN_SELF] = { N_("Self"), N_("CPU Time in this code itself") },
-  [COLUMN_TOTAL] = { N_("Total"), N_("CPU Time in this code and in all that it calls") },
+  [COLUMN_SELF] = { N_("Self"), N_("In this code itself") },
+  [COLUMN_TOTAL] = { N_("Total"), N_("In this code and in all that it calls") },
   [COLUMN_ADDRESS] = { N_("Address"), N_("The address in the ELF file") },
   [COLUMN_LINE] = { N_("Line"), N_("The line of the source file") },
 };
@@ -39,14 +39,14 @@ G_DEFINE_FINAL_TYPE(CalorCodeGutter, calor_code_gutter, GTK_SOURCE_TYPE_GUTTER_R
 
 static double time_of(const CalorCodeRow *row, Column column)
 {
-  return column == COLUMN_SELF ? row->self_s : column == COLUMN_TOTAL ? row->total_s : 0;
+  return column == COLUMN_SELF ? row->own : column == COLUMN_TOTAL ? row->total : 0;
 }
 
 /* NULL for an empty cell. */
-static char *cell_text(const CalorCodeRow *row, Column column)
+static char *cell_text(const CalorCodeSheet *sheet, const CalorCodeRow *row, Column column)
 {
   if (time_of(row, column) > 0)
-    return calor_value_format(time_of(row, column), CALOR_UNIT_SECONDS);
+    return calor_value_format(time_of(row, column), calor_metric_info(sheet->metric)->unit);
   if (column == COLUMN_ADDRESS && row->instruction)
     return g_strdup_printf("0x%" G_GINT64_MODIFIER "x", row->instruction->elf_address);
   return column == COLUMN_LINE && row->number ? g_strdup_printf("%u", row->number) : NULL;
@@ -72,10 +72,10 @@ static void draw_cell(CalorCodeGutter *self, GtkSnapshot *snapshot, const CalorC
                       Column column, GdkRectangle box)
 {
   const CalorCodeSheet *sheet = calor_code_text_get_sheet(self->text);
-  g_autofree char *text = cell_text(row, column);
+  g_autofree char *text = cell_text(sheet, row, column);
   GdkRGBA color = calor_palette_tint(CALOR_COLOR_TEXT, text_alpha(sheet, row, column));
   /* One scale for both columns, so that equal times look equal. */
-  double heat = time_of(row, column) > 0 ? time_of(row, column) / sheet->full_heat_s : 0;
+  double heat = time_of(row, column) > 0 ? time_of(row, column) / sheet->full_heat : 0;
   PangoLayout *layout;
   int width, height;
 
@@ -112,7 +112,7 @@ static void calor_code_gutter_snapshot_line(GtkSourceGutterRenderer *renderer,
   gtk_source_gutter_lines_get_line_yrange(
       lines, line, GTK_SOURCE_GUTTER_RENDERER_ALIGNMENT_MODE_CELL, &box.y, &box.height);
   if (calor_code_text_row_color(self->text, index, &color)) {
-    int x = row->total_s > 0 ? self->widths[COLUMN_SELF] + self->widths[COLUMN_TOTAL] : 0;
+    int x = row->total > 0 ? self->widths[COLUMN_SELF] + self->widths[COLUMN_TOTAL] : 0;
 
     fill(snapshot, color, (GdkRectangle){ x, box.y, box.width - x, box.height });
   }
@@ -159,17 +159,17 @@ void calor_code_gutter_update(CalorCodeGutter *self, GtkBox *headings)
 {
   const CalorCodeSheet *sheet = calor_code_text_get_sheet(self->text);
   CalorListingInstruction last = { .elf_address = sheet->max_address };
-  double max_s = MAX(sheet->max_total_s, 1);
+  double max = MAX(sheet->max_total, 1);
   CalorCodeRow widest = { .number = sheet->max_number,
-                          .self_s = max_s,
-                          .total_s = max_s,
+                          .own = max,
+                          .total = max,
                           .instruction = sheet->is_assembly ? &last : NULL };
   GtkWidget *child;
 
   while ((child = gtk_widget_get_first_child(GTK_WIDGET(headings))))
     gtk_box_remove(headings, child);
   for (Column column = 0; column < N_COLUMNS; column++) {
-    g_autofree char *text = sheet->rows->len > 0 ? cell_text(&widest, column) : NULL;
+    g_autofree char *text = sheet->rows->len > 0 ? cell_text(sheet, &widest, column) : NULL;
     int n_characters =
         text ? MAX((glong)strlen(text), g_utf8_strlen(_(columns[column].title), -1)) : 0;
 

@@ -38,8 +38,8 @@ static Mark *gather_marks(CalorCodePane *self, const CalorCodeSheet *sheet, int 
     const CalorCodeRow *row = calor_code_sheet_row(sheet, i);
     Mark *mark = &marks[(int)MIN((i + 0.5) / n_rows * height, height - 1)];
 
-    if (row->total_s > 0)
-      mark->heat = MAX(mark->heat, (row->self_s + row->total_s) / 2 / sheet->full_heat_s);
+    if (row->total > 0)
+      mark->heat = MAX(mark->heat, (row->own + row->total) / 2 / sheet->full_heat);
     mark->is_changed |= row->is_changed;
     mark->is_marked |= marked && row->number == marked;
   }

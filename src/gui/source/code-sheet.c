@@ -1,5 +1,7 @@
 #include "code-sheet.h"
 
+#include "row-amount.h"
+
 #include <glib/gi18n.h>
 
 enum {
@@ -157,9 +159,9 @@ static int compare_heat(gconstpointer first, gconstpointer second, gpointer shee
   const CalorCodeRow *a = calor_code_sheet_row(sheet, *(const guint *)first);
   const CalorCodeRow *b = calor_code_sheet_row(sheet, *(const guint *)second);
 
-  if (a->self_s != b->self_s)
-    return a->self_s < b->self_s ? 1 : -1;
-  return (a->total_s < b->total_s) - (a->total_s > b->total_s);
+  if (a->own != b->own)
+    return a->own < b->own ? 1 : -1;
+  return (a->total < b->total) - (a->total > b->total);
 }
 
 void calor_code_sheet_add_times(CalorCodeSheet *sheet, const CalorListing *listing)
@@ -171,15 +173,15 @@ void calor_code_sheet_add_times(CalorCodeSheet *sheet, const CalorListing *listi
 
     if (!times)
       continue;
-    row->self_s = calor_row_value(times, listing->result, CALOR_METRIC_CPU_TIME, CALOR_SCOPE_SELF);
-    row->total_s =
-        calor_row_value(times, listing->result, CALOR_METRIC_CPU_TIME, CALOR_SCOPE_TOTAL);
-    sheet->max_total_s = MAX(sheet->max_total_s, row->total_s);
-    if (row->total_s > 0)
+    row->own = calor_row_weight(times, listing->result, CALOR_SCOPE_SELF);
+    row->total = calor_row_weight(times, listing->result, CALOR_SCOPE_TOTAL);
+    sheet->max_total = MAX(sheet->max_total, row->total);
+    if (row->total > 0)
       g_array_append_val(sheet->hot, i);
   }
   g_array_sort_with_data(sheet->hot, compare_heat, sheet);
-  sheet->full_heat_s = sheet->max_total_s;
+  sheet->metric = calor_tree_metric(listing->line_tree);
+  sheet->full_heat = sheet->max_total;
   sheet->first_number = listing->first_line;
   sheet->last_number = listing->last_line;
 }

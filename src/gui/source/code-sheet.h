@@ -17,19 +17,20 @@ typedef enum {
 typedef struct {
   CalorCodeKind kind;
   gboolean is_changed;
-  guint32 number; /* of its line, or 0 */
-  gsize offset;   /* in the sheet's text */
-  double self_s, total_s;
+  guint32 number;    /* of its line, or 0 */
+  gsize offset;      /* in the sheet's text */
+  double own, total; /* of the sheet's metric */
   const CalorListingInstruction *instruction;
 } CalorCodeRow;
 
 typedef struct {
   gboolean is_assembly;
+  CalorMetric metric;
   GString *text; /* every row ends with \n */
   GArray *rows;  /* CalorCodeRow */
   GArray *hot;   /* guint: the rows with time, by falling self time and then total */
-  double max_total_s;
-  double full_heat_s; /* the time that looks the hottest */
+  double max_total;
+  double full_heat; /* the time that looks the hottest */
   guint32 max_number;
   guint64 max_address;
   guint32 first_number, last_number; /* of the function, or 0 */

@@ -75,7 +75,10 @@ static void update_status(CalorSourceView *self)
   const CalorCodeRow *row = current_row(self->active);
   guint32 numbers[CALOR_MAX_SIDES] = { 0 };
   g_autofree char *line = NULL;
-  g_autofree char *instruction = row && row->instruction ? calor_code_row_describe(row) : NULL;
+  g_autofree char *instruction =
+      row && row->instruction
+          ? calor_code_row_describe(calor_code_text_get_sheet(self->active), row)
+          : NULL;
 
   for (guint side = 0; side < self->n_sides; side++)
     numbers[side] = calor_code_text_get_marked(assembly_of(self, side));
@@ -286,7 +289,7 @@ static double interest(CalorSourceView *self, guint index)
 
   if (side->is_missing || (self->line && !start_number(self, index)))
     return -1;
-  return MAX(side->source->max_total_s, side->assembly->max_total_s);
+  return MAX(side->source->max_total, side->assembly->max_total);
 }
 
 void calor_source_cursor_start(CalorSourceView *self)

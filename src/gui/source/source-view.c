@@ -64,6 +64,13 @@ static void reopen(CalorSourceView *self)
   reload(self);
 }
 
+static void on_metric_changed(CalorSourceView *self)
+{
+  /* A line that was asked for stays, and the hottest is another now. */
+  self->wants_line |= !self->line;
+  reload(self);
+}
+
 static char *file_name(CalorSourceView *self, guint32 file)
 {
   return g_filename_display_basename(calor_profile_file_path(profile_of(self), file));
@@ -389,6 +396,8 @@ GtkWidget *calor_source_view_new(CalorSession *session)
   }
   calor_source_cursor_connect(self);
   g_signal_connect_object(session, "filter-changed", G_CALLBACK(reload), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(session, "metric-changed", G_CALLBACK(on_metric_changed), self,
+                          G_CONNECT_SWAPPED);
   g_signal_connect_object(calor_settings_get(), "changed::" RULES_KEY, G_CALLBACK(reopen), self,
                           G_CONNECT_SWAPPED);
   return GTK_WIDGET(self);

@@ -1,11 +1,13 @@
 #include "timeline-canvas.h"
 
+#include "lane-text.h"
 #include "widget-class.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
 
-#define MIN_SPAN_NS 1e6
+#define MIN_SAMPLED_SPAN_NS 1e6
+#define MIN_TRACED_SPAN_NS 2e4
 
 enum {
   DRAG_THRESHOLD = 4,
@@ -56,10 +58,13 @@ static void rebuild_lanes(CalorTimelineScene *scene)
 void calor_timeline_canvas_set_data(CalorTimelineCanvas *self, CalorTimelineData *data)
 {
   CalorTimelineScene *scene = &self->scene;
+  gboolean is_traced = calor_profile_has_metric(data->profile, CALOR_METRIC_WAIT_TIME)
+                       || calor_profile_has_grouping(data->profile, CALOR_BY_REGION);
 
   g_clear_pointer(&scene->data, calor_timeline_data_free);
   scene->data = data;
-  calor_viewport_set_range(calor_canvas_viewport(scene->canvas), data->elapsed_ns, MIN_SPAN_NS);
+  calor_viewport_set_range(calor_canvas_viewport(scene->canvas), data->elapsed_ns,
+                           is_traced ? MIN_TRACED_SPAN_NS : MIN_SAMPLED_SPAN_NS);
   rebuild_lanes(scene);
 }
 
@@ -161,7 +166,10 @@ static void add_section(GMenu *menu, gboolean applies, const char *const items[]
 
 static GMenuModel *calor_timeline_canvas_menu(CalorCanvas *canvas, GdkRectangle *area)
 {
-  static const char *const source[][2] = { { N_("View _Source"), "timeline.view-source" } };
+  static const char *const source[][2] = {
+    { N_("View _Source"), "timeline.view-source" },
+    { N_("Show in _Bottom-up"), "timeline.show-bottom-up" },
+  };
   static const char *const times[][2] = {
     { N_("_Zoom to Selection"), "timeline.zoom-to-selection" },
     { N_("Filter _In by Selection"), "timeline.filter-times(false)" },
@@ -323,9 +331,13 @@ static void on_drag_end(CalorTimelineCanvas *self, double dx, double dy)
 
 static void on_released(CalorTimelineCanvas *self, int n_presses, double x, double y)
 {
-  if (n_presses == 2 && x >= CALOR_TIMELINE_LABEL_WIDTH && y >= CALOR_TIMELINE_RULER_HEIGHT
-      && !calor_timeline_scene_has_selection(&self->scene))
-    gtk_widget_activate_action(GTK_WIDGET(self), "timeline.view-source", NULL);
+  if (y < CALOR_TIMELINE_RULER_HEIGHT || calor_timeline_scene_has_selection(&self->scene)
+      || calor_timeline_scene_lane_at(&self->scene, y) == G_MAXUINT)
+    return;
+  if (n_presses == 1)
+    gtk_widget_activate_action(GTK_WIDGET(self), "timeline.select", NULL);
+  else if (n_presses == 2 && x >= CALOR_TIMELINE_LABEL_WIDTH)
+    gtk_widget_activate_action(GTK_WIDGET(self), "timeline.open", NULL);
 }
 
 static void calor_timeline_canvas_finalize(GObject *object)
@@ -371,7 +383,8 @@ static const CalorKey keys[] = {
   { "z", "timeline.zoom-to-selection" },
   { "i", "timeline.filter", "false" },
   { "o", "timeline.filter", "true" },
-  { "Return|KP_Enter", "timeline.view-source" },
+  { "s", "timeline.select" },
+  { "Return|KP_Enter", "timeline.open" },
   { "Escape", "timeline.unselect" },
 };
 

@@ -41,6 +41,11 @@ const CalorRun *calor_timeline_data_run(const CalorTimelineData *data, guint res
   return &calor_profile_result(data->profile, result)->runs[run_of(data, result)];
 }
 
+gboolean calor_timeline_data_has_waits(const CalorTimelineData *data, guint result)
+{
+  return (calor_profile_result(data->profile, result)->families & CALOR_METRICS_WAITS) != 0;
+}
+
 static guint peak_cpus(const CalorTimeline *timeline, guint64 elapsed_ns, guint n_cpus)
 {
   g_autofree CalorBucket *buckets = g_new(CalorBucket, PEAK_BUCKETS);
@@ -177,6 +182,16 @@ static CalorLane whole_result(const CalorTimelineData *data, CalorLaneKind kind,
   };
 }
 
+static void add_regions(GArray *lanes, const CalorTimelineData *data, guint result, guint indent)
+{
+  CalorLane lane = whole_result(data, CALOR_LANE_REGIONS, result);
+
+  lane.label = _("OpenMP regions");
+  lane.indent = indent;
+  if (calor_timeline_has_regions(data->timelines->pdata[result]))
+    g_array_append_val(lanes, lane);
+}
+
 GArray *calor_timeline_data_lanes(const CalorTimelineData *data, GHashTable *collapsed,
                                   gboolean is_compact)
 {
@@ -189,17 +204,19 @@ GArray *calor_timeline_data_lanes(const CalorTimelineData *data, GHashTable *col
     g_array_append_val(lanes, usage);
   }
   for (guint result = 0; result < data->timelines->len; result++) {
-    if (!has_several
-        || add_heading(lanes, whole_result(data, CALOR_LANE_RESULT, result), collapsed))
-      add_processes(lanes, data->timelines->pdata[result], result, has_several, collapsed,
-                    is_compact);
+    if (has_several
+        && !add_heading(lanes, whole_result(data, CALOR_LANE_RESULT, result), collapsed))
+      continue;
+    add_regions(lanes, data, result, has_several);
+    add_processes(lanes, data->timelines->pdata[result], result, has_several, collapsed,
+                  is_compact);
   }
   return lanes;
 }
 
 const CalorTrack *calor_lane_track(const CalorTimelineData *data, const CalorLane *lane)
 {
-  if (lane->kind == CALOR_LANE_USAGE || lane->kind == CALOR_LANE_RESULT)
+  if (lane->kind != CALOR_LANE_PROCESS && lane->kind != CALOR_LANE_THREAD)
     return NULL;
   return calor_timeline_track(data->timelines->pdata[lane->result], lane->first_track);
 }
@@ -213,11 +230,27 @@ static guint track_number(const CalorTimelineData *data, const CalorLane *lane)
   return lane->kind == CALOR_LANE_PROCESS ? track->process_track : lane->first_track;
 }
 
+/* A sample is spread over milliseconds, but a wait is exact: where the two overlap, the thread did
+ * no work, and what it ran was spinning. */
+static void yield_to_waits(CalorBucket *bucket)
+{
+  float room = MAX(1 - bucket->waiting, 0);
+  float excess = bucket->running - bucket->wasted - room;
+
+  if (excess <= 0 || bucket->waiting <= 0)
+    return;
+  bucket->running -= excess;
+  bucket->all -= excess;
+  bucket->highlighted = MIN(bucket->highlighted, bucket->running);
+}
+
 void calor_lane_read(const CalorTimelineData *data, const CalorLane *lane, CalorTimeSpan span,
                      CalorBucket *buckets, guint n_buckets)
 {
   calor_timeline_read(data->timelines->pdata[lane->result], track_number(data, lane), span, buckets,
                       n_buckets);
+  for (guint i = 0; lane->kind == CALOR_LANE_THREAD && i < n_buckets; i++)
+    yield_to_waits(&buckets[i]);
 }
 
 guint32 calor_lane_function(const CalorTimelineData *data, const CalorLane *lane,
@@ -227,71 +260,29 @@ guint32 calor_lane_function(const CalorTimelineData *data, const CalorLane *lane
                                  span);
 }
 
-char *calor_time_format(double time_ns)
+const CalorInterval *calor_lane_interval(const CalorTimelineData *data, const CalorLane *lane,
+                                         CalorTimeSpan span)
 {
-  return calor_value_format(time_ns / 1e9, CALOR_UNIT_SECONDS);
+  const CalorTimeline *timeline = data->timelines->pdata[lane->result];
+  CalorBand band;
+
+  if (lane->kind == CALOR_LANE_THREAD)
+    return calor_timeline_wait(timeline, lane->first_track, span);
+  if (lane->kind != CALOR_LANE_REGIONS)
+    return NULL;
+  calor_timeline_read_bands(timeline, span, &band, 1);
+  return band.segment;
 }
 
-static void add_share(GPtrArray *facts, const char *name, double busy_cpus)
+CalorGroup calor_lane_subject(const CalorTimelineData *data, const CalorLane *lane,
+                              CalorTimeSpan span)
 {
-  g_autofree char *percent = calor_value_format(100 * busy_cpus, CALOR_UNIT_PERCENT);
-
-  g_ptr_array_add(facts, g_strdup_printf("%s %s", name, percent));
-}
-
-static void add_activity(GPtrArray *facts, const CalorTimelineData *data, const CalorLane *lane,
-                         CalorTimeSpan span)
-{
-  const float least_cpus = 0.0005f;
-  guint32 function = calor_lane_function(data, lane, span);
+  const CalorInterval *interval = calor_lane_interval(data, lane, span);
   CalorBucket bucket;
 
   calor_lane_read(data, lane, span, &bucket, 1);
-  add_share(facts, _("Running"), bucket.running);
-  if (bucket.wasted > least_cpus)
-    add_share(facts, _("Spin and overhead"), bucket.wasted);
-  if (bucket.highlighted > least_cpus)
-    add_share(facts, _("Selected code"), bucket.highlighted);
-  if (bucket.all - bucket.running > least_cpus)
-    add_share(facts, _("Filtered out"), bucket.all - bucket.running);
-  if (function) {
-    g_autofree char *name =
-        calor_name_shorten(calor_profile_function(data->profile, function)->name);
-
-    /* Translators: the function that ran the most. */
-    g_ptr_array_add(facts, g_strdup_printf(_("Mostly in %s"), name));
-  }
-}
-
-static gboolean is_paused(const CalorRun *run, guint64 time_ns)
-{
-  for (guint i = 0; i < run->pauses->len; i++) {
-    const CalorTimeSpan *pause = &g_array_index(run->pauses, CalorTimeSpan, i);
-
-    if (time_ns >= pause->start_ns && time_ns < pause->end_ns)
-      return TRUE;
-  }
-  return FALSE;
-}
-
-char *calor_lane_describe(const CalorTimelineData *data, const CalorLane *lane, CalorTimeSpan span,
-                          const char *separator)
-{
-  g_autoptr(GPtrArray) facts = g_ptr_array_new_null_terminated(8, g_free, TRUE);
-  const CalorRun *run = calor_timeline_data_run(data, lane->result);
-  g_autofree char *start = calor_time_format(span.start_ns), *end = calor_time_format(span.end_ns);
-
-  g_ptr_array_add(facts, g_strdup(lane->label));
-  g_ptr_array_add(facts, g_str_equal(start, end) ? g_strdup(start)
-                                                 : g_strdup_printf("%s – %s", start, end));
-  if (span.end_ns <= lane->life.start_ns)
-    g_ptr_array_add(facts, g_strdup(_("Not started yet")));
-  else if (span.start_ns >= lane->life.end_ns)
-    g_ptr_array_add(facts, g_strdup(_("Ended")));
-  else if (is_paused(run, span.start_ns) && is_paused(run, span.end_ns - 1)
-           && !calor_lane_function(data, lane, span))
-    g_ptr_array_add(facts, g_strdup(_("Not measured: the collection was paused")));
-  else
-    add_activity(facts, data, lane, span);
-  return g_strjoinv(separator, (char **)facts->pdata);
+  if (interval
+      && (lane->kind == CALOR_LANE_REGIONS || bucket.waiting > bucket.running - bucket.wasted))
+    return interval->group;
+  return (CalorGroup){ CALOR_BY_FUNCTION, calor_lane_function(data, lane, span) };
 }

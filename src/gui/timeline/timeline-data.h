@@ -16,6 +16,7 @@ typedef struct {
 typedef enum {
   CALOR_LANE_USAGE,
   CALOR_LANE_RESULT,
+  CALOR_LANE_REGIONS,
   CALOR_LANE_PROCESS,
   CALOR_LANE_THREAD,
 } CalorLaneKind;
@@ -39,6 +40,7 @@ gpointer calor_timeline_data_load(gpointer request, GCancellable *cancellable, G
 void calor_timeline_data_free(gpointer data);
 
 const CalorRun *calor_timeline_data_run(const CalorTimelineData *data, guint result);
+gboolean calor_timeline_data_has_waits(const CalorTimelineData *data, guint result);
 /* Whether the filter's times let a time through. */
 gboolean calor_timeline_data_includes(const CalorTimelineData *data, double time_ns);
 
@@ -55,9 +57,9 @@ void calor_lane_read(const CalorTimelineData *data, const CalorLane *lane, Calor
                      CalorBucket *buckets, guint n_buckets);
 guint32 calor_lane_function(const CalorTimelineData *data, const CalorLane *lane,
                             CalorTimeSpan span);
-/* What the lane did in a span, in plain text, with `separator` between the facts. */
-char *calor_lane_describe(const CalorTimelineData *data, const CalorLane *lane, CalorTimeSpan span,
-                          const char *separator);
-
-/* "1.250s" */
-char *calor_time_format(double time_ns);
+/* What took most of a span: a wait of a thread, or a segment of a region. Else NULL. */
+const CalorInterval *calor_lane_interval(const CalorTimelineData *data, const CalorLane *lane,
+                                         CalorTimeSpan span);
+/* The sync object, the region or the function that took most of a span; its id may be 0. */
+CalorGroup calor_lane_subject(const CalorTimelineData *data, const CalorLane *lane,
+                              CalorTimeSpan span);

@@ -95,21 +95,19 @@ static void draw_levels(CalorPainter *painter, GdkRectangle box, guint n_cpus)
                        (GdkRectangle){ box.x, box.y + box.height * i / n_cpus, box.width, 1 });
 }
 
-/* Returns the buckets. They keep their edges during a pan, or the graph would shimmer. */
 static CalorBucket *read_buckets(const CalorTimelineScene *scene, const CalorLane *lane,
                                  CalorUsageGraph *graph)
 {
   const CalorViewport *viewport = calor_canvas_viewport(scene->canvas);
   double pixel_ns = viewport->span / calor_canvas_plot_width(scene->canvas);
-  gint64 first_pixel = llround(viewport->start / pixel_ns) + graph->box.x - PLOT_X;
   guint n_buckets = graph->box.width / graph->bucket_width + 2;
   CalorBucket *buckets = g_new(CalorBucket, n_buckets);
 
-  graph->first_offset = first_pixel % graph->bucket_width;
-  first_pixel -= graph->first_offset;
+  graph->first_offset =
+      (llround(viewport->start / pixel_ns) + graph->box.x - PLOT_X) % graph->bucket_width;
   calor_lane_read(scene->data, lane,
-                  (CalorTimeSpan){ first_pixel * pixel_ns,
-                                   (first_pixel + n_buckets * graph->bucket_width) * pixel_ns },
+                  calor_timeline_scene_pixels(scene, graph->box.x - graph->first_offset,
+                                              n_buckets * graph->bucket_width),
                   buckets, n_buckets);
   return buckets;
 }
@@ -117,9 +115,11 @@ static CalorBucket *read_buckets(const CalorTimelineScene *scene, const CalorLan
 static void draw_graph(const CalorTimelineScene *scene, CalorPainter *painter,
                        const CalorLane *lane, GdkRectangle box)
 {
+  gboolean has_waits = calor_timeline_data_has_waits(scene->data, lane->result);
   CalorUsageGraph graph = {
     .bucket_width = lane->kind == CALOR_LANE_THREAD ? THREAD_BUCKET_WIDTH : SUM_BUCKET_WIDTH,
     .full_cpus = full_cpus(scene, lane),
+    .shows_waits = lane->kind == CALOR_LANE_THREAD,
     .box = box_of(scene, lane->life, (GdkRectangle){ 0, box.y + 2, box.width, box.height - 3 }),
     .band_height = CLAMP(box.height / 5, 4, 7),
   };
@@ -128,9 +128,14 @@ static void draw_graph(const CalorTimelineScene *scene, CalorPainter *painter,
 
   if (graph.box.width <= 0)
     return;
+  if (lane->kind == CALOR_LANE_REGIONS) {
+    calor_region_bands_draw(scene, painter, lane, graph.box);
+    return;
+  }
   graph.buckets = buckets = read_buckets(scene, lane, &graph);
   columns.height -= graph.band_height;
-  calor_painter_fill(painter, calor_palette_color(CALOR_COLOR_WAITING), columns);
+  calor_painter_fill(
+      painter, calor_palette_color(has_waits ? CALOR_COLOR_OFF_CPU : CALOR_COLOR_WAITING), columns);
   calor_usage_graph_draw(&graph, painter);
   if (lane->kind == CALOR_LANE_USAGE)
     draw_levels(painter, columns, graph.full_cpus);
@@ -279,6 +284,7 @@ void calor_timeline_scene_draw(const CalorTimelineScene *scene, CalorPainter *pa
   draw_ruler(scene, painter);
   draw_lanes(scene, painter, RULER_HEIGHT, scene->pinned_height);
   draw_lanes(scene, painter, scene->pinned_height, painter->height);
+  calor_transitions_draw(scene, painter);
   if (scene->data->filter->times->len > 0)
     draw_filtered_times(scene, painter);
   calor_painter_fill(painter, line_color(), (GdkRectangle){ PLOT_X - 1, 0, 1, painter->height });

@@ -86,3 +86,12 @@ CalorTimeSpan calor_timeline_scene_cursor_span(const CalorTimelineScene *scene)
   return (CalorTimeSpan){ MIN(scene->cursor_ns, scene->anchor_ns),
                           MAX(scene->cursor_ns, scene->anchor_ns) };
 }
+
+CalorTimeSpan calor_timeline_scene_pixels(const CalorTimelineScene *scene, int x, int width)
+{
+  const CalorViewport *viewport = calor_canvas_viewport(scene->canvas);
+  double pixel_ns = viewport->span / calor_canvas_plot_width(scene->canvas);
+  double first = round(viewport->start / pixel_ns) + x - CALOR_TIMELINE_LABEL_WIDTH;
+
+  return (CalorTimeSpan){ MAX(first, 0) * pixel_ns, (first + width) * pixel_ns };
+}

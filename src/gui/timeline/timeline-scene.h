@@ -38,4 +38,18 @@ gboolean calor_timeline_scene_has_selection(const CalorTimelineScene *scene);
 CalorTimeSpan calor_timeline_scene_cursor_span(const CalorTimelineScene *scene);
 CalorTimeSpan calor_timeline_scene_span_around(const CalorTimelineScene *scene, double time_ns);
 
+/* The times of `width` pixels from `x` on. Their edges stay during a pan, or graphs would shimmer.
+ */
+CalorTimeSpan calor_timeline_scene_pixels(const CalorTimelineScene *scene, int x, int width);
+
 void calor_timeline_scene_draw(const CalorTimelineScene *scene, CalorPainter *painter);
+
+/* region-bands.c */
+void calor_region_bands_draw(const CalorTimelineScene *scene, CalorPainter *painter,
+                             const CalorLane *lane, GdkRectangle box);
+
+/* transitions.c */
+guint calor_transitions_count(const CalorTimelineScene *scene);
+/* Whether those in view are few enough to tell apart. */
+gboolean calor_transitions_fit(const CalorTimelineScene *scene);
+void calor_transitions_draw(const CalorTimelineScene *scene, CalorPainter *painter);

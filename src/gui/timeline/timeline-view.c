@@ -1,6 +1,7 @@
 #include "timeline-view.h"
 
 #include "job.h"
+#include "lane-text.h"
 #include "legend.h"
 #include "timeline-canvas.h"
 #include "trace.h"
@@ -22,8 +23,8 @@ struct _CalorTimelineView {
   CalorTimelineScene *scene;
 
   CalorTimelineCanvas *canvas;
-  GtkWidget *selection_bar, *status_bar, *selected_legend;
-  GtkLabel *selection_label, *status;
+  GtkWidget *selection_bar, *status_bar, *filtered_legend, *selected_legend;
+  GtkLabel *selection_label, *status, *transition_legend;
   GtkDropDown *run_chooser;
   GtkBox *legend;
   GtkSpinner *spinner;
@@ -40,6 +41,7 @@ static void on_loaded(gpointer owner, gpointer output, const GError *error)
   calor_canvas_set_message(self->scene->canvas, error ? error->message : NULL);
   if (error)
     return;
+  gtk_widget_set_visible(self->filtered_legend, calor_filter_is_narrowing(data->filter));
   gtk_widget_set_visible(self->selected_legend, data->highlight.group.id != 0);
   calor_timeline_canvas_set_data(self->canvas, data);
   calor_trace_painted(GTK_WIDGET(self), "timeline-shown %u", self->scene->lanes->len);
@@ -73,6 +75,19 @@ static guint32 function_at_cursor(CalorTimelineView *self)
   return function && !calor_profile_function(data->profile, function)->is_stand_in ? function : 0;
 }
 
+/* On a thread's name, that thread. Its id may be 0. */
+static CalorGroup group_at_cursor(CalorTimelineView *self)
+{
+  const CalorLane *lane = calor_timeline_canvas_lane(self->canvas);
+
+  if (lane && self->scene->has_time)
+    return calor_lane_subject(self->scene->data, lane,
+                              calor_timeline_scene_cursor_span(self->scene));
+  if (lane && lane->kind == CALOR_LANE_THREAD)
+    return calor_lane_track(self->scene->data, lane)->thread;
+  return (CalorGroup){ 0 };
+}
+
 static void update_actions(CalorTimelineView *self)
 {
   GtkWidget *widget = GTK_WIDGET(self);
@@ -85,13 +100,14 @@ static void update_actions(CalorTimelineView *self)
                                 calor_timeline_scene_has_selection(self->scene));
   gtk_widget_action_set_enabled(widget, "timeline.unselect", self->scene->has_cursor);
   gtk_widget_action_set_enabled(widget, "timeline.view-source", function_at_cursor(self) != 0);
+  gtk_widget_action_set_enabled(widget, "timeline.show-bottom-up", group_at_cursor(self).id != 0);
 }
 
 static void update_selection_bar(CalorTimelineView *self)
 {
   CalorTimeSpan span = calor_timeline_scene_cursor_span(self->scene);
   g_autofree char *start = calor_time_format(span.start_ns), *end = calor_time_format(span.end_ns);
-  g_autofree char *length = calor_time_format(span.end_ns - span.start_ns);
+  g_autofree char *length = calor_duration_format(span.end_ns - span.start_ns);
   g_autofree char *text = g_strdup_printf("%s – %s (%s)", start, end, length);
   gboolean has_selection = calor_timeline_scene_has_selection(self->scene);
 
@@ -117,8 +133,20 @@ static void update_status(CalorTimelineView *self)
                                  text, -1);
 }
 
+static void update_transition_legend(CalorTimelineView *self)
+{
+  gboolean has_some = self->scene->data && calor_transitions_count(self->scene) > 0;
+
+  gtk_widget_set_visible(GTK_WIDGET(self->transition_legend), has_some);
+  if (has_some)
+    gtk_label_set_label(self->transition_legend, calor_transitions_fit(self->scene)
+                                                     ? _("↓ Releaser to waiter")
+                                                     : _("↓ Zoom in for transitions"));
+}
+
 static void on_canvas_changed(CalorTimelineView *self)
 {
+  update_transition_legend(self);
   update_actions(self);
   update_selection_bar(self);
   update_status(self);
@@ -231,7 +259,37 @@ static void view_source(GtkWidget *widget, const char *action, GVariant *paramet
 {
   CalorTimelineView *self = CALOR_TIMELINE_VIEW(widget);
 
+  calor_session_set_metric(self->session, CALOR_METRIC_CPU_TIME);
   calor_session_open_source(self->session, function_at_cursor(self), 0, 0);
+}
+
+static void select_group(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  CalorTimelineView *self = CALOR_TIMELINE_VIEW(widget);
+  CalorGroup group = group_at_cursor(self);
+
+  if (group.id)
+    calor_session_select(self->session, (CalorCondition){ group });
+}
+
+static void show_bottom_up(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  CalorGroup group = group_at_cursor(CALOR_TIMELINE_VIEW(widget));
+  CalorMetric metric = group.grouping == CALOR_BY_SYNC_OBJECT ? CALOR_METRIC_WAIT_TIME
+                       : group.grouping == CALOR_BY_REGION    ? CALOR_METRIC_REGION_TIME
+                                                              : CALOR_METRIC_CPU_TIME;
+
+  gtk_widget_activate_action(widget, "result.show-bottom-up", "(uuu)", group.grouping, group.id,
+                             metric);
+}
+
+static void open_group(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  CalorGrouping grouping = group_at_cursor(CALOR_TIMELINE_VIEW(widget)).grouping;
+  gboolean is_object = grouping == CALOR_BY_SYNC_OBJECT || grouping == CALOR_BY_REGION;
+
+  gtk_widget_activate_action(widget, is_object ? "timeline.show-bottom-up" : "timeline.view-source",
+                             NULL);
 }
 
 static void calor_timeline_view_map(GtkWidget *widget)
@@ -263,6 +321,9 @@ static const CalorAction actions[] = {
   { "timeline.filter-process", filter_process, "b" },
   { "timeline.filter-thread", filter_thread, "b" },
   { "timeline.filter-times", filter_times, "b" },
+  { "timeline.open", open_group },
+  { "timeline.select", select_group },
+  { "timeline.show-bottom-up", show_bottom_up },
   { "timeline.unselect", unselect },
   { "timeline.view-source", view_source },
   { "timeline.zoom-in", zoom },
@@ -289,6 +350,7 @@ static void calor_timeline_view_class_init(CalorTimelineViewClass *class)
   gtk_widget_class_bind_template_child(widget_class, CalorTimelineView, spinner);
   gtk_widget_class_bind_template_child(widget_class, CalorTimelineView, status);
   gtk_widget_class_bind_template_child(widget_class, CalorTimelineView, status_bar);
+  gtk_widget_class_bind_template_child(widget_class, CalorTimelineView, transition_legend);
   gtk_widget_class_bind_template_callback(widget_class, on_canvas_changed);
   gtk_widget_class_bind_template_callback(widget_class, place_selection_bar);
   gtk_widget_class_set_layout_manager_type(widget_class, GTK_TYPE_BIN_LAYOUT);
@@ -302,11 +364,6 @@ static void calor_timeline_view_init(CalorTimelineView *self)
   self->scene = calor_timeline_canvas_scene(self->canvas);
   self->job = calor_job_new(&load_job, self);
   self->is_stale = TRUE;
-  calor_legend_add(self->legend, CALOR_COLOR_RUNNING, _("Running"));
-  calor_legend_add(self->legend, CALOR_COLOR_WASTED, _("Spin and overhead"));
-  calor_legend_add(self->legend, CALOR_COLOR_WAITING, _("Not running"));
-  calor_legend_add(self->legend, CALOR_COLOR_FILTERED_OUT, _("Filtered out"));
-  self->selected_legend = calor_legend_add(self->legend, CALOR_COLOR_HIGHLIGHT, _("Selected code"));
   calor_canvas_set_message(self->scene->canvas, _("Reading the timeline…"));
 }
 
@@ -324,10 +381,25 @@ static void list_runs(CalorTimelineView *self)
   gtk_widget_set_visible(GTK_WIDGET(self->run_chooser), n_runs > 1);
 }
 
+static void fill_legend(CalorTimelineView *self, const CalorProfile *profile)
+{
+  gboolean has_waits = calor_profile_has_metric(profile, CALOR_METRIC_WAIT_TIME);
+
+  calor_legend_add(self->legend, CALOR_COLOR_RUNNING, _("Running"));
+  calor_legend_add(self->legend, CALOR_COLOR_WASTED, _("Spin and overhead"));
+  calor_legend_add(self->legend, CALOR_COLOR_WAITING, has_waits ? _("Waiting") : _("Not running"));
+  if (calor_profile_has_grouping(profile, CALOR_BY_REGION))
+    calor_legend_add(self->legend, CALOR_COLOR_REGION, _("Region"));
+  self->filtered_legend =
+      calor_legend_add(self->legend, CALOR_COLOR_FILTERED_OUT, _("Filtered out"));
+  self->selected_legend = calor_legend_add(self->legend, CALOR_COLOR_HIGHLIGHT, _("Selected"));
+}
+
 static gboolean has_few_lanes(const CalorProfile *profile)
 {
   return calor_profile_n_results(profile) == 1
-         && calor_profile_result(profile, 0)->runs[0].n_threads <= 2;
+         && calor_profile_result(profile, 0)->runs[0].n_threads <= 2
+         && !calor_profile_has_grouping(profile, CALOR_BY_REGION);
 }
 
 GtkWidget *calor_timeline_view_new(CalorSession *session, gboolean compact)
@@ -344,6 +416,7 @@ GtkWidget *calor_timeline_view_new(CalorSession *session, gboolean compact)
   gtk_accessible_update_property(GTK_ACCESSIBLE(self->canvas), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                  compact ? _("Timeline pane") : _("Timeline"), -1);
   list_runs(self);
+  fill_legend(self, calor_session_get_profile(session));
   g_signal_connect_object(self->run_chooser, "notify::selected", G_CALLBACK(reload), self,
                           G_CONNECT_SWAPPED);
   g_signal_connect_object(session, "filter-changed", G_CALLBACK(reload), self, G_CONNECT_SWAPPED);

@@ -4,7 +4,7 @@
 
 /* Heights in pixels, each from the base line. */
 typedef struct {
-  gint16 effective, running, all;
+  gint16 effective, running, all, waiting;
 } Column;
 
 /* Whatever ran at all gets a pixel. */
@@ -23,8 +23,10 @@ static const CalorBucket *bucket_at(const CalorUsageGraph *graph, int x)
 static void fill_columns(const CalorUsageGraph *graph, guint32 *pixels, int width, int height)
 {
   guint32 running = calor_pixel_of(calor_palette_color(CALOR_COLOR_RUNNING));
-  guint32 wasted = calor_pixel_of(calor_palette_color(CALOR_COLOR_WASTED));
+  guint32 wasted[] = { calor_pixel_of(calor_palette_color(CALOR_COLOR_WASTED)),
+                       calor_pixel_of(calor_palette_stripe(CALOR_COLOR_WASTED)) };
   guint32 left_out = calor_pixel_of(calor_palette_color(CALOR_COLOR_FILTERED_OUT));
+  guint32 waiting = calor_pixel_of(calor_palette_color(CALOR_COLOR_WAITING));
   g_autofree Column *columns = g_new(Column, width);
   float scale = height / graph->full_cpus;
 
@@ -32,16 +34,20 @@ static void fill_columns(const CalorUsageGraph *graph, guint32 *pixels, int widt
     const CalorBucket *bucket = bucket_at(graph, x);
     /* A bucket that overflows keeps its proportions. */
     float fit = bucket->all > graph->full_cpus ? height / bucket->all : scale;
+    float asleep = graph->shows_waits ? MAX(bucket->waiting - bucket->wasted, 0) : 0;
 
     columns[x] =
         (Column){ height_of(bucket->running - bucket->wasted, fit, height),
-                  height_of(bucket->running, fit, height), height_of(bucket->all, fit, height) };
+                  height_of(bucket->running, fit, height), height_of(bucket->all, fit, height),
+                  height_of(bucket->all + asleep, fit, height) };
   }
   for (int level = height - 1; level >= 0; level--) {
-    for (const Column *column = columns; column < columns + width; column++) {
-      guint32 pixel = level < column->all ? left_out : 0;
+    for (int x = 0; x < width; x++) {
+      const Column *column = &columns[x];
+      guint32 pixel = level < column->waiting ? waiting : 0;
 
-      pixel = level < column->running ? wasted : pixel;
+      pixel = level < column->all ? left_out : pixel;
+      pixel = level < column->running ? wasted[calor_is_stripe(x, level)] : pixel;
       *pixels++ = level < column->effective ? running : pixel;
     }
   }
@@ -55,7 +61,9 @@ static void fill_band(const CalorUsageGraph *graph, guint32 *pixels, int width, 
     return;
   for (int x = 0; x < width; x++) {
     const CalorBucket *bucket = bucket_at(graph, x);
-    float share = MIN(bucket->highlighted / MAX(bucket->all, 1), 1);
+    float share = MIN(bucket->highlighted / MAX(bucket->all, 1)
+                          + bucket->waiting_highlighted / MAX(bucket->waiting, 1),
+                      1);
 
     color.alpha = share > 1e-4f ? 0.15f + 0.85f * share : 0;
     pixels[x] = calor_pixel_of(color);

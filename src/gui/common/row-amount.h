@@ -1,0 +1,28 @@
+/* What a row has of its tree's metric, for the views that show no other. */
+#pragma once
+
+#include "tree.h"
+
+#include <math.h>
+
+static inline const CalorMetricInfo *calor_row_metric(const CalorRow *row)
+{
+  return calor_metric_info(calor_tree_metric(calor_row_tree(row)));
+}
+
+/* NAN in a result that did not measure it. */
+static inline double calor_row_amount(const CalorRow *row, guint result, CalorScope scope)
+{
+  return calor_row_value(row, result, calor_tree_metric(calor_row_tree(row)), scope);
+}
+
+/* For sizes and orders, where what was not measured takes no room. */
+static inline double calor_row_weight(const CalorRow *row, guint result, CalorScope scope)
+{
+  return fmax(calor_row_amount(row, result, scope), 0);
+}
+
+static inline char *calor_row_format_amount(const CalorRow *row, guint result, CalorScope scope)
+{
+  return calor_value_format(calor_row_amount(row, result, scope), calor_row_metric(row)->unit);
+}

@@ -1,0 +1,133 @@
+#include "lane-text.h"
+
+#include <glib/gi18n.h>
+
+char *calor_time_format(double time_ns)
+{
+  return calor_value_format(time_ns / 1e9, CALOR_UNIT_SECONDS);
+}
+
+char *calor_duration_format(double time_ns)
+{
+  char number[G_ASCII_DTOSTR_BUF_SIZE];
+  gboolean is_ms = time_ns >= 999.5e3;
+
+  if (time_ns >= 1e8)
+    return calor_time_format(time_ns);
+  g_ascii_formatd(number, sizeof number, "%.3g", time_ns / (is_ms ? 1e6 : 1e3));
+  return g_strconcat(number, is_ms ? "ms" : "µs", NULL);
+}
+
+static void add_share(GPtrArray *facts, const char *name, double busy_cpus)
+{
+  g_autofree char *percent = calor_value_format(100 * busy_cpus, CALOR_UNIT_PERCENT);
+
+  g_ptr_array_add(facts, g_strdup_printf("%s %s", name, percent));
+}
+
+static void add_wait(GPtrArray *facts, const CalorTimelineData *data, const CalorLane *lane,
+                     const CalorInterval *wait)
+{
+  g_autofree char *object = calor_group_label(data->profile, wait->group);
+  g_autofree char *time = calor_duration_format(wait->time_s * 1e9);
+
+  if (wait->is_sum && wait->count)
+    g_ptr_array_add(facts,
+                    g_strdup_printf(ngettext("%lu short wait for %s, %s in all",
+                                             "%lu short waits for %s, %s in all", wait->count),
+                                    wait->count, object, time));
+  else if (wait->is_sum)
+    g_ptr_array_add(facts, g_strdup_printf(_("Waits for %s, %s in all"), object, time));
+  else
+    g_ptr_array_add(facts, g_strdup_printf(_("A wait of %s for %s"), time, object));
+  if (wait->peer_track != CALOR_ALL_TRACKS)
+    g_ptr_array_add(
+        facts,
+        g_strdup_printf(
+            _("Ended by %s"),
+            calor_timeline_track(data->timelines->pdata[lane->result], wait->peer_track)->label));
+}
+
+static void add_region(GPtrArray *facts, const CalorTimelineData *data, const CalorLane *lane,
+                       CalorTimeSpan span)
+{
+  CalorBand band;
+
+  calor_timeline_read_bands(data->timelines->pdata[lane->result], span, &band, 1);
+  if (!band.segment) {
+    g_ptr_array_add(facts, g_strdup(_("Serial: outside all regions")));
+    return;
+  }
+
+  g_autofree char *time = calor_duration_format(band.segment->time_s * 1e9);
+  g_ptr_array_add(facts, calor_group_label(data->profile, band.segment->group));
+  if (band.segment->is_sum)
+    g_ptr_array_add(facts, g_strdup_printf(_("Short instances, %s in all"), time));
+  else
+    g_ptr_array_add(facts, g_strdup_printf(_("%s up to its next barrier"), time));
+  add_share(facts, _("In regions"), band.share);
+}
+
+static void add_activity(GPtrArray *facts, const CalorTimelineData *data, const CalorLane *lane,
+                         CalorTimeSpan span)
+{
+  const float least_cpus = 0.0005f;
+  guint32 function = calor_lane_function(data, lane, span);
+  const CalorInterval *wait = calor_lane_interval(data, lane, span);
+  CalorBucket bucket;
+
+  calor_lane_read(data, lane, span, &bucket, 1);
+  add_share(facts, _("Running"), bucket.running);
+  if (bucket.wasted > least_cpus)
+    add_share(facts, _("Spin and overhead"), bucket.wasted);
+  if (bucket.waiting > least_cpus && lane->kind == CALOR_LANE_THREAD)
+    add_share(facts, _("Waiting"), bucket.waiting);
+  if (bucket.highlighted > least_cpus)
+    add_share(facts, _("Selected code"), bucket.highlighted);
+  if (bucket.all - bucket.running > least_cpus)
+    add_share(facts, _("Filtered out"), bucket.all - bucket.running);
+  if (wait)
+    add_wait(facts, data, lane, wait);
+  if (function && bucket.running > least_cpus) {
+    g_autofree char *name =
+        calor_name_shorten(calor_profile_function(data->profile, function)->name);
+
+    /* Translators: the function that ran the most. */
+    g_ptr_array_add(facts, g_strdup_printf(_("Mostly in %s"), name));
+  }
+}
+
+static gboolean is_paused(const CalorRun *run, guint64 time_ns)
+{
+  for (guint i = 0; i < run->pauses->len; i++) {
+    const CalorTimeSpan *pause = &g_array_index(run->pauses, CalorTimeSpan, i);
+
+    if (time_ns >= pause->start_ns && time_ns < pause->end_ns)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+char *calor_lane_describe(const CalorTimelineData *data, const CalorLane *lane, CalorTimeSpan span,
+                          const char *separator)
+{
+  g_autoptr(GPtrArray) facts = g_ptr_array_new_null_terminated(8, g_free, TRUE);
+  const CalorRun *run = calor_timeline_data_run(data, lane->result);
+  g_autofree char *start = calor_time_format(span.start_ns), *end = calor_time_format(span.end_ns);
+
+  g_ptr_array_add(facts, g_strdup(lane->label));
+  g_ptr_array_add(facts, g_str_equal(start, end) ? g_strdup(start)
+                                                 : g_strdup_printf("%s – %s", start, end));
+  if (span.end_ns <= lane->life.start_ns)
+    g_ptr_array_add(facts, g_strdup(_("Not started yet")));
+  else if (span.start_ns >= lane->life.end_ns)
+    g_ptr_array_add(facts, g_strdup(_("Ended")));
+  else if (is_paused(run, span.start_ns) && is_paused(run, span.end_ns - 1)
+           && !calor_lane_function(data, lane, span))
+    g_ptr_array_add(facts, g_strdup(_("Not measured: the collection was paused")));
+  else if (lane->kind == CALOR_LANE_REGIONS)
+    add_region(facts, data, lane, span);
+  else
+    add_activity(facts, data, lane, span);
+  return g_strjoinv(separator, (char **)facts->pdata);
+}
