@@ -152,6 +152,10 @@ static void map_address(CalorCodeMap *map, CalorProfile *profile, guint32 id, co
   assign(&map->instructions, profile, id, code->origin, instructions[at].elf_address);
   assign(&map->blocks, profile, id, code->origin, instructions[block->first].elf_address);
   map->arithmetics[id] = mix_of(block);
+  /* The slow instruction may be the last of the block before. */
+  if (at > 0 && instructions[at - 1].arithmetic != CALOR_ARITHMETIC_NONE
+      && map->arithmetics[id].shares[CALOR_ARITHMETIC_NONE] > 0)
+    map->arithmetics[id] = mix_of(&code->by_block[code->blocks[at - 1]]);
   if (code->nest.of_instruction[at] != 0)
     assign_loop(map, profile, id, code, code->nest.of_instruction[at]);
   else

@@ -20,7 +20,7 @@ char *calor_symbol_strip(const char *symbol);
 typedef enum {
   CALOR_OUTLINE_NONE,
   CALOR_OUTLINE_NAMED,     /* the symbol holds its parent's */
-  CALOR_OUTLINE_ANONYMOUS, /* it does not, as with clang before version 17 */
+  CALOR_OUTLINE_ANONYMOUS, /* it does not, as with clang 14 */
 } CalorOutline;
 
 /* Whether the compiler made this function of an OpenMP construct in another. */
