@@ -101,13 +101,27 @@ static gboolean is_spin_hint(ZydisMnemonic mnemonic)
          || mnemonic == ZYDIS_MNEMONIC_UMWAIT || mnemonic == ZYDIS_MNEMONIC_MWAITX;
 }
 
+/* memmem() is slow with so short a needle, so this looks for each opcode's rarest byte. */
 gboolean calor_code_may_spin(const guint8 *code, gsize size)
 {
-  static const char *const opcodes[] = { "\xf3\x90", "\x0f\xae", "\x0f\x01\xfb" };
+  static const struct {
+    const char *bytes;
+    gsize rarest;
+  } opcodes[] = { { "\xf3\x90", 0 }, { "\x0f\xae", 1 }, { "\x0f\x01\xfb", 2 } };
 
-  for (gsize i = 0; i < G_N_ELEMENTS(opcodes); i++)
-    if (memmem(code, size, opcodes[i], strlen(opcodes[i])))
-      return TRUE;
+  for (gsize i = 0; i < G_N_ELEMENTS(opcodes); i++) {
+    const char *bytes = opcodes[i].bytes;
+    gsize length = strlen(bytes), rarest = opcodes[i].rarest;
+
+    for (gsize start = 0; start + length <= size; start++) {
+      const guint8 *found = memchr(code + start + rarest, bytes[rarest], size - length - start + 1);
+      if (!found)
+        break;
+      start = (gsize)(found - code) - rarest;
+      if (memcmp(code + start, bytes, length) == 0)
+        return TRUE;
+    }
+  }
   return FALSE;
 }
 

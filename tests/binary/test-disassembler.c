@@ -15,6 +15,7 @@ static const struct {
   { "\x75\xfe", 2, "jnz 0x1000", CALOR_FLOW_BRANCH, 0x1000 },
   { "\x0f\x0b", 2, "ud2", CALOR_FLOW_RETURN },
   { "\xf3\x90", 2, "pause" },
+  { "\x66\x0f\xae\xf7", 4, "tpause edi" },
   { "\x62\xf1\xfd\x48\x58\xc1", 6, "vaddpd zmm0, zmm0, zmm1" },
   { "\xe8", 1, "(bad)" },
 };
@@ -30,7 +31,9 @@ static void test_known_instructions(void)
     g_assert_cmpstr(instruction->text, ==, cases[i].text);
     g_assert_cmpint(instruction->flow, ==, cases[i].flow);
     g_assert_cmphex(instruction->target_address, ==, cases[i].target_address);
-    g_assert_cmpint(instruction->is_spin_hint, ==, g_str_equal(cases[i].text, "pause"));
+    g_assert_cmpint(instruction->is_spin_hint, ==, strstr(cases[i].text, "pause") != NULL);
+    g_assert_cmpint(calor_code_may_spin((const guint8 *)cases[i].bytes, cases[i].size), ==,
+                    instruction->is_spin_hint);
   }
   g_assert_null(calor_disassemble("aarch64", (const guint8 *)"", 1, 0, TRUE));
 }

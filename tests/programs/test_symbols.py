@@ -183,6 +183,13 @@ def test_outlined_body_is_its_parent_without_debug_information(toolchain):
     assert all(len(resolved.ids_of(body.name)) == 1 for body in bodies)
 
 
+def test_outlined_bodies_of_inlined_instances_stay_apart_with_minimal_information():
+    program = build("outlined.cpp", "-fopenmp", "-g0", "-g1", compiler="g++")
+    bodies = [address for name, address in symbol_addresses(program).items()
+              if re.match(r"_Z3sum.*_omp_fn", name)]
+    assert Resolved(program, addresses=bodies).names == {"sum<int>", "sum<double>"}
+
+
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def test_adding_a_pragma_keeps_the_function(compiler):
     for result, pragma in (("serial", ""), ("parallel", "#pragma omp parallel for\n")):
