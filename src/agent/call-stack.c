@@ -109,6 +109,8 @@ typedef struct {
   void *text, *data, *function;
 } FrameBases;
 
+#define NO_RULE_MARK ((void *)calor_machine_outermost_frame)
+
 const void *__real__Unwind_Find_FDE(void *address, FrameBases *bases);
 const void *__wrap__Unwind_Find_FDE(void *address, FrameBases *bases);
 
@@ -121,6 +123,7 @@ const void *__wrap__Unwind_Find_FDE(void *address, FrameBases *bases)
     return rule;
   rule = __real__Unwind_Find_FDE((void *)calor_machine_outermost_frame, bases);
   bases->function = address;
+  bases->data = NO_RULE_MARK;
   return rule;
 }
 
@@ -150,7 +153,8 @@ static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *data
   walk->slots[n] = slot;
   walk->addresses[2 + n] = address | (is_exact ? CALOR_WIRE_EXACT_ADDRESS : 0);
   walk->n_frames++;
-  return _Unwind_GetRegionStart(context) == address - 1 ? _URC_END_OF_STACK : _URC_NO_REASON;
+  return (void *)_Unwind_GetDataRelBase(context) == NO_RULE_MARK ? _URC_END_OF_STACK
+                                                                 : _URC_NO_REASON;
 }
 
 static bool is_in_same_function(uintptr_t a, uintptr_t b)

@@ -86,16 +86,18 @@ gboolean calor_off_cpu_ledger_advance(CalorOffCpuLedger *ledger, CalorOffCpuRead
   return FALSE;
 }
 
-void calor_off_cpu_ledger_judge(CalorOffCpuLedger *ledger, gboolean is_asleep, gboolean has_slept)
+void calor_off_cpu_ledger_judge(CalorOffCpuLedger *ledger, gboolean is_asleep, guint64 n_sleeps)
 {
   gint64 time_ns = is_asleep ? unexplained_ns(ledger) : ledger->aged_ns;
 
   if (time_ns <= noise_ns(ledger))
     return;
   explain(ledger, time_ns);
-  if (is_asleep || has_slept)
+  if (is_asleep || n_sleeps > ledger->n_sleeps)
     add_spell(ledger, CALOR_OFF_CPU_UNTRACED, ledger->earlier_ns,
               is_asleep ? ledger->last.time_ns : ledger->previous_ns, time_ns);
+  if (unexplained_ns(ledger) <= noise_ns(ledger))
+    ledger->n_sleeps = calor_excess(n_sleeps, is_asleep ? 1 : 0);
 }
 
 void calor_off_cpu_ledger_skip(CalorOffCpuLedger *ledger, guint64 time_ns)

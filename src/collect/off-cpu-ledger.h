@@ -32,15 +32,16 @@ typedef struct {
   gint64 idle_ns, preempted_ns;    /* found, and too little to report yet */
   /* Off the CPU for no known cause: at the least, and as far as samples can tell. */
   gint64 least_ns, likely_ns;
-  gint64 aged_ns; /* the part of it that no run delay can still explain */
+  gint64 aged_ns;   /* the part of it that no run delay can still explain */
+  guint64 n_sleeps; /* that are over and accounted for */
   /* Taken by the caller, which sets their time to 0. */
   CalorOffCpuSpell spells[CALOR_N_OFF_CPU_CAUSES];
 } CalorOffCpuLedger;
 
 /* Returns whether there is time of no known cause, for calor_off_cpu_ledger_judge(). */
 gboolean calor_off_cpu_ledger_advance(CalorOffCpuLedger *ledger, CalorOffCpuReading now);
-/* `has_slept` is since the last call. */
-void calor_off_cpu_ledger_judge(CalorOffCpuLedger *ledger, gboolean is_asleep, gboolean has_slept);
+/* `n_sleeps` is how often the thread has ever given up its CPU by itself. */
+void calor_off_cpu_ledger_judge(CalorOffCpuLedger *ledger, gboolean is_asleep, guint64 n_sleeps);
 
 /* The thread has been in one traced wait from the last reading until now. */
 void calor_off_cpu_ledger_skip(CalorOffCpuLedger *ledger, guint64 time_ns);

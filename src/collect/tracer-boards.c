@@ -51,6 +51,17 @@ gboolean calor_tracer_add_board(CalorRecorder *recorder, CalorThread *thread,
   return TRUE;
 }
 
+void calor_tracer_read_name(CalorRecorder *recorder, const CalorTracedThread *traced)
+{
+  if (!traced->is_in_proc || recorder->tracer->settings.interval_ns == 0)
+    return;
+
+  g_autofree char *file = g_strdup_printf("task/%u/comm", traced->thread->tid);
+  g_autofree char *name = calor_proc_read(traced->thread->process->pid, file);
+  if (name && g_strchomp(name)[0] != '\0')
+    calor_recorder_name_thread(recorder, traced->thread, name);
+}
+
 /* A board's number for a part, if it is one of the `n_parts`; else -1. */
 static int index_of(guint32 number, guint32 n_parts)
 {
@@ -61,6 +72,11 @@ static int sum_table_of(const CalorTracer *tracer, const CalorWireBoard *board)
 {
   return index_of(board->sum_table,
                   tracer->settings.features & CALOR_TRACE_EVENTS ? CALOR_MAX_SUM_TABLES : 0);
+}
+
+static int history_of(const CalorTracer *tracer, const CalorWireBoard *board)
+{
+  return index_of(board->history, tracer->settings.n_histories);
 }
 
 static void harvest_sums(CalorRecorder *recorder, CalorTracedThread *traced, gboolean is_last)
@@ -128,6 +144,8 @@ static void harvest_wait(CalorRecorder *recorder, const CalorTracedThread *trace
   } else if (take_open(&board->wait, time_ns, least_ns, state != CALOR_WAIT_OPEN, &event)) {
     event.peer = state == CALOR_WAIT_OPEN ? awaited_thread(boards, board) : 0;
     calor_tracer_write(recorder, traced->thread, &event, state);
+    if (event.amounts[CALOR_TRACE_COUNT] > 0 && !traced->thread->process->is_ending)
+      calor_tracer_read_name(recorder, traced);
   }
 }
 
@@ -153,7 +171,7 @@ void calor_tracer_end_thread(CalorRecorder *recorder, CalorThread *thread, guint
                               &(CalorWireTracedClock){ traced->ledger.last.cpu_ns, TRUE });
 
   int sum_table = sum_table_of(tracer, board);
-  int history = index_of(board->history, tracer->settings.n_histories);
+  int history = history_of(tracer, board);
   if (sum_table >= 0)
     calor_bitmap_release(tracer->boards->claimed_sum_tables, sum_table);
   if (history >= 0)
@@ -208,7 +226,7 @@ static CalorWireState look_back(CalorTracer *tracer, const CalorWireBoard *board
 {
   /* In this order, since the thread enters a dismissal in its history before it clears it. */
   guint64 dismissed_ns = board->dismissed_ns, n_changes = board->n_changes;
-  int index = index_of(board->history, tracer->settings.n_histories);
+  int index = history_of(tracer, board);
 
   tracer->n_samples++;
   if (index < 0) {

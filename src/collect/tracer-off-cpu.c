@@ -64,18 +64,11 @@ static void write_spells(CalorRecorder *recorder, CalorTracedThread *traced)
 static void judge(CalorTracedThread *traced)
 {
   const CalorThread *thread = traced->thread;
-  guint64 n_sleeps = traced->n_sleeps;
 
-  if (!traced->is_asleep
-      && !calor_proc_thread_sleeps(thread->process->pid, thread->tid, &traced->is_asleep,
-                                   &n_sleeps))
-    return;
-
-  /* Sleeps stay to the thread's credit until there is time to judge by them. */
-  calor_off_cpu_ledger_judge(&traced->ledger, traced->is_asleep, n_sleeps > traced->n_sleeps);
-  if (traced->ledger.spells[CALOR_OFF_CPU_UNTRACED].time_ns > 0
-      && MIN(traced->ledger.least_ns, traced->ledger.likely_ns) <= traced->ledger.tick_ns)
-    traced->n_sleeps = n_sleeps;
+  if (traced->is_asleep
+      || calor_proc_thread_sleeps(thread->process->pid, thread->tid, &traced->is_asleep,
+                                  &traced->n_sleeps))
+    calor_off_cpu_ledger_judge(&traced->ledger, traced->is_asleep, traced->n_sleeps);
 }
 
 /* Returns whether it has run since the last reading. */
@@ -98,6 +91,9 @@ static gboolean read_thread(CalorRecorder *recorder, CalorTracedThread *traced)
   traced->read_version = snapshot.version;
   if (calor_off_cpu_ledger_advance(&traced->ledger, reading))
     judge(traced);
+  /* Once for a long sleep. */
+  if (traced->is_asleep && !has_run && traced->read_period_ns == 0)
+    calor_tracer_read_name(recorder, traced);
   write_spells(recorder, traced);
   return has_run;
 }

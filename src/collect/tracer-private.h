@@ -65,6 +65,10 @@ void calor_tracer_write_empty_wait(CalorRecorder *recorder, CalorThread *thread)
 gboolean calor_tracer_add_board(CalorRecorder *recorder, CalorThread *thread,
                                 const CalorWireHeader *header, const CalorWireTracedThread *wire);
 
+/* For a thread that is found asleep. An agent's samples bring the name, and it may never have one.
+ */
+void calor_tracer_read_name(CalorRecorder *recorder, const CalorTracedThread *traced);
+
 /* tracer-off-cpu.c */
 
 /* Reads the thread's times from /proc, if that is due. Returns whether it shows signs of life. */
