@@ -4,8 +4,10 @@ unit_tests = {
   'cpu-ledger': [collect_dep],
   'host': [collect_dep],
   'jit-map': [collect_dep],
+  'off-cpu-ledger': [collect_dep],
   'perf-ring': [collect_dep],
   'perf-tasks': [collect_dep],
   'proc-fs': [collect_dep],
   'recorder': [collect_dep],
+  'tracer': [collect_dep],
 }

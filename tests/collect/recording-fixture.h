@@ -14,7 +14,7 @@ typedef struct {
   CalorStream *stream;
 } Recording;
 
-static inline Recording recording_start(gboolean with_stacks)
+static inline Recording recording_start_with(gboolean with_stacks, const CalorAgentLink *agent)
 {
   Recording recording = { .dir = g_dir_make_tmp("calor-test-XXXXXX", NULL) };
 
@@ -22,8 +22,13 @@ static inline Recording recording_start(gboolean with_stacks)
   recording.modules = calor_module_cache_new(recording.resolver, NULL);
   recording.writer = calor_stream_writer_new(recording.dir, 0, 0, NULL);
   recording.recorder = calor_recorder_new(
-      &(CalorRecorderOptions){ recording.writer, recording.modules, with_stacks });
+      &(CalorRecorderOptions){ recording.writer, recording.modules, with_stacks, .agent = agent });
   return recording;
+}
+
+static inline Recording recording_start(gboolean with_stacks)
+{
+  return recording_start_with(with_stacks, NULL);
 }
 
 static inline const CalorStream *recording_read(Recording *recording)
