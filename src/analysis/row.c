@@ -110,8 +110,13 @@ void calor_row_builder_add(CalorRowBuilder *builder, guint32 id, guint32 variant
 
 static int compare_weights(gconstpointer a, gconstpointer b)
 {
-  double first = (*(CalorRow *const *)a)->weight;
-  double second = (*(CalorRow *const *)b)->weight;
+  const CalorRow *one = *(CalorRow *const *)a, *other = *(CalorRow *const *)b;
+  /* Code that only waits has no CPU time to tell it apart. */
+  gboolean is_tie = one->weight == other->weight;
+  double first =
+      is_tie ? calor_row_value(one, 0, CALOR_METRIC_WAIT_TIME, CALOR_SCOPE_TOTAL) : one->weight;
+  double second =
+      is_tie ? calor_row_value(other, 0, CALOR_METRIC_WAIT_TIME, CALOR_SCOPE_TOTAL) : other->weight;
   return (first < second) - (first > second);
 }
 

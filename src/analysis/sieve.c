@@ -122,15 +122,16 @@ void calor_sieve_free(CalorSieve *sieve)
 }
 
 /* A traced call is charged as system code is, and the inline functions of system headers that lead
- * to it count as system code: std::lock_guard says no more than pthread_mutex_lock. */
-guint32 calor_sieve_call(const CalorSieve *sieve, guint32 leaf)
+ * to it count as system code: std::lock_guard says no more than pthread_mutex_lock. A
+ * holder spends its time after the call, in its own code. */
+guint32 calor_sieve_call(const CalorSieve *sieve, guint32 leaf, gboolean is_holder)
 {
   const CalorNode *nodes = sieve->view->nodes;
   CalorCallStackMode mode = sieve->view->modes->call_stack_mode;
   guint32 callee = leaf;
   for (guint32 node = leaf; node != 0 && mode != CALOR_STACKS_ALL; node = nodes[node].parent) {
     if (!sieve->profile->is_library[calor_site(sieve->profile, nodes[node].site)->function])
-      return mode == CALOR_STACKS_USER_ONLY ? node : callee;
+      return mode == CALOR_STACKS_USER_ONLY || is_holder ? node : callee;
     callee = node;
   }
   return leaf;

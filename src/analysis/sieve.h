@@ -24,14 +24,16 @@ static inline guint32 calor_sieve_leaf(const CalorSieve *sieve, const CalorRunDa
   return ((const guint32 *)sieve->view->leaves->pdata[index])[stack];
 }
 
-guint32 calor_sieve_call(const CalorSieve *sieve, guint32 leaf);
+guint32 calor_sieve_call(const CalorSieve *sieve, guint32 leaf, gboolean is_holder);
 
 /* The node that an event is charged to. */
 static inline guint32 calor_sieve_node(const CalorSieve *sieve, const CalorRunData *run,
                                        const CalorRunEvent *event)
 {
   guint32 leaf = calor_sieve_leaf(sieve, run, event->stack);
-  return CALOR_CPU_SERIES & 1U << event->series ? leaf : calor_sieve_call(sieve, leaf);
+  return CALOR_CPU_SERIES & 1U << event->series
+             ? leaf
+             : calor_sieve_call(sieve, leaf, event->series == CALOR_SERIES_BLAME);
 }
 
 /* Whether it meets the conditions, whenever it happened. */

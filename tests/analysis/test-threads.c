@@ -75,6 +75,7 @@ static void test_waits_by_object_and_caller(void)
   g_autoptr(CalorTree) callees =
       table_by(profile, CALOR_METRIC_WAIT_TIME, CALOR_BY_FUNCTION, CALOR_STACKS_USER_PLUS_ONE);
   assert_near(value(callees, "pthread_mutex_lock", CALOR_METRIC_WAIT_TIME), 0.2);
+  assert_near(value(callees, "victim", CALOR_METRIC_BLAME_TIME), 0.2);
   g_autoptr(CalorTree) callers =
       table_by(profile, CALOR_METRIC_WAIT_TIME, CALOR_BY_FUNCTION, CALOR_STACKS_USER_ONLY);
   assert_near(value(callers, "victim", CALOR_METRIC_BLAME_TIME), 0.2);
