@@ -7,21 +7,37 @@ enum {
    * and each charge includes the short holds before it, as a sample would. */
   MIN_CHARGE_INTERVAL_NS = 10000,
   LESSON_BITS = 10,
+  /* A thread's first holds are lessons, which costs little in all. */
+  N_FIRST_LESSONS = 32,
 };
 
+/* The flags of a hold's key. */
+#define HAS_STACK ((uintptr_t)1 << 63)
+#define IS_LESSON ((uintptr_t)1 << 62)
+#define IS_ANNOUNCED ((uintptr_t)1 << 61) /* to the collector */
+#define FLAGS (HAS_STACK | IS_LESSON | IS_ANNOUNCED)
+
+/* A hold that has been taken off the list. */
+typedef struct {
+  CalorHold call; /* all 0 when another thread took the lock, or when it was forgotten */
+  uint32_t stack; /* or 0 */
+} Hold;
+
 _Thread_local CalorHolds calor_holds;
+static _Thread_local uint32_t stacks[1 + CALOR_MAX_HOLDS];
+static _Thread_local uint32_t n_lessons;
 
 /* The frames of a function that took a lock and returned are gone by the unlock. So the stack is
  * taken at a few holds, and kept here by the lock's call and the unlock's stack: a check of that
  * key in the high half, and the stack in the low. */
 static _Atomic uint64_t lessons[1 << LESSON_BITS];
 
-static uint64_t make_lesson_key(const CalorHold *hold, uint32_t unlock_stack)
+static uint64_t make_lesson_key(const Hold *hold, uint32_t unlock_stack)
 {
-  return calor_hash_bits(hold->site.return_address ^ (uint64_t)unlock_stack << 40, 32);
+  return calor_hash_bits(hold->call.site.return_address ^ (uint64_t)unlock_stack << 40, 32);
 }
 
-static void learn(const CalorHold *hold, uint32_t unlock_stack)
+static void learn(const Hold *hold, uint32_t unlock_stack)
 {
   uint64_t key = make_lesson_key(hold, unlock_stack);
 
@@ -29,66 +45,89 @@ static void learn(const CalorHold *hold, uint32_t unlock_stack)
                         memory_order_relaxed);
 }
 
-static uint32_t recall(const CalorHold *hold, uint32_t unlock_stack)
+static uint32_t recall(const Hold *hold, uint32_t unlock_stack)
 {
   uint64_t key = make_lesson_key(hold, unlock_stack), lesson = lessons[key >> (32 - LESSON_BITS)];
 
   return lesson >> 32 == key ? (uint32_t)lesson : 0;
 }
 
-void calor_blame_look_closer(CalorHold *hold)
+static const void *lock_of(const CalorHold *hold)
 {
-  if (calor_contention_find(hold->lock)) {
-    calor_trace_set_holder(hold->lock, calor_trace_tid());
-    hold->is_announced = true;
-  }
-  if (hold->lock == calor_holds.studied_lock)
+  return (const void *)(hold->key & ~FLAGS);
+}
+
+static bool is_lesson_due(const void *lock)
+{
+  if (lock == calor_holds.studied_lock) {
     calor_holds.studied_lock = NULL;
-  else if (calor_holds.n_lessons < CALOR_N_FIRST_LESSONS)
-    calor_holds.n_lessons++;
-  else
-    return;
-  hold->is_lesson = true;
-  if (!hold->stack)
-    hold->stack = calor_trace_stack(hold->function, hold->site);
+    return true;
+  }
+  if (n_lessons < N_FIRST_LESSONS)
+    return ++n_lessons;
+  calor_holds.quick_limit = CALOR_MAX_HOLDS;
+  return false;
+}
+
+static void announce(CalorHold *hold)
+{
+  calor_trace_set_holder(lock_of(hold), calor_trace_tid());
+  hold->key |= IS_ANNOUNCED;
+}
+
+void calor_blame_acquire_slowly(const void *lock, const void *function, CalorCallSite site,
+                                uint32_t stack)
+{
+  bool is_lesson = is_lesson_due(lock);
+
+  if (is_lesson && !stack)
+    stack = calor_trace_stack(function, site);
+  if (calor_holds.n_items >= CALOR_MAX_HOLDS)
+    calor_holds.n_items = CALOR_MAX_HOLDS - 1;
+  calor_blame_push(lock, function, site);
+
+  CalorHold *hold = &calor_holds.items[calor_holds.n_items];
+  stacks[calor_holds.n_items] = stack;
+  hold->key |= (stack ? HAS_STACK : 0) | (is_lesson ? IS_LESSON : 0);
+  if (calor_contention_find(lock))
+    announce(hold);
 }
 
 void calor_blame_announce_holds(void)
 {
-  for (uint32_t i = 0; i < calor_holds.n_items; i++) {
-    calor_trace_set_holder(calor_holds.items[i].lock, calor_trace_tid());
-    calor_holds.items[i].is_announced = true;
-  }
+  for (uintptr_t i = 1; i <= calor_holds.n_items; i++)
+    announce(&calor_holds.items[i]);
 }
 
-/* Its lock is NULL when another thread took it, or when it was forgotten. */
-static CalorHold take_hold(const void *lock)
+static Hold take_hold(const void *lock)
 {
-  uint32_t count = calor_holds.n_items, i = count;
+  uintptr_t count = calor_holds.n_items, i = count;
 
-  while (i > 0 && calor_holds.items[i - 1].lock != lock)
+  while (i > 0 && lock_of(&calor_holds.items[i]) != lock)
     i--;
   if (i == 0)
-    return (CalorHold){ 0 };
+    return (Hold){ 0 };
 
-  CalorHold hold = calor_holds.items[i - 1];
-  for (; i < count; i++)
-    calor_holds.items[i - 1] = calor_holds.items[i];
+  Hold hold = { calor_holds.items[i], calor_holds.items[i].key & HAS_STACK ? stacks[i] : 0 };
+  for (; i < count; i++) {
+    calor_holds.items[i] = calor_holds.items[i + 1];
+    stacks[i] = stacks[i + 1];
+  }
   atomic_signal_fence(memory_order_seq_cst);
   calor_holds.n_items = count - 1;
   return hold;
 }
 
-static uint32_t find_stack(const CalorHold *hold, const void *unlock_function, CalorCallSite site)
+static uint32_t find_stack(const Hold *hold, const void *unlock_function, CalorCallSite site)
 {
-  if (!hold->lock)
+  if (!hold->call.key)
     return calor_trace_stack(unlock_function, site);
 
   uint32_t stack = hold->stack ? hold->stack : recall(hold, calor_trace_stack(NULL, site));
   if (stack)
     return stack;
-  calor_holds.studied_lock = hold->lock;
-  return calor_trace_earlier_stack(hold->function, hold->site, site);
+  calor_holds.studied_lock = lock_of(&hold->call);
+  return calor_trace_earlier_stack(hold->call.function, hold->call.site, site);
 }
 
 static void charge(CalorContention *contention, uint64_t now_ns)
@@ -112,7 +151,7 @@ static void charge(CalorContention *contention, uint64_t now_ns)
     calor_trace_emit(&event);
 }
 
-static void take_blame(CalorContention *contention, const CalorHold *hold, const void *function,
+static void take_blame(CalorContention *contention, const Hold *hold, const void *function,
                        CalorCallSite site)
 {
   uint64_t now_ns = calor_trace_now();
@@ -122,7 +161,7 @@ static void take_blame(CalorContention *contention, const CalorHold *hold, const
     return;
   /* Two calls through one helper may share an unlock, so what is long is worth its own stack. */
   if (unsettled_ns > 10 * MIN_CHARGE_INTERVAL_NS)
-    calor_holds.studied_lock = hold->lock;
+    calor_holds.studied_lock = lock_of(&hold->call);
 
   uint32_t stack = find_stack(hold, function, site);
   atomic_store_explicit(&contention->blamed_stack, stack, memory_order_relaxed);
@@ -136,16 +175,16 @@ static void take_blame(CalorContention *contention, const CalorHold *hold, const
 
 void calor_blame_release_slowly(const void *lock, const void *function, CalorCallSite site)
 {
-  CalorHold hold = take_hold(lock);
+  Hold hold = take_hold(lock);
 
   if (!function)
     return;
-  if (hold.is_lesson)
+  if (hold.call.key & IS_LESSON)
     learn(&hold, calor_trace_stack(NULL, site));
-  if (hold.is_announced)
-    calor_trace_set_holder(lock, 0);
 
   CalorContention *contention = calor_contention_find(lock);
+  if (contention || hold.call.key & IS_ANNOUNCED)
+    calor_trace_set_holder(lock, 0);
   if (contention) {
     calor_contention_release(contention);
     take_blame(contention, &hold, function, site);

@@ -3,8 +3,8 @@
  *   holder:  calor_blame_acquire() once it has the lock; calor_blame_release() before it lets go
  *   waiter:  calor_blame_begin_wait(), calor_blame_end_wait(), and then as a holder
  *
- * A lock is any address but NULL, and is never read. The waiter emits its own wait. While nobody
- * waits, a holder pays a few nanoseconds. The rules of trace.h hold here too. */
+ * A lock is any address in the process but NULL, and is never read. The waiter emits its own wait.
+ * While nobody waits, a holder pays a few nanoseconds. The rules of trace.h hold here too. */
 #pragma once
 
 #include "contention.h"
@@ -16,59 +16,71 @@ enum {
 };
 
 typedef struct {
-  const void *lock;
+  uintptr_t key;        /* the lock, with flags in the high bits when its release has more to do */
   const void *function; /* the library's, that took it */
   CalorCallSite site;
-  uint32_t stack;    /* of that call, or 0 while nobody has needed it */
-  bool is_lesson;    /* its stack is to be remembered for later holds */
-  bool is_announced; /* to the collector */
 } CalorHold;
 
 typedef struct {
-  CalorHold items[CALOR_MAX_HOLDS];
-  uint32_t n_items;
-  uint32_t n_lessons;
-  const void *studied_lock; /* whose next hold is a lesson */
+  uintptr_t n_items;
+  uintptr_t quick_limit;    /* 0 until the thread's first holds are over */
+  const void *studied_lock; /* whose next hold gets its stack */
+  /* The first is never used, so that there is always a last one. */
+  CalorHold items[1 + CALOR_MAX_HOLDS];
 } CalorHolds;
 
 extern _Thread_local CalorHolds calor_holds __attribute__((visibility("hidden")));
 
-void calor_blame_look_closer(CalorHold *hold);
-void calor_blame_release_slowly(const void *lock, const void *function, CalorCallSite site);
+/* The next four are the steps of the two after them, for a wrapper that counts its instructions.
+ * They need no tracing to be on, and say no without it. */
 
-enum {
-  /* A thread's first holds cost little in all, and may be the only ones. */
-  CALOR_N_FIRST_LESSONS = 32,
-};
+static inline bool calor_blame_is_quick(const void *lock)
+{
+  return calor_holds.n_items < calor_holds.quick_limit && lock != calor_holds.studied_lock
+         && !calor_contention_is_likely(lock);
+}
+
+static inline void calor_blame_push(const void *lock, const void *function, CalorCallSite site)
+{
+  uintptr_t index = ++calor_holds.n_items;
+
+  atomic_signal_fence(memory_order_seq_cst);
+  calor_holds.items[index].key = (uintptr_t)lock;
+  calor_holds.items[index].function = function;
+  calor_holds.items[index].site = site;
+}
+
+static inline void calor_blame_pop(void)
+{
+  calor_holds.n_items--;
+}
+
+static inline bool calor_blame_may_pop(const void *lock)
+{
+  return calor_holds.items[calor_holds.n_items].key == (uintptr_t)lock
+         && !calor_contention_is_likely(lock);
+}
+
+void calor_blame_acquire_slowly(const void *lock, const void *function, CalorCallSite site,
+                                uint32_t stack);
+void calor_blame_release_slowly(const void *lock, const void *function, CalorCallSite site);
 
 /* `site` is a call in progress, and `stack` is its stack or 0. */
 static inline void calor_blame_acquire(const void *lock, const void *function, CalorCallSite site,
                                        uint32_t stack)
 {
-  uint32_t index = calor_holds.n_items;
-  index -= index == CALOR_MAX_HOLDS;
-  calor_holds.n_items = index + 1;
-  atomic_signal_fence(memory_order_seq_cst);
-
-  CalorHold *hold = &calor_holds.items[index];
-  *hold = (CalorHold){ .lock = lock, .function = function, .site = site, .stack = stack };
-  if (__builtin_expect(calor_contention_is_likely(lock) || lock == calor_holds.studied_lock
-                           || calor_holds.n_lessons < CALOR_N_FIRST_LESSONS,
-                       false))
-    calor_blame_look_closer(hold);
+  if (__builtin_expect(stack == 0 && calor_blame_is_quick(lock), true))
+    calor_blame_push(lock, function, site);
+  else
+    calor_blame_acquire_slowly(lock, function, site, stack);
 }
 
 /* `function` and `site` are the unlock's. For an inner unlock of a recursive lock, which lets
  * nobody in, `function` is NULL. */
 static inline void calor_blame_release(const void *lock, const void *function, CalorCallSite site)
 {
-  uint32_t index = calor_holds.n_items - 1;
-  const CalorHold *hold = &calor_holds.items[index % CALOR_MAX_HOLDS];
-
-  if (__builtin_expect(index < CALOR_MAX_HOLDS && hold->lock == lock && !hold->is_lesson
-                           && !hold->is_announced && !calor_contention_is_likely(lock),
-                       true))
-    calor_holds.n_items = index;
+  if (__builtin_expect(calor_blame_may_pop(lock), true))
+    calor_blame_pop();
   else
     calor_blame_release_slowly(lock, function, site);
 }

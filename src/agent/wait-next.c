@@ -57,13 +57,13 @@ void calor_wait_next_resolve(void)
 {
   int saved_errno = errno;
 
-  calor_wait_next.is_interposed = !is_in_glibc(dlsym(RTLD_NEXT, "pthread_mutex_lock"));
 #define RESOLVE(name) calor_wait_next.name = dlsym(RTLD_NEXT, #name);
 #define RESOLVE_VERSIONS(name)                                                                     \
   calor_wait_next.name = find_version(#name, CALOR_NEW_CONDITION_VERSION);                         \
   calor_wait_next.old_##name = find_version(#name, CALOR_OLD_CONDITION_VERSION);
   CALOR_WAIT_FUNCTIONS(RESOLVE)
   CALOR_CONDITION_FUNCTIONS(RESOLVE_VERSIONS)
+  calor_wait_next.is_glibc = is_in_glibc(calor_wait_next.pthread_mutex_lock);
   errno = saved_errno;
 }
 

@@ -53,8 +53,8 @@ typedef struct {
   CALOR_CONDITION_FUNCTIONS(CALOR_OLD_WAIT_FIELD)
 #undef CALOR_OLD_WAIT_FIELD
 #undef CALOR_WAIT_FIELD
-  /* A library such as ThreadSanitizer stands between the agent and glibc. */
-  bool is_interposed;
+  /* They have been looked up, and no library such as ThreadSanitizer stands before glibc. */
+  bool is_glibc;
 } CalorWaitFunctions;
 /* NOLINTEND(bugprone-macro-parentheses) */
 

@@ -79,7 +79,7 @@ static inline bool calor_deadline_is_valid(clockid_t clock, const struct timespe
 #define CALOR_ATTEMPT(lock, name, attempt)                                                         \
   ({                                                                                               \
     int attempt_ = (attempt);                                                                      \
-    if (attempt_ == 0 && calor_waits_are_traced())                                                 \
+    if (__builtin_expect(attempt_ == 0 && calor_waits_are_traced(), true))                         \
       calor_blame_acquire((const void *)(lock), CALOR_WAIT_NEXT(name), CALOR_CALL_SITE(), 0);      \
     attempt_;                                                                                      \
   })

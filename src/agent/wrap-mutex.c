@@ -4,6 +4,13 @@
 
 #include <linux/futex.h>
 
+#if __GLIBC_PREREQ(2, 32)
+#include <sys/single_threaded.h>
+#define IS_SINGLE_THREADED __libc_single_threaded
+#else
+#define IS_SINGLE_THREADED false
+#endif
+
 static CalorWaitTarget describe(pthread_mutex_t *mutex)
 {
   int owner = CALOR_MUTEX_FIELD(mutex, __owner);
@@ -19,15 +26,15 @@ static CalorWaitTarget describe(pthread_mutex_t *mutex)
 
 /* Trying is not always the same as locking a free mutex. It leaves a robust one locked that cannot
  * be recovered, it changes priorities, and ThreadSanitizer checks no lock order for it. */
-static bool may_try(pthread_mutex_t *mutex)
+static inline bool may_try(pthread_mutex_t *mutex)
 {
   return !(CALOR_MUTEX_FIELD(mutex, __kind) & (CALOR_MUTEX_ROBUST | CALOR_MUTEX_HAS_CEILING))
-         && !calor_wait_next.is_interposed;
+         && calor_wait_next.is_glibc;
 }
 
-static bool looks_taken(pthread_mutex_t *mutex)
+static inline bool looks_taken(pthread_mutex_t *mutex)
 {
-  /* The priority ceiling lies above bit 19, and a robust mutex's flags above its owner. */
+  /* A priority ceiling lies in the high bits, and so do a robust mutex's flags. */
   int mask = CALOR_MUTEX_FIELD(mutex, __kind) & CALOR_MUTEX_HAS_CEILING ? 3 : FUTEX_TID_MASK;
 
   return (CALOR_MUTEX_FIELD(mutex, __lock) & mask)
@@ -47,7 +54,7 @@ static bool looks_taken(pthread_mutex_t *mutex)
   __auto_type next = CALOR_WAIT_NEXT(name);                                                        \
   if (!calor_waits_are_traced())                                                                   \
     return next(__VA_ARGS__);                                                                      \
-  if (__builtin_expect(may_try(mutex), true)) {                                                    \
+  if (may_try(mutex)) {                                                                            \
     if (CALOR_ATTEMPT(mutex, name, CALOR_WAIT_NEXT(pthread_mutex_trylock)(mutex)) == 0)            \
       return 0;                                                                                    \
   } else if (!looks_taken(mutex)) {                                                                \
@@ -65,9 +72,26 @@ CALOR_EXPORT int pthread_mutex_destroy(pthread_mutex_t *mutex)
   return CALOR_DESTROY(CALOR_TRACE_MUTEX, pthread_mutex_destroy, mutex);
 }
 
-CALOR_EXPORT int pthread_mutex_lock(pthread_mutex_t *mutex)
+/* The slow ways are reached by tail calls, and so see the program's call as their own. */
+__attribute__((noinline)) static int lock_slowly(pthread_mutex_t *mutex)
 {
   LOCK(mutex, calor_outcome_of_error, pthread_mutex_lock, mutex);
+}
+
+CALOR_EXPORT int pthread_mutex_lock(pthread_mutex_t *mutex)
+{
+  if (__builtin_expect(!calor_blame_is_quick(mutex) || !may_try(mutex), false))
+    return lock_slowly(mutex);
+
+  calor_blame_push(mutex, calor_wait_next.pthread_mutex_lock, CALOR_CALL_SITE());
+  /* Nobody can take it meanwhile, and glibc then locks with no atomic instruction. */
+  if (IS_SINGLE_THREADED && CALOR_MUTEX_FIELD(mutex, __lock) == 0
+      && !(CALOR_MUTEX_FIELD(mutex, __kind) & CALOR_MUTEX_SHARED))
+    return calor_wait_next.pthread_mutex_lock(mutex);
+  if (__builtin_expect(calor_wait_next.pthread_mutex_trylock(mutex) == 0, true))
+    return 0;
+  calor_blame_pop();
+  return lock_slowly(mutex);
 }
 
 CALOR_EXPORT int pthread_mutex_timedlock(pthread_mutex_t *mutex, const struct timespec *abstime)
@@ -90,10 +114,19 @@ CALOR_EXPORT int pthread_mutex_trylock(pthread_mutex_t *mutex)
   return TAKE(mutex, pthread_mutex_trylock, CALOR_WAIT_NEXT(pthread_mutex_trylock)(mutex));
 }
 
-CALOR_EXPORT int pthread_mutex_unlock(pthread_mutex_t *mutex)
+__attribute__((noinline)) static int unlock_slowly(pthread_mutex_t *mutex)
 {
   CALOR_RELEASE_MUTEX(mutex, pthread_mutex_unlock);
   return CALOR_WAIT_NEXT(pthread_mutex_unlock)(mutex);
+}
+
+/* To have recorded the hold, a wrapper has looked the functions up. */
+CALOR_EXPORT int pthread_mutex_unlock(pthread_mutex_t *mutex)
+{
+  if (__builtin_expect(!calor_blame_may_pop(mutex), false))
+    return unlock_slowly(mutex);
+  calor_blame_pop();
+  return calor_wait_next.pthread_mutex_unlock(mutex);
 }
 
 CALOR_EXPORT int mtx_init(mtx_t *mutex, int type)

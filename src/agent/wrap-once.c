@@ -39,7 +39,7 @@ static bool has_to_wait(const int *control)
 {
   int state = __atomic_load_n(control, __ATOMIC_RELAXED) & STATE_MASK;
 
-  if (state == DONE || !calor_waits_are_traced() || calor_wait_next.is_interposed)
+  if (state == DONE || !calor_waits_are_traced() || !calor_wait_next.is_glibc)
     return false;
   if (state != IN_PROGRESS)
     *runner_of(control) = calor_trace_tid();
