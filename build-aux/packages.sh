@@ -17,6 +17,7 @@ test_packages=(
   clang-format clang-tidy flake8 git mypy python3-pytest shellcheck
   binutils clang dwz g++ gfortran libc6-dbg libomp-dev libtbb-dev lld llvm mount sqlite3
   util-linux xz-utils
+  libc++-dev libc++abi-dev libjemalloc2
   appstream at-spi2-core dbus dbus-x11 desktop-file-utils fonts-cantarell fonts-dejavu-core
   gir1.2-atspi-2.0 imagemagick openbox python3-gi python3-pyatspi x11-apps xauth xclip xdotool xvfb
 )

@@ -2,3 +2,6 @@ unit_tests = {
   'result-dir': result_dep,
   'stream': result_dep,
 }
+
+# For tests/programs/test_threading.py.
+executable('list-waits', 'list-waits.c', dependencies: result_dep)

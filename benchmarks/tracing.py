@@ -1,0 +1,214 @@
+#!/usr/bin/env python3
+"""Measures what tracing waits and OpenMP costs a program, beside its unprofiled run.
+
+Prints a Markdown table. It needs gcc, clang, libomp and an idle machine with two cores, and takes
+under two minutes.
+"""
+
+import argparse
+import json
+import os
+import re
+import shutil
+import statistics
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from harness import SOURCE_DIR, WORKLOADS, Command, add_calor_option, print_cells, print_titles, run
+
+RATE_HZ = 20_000
+RUN_SECONDS = 0.5
+MAX_EXTRA_NS = 25
+MAX_SLOWDOWN_PERCENT = 10
+CONTENTION = WORKLOADS / "contention.c"
+
+Truth = dict[str, float]
+
+
+class Profiler(NamedTuple):
+    analysis: str
+    sampler: str
+
+    @property
+    def result(self) -> str:
+        return f"{self.analysis}-{self.sampler}"
+
+
+class Row(NamedTuple):
+    measure: str
+    profiler: Profiler
+    alone: str
+    traced: str
+    target: str = ""
+    is_met: bool | None = None
+
+
+@dataclass(frozen=True)
+class Setup:
+    calor: Path
+    samplers: Sequence[str]
+    rounds: int
+
+    def profilers(self, *analyses: str) -> list[Profiler]:
+        return [Profiler(analysis, sampler) for analysis in analyses for sampler in self.samplers]
+
+    def collect(self, profiler: Profiler, target: Command) -> Truth:
+        shutil.rmtree(profiler.result, ignore_errors=True)
+        return measure([self.calor, "-collect", profiler.analysis, "-r", profiler.result, "-quiet",
+                        "-no-summary", f"-knob=sampling-mode={profiler.sampler}", "--", *target])
+
+    def medians(self, profilers: Sequence[Profiler], target: Command, key: str) -> list[float]:
+        """Of the unprofiled run and then of each profiler, which take turns."""
+        rounds = [[measure(target)[key], *(self.collect(each, target)[key] for each in profilers)]
+                  for _ in range(self.rounds)]
+        return [statistics.median(column) for column in zip(*rounds)]
+
+    def lock(self, profiler: Profiler, name: str) -> Any:
+        """The row of a sync object in the profiler's last result."""
+        table = json.loads(run([self.calor, "-report", "hotspots", "-r", profiler.result,
+                                "-group-by=sync-object", "-format=json"]))
+        return next(row for row in table["rows"] if name in row["Sync Object"])
+
+
+def measure(command: Command) -> Truth:
+    truth: Truth = {}
+    for key, value in re.findall(r"^truth (\S+) (\S+)$", run(command), re.MULTILINE):
+        truth[key] = truth.get(key, 0) + float(value)
+    return truth
+
+
+@cache
+def compile_with(compiler: str, source: Path, flag: str = "-pthread") -> str:
+    program = f"./{source.stem}-{compiler}"
+    run([compiler, "-O2", "-g", flag, source, "-o", program])
+    return program
+
+
+def find_steps(program: Command, n_rounds: int) -> str:
+    """The work for each round with which the unprofiled program takes RUN_SECONDS."""
+    n_steps = 10_000
+    for _ in range(3):
+        elapsed = measure([*program, str(n_rounds // 2), str(n_steps)])["elapsed"]
+        n_steps = max(1, round(n_steps * RUN_SECONDS / (2 * elapsed)))
+    return str(n_steps)
+
+
+def slowdown(title: str, profiler: Profiler, alone_s: float, traced_s: float) -> Row:
+    percent = 100 * (traced_s / alone_s - 1)
+    return Row(title, profiler, f"{alone_s * 1e3:.0f} ms", f"{percent:+.1f}%",
+               f"{MAX_SLOWDOWN_PERCENT}%", percent <= MAX_SLOWDOWN_PERCENT)
+
+
+def measure_uncontended(setup: Setup) -> Iterator[Row]:
+    profilers = setup.profilers("threading")
+    for title, flags in ("Lock and unlock", []), ("Lock and unlock, one thread", ["alone"]):
+        target = [compile_with("gcc", CONTENTION), "uncontended", "4000000", *flags]
+        alone, *traced = setup.medians(profilers, target, "pair_ns")
+        for profiler, pair_ns in zip(profilers, traced):
+            yield Row(title, profiler, f"{alone:.1f} ns", f"{pair_ns - alone:+.1f} ns",
+                      f"{MAX_EXTRA_NS} ns", pair_ns - alone <= MAX_EXTRA_NS)
+
+
+def measure_waits(setup: Setup) -> Iterator[Row]:
+    profilers = setup.profilers("threading")
+    program, n_rounds = [compile_with("gcc", CONTENTION), "paced"], round(RATE_HZ * RUN_SECONDS)
+    target = [*program, str(n_rounds), find_steps(program, n_rounds)]
+    alone, *traced = setup.medians(profilers, target, "elapsed")
+    for profiler, seconds in zip(profilers, traced):
+        rate_hz = setup.lock(profiler, "busy_lock")["Wait Count"] / seconds
+        yield slowdown(f"{rate_hz:,.0f} mutex waits a second", profiler, alone, seconds)
+
+
+def measure_regions(setup: Setup) -> Iterator[Row]:
+    profilers = setup.profilers("threading", "hpc-performance")
+    n_regions = round(RATE_HZ * RUN_SECONDS)
+    for compiler in "gcc", "clang":
+        program = [compile_with(compiler, SOURCE_DIR / "benchmarks" / "regions.c", "-fopenmp")]
+        target = [*program, str(n_regions), find_steps(program, n_regions)]
+        alone, *traced = setup.medians(profilers, target, "elapsed")
+        for profiler, seconds in zip(profilers, traced):
+            yield slowdown(f"{n_regions / alone:,.0f} regions a second, {compiler}", profiler,
+                           alone, seconds)
+
+
+def error(title: str, profiler: Profiler, truth: float, found: float, unit: str = "") -> Row:
+    return Row(title, profiler, f"{truth:,.3f} {unit}" if unit else f"{truth:,.0f}",
+               f"{100 * (found / truth - 1):+.2f}%")
+
+
+def stream_rate(title: str, profiler: Profiler, seconds: float) -> Row:
+    size = sum(path.stat().st_size for path in Path(profiler.result).rglob("*.events"))
+    return Row(f"{title}: event streams", profiler, "", f"{size / seconds / 1e3:,.0f} kB a second")
+
+
+def measure_totals(setup: Setup) -> Iterator[Row]:
+    program = compile_with("gcc", CONTENTION)
+    for profiler in setup.profilers("threading"):
+        truth = setup.collect(profiler, [program, "impatient", "1000000"])
+        title = f"{truth['count'] / truth['elapsed']:,.0f} timeouts a second"
+        yield error(f"{title}: Wait Count", profiler, truth["count"],
+                    setup.lock(profiler, "busy_lock")["Wait Count"])
+        yield stream_rate(title, profiler, truth["elapsed"])
+
+        truth = setup.collect(profiler, [program, "spinning", "500000"])
+        lock = setup.lock(profiler, "spin_lock")
+        title = f"{lock['Wait Count'] / truth['elapsed']:,.0f} spin waits a second"
+        yield error(f"{title}: Wait Time, against the time in the calls", profiler,
+                    truth["spin_lock"], lock["Wait Time"], "s")
+        yield error(f"{title}: Blame Time, against Wait Time", profiler, lock["Wait Time"],
+                    lock["Blame Time"], "s")
+        yield stream_rate(title, profiler, truth["elapsed"])
+
+
+MEASURES = {
+    "uncontended": measure_uncontended,
+    "waits": measure_waits,
+    "regions": measure_regions,
+    "totals": measure_totals,
+}
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("measures", nargs="*", metavar="MEASURE",
+                        help=f"any of {', '.join(MEASURES)} (default: all)")
+    add_calor_option(parser)
+    parser.add_argument("--sampler", choices=["sw", "hw"], help="default: both")
+    parser.add_argument("--rounds", type=int, default=7, help="default: 7")
+    arguments = parser.parse_args()
+    for name in set(arguments.measures) - set(MEASURES):
+        parser.error(f"there is no measure {name}; use {', '.join(MEASURES)}")
+    if arguments.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    for program in ("gcc", "clang"):
+        if not shutil.which(program):
+            parser.error(f"{program} is missing; on Debian, install gcc, clang and libomp-dev")
+    return arguments
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    setup = Setup(arguments.calor, [arguments.sampler] if arguments.sampler else ["sw", "hw"],
+                  arguments.rounds)
+    verdicts = {True: "yes", False: "**no**", None: ""}
+    n_missed = 0
+
+    os.environ.pop("DEBUGINFOD_URLS", None)
+    print_titles("Measure", "Analysis", "Sampler", "Baseline", "Traced", "Target", "Met")
+    with tempfile.TemporaryDirectory(prefix="calor-benchmark-") as directory:
+        os.chdir(directory)
+        for name in arguments.measures or MEASURES:
+            for row in MEASURES[name](setup):
+                print_cells(row.measure, row.profiler.analysis, row.profiler.sampler, row.alone,
+                            row.traced, row.target, verdicts[row.is_met])
+                n_missed += row.is_met is False
+    return 1 if n_missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
