@@ -1,5 +1,9 @@
 #include "legend.h"
 
+#include "metric.h"
+
+#include <glib/gi18n.h>
+
 enum {
   SWATCH_SIZE = 11
 };
@@ -38,4 +42,16 @@ GtkWidget *calor_legend_add(GtkBox *legend, CalorColor color, const char *label)
   gtk_box_append(GTK_BOX(entry), text);
   gtk_box_append(legend, entry);
   return entry;
+}
+
+void calor_legend_add_utilizations(GtkBox *legend)
+{
+  GtkWidget *title = gtk_label_new(_("CPU utilization during the wait:"));
+
+  gtk_widget_set_css_classes(title, (const char *[]){ "caption", "dim-label", NULL });
+  gtk_box_append(legend, title);
+  for (CalorUtilization class = 0; class < CALOR_N_UTILIZATIONS; class ++)
+    gtk_widget_set_tooltip_text(
+        calor_legend_add(legend, CALOR_COLOR_IDLE + class, _(calor_utilization_name(class))),
+        _(calor_metric_info(CALOR_METRIC_WAIT_IDLE + class)->help));
 }

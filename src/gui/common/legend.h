@@ -5,3 +5,5 @@
 
 /* Appends a swatch and its label to a box, and returns the two as one widget. */
 GtkWidget *calor_legend_add(GtkBox *legend, CalorColor color, const char *label);
+/* For the parts of a bar of Wait Time. */
+void calor_legend_add_utilizations(GtkBox *legend);

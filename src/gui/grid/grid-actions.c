@@ -1,6 +1,8 @@
 /* What can be done with the selected row of a grid, and the menus that offer it. */
 #include "grid-private.h"
 
+#include "row-amount.h"
+
 #include <glib/gi18n.h>
 
 static CalorProfile *profile_of(CalorGrid *self)
@@ -216,12 +218,20 @@ void calor_grid_update_actions(CalorGrid *self)
   gtk_widget_action_set_enabled(widget, "grid.search", self->kind < CALOR_GRID_CALLERS);
 }
 
+/* Of a function such as pthread_mutex_lock, it is the callers that matter. */
+static gboolean is_waiting_call(CalorGrid *self, const CalorRow *row)
+{
+  return self->kind == CALOR_GRID_BOTTOM_UP && selected_group(self, CALOR_BY_FUNCTION)
+         && selected_code(self) && selected_code(self)->is_system
+         && calor_row_metric(row)->family == CALOR_METRICS_WAITS && calor_row_has_children(row);
+}
+
 void calor_grid_activate_row(gpointer grid, guint index)
 {
   CalorGrid *self = grid;
   const CalorListedRow *listed = calor_row_list_get(self->list, index);
 
-  if (has_source(self)) {
+  if (has_source(self) && !is_waiting_call(self, listed->row)) {
     view_source(grid, NULL, NULL);
   } else {
     calor_row_state_set_open(self->state, listed->key, !listed->is_open);

@@ -12,7 +12,7 @@ typedef struct {
 
 struct _CalorGrid {
   AdwBin parent_instance;
-  GtkBox *toolbar;
+  GtkBox *toolbar, *legend;
   GtkEditable *search_entry;
   GtkMenuButton *menu_button;
   GtkSpinner *spinner;

@@ -1,5 +1,6 @@
 #include "grid-private.h"
 
+#include "legend.h"
 #include "row-cells.h"
 #include "settings.h"
 #include "trace.h"
@@ -80,6 +81,13 @@ static void explain_emptiness(CalorGrid *self)
   gtk_widget_set_visible(self->clear_button, is_filtered);
 }
 
+static void update_legend(CalorGrid *self, gboolean has_wait_bars)
+{
+  if (has_wait_bars && !gtk_widget_get_first_child(GTK_WIDGET(self->legend)))
+    calor_legend_add_utilizations(self->legend);
+  gtk_widget_set_visible(GTK_WIDGET(self->legend), has_wait_bars);
+}
+
 void calor_grid_show_rows(CalorGrid *self)
 {
   guint n_rows = self->list ? self->list->rows->len : 0;
@@ -94,6 +102,8 @@ void calor_grid_show_rows(CalorGrid *self)
   if (!n_rows)
     explain_emptiness(self);
   gtk_widget_set_visible(self->empty_box, !n_rows);
+  update_legend(self, n_rows && self->kind <= CALOR_GRID_TOP_DOWN
+                          && self->list->bar_metric == CALOR_METRIC_WAIT_TIME);
 }
 
 static void on_spinner_due(gpointer data)
@@ -450,6 +460,7 @@ static void calor_grid_class_init(CalorGridClass *class)
   g_type_ensure(CALOR_TYPE_TABLE_VIEW);
   gtk_widget_class_set_template_from_resource(widget_class, "/org/calor/Calor/grid.ui");
   gtk_widget_class_bind_template_child(widget_class, CalorGrid, toolbar);
+  gtk_widget_class_bind_template_child(widget_class, CalorGrid, legend);
   gtk_widget_class_bind_template_child(widget_class, CalorGrid, search_entry);
   gtk_widget_class_bind_template_child(widget_class, CalorGrid, menu_button);
   gtk_widget_class_bind_template_child(widget_class, CalorGrid, spinner);

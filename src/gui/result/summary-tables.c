@@ -1,6 +1,7 @@
 /* The sections of the summary that list functions, objects, regions and loops, as links. */
 #include "summary-sections.h"
 
+#include "legend.h"
 #include "row-amount.h"
 #include "row-cells.h"
 
@@ -12,8 +13,8 @@ enum {
   NAME_CHARS = 18,
 };
 
-static void add_link(CalorCard *card, const CalorProfile *profile, CalorGroup group,
-                     CalorMetric metric)
+static GtkWidget *add_link(CalorCard *card, const CalorProfile *profile, CalorGroup group,
+                           CalorMetric metric)
 {
   gboolean is_function = group.grouping == CALOR_BY_FUNCTION;
   g_autofree char *name = calor_group_label(profile, group);
@@ -27,6 +28,7 @@ static void add_link(CalorCard *card, const CalorProfile *profile, CalorGroup gr
   }
   calor_link_to_rows(link, group, metric);
   calor_card_add(card, link);
+  return link;
 }
 
 static gboolean is_wanted(const CalorSummary *summary, const CalorColumn *column)
@@ -84,7 +86,14 @@ static void fill_table(CalorCard *card, GPtrArray *rows, GPtrArray *columns, GPt
   }
   calor_card_end_row(card);
   for (guint i = 0; i < MIN(rows->len, MAX_ROWS); i++) {
-    add_link(card, profile, calor_row_group(rows->pdata[i]), calor_tree_metric(tree));
+    GtkWidget *link =
+        add_link(card, profile, calor_row_group(rows->pdata[i]), calor_tree_metric(tree));
+    CalorPlace place = calor_row_place(rows->pdata[i]);
+
+    /* Bottom-up may charge that to the library's lock function, and have no such row. */
+    if (calor_tree_metric(tree) == CALOR_METRIC_BLAME_TIME
+        && !calor_profile_function(profile, place.function)->is_stand_in)
+      calor_link_to_source(link, place, CALOR_METRIC_BLAME_TIME);
     for (guint j = 1; j < columns->len; j++)
       add_cell(card, rows->pdata[i], columns->pdata[j], scale);
     calor_card_end_row(card);
@@ -154,6 +163,12 @@ static GtkWidget *make_ranking(const CalorSummary *summary, const CalorRanking *
 
   gtk_widget_set_tooltip_text(gtk_widget_get_first_child(card.section), _(ranking->help));
   fill_table(&card, ranking->rows, ranking->columns, ranking->advice);
+  if (ranking->metric == CALOR_METRIC_WAIT_TIME && summary->n_results == 1) {
+    GtkWidget *legend = g_object_new(GTK_TYPE_BOX, "spacing", 12, "halign", GTK_ALIGN_END, NULL);
+
+    calor_legend_add_utilizations(GTK_BOX(legend));
+    gtk_box_append(GTK_BOX(card.section), legend);
+  }
   return card.section;
 }
 

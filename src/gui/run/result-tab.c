@@ -1,6 +1,7 @@
 #include "result-tab.h"
 
 #include "banner.h"
+#include "card.h"
 #include "output-view.h"
 #include "result-dir.h"
 #include "result-page.h"
@@ -102,7 +103,7 @@ static char *describe_failure(CalorCollection *collection)
     return g_strdup_printf(_("The collector died (%s). If it ran out of memory, set a longer "
                              "sampling interval or a duration, and run again."),
                            failure);
-  return g_strdup(failure);
+  return failure ? calor_sentence_new(failure) : NULL;
 }
 
 static void show_failure(CalorResultTab *self, const char *failure)

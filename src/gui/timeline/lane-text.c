@@ -30,6 +30,7 @@ static void add_wait(GPtrArray *facts, const CalorTimelineData *data, const Calo
 {
   g_autofree char *object = calor_group_label(data->profile, wait->group);
   g_autofree char *time = calor_duration_format(wait->time_s * 1e9);
+  g_autofree char *extent = calor_duration_format(wait->span.end_ns - wait->span.start_ns);
 
   if (wait->is_sum && wait->count)
     g_ptr_array_add(facts,
@@ -37,7 +38,7 @@ static void add_wait(GPtrArray *facts, const CalorTimelineData *data, const Calo
                                              "%lu short waits for %s, %s in all", wait->count),
                                     wait->count, object, time));
   else if (wait->is_sum)
-    g_ptr_array_add(facts, g_strdup_printf(_("Waits for %s, %s in all"), object, time));
+    g_ptr_array_add(facts, g_strdup_printf(_("%s for %s within %s"), object, time, extent));
   else
     g_ptr_array_add(facts, g_strdup_printf(_("A wait of %s for %s"), time, object));
   if (wait->peer_track != CALOR_ALL_TRACKS)

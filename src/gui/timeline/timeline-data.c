@@ -230,18 +230,53 @@ static guint track_number(const CalorTimelineData *data, const CalorLane *lane)
   return lane->kind == CALOR_LANE_PROCESS ? track->process_track : lane->first_track;
 }
 
-/* A sample is spread over milliseconds, but a wait is exact: where the two overlap, the thread did
- * no work, and what it ran was spinning. */
-static void yield_to_waits(CalorBucket *bucket)
+/* Whether all its time off the CPU is among the waits that pass the filter. */
+static gboolean has_all_waits(const CalorTimelineData *data, const CalorLane *lane)
 {
-  float room = MAX(1 - bucket->waiting, 0);
-  float excess = bucket->running - bucket->wasted - room;
+  return calor_profile_result(data->profile, lane->result)->features & CALOR_TRACES_WAITS
+         && data->filter->conditions->len == 0
+         && calor_lane_interval(data, lane, lane->life) != NULL;
+}
 
-  if (excess <= 0 || bucket->waiting <= 0)
-    return;
-  bucket->running -= excess;
-  bucket->all -= excess;
-  bucket->highlighted = MIN(bucket->highlighted, bucket->running);
+/* The share of a span in which the lane's thread lived and was measured. */
+static float measured_share(const CalorTimelineData *data, const CalorLane *lane,
+                            CalorTimeSpan span)
+{
+  const GArray *pauses = calor_timeline_data_run(data, lane->result)->pauses;
+  CalorTimeSpan alive = calor_span_clip(span, lane->life);
+  double length_ns = (double)alive.end_ns - (double)alive.start_ns;
+
+  for (guint i = 0; i < pauses->len; i++) {
+    CalorTimeSpan pause = calor_span_clip(alive, g_array_index(pauses, CalorTimeSpan, i));
+
+    length_ns -= MAX((double)pause.end_ns - (double)pause.start_ns, 0);
+  }
+  return MAX(length_ns, 0) / MAX(span.end_ns - span.start_ns, 1);
+}
+
+/* A sample is spread over milliseconds, but a wait is exact. So a thread does no work while it
+ * waits, and where all its waits are known, it runs whenever it does not. */
+static void fit_to_waits(const CalorTimelineData *data, const CalorLane *lane, CalorTimeSpan span,
+                         CalorBucket *buckets, guint n_buckets)
+{
+  gboolean is_whole = has_all_waits(data, lane);
+  double bucket_ns = (double)(span.end_ns - span.start_ns) / n_buckets;
+
+  for (guint i = 0; i < n_buckets; i++) {
+    CalorBucket *bucket = &buckets[i];
+    CalorTimeSpan own = { span.start_ns + i * bucket_ns, span.start_ns + (i + 1) * bucket_ns };
+
+    if (!is_whole && bucket->waiting == 0)
+      continue;
+
+    float awake = MAX(measured_share(data, lane, own) - bucket->waiting, 0)
+                  + MIN(bucket->wasted, bucket->waiting);
+    float running = is_whole ? awake : MIN(bucket->running, awake);
+    bucket->all += running - bucket->running;
+    bucket->running = running;
+    bucket->wasted = MIN(bucket->wasted, running);
+    bucket->highlighted = MIN(bucket->highlighted, running);
+  }
 }
 
 void calor_lane_read(const CalorTimelineData *data, const CalorLane *lane, CalorTimeSpan span,
@@ -249,8 +284,8 @@ void calor_lane_read(const CalorTimelineData *data, const CalorLane *lane, Calor
 {
   calor_timeline_read(data->timelines->pdata[lane->result], track_number(data, lane), span, buckets,
                       n_buckets);
-  for (guint i = 0; lane->kind == CALOR_LANE_THREAD && i < n_buckets; i++)
-    yield_to_waits(&buckets[i]);
+  if (lane->kind == CALOR_LANE_THREAD)
+    fit_to_waits(data, lane, span, buckets, n_buckets);
 }
 
 guint32 calor_lane_function(const CalorTimelineData *data, const CalorLane *lane,
