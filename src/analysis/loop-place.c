@@ -122,6 +122,14 @@ static gboolean is_inside_loop_at(const CalorLoopNest *nest, const CalorLoopPlac
   return FALSE;
 }
 
+/* Then the routine is an OpenMP region in that loop, and has none of the loop itself. */
+static gboolean starts_inside(const CalorRoutine *routine, guint32 file,
+                              const CalorSourceBlock *loop)
+{
+  const CalorLineRow *start = &routine->rows[0];
+  return start->file == file && start->line > loop->line && start->line <= loop->last;
+}
+
 static gboolean is_openmp_loop(const CalorSourceBlock *loop)
 {
   return loop->first < loop->line;
@@ -139,7 +147,7 @@ CalorLoopPlace *calor_loop_places(const CalorImage *image, const CalorRoutine *r
     GArray *loops =
         calor_block_cache_get(source_loops, image->files[places[id].file], image->result);
     const CalorSourceBlock *loop = loops ? calor_source_blocks_find(loops, places[id].line) : NULL;
-    if (loop == NULL)
+    if (loop == NULL || (!is_openmp_loop(loop) && starts_inside(routine, places[id].file, loop)))
       continue;
     const CalorSourceBlock *outer =
         loop->parent != 0 ? &g_array_index(loops, CalorSourceBlock, loop->parent - 1) : NULL;

@@ -171,10 +171,13 @@ static gboolean is_directive(const GRegex *pattern, const char *token, const Cur
   return text != NULL && g_regex_match(pattern, g_strdelimit(text, "\\\n\t", ' '), 0, NULL);
 }
 
+/* Without a parenthesis it is some other language, whose blocks would be misread. */
 static gboolean is_loop_word(const char *token, const Cursor *cursor)
 {
-  return is_token(token, cursor, "for") || is_token(token, cursor, "while")
-         || is_token(token, cursor, "do");
+  Cursor next = *cursor;
+  if (is_token(token, cursor, "for") || is_token(token, cursor, "while"))
+    return take_word(&next, "(");
+  return is_token(token, cursor, "do");
 }
 
 static void scan_c(Nest *nest, const char *text, CalorBlockKind kind)

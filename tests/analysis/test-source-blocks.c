@@ -40,6 +40,7 @@ static const char *const loop_cases[][3] = {
   { "a.c", "for (;;)\nwhile (a) {\n}\nf(\"for\");\ndo {\nf();\n} while (a);", "1220557" },
   { "a.c", "f();\n#pragma omp parallel \\\nfor\nfor (;;) {\nfor (;;) f();\n}\nforty();",
     "0444540" },
+  { "a.rs", "for i in 0..n {\n}\nloop { f() }", "000" },
   { "a.f90", "!$omp do\ndo i = 1, n\nin: DO\ndone = 1\nenddo in\nend do\n!$omp end do\ndo = 1",
     "22333200" },
   { "a.f", "  do 10 i = 1, n\n  do 10 j = 1, n\n10 continue\n  do k = 1, 2; x = 1; end do\n  x",
