@@ -3,6 +3,7 @@ result_sources = files(
   'chunk-file.c',
   'intern-table.c',
   'manifest.c',
+  'mpi-events.c',
   'record.c',
   'result-dir.c',
   'source-store.c',
