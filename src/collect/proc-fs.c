@@ -31,27 +31,6 @@ void calor_proc_parse_maps(char *text, CalorMappingFunc func, gpointer user_data
   }
 }
 
-char *calor_proc_read(guint32 pid, const char *name)
-{
-  g_autofree char *path = g_strdup_printf("/proc/%u/%s", pid, name);
-  char *text = NULL;
-
-  g_file_get_contents(path, &text, NULL, NULL);
-  return text;
-}
-
-char *calor_proc_find_field(const char *text, const char *label)
-{
-  for (const char *line = text; line && *line;) {
-    const char *end = strchrnul(line, '\n');
-    const char *colon = memchr(line, ':', (gsize)(end - line));
-    if (colon && strncmp(line, label, strlen(label)) == 0)
-      return g_strstrip(g_strndup(colon + 1, (gsize)(end - colon - 1)));
-    line = *end ? end + 1 : NULL;
-  }
-  return NULL;
-}
-
 /* Leaves it empty when the file cannot be read. */
 static void read_start(const char *path, char *text, gsize size)
 {
@@ -116,37 +95,15 @@ gboolean calor_proc_thread_sleeps(guint32 pid, guint32 tid, gboolean *is_asleep,
   return TRUE;
 }
 
-gboolean calor_proc_parse_stat(const char *text, CalorProcessStatus *status)
-{
-  /* The name may hold anything, parentheses too. */
-  const char *after_name = strrchr(text, ')');
-  guint64 ticks[4];
-  guint n_threads = 0;
-  char state = 0;
-
-  if (!after_name
-      || sscanf(after_name,
-                ") %c %u %*s %*s %*s %*s %*s %*s %*s %*s %*s %lu %lu %lu %lu %*s %*s %u", &state,
-                &status->parent_pid, &ticks[0], &ticks[1], &ticks[2], &ticks[3], &n_threads)
-             != 7)
-    return FALSE;
-  status->pid = (guint32)g_ascii_strtoull(text, NULL, 10);
-  /* A process whose first thread has left shows as a zombie while its others run. */
-  status->is_zombie = state == 'Z' && n_threads <= 1;
-  status->cpu_time_ns = (ticks[0] + ticks[1] + ticks[2] + ticks[3])
-                        * (CALOR_NS_PER_S / (guint64)sysconf(_SC_CLK_TCK));
-  return TRUE;
-}
-
 /* Maps each parent's pid to an array of CalorProcessStatus. */
 static GHashTable *read_families(GHashTable *excluded)
 {
   GHashTable *families = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-  g_autoptr(GDir) dir = g_dir_open("/proc", 0, NULL);
+  g_autoptr(GArray) pids = calor_proc_list_ids("/proc");
 
-  for (const char *name; dir && (name = g_dir_read_name(dir));) {
-    guint32 pid = (guint32)g_ascii_strtoull(name, NULL, 10);
-    if (pid == 0 || (excluded && g_hash_table_contains(excluded, GUINT_TO_POINTER(pid))))
+  for (guint i = 0; i < pids->len; i++) {
+    guint32 pid = g_array_index(pids, guint32, i);
+    if (excluded && g_hash_table_contains(excluded, GUINT_TO_POINTER(pid)))
       continue;
 
     g_autofree char *text = calor_proc_read(pid, "stat");

@@ -1,6 +1,7 @@
 /* What /proc says of running processes. Any of them may be gone, and then nothing is found. */
 #pragma once
 
+#include "process-list.h"
 #include "recorder.h"
 
 typedef void (*CalorMappingFunc)(const CalorMapping *mapping, gpointer user_data);
@@ -8,10 +9,6 @@ typedef void (*CalorMappingFunc)(const CalorMapping *mapping, gpointer user_data
 /* Calls `func` for each executable mapping in the text of a maps file, which it overwrites. */
 void calor_proc_parse_maps(char *text, CalorMappingFunc func, gpointer user_data);
 
-/* The text of /proc/PID/NAME, or NULL. */
-char *calor_proc_read(guint32 pid, const char *name);
-/* What follows the colon on the first line that starts with `label`, or NULL. */
-char *calor_proc_find_field(const char *text, const char *label);
 /* The number that a file starts with. */
 gboolean calor_proc_read_number(const char *path, gint64 *number);
 /* A number under /proc/sys/kernel. */
@@ -28,16 +25,9 @@ gboolean calor_proc_thread_clock(guint32 pid, guint32 tid, guint64 *cpu_time_ns)
 /* Whether it is neither running nor ready to, and how often it has given up its CPU by itself. */
 gboolean calor_proc_thread_sleeps(guint32 pid, guint32 tid, gboolean *is_asleep, guint64 *n_sleeps);
 
-typedef struct {
-  guint32 pid, parent_pid;
-  gboolean is_zombie;
-  guint64 cpu_time_ns; /* with that of the children that it has waited for */
-} CalorProcessStatus;
-
 /* By how much CalorProcessStatus.cpu_time_ns can be short: it is four rounded-down figures. */
 #define CALOR_PROC_CPU_TIME_ERROR_NS ((guint64)40 * 1000 * 1000)
 
-gboolean calor_proc_parse_stat(const char *text, CalorProcessStatus *status);
 /* CalorProcessStatus of all below `pid`, parents first, but for the trees of the pids in the set
  * `excluded`, which may be NULL. */
 GArray *calor_proc_descendants(guint32 pid, GHashTable *excluded);

@@ -4,8 +4,6 @@
 #include "proc-fs.h"
 
 enum {
-  /* The kernel cuts a program's name to this length. */
-  KERNEL_NAME_LENGTH = 15,
   /* Every report repeats each warning, and a build can run thousands of programs. */
   MAX_LOG_ENTRIES = 100,
 };
@@ -81,21 +79,10 @@ CalorProcess *calor_recorder_fork(CalorRecorder *recorder, CalorProcess *parent,
   return process;
 }
 
-static char *complete_name(guint32 pid, const char *name)
-{
-  if (strlen(name) != KERNEL_NAME_LENGTH)
-    return g_strdup(name);
-
-  g_autofree char *link = g_strdup_printf("/proc/%u/exe", pid);
-  g_autofree char *program = g_file_read_link(link, NULL);
-  const char *slash = program ? strrchr(program, '/') : NULL;
-  return g_strdup(slash && g_str_has_prefix(slash + 1, name) ? slash + 1 : name);
-}
-
 CalorProcess *calor_recorder_exec(CalorRecorder *recorder, CalorProcess *previous, guint32 pid,
                                   const char *name, guint64 time_ns)
 {
-  g_autofree char *whole_name = complete_name(pid, name);
+  g_autofree char *whole_name = calor_proc_complete_name(pid, name);
   CalorProcess *process = add_process(recorder, previous, pid, whole_name, time_ns);
 
   if (previous) {

@@ -38,6 +38,8 @@ static const Field fields[] = {
   FIELD("calor_arguments", FIELD_TEXTS, calor_arguments),
   FIELD("variables", FIELD_TEXTS, variables),
   FIELD("working_dir", FIELD_TEXT, working_dir),
+  FIELD("attached_pid", FIELD_INT, attached_pid),
+  FIELD("system_wide", FIELD_BOOLEAN, is_system_wide),
   FIELD("started", FIELD_TEXT, started),
   FIELD("complete", FIELD_BOOLEAN, complete),
   FIELD("sampler", FIELD_TEXT, sampler),

@@ -30,6 +30,8 @@ typedef struct {
   char **calor_arguments; /* how the collector was started, without its own name */
   char **variables;       /* NAME=VALUE, those that the user set for the run */
   char *working_dir;
+  int attached_pid;        /* of a target that was running already; else 0 */
+  gboolean is_system_wide; /* every process was sampled; `command` is empty if none was launched */
   char *started;           /* ISO 8601 */
   gboolean complete;       /* FALSE while collecting, and after a collector was killed */
   char *sampler;           /* "sw" or "hw" */

@@ -3,6 +3,7 @@ result_sources = files(
   'chunk-file.c',
   'intern-table.c',
   'manifest.c',
+  'process-list.c',
   'mpi-events.c',
   'record.c',
   'result-dir.c',
