@@ -1,5 +1,6 @@
 #include "result-dir.h"
 
+#include "job.h"
 #include "stored-names.h"
 
 #include <errno.h>
@@ -12,7 +13,7 @@ static gint64 number_after(const char *name, const char *prefix)
 {
   if (!g_str_has_prefix(name, prefix) || !g_ascii_isdigit(name[strlen(prefix)]))
     return -1;
-  return MIN(g_ascii_strtoll(name + strlen(prefix), NULL, 10), G_MAXINT64 - 1);
+  return MIN(g_ascii_strtoll(name + strlen(prefix), NULL, 10), G_MAXINT64 / 2);
 }
 
 /* Analyses share one count, so that the highest number is always the newest result. */
@@ -27,25 +28,55 @@ static gint64 next_number(const char *parent, const char *prefix)
   return next;
 }
 
+/* A pattern's last component, with its code filled in, and what comes before that. */
+typedef struct {
+  char *parent, *name;
+  const char *marks; /* the first @ of the name, or NULL */
+} Pattern;
+
+static void pattern_clear(Pattern *pattern)
+{
+  g_free(pattern->parent);
+  g_free(pattern->name);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pattern, pattern_clear)
+
+static Pattern parse_pattern(const char *text, const CalorAnalysisType *type)
+{
+  gsize length = strlen(text);
+  while (length > 1 && text[length - 1] == '/')
+    length--;
+  const char *slash = g_strrstr_len(text, (gssize)length, "/");
+  gsize parent_length = slash != NULL ? (gsize)(slash - text) + 1 : 0;
+  GString *name = g_string_new_len(text + parent_length, (gssize)(length - parent_length));
+  g_string_replace(name, "{at}", type->code, 0);
+  Pattern pattern = { g_strndup(text, parent_length), g_string_free(name, FALSE) };
+  pattern.marks = strchr(pattern.name, '@');
+  return pattern;
+}
+
+gint64 calor_result_dir_next_number(const char *pattern, const CalorAnalysisType *type)
+{
+  g_auto(Pattern) parts = parse_pattern(pattern, type);
+  if (parts.marks == NULL)
+    return -1;
+  g_autofree char *prefix = g_strndup(parts.name, parts.marks - parts.name);
+  return next_number(parts.parent[0] != '\0' ? parts.parent : ".", prefix);
+}
+
+char *calor_result_dir_numbered(const char *pattern, const CalorAnalysisType *type, gint64 number)
+{
+  g_auto(Pattern) parts = parse_pattern(pattern, type);
+  if (parts.marks == NULL)
+    return g_strconcat(parts.parent, parts.name, NULL);
+  int width = (int)strspn(parts.marks, "@");
+  return g_strdup_printf("%s%.*s%0*" G_GINT64_FORMAT "%s", parts.parent, (int)(parts.marks - parts.name), parts.name, width, number, parts.marks + width);
+}
+
 char *calor_result_dir_expand(const char *pattern, const CalorAnalysisType *type)
 {
-  gsize length = strlen(pattern);
-  while (length > 1 && pattern[length - 1] == '/')
-    length--;
-  const char *slash = g_strrstr_len(pattern, (gssize)length, "/");
-  gsize parent_length = slash != NULL ? (gsize)(slash - pattern) + 1 : 0;
-  g_autofree char *parent = g_strndup(pattern, parent_length);
-  g_autoptr(GString) name =
-      g_string_new_len(pattern + parent_length, (gssize)(length - parent_length));
-  g_string_replace(name, "{at}", type->code, 0);
-
-  const char *marks = strchr(name->str, '@');
-  if (marks == NULL)
-    return g_strconcat(parent, name->str, NULL);
-  int width = (int)strspn(marks, "@");
-  g_autofree char *prefix = g_strndup(name->str, marks - name->str);
-  return g_strdup_printf("%s%s%0*" G_GINT64_FORMAT "%s", parent, prefix, width,
-                         next_number(slash != NULL ? parent : ".", prefix), marks + width);
+  return calor_result_dir_numbered(pattern, type, calor_result_dir_next_number(pattern, type));
 }
 
 static gboolean is_empty_dir(const char *path)
@@ -86,23 +117,29 @@ static int claim(const char *path)
   return EEXIST;
 }
 
-char *calor_result_dir_create(const char *pattern, const CalorAnalysisType *type, GError **error)
+gboolean calor_result_dir_claim(const char *path, GError **error)
 {
-  g_autofree char *path = calor_result_dir_expand(pattern, type);
   g_autofree char *parent = g_path_get_dirname(path);
   int code = g_mkdir_with_parents(parent, 0777) == 0 ? claim(path) : errno;
-  while (code == EEXIST) {
+  if (code != 0)
+    set_create_error(error, path, code);
+  return code == 0;
+}
+
+char *calor_result_dir_create(const char *pattern, const CalorAnalysisType *type, GError **error)
+{
+  for (g_autofree char *path = calor_result_dir_expand(pattern, type);;) {
+    g_autoptr(GError) failure = NULL;
+    if (calor_result_dir_claim(path, &failure))
+      return g_steal_pointer(&path);
     /* Another collector may have taken this number just now. */
     g_autofree char *taken = path;
     path = calor_result_dir_expand(pattern, type);
-    if (g_str_equal(path, taken))
-      break;
-    code = claim(path);
+    if (failure->code != G_IO_ERROR_EXISTS || g_str_equal(path, taken)) {
+      g_propagate_error(error, g_steal_pointer(&failure));
+      return NULL;
+    }
   }
-  if (code == 0)
-    return g_steal_pointer(&path);
-  set_create_error(error, path, code);
-  return NULL;
 }
 
 GPtrArray *calor_result_dir_missing_parents(const char *pattern)
@@ -143,14 +180,16 @@ char *calor_result_dir_find_latest(const char *parent, GError **error)
   gint64 highest = -1;
   for (const char *name; (name = g_dir_read_name(dir)) != NULL;) {
     gint64 number = number_after(name, "r");
-    g_autofree char *path =
-        g_str_equal(parent, ".") ? g_strdup(name) : g_build_filename(parent, name, NULL);
-    if (number > highest && calor_result_dir_is_result(path)) {
-      highest = number;
+    if (number <= highest)
+      continue;
+    g_autofree char *path = g_str_equal(parent, ".") ? g_strdup(name) : g_build_filename(parent, name, NULL);
+    g_autofree char *job = g_strndup(path, strlen(path) - strlen(strchrnul(name, '.')));
+    if (!calor_job_exists(job) && !calor_result_dir_is_result(path))
+      continue;
+    highest = number;
       g_free(latest);
-      latest = g_steal_pointer(&path);
-    }
-  }
+      latest = calor_job_exists(job) ? g_steal_pointer(&job) : g_steal_pointer(&path);
+ }
   if (latest == NULL)
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
                 "there is no numbered result, such as r000hs, in %s; name a result with -r",

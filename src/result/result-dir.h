@@ -9,9 +9,16 @@
  * number and {at} the analysis' code. */
 char *calor_result_dir_expand(const char *pattern, const CalorAnalysisType *type);
 
+/* Its two steps. The number is -1 for a pattern with no @. */
+gint64 calor_result_dir_next_number(const char *pattern, const CalorAnalysisType *type);
+char *calor_result_dir_numbered(const char *pattern, const CalorAnalysisType *type, gint64 number);
+
 /* Creates the directory that the pattern gives, with its parents, and returns its path. It
  * takes over an empty directory, and nothing else that exists. */
 char *calor_result_dir_create(const char *pattern, const CalorAnalysisType *type, GError **error);
+
+/* Likewise for a path. */
+gboolean calor_result_dir_claim(const char *path, GError **error);
 
 /* The folders that creating it would make first, innermost first. */
 GPtrArray *calor_result_dir_missing_parents(const char *pattern);
@@ -21,5 +28,5 @@ void calor_result_dir_discard(const char *result_dir);
 
 gboolean calor_result_dir_is_result(const char *path);
 
-/* The path of the highest-numbered result in a folder. */
+/* The path of the highest-numbered result or job in a folder. */
 char *calor_result_dir_find_latest(const char *parent, GError **error);

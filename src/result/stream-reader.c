@@ -123,6 +123,7 @@ static void read_process(gpointer data, CalorCursor *fields)
   process.parent = calor_get_below(fields, stream->processes->len);
   process.name = calor_get_text(fields, stream->texts);
   process.start_ns = get_time(fields);
+ process.rank = g_array_index(stream->processes, CalorProcessInfo, process.parent).rank;
   g_array_append_val(stream->processes, process);
 }
 
@@ -131,6 +132,19 @@ static void read_process_end(gpointer data, CalorCursor *fields)
   GArray *processes = ((Reader *)data)->stream->processes;
   guint32 process = calor_get_below(fields, processes->len);
   g_array_index(processes, CalorProcessInfo, process).end_ns = get_time(fields);
+}
+
+static void read_rank(gpointer data, CalorCursor *fields)
+{
+  CalorStream *stream = ((Reader *)data)->stream;
+  guint32 process = calor_get_below(fields, stream->processes->len);
+  int rank = (int)calor_get_below(fields, CALOR_MAX_RANKS + 1);
+  int world_size = (int)calor_get_below(fields, CALOR_MAX_RANKS + 1);
+  fields->failed |= process == 0;
+  if (fields->failed)
+    return;
+  g_array_index(stream->processes, CalorProcessInfo, process).rank = rank;
+  stream->world_size = MAX(stream->world_size, world_size);
 }
 
 static void read_thread(gpointer data, CalorCursor *fields)
@@ -347,12 +361,13 @@ static const CalorRecordReader readers[] = {
   { CALOR_STREAM_LOG, read_log },
   { CALOR_STREAM_CLOCK, read_clock },
   { CALOR_STREAM_END, read_end },
+{ CALOR_STREAM_RANK, read_rank },
   { 0 },
 };
 
-CalorStream *calor_stream_read(const char *path, GError **error)
+CalorStream *calor_stream_new(void)
 {
-  g_autoptr(CalorStream) stream = g_new0(CalorStream, 1);
+ CalorStream *stream = g_new0(CalorStream, 1);
   stream->modules = table_new(sizeof(CalorModuleInfo));
   stream->frames = table_new(sizeof(CalorFrame));
   stream->stacks = table_new(sizeof(CalorStack));
@@ -362,7 +377,14 @@ CalorStream *calor_stream_read(const char *path, GError **error)
   stream->log = g_array_new(FALSE, TRUE, sizeof(CalorStreamLogEntry));
   stream->event_tables = g_ptr_array_new_with_free_func(event_table_free);
   stream->texts = g_string_chunk_new(4096);
-  Reader reader = { stream };
+  g_array_index(stream->processes, CalorProcessInfo, 0).rank = CALOR_NO_RANK;
+ return stream;
+}
+
+CalorStream *calor_stream_read(const char *path, GError **error)
+{
+ g_autoptr(CalorStream) stream = calor_stream_new();
+ Reader reader = { stream };
   if (!calor_chunk_file_read(path, readers, &reader, NULL, &stream->faults, error))
     return NULL;
   return g_steal_pointer(&stream);

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "chunk-file.h"
+#include "rank.h"
 #include "stream-types.h"
 
 /* Over a year. Later times are taken as damage, so that sums of times cannot overflow. */
@@ -35,6 +36,8 @@ typedef struct {
   guint32 pid, parent;
   const char *name;
   guint64 start_ns, end_ns;
+ int rank; /* or CALOR_NO_RANK */
+ guint32 host; /* in a merged stream, counting from 0 */
 } CalorProcessInfo;
 
 typedef struct {
@@ -72,6 +75,7 @@ typedef struct {
   gboolean has_ended;
   CalorEndReason end_reason;
   int end_status;
+ int world_size; /* 0 when no process has said */
   CalorChunkFaults faults;
   GArray *modules, *frames, *stacks, *processes, *threads, *objects;
   GArray *log;
@@ -82,6 +86,7 @@ typedef struct {
 /* The paths of a result's streams, by run; NULL where one is missing. */
 GPtrArray *calor_stream_list(const char *result_dir, GError **error);
 
+CalorStream *calor_stream_new(void);
 /* A cut or damaged stream is read up to the fault. */
 CalorStream *calor_stream_read(const char *path, GError **error);
 void calor_stream_free(CalorStream *stream);

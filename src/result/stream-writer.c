@@ -131,6 +131,14 @@ void calor_stream_writer_end_process(CalorStreamWriter *writer, guint32 process,
   end_record(writer, CALOR_STREAM_PROCESS_END);
 }
 
+void calor_stream_writer_set_rank(CalorStreamWriter *writer, guint32 process, CalorRank rank)
+{
+  calor_put_number(writer->fields, process);
+  calor_put_number(writer->fields, rank.rank);
+  calor_put_number(writer->fields, rank.world_size);
+  end_record(writer, CALOR_STREAM_RANK);
+}
+
 guint32 calor_stream_writer_add_thread(CalorStreamWriter *writer, guint32 process, guint32 tid,
                                        guint32 continues, const char *name, guint64 time_ns)
 {

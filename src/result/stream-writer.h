@@ -2,6 +2,7 @@
  * memory and cannot fail; calor_stream_writer_flush() reports what went wrong on disk. */
 #pragma once
 
+#include "rank.h"
 #include "stream-types.h"
 
 typedef struct CalorStreamWriter CalorStreamWriter;
@@ -17,6 +18,9 @@ guint32 calor_stream_writer_add_module(CalorStreamWriter *writer, const CalorMod
 guint32 calor_stream_writer_add_process(CalorStreamWriter *writer, guint32 pid, guint32 parent,
                                         const char *name, guint64 time_ns);
 void calor_stream_writer_end_process(CalorStreamWriter *writer, guint32 process, guint64 time_ns);
+
+/* It holds for the processes that this one goes on to start, too. */
+void calor_stream_writer_set_rank(CalorStreamWriter *writer, guint32 process, CalorRank rank);
 
 /* `continues` is the thread that became this one by exec, or 0. */
 guint32 calor_stream_writer_add_thread(CalorStreamWriter *writer, guint32 process, guint32 tid,

@@ -137,6 +137,13 @@ static int compare_addresses(gconstpointer a, gconstpointer b)
   return (first > second) - (first < second);
 }
 
+static void sort_table(CalorSymbolTable *table)
+{
+  g_array_sort(table->routines, compare_addresses);
+  g_array_sort(table->codes, compare_addresses);
+  g_array_sort(table->labels, compare_addresses);
+}
+
 CalorSymbolTable *calor_symbol_table_read(const char *result_dir, const char *key, GError **error)
 {
   g_autofree char *path =
@@ -154,12 +161,11 @@ CalorSymbolTable *calor_symbol_table_read(const char *result_dir, const char *ke
   table->codes = g_array_new(FALSE, FALSE, sizeof(Blob));
   table->labels = g_array_new(FALSE, FALSE, sizeof(Blob));
   table->chunks = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-  table->texts = g_string_chunk_new(4096);
+  table->absorbed_texts = g_ptr_array_new_with_free_func((GDestroyNotify)g_string_chunk_free);
+ table->texts = g_string_chunk_new(4096);
   if (!calor_chunk_file_read(path, readers, table, table->chunks, &table->faults, error))
     return NULL;
-  g_array_sort(table->routines, compare_addresses);
-  g_array_sort(table->codes, compare_addresses);
-  g_array_sort(table->labels, compare_addresses);
+  sort_table(table);
   return g_steal_pointer(&table);
 }
 
@@ -171,7 +177,8 @@ void calor_symbol_table_free(CalorSymbolTable *table)
     g_array_unref(arrays[i]);
   g_ptr_array_unref(table->warnings);
   g_ptr_array_unref(table->chunks);
-  g_string_chunk_free(table->texts);
+ g_ptr_array_unref(table->absorbed_texts);
+ g_clear_pointer(&table->texts, g_string_chunk_free);
   g_free(table);
 }
 
@@ -223,4 +230,78 @@ const char *calor_symbol_table_label(const CalorSymbolTable *table, guint64 elf_
 {
   const Blob *label = last_at_or_before(table->labels, elf_address);
   return label != NULL && label->elf_address == elf_address ? label->bytes : NULL;
+}
+
+/* The other table's ids in the first, or 0 for what has not been needed yet. */
+typedef struct {
+  CalorSymbolTable *table;
+  const CalorSymbolTable *other;
+  guint32 *files, *functions;
+} Absorption;
+
+static guint32 take_file(Absorption *absorption, guint32 file)
+{
+  if (file != 0 && absorption->files[file] == 0)
+    absorption->files[file] = g_array_append_vals(absorption->table->files, &g_array_index(absorption->other->files, CalorSourceFileInfo, file), 1)->len - 1;
+  return absorption->files[file];
+}
+
+static guint32 take_function(Absorption *absorption, guint32 function)
+{
+  if (absorption->functions[function] == 0) {
+    CalorFunctionInfo info = g_array_index(absorption->other->functions, CalorFunctionInfo, function);
+    info.file = take_file(absorption, info.file);
+    absorption->functions[function] = g_array_append_val(absorption->table->functions, info)->len - 1;
+  }
+  return absorption->functions[function];
+}
+
+static CalorRoutine take_routine(Absorption *absorption, CalorRoutine *routine)
+{
+  CalorRoutine taken = *routine;
+  CalorLineRow *rows = (CalorLineRow *)g_steal_pointer(&routine->rows);
+  CalorInlineCall *calls = (CalorInlineCall *)g_steal_pointer(&routine->calls);
+  taken.function = take_function(absorption, taken.function);
+  for (guint32 i = 0; i < taken.n_rows; i++)
+    rows[i].file = take_file(absorption, rows[i].file);
+  for (guint32 i = 0; i < taken.n_calls; i++) {
+    calls[i].function = take_function(absorption, calls[i].function);
+    calls[i].call_file = take_file(absorption, calls[i].call_file);
+  }
+  return taken;
+}
+
+static void take_blobs(GArray *blobs, const GArray *others)
+{
+  g_autoptr(GArray) missing = g_array_new(FALSE, FALSE, sizeof(Blob));
+  for (guint i = 0; i < others->len; i++) {
+    const Blob *blob = &g_array_index(others, Blob, i);
+    const Blob *known = last_at_or_before(blobs, blob->elf_address);
+    if (known == NULL || known->elf_address != blob->elf_address)
+      g_array_append_vals(missing, blob, 1);
+  }
+  g_array_append_vals(blobs, missing->data, missing->len);
+}
+
+void calor_symbol_table_absorb(CalorSymbolTable *table, CalorSymbolTable *other)
+{
+  g_autofree guint32 *files = g_new0(guint32, other->files->len);
+  g_autofree guint32 *functions = g_new0(guint32, other->functions->len);
+  Absorption absorption = { table, other, files, functions };
+  g_autoptr(GArray) missing = g_array_new(FALSE, FALSE, sizeof(CalorRoutine));
+  for (guint i = 0; i < other->routines->len; i++) {
+    CalorRoutine *routine = &g_array_index(other->routines, CalorRoutine, i);
+    if (calor_symbol_table_routine(table, routine->elf_address) == NULL) {
+      CalorRoutine taken = take_routine(&absorption, routine);
+      g_array_append_val(missing, taken);
+    }
+  }
+  g_array_append_vals(table->routines, missing->data, missing->len);
+  take_blobs(table->codes, other->codes);
+  take_blobs(table->labels, other->labels);
+  sort_table(table);
+  for (guint i = 0; i < other->chunks->len; i++)
+ g_ptr_array_add(table->chunks, g_bytes_ref(other->chunks->pdata[i]));
+  g_ptr_array_add(table->absorbed_texts, g_steal_pointer(&other->texts));
+  calor_symbol_table_free(other);
 }

@@ -13,13 +13,17 @@ typedef struct {
   CalorChunkFaults faults;
   /* The reader's own. */
   GArray *codes, *labels;
-  GPtrArray *chunks;
+  GPtrArray *chunks, *absorbed_texts;
   GStringChunk *texts;
 } CalorSymbolTable;
 
 /* A cut or damaged file is read up to the fault. */
 CalorSymbolTable *calor_symbol_table_read(const char *result_dir, const char *key, GError **error);
 void calor_symbol_table_free(CalorSymbolTable *table);
+
+/* Adds what only the other table of the same module has, and takes that over. Earlier pointers to
+ * the table's entries become invalid. */
+void calor_symbol_table_absorb(CalorSymbolTable *table, CalorSymbolTable *other);
 
 /* Each returns NULL when there is none. */
 const CalorRoutine *calor_symbol_table_routine(const CalorSymbolTable *table, guint64 elf_address);

@@ -1,0 +1,213 @@
+#include "job.h"
+
+#include "rank.h"
+#include "result-dir.h"
+
+#include <glib/gi18n-lib.h>
+
+enum {
+  MAX_NAMED = 3
+};
+
+static int parse_rank(const char *text)
+{
+  guint64 rank = 0;
+  return g_ascii_string_to_unsigned(text, 10, 0, CALOR_MAX_RANKS, &rank, NULL) ? (int)rank : CALOR_NO_RANK;
+}
+
+static void rank_dir_clear(gpointer data)
+{
+  g_free(((CalorRankDir *)data)->path);
+}
+
+static GArray *rank_dirs_new(void)
+{
+  GArray *dirs = g_array_new(FALSE, FALSE, sizeof(CalorRankDir));
+  g_array_set_clear_func(dirs, rank_dir_clear);
+  return dirs;
+}
+
+static int compare_ranks(gconstpointer a, gconstpointer b)
+{
+  const CalorRankDir *first = a, *second = b;
+  return first->rank != second->rank ? first->rank - second->rank : strcmp(first->path, second->path);
+}
+
+static void list_node(GArray *dirs, const char *node)
+{
+  g_autoptr(GDir) dir = g_dir_open(node, 0, NULL);
+  for (const char *name; dir != NULL && (name = g_dir_read_name(dir)) != NULL;) {
+    int rank = g_str_has_prefix(name, CALOR_RANK_DIR_PREFIX) ? parse_rank(name + strlen(CALOR_RANK_DIR_PREFIX)) : CALOR_NO_RANK;
+    if (rank != CALOR_NO_RANK)
+      g_array_append_vals(dirs, &(CalorRankDir){ g_build_filename(node, name, NULL), rank }, 1);
+  }
+}
+
+/* Without the slashes that a shell's completion leaves. */
+static char *plain_name(const char *path)
+{
+  gsize length = strlen(path);
+  while (length > 1 && path[length - 1] == '/')
+    length--;
+  return g_strndup(path, length);
+}
+
+GArray *calor_job_list(const char *name)
+{
+  GArray *dirs = rank_dirs_new();
+  g_autofree char *job = plain_name(name);
+  g_autofree char *parent = g_path_get_dirname(job);
+  g_autofree char *base = g_path_get_basename(job);
+  g_autoptr(GDir) dir = g_dir_open(parent, 0, NULL);
+  for (const char *entry; dir != NULL && (entry = g_dir_read_name(dir)) != NULL;) {
+    if (!g_str_has_prefix(entry, base) || entry[strlen(base)] != '.')
+      continue;
+    const char *suffix = entry + strlen(base);
+    g_autofree char *path = g_strconcat(job, suffix, NULL);
+    int rank = parse_rank(suffix + 1);
+    if (rank != CALOR_NO_RANK && calor_result_dir_is_result(path))
+      g_array_append_vals(dirs, &(CalorRankDir){ g_steal_pointer(&path), rank }, 1);
+    else
+      list_node(dirs, path);
+  }
+  g_array_sort(dirs, compare_ranks);
+  return dirs;
+}
+
+static GArray *list_one_rank(const char *path)
+{
+  g_autofree char *name = plain_name(path);
+  char *dot = strrchr(name, '.');
+  int rank = dot != NULL ? parse_rank(dot + 1) : CALOR_NO_RANK;
+  if (rank == CALOR_NO_RANK)
+    return rank_dirs_new();
+  *dot = '\0';
+  GArray *dirs = calor_job_list(name);
+  for (guint i = dirs->len; i-- > 0;) {
+    if (g_array_index(dirs, CalorRankDir, i).rank != rank)
+      g_array_remove_index_fast(dirs, i);
+  }
+  return dirs;
+}
+
+static GArray *list_any(const char *path, gboolean *is_whole)
+{
+  GArray *dirs = rank_dirs_new();
+  list_node(dirs, path);
+  g_array_sort(dirs, compare_ranks);
+  *is_whole = FALSE;
+  if (dirs->len > 0)
+    return dirs;
+  g_array_unref(dirs);
+  dirs = calor_job_list(path);
+  *is_whole = dirs->len > 0;
+  if (dirs->len > 0)
+    return dirs;
+  g_array_unref(dirs);
+  return list_one_rank(path);
+}
+
+gboolean calor_job_exists(const char *path)
+{
+  if (calor_result_dir_is_result(path))
+    return TRUE;
+  gboolean is_whole = FALSE;
+  g_autoptr(GArray) dirs = list_any(path, &is_whole);
+  return dirs->len > 0;
+}
+
+static void member_clear(gpointer data)
+{
+  CalorJobMember *member = data;
+  g_free(member->path);
+  g_clear_pointer(&member->manifest, calor_manifest_free);
+}
+
+static gint64 start_us(const CalorManifest *manifest)
+{
+  g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(manifest->started, NULL);
+  return time != NULL ? g_date_time_to_unix(time) * G_USEC_PER_SEC + g_date_time_get_microsecond(time) : 0;
+}
+
+/* A plain result may happen to be called NAME.N, and is no rank. */
+static void read_members(CalorJob *job, const GArray *dirs, GError **first_error)
+{
+  for (guint i = 0; i < dirs->len; i++) {
+    const CalorRankDir *dir = &g_array_index(dirs, CalorRankDir, i);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(CalorManifest) manifest = calor_manifest_read(dir->path, &error);
+    if (manifest != NULL && manifest->rank == dir->rank)
+      g_array_append_vals(job->members, &(CalorJobMember){ g_strdup(dir->path), g_steal_pointer(&manifest) }, 1);
+    if (error != NULL && job->warnings->len < MAX_NAMED)
+      g_ptr_array_add(job->warnings, g_strdup_printf(_("Rank %d is left out: %s."), dir->rank, error->message));
+    if (error != NULL && *first_error == NULL)
+      *first_error = g_steal_pointer(&error);
+  }
+}
+
+/* Of one rank that is there twice, as with no job id, the newer is kept too. */
+static void keep_newest(CalorJob *job)
+{
+  CalorJobMember *members = (CalorJobMember *)job->members->data;
+  const CalorManifest *newest = members[0].manifest;
+  for (guint i = 1; i < job->members->len; i++)
+    newest = start_us(members[i].manifest) > start_us(newest) ? members[i].manifest : newest;
+  g_autofree char *job_id = g_strdup(newest->job_id);
+  g_autoptr(GString) others = g_string_new(NULL);
+  guint n_kept = 0, n_others = 0;
+  for (guint i = 0; i < job->members->len; i++) {
+    CalorJobMember member = members[i];
+    members[i] = (CalorJobMember){ 0 };
+    gboolean is_of_job = g_str_equal(member.manifest->job_id, job_id);
+    CalorJobMember *twin = n_kept > 0 && members[n_kept - 1].manifest->rank == member.manifest->rank ? &members[n_kept - 1] : NULL;
+    if (is_of_job && twin == NULL) {
+      members[n_kept++] = member;
+      continue;
+    }
+    if (is_of_job && start_us(member.manifest) > start_us(twin->manifest)) {
+      CalorJobMember older = *twin;
+      *twin = member;
+      member = older;
+    }
+    if (n_others++ < MAX_NAMED)
+      g_string_append_printf(others, "%s%s", others->len > 0 ? ", " : "", member.path);
+    member_clear(&member);
+  }
+  g_array_set_size(job->members, n_kept);
+  if (n_others > 0)
+    g_ptr_array_add(job->warnings, g_strdup_printf(_("Results of older jobs under this name are left out, %u in all: %s%s. Open them by their paths."),
+                                                   n_others, others->str, n_others > MAX_NAMED ? ", …" : ""));
+}
+
+CalorJob *calor_job_find(const char *path, GError **error)
+{
+  g_autoptr(CalorJob) job = g_new0(CalorJob, 1);
+  job->members = g_array_new(FALSE, FALSE, sizeof(CalorJobMember));
+  g_array_set_clear_func(job->members, member_clear);
+  job->warnings = g_ptr_array_new_with_free_func(g_free);
+  g_autoptr(GError) first_error = NULL;
+  if (!calor_result_dir_is_result(path)) {
+    g_autoptr(GArray) dirs = list_any(path, &job->is_whole);
+    read_members(job, dirs, &first_error);
+  }
+  if (job->members->len > 0) {
+    keep_newest(job);
+    return g_steal_pointer(&job);
+  }
+  if (first_error != NULL) {
+    g_propagate_error(error, g_steal_pointer(&first_error));
+    return NULL;
+  }
+  CalorManifest *manifest = calor_manifest_read(path, error);
+  if (manifest == NULL)
+    return NULL;
+  g_array_append_vals(job->members, &(CalorJobMember){ g_strdup(path), manifest }, 1);
+  return g_steal_pointer(&job);
+}
+
+void calor_job_free(CalorJob *job)
+{
+  g_array_unref(job->members);
+  g_ptr_array_unref(job->warnings);
+  g_free(job);
+}

@@ -1,0 +1,41 @@
+/* The result directories that a name stands for: one plain result, or the ranks of a parallel job.
+ * The ranks of NAME are in NAME.HOST/rank.N, or in NAME.N. */
+#pragma once
+
+#include "manifest.h"
+
+#define CALOR_RANK_DIR_PREFIX "rank."
+
+typedef struct {
+  char *path;
+  CalorManifest *manifest;
+} CalorJobMember;
+
+typedef struct {
+  GArray *members;     /* CalorJobMember, by rank; at least one */
+  GPtrArray *warnings; /* on what lies under the name and is left out */
+  gboolean is_whole;   /* the name is a job's, and not a node's, a rank's or a plain result's */
+} CalorJob;
+
+/* Takes a result's or a node's directory, NAME for the newest job of that name, or NAME.N for its
+ * rank N. */
+CalorJob *calor_job_find(const char *path, GError **error);
+void calor_job_free(CalorJob *job);
+
+/* Whether there is anything to find, without reading it. */
+gboolean calor_job_exists(const char *path);
+
+typedef struct {
+  char *path;
+  int rank;
+} CalorRankDir;
+
+/* CalorRankDir by rank, for all jobs of that name. */
+GArray *calor_job_list(const char *name);
+
+static inline const CalorJobMember *calor_job_member(const CalorJob *job, guint index)
+{
+  return &g_array_index(job->members, CalorJobMember, index);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CalorJob, calor_job_free)
