@@ -195,6 +195,40 @@ static void add_single_values(Layout *layout, CalorMetric metric)
     add_share(layout, metric, CALOR_SCOPE_SELF);
 }
 
+/* Only where a row can hold several ranks. */
+static gboolean has_spread(const CalorTree *tree, guint result)
+{
+  for (guint i = 0; i < tree->n_groupings; i++) {
+    if (tree->groupings[i] > CALOR_BY_PROCESS && tree->groupings[i] <= CALOR_BY_HOST)
+      return FALSE;
+  }
+  return tree->kind == CALOR_TREE_BOTTOM_UP && tree->profile->sides[result].info.n_ranks > 1;
+}
+
+static void add_spread(Layout *layout, guint result)
+{
+  static const struct {
+    CalorColumnKind kind;
+    const char *name, *help;
+  } figures[] = {
+    { CALOR_COLUMN_RANK_MIN, N_("Rank Min"), N_("The least that a rank has here.") },
+    { CALOR_COLUMN_RANK_MEAN, N_("Rank Mean"), N_("The mean of all ranks.") },
+    { CALOR_COLUMN_RANK_MAX, N_("Rank Max"), N_("The most that a rank has here.") },
+    { CALOR_COLUMN_TOP_RANK, N_("Top Rank"), N_("The rank that has the most here.") },
+  };
+  const CalorTree *tree = layout->tree;
+  gboolean is_single = tree->profile->n_results == 1;
+  for (guint i = 0; has_spread(tree, result) && i < G_N_ELEMENTS(figures); i++) {
+    CalorColumnKind kind = figures[i].kind;
+    CalorColumn column = {
+      .unit = kind == CALOR_COLUMN_TOP_RANK ? CALOR_UNIT_ID : calor_metric_info(tree->metric)->unit,
+      .kind = kind, .metric = tree->metric, .result = result, .is_primary = is_single, .is_extra = !is_single,
+    };
+    add(layout, column, is_single ? g_strdup(figures[i].name) : g_strdup_printf("Result %u:%s", result + 1, figures[i].name),
+        is_single ? g_strdup(_(figures[i].name)) : g_strdup_printf("%s: %s", _(figures[i].name), tree->profile->sides[result].info.name), _(figures[i].help));
+  }
+}
+
 static CalorScope main_scope(const CalorTree *tree)
 {
   return has_scopes(tree) ? CALOR_SCOPE_TOTAL : CALOR_SCOPE_SELF;
@@ -309,7 +343,9 @@ GPtrArray *calor_columns_new(const CalorTree *tree)
     if (has_metric(tree, metric))
       add_single_values(&layout, metric);
   }
-  add_details(&layout, FALSE);
+  for (guint result = 0; result < tree->profile->n_results; result++)
+ add_spread(&layout, result);
+ add_details(&layout, FALSE);
   return layout.columns;
 }
 

@@ -1,6 +1,7 @@
 #include "column.h"
 
 #include "attribute.h"
+#include "rank-spread.h"
 #include "tree-private.h"
 #include "verdict.h"
 
@@ -66,8 +67,15 @@ static double number_of(const CalorRow *row, const CalorColumn *column)
     return 100
            * ratio(value, calor_row_value(row->tree->root, column->result, column->metric,
                                           CALOR_SCOPE_TOTAL));
-  case CALOR_COLUMN_DIFFERENCE:
-    return value - calor_row_value(row, 1, column->metric, column->scope);
+  case CALOR_COLUMN_RANK_MIN:
+    return calor_row_spread(row, column->result).least;
+  case CALOR_COLUMN_RANK_MEAN:
+    return calor_row_spread(row, column->result).mean;
+  case CALOR_COLUMN_RANK_MAX:
+    return calor_row_spread(row, column->result).most;
+  case CALOR_COLUMN_TOP_RANK:
+    return calor_row_spread(row, column->result).top_rank;
+  case CALOR_COLUMN_DIFFERENCE: return value - calor_row_value(row, 1, column->metric, column->scope);
   case CALOR_COLUMN_DIFFERENCE_LOW:
     return calor_row_change(row, column->metric, column->scope).low;
   case CALOR_COLUMN_DIFFERENCE_HIGH:

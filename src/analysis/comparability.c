@@ -106,7 +106,7 @@ static void name_missing_metrics(CalorProfile *profile, guint result)
   }
   if (missing & CALOR_METRICS_REGIONS)
     g_string_append_printf(names, ", %s", _("the figures of OpenMP regions"));
-  if (missing != 0)
+  if (names->len > 0)
     calor_profile_warn(profile, result, _("It lacks these, so they are not compared: %s."),
                        names->str);
 }

@@ -30,8 +30,10 @@ char *calor_stored_text(const CalorProfile *profile, const CalorSourceFile *file
 {
   if (file->info.hash[0] == '\0')
     return NULL;
-  g_autoptr(GBytes) bytes =
-      calor_source_store_read(profile->sides[file->result].info.path, file->info.hash, error);
+  const CalorJob *job = profile->sides[file->result].job;
+  g_autoptr(GBytes) bytes = NULL;
+  for (guint i = 0; bytes == NULL && i < job->members->len; i++)
+    bytes = calor_source_store_read(calor_job_member(job, i)->path, file->info.hash, i + 1 == job->members->len ? error : NULL);
   return bytes != NULL ? to_text(bytes) : NULL;
 }
 

@@ -2,6 +2,9 @@
  * were different: by name and order of start. */
 #include "profile-private.h"
 
+#define UNKNOWN "[Unknown]"
+#define NO_RANK "[No rank]"
+
 /* The launched program is itself under any name, and so are the threads that bear its name. */
 static char *actor_names(gconstpointer entity)
 {
@@ -48,8 +51,21 @@ static CalorActor describe(const CalorProfile *profile, const CalorRunData *run,
   const CalorProcessInfo *process =
       &g_array_index(run->stream->processes, CalorProcessInfo, thread->process);
   const char *program = profile->sides[run->result].info.manifest->command[0];
+  const char *host = profile->sides[run->result].info.hosts->pdata[process->host];
+  if (grouping == CALOR_BY_HOST)
+    return (CalorActor){ .name = host, .process_name = host, .host = host };
+  if (grouping == CALOR_BY_RANK && process->rank == CALOR_NO_RANK)
+    return (CalorActor){ .name = NO_RANK, .process_name = NO_RANK };
+  if (grouping == CALOR_BY_RANK) {
+    g_autofree char *text = g_strdup_printf("Rank %d", process->rank);
+    const char *name = g_string_chunk_insert_const(profile->texts, text);
+    return (CalorActor){ .name = name, .process_name = name, .host = host, .number = process->rank, .is_known = TRUE };
+  }
   gboolean is_thread = grouping == CALOR_BY_THREAD || grouping == CALOR_BY_THREAD_ID;
+  if (id == 0 || (is_thread && thread->tid == 0))
+    return (CalorActor){ .name = UNKNOWN, .process_name = UNKNOWN };
   return (CalorActor){
+    .rank = process->rank,
     .name = is_thread && thread->name[0] != '\0' ? thread->name : process->name,
     .process_name = process->name,
     .number = is_thread ? thread->tid : process->pid,
@@ -59,13 +75,21 @@ static CalorActor describe(const CalorProfile *profile, const CalorRunData *run,
   };
 }
 
+/* The others go by their numbers. */
+static gboolean goes_by_name(CalorGrouping grouping)
+{
+  return grouping == CALOR_BY_PROCESS || grouping == CALOR_BY_RANK || grouping == CALOR_BY_HOST;
+}
+
 static const char *make_label(CalorProfile *profile, const CalorActor *actor,
                               CalorGrouping grouping)
 {
-  if (grouping == CALOR_BY_PROCESS || !actor->is_known)
+  const char *kind = grouping == CALOR_BY_PROCESS_ID ? "PID" : "TID";
+  if (goes_by_name(grouping) || !actor->is_known)
     return actor->name;
-  return calor_profile_printf(profile, "%s (%s: %u)", actor->name,
-                              grouping == CALOR_BY_PROCESS_ID ? "PID" : "TID", actor->number);
+  if (actor->rank != CALOR_NO_RANK)
+    return calor_profile_printf(profile, "%s (rank %d, %s: %u)", actor->name, actor->rank, kind, actor->number);
+  return calor_profile_printf(profile, "%s (%s: %u)", actor->name, kind, actor->number);
 }
 
 static void match_kind(CalorProfile *profile, CalorRunData *run, guint kind)
@@ -80,14 +104,10 @@ static void match_kind(CalorProfile *profile, CalorRunData *run, guint kind)
   g_autofree guint32 *founders = find_founders(run->stream, grouping == CALOR_BY_PROCESS_ID);
 
   /* Thread 0 has the time that belongs to no known thread. */
-  storage[0] = (CalorActor){ .name = "[Unknown]", .process_name = "[Unknown]" };
-  of_thread[0] = &storage[0];
-  g_ptr_array_add(actors, &storage[0]);
-  for (guint32 id = 1; id < n_threads; id++) {
-    CalorActor actor = describe(profile, run, id, grouping);
+ for (guint32 id = 0; id < n_threads; id++) {
+CalorActor actor = describe(profile, run, id, grouping);
     guint32 first = grouping == CALOR_BY_THREAD ? id : founders[id];
-    if (grouping == CALOR_BY_PROCESS) {
-      if (!g_hash_table_contains(by_name, actor.name))
+    if (goes_by_name(grouping)) { if (!g_hash_table_contains(by_name, actor.name))
         g_hash_table_insert(by_name, (gpointer)actor.name, GUINT_TO_POINTER(id));
       first = GPOINTER_TO_UINT(g_hash_table_lookup(by_name, actor.name));
     }
@@ -107,9 +127,36 @@ static void match_kind(CalorProfile *profile, CalorRunData *run, guint kind)
     run->actors[id][kind] = of_thread[id]->entity.id;
 }
 
+/* Queries that ask for no threads still tell ranks and hosts apart, by one thread of each. */
+static void find_ranks(CalorProfile *profile, CalorRunData *run)
+{
+  CalorSide *side = &profile->sides[run->result];
+  guint n_threads = run->stream->threads->len;
+  g_auto(CalorInternTable) seats = { 0 };
+  g_autofree guint32 *leaders = g_new0(guint32, n_threads + 1);
+  g_autofree guint8 *is_listed = g_new0(guint8, calor_group_count(profile, CALOR_BY_RANK) + 1);
+  for (guint i = 0; i < side->ranks->len; i++)
+    is_listed[g_array_index(side->ranks, guint32, i)] = TRUE;
+  run->leaders = calor_profile_alloc(profile, n_threads, sizeof(guint32));
+  for (guint32 id = 1; id < n_threads; id++) {
+    const CalorProcessInfo *process = calor_thread_process(run->stream, id);
+    guint32 rank = run->actors[id][CALOR_BY_RANK - CALOR_FIRST_ACTOR];
+    guint32 *leader = &leaders[calor_intern(&seats, rank, process->host)];
+    run->leaders[id] = *leader = *leader != 0 ? *leader : id;
+    if (process->rank != CALOR_NO_RANK && !is_listed[rank])
+      g_array_append_val(side->ranks, rank);
+    is_listed[rank] = TRUE;
+  }
+  side->info.n_ranks = side->ranks->len;
+ side->info.families |= side->info.n_ranks > 1 ? CALOR_METRICS_RANKS : 0;
+  if (side->info.n_ranks == 0 && side->info.hosts->len == 1)
+    run->leaders = NULL;
+}
+
 void calor_match_actors(CalorProfile *profile, CalorRunData *run)
 {
   run->actors = calor_profile_alloc(profile, run->stream->threads->len, sizeof *run->actors);
   for (guint kind = 0; kind < CALOR_N_ACTOR_KINDS; kind++)
     match_kind(profile, run, kind);
+ find_ranks(profile, run);
 }

@@ -3,6 +3,7 @@
 
 #include "grouping.h"
 #include "intern-table.h"
+#include "job.h"
 #include "matcher.h"
 #include "stream-reader.h"
 #include "symbol-table.h"
@@ -28,8 +29,9 @@ typedef struct {
   guint result;
   guint32 build;             /* equal for equal keys, in any result */
   CalorSymbolTable *symbols; /* or NULL */
-  CalorModule *module;
-  guint32 *files, *functions; /* the profile's ids, by those of the symbol table */
+  const CalorJobMember *last_read; /* whose symbols were read last */
+ CalorModule *module;
+ guint32 *files, *functions; /* the profile's ids, by those of the symbol table */
 } CalorImage;
 
 /* One version of a source file. */
@@ -57,11 +59,13 @@ typedef struct {
   const char *start_text;
 } CalorFunctionEntity;
 
-/* A group of threads: by process, process id, thread or thread id. */
+/* A group of threads: by process, process id, thread, thread id, rank or host. */
 typedef struct {
   CalorEntity entity;
   const char *name, *process_name, *label;
-  guint32 number;      /* PID or TID */
+ const char *host;
+ int rank;
+ guint32 number; /* PID, TID or rank */
   gboolean is_known;   /* FALSE for the time of no known thread */
   gboolean is_program; /* it runs the program that was launched */
   const CalorStream *stream;
@@ -69,7 +73,7 @@ typedef struct {
 
 enum {
   CALOR_FIRST_ACTOR = CALOR_BY_PROCESS,
-  CALOR_N_ACTOR_KINDS = CALOR_BY_THREAD_ID - CALOR_BY_PROCESS + 1,
+  CALOR_N_ACTOR_KINDS = CALOR_BY_HOST - CALOR_BY_PROCESS + 1,
 };
 
 /* An address as a frame has it. */
@@ -139,20 +143,29 @@ typedef struct {
   CalorImage **images;                           /* by the stream's module */
   CalorStackInfo *stacks;                        /* by the stream's stack */
   guint32 (*actors)[CALOR_N_ACTOR_KINDS];        /* by the stream's thread */
-  CalorRunObject *objects;                       /* by the stream's object */
+  guint32 *leaders; /* by thread: the first of its rank and host; NULL outside a job */
+ CalorRunObject *objects;                       /* by the stream's object */
   double sample_s;                               /* what a sample stands for, on average */
-  struct CalorLoadCurve *load;                   /* in a scaling study only */
+  guint n_openmp_ranks; /* that each have their serial time; at least 1, with regions */
+ struct CalorLoadCurve *load;                   /* in a scaling study only */
   struct CalorUtilizationCurve *utilization;     /* with waits only */
 } CalorRunData;
 
 typedef struct {
+  guint32 package; /* the profile's id */
+  guint32 core;    /* counts from 1 in its result */
+} CalorCpuPlace;
+
+typedef struct {
   CalorResult info;
+  CalorJob *job;
   guint first_run; /* in the profile's runs */
   GPtrArray *images;
-  CalorInternTable cpus;   /* the manifest's, by their number */
-  guint32 *package_of_cpu; /* the profile's package id, by the id in `cpus` */
-  guint32 *core_of_cpu;    /* likewise its physical core, counting from 1 */
-  gboolean has_siblings;   /* some CPUs share a core */
+  GHashTable *images_by_identity;
+  GArray *ranks;         /* guint32: its groups by rank */
+  CalorInternTable cpus; /* the manifests', by their number and their host */
+  GArray *cpu_places;    /* CalorCpuPlace, by the id in `cpus` */
+  gboolean has_siblings; /* some CPUs share a core */
   guint n_working_threads;
 } CalorSide;
 
@@ -194,6 +207,7 @@ void calor_profile_warn(CalorProfile *profile, guint result, const char *format,
 
 /* The steps of loading, in order; each has a file of its own. */
 gboolean calor_load_result(CalorProfile *profile, guint result, GError **error);
+void calor_read_topology(CalorProfile *profile, CalorSide *side);
 void calor_match_code(CalorProfile *profile, guint result);
 void calor_match_actors(CalorProfile *profile, CalorRunData *run);
 void calor_expand_frames(CalorProfile *profile);
@@ -238,6 +252,15 @@ typedef struct {
   guint32 cpu;
   guint32 region; /* the profile's */
 } CalorContext;
+
+static inline const CalorProcessInfo *calor_thread_process(const CalorStream *stream, guint32 thread)
+{
+  return &g_array_index(stream->processes, CalorProcessInfo, g_array_index(stream->threads, CalorThreadInfo, thread).process);
+}
+
+/* The index of one of its hosts. */
+guint32 calor_side_host(const CalorSide *side, const char *name);
+const CalorCpuPlace *calor_cpu_place(const CalorProfile *profile, const CalorRunData *run, const CalorContext *context);
 
 /* Likewise for the other groupings; 0 when it is in no group. */
 guint32 calor_context_group(const CalorProfile *profile, const CalorRunData *run,

@@ -86,7 +86,11 @@ static void side_clear(CalorSide *side)
     g_array_unref(side->info.runs[i].log);
   }
   g_clear_pointer(&side->images, g_ptr_array_unref);
-  g_clear_pointer(&side->info.manifest, calor_manifest_free);
+  g_clear_pointer(&side->images_by_identity, g_hash_table_unref);
+  g_clear_pointer(&side->cpu_places, g_array_unref);
+  g_clear_pointer(&side->ranks, g_array_unref);
+  g_clear_pointer(&side->info.hosts, g_ptr_array_unref);
+  g_clear_pointer(&side->job, calor_job_free);
   calor_intern_table_clear(&side->cpus);
   g_free(side->info.path);
   g_free(side->info.name);
@@ -172,7 +176,7 @@ static void prepare_traces(const CalorProfile *profile, CalorRunData *run)
 {
   const CalorResult *result = &profile->sides[run->result].info;
   if (result->families & CALOR_METRICS_REGIONS)
-    run->series[CALOR_SERIES_SERIAL] = calor_serial_time_new(run);
+    calor_find_serial_time(run);
   if (result->families & CALOR_METRICS_WAITS)
     run->utilization = calor_utilization_curve_new(run, result->n_cpus);
 }

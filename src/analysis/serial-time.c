@@ -13,6 +13,11 @@ typedef struct {
   double free_ns;   /* of its span, with no whole cover */
 } Cover;
 
+typedef struct {
+ GArray *covers, *edges; /* NULL with no region */
+ guint64 last_ns;
+} Rank;
+
 gboolean calor_segment_is_outermost(const CalorRunData *run, const CalorRunEvent *segment)
 {
   guint32 region =
@@ -20,11 +25,21 @@ gboolean calor_segment_is_outermost(const CalorRunData *run, const CalorRunEvent
   return run->objects[region].type != CALOR_OBJECT_OMP_NESTED_REGION;
 }
 
-static void add_cover(GArray *covers, GArray *edges, CalorTimeSpan span, double summed_ns)
+/* Outside a job, all processes are one. */
+static Rank *rank_of(const CalorRunData *run, Rank *ranks, const CalorRunEvent *event)
 {
-  const Edge both[] = { { span.start_ns, covers->len, FALSE }, { span.end_ns, covers->len, TRUE } };
-  g_array_append_vals(edges, both, 2);
-  g_array_append_vals(covers, &(Cover){ summed_ns }, 1);
+  return &ranks[run->leaders != NULL ? run->leaders[event->context.thread] : 0];
+}
+
+static void add_cover(Rank *rank, CalorTimeSpan span, double summed_ns)
+{
+  if (rank->covers == NULL) {
+    rank->covers = g_array_new(FALSE, FALSE, sizeof(Cover));
+    rank->edges = g_array_new(FALSE, FALSE, sizeof(Edge));
+  }
+  guint32 index = g_array_append_vals(rank->covers, &(Cover){ summed_ns }, 1)->len - 1;
+  const Edge both[] = { { span.start_ns, index, FALSE }, { span.end_ns, index, TRUE } };
+  g_array_append_vals(rank->edges, both, 2);
 }
 
 static int compare_edges(gconstpointer a, gconstpointer b)
@@ -36,33 +51,33 @@ static int compare_edges(gconstpointer a, gconstpointer b)
 
 /* A segment is stored at its end, so the last one of a run that was cut short shows only in the
  * samples. */
-static void cover_open_segment(const CalorRunData *run, guint64 after_ns, GArray *covers,
-                               GArray *edges)
+static void cover_open_segments(const CalorRunData *run, Rank *ranks)
 {
-  CalorTimeSpan span = { run->run->elapsed_ns, run->run->elapsed_ns };
   CalorRunEvent event;
-  for (CalorEventIter iter = { run, CALOR_SERIES_BIT(SAMPLED) };
-       !run->run->has_ended && calor_event_next(&iter, &event);) {
-    if (event.context.region > CALOR_REGION_UNKNOWN && event.span.end_ns > after_ns)
-      span.start_ns = MIN(span.start_ns, MAX(event.span.start_ns, after_ns));
+  for (CalorEventIter iter = { run, CALOR_SERIES_BIT(SAMPLED) }; calor_event_next(&iter, &event);) {
+    Rank *rank = rank_of(run, ranks, &event);
+    if (event.context.region > CALOR_REGION_UNKNOWN && rank->covers != NULL && event.span.end_ns > rank->last_ns) {
+      add_cover(rank, (CalorTimeSpan){ MAX(event.span.start_ns, rank->last_ns), run->run->elapsed_ns }, 0);
+      rank->last_ns = run->run->elapsed_ns;
+    }
   }
-  add_cover(covers, edges, span, 0);
 }
 
-static void find_covers(const CalorRunData *run, GArray *covers, GArray *edges)
+/* Returns how many ranks have regions. */
+static guint cover_segments(const CalorRunData *run, Rank *ranks)
 {
-  guint64 last_ns = 0;
+  guint n_ranks = 0;
   CalorRunEvent event;
   for (CalorEventIter iter = { run, CALOR_SERIES_BIT(SEGMENT) }; calor_event_next(&iter, &event);) {
-    if (!calor_segment_is_outermost(run, &event) || event.amount_ns == 0)
+    Rank *rank = rank_of(run, ranks, &event);
+    if (!calor_segment_is_outermost(run, &event))
       continue;
-    add_cover(covers, edges, event.span, calor_event_rate(&event) < 1 ? event.amount_ns : 0);
-    last_ns = MAX(last_ns, event.span.end_ns);
+    n_ranks += rank->covers == NULL;
+    if (event.amount_ns > 0 || rank->covers == NULL)
+      add_cover(rank, event.span, calor_event_rate(&event) < 1 ? event.amount_ns : 0);
+    rank->last_ns = MAX(rank->last_ns, event.span.end_ns);
   }
-  for (guint i = 0; i < run->run->pauses->len; i++)
-    add_cover(covers, edges, g_array_index(run->run->pauses, CalorTimeSpan, i), 0);
-  cover_open_segment(run, last_ns, covers, edges);
-  g_array_sort(edges, compare_edges);
+  return n_ranks;
 }
 
 static void measure_free_time(Cover *covers, const GArray *edges)
@@ -79,26 +94,27 @@ static void measure_free_time(Cover *covers, const GArray *edges)
   }
 }
 
-static void add_event(CalorEventTable *table, guint64 start_ns, guint64 end_ns, double share)
+static void add_event(CalorEventTable *table, guint32 thread, guint64 start_ns, guint64 end_ns, double share)
 {
   guint64 duration_ns = end_ns - start_ns;
   gint64 serial_ns = (gint64)((double)duration_ns * MIN(share, 1));
   if (serial_ns <= 0)
     return;
-  g_array_append_val(table->start_ns, start_ns);
+  g_array_append_val(table->thread, thread);
+ g_array_append_val(table->start_ns, start_ns);
   g_array_append_val(table->duration_ns, duration_ns);
   g_array_append_val(table->values->pdata[0], serial_ns);
   table->n_events++;
 }
 
-const CalorEventTable *calor_serial_time_new(const CalorRunData *run)
+static void add_rest(CalorEventTable *table, const CalorRunData *run, Rank *rank, guint32 thread)
 {
-  static const CalorValueColumn elapsed = { "elapsed", CALOR_VALUE_NANOSECONDS };
-  CalorEventTable *table =
-      calor_stream_add_table(run->stream, &(CalorEventKind){ "", TRUE, FALSE, 1, &elapsed });
-  g_autoptr(GArray) covers = g_array_new(FALSE, FALSE, sizeof(Cover));
-  g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(Edge));
-  find_covers(run, covers, edges);
+  for (guint i = 0; i < run->run->pauses->len; i++)
+    add_cover(rank, g_array_index(run->run->pauses, CalorTimeSpan, i), 0);
+  add_cover(rank, (CalorTimeSpan){ run->run->elapsed_ns, run->run->elapsed_ns }, 0);
+  g_autoptr(GArray) covers = rank->covers;
+  g_autoptr(GArray) edges = rank->edges;
+  g_array_sort(edges, compare_edges);
   measure_free_time((Cover *)covers->data, edges);
 
   guint64 last_ns = 0;
@@ -108,15 +124,31 @@ const CalorEventTable *calor_serial_time_new(const CalorRunData *run)
     const Cover *cover = &g_array_index(covers, Cover, edge->cover);
     int step = edge->is_end ? -1 : 1;
     if (n_whole == 0)
-      add_event(table, last_ns, edge->time_ns, 1 - summed_share);
+      add_event(table, thread, last_ns, edge->time_ns, 1 - summed_share);
     last_ns = edge->time_ns;
     if (cover->summed_ns == 0)
       n_whole += step;
     else if (cover->free_ns > 0)
       summed_share += step * cover->summed_ns / cover->free_ns;
   }
-  g_array_set_size(table->thread, table->n_events);
+  }
+
+void calor_find_serial_time(CalorRunData *run)
+{
+  static const CalorValueColumn elapsed = { "elapsed", CALOR_VALUE_NANOSECONDS };
+  CalorEventTable *table = calor_stream_add_table(run->stream, &(CalorEventKind){ "", TRUE, FALSE, 1, &elapsed });
+  g_autofree Rank *ranks = g_new0(Rank, run->stream->threads->len);
+  guint n_ranks = cover_segments(run, ranks);
+  if (n_ranks == 0)
+    add_cover(&ranks[0], (CalorTimeSpan){ 0 }, 0);
+  if (!run->run->has_ended)
+    cover_open_segments(run, ranks);
+  for (guint32 thread = 0; thread < run->stream->threads->len; thread++) {
+    if (ranks[thread].covers != NULL)
+      add_rest(table, run, &ranks[thread], thread);
+  }
   g_array_set_size(table->cpu, table->n_events);
   g_array_set_size(table->stack, table->n_events);
-  return table;
+  run->series[CALOR_SERIES_SERIAL] = table;
+  run->n_openmp_ranks = MAX(n_ranks, 1);
 }

@@ -6,5 +6,5 @@
 /* Whether a segment is of a region that was forked from serial code. */
 gboolean calor_segment_is_outermost(const CalorRunData *run, const CalorRunEvent *segment);
 
-/* The events of CALOR_SERIES_SERIAL. The run's stream owns them. */
-const CalorEventTable *calor_serial_time_new(const CalorRunData *run);
+/* Makes the events of CALOR_SERIES_SERIAL, for each rank that has regions. */
+void calor_find_serial_time(CalorRunData *run);

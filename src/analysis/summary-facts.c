@@ -75,10 +75,20 @@ static char *logged(const Subject *subject)
   return NULL;
 }
 
+static char *host_names(const Subject *subject)
+{
+  const GPtrArray *hosts = subject->result->hosts;
+  if (hosts->len == 1)
+    return g_strdup(hosts->pdata[0]);
+  return g_strdup_printf(_("%s and %u more"), (char *)hosts->pdata[0], hosts->len - 1);
+}
+
 static char *cpu_count(const Subject *subject)
 {
   guint n_cpus = subject->manifest->host.cpus->len;
-  if (n_cpus == subject->result->n_cpus)
+  if (subject->result->hosts->len > 1)
+ return g_strdup_printf(_("%u on the first host; the job may use %u in all"), n_cpus, subject->result->n_cpus);
+ if (n_cpus == subject->result->n_cpus)
     return n_cpus > 0 ? g_strdup_printf("%u", n_cpus) : NULL;
   return g_strdup_printf(_("%u, of which the program may use %u"), n_cpus, subject->result->n_cpus);
 }
@@ -110,7 +120,8 @@ static const struct {
   { N_("Collection End"), ending },
   { N_("Collector CPU Time"), logged },
   { N_("Symbol CPU Time"), logged },
-  { N_("Computer Name"), MANIFEST_TEXT(host.name), .is_host = TRUE },
+  { N_("Job ID"), MANIFEST_TEXT(job_id) },
+{ N_("Computer Name"), host_names, .is_host = TRUE },
   { N_("Operating System"), MANIFEST_TEXT(host.os), .is_host = TRUE },
   { N_("Kernel"), MANIFEST_TEXT(host.kernel), .is_host = TRUE },
   { N_("CPU"), MANIFEST_TEXT(host.cpu_model), .is_host = TRUE },

@@ -23,7 +23,7 @@ static double busy_cores_s(const CalorSubject *subject, const CalorRunData *run)
         || !calor_sieve_passes(sieve, run, &event))
       continue;
     gpointer *curve =
-        &curves->pdata[side->core_of_cpu[calor_intern_lookup(&side->cpus, event.context.cpu, 0)]];
+        &curves->pdata[calor_cpu_place(sieve->profile, run, &event.context)->core];
     if (*curve == NULL)
       *curve = calor_load_curve_empty(run);
     calor_load_curve_add(*curve, &event);

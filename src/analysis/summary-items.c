@@ -15,7 +15,8 @@ static const struct {
 } tables[] = {
   { calor_cpu_rules, CALOR_METRICS_CPU },
   { calor_core_rules, CALOR_METRICS_CPU, CALOR_SHOWS_HPC },
-  { calor_wait_rules, CALOR_METRICS_WAITS, CALOR_TRACES_WAITS },
+  { calor_rank_rules, CALOR_METRICS_RANKS },
+{ calor_wait_rules, CALOR_METRICS_WAITS, CALOR_TRACES_WAITS },
   { calor_openmp_rules, CALOR_METRICS_REGIONS },
   { calor_arithmetic_rules, CALOR_METRICS_ARITHMETIC },
   { calor_quality_rules, CALOR_METRICS_CPU },

@@ -6,45 +6,47 @@ typedef struct {
   CalorTally *tally;
   guint groupings;
   GArray *items, *values;
-  /* Most nodes have one item, so only the further ones cost a lookup. Indexes count from 1. */
-  guint32 *first_of_node;
-  CalorInternTable contexts, further;
+  /* An event mostly belongs to the item that its node had last. Indexes count from 1. */
+ guint32 *last_of_node;
+CalorInternTable contexts, further;
   GArray *further_items;
 } Counter;
 
-static CalorContext wanted_context(guint groupings, const CalorContext *context)
+static CalorContext wanted_context(guint groupings, const CalorRunData *run, const CalorContext *context)
 {
-  guint of_threads = ((1U << CALOR_N_ACTOR_KINDS) - 1) << CALOR_FIRST_ACTOR;
+  guint of_threads = (1U << CALOR_BY_RANK) - (1U << CALOR_FIRST_ACTOR);
+  guint32 leader = run->leaders != NULL && groupings & 1U << CALOR_BY_RANK ? run->leaders[context->thread] : 0;
   return (CalorContext){
-    groupings & of_threads ? context->thread : 0,
+    groupings & of_threads ? context->thread : leader,
     groupings & (1U << CALOR_BY_SYNC_OBJECT | 1U << CALOR_BY_BARRIER) ? context->object : 0,
     groupings & (1U << CALOR_BY_CORE | 1U << CALOR_BY_PACKAGE) ? context->cpu : 0,
     groupings & 1U << CALOR_BY_REGION ? context->region : 0,
   };
 }
 
+static guint32 *find_slot(Counter *counter, const CalorItem *item)
+{
+  const CalorContext *context = &item->context;
+  guint32 variant = calor_intern(&counter->contexts, calor_pack_ids(context->thread, context->cpu), calor_pack_ids(context->object, context->region));
+  guint32 id = calor_intern(&counter->further, item->node, variant);
+  g_array_set_size(counter->further_items, counter->further.n_keys + 1);
+  return &g_array_index(counter->further_items, guint32, id);
+}
+
 static double *find_sums(Counter *counter, CalorItem wanted)
 {
-  const CalorContext *context = &wanted.context;
-  guint32 *index = &counter->first_of_node[wanted.node];
-  if (*index != 0
-      && memcmp(&g_array_index(counter->items, CalorItem, *index - 1).context, context,
-                sizeof *context)
-             != 0) {
-    guint32 variant =
-        calor_intern(&counter->contexts, calor_pack_ids(context->thread, context->cpu),
-                     calor_pack_ids(context->object, context->region));
-    guint32 id = calor_intern(&counter->further, wanted.node, variant);
-    g_array_set_size(counter->further_items, counter->further.n_keys + 1);
-    index = &g_array_index(counter->further_items, guint32, id);
+  guint32 *index = &counter->last_of_node[wanted.node];
+  const CalorItem *last = *index != 0 ? &g_array_index(counter->items, CalorItem, *index - 1) : NULL;
+  if (last != NULL && memcmp(&last->context, &wanted.context, sizeof wanted.context) != 0) {
+    *find_slot(counter, last) = *index;
+    *index = *find_slot(counter, &wanted);
   }
   if (*index == 0) {
     wanted.first_value = counter->values->len;
     g_array_set_size(counter->values, wanted.first_value + counter->tally->n_slots);
     *index = g_array_append_val(counter->items, wanted)->len;
   }
-  return &g_array_index(counter->values, double,
-                        g_array_index(counter->items, CalorItem, *index - 1).first_value);
+  return &g_array_index(counter->values, double, g_array_index(counter->items, CalorItem, *index - 1).first_value);
 }
 
 /* An event that is in no group, as serial time is in no barrier, has no place in the tree. */
@@ -71,7 +73,7 @@ static void count_run(Counter *counter, CalorMetricSums sums, guint32 index)
       continue;
     sums.sums =
         find_sums(counter, (CalorItem){ calor_sieve_node(sieve, run, &event), index, run->result,
-                                        wanted_context(counter->groupings, &event.context) });
+                                        wanted_context(counter->groupings, run, &event.context) });
     calor_event_add(&sums, run, &event, share);
     sums.sums[0] = 0;
   }
@@ -100,11 +102,11 @@ CalorTally calor_tally(const CalorSieve *sieve, CalorMetricFamily families, guin
       tally.slots[metric] = tally.n_slots++;
   }
   g_autoptr(GArray) items = g_array_new(FALSE, FALSE, sizeof(CalorItem));
-  g_autofree guint32 *first_of_node = g_new0(guint32, sieve->view->n_nodes);
+  g_autofree guint32 *last_of_node = g_new0(guint32, sieve->view->n_nodes);
   g_autoptr(GArray) further_items = g_array_new(FALSE, TRUE, sizeof(guint32));
   Counter counter = { &tally,        groupings,
                       items,         g_array_new(FALSE, TRUE, sizeof(double)),
-                      first_of_node, .further_items = further_items };
+                      last_of_node, .further_items = further_items };
   for (guint32 index = 0; index < sieve->profile->runs->len; index++)
     count_run(&counter, (CalorMetricSums){ sieve, families, tally.slots }, index);
   calor_intern_table_clear(&counter.contexts);

@@ -101,8 +101,8 @@ static State state_at(const Curve *curve, guint64 time_ns)
 
 static int compare_times(gconstpointer a, gconstpointer b)
 {
-  guint64 first = ((const TrackEdge *)a)->edge.time_ns;
-  guint64 second = ((const TrackEdge *)b)->edge.time_ns;
+  guint64 first = ((const Edge *)a)->time_ns;
+  guint64 second = ((const Edge *)b)->time_ns;
   return (first > second) - (first < second);
 }
 
@@ -140,6 +140,7 @@ static CalorTrack track_of(const CalorProfile *profile, const CalorRunData *run,
     label_in_run(profile, run, thread, CALOR_BY_THREAD),
     label_in_run(profile, run, thread, CALOR_BY_PROCESS_ID),
     { MIN(info->start_ns, end_ns), end_ns },
+ .rank = calor_thread_process(run->stream, thread)->rank,
   };
 }
 
@@ -251,17 +252,18 @@ static void distribute(CalorTimeline *timeline, GArray *edges)
     add_checkpoints(curve_of(timeline, i));
 }
 
-/* Its events follow one another, so their edges need no sorting. */
+/* In a job, it is the share of the ranks. */
 static void add_serial_curve(Curve *curve, const CalorRunData *run)
 {
   curve->edges = g_array_new(FALSE, FALSE, sizeof(Edge));
   CalorRunEvent event;
   for (CalorEventIter iter = { run, CALOR_SERIES_BIT(SERIAL) }; calor_event_next(&iter, &event);) {
-    float share = (float)calor_event_rate(&event);
+    float share = (float)(calor_event_rate(&event) / run->n_openmp_ranks);
     const Edge edges[] = { { event.span.start_ns, share, 1 << ALL },
                            { event.span.end_ns, -share, 1 << ALL } };
     g_array_append_vals(curve->edges, edges, 2);
-  }
+ }
+ g_array_sort(curve->edges, compare_times);
   add_checkpoints(curve);
 }
 

@@ -1,0 +1,87 @@
+#include "images.h"
+
+#include <glib/gi18n-lib.h>
+
+static const char *identity_of(const CalorModuleInfo *module)
+{
+  return module->key[0] != '\0' ? module->key : module->path;
+}
+
+static void read_symbols(CalorProfile *profile, CalorImage *image, const CalorJobMember *member)
+{
+  g_autoptr(GError) error = NULL;
+  CalorSymbolTable *symbols = calor_symbol_table_read(member->path, image->info.key, &error);
+  for (guint i = 0; symbols != NULL && i < symbols->warnings->len; i++)
+    calor_profile_warn(profile, image->result, "%s", (char *)symbols->warnings->pdata[i]);
+  /* Those of an unfinished collection lag behind its events, and it has a warning of its own. */
+  if (member->manifest->complete && (symbols == NULL || symbols->faults.is_cut))
+    calor_profile_warn(profile, image->result,
+                       _("Functions of %s are unknown, as its symbols are missing or damaged (%s). "
+                         "Copy the whole result again, or collect a new one."),
+                       calor_base_name(image->info.path), error != NULL ? error->message : _("the file is cut"));
+  if (image->symbols == NULL)
+    image->symbols = symbols;
+  else if (symbols != NULL)
+    calor_symbol_table_absorb(image->symbols, symbols);
+  image->last_read = member;
+}
+
+/* Each rank has stored what it sampled, which is mostly what the ranks before it did. */
+static gboolean needs_symbols(const CalorImage *image, const CalorFrame *frame)
+{
+  if (image->symbols == NULL)
+    return image->info.key[0] != '\0';
+  const CalorRoutine *routine = calor_symbol_table_routine(image->symbols, calor_frame_lookup_address(frame->elf_address, frame->is_return_address));
+  return routine == NULL || (!frame->is_return_address && calor_symbol_table_code(image->symbols, routine) == NULL);
+}
+
+static CalorImage *find_image(CalorProfile *profile, guint result, const CalorModuleInfo *module)
+{
+  CalorSide *side = &profile->sides[result];
+  CalorImage *image = g_hash_table_lookup(side->images_by_identity, identity_of(module));
+  if (image == NULL) {
+    image = calor_profile_alloc(profile, 1, sizeof *image);
+    *image = (CalorImage){ *module, result };
+    g_hash_table_insert(side->images_by_identity, (gpointer)identity_of(module), image);
+    g_ptr_array_add(side->images, image);
+  }
+  return image;
+}
+
+void calor_images_add(CalorProfile *profile, guint result, const CalorStream *stream, guint32 first_frame, const CalorJobMember *member)
+{
+  g_autofree CalorImage **images = g_new0(CalorImage *, stream->modules->len);
+  for (guint i = first_frame; i < stream->frames->len; i++) {
+    const CalorFrame *frame = &g_array_index(stream->frames, CalorFrame, i);
+    if (frame->name != NULL || frame->module == 0)
+      continue;
+    CalorImage **image = &images[frame->module];
+    if (*image == NULL)
+      *image = find_image(profile, result, &g_array_index(stream->modules, CalorModuleInfo, frame->module));
+    if ((*image)->last_read != member && needs_symbols(*image, frame))
+      read_symbols(profile, *image, member);
+  }
+}
+
+CalorImage **calor_images_of(CalorProfile *profile, guint result, const CalorStream *stream)
+{
+  CalorImage **images = calor_profile_alloc(profile, stream->modules->len, sizeof(gpointer));
+  for (guint i = 1; i < stream->modules->len; i++)
+    images[i] = g_hash_table_lookup(profile->sides[result].images_by_identity, identity_of(&g_array_index(stream->modules, CalorModuleInfo, i)));
+  return images;
+}
+
+void calor_images_number_builds(CalorProfile *profile)
+{
+  g_autoptr(GHashTable) builds = g_hash_table_new(g_str_hash, g_str_equal);
+  for (guint result = 0; result < profile->n_results; result++) {
+    GPtrArray *images = profile->sides[result].images;
+    for (guint i = 0; i < images->len; i++) {
+      CalorImage *image = images->pdata[i];
+      gpointer identity = (gpointer)identity_of(&image->info);
+      if (!g_hash_table_contains(builds, identity))
+        g_hash_table_insert(builds, identity, GUINT_TO_POINTER(g_hash_table_size(builds) + 1));
+      image->build = GPOINTER_TO_UINT(g_hash_table_lookup(builds, identity));
+    }
+  }
+}
