@@ -222,10 +222,19 @@ static void add_spread(Layout *layout, guint result)
     CalorColumnKind kind = figures[i].kind;
     CalorColumn column = {
       .unit = kind == CALOR_COLUMN_TOP_RANK ? CALOR_UNIT_ID : calor_metric_info(tree->metric)->unit,
-      .kind = kind, .metric = tree->metric, .result = result, .is_primary = is_single, .is_extra = !is_single,
+      .kind = kind,
+      .metric = tree->metric,
+      .result = result,
+      .is_primary = is_single,
+      .is_extra = !is_single,
     };
-    add(layout, column, is_single ? g_strdup(figures[i].name) : g_strdup_printf("Result %u:%s", result + 1, figures[i].name),
-        is_single ? g_strdup(_(figures[i].name)) : g_strdup_printf("%s: %s", _(figures[i].name), tree->profile->sides[result].info.name), _(figures[i].help));
+    add(layout, column,
+        is_single ? g_strdup(figures[i].name)
+                  : g_strdup_printf("Result %u:%s", result + 1, figures[i].name),
+        is_single
+            ? g_strdup(_(figures[i].name))
+            : g_strdup_printf("%s: %s", _(figures[i].name), tree->profile->sides[result].info.name),
+        _(figures[i].help));
   }
 }
 
@@ -344,8 +353,8 @@ GPtrArray *calor_columns_new(const CalorTree *tree)
       add_single_values(&layout, metric);
   }
   for (guint result = 0; result < tree->profile->n_results; result++)
- add_spread(&layout, result);
- add_details(&layout, FALSE);
+    add_spread(&layout, result);
+  add_details(&layout, FALSE);
   return layout.columns;
 }
 

@@ -75,7 +75,8 @@ static double number_of(const CalorRow *row, const CalorColumn *column)
     return calor_row_spread(row, column->result).most;
   case CALOR_COLUMN_TOP_RANK:
     return calor_row_spread(row, column->result).top_rank;
-  case CALOR_COLUMN_DIFFERENCE: return value - calor_row_value(row, 1, column->metric, column->scope);
+  case CALOR_COLUMN_DIFFERENCE:
+    return value - calor_row_value(row, 1, column->metric, column->scope);
   case CALOR_COLUMN_DIFFERENCE_LOW:
     return calor_row_change(row, column->metric, column->scope).low;
   case CALOR_COLUMN_DIFFERENCE_HIGH:

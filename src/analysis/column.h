@@ -7,12 +7,12 @@ typedef enum {
   CALOR_COLUMN_ATTRIBUTE,
   CALOR_COLUMN_VALUE,
   CALOR_COLUMN_SHARE, /* the value, in percent of the root's total */
-  /* With a job: see CalorRankSpread. */
- CALOR_COLUMN_RANK_MIN,
- CALOR_COLUMN_RANK_MEAN,
- CALOR_COLUMN_RANK_MAX,
- CALOR_COLUMN_TOP_RANK,
- /* With two results. */
+                      /* With a job: see CalorRankSpread. */
+  CALOR_COLUMN_RANK_MIN,
+  CALOR_COLUMN_RANK_MEAN,
+  CALOR_COLUMN_RANK_MAX,
+  CALOR_COLUMN_TOP_RANK,
+  /* With two results. */
   CALOR_COLUMN_DIFFERENCE,
   CALOR_COLUMN_DIFFERENCE_LOW,
   CALOR_COLUMN_DIFFERENCE_HIGH,

@@ -67,9 +67,16 @@ static const CalorGroupingInfo groupings[CALOR_N_GROUPINGS] = {
                            FALSE,
                            { CALOR_ATTRIBUTE_TID },
                            { CALOR_ATTRIBUTE_THREAD } },
-  [CALOR_BY_RANK] = { "rank", NULL, N_("Rank"), FALSE, { CALOR_ATTRIBUTE_RANK }, { CALOR_ATTRIBUTE_HOST }, .lack = "no process was a rank; collect as in mpirun calor -collect ... -- PROGRAM" },
-[CALOR_BY_HOST] = { "host", NULL, N_("Host"), FALSE, { CALOR_ATTRIBUTE_HOST } },
-[CALOR_BY_CORE] = { "cpuid",
+  [CALOR_BY_RANK] = { "rank",
+                      NULL,
+                      N_("Rank"),
+                      FALSE,
+                      { CALOR_ATTRIBUTE_RANK },
+                      { CALOR_ATTRIBUTE_HOST },
+                      .lack = "no process was a rank; collect as in mpirun calor -collect ... -- "
+                              "PROGRAM" },
+  [CALOR_BY_HOST] = { "host", NULL, N_("Host"), FALSE, { CALOR_ATTRIBUTE_HOST } },
+  [CALOR_BY_CORE] = { "cpuid",
                       "core",
                       N_("Logical Core"),
                       FALSE,
@@ -123,8 +130,8 @@ static const CalorAttributeInfo attributes[CALOR_N_ATTRIBUTES] = {
   [CALOR_ATTRIBUTE_THREAD] = { N_("Thread") },
   [CALOR_ATTRIBUTE_TID] = { N_("TID"), CALOR_UNIT_ID },
   [CALOR_ATTRIBUTE_RANK] = { N_("Rank"), CALOR_UNIT_ID },
-[CALOR_ATTRIBUTE_HOST] = { N_("Host") },
-[CALOR_ATTRIBUTE_CORE] = { N_("Logical Core"), CALOR_UNIT_ID },
+  [CALOR_ATTRIBUTE_HOST] = { N_("Host") },
+  [CALOR_ATTRIBUTE_CORE] = { N_("Logical Core"), CALOR_UNIT_ID },
   [CALOR_ATTRIBUTE_PACKAGE] = { N_("Package"), CALOR_UNIT_ID },
   [CALOR_ATTRIBUTE_SYNC_OBJECT] = { N_("Sync Object") },
   [CALOR_ATTRIBUTE_REGION] = { N_("OpenMP Region") },
@@ -146,7 +153,8 @@ gboolean calor_profile_has_grouping(const CalorProfile *profile, CalorGrouping g
   gboolean has_ranks = FALSE;
   for (guint i = 0; i < profile->n_results; i++)
     has_ranks |= profile->sides[i].info.n_ranks > 0;
-  return (groupings[grouping].needs & ~profile->families) == 0 && (grouping != CALOR_BY_RANK || has_ranks);
+  return (groupings[grouping].needs & ~profile->families) == 0
+         && (grouping != CALOR_BY_RANK || has_ranks);
 }
 
 guint32 calor_site_group(const CalorProfile *profile, guint32 site, CalorGrouping grouping)
@@ -287,8 +295,8 @@ CalorCell calor_group_attribute(const CalorProfile *profile, CalorGroup group, g
   if (attribute == CALOR_ATTRIBUTE_PROCESS)
     return text_cell(actor->process_name);
   if (attribute == CALOR_ATTRIBUTE_HOST)
- return text_cell(actor->host);
- if (attribute == CALOR_ATTRIBUTE_THREAD)
+    return text_cell(actor->host);
+  if (attribute == CALOR_ATTRIBUTE_THREAD)
     return text_cell(actor->label);
   return number_cell(actor->is_known, actor->number);
 }
@@ -359,7 +367,8 @@ static gboolean entity_answers_to(const CalorEntity *entity, CalorGrouping group
     return g_str_equal(file->name, text) || g_str_equal(file->info.path, text);
   default:
     return g_str_equal(actor->label, text) || g_str_equal(actor->name, text)
-           || (grouping != CALOR_BY_PROCESS && grouping != CALOR_BY_HOST && actor->is_known && is_number(text, actor->number));
+           || (grouping != CALOR_BY_PROCESS && grouping != CALOR_BY_HOST && actor->is_known
+               && is_number(text, actor->number));
   }
 }
 

@@ -18,7 +18,8 @@ static void read_symbols(CalorProfile *profile, CalorImage *image, const CalorJo
     calor_profile_warn(profile, image->result,
                        _("Functions of %s are unknown, as its symbols are missing or damaged (%s). "
                          "Copy the whole result again, or collect a new one."),
-                       calor_base_name(image->info.path), error != NULL ? error->message : _("the file is cut"));
+                       calor_base_name(image->info.path),
+                       error != NULL ? error->message : _("the file is cut"));
   if (image->symbols == NULL)
     image->symbols = symbols;
   else if (symbols != NULL)
@@ -31,8 +32,10 @@ static gboolean needs_symbols(const CalorImage *image, const CalorFrame *frame)
 {
   if (image->symbols == NULL)
     return image->info.key[0] != '\0';
-  const CalorRoutine *routine = calor_symbol_table_routine(image->symbols, calor_frame_lookup_address(frame->elf_address, frame->is_return_address));
-  return routine == NULL || (!frame->is_return_address && calor_symbol_table_code(image->symbols, routine) == NULL);
+  const CalorRoutine *routine = calor_symbol_table_routine(
+      image->symbols, calor_frame_lookup_address(frame->elf_address, frame->is_return_address));
+  return routine == NULL
+         || (!frame->is_return_address && calor_symbol_table_code(image->symbols, routine) == NULL);
 }
 
 static CalorImage *find_image(CalorProfile *profile, guint result, const CalorModuleInfo *module)
@@ -48,7 +51,8 @@ static CalorImage *find_image(CalorProfile *profile, guint result, const CalorMo
   return image;
 }
 
-void calor_images_add(CalorProfile *profile, guint result, const CalorStream *stream, guint32 first_frame, const CalorJobMember *member)
+void calor_images_add(CalorProfile *profile, guint result, const CalorStream *stream,
+                      guint32 first_frame, const CalorJobMember *member)
 {
   g_autofree CalorImage **images = g_new0(CalorImage *, stream->modules->len);
   for (guint i = first_frame; i < stream->frames->len; i++) {
@@ -57,7 +61,8 @@ void calor_images_add(CalorProfile *profile, guint result, const CalorStream *st
       continue;
     CalorImage **image = &images[frame->module];
     if (*image == NULL)
-      *image = find_image(profile, result, &g_array_index(stream->modules, CalorModuleInfo, frame->module));
+      *image = find_image(profile, result,
+                          &g_array_index(stream->modules, CalorModuleInfo, frame->module));
     if ((*image)->last_read != member && needs_symbols(*image, frame))
       read_symbols(profile, *image, member);
   }
@@ -67,7 +72,9 @@ CalorImage **calor_images_of(CalorProfile *profile, guint result, const CalorStr
 {
   CalorImage **images = calor_profile_alloc(profile, stream->modules->len, sizeof(gpointer));
   for (guint i = 1; i < stream->modules->len; i++)
-    images[i] = g_hash_table_lookup(profile->sides[result].images_by_identity, identity_of(&g_array_index(stream->modules, CalorModuleInfo, i)));
+    images[i] =
+        g_hash_table_lookup(profile->sides[result].images_by_identity,
+                            identity_of(&g_array_index(stream->modules, CalorModuleInfo, i)));
   return images;
 }
 

@@ -5,7 +5,8 @@
 
 /* Gives images to the stream's frames from `first_frame` on, whose symbols are in that directory.
  * Only modules that have frames get one. */
-void calor_images_add(CalorProfile *profile, guint result, const CalorStream *stream, guint32 first_frame, const CalorJobMember *member);
+void calor_images_add(CalorProfile *profile, guint result, const CalorStream *stream,
+                      guint32 first_frame, const CalorJobMember *member);
 /* The images by the stream's module, once they have been added. */
 CalorImage **calor_images_of(CalorProfile *profile, guint result, const CalorStream *stream);
 /* After the last result. */

@@ -33,15 +33,20 @@ char *calor_format_ranks(const GArray *ranks)
 static char *describe_failure(const CalorStream *stream, const char *who)
 {
   if (stream->has_ended && stream->end_reason == CALOR_END_SIGNALED)
-    return g_strdup_printf(_("%s was ended by signal %d (%s). The result holds what it did until then."), who, stream->end_status, g_strsignal(stream->end_status));
+    return g_strdup_printf(
+        _("%s was ended by signal %d (%s). The result holds what it did until then."), who,
+        stream->end_status, g_strsignal(stream->end_status));
   if (stream->has_ended && stream->end_reason == CALOR_END_EXITED && stream->end_status != 0)
-    return g_strdup_printf(_("%s failed with exit code %d. The result holds what it did until then."), who, stream->end_status);
+    return g_strdup_printf(
+        _("%s failed with exit code %d. The result holds what it did until then."), who,
+        stream->end_status);
   return NULL;
 }
 
 static void note_failure(const Loader *loader, const CalorStream *stream, int rank)
 {
-  g_autofree char *who = rank != CALOR_NO_RANK ? g_strdup_printf(_("Rank %d"), rank) : g_strdup(_("The program"));
+  g_autofree char *who =
+      rank != CALOR_NO_RANK ? g_strdup_printf(_("Rank %d"), rank) : g_strdup(_("The program"));
   if (loader->side->info.target_failure == NULL)
     loader->side->info.target_failure = describe_failure(stream, who);
 }
@@ -69,11 +74,18 @@ static gboolean is_empty(const CalorStream *stream)
 
 static void warn_of_cut(const Loader *loader, const CalorStream *stream, const char *file)
 {
-  g_autofree char *elapsed = calor_value_format((double)stream->elapsed_ns / 1e9, CALOR_UNIT_SECONDS);
+  g_autofree char *elapsed =
+      calor_value_format((double)stream->elapsed_ns / 1e9, CALOR_UNIT_SECONDS);
   if (!stream->has_ended && !loader->side->info.manifest->complete)
-    calor_profile_warn(loader->profile, loader->result, _("The collection was cut short or is still going on; the figures cover its first %s."), elapsed);
+    calor_profile_warn(
+        loader->profile, loader->result,
+        _("The collection was cut short or is still going on; the figures cover its first %s."),
+        elapsed);
   else if (!stream->has_ended || stream->faults.is_cut)
-    calor_profile_warn(loader->profile, loader->result, _("%s is cut or damaged, so the figures cover only its first %s. Copy the result again, or collect a new one."), file, elapsed);
+    calor_profile_warn(loader->profile, loader->result,
+                       _("%s is cut or damaged, so the figures cover only its first %s. Copy the "
+                         "result again, or collect a new one."),
+                       file, elapsed);
 }
 
 static gboolean add_single_run(const Loader *loader, guint run, GPtrArray *streams, GError **error)
@@ -81,7 +93,8 @@ static gboolean add_single_run(const Loader *loader, guint run, GPtrArray *strea
   const CalorJobMember *member = calor_job_member(loader->side->job, 0);
   const char *path = stream_path(loader, 0, run);
   if (path == NULL) {
-    calor_profile_warn(loader->profile, loader->result, _("The events of run %u are missing, so it is left out."), run + 1);
+    calor_profile_warn(loader->profile, loader->result,
+                       _("The events of run %u are missing, so it is left out."), run + 1);
     return TRUE;
   }
   g_autoptr(CalorStream) stream = calor_stream_read(path, error);
@@ -89,7 +102,8 @@ static gboolean add_single_run(const Loader *loader, guint run, GPtrArray *strea
   if (stream == NULL)
     return FALSE;
   if (is_empty(stream)) {
-    calor_profile_warn(loader->profile, loader->result, _("%s is damaged, so that run is left out."), file);
+    calor_profile_warn(loader->profile, loader->result,
+                       _("%s is damaged, so that run is left out."), file);
     return TRUE;
   }
   warn_of_cut(loader, stream, file);
@@ -104,7 +118,8 @@ static void warn_of_ranks(const Loader *loader, const GArray *ranks, const char 
 {
   g_autofree char *list = calor_format_ranks(ranks);
   if (ranks->len > 0)
-    calor_profile_warn(loader->profile, loader->result, ngettext("Rank %s: %s", "Ranks %s: %s", ranks->len), list, what);
+    calor_profile_warn(loader->profile, loader->result,
+                       ngettext("Rank %s: %s", "Ranks %s: %s", ranks->len), list, what);
 }
 
 static void add_merged_run(const Loader *loader, guint run, GPtrArray *streams)
@@ -126,12 +141,18 @@ static void add_merged_run(const Loader *loader, guint run, GPtrArray *streams)
     note_failure(loader, stream, member->manifest->rank);
     give_rank(stream, member->manifest);
     merger = merger != NULL ? merger : calor_stream_merger_new();
-    const CalorStream *merged = calor_stream_merger_add(merger, stream, member->manifest->rank, calor_side_host(loader->side, member->manifest->host.name));
+    const CalorStream *merged =
+        calor_stream_merger_add(merger, stream, member->manifest->rank,
+                                calor_side_host(loader->side, member->manifest->host.name));
     calor_images_add(loader->profile, loader->result, merged, n_frames, member);
     n_frames = merged->frames->len;
   }
-  warn_of_ranks(loader, lost, _("the events are missing or damaged, and are left out. Copy the whole job again."));
-  warn_of_ranks(loader, cut, _("the collection was cut short or is still going on, so the last second or more is missing."));
+  warn_of_ranks(
+      loader, lost,
+      _("the events are missing or damaged, and are left out. Copy the whole job again."));
+  warn_of_ranks(loader, cut,
+                _("the collection was cut short or is still going on, so the last second or more "
+                  "is missing."));
   if (merger != NULL)
     g_ptr_array_add(streams, calor_stream_merger_finish(merger));
 }
@@ -150,7 +171,9 @@ static void warn_of_absent_ranks(const Loader *loader)
     else
       g_array_append_val(absent, rank);
   }
-  warn_of_ranks(loader, absent, _("there is no result, so the figures are those of the other ranks. Unless only those were profiled, a node's directory is missing."));
+  warn_of_ranks(loader, absent,
+                _("there is no result, so the figures are those of the other ranks. Unless only "
+                  "those were profiled, a node's directory is missing."));
 }
 
 static void free_paths(gpointer paths)
@@ -169,7 +192,8 @@ GPtrArray *calor_load_streams(CalorProfile *profile, guint result, GError **erro
     calor_profile_warn(profile, result, "%s", (char *)side->job->warnings->pdata[i]);
   warn_of_absent_ranks(&loader);
   for (guint i = 0; i < n_members; i++) {
-    GPtrArray *own = calor_stream_list(calor_job_member(side->job, i)->path, n_members == 1 ? error : NULL);
+    GPtrArray *own =
+        calor_stream_list(calor_job_member(side->job, i)->path, n_members == 1 ? error : NULL);
     if (own == NULL && n_members == 1)
       return NULL;
     g_ptr_array_add(paths, own);

@@ -33,7 +33,8 @@ char *calor_stored_text(const CalorProfile *profile, const CalorSourceFile *file
   const CalorJob *job = profile->sides[file->result].job;
   g_autoptr(GBytes) bytes = NULL;
   for (guint i = 0; bytes == NULL && i < job->members->len; i++)
-    bytes = calor_source_store_read(calor_job_member(job, i)->path, file->info.hash, i + 1 == job->members->len ? error : NULL);
+    bytes = calor_source_store_read(calor_job_member(job, i)->path, file->info.hash,
+                                    i + 1 == job->members->len ? error : NULL);
   return bytes != NULL ? to_text(bytes) : NULL;
 }
 

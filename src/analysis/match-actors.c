@@ -59,7 +59,9 @@ static CalorActor describe(const CalorProfile *profile, const CalorRunData *run,
   if (grouping == CALOR_BY_RANK) {
     g_autofree char *text = g_strdup_printf("Rank %d", process->rank);
     const char *name = g_string_chunk_insert_const(profile->texts, text);
-    return (CalorActor){ .name = name, .process_name = name, .host = host, .number = process->rank, .is_known = TRUE };
+    return (CalorActor){
+      .name = name, .process_name = name, .host = host, .number = process->rank, .is_known = TRUE
+    };
   }
   gboolean is_thread = grouping == CALOR_BY_THREAD || grouping == CALOR_BY_THREAD_ID;
   if (id == 0 || (is_thread && thread->tid == 0))
@@ -88,7 +90,8 @@ static const char *make_label(CalorProfile *profile, const CalorActor *actor,
   if (goes_by_name(grouping) || !actor->is_known)
     return actor->name;
   if (actor->rank != CALOR_NO_RANK)
-    return calor_profile_printf(profile, "%s (rank %d, %s: %u)", actor->name, actor->rank, kind, actor->number);
+    return calor_profile_printf(profile, "%s (rank %d, %s: %u)", actor->name, actor->rank, kind,
+                                actor->number);
   return calor_profile_printf(profile, "%s (%s: %u)", actor->name, kind, actor->number);
 }
 
@@ -104,10 +107,11 @@ static void match_kind(CalorProfile *profile, CalorRunData *run, guint kind)
   g_autofree guint32 *founders = find_founders(run->stream, grouping == CALOR_BY_PROCESS_ID);
 
   /* Thread 0 has the time that belongs to no known thread. */
- for (guint32 id = 0; id < n_threads; id++) {
-CalorActor actor = describe(profile, run, id, grouping);
+  for (guint32 id = 0; id < n_threads; id++) {
+    CalorActor actor = describe(profile, run, id, grouping);
     guint32 first = grouping == CALOR_BY_THREAD ? id : founders[id];
-    if (goes_by_name(grouping)) { if (!g_hash_table_contains(by_name, actor.name))
+    if (goes_by_name(grouping)) {
+      if (!g_hash_table_contains(by_name, actor.name))
         g_hash_table_insert(by_name, (gpointer)actor.name, GUINT_TO_POINTER(id));
       first = GPOINTER_TO_UINT(g_hash_table_lookup(by_name, actor.name));
     }
@@ -148,7 +152,7 @@ static void find_ranks(CalorProfile *profile, CalorRunData *run)
     is_listed[rank] = TRUE;
   }
   side->info.n_ranks = side->ranks->len;
- side->info.families |= side->info.n_ranks > 1 ? CALOR_METRICS_RANKS : 0;
+  side->info.families |= side->info.n_ranks > 1 ? CALOR_METRICS_RANKS : 0;
   if (side->info.n_ranks == 0 && side->info.hosts->len == 1)
     run->leaders = NULL;
 }
@@ -158,5 +162,5 @@ void calor_match_actors(CalorProfile *profile, CalorRunData *run)
   run->actors = calor_profile_alloc(profile, run->stream->threads->len, sizeof *run->actors);
   for (guint kind = 0; kind < CALOR_N_ACTOR_KINDS; kind++)
     match_kind(profile, run, kind);
- find_ranks(profile, run);
+  find_ranks(profile, run);
 }

@@ -58,7 +58,7 @@ typedef enum {
   CALOR_METRICS_REGIONS = 1 << 3, /* only in rows of regions and barriers */
   CALOR_METRICS_ARITHMETIC = 1 << 4,
   CALOR_METRICS_SCALING = 1 << 5,
- CALOR_METRICS_RANKS = 1 << 6, /* the spread of any metric across several ranks */
+  CALOR_METRICS_RANKS = 1 << 6, /* the spread of any metric across several ranks */
 } CalorMetricFamily;
 
 #define CALOR_METRICS_SAMPLED                                                                      \

@@ -27,11 +27,11 @@ typedef struct {
 typedef struct {
   CalorModuleInfo info;
   guint result;
-  guint32 build;             /* equal for equal keys, in any result */
-  CalorSymbolTable *symbols; /* or NULL */
+  guint32 build;                   /* equal for equal keys, in any result */
+  CalorSymbolTable *symbols;       /* or NULL */
   const CalorJobMember *last_read; /* whose symbols were read last */
- CalorModule *module;
- guint32 *files, *functions; /* the profile's ids, by those of the symbol table */
+  CalorModule *module;
+  guint32 *files, *functions; /* the profile's ids, by those of the symbol table */
 } CalorImage;
 
 /* One version of a source file. */
@@ -63,9 +63,9 @@ typedef struct {
 typedef struct {
   CalorEntity entity;
   const char *name, *process_name, *label;
- const char *host;
- int rank;
- guint32 number; /* PID, TID or rank */
+  const char *host;
+  int rank;
+  guint32 number;      /* PID, TID or rank */
   gboolean is_known;   /* FALSE for the time of no known thread */
   gboolean is_program; /* it runs the program that was launched */
   const CalorStream *stream;
@@ -143,12 +143,12 @@ typedef struct {
   CalorImage **images;                           /* by the stream's module */
   CalorStackInfo *stacks;                        /* by the stream's stack */
   guint32 (*actors)[CALOR_N_ACTOR_KINDS];        /* by the stream's thread */
-  guint32 *leaders; /* by thread: the first of its rank and host; NULL outside a job */
- CalorRunObject *objects;                       /* by the stream's object */
-  double sample_s;                               /* what a sample stands for, on average */
-  guint n_openmp_ranks; /* that each have their serial time; at least 1, with regions */
- struct CalorLoadCurve *load;                   /* in a scaling study only */
-  struct CalorUtilizationCurve *utilization;     /* with waits only */
+  guint32 *leaders;            /* by thread: the first of its rank and host; NULL outside a job */
+  CalorRunObject *objects;     /* by the stream's object */
+  double sample_s;             /* what a sample stands for, on average */
+  guint n_openmp_ranks;        /* that each have their serial time; at least 1, with regions */
+  struct CalorLoadCurve *load; /* in a scaling study only */
+  struct CalorUtilizationCurve *utilization; /* with waits only */
 } CalorRunData;
 
 typedef struct {
@@ -253,14 +253,17 @@ typedef struct {
   guint32 region; /* the profile's */
 } CalorContext;
 
-static inline const CalorProcessInfo *calor_thread_process(const CalorStream *stream, guint32 thread)
+static inline const CalorProcessInfo *calor_thread_process(const CalorStream *stream,
+                                                           guint32 thread)
 {
-  return &g_array_index(stream->processes, CalorProcessInfo, g_array_index(stream->threads, CalorThreadInfo, thread).process);
+  return &g_array_index(stream->processes, CalorProcessInfo,
+                        g_array_index(stream->threads, CalorThreadInfo, thread).process);
 }
 
 /* The index of one of its hosts. */
 guint32 calor_side_host(const CalorSide *side, const char *name);
-const CalorCpuPlace *calor_cpu_place(const CalorProfile *profile, const CalorRunData *run, const CalorContext *context);
+const CalorCpuPlace *calor_cpu_place(const CalorProfile *profile, const CalorRunData *run,
+                                     const CalorContext *context);
 
 /* Likewise for the other groupings; 0 when it is in no group. */
 guint32 calor_context_group(const CalorProfile *profile, const CalorRunData *run,

@@ -44,10 +44,10 @@ typedef struct {
 
 typedef struct {
   char *path;
-  char *name; /* the end of its path that tells it from the profile's other results */
+  char *name;              /* the end of its path that tells it from the profile's other results */
   CalorManifest *manifest; /* of a job, its first rank's */
- GPtrArray *hosts; /* their names */
- guint n_ranks; /* that have a process in it; 0 outside a job */
+  GPtrArray *hosts;        /* their names */
+  guint n_ranks;           /* that have a process in it; 0 outside a job */
   CalorAnalysisFeatures features;
   CalorMetricFamily families; /* what was measured */
   /* The logical and the physical ones that its affinity and its cgroup allow; 0 when unknown. */

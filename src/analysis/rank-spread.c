@@ -14,7 +14,8 @@ double *calor_row_by_rank(const CalorRow *row, guint result, CalorMetric metric)
       const CalorItem *item = &tally->items[i];
       const CalorRunData *run = &g_array_index(profile->runs, CalorRunData, item->run);
       if (item->result == result)
-        sums[calor_context_group(profile, run, &item->context, CALOR_BY_RANK)] += calor_item_value(tally, i, metric) / profile->sides[result].info.n_runs;
+        sums[calor_context_group(profile, run, &item->context, CALOR_BY_RANK)] +=
+            calor_item_value(tally, i, metric) / profile->sides[result].info.n_runs;
     }
   }
   return sums;
@@ -31,7 +32,8 @@ static CalorRankSpread measure(const CalorRow *row, guint result)
   for (guint i = 0; i < ranks->len; i++) {
     guint32 rank = g_array_index(ranks, guint32, i);
     if (sums[rank] > spread.most)
-      spread.top_rank = ((CalorActor *)profile->actors[CALOR_BY_RANK - CALOR_FIRST_ACTOR]->pdata[rank])->number;
+      spread.top_rank =
+          ((CalorActor *)profile->actors[CALOR_BY_RANK - CALOR_FIRST_ACTOR]->pdata[rank])->number;
     spread.least = fmin(spread.least, sums[rank]);
     spread.most = fmax(spread.most, sums[rank]);
     spread.mean += sums[rank] / ranks->len;

@@ -62,9 +62,9 @@ static void describe_run(CalorRun *run, const CalorStream *stream)
   };
   read_pauses_and_marks(run, stream);
   for (guint i = 1; i < stream->threads->len; i++) {
- const CalorThreadInfo *thread = &g_array_index(stream->threads, CalorThreadInfo, i);
- run->n_threads += thread->continues == 0 && thread->tid != 0;
-}
+    const CalorThreadInfo *thread = &g_array_index(stream->threads, CalorThreadInfo, i);
+    run->n_threads += thread->continues == 0 && thread->tid != 0;
+  }
   const CalorEventTable *samples = calor_stream_events(stream, &calor_event_sample);
   run->n_samples = samples != NULL ? samples->n_events : 0;
   const CalorEventTable *lost = calor_stream_events(stream, &calor_event_lost);
@@ -97,8 +97,8 @@ static void warn_of_unknown_events(CalorProfile *profile, const CalorRunData *da
 
 static void warn_of_run(CalorProfile *profile, const CalorRunData *data)
 {
- const CalorRun *run = data->run;
-for (guint i = 0; i < run->log->len; i++) {
+  const CalorRun *run = data->run;
+  for (guint i = 0; i < run->log->len; i++) {
     const CalorLogEntry *entry = &g_array_index(run->log, CalorLogEntry, i);
     if (entry->level == CALOR_LOG_WARNING)
       calor_profile_warn(profile, data->result, "%s", entry->text);
@@ -109,11 +109,11 @@ for (guint i = 0; i < run->log->len; i++) {
 static void scan_events(CalorProfile *profile, CalorRunData *data)
 {
   double sampled_ns = 0;
- guint64 last_cpu = G_MAXUINT64;
- CalorRunEvent event;
+  guint64 last_cpu = G_MAXUINT64;
+  CalorRunEvent event;
   for (CalorEventIter iter = { data, CALOR_CPU_SERIES }; calor_event_next(&iter, &event);) {
     if (event.context.cpu != last_cpu)
- calor_intern(&profile->cores, last_cpu = event.context.cpu, 0);
+      calor_intern(&profile->cores, last_cpu = event.context.cpu, 0);
     sampled_ns += event.series == CALOR_SERIES_SAMPLED ? event.amount_ns : 0;
   }
   double interval_ns = (double)profile->sides[data->result].info.manifest->interval_ns;
@@ -131,8 +131,8 @@ static void read_analysis(CalorResult *result)
 
 static void add_run(CalorProfile *profile, guint index, CalorStream *stream)
 {
- CalorResult *result = &profile->sides[index].info;
-CalorRun *run = &result->runs[result->n_runs++];
+  CalorResult *result = &profile->sides[index].info;
+  CalorRun *run = &result->runs[result->n_runs++];
   describe_run(run, stream);
   CalorRunData data = {
     index,
@@ -146,7 +146,7 @@ CalorRun *run = &result->runs[result->n_runs++];
     .objects = calor_profile_alloc(profile, stream->objects->len, sizeof(CalorRunObject)),
   };
   warn_of_run(profile, &data);
- data.images = calor_images_of(profile, index, stream);
+  data.images = calor_images_of(profile, index, stream);
   scan_events(profile, &data);
   g_array_append_val(profile->runs, data);
   result->n_samples += run->n_samples;
@@ -154,7 +154,6 @@ CalorRun *run = &result->runs[result->n_runs++];
     result->families |= CALOR_METRICS_WAITS;
   if (data.series[CALOR_SERIES_SEGMENT] != NULL)
     result->families |= CALOR_METRICS_REGIONS | CALOR_METRICS_SERIAL;
-  
 }
 
 static gboolean is_whole(const CalorRun *run)

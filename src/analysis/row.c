@@ -25,7 +25,7 @@ static void row_free(gpointer data)
   g_clear_pointer(&row->children, g_ptr_array_unref);
   g_clear_pointer(&row->stacks, g_ptr_array_unref);
   g_free(row->spreads);
- g_free(row->changes[CALOR_SCOPE_SELF]);
+  g_free(row->changes[CALOR_SCOPE_SELF]);
   g_free(row->changes[CALOR_SCOPE_TOTAL]);
   g_free(row);
 }
@@ -215,7 +215,8 @@ CalorTree *calor_tree_new(CalorProfile *profile, const CalorFilter *filter, Calo
   g_autoptr(CalorSieve) sieve = calor_sieve_new(profile, filter);
   tree->view = g_atomic_rc_box_acquire(sieve->view);
   /* A table gives each row's spread across ranks. */
- tree->tally = calor_tally(sieve, tree->families, used | (kind == CALOR_TREE_BOTTOM_UP) << CALOR_BY_RANK);
+  tree->tally =
+      calor_tally(sieve, tree->families, used | (kind == CALOR_TREE_BOTTOM_UP) << CALOR_BY_RANK);
   g_rec_mutex_init(&tree->lock);
   tree->rows = g_ptr_array_new_with_free_func(row_free);
 

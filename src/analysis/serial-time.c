@@ -14,8 +14,8 @@ typedef struct {
 } Cover;
 
 typedef struct {
- GArray *covers, *edges; /* NULL with no region */
- guint64 last_ns;
+  GArray *covers, *edges; /* NULL with no region */
+  guint64 last_ns;
 } Rank;
 
 gboolean calor_segment_is_outermost(const CalorRunData *run, const CalorRunEvent *segment)
@@ -56,8 +56,11 @@ static void cover_open_segments(const CalorRunData *run, Rank *ranks)
   CalorRunEvent event;
   for (CalorEventIter iter = { run, CALOR_SERIES_BIT(SAMPLED) }; calor_event_next(&iter, &event);) {
     Rank *rank = rank_of(run, ranks, &event);
-    if (event.context.region > CALOR_REGION_UNKNOWN && rank->covers != NULL && event.span.end_ns > rank->last_ns) {
-      add_cover(rank, (CalorTimeSpan){ MAX(event.span.start_ns, rank->last_ns), run->run->elapsed_ns }, 0);
+    if (event.context.region > CALOR_REGION_UNKNOWN && rank->covers != NULL
+        && event.span.end_ns > rank->last_ns) {
+      add_cover(rank,
+                (CalorTimeSpan){ MAX(event.span.start_ns, rank->last_ns), run->run->elapsed_ns },
+                0);
       rank->last_ns = run->run->elapsed_ns;
     }
   }
@@ -94,14 +97,15 @@ static void measure_free_time(Cover *covers, const GArray *edges)
   }
 }
 
-static void add_event(CalorEventTable *table, guint32 thread, guint64 start_ns, guint64 end_ns, double share)
+static void add_event(CalorEventTable *table, guint32 thread, guint64 start_ns, guint64 end_ns,
+                      double share)
 {
   guint64 duration_ns = end_ns - start_ns;
   gint64 serial_ns = (gint64)((double)duration_ns * MIN(share, 1));
   if (serial_ns <= 0)
     return;
   g_array_append_val(table->thread, thread);
- g_array_append_val(table->start_ns, start_ns);
+  g_array_append_val(table->start_ns, start_ns);
   g_array_append_val(table->duration_ns, duration_ns);
   g_array_append_val(table->values->pdata[0], serial_ns);
   table->n_events++;
@@ -131,12 +135,13 @@ static void add_rest(CalorEventTable *table, const CalorRunData *run, Rank *rank
     else if (cover->free_ns > 0)
       summed_share += step * cover->summed_ns / cover->free_ns;
   }
-  }
+}
 
 void calor_find_serial_time(CalorRunData *run)
 {
   static const CalorValueColumn elapsed = { "elapsed", CALOR_VALUE_NANOSECONDS };
-  CalorEventTable *table = calor_stream_add_table(run->stream, &(CalorEventKind){ "", TRUE, FALSE, 1, &elapsed });
+  CalorEventTable *table =
+      calor_stream_add_table(run->stream, &(CalorEventKind){ "", TRUE, FALSE, 1, &elapsed });
   g_autofree Rank *ranks = g_new0(Rank, run->stream->threads->len);
   guint n_ranks = cover_segments(run, ranks);
   if (n_ranks == 0)

@@ -87,8 +87,9 @@ static char *cpu_count(const Subject *subject)
 {
   guint n_cpus = subject->manifest->host.cpus->len;
   if (subject->result->hosts->len > 1)
- return g_strdup_printf(_("%u on the first host; the job may use %u in all"), n_cpus, subject->result->n_cpus);
- if (n_cpus == subject->result->n_cpus)
+    return g_strdup_printf(_("%u on the first host; the job may use %u in all"), n_cpus,
+                           subject->result->n_cpus);
+  if (n_cpus == subject->result->n_cpus)
     return n_cpus > 0 ? g_strdup_printf("%u", n_cpus) : NULL;
   return g_strdup_printf(_("%u, of which the program may use %u"), n_cpus, subject->result->n_cpus);
 }
@@ -121,7 +122,7 @@ static const struct {
   { N_("Collector CPU Time"), logged },
   { N_("Symbol CPU Time"), logged },
   { N_("Job ID"), MANIFEST_TEXT(job_id) },
-{ N_("Computer Name"), host_names, .is_host = TRUE },
+  { N_("Computer Name"), host_names, .is_host = TRUE },
   { N_("Operating System"), MANIFEST_TEXT(host.os), .is_host = TRUE },
   { N_("Kernel"), MANIFEST_TEXT(host.kernel), .is_host = TRUE },
   { N_("CPU"), MANIFEST_TEXT(host.cpu_model), .is_host = TRUE },

@@ -22,8 +22,7 @@ static double busy_cores_s(const CalorSubject *subject, const CalorRunData *run)
     if (run->stacks[event.stack].activity != CALOR_ACTIVITY_EFFECTIVE
         || !calor_sieve_passes(sieve, run, &event))
       continue;
-    gpointer *curve =
-        &curves->pdata[calor_cpu_place(sieve->profile, run, &event.context)->core];
+    gpointer *curve = &curves->pdata[calor_cpu_place(sieve->profile, run, &event.context)->core];
     if (*curve == NULL)
       *curve = calor_load_curve_empty(run);
     calor_load_curve_add(*curve, &event);

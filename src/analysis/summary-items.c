@@ -16,7 +16,7 @@ static const struct {
   { calor_cpu_rules, CALOR_METRICS_CPU },
   { calor_core_rules, CALOR_METRICS_CPU, CALOR_SHOWS_HPC },
   { calor_rank_rules, CALOR_METRICS_RANKS },
-{ calor_wait_rules, CALOR_METRICS_WAITS, CALOR_TRACES_WAITS },
+  { calor_wait_rules, CALOR_METRICS_WAITS, CALOR_TRACES_WAITS },
   { calor_openmp_rules, CALOR_METRICS_REGIONS },
   { calor_arithmetic_rules, CALOR_METRICS_ARITHMETIC },
   { calor_quality_rules, CALOR_METRICS_CPU },

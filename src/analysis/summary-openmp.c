@@ -1,5 +1,6 @@
 /* The summary's metrics of serial time and of parallel regions. Like Elapsed Time, those of regions
- * follow a filter's times and none of its other conditions. In a job they are means of its ranks. */
+ * follow a filter's times and none of its other conditions. In a job they are means of its ranks.
+ */
 #include "master-lines.h"
 #include "serial-time.h"
 #include "summary-rule.h"
@@ -26,7 +27,7 @@ static double serial(const CalorSubject *subject, const CalorRunData *run)
   CalorRunEvent event;
   for (CalorEventIter iter = { run, CALOR_SERIES_BIT(SERIAL) }; calor_event_next(&iter, &event);)
     sum_s += clipped_s(subject, &event, event.amount_ns);
- return sum_s / run->n_openmp_ranks;
+  return sum_s / run->n_openmp_ranks;
 }
 
 static double parallel(const CalorSubject *subject, const CalorRunData *run)
@@ -88,8 +89,8 @@ static double parallel_work(const CalorSubject *subject, const CalorRunData *run
 /* Of each rank. */
 static guint cpu_count(const CalorSubject *subject)
 {
- guint n_ranks = calor_run_data(subject->context->profile, subject->index, 0)->n_openmp_ranks;
- return (subject->result->n_cpus + n_ranks - 1) / n_ranks;
+  guint n_ranks = calor_run_data(subject->context->profile, subject->index, 0)->n_openmp_ranks;
+  return (subject->result->n_cpus + n_ranks - 1) / n_ranks;
 }
 
 static double amdahl_speedup(const CalorSubject *subject, double n_cpus)
@@ -101,8 +102,7 @@ static double amdahl_speedup(const CalorSubject *subject, double n_cpus)
 
 static double amdahl(const CalorSubject *subject, const char **why_missing)
 {
-  double speedup =
-      cpu_count(subject) > 0 ? amdahl_speedup(subject, cpu_count(subject)) : NAN;
+  double speedup = cpu_count(subject) > 0 ? amdahl_speedup(subject, cpu_count(subject)) : NAN;
   if (isnan(speedup))
     *why_missing = _("it has no time, or does not say how many CPUs there were");
   return speedup;
@@ -116,8 +116,7 @@ static char *format_amdahl(const CalorSubject *subject, double value)
   if (!isfinite(limit))
     return g_steal_pointer(&here);
   return g_strdup_printf(ngettext("%s on %u CPU, at most %s on any number",
-                                  "%s on %u CPUs, at most %s on any number",
-                                  cpu_count(subject)),
+                                  "%s on %u CPUs, at most %s on any number", cpu_count(subject)),
                          here, cpu_count(subject), most);
 }
 

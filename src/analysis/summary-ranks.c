@@ -73,7 +73,8 @@ static char *format_excess(const CalorSubject *subject, double value)
 static char *advise_on_excess(const CalorSubject *subject, double value)
 {
   Outlier outlier = find_outlier(subject);
-  if (value <= NOTABLE_EXCESS || !calor_subject_is_notable(subject, outlier.own_s - outlier.mean_s, NOTABLE_COST))
+  if (value <= NOTABLE_EXCESS
+      || !calor_subject_is_notable(subject, outlier.own_s - outlier.mean_s, NOTABLE_COST))
     return NULL;
   const GPtrArray *rows = calor_tree_table(subject->context->summary->functions);
   const CalorRow *cause = rows->pdata[0];
@@ -83,17 +84,27 @@ static char *advise_on_excess(const CalorSubject *subject, double value)
     cause = part.own_s - part.mean_s > most_s ? rows->pdata[i] : cause;
     most_s = fmax(most_s, part.own_s - part.mean_s);
   }
-  g_autofree char *rank = calor_group_label(subject->context->profile, (CalorGroup){ CALOR_BY_RANK, outlier.rank });
+  g_autofree char *rank =
+      calor_group_label(subject->context->profile, (CalorGroup){ CALOR_BY_RANK, outlier.rank });
   g_autofree char *function = calor_row_label(cause);
   g_autofree char *name = calor_name_shorten(function);
   g_autofree char *time = calor_value_format(most_s, CALOR_UNIT_SECONDS);
-  return g_strdup_printf(_("%s has more work than the others, which wait for it; %s of that is in %s. Compare it with another rank, and share that work out more evenly."), rank, time, name);
+  return g_strdup_printf(
+      _("%s has more work than the others, which wait for it; %s of that is in %s. Compare it with "
+        "another rank, and share that work out more evenly."),
+      rank, time, name);
 }
 
 const CalorRule calor_rank_rules[] = {
-  { N_("Rank Count"), N_("How many ranks of the job were profiled."), 1, CALOR_UNIT_COUNT, .of_result = ranks, .grouping = CALOR_BY_RANK },
-  { N_("Host Count"), N_("How many hosts they ran on."), 2, CALOR_UNIT_COUNT, .of_result = hosts, .grouping = CALOR_BY_HOST },
-  { N_("Busiest Rank"), N_("The rank with the most Effective Time."), 2, CALOR_UNIT_ID, .of_result = outlier_number, .metric = CALOR_METRIC_EFFECTIVE_TIME, .grouping = CALOR_BY_RANK },
-  { N_("Rank Imbalance"), N_("How much more Effective Time the busiest rank has than the mean rank."), 2, CALOR_UNIT_PERCENT, .of_result = excess, .advise = advise_on_excess, .format = format_excess, .metric = CALOR_METRIC_EFFECTIVE_TIME, .grouping = CALOR_BY_RANK },
+  { N_("Rank Count"), N_("How many ranks of the job were profiled."), 1, CALOR_UNIT_COUNT,
+    .of_result = ranks, .grouping = CALOR_BY_RANK },
+  { N_("Host Count"), N_("How many hosts they ran on."), 2, CALOR_UNIT_COUNT, .of_result = hosts,
+    .grouping = CALOR_BY_HOST },
+  { N_("Busiest Rank"), N_("The rank with the most Effective Time."), 2, CALOR_UNIT_ID,
+    .of_result = outlier_number, .metric = CALOR_METRIC_EFFECTIVE_TIME, .grouping = CALOR_BY_RANK },
+  { N_("Rank Imbalance"),
+    N_("How much more Effective Time the busiest rank has than the mean rank."), 2,
+    CALOR_UNIT_PERCENT, .of_result = excess, .advise = advise_on_excess, .format = format_excess,
+    .metric = CALOR_METRIC_EFFECTIVE_TIME, .grouping = CALOR_BY_RANK },
   { 0 },
 };

@@ -7,15 +7,17 @@ typedef struct {
   guint groupings;
   GArray *items, *values;
   /* An event mostly belongs to the item that its node had last. Indexes count from 1. */
- guint32 *last_of_node;
-CalorInternTable contexts, further;
+  guint32 *last_of_node;
+  CalorInternTable contexts, further;
   GArray *further_items;
 } Counter;
 
-static CalorContext wanted_context(guint groupings, const CalorRunData *run, const CalorContext *context)
+static CalorContext wanted_context(guint groupings, const CalorRunData *run,
+                                   const CalorContext *context)
 {
   guint of_threads = (1U << CALOR_BY_RANK) - (1U << CALOR_FIRST_ACTOR);
-  guint32 leader = run->leaders != NULL && groupings & 1U << CALOR_BY_RANK ? run->leaders[context->thread] : 0;
+  guint32 leader =
+      run->leaders != NULL && groupings & 1U << CALOR_BY_RANK ? run->leaders[context->thread] : 0;
   return (CalorContext){
     groupings & of_threads ? context->thread : leader,
     groupings & (1U << CALOR_BY_SYNC_OBJECT | 1U << CALOR_BY_BARRIER) ? context->object : 0,
@@ -27,7 +29,8 @@ static CalorContext wanted_context(guint groupings, const CalorRunData *run, con
 static guint32 *find_slot(Counter *counter, const CalorItem *item)
 {
   const CalorContext *context = &item->context;
-  guint32 variant = calor_intern(&counter->contexts, calor_pack_ids(context->thread, context->cpu), calor_pack_ids(context->object, context->region));
+  guint32 variant = calor_intern(&counter->contexts, calor_pack_ids(context->thread, context->cpu),
+                                 calor_pack_ids(context->object, context->region));
   guint32 id = calor_intern(&counter->further, item->node, variant);
   g_array_set_size(counter->further_items, counter->further.n_keys + 1);
   return &g_array_index(counter->further_items, guint32, id);
@@ -36,7 +39,8 @@ static guint32 *find_slot(Counter *counter, const CalorItem *item)
 static double *find_sums(Counter *counter, CalorItem wanted)
 {
   guint32 *index = &counter->last_of_node[wanted.node];
-  const CalorItem *last = *index != 0 ? &g_array_index(counter->items, CalorItem, *index - 1) : NULL;
+  const CalorItem *last =
+      *index != 0 ? &g_array_index(counter->items, CalorItem, *index - 1) : NULL;
   if (last != NULL && memcmp(&last->context, &wanted.context, sizeof wanted.context) != 0) {
     *find_slot(counter, last) = *index;
     *index = *find_slot(counter, &wanted);
@@ -46,7 +50,8 @@ static double *find_sums(Counter *counter, CalorItem wanted)
     g_array_set_size(counter->values, wanted.first_value + counter->tally->n_slots);
     *index = g_array_append_val(counter->items, wanted)->len;
   }
-  return &g_array_index(counter->values, double, g_array_index(counter->items, CalorItem, *index - 1).first_value);
+  return &g_array_index(counter->values, double,
+                        g_array_index(counter->items, CalorItem, *index - 1).first_value);
 }
 
 /* An event that is in no group, as serial time is in no barrier, has no place in the tree. */
@@ -104,8 +109,8 @@ CalorTally calor_tally(const CalorSieve *sieve, CalorMetricFamily families, guin
   g_autoptr(GArray) items = g_array_new(FALSE, FALSE, sizeof(CalorItem));
   g_autofree guint32 *last_of_node = g_new0(guint32, sieve->view->n_nodes);
   g_autoptr(GArray) further_items = g_array_new(FALSE, TRUE, sizeof(guint32));
-  Counter counter = { &tally,        groupings,
-                      items,         g_array_new(FALSE, TRUE, sizeof(double)),
+  Counter counter = { &tally,       groupings,
+                      items,        g_array_new(FALSE, TRUE, sizeof(double)),
                       last_of_node, .further_items = further_items };
   for (guint32 index = 0; index < sieve->profile->runs->len; index++)
     count_run(&counter, (CalorMetricSums){ sieve, families, tally.slots }, index);

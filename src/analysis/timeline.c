@@ -140,7 +140,7 @@ static CalorTrack track_of(const CalorProfile *profile, const CalorRunData *run,
     label_in_run(profile, run, thread, CALOR_BY_THREAD),
     label_in_run(profile, run, thread, CALOR_BY_PROCESS_ID),
     { MIN(info->start_ns, end_ns), end_ns },
- .rank = calor_thread_process(run->stream, thread)->rank,
+    .rank = calor_thread_process(run->stream, thread)->rank,
   };
 }
 
@@ -262,8 +262,8 @@ static void add_serial_curve(Curve *curve, const CalorRunData *run)
     const Edge edges[] = { { event.span.start_ns, share, 1 << ALL },
                            { event.span.end_ns, -share, 1 << ALL } };
     g_array_append_vals(curve->edges, edges, 2);
- }
- g_array_sort(curve->edges, compare_times);
+  }
+  g_array_sort(curve->edges, compare_times);
   add_checkpoints(curve);
 }
 

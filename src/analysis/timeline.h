@@ -16,7 +16,7 @@ typedef struct {
   CalorTimeSpan life;
   double cpu_time_s;   /* that passes the conditions */
   guint process_track; /* sums its process; for reading only, like CALOR_ALL_TRACKS */
- int rank; /* negative for a thread of no rank */
+  int rank;            /* negative for a thread of no rank */
 } CalorTrack;
 
 /* Mean numbers of busy CPUs: 1 is a thread that ran for the whole bucket. */

@@ -48,7 +48,8 @@ void calor_read_topology(CalorProfile *profile, CalorSide *side)
       const CalorCpu *cpu = &g_array_index(machine->cpus, CalorCpu, i);
       guint64 core = calor_pack_ids(cpu->package, cpu->core);
       if (is_new(&side->cpus, cpu->id, host)) {
-        CalorCpuPlace place = { calor_intern(&profile->packages, cpu->package, 0), calor_intern(&cores, core, host) };
+        CalorCpuPlace place = { calor_intern(&profile->packages, cpu->package, 0),
+                                calor_intern(&cores, core, host) };
         g_array_append_val(side->cpu_places, place);
       }
       hosts[host].n_cpus += cpu->allowed && is_new(&allowed_cpus, cpu->id, host);
@@ -59,9 +60,11 @@ void calor_read_topology(CalorProfile *profile, CalorSide *side)
   count_usable(side, hosts);
 }
 
-const CalorCpuPlace *calor_cpu_place(const CalorProfile *profile, const CalorRunData *run, const CalorContext *context)
+const CalorCpuPlace *calor_cpu_place(const CalorProfile *profile, const CalorRunData *run,
+                                     const CalorContext *context)
 {
   const CalorSide *side = &profile->sides[run->result];
-  guint32 id = calor_intern_lookup(&side->cpus, context->cpu, calor_thread_process(run->stream, context->thread)->host);
+  guint32 id = calor_intern_lookup(&side->cpus, context->cpu,
+                                   calor_thread_process(run->stream, context->thread)->host);
   return &g_array_index(side->cpu_places, CalorCpuPlace, id);
 }

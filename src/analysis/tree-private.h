@@ -54,9 +54,9 @@ struct CalorRow {
   CalorPart *parts;
   GPtrArray *children, *stacks;
   double weight;
- struct CalorRankSpread *spreads; /* of the tree's metric by result, once it was asked for */
-  CalorChange *changes[2]; /* of the tree's metric by scope, once it was asked for */
-  double values[];         /* by result, scope and slot: sums over the runs */
+  struct CalorRankSpread *spreads; /* of the tree's metric by result, once it was asked for */
+  CalorChange *changes[2];         /* of the tree's metric by scope, once it was asked for */
+  double values[];                 /* by result, scope and slot: sums over the runs */
 };
 
 /* Collects parts under keys, and makes a row for each key. */

@@ -2,14 +2,20 @@
 
 #include "collector.h"
 #include "control-client.h"
+#include "job.h"
+#include "launcher.h"
 #include "result-dir.h"
 #include "terminal-text.h"
 
 #include <string.h>
 
+/* How long the rank that speaks for a job waits for the others to end. */
+#define LAST_RANK_TIMEOUT_S 10
+
 typedef struct {
   gboolean is_quiet;
-  GPtrArray *warnings; /* those that have been said */
+  const CalorJobSeat *seat; /* or NULL */
+  GPtrArray *warnings;      /* those that have been said */
 } Status;
 
 static void tell(CalorLogLevel level, const char *text, gpointer user_data)
@@ -18,7 +24,9 @@ static void tell(CalorLogLevel level, const char *text, gpointer user_data)
 
   if (status->is_quiet)
     return;
-  calor_console_say("%s%s", level == CALOR_LOG_WARNING ? "warning: " : "", text);
+  g_autofree char *rank =
+      status->seat ? g_strdup_printf(" (rank %d)", status->seat->rank) : g_strdup("");
+  calor_console_say("%s%s%s", level == CALOR_LOG_WARNING ? "warning: " : "", text, rank);
   if (level == CALOR_LOG_WARNING)
     g_ptr_array_add(status->warnings, g_strdup(text));
 }
@@ -90,6 +98,7 @@ static gboolean collect(const CalorRequest *request, Status *status, CalorCollec
     .analysis = request->analysis,
     .knobs = request->knobs,
     .result_pattern = pattern,
+    .seat = status->seat,
     .command = (const char *const *)request->target,
     .calor_arguments = (const char *const *)request->arguments,
     .working_dir = request->working_dir,
@@ -112,7 +121,12 @@ static gboolean collect(const CalorRequest *request, Status *status, CalorCollec
 int calor_action_collect(const CalorRequest *request)
 {
   g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
-  Status status = { request->is_quiet, warnings };
+  g_auto(GStrv) environment = g_get_environ();
+  CalorRank rank = calor_rank_find(environment);
+  gboolean is_rank = rank.rank != CALOR_NO_RANK && request->layout != CALOR_LAYOUT_SINGLE;
+  g_autofree char *job_id = is_rank ? calor_launcher_job_id() : NULL;
+  CalorJobSeat seat = { request->layout, rank.rank, rank.world_size, job_id, g_get_host_name() };
+  Status status = { request->is_quiet, is_rank ? &seat : NULL, warnings };
   CalorCollectOutcome outcome;
   g_autoptr(GError) error = NULL;
 
@@ -124,32 +138,54 @@ int calor_action_collect(const CalorRequest *request)
     return calor_console_fail(CALOR_EXIT_FAILED, error);
 
   g_autofree char *result_dir = outcome.result_dir;
-  if (!request->is_quiet) {
-    if (request->shows_summary && !print_summary(request, result_dir, &status, &error))
-      return calor_console_fail(CALOR_EXIT_FAILED, error);
-    if (outcome.target_status)
-      calor_console_say("The program failed with status %d", outcome.target_status);
+  gboolean speaks = !request->is_quiet && (!is_rank || calor_job_dir_is_first(result_dir, &seat));
+  /* The other ranks of one that failed are waiting for it, until it ends and the launcher ends
+   * them. */
+  if (speaks && is_rank && request->shows_summary && outcome.reason == CALOR_END_EXITED
+      && !outcome.target_status)
+    calor_job_dir_await(result_dir, &seat, LAST_RANK_TIMEOUT_S);
+  if (speaks && request->shows_summary && !print_summary(request, result_dir, &status, &error))
+    return calor_console_fail(CALOR_EXIT_FAILED, error);
+  g_autofree char *failure =
+      g_strdup_printf("The program failed with status %d", outcome.target_status);
+  if (outcome.target_status)
+    tell(CALOR_LOG_INFO, failure, &status);
+  if (speaks)
     say_where(result_dir);
-  }
   if (request->returns_target_status)
     return outcome.target_status;
   return outcome.target_status ? CALOR_EXIT_TARGET_FAILED : CALOR_EXIT_DONE;
+}
+
+static CalorExit send_command(const CalorRequest *request, const CalorJobMember *member,
+                              gboolean is_one_of_many)
+{
+  g_autoptr(GError) error = NULL;
+  g_autofree char *answer = calor_control_send(member->path, request->command, &error);
+
+  if (!answer)
+    return calor_console_fail(CALOR_EXIT_FAILED, error);
+  g_autofree char *prefix =
+      is_one_of_many ? g_strdup_printf("Rank %d: ", member->manifest->rank) : g_strdup("");
+  if (g_str_equal(request->command, "status"))
+    calor_terminal_write(stdout, prefix, prefix, answer, 0);
+  else if (!request->is_quiet)
+    calor_console_say("%s%s", prefix, answer);
+  return CALOR_EXIT_DONE;
 }
 
 CalorExit calor_action_command(const CalorRequest *request)
 {
   g_autoptr(GError) error = NULL;
   g_auto(GStrv) result_dirs = calor_request_find_results(request, &error);
-  g_autofree char *answer =
-      result_dirs ? calor_control_send(result_dirs[0], request->command, &error) : NULL;
+  g_autoptr(CalorJob) job = result_dirs ? calor_job_find(result_dirs[0], &error) : NULL;
+  CalorExit status = CALOR_EXIT_DONE;
 
-  if (!answer)
+  if (!job)
     return calor_console_fail(CALOR_EXIT_FAILED, error);
-  if (g_str_equal(request->command, "status")) {
-    calor_terminal_write(stdout, "", "", answer, 0);
-    return calor_console_close(stdout, "the status");
+  for (guint i = 0; i < job->members->len; i++) {
+    if (send_command(request, calor_job_member(job, i), job->members->len > 1) != CALOR_EXIT_DONE)
+      status = CALOR_EXIT_FAILED;
   }
-  if (!request->is_quiet)
-    calor_console_say("%s", answer);
-  return CALOR_EXIT_DONE;
+  return status == CALOR_EXIT_DONE ? calor_console_close(stdout, "the status") : status;
 }

@@ -1,5 +1,6 @@
 #include "option-table.h"
 
+#include "job-dir.h"
 #include "option-values.h"
 
 #define COLLECT CALOR_ACTION_COLLECT
@@ -109,6 +110,12 @@ static const CalorOption options[] = {
   { "report-knob", 0, "show-issues=BOOL", REPORT, calor_parse_report_knob,
     "With false, leaves the advice out of a summary" },
 
+  { "mpi-layout", 0, "LAYOUT", COLLECT, calor_parse_choice,
+    "Where a rank stores its result under mpirun or srun; default node", FIELD(layout),
+    .noun = "layout",
+    CHOICES({ "node", CALOR_LAYOUT_NODE, "In DIR.HOST/rank.N" },
+            { "rank", CALOR_LAYOUT_RANK, "In DIR.N" },
+            { "single", CALOR_LAYOUT_SINGLE, "In DIR itself, as if there were no job" }) },
   { "inline-mode", 0, "MODE", COLLECT | REPORT, calor_parse_choice,
     "Whether inlined functions count as functions; default on", FIELD(shows_inlines),
     .noun = "inline mode",
@@ -155,7 +162,7 @@ static const CalorOption options[] = {
   { "target-pid", 0, "PID", .is_reserved = TRUE },
   { "target-process", 0, "NAME", .is_reserved = TRUE },
   { "target-system", 0, "SYSTEM", .is_reserved = TRUE },
-  { "mpi-layout", 0, "LAYOUT", .is_reserved = TRUE },
+
 };
 
 const CalorOption *calor_options(guint *n_options)

@@ -55,7 +55,7 @@ typedef struct {
   GArray *sort_keys;  /* CalorSortKey */
   GArray *conditions; /* CalorNamedCondition */
   GArray *times;      /* CalorTimeCondition */
-  int shows_inlines, call_stack_mode, metric;
+  int shows_inlines, call_stack_mode, metric, layout;
   const char *source_function;
   gboolean hides_advice, lists_columns;
   int listed_grouping; /* whose groups are to be named, or CALOR_UNSET */

@@ -50,7 +50,7 @@ gboolean calor_parse_delimiter(CalorRequest *request, const CalorOption *option,
 
 void calor_add_groupings(const CalorRequest *request, GArray *choices)
 {
-  static const char *const reserved[] = { "rank", "host", "task", "frame-domain", "file" };
+  static const char *const reserved[] = { "task", "frame-domain", "file" };
 
   for (int i = 0; i < CALOR_N_GROUPINGS; i++) {
     const CalorGroupingInfo *info = calor_grouping_info(i);

@@ -20,6 +20,7 @@ typedef struct {
   CalorRunContext context;
   CalorProgram *program;
   CalorManifest *manifest;
+  char *job_name;
   GError *control_error;
   int reserve_fd; /* holds room on the disk for completing the result */
   CalorRun *run;  /* the latest that has started */
@@ -72,6 +73,11 @@ static CalorManifest *describe(const CalorCollectOptions *options, const CalorPr
   if (options->knobs)
     g_hash_table_foreach(options->knobs, copy_knob, manifest->knobs);
   calor_host_describe(&manifest->host);
+  if (options->seat) {
+    calor_text_replace(&manifest->job_id, g_strdup(options->seat->job_id));
+    manifest->rank = options->seat->rank;
+    manifest->world_size = options->seat->world_size;
+  }
   return manifest;
 }
 
@@ -87,6 +93,17 @@ static gboolean write_first_manifest(Collection *collection, const CalorEventSou
   manifest->stack_copy_size = source->stack_copy_size;
   manifest->has_stacks = plan->settings.with_stacks;
   return calor_manifest_write(manifest, collection->context.result_dir, error);
+}
+
+static char *create_result_dir(Collection *collection, GError **error)
+{
+  const CalorCollectOptions *options = collection->context.options;
+
+  if (!options->seat)
+    return calor_result_dir_create(options->result_pattern, options->analysis, error);
+  collection->job_name =
+      calor_job_dir_name(options->result_pattern, options->analysis, options->seat);
+  return calor_job_dir_create(collection->job_name, options->seat, error);
 }
 
 static gboolean prepare(Collection *collection, GError **error)
@@ -105,7 +122,7 @@ static gboolean prepare(Collection *collection, GError **error)
   context->plan = calor_sampler_plan_new(options, collection->program, error);
   if (!context->plan)
     return FALSE;
-  context->result_dir = calor_result_dir_create(options->result_pattern, options->analysis, error);
+  context->result_dir = create_result_dir(collection, error);
   if (!context->result_dir)
     return FALSE;
 
@@ -282,6 +299,7 @@ gboolean calor_collect(const CalorCollectOptions *options, CalorCollectOutcome *
   clear_collection(&collection);
 
   g_autofree char *result_dir = collection.context.result_dir;
+  g_autofree char *job_name = collection.job_name;
   if (n_started == 0 && result_dir)
     calor_result_dir_discard(result_dir);
   for (guint i = 0; n_started == 0 && i < new_parents->len; i++)
@@ -289,7 +307,7 @@ gboolean calor_collect(const CalorCollectOptions *options, CalorCollectOutcome *
   calor_signals_release();
 
   if (!failure) {
-    outcome->result_dir = g_steal_pointer(&result_dir);
+    outcome->result_dir = job_name ? g_steal_pointer(&job_name) : g_steal_pointer(&result_dir);
     return TRUE;
   }
   if (n_started > 0)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis-type.h"
+#include "job-dir.h"
 #include "stream-types.h"
 
 /* Gets each status line, with no prefix and no newline. */
@@ -12,6 +13,7 @@ typedef struct {
   const CalorAnalysisType *analysis;
   GHashTable *knobs;          /* name to parsed value, for those that the user set */
   const char *result_pattern; /* see calor_result_dir_expand() */
+  const CalorJobSeat *seat;   /* for a rank of a job; else NULL */
   const char *const *command;
   const char *const *calor_arguments;
   const char *working_dir;      /* or NULL */
@@ -28,7 +30,7 @@ typedef struct {
 } CalorCollectOptions;
 
 typedef struct {
-  char *result_dir; /* the caller frees it */
+  char *result_dir; /* the caller frees it; for a rank, it is the name of the job */
   CalorEndReason reason;
   /* The target's status as a shell gives it: its exit code, or 128 plus a signal. It is 0 when the
    * collector itself ended the target. */

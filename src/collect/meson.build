@@ -15,6 +15,7 @@ collect_sources = files(
   'host-processor-x86_64.c',
   'host.c',
   'jit-map.c',
+  'launcher.c',
   'module-cache.c',
   'off-cpu-ledger.c',
   'perf-events.c',

@@ -1,6 +1,7 @@
 #include "recorder-private.h"
 
 #include "clocks.h"
+#include "launcher.h"
 #include "proc-fs.h"
 
 enum {
@@ -85,12 +86,20 @@ CalorProcess *calor_recorder_exec(CalorRecorder *recorder, CalorProcess *previou
   g_autofree char *whole_name = calor_proc_complete_name(pid, name);
   CalorProcess *process = add_process(recorder, previous, pid, whole_name, time_ns);
 
+  calor_recorder_set_rank(recorder, process, calor_launcher_rank_of(pid));
   if (previous) {
     const CalorThread *oldest = g_queue_peek_head(&previous->threads);
     process->exec_thread = oldest ? oldest->id : 0;
     calor_recorder_end_process(recorder, previous, time_ns);
   }
   return process;
+}
+
+void calor_recorder_set_rank(CalorRecorder *recorder, CalorProcess *process, CalorRank rank)
+{
+  if (rank.rank >= 0 && rank.rank <= CALOR_MAX_RANKS && rank.world_size >= 0
+      && rank.world_size <= CALOR_MAX_RANKS)
+    calor_stream_writer_set_rank(recorder->options.writer, process->id, rank);
 }
 
 void calor_recorder_expect_end(CalorProcess *process)

@@ -2,6 +2,7 @@
  * each sample at once, and writes the stream. A source reports each process in order of time. */
 #pragma once
 
+#include "rank.h"
 #include "stream-types.h"
 #include "unwinder.h"
 #include "wire-boards.h"
@@ -20,6 +21,8 @@ CalorProcess *calor_recorder_exec(CalorRecorder *recorder, CalorProcess *previou
                                   const char *name, guint64 time_ns);
 /* It is gone, or about to be, and its threads wait no longer. Its end will be reported later. */
 void calor_recorder_expect_end(CalorProcess *process);
+/* For a source that knows better than the variables of the process. */
+void calor_recorder_set_rank(CalorRecorder *recorder, CalorProcess *process, CalorRank rank);
 /* Ends the threads that it still has, too. */
 void calor_recorder_end_process(CalorRecorder *recorder, CalorProcess *process, guint64 time_ns);
 

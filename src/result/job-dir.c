@@ -36,7 +36,8 @@ static gboolean is_own(const char *name, const CalorJobSeat *seat, const char *l
   return g_strcmp0(found, label) == 0 && !g_file_test(own, G_FILE_TEST_EXISTS);
 }
 
-char *calor_job_dir_name(const char *pattern, const CalorAnalysisType *type, const CalorJobSeat *seat)
+char *calor_job_dir_name(const char *pattern, const CalorAnalysisType *type,
+                         const CalorJobSeat *seat)
 {
   g_autofree char *label = g_strconcat(LINK_PREFIX, seat->job_id, NULL);
   gint64 next = calor_result_dir_next_number(pattern, type);
@@ -44,7 +45,8 @@ char *calor_job_dir_name(const char *pattern, const CalorAnalysisType *type, con
     return calor_result_dir_numbered(pattern, type, 0);
   /* A link comes before its directories, so the job's is found if those raised the number. Only the
    * newest name can be that of a job with no id. */
-  for (gint64 number = next; number-- > MAX(next - (seat->job_id[0] != '\0' ? MAX_CONCURRENT_JOBS : 1), 0);) {
+  for (gint64 number = next;
+       number-- > MAX(next - (seat->job_id[0] != '\0' ? MAX_CONCURRENT_JOBS : 1), 0);) {
     g_autofree char *name = calor_result_dir_numbered(pattern, type, number);
     if (is_own(name, seat, label))
       return g_steal_pointer(&name);
@@ -70,7 +72,10 @@ char *calor_job_dir_create(const char *name, const CalorJobSeat *seat, GError **
 static CalorManifest *read_fellow(const CalorRankDir *dir, const CalorJobSeat *seat)
 {
   g_autoptr(CalorManifest) manifest = calor_manifest_read(dir->path, NULL);
-  return manifest != NULL && manifest->rank == dir->rank && g_str_equal(manifest->job_id, seat->job_id) ? g_steal_pointer(&manifest) : NULL;
+  return manifest != NULL && manifest->rank == dir->rank
+                 && g_str_equal(manifest->job_id, seat->job_id)
+             ? g_steal_pointer(&manifest)
+             : NULL;
 }
 
 gboolean calor_job_dir_is_first(const char *name, const CalorJobSeat *seat)

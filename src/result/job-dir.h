@@ -11,13 +11,14 @@ typedef enum {
 
 typedef struct {
   CalorLayout layout;
-  int rank;
+  int rank, world_size;
   const char *job_id, *host;
 } CalorJobSeat;
 
 /* The name that a pattern gives a job; the same for all its ranks, whenever each asks. A number is
  * reserved by a hidden link beside it, which names the job. */
-char *calor_job_dir_name(const char *pattern, const CalorAnalysisType *type, const CalorJobSeat *seat);
+char *calor_job_dir_name(const char *pattern, const CalorAnalysisType *type,
+                         const CalorJobSeat *seat);
 /* As calor_result_dir_create(). */
 char *calor_job_dir_create(const char *name, const CalorJobSeat *seat, GError **error);
 

@@ -12,7 +12,8 @@ enum {
 static int parse_rank(const char *text)
 {
   guint64 rank = 0;
-  return g_ascii_string_to_unsigned(text, 10, 0, CALOR_MAX_RANKS, &rank, NULL) ? (int)rank : CALOR_NO_RANK;
+  return g_ascii_string_to_unsigned(text, 10, 0, CALOR_MAX_RANKS, &rank, NULL) ? (int)rank
+                                                                               : CALOR_NO_RANK;
 }
 
 static void rank_dir_clear(gpointer data)
@@ -30,14 +31,17 @@ static GArray *rank_dirs_new(void)
 static int compare_ranks(gconstpointer a, gconstpointer b)
 {
   const CalorRankDir *first = a, *second = b;
-  return first->rank != second->rank ? first->rank - second->rank : strcmp(first->path, second->path);
+  return first->rank != second->rank ? first->rank - second->rank
+                                     : strcmp(first->path, second->path);
 }
 
 static void list_node(GArray *dirs, const char *node)
 {
   g_autoptr(GDir) dir = g_dir_open(node, 0, NULL);
   for (const char *name; dir != NULL && (name = g_dir_read_name(dir)) != NULL;) {
-    int rank = g_str_has_prefix(name, CALOR_RANK_DIR_PREFIX) ? parse_rank(name + strlen(CALOR_RANK_DIR_PREFIX)) : CALOR_NO_RANK;
+    int rank = g_str_has_prefix(name, CALOR_RANK_DIR_PREFIX)
+                   ? parse_rank(name + strlen(CALOR_RANK_DIR_PREFIX))
+                   : CALOR_NO_RANK;
     if (rank != CALOR_NO_RANK)
       g_array_append_vals(dirs, &(CalorRankDir){ g_build_filename(node, name, NULL), rank }, 1);
   }
@@ -126,7 +130,9 @@ static void member_clear(gpointer data)
 static gint64 start_us(const CalorManifest *manifest)
 {
   g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(manifest->started, NULL);
-  return time != NULL ? g_date_time_to_unix(time) * G_USEC_PER_SEC + g_date_time_get_microsecond(time) : 0;
+  return time != NULL
+             ? g_date_time_to_unix(time) * G_USEC_PER_SEC + g_date_time_get_microsecond(time)
+             : 0;
 }
 
 /* A plain result may happen to be called NAME.N, and is no rank. */
@@ -137,9 +143,11 @@ static void read_members(CalorJob *job, const GArray *dirs, GError **first_error
     g_autoptr(GError) error = NULL;
     g_autoptr(CalorManifest) manifest = calor_manifest_read(dir->path, &error);
     if (manifest != NULL && manifest->rank == dir->rank)
-      g_array_append_vals(job->members, &(CalorJobMember){ g_strdup(dir->path), g_steal_pointer(&manifest) }, 1);
+      g_array_append_vals(job->members,
+                          &(CalorJobMember){ g_strdup(dir->path), g_steal_pointer(&manifest) }, 1);
     if (error != NULL && job->warnings->len < MAX_NAMED)
-      g_ptr_array_add(job->warnings, g_strdup_printf(_("Rank %d is left out: %s."), dir->rank, error->message));
+      g_ptr_array_add(job->warnings,
+                      g_strdup_printf(_("Rank %d is left out: %s."), dir->rank, error->message));
     if (error != NULL && *first_error == NULL)
       *first_error = g_steal_pointer(&error);
   }
@@ -159,7 +167,9 @@ static void keep_newest(CalorJob *job)
     CalorJobMember member = members[i];
     members[i] = (CalorJobMember){ 0 };
     gboolean is_of_job = g_str_equal(member.manifest->job_id, job_id);
-    CalorJobMember *twin = n_kept > 0 && members[n_kept - 1].manifest->rank == member.manifest->rank ? &members[n_kept - 1] : NULL;
+    CalorJobMember *twin = n_kept > 0 && members[n_kept - 1].manifest->rank == member.manifest->rank
+                               ? &members[n_kept - 1]
+                               : NULL;
     if (is_of_job && twin == NULL) {
       members[n_kept++] = member;
       continue;
@@ -175,8 +185,10 @@ static void keep_newest(CalorJob *job)
   }
   g_array_set_size(job->members, n_kept);
   if (n_others > 0)
-    g_ptr_array_add(job->warnings, g_strdup_printf(_("Results of older jobs under this name are left out, %u in all: %s%s. Open them by their paths."),
-                                                   n_others, others->str, n_others > MAX_NAMED ? ", …" : ""));
+    g_ptr_array_add(job->warnings,
+                    g_strdup_printf(_("Results of older jobs under this name are left out, %u in "
+                                      "all: %s%s. Open them by their paths."),
+                                    n_others, others->str, n_others > MAX_NAMED ? ", …" : ""));
 }
 
 CalorJob *calor_job_find(const char *path, GError **error)

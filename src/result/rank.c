@@ -14,14 +14,17 @@ static const struct {
   { "FLUX_TASK_RANK", "FLUX_JOB_SIZE" },
 };
 
-static const char *const launch_variables[] = { "PMIX_NAMESPACE", "PMI_JOBID", "PMI_KVSNAME", "I_MPI_HYDRA_UUID",
-  "MPIRUN_ID", "PALS_APID", "ALPS_APP_ID", "FLUX_JOB_ID" };
+static const char *const launch_variables[] = { "PMIX_NAMESPACE",   "PMI_JOBID",  "PMI_KVSNAME",
+                                                "I_MPI_HYDRA_UUID", "MPIRUN_ID",  "PALS_APID",
+                                                "ALPS_APP_ID",      "FLUX_JOB_ID" };
 
 static int read_number(char **environment, const char *name, int otherwise)
 {
   const char *text = g_environ_getenv(environment, name);
   guint64 number = 0;
-  return text != NULL && g_ascii_string_to_unsigned(text, 10, 0, CALOR_MAX_RANKS, &number, NULL) ? (int)number : otherwise;
+  return text != NULL && g_ascii_string_to_unsigned(text, 10, 0, CALOR_MAX_RANKS, &number, NULL)
+             ? (int)number
+             : otherwise;
 }
 
 CalorRank calor_rank_find(char **environment)

@@ -71,7 +71,9 @@ char *calor_result_dir_numbered(const char *pattern, const CalorAnalysisType *ty
   if (parts.marks == NULL)
     return g_strconcat(parts.parent, parts.name, NULL);
   int width = (int)strspn(parts.marks, "@");
-  return g_strdup_printf("%s%.*s%0*" G_GINT64_FORMAT "%s", parts.parent, (int)(parts.marks - parts.name), parts.name, width, number, parts.marks + width);
+  return g_strdup_printf("%s%.*s%0*" G_GINT64_FORMAT "%s", parts.parent,
+                         (int)(parts.marks - parts.name), parts.name, width, number,
+                         parts.marks + width);
 }
 
 char *calor_result_dir_expand(const char *pattern, const CalorAnalysisType *type)
@@ -182,14 +184,15 @@ char *calor_result_dir_find_latest(const char *parent, GError **error)
     gint64 number = number_after(name, "r");
     if (number <= highest)
       continue;
-    g_autofree char *path = g_str_equal(parent, ".") ? g_strdup(name) : g_build_filename(parent, name, NULL);
+    g_autofree char *path =
+        g_str_equal(parent, ".") ? g_strdup(name) : g_build_filename(parent, name, NULL);
     g_autofree char *job = g_strndup(path, strlen(path) - strlen(strchrnul(name, '.')));
     if (!calor_job_exists(job) && !calor_result_dir_is_result(path))
       continue;
     highest = number;
-      g_free(latest);
-      latest = calor_job_exists(job) ? g_steal_pointer(&job) : g_steal_pointer(&path);
- }
+    g_free(latest);
+    latest = calor_job_exists(job) ? g_steal_pointer(&job) : g_steal_pointer(&path);
+  }
   if (latest == NULL)
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
                 "there is no numbered result, such as r000hs, in %s; name a result with -r",

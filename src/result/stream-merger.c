@@ -11,7 +11,7 @@ struct CalorStreamMerger {
   guint n_streams;
   guint64 earliest_ns;
   GHashTable *modules, *tables; /* by a text that identifies them */
-  GHashTable *log_texts;         /* LogText, by text */
+  GHashTable *log_texts;        /* LogText, by text */
   CalorInternTable frames, stacks;
 };
 
@@ -46,7 +46,8 @@ static guint32 merge_module(CalorStreamMerger *merger, CalorModuleInfo module)
   guint32 id = GPOINTER_TO_UINT(g_hash_table_lookup(merger->modules, identity));
   if (id != 0)
     return id;
-  module = (CalorModuleInfo){ module.kind, keep(merger, module.path), keep(merger, module.key), keep(merger, module.architecture) };
+  module = (CalorModuleInfo){ module.kind, keep(merger, module.path), keep(merger, module.key),
+                              keep(merger, module.architecture) };
   id = g_array_append_val(merger->merged->modules, module)->len - 1;
   g_hash_table_insert(merger->modules, g_steal_pointer(&identity), GUINT_TO_POINTER(id));
   return id;
@@ -57,13 +58,15 @@ static guint32 merge_frame(CalorStreamMerger *merger, CalorFrame frame, const gu
   guint32 id = 0;
   if (frame.name == NULL) {
     frame.module = modules[frame.module];
-    id = calor_intern(&merger->frames, (guint64)frame.module << 1 | frame.is_return_address, frame.elf_address);
+    id = calor_intern(&merger->frames, (guint64)frame.module << 1 | frame.is_return_address,
+                      frame.elf_address);
   } else {
     /* Equal texts are kept once, so an address stands for the text. */
     g_autofree char *identity = g_strconcat(frame.name, "\n", frame.file, NULL);
     frame.name = keep(merger, frame.name);
     frame.file = keep(merger, frame.file);
-    id = calor_intern(&merger->frames, (guintptr)keep(merger, identity) | (guint64)1 << 63, calor_pack_ids(frame.kind, frame.line));
+    id = calor_intern(&merger->frames, (guintptr)keep(merger, identity) | (guint64)1 << 63,
+                      calor_pack_ids(frame.kind, frame.line));
   }
   if (id == merger->merged->frames->len)
     g_array_append_val(merger->merged->frames, frame);
@@ -117,7 +120,9 @@ static void merge_owners(CalorStreamMerger *merger, const Source *source, guint3
   }
   for (guint32 i = 1; i < stream->objects->len; i++) {
     const CalorObjectInfo *info = &g_array_index(stream->objects, CalorObjectInfo, i);
-    CalorObjectInfo object = { keep(merger, info->type), keep(merger, info->name), source->stacks[info->stack], rebase(info->parent, source->object_base) };
+    CalorObjectInfo object = { keep(merger, info->type), keep(merger, info->name),
+                               source->stacks[info->stack],
+                               rebase(info->parent, source->object_base) };
     g_array_append_val(merger->merged->objects, object);
   }
 }
@@ -158,7 +163,8 @@ static CalorEventTable *find_table(CalorStreamMerger *merger, CalorEventKind kin
 static gpointer append(GArray *to, guint n_before, const GArray *from, guint count)
 {
   g_array_append_vals(g_array_set_size(to, n_before), from->data, MIN(count, from->len));
-  return g_array_set_size(to, n_before + count)->data + (gsize)n_before * g_array_get_element_size(to);
+  return g_array_set_size(to, n_before + count)->data
+         + (gsize)n_before * g_array_get_element_size(to);
 }
 
 static void merge_values(const Source *source, gint64 *values, guint count, CalorValueType type)
@@ -166,7 +172,8 @@ static void merge_values(const Source *source, gint64 *values, guint count, Calo
   for (guint i = 0; type == CALOR_VALUE_STACK && i < count; i++)
     values[i] = source->stacks[values[i]];
   for (guint i = 0; (type == CALOR_VALUE_THREAD || type == CALOR_VALUE_OBJECT) && i < count; i++)
-    values[i] = rebase((guint32)values[i], type == CALOR_VALUE_THREAD ? source->thread_base : source->object_base);
+    values[i] = rebase((guint32)values[i],
+                       type == CALOR_VALUE_THREAD ? source->thread_base : source->object_base);
 }
 
 static void merge_events(CalorStreamMerger *merger, Source *source, const CalorEventTable *from)
@@ -186,12 +193,15 @@ static void merge_events(CalorStreamMerger *merger, Source *source, const CalorE
   for (guint i = 0; i < count; i++) {
     starts_ns[i] += source->shift_ns;
     stacks[i] = source->stacks[stacks[i]];
-    threads[i] = threads[i] != 0 ? threads[i] + source->thread_base : stacks[i] != 0 ? unknown_thread(merger, source) : 0;
+    threads[i] = threads[i] != 0  ? threads[i] + source->thread_base
+                 : stacks[i] != 0 ? unknown_thread(merger, source)
+                                  : 0;
     if (objects != NULL)
       objects[i] = rebase(objects[i], source->object_base);
   }
   for (guint v = 0; v < to->kind.n_values; v++)
-    merge_values(source, append(to->values->pdata[v], n_before, from->values->pdata[v], count), count, to->kind.values[v].type);
+    merge_values(source, append(to->values->pdata[v], n_before, from->values->pdata[v], count),
+                 count, to->kind.values[v].type);
   to->n_events += count;
 }
 
@@ -205,7 +215,8 @@ static void merge_log(CalorStreamMerger *merger, const Source *source, int rank)
       known->n_ranks++;
       continue;
     }
-    g_hash_table_insert(merger->log_texts, g_strdup(entry.text), g_memdup2(&(LogText){ log->len, rank, 1 }, sizeof(LogText)));
+    g_hash_table_insert(merger->log_texts, g_strdup(entry.text),
+                        g_memdup2(&(LogText){ log->len, rank, 1 }, sizeof(LogText)));
     entry.time_ns += source->shift_ns;
     g_array_append_val(log, entry);
   }
@@ -238,7 +249,8 @@ CalorStreamMerger *calor_stream_merger_new(void)
   return merger;
 }
 
-const CalorStream *calor_stream_merger_add(CalorStreamMerger *merger, const CalorStream *stream, int rank, guint32 host)
+const CalorStream *calor_stream_merger_add(CalorStreamMerger *merger, const CalorStream *stream,
+                                           int rank, guint32 host)
 {
   CalorStream *merged = merger->merged;
   if (merger->n_streams++ == 0) {
@@ -248,13 +260,20 @@ const CalorStream *calor_stream_merger_add(CalorStreamMerger *merger, const Calo
   }
   gint64 lag_ns = (gint64)(stream->wall_start_ns - merged->wall_start_ns);
   g_autofree guint32 *stacks = merge_stacks(merger, stream);
-  Source source = { stream, ORIGIN_NS + CLAMP(lag_ns, -ORIGIN_NS, ORIGIN_NS), stacks, merged->processes->len - 1, merged->threads->len - 1, merged->objects->len - 1 };
+  Source source = { stream,
+                    ORIGIN_NS + CLAMP(lag_ns, -ORIGIN_NS, ORIGIN_NS),
+                    stacks,
+                    merged->processes->len - 1,
+                    merged->threads->len - 1,
+                    merged->objects->len - 1 };
   merger->earliest_ns = MIN(merger->earliest_ns, source.shift_ns);
   merge_owners(merger, &source, host);
   /* Pauses and marks are asked of all ranks alike. */
   for (guint i = 0; i < stream->event_tables->len; i++) {
     const CalorEventTable *table = stream->event_tables->pdata[i];
-    if (merger->n_streams == 1 || (table != calor_stream_events(stream, &calor_event_pause) && table != calor_stream_events(stream, &calor_event_mark)))
+    if (merger->n_streams == 1
+        || (table != calor_stream_events(stream, &calor_event_pause)
+            && table != calor_stream_events(stream, &calor_event_mark)))
       merge_events(merger, &source, table);
   }
   merge_log(merger, &source, rank);
@@ -288,8 +307,10 @@ static void name_ranks(gpointer text, gpointer value, gpointer data)
 {
   CalorStreamMerger *merger = data;
   const LogText *said = value;
-  g_autofree char *line = said->n_ranks > 1 ? g_strdup_printf("rank %d and %u more: %s", said->rank, said->n_ranks - 1, (char *)text)
-                                               : g_strdup_printf("rank %d: %s", said->rank, (char *)text);
+  g_autofree char *line =
+      said->n_ranks > 1
+          ? g_strdup_printf("rank %d and %u more: %s", said->rank, said->n_ranks - 1, (char *)text)
+          : g_strdup_printf("rank %d: %s", said->rank, (char *)text);
   g_array_index(merger->merged->log, CalorStreamLogEntry, said->index).text = keep(merger, line);
 }
 

@@ -1,5 +1,6 @@
 /* Makes one stream of those of a job's ranks. Equal modules, frames and stacks become one, so that
- * what follows costs as much as the job has distinct stacks. Times are aligned by the wall clocks. */
+ * what follows costs as much as the job has distinct stacks. Times are aligned by the wall clocks.
+ */
 #pragma once
 
 #include "stream-reader.h"
@@ -8,8 +9,10 @@ typedef struct CalorStreamMerger CalorStreamMerger;
 
 CalorStreamMerger *calor_stream_merger_new(void);
 
-/* Copies the stream. Returns the merged one so far, whose frames are final and only ever added to. */
-const CalorStream *calor_stream_merger_add(CalorStreamMerger *merger, const CalorStream *stream, int rank, guint32 host);
+/* Copies the stream. Returns the merged one so far, whose frames are final and only ever added to.
+ */
+const CalorStream *calor_stream_merger_add(CalorStreamMerger *merger, const CalorStream *stream,
+                                           int rank, guint32 host);
 
 /* Frees the merger. The stream has ended if all have, and as the first that did not end well. */
 CalorStream *calor_stream_merger_finish(CalorStreamMerger *merger);

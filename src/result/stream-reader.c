@@ -123,7 +123,7 @@ static void read_process(gpointer data, CalorCursor *fields)
   process.parent = calor_get_below(fields, stream->processes->len);
   process.name = calor_get_text(fields, stream->texts);
   process.start_ns = get_time(fields);
- process.rank = g_array_index(stream->processes, CalorProcessInfo, process.parent).rank;
+  process.rank = g_array_index(stream->processes, CalorProcessInfo, process.parent).rank;
   g_array_append_val(stream->processes, process);
 }
 
@@ -361,13 +361,13 @@ static const CalorRecordReader readers[] = {
   { CALOR_STREAM_LOG, read_log },
   { CALOR_STREAM_CLOCK, read_clock },
   { CALOR_STREAM_END, read_end },
-{ CALOR_STREAM_RANK, read_rank },
+  { CALOR_STREAM_RANK, read_rank },
   { 0 },
 };
 
 CalorStream *calor_stream_new(void)
 {
- CalorStream *stream = g_new0(CalorStream, 1);
+  CalorStream *stream = g_new0(CalorStream, 1);
   stream->modules = table_new(sizeof(CalorModuleInfo));
   stream->frames = table_new(sizeof(CalorFrame));
   stream->stacks = table_new(sizeof(CalorStack));
@@ -378,13 +378,13 @@ CalorStream *calor_stream_new(void)
   stream->event_tables = g_ptr_array_new_with_free_func(event_table_free);
   stream->texts = g_string_chunk_new(4096);
   g_array_index(stream->processes, CalorProcessInfo, 0).rank = CALOR_NO_RANK;
- return stream;
+  return stream;
 }
 
 CalorStream *calor_stream_read(const char *path, GError **error)
 {
- g_autoptr(CalorStream) stream = calor_stream_new();
- Reader reader = { stream };
+  g_autoptr(CalorStream) stream = calor_stream_new();
+  Reader reader = { stream };
   if (!calor_chunk_file_read(path, readers, &reader, NULL, &stream->faults, error))
     return NULL;
   return g_steal_pointer(&stream);

@@ -36,8 +36,8 @@ typedef struct {
   guint32 pid, parent;
   const char *name;
   guint64 start_ns, end_ns;
- int rank; /* or CALOR_NO_RANK */
- guint32 host; /* in a merged stream, counting from 0 */
+  int rank;     /* or CALOR_NO_RANK */
+  guint32 host; /* in a merged stream, counting from 0 */
 } CalorProcessInfo;
 
 typedef struct {
@@ -75,7 +75,7 @@ typedef struct {
   gboolean has_ended;
   CalorEndReason end_reason;
   int end_status;
- int world_size; /* 0 when no process has said */
+  int world_size; /* 0 when no process has said */
   CalorChunkFaults faults;
   GArray *modules, *frames, *stacks, *processes, *threads, *objects;
   GArray *log;

@@ -162,7 +162,7 @@ CalorSymbolTable *calor_symbol_table_read(const char *result_dir, const char *ke
   table->labels = g_array_new(FALSE, FALSE, sizeof(Blob));
   table->chunks = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
   table->absorbed_texts = g_ptr_array_new_with_free_func((GDestroyNotify)g_string_chunk_free);
- table->texts = g_string_chunk_new(4096);
+  table->texts = g_string_chunk_new(4096);
   if (!calor_chunk_file_read(path, readers, table, table->chunks, &table->faults, error))
     return NULL;
   sort_table(table);
@@ -177,8 +177,8 @@ void calor_symbol_table_free(CalorSymbolTable *table)
     g_array_unref(arrays[i]);
   g_ptr_array_unref(table->warnings);
   g_ptr_array_unref(table->chunks);
- g_ptr_array_unref(table->absorbed_texts);
- g_clear_pointer(&table->texts, g_string_chunk_free);
+  g_ptr_array_unref(table->absorbed_texts);
+  g_clear_pointer(&table->texts, g_string_chunk_free);
   g_free(table);
 }
 
@@ -242,16 +242,22 @@ typedef struct {
 static guint32 take_file(Absorption *absorption, guint32 file)
 {
   if (file != 0 && absorption->files[file] == 0)
-    absorption->files[file] = g_array_append_vals(absorption->table->files, &g_array_index(absorption->other->files, CalorSourceFileInfo, file), 1)->len - 1;
+    absorption->files[file] =
+        g_array_append_vals(absorption->table->files,
+                            &g_array_index(absorption->other->files, CalorSourceFileInfo, file), 1)
+            ->len
+        - 1;
   return absorption->files[file];
 }
 
 static guint32 take_function(Absorption *absorption, guint32 function)
 {
   if (absorption->functions[function] == 0) {
-    CalorFunctionInfo info = g_array_index(absorption->other->functions, CalorFunctionInfo, function);
+    CalorFunctionInfo info =
+        g_array_index(absorption->other->functions, CalorFunctionInfo, function);
     info.file = take_file(absorption, info.file);
-    absorption->functions[function] = g_array_append_val(absorption->table->functions, info)->len - 1;
+    absorption->functions[function] =
+        g_array_append_val(absorption->table->functions, info)->len - 1;
   }
   return absorption->functions[function];
 }
@@ -301,7 +307,7 @@ void calor_symbol_table_absorb(CalorSymbolTable *table, CalorSymbolTable *other)
   take_blobs(table->labels, other->labels);
   sort_table(table);
   for (guint i = 0; i < other->chunks->len; i++)
- g_ptr_array_add(table->chunks, g_bytes_ref(other->chunks->pdata[i]));
+    g_ptr_array_add(table->chunks, g_bytes_ref(other->chunks->pdata[i]));
   g_ptr_array_add(table->absorbed_texts, g_steal_pointer(&other->texts));
   calor_symbol_table_free(other);
 }

@@ -152,7 +152,7 @@ static void test_reserved_names(void)
     "-c hs -analyze-system",
     "-c hs -target-system ssh:host app",
     "-c hs -trace-mpi app",
-    "-c hs -mpi-layout rank app",
+
     "-c hs -no-auto-finalize app",
     "-c hs -finalization-mode deferred app",
     "-c hs -k event-config=cycles app",
@@ -164,7 +164,7 @@ static void test_reserved_names(void)
     "-R pprof",
     "-R trace-events",
     "-R hotspots -format html",
-    "-R hotspots -group-by rank",
+    "-R hotspots -group-by task",
     "-R hotspots -filter frame-domain=x",
   };
   for (guint i = 0; i < G_N_ELEMENTS(lines); i++)

@@ -1,0 +1,9 @@
+/* What a parallel job's launcher has told this collector, or the processes that it profiles. */
+#pragma once
+
+#include "rank.h"
+
+/* The same text in all ranks of this launch, and another in any other; empty when there is none. */
+char *calor_launcher_job_id(void);
+/* By the variables that the process started with. */
+CalorRank calor_launcher_rank_of(guint32 pid);
