@@ -112,7 +112,9 @@ static char *advise_on_waste(const CalorSubject *subject, double value)
 
 static char *advise_on_utilization(const CalorSubject *subject, double value)
 {
-  if (value > POOR_UTILIZATION || !calor_subject_is_notable(subject, INFINITY, 0))
+  /* That a machine has CPUs to spare is no fault. */
+  if (value > POOR_UTILIZATION || subject->result->manifest->is_system_wide
+      || !calor_subject_is_notable(subject, INFINITY, 0))
     return NULL;
   if (subject->result->families & CALOR_METRICS_WAITS && calor_subject_mean(subject, threads) > 1)
     return g_strdup(_("Half of the CPUs or more did no effective work. The top waiting objects "

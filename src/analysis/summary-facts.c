@@ -21,6 +21,15 @@ static char *command_line(const Subject *subject)
   return g_string_free(line, FALSE);
 }
 
+static char *scope(const Subject *subject)
+{
+  if (subject->manifest->is_system_wide)
+    return g_strdup(_("the whole system"));
+  return subject->manifest->attached_pid != 0 ? g_strdup_printf(
+             _("process %d, which was running already"), subject->manifest->attached_pid)
+                                              : NULL;
+}
+
 static char *result_name(const Subject *subject)
 {
   return g_strdup(subject->result->name);
@@ -55,6 +64,9 @@ static char *ending(const Subject *subject)
   const CalorRun *run = subject->run->run;
   if (!run->has_ended)
     return g_strdup(_("cut short, or still going on"));
+  /* Only a process's parent learns its status. */
+  if (run->end_reason == CALOR_END_EXITED && subject->manifest->attached_pid != 0)
+    return g_strdup(_("the process ended"));
   if (run->end_reason == CALOR_END_EXITED)
     return g_strdup_printf(_("the program exited with code %d"), run->end_status);
   if (run->end_reason == CALOR_END_SIGNALED)
@@ -111,6 +123,7 @@ static const struct {
   gboolean is_host;
 } facts[] = {
   { N_("Result"), result_name },
+  { N_("Profiled"), scope },
   { N_("Application Command Line"), command_line },
   { N_("Analysis"), MANIFEST_TEXT(analysis) },
   { N_("Sampling Mode"), MANIFEST_TEXT(sampler) },

@@ -171,10 +171,25 @@ static char *find_wait(const CalorSummaryContext *context)
                          blame);
 }
 
+static char *find_busiest_process(const CalorSummaryContext *context)
+{
+  if (!calor_profile_result(context->profile, 0)->manifest->is_system_wide)
+    return NULL;
+  const CalorRow *top = top_row(context->summary, CALOR_BY_PROCESS, CALOR_METRIC_CPU_TIME);
+  if (top == NULL)
+    return NULL;
+  g_autofree char *name = calor_row_label(top);
+  g_autofree char *own = seconds(top->weight);
+  g_autofree char *hotspot = find_hotspot(context);
+  return g_strdup_printf(_("The system's busiest process is %s, with %s. Over all processes: %s"),
+                         name, own, hotspot);
+}
+
 static char *find_fault(const CalorSummaryContext *context)
 {
-  static char *(*const worst_first[])(
-      const CalorSummaryContext *) = { find_deadlock, find_openmp_loss, find_wait, find_hotspot };
+  static char *(*const worst_first[])(const CalorSummaryContext *) = {
+    find_deadlock, find_openmp_loss, find_wait, find_busiest_process, find_hotspot
+  };
   char *finding = NULL;
   for (guint i = 0; finding == NULL; i++)
     finding = worst_first[i](context);

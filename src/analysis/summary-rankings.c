@@ -87,9 +87,15 @@ typedef struct {
   gboolean is_by_caller;  /* system code is charged to the user's, whatever the filter's mode */
   gboolean (*takes)(const CalorRow *row);
   char *(*advise)(const CalorSummaryContext *context, const CalorRow *row);
+  gboolean is_for_system; /* only where every process was profiled */
 } Kind;
 
 static const Kind kinds[] = {
+  { N_("Top Processes"),
+    N_("The processes with the most CPU time."),
+    CALOR_BY_PROCESS,
+    { CALOR_METRIC_CPU_TIME },
+    .is_for_system = TRUE },
   { N_("Top Waiting Objects"),
     N_("What threads waited for the longest."),
     CALOR_BY_SYNC_OBJECT,
@@ -195,6 +201,8 @@ void calor_summary_add_rankings(const CalorSummaryContext *context)
   g_array_set_clear_func(rankings, ranking_clear);
   for (const Kind *kind = kinds; kind < kinds + G_N_ELEMENTS(kinds); kind++) {
     if (!calor_profile_has_metric(context->profile, kind->metrics[count_metrics(kind) - 1]))
+      continue;
+    if (kind->is_for_system && !calor_profile_result(context->profile, 0)->manifest->is_system_wide)
       continue;
     CalorRanking ranking = ranking_new(context, kind);
     if (ranking.rows->len > 0)

@@ -4,6 +4,7 @@
 #include "option-values.h"
 
 #define PASS_THROUGH_VARIABLE "AMPLXE_RUNTOOL_OPTIONS"
+#define NEEDS_PROGRAM "leave it out, or have calor start the program"
 
 static const CalorArgument *argument_at(const GArray *arguments, guint index)
 {
@@ -104,13 +105,58 @@ static gboolean apply_options(CalorRequest *request, const GArray *arguments, GE
   return TRUE;
 }
 
+/* The option that takes the place of a program, or widens the view beyond it; or NULL. */
+static const char *name_scope(const CalorRequest *request)
+{
+  if (request->target_pid)
+    return "-target-pid";
+  if (request->target_process)
+    return "-target-process";
+  return request->analyze_system ? "-analyze-system" : NULL;
+}
+
+static gboolean check_target(const CalorRequest *request, GError **error)
+{
+  const char *scope = name_scope(request);
+  gboolean attaches = request->target_pid || request->target_process;
+  gboolean launches = *request->target != NULL;
+  const char *mode = calor_knob_value(request->analysis, request->knobs, "sampling-mode");
+  const struct {
+    gboolean holds;
+    const char *setting, *remedy;
+  } conflicts[] = {
+    { request->target_pid && request->target_process, "-target-process", "give one of the two" },
+    { attaches && request->analyze_system, "-analyze-system",
+      "profile the system, and use -filter process-id=PID in a report" },
+    { attaches && launches, "a program to start", "give one of the two" },
+    { g_str_equal(mode, "sw"), "sampling-mode=sw",
+      "leave out the knob, since only hw can do this" },
+    { request->analyze_system && !request->follow_child, "-no-follow-child",
+      "leave it out, and use -filter in a report" },
+    { !launches && request->n_runs > 1, "-repeat", NEEDS_PROGRAM },
+    { !launches && request->variables->pdata[0], "-env", NEEDS_PROGRAM },
+    { !launches && request->working_dir, "-app-working-dir", NEEDS_PROGRAM },
+    { !launches && request->returns_target_status, "-return-app-exitcode", NEEDS_PROGRAM },
+  };
+
+  if (!scope && !launches)
+    return calor_usage_error(error, "there is no program to profile; name it last, as in calor "
+                                    "-collect hotspots -- ./app");
+  if (request->target_process && !*request->target_process)
+    return calor_usage_error(error, "-target-process needs a name; give one that ps shows");
+  for (gsize i = 0; scope && i < G_N_ELEMENTS(conflicts); i++)
+    if (conflicts[i].holds)
+      return calor_usage_error(error, "%s does not go with %s; %s", conflicts[i].setting, scope,
+                               conflicts[i].remedy);
+  return TRUE;
+}
+
 static gboolean check_collection(CalorRequest *request, GError **error)
 {
   const char *passed = g_getenv(PASS_THROUGH_VARIABLE);
 
-  if (!*request->target)
-    return calor_usage_error(error, "there is no program to profile; name it last, as in calor "
-                                    "-collect hotspots -- ./app");
+  if (!check_target(request, error))
+    return FALSE;
   if (request->duration_s > 0 && request->resume_after_s >= request->duration_s)
     return calor_usage_error(error, "-duration would end the program before -resume-after starts "
                                     "the sampling; make it the longer of the two");

@@ -20,7 +20,7 @@ static const CalorOption options[] = {
   { "command", 'C', "NAME", COMMAND, calor_parse_command, "Controls a running collection",
     .is_action = TRUE, .noun = "command",
     CHOICES({ "pause", 0, "Stops sampling; the program runs on" }, { "resume", 1, "Samples again" },
-            { "stop", 2, "Ends the program and completes the result" },
+            { "stop", 2, "Completes the result, and ends a program that calor started" },
             { "status", 3, "Prints the state of the collection" },
             { "mark", 4, "Puts a mark on the timeline" }) },
   { "help", 'h', NULL, CALOR_ACTION_HELP, NULL, "Explains an action, as in -help collect hotspots",
@@ -37,8 +37,16 @@ static const CalorOption options[] = {
 
   { "knob", 'k', "NAME=VALUE", COLLECT, calor_parse_knob, "A setting of the analysis; repeatable",
     .noun = "knob", .add_choices = calor_add_knobs },
-  { "duration", 0, "SECONDS", COLLECT, calor_parse_duration, "Ends the program after this time",
-    FIELD(duration_s), .minimum = SHORTEST_TIME_S, .maximum = CALOR_LONGEST_TIME_S },
+  { "target-pid", 0, "PID", COLLECT, calor_parse_integer,
+    "Attaches to a running process, which runs on afterwards", FIELD(target_pid), .minimum = 1,
+    .maximum = G_MAXINT },
+  { "target-process", 0, "NAME", COLLECT, calor_parse_path,
+    "Attaches to the one running process of this name", FIELD(target_process) },
+  { "analyze-system", 0, NULL, COLLECT, calor_parse_switch,
+    "Profiles every process and the kernel, with or without a program", FIELD(analyze_system) },
+  { "duration", 0, "SECONDS", COLLECT, calor_parse_duration,
+    "Ends the collection, and a program that it started, after this time", FIELD(duration_s),
+    .minimum = SHORTEST_TIME_S, .maximum = CALOR_LONGEST_TIME_S },
   { "start-paused", 0, NULL, COLLECT, calor_parse_switch, "Takes no samples until -command resume",
     FIELD(start_paused) },
   { "resume-after", 0, "SECONDS", COLLECT, calor_parse_decimal,
@@ -138,7 +146,6 @@ static const CalorOption options[] = {
             { "fast", 1, .is_reserved = TRUE }, { "deferred", 2, .is_reserved = TRUE },
             { "none", 3, .is_reserved = TRUE }) },
   { "auto-finalize", 0, NULL, COLLECT, calor_parse_fixed_switch, .is_on = TRUE },
-  { "analyze-system", 0, NULL, COLLECT, calor_parse_fixed_switch },
   { "trace-mpi", 0, NULL, COLLECT, calor_parse_fixed_switch },
 
   /* A result never holds raw stacks. */
@@ -159,8 +166,6 @@ static const CalorOption options[] = {
   { "finalize", .is_reserved = TRUE },
   { "archive", .is_reserved = TRUE },
   { "import", 0, "FILE", .is_reserved = TRUE },
-  { "target-pid", 0, "PID", .is_reserved = TRUE },
-  { "target-process", 0, "NAME", .is_reserved = TRUE },
   { "target-system", 0, "SYSTEM", .is_reserved = TRUE },
 
 };

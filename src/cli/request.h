@@ -44,7 +44,9 @@ typedef struct {
   GHashTable *knobs;
   const char *working_dir;
   double duration_s, resume_after_s, data_limit_mb;
-  int n_runs;
+  int n_runs, target_pid;
+  const char *target_process;
+  gboolean analyze_system;
   gboolean start_paused, follow_child, embed_sources, shows_summary, returns_target_status;
 
   int format, delimiter, width; /* or CALOR_UNSET */

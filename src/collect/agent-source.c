@@ -54,7 +54,12 @@ static void free_source(CalorEventSource *source)
 
 CalorEventSource *calor_agent_source_new(const CalorSamplerSettings *settings, GError **error)
 {
-  static const CalorEventSourceClass class = { NULL, drain, set_paused, finish, free_source };
+  static const CalorEventSourceClass class = {
+    .drain = drain,
+    .set_paused = set_paused,
+    .finish = finish,
+    .free = free_source,
+  };
   CalorAgentLink *link = calor_agent_link_new(
       settings, settings->interval_ns > calor_tick_ns() ? settings->interval_ns : EVERY_TICK_NS,
       error);

@@ -18,7 +18,8 @@ enum {
 
 typedef struct {
   CalorRunContext context;
-  CalorProgram *program;
+  CalorProgram *program;       /* or NULL */
+  CalorAttachment *attachment; /* or NULL */
   CalorManifest *manifest;
   char *job_name;
   GError *control_error;
@@ -65,20 +66,47 @@ static CalorManifest *describe(const CalorCollectOptions *options, const CalorPr
   calor_text_replace(&manifest->calor_version, g_strdup(CALOR_VERSION));
   calor_text_replace(&manifest->analysis, g_strdup(options->analysis->name));
   calor_text_replace(&manifest->started, g_date_time_format_iso8601(now));
-  calor_text_replace(&manifest->working_dir,
-                     program->working_dir ? g_strdup(program->working_dir) : g_get_current_dir());
+  calor_text_replace(&manifest->working_dir, program && program->working_dir
+                                                 ? g_strdup(program->working_dir)
+                                                 : g_get_current_dir());
   replace_list(&manifest->command, options->command);
   replace_list(&manifest->variables, options->variables);
   replace_list(&manifest->calor_arguments, options->calor_arguments);
   if (options->knobs)
     g_hash_table_foreach(options->knobs, copy_knob, manifest->knobs);
-  calor_host_describe(&manifest->host);
+  manifest->is_system_wide = options->analyze_system;
   if (options->seat) {
     calor_text_replace(&manifest->job_id, g_strdup(options->seat->job_id));
     manifest->rank = options->seat->rank;
     manifest->world_size = options->seat->world_size;
   }
   return manifest;
+}
+
+static void describe_target(CalorManifest *manifest, const CalorAttachment *attachment)
+{
+  if (attachment) {
+    manifest->attached_pid = attachment->pid;
+    replace_list(&manifest->command, (const char *const *)attachment->entry->command);
+    calor_text_replace(&manifest->working_dir, g_strdup(attachment->working_dir));
+  }
+  calor_host_describe(&manifest->host);
+  if (!manifest->is_system_wide)
+    calor_host_confine(&manifest->host, attachment ? attachment->pid : 0);
+}
+
+static gboolean find_target(Collection *collection, GError **error)
+{
+  const CalorCollectOptions *options = collection->context.options;
+
+  if (options->command[0])
+    collection->program = calor_program_find(options->command, options->working_dir, error);
+  else if (options->analyze_system)
+    return TRUE;
+  else
+    collection->attachment =
+        calor_attachment_find(options->target_pid, options->target_process, error);
+  return collection->program || collection->attachment;
 }
 
 static gboolean write_first_manifest(Collection *collection, const CalorEventSource *source,
@@ -116,10 +144,10 @@ static gboolean prepare(Collection *collection, GError **error)
     .embed_sources = options->embed_sources,
   };
 
-  collection->program = calor_program_find(options->command, options->working_dir, error);
-  if (!collection->program)
+  if (!find_target(collection, error))
     return FALSE;
-  context->plan = calor_sampler_plan_new(options, collection->program, error);
+  context->plan =
+      calor_sampler_plan_new(options, collection->program, collection->attachment, error);
   if (!context->plan)
     return FALSE;
   context->result_dir = create_result_dir(collection, error);
@@ -127,6 +155,7 @@ static gboolean prepare(Collection *collection, GError **error)
     return FALSE;
 
   collection->manifest = describe(options, collection->program);
+  describe_target(collection->manifest, collection->attachment);
   collection->reserve_fd = reserve_room(context->result_dir);
   context->control = calor_control_server_new(context->result_dir, &collection->control_error);
   context->resolver = calor_resolver_new(context->result_dir, &resolver_options);
@@ -275,6 +304,7 @@ static void clear_collection(Collection *collection)
   g_clear_pointer(&context->modules, calor_module_cache_free);
   g_clear_pointer(&context->plan, calor_sampler_plan_free);
   g_clear_pointer(&collection->program, calor_program_free);
+  g_clear_pointer(&collection->attachment, calor_attachment_free);
   g_clear_pointer(&collection->manifest, calor_manifest_free);
   g_clear_error(&collection->control_error);
   calor_fd_clear(&collection->reserve_fd);

@@ -14,7 +14,10 @@ typedef struct {
   GHashTable *knobs;          /* name to parsed value, for those that the user set */
   const char *result_pattern; /* see calor_result_dir_expand() */
   const CalorJobSeat *seat;   /* for a rank of a job; else NULL */
-  const char *const *command;
+  const char *const *command; /* empty when nothing is launched */
+  int target_pid;             /* to attach to; or 0 */
+  const char *target_process; /* the same by name; or NULL */
+  gboolean analyze_system;
   const char *const *calor_arguments;
   const char *working_dir;      /* or NULL */
   const char *const *variables; /* NAME=VALUE, for the target alone; or NULL */

@@ -5,19 +5,31 @@
 
 #include <sys/types.h>
 
+typedef enum {
+  CALOR_SCOPE_LAUNCHED, /* a program from its exec on */
+  CALOR_SCOPE_ATTACHED, /* a process that is running already */
+  CALOR_SCOPE_SYSTEM,   /* every process */
+} CalorSamplerScope;
+
 typedef struct {
+  CalorSamplerScope scope;
   guint64 interval_ns;
   guint32 stack_size; /* of a hw sample; 0 for the most that the kernel allows */
   gboolean with_stacks, follow_child, start_paused;
   CalorTraceFeatures features; /* of the agent, if the sampler loads it */
+  /* Whether a process is a collector whose target the system's profile leaves out. May be NULL. */
+  gboolean (*is_peer)(guint32 pid);
 } CalorSamplerSettings;
 
 typedef struct CalorEventSource CalorEventSource;
 
 typedef struct {
-  /* The target is forked and waits to exec. After a failure another source may be tried. May be
-   * NULL. */
+  /* A launched target is forked and waits to exec; with no target, `pid` is 0. After a failure
+   * another source may be tried. May be NULL. */
   gboolean (*attach)(CalorEventSource *source, pid_t pid, GError **error);
+  /* Starts what does not start with an exec, and returns the moment that the run counts from. May
+   * be NULL. */
+  guint64 (*start)(CalorEventSource *source);
   /* Delivers what has arrived, and returns the most milliseconds to wait before the next call. */
   guint (*drain)(CalorEventSource *source, CalorRecorder *recorder);
   /* Neither samples nor unsampled time are reported for a pause. */

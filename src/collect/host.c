@@ -48,9 +48,6 @@ static guint read_topology(guint cpu, const char *name, guint fallback)
 static void list_cpus(GArray *cpus)
 {
   g_autoptr(GArray) online = calor_host_online_cpus();
-  gsize mask_size = CPU_ALLOC_SIZE(MAX_CPUS);
-  g_autofree cpu_set_t *mask = g_malloc0(mask_size);
-  gboolean has_mask = sched_getaffinity(0, mask_size, mask) == 0;
 
   for (guint i = 0; i < online->len; i++) {
     guint id = g_array_index(online, guint, i);
@@ -59,7 +56,7 @@ static void list_cpus(GArray *cpus)
       /* Its first CPU names a core, since core_id recurs in each package and die. */
       .core = read_topology(id, "thread_siblings_list", id),
       .package = read_topology(id, "physical_package_id", 0),
-      .allowed = !has_mask || CPU_ISSET_S(id, mask_size, mask),
+      .allowed = TRUE,
     };
     g_array_append_val(cpus, cpu);
   }
@@ -164,8 +161,6 @@ guint64 calor_host_read_quota_millicpus(const char *cgroups, const char *mounts)
 void calor_host_describe(CalorHost *host)
 {
   struct utsname system = { 0 };
-  g_autofree char *cgroups = read_setting("/proc/self", "cgroup");
-  g_autofree char *mounts = read_setting("/proc/self", "mountinfo");
 
   uname(&system);
   calor_text_replace(&host->name, g_strdup(system.nodename));
@@ -173,6 +168,34 @@ void calor_host_describe(CalorHost *host)
   calor_text_replace(&host->os, g_get_os_info(G_OS_INFO_KEY_PRETTY_NAME));
   calor_text_replace(&host->cpu_model, read_cpu_model());
   host->memory_bytes = (guint64)sysconf(_SC_PHYS_PAGES) * (guint64)sysconf(_SC_PAGESIZE);
-  host->quota_millicpus = calor_host_read_quota_millicpus(cgroups, mounts);
   list_cpus(host->cpus);
+}
+
+static void allow_cpus_of(GArray *cpus, pid_t thread)
+{
+  gsize mask_size = CPU_ALLOC_SIZE(MAX_CPUS);
+  g_autofree cpu_set_t *mask = g_malloc0(mask_size);
+
+  if (sched_getaffinity(thread, mask_size, mask) != 0 && thread != 0)
+    return;
+  for (guint i = 0; i < cpus->len; i++) {
+    CalorCpu *cpu = &g_array_index(cpus, CalorCpu, i);
+    cpu->allowed |= CPU_ISSET_S(cpu->id, mask_size, mask) || CPU_COUNT_S(mask_size, mask) == 0;
+  }
+}
+
+void calor_host_confine(CalorHost *host, pid_t pid)
+{
+  g_autofree char *dir = pid ? g_strdup_printf("/proc/%d", pid) : g_strdup("/proc/self");
+  g_autofree char *cgroups = read_setting(dir, "cgroup");
+  g_autofree char *mounts = read_setting("/proc/self", "mountinfo");
+  g_autoptr(GArray) tids = pid ? calor_proc_list_threads((guint32)pid) : NULL;
+
+  host->quota_millicpus = calor_host_read_quota_millicpus(cgroups, mounts);
+  for (guint i = 0; i < host->cpus->len; i++)
+    g_array_index(host->cpus, CalorCpu, i).allowed = FALSE;
+  allow_cpus_of(host->cpus, pid);
+  /* A running program may have pinned each of its threads. */
+  for (guint i = 0; tids && i < tids->len; i++)
+    allow_cpus_of(host->cpus, (pid_t)g_array_index(tids, guint32, i));
 }

@@ -12,6 +12,8 @@ GArray *calor_host_online_cpus(void);
  * those of its cgroup and mountinfo files. */
 guint64 calor_host_read_quota_millicpus(const char *cgroups, const char *mounts);
 
-/* Fills in a new manifest's host. A target inherits the affinity and the cgroup of the calling
- * thread. */
+/* Fills in a new manifest's host, with all of it allowed. */
 void calor_host_describe(CalorHost *host);
+/* Narrows that to the CPUs and the quota of a process. With 0 they are those of the calling thread,
+ * which a launched target inherits. */
+void calor_host_confine(CalorHost *host, pid_t pid);

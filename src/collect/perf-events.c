@@ -4,13 +4,14 @@
 #include "fd.h"
 #include "host-processor.h"
 #include "host.h"
+#include "perf-open.h"
 #include "proc-fs.h"
 
 #include <errno.h>
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum {
@@ -25,6 +26,9 @@ enum {
   ROOMY_RING_SIZE = 512 << 10,
   MAX_RING_SIZE = 32 << 20,
   MAX_TOTAL_RING_SIZE = 256 << 20,
+  /* Left for the result's files, modules and /proc. */
+  SPARE_DESCRIPTORS = 96,
+  MAX_LISTING_ROUNDS = 4,
 };
 
 /* How long the collector may be kept from draining before a sample is lost. */
@@ -42,14 +46,15 @@ static guint64 allowed_interval_ns(guint64 wanted_ns)
 
 static void describe_events(CalorPerfEvents *events, const CalorSamplerSettings *settings)
 {
+  gboolean is_launched = settings->scope == CALOR_SCOPE_LAUNCHED;
   const struct perf_event_attr common = {
     .type = PERF_TYPE_SOFTWARE,
     .size = sizeof common,
     .sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME,
     .disabled = 1,
-    .enable_on_exec = 1,
-    .inherit = 1,
-    .inherit_thread = !settings->follow_child,
+    .enable_on_exec = is_launched,
+    .inherit = !events->is_cpu_wide,
+    .inherit_thread = !events->is_cpu_wide && !settings->follow_child,
     .exclude_hv = 1,
     .sample_id_all = 1,
     .use_clockid = 1,
@@ -59,12 +64,14 @@ static void describe_events(CalorPerfEvents *events, const CalorSamplerSettings 
 
   *tracker = *timer = common;
   tracker->config = PERF_COUNT_SW_DUMMY;
+  tracker->disabled = is_launched;
   tracker->exclude_kernel = 1;
   tracker->mmap = tracker->mmap2 = tracker->build_id = 1;
   tracker->comm = tracker->comm_exec = tracker->task = tracker->context_switch = 1;
 
   timer->config = PERF_COUNT_SW_CPU_CLOCK;
-  timer->enable_on_exec = !settings->start_paused;
+  timer->enable_on_exec = is_launched && !settings->start_paused;
+  timer->exclude_idle = events->is_cpu_wide;
   events->interval_ns = allowed_interval_ns(settings->interval_ns);
   timer->sample_period = events->interval_ns + events->interval_ns / DETUNING_DIVISOR;
   timer->sample_type |= PERF_SAMPLE_IP | PERF_SAMPLE_REGS_USER;
@@ -79,73 +86,44 @@ static void describe_events(CalorPerfEvents *events, const CalorSamplerSettings 
   }
 }
 
-/* Gives up one thing that the kernel may have refused, the most recent additions to it first. */
-static gboolean ask_for_less(struct perf_event_attr *attr, int code)
+static void close_pair(gpointer data)
 {
-  if ((code == EACCES || code == EPERM) && !attr->exclude_kernel) {
-    attr->exclude_kernel = 1;
-    attr->sample_type &= ~(guint64)PERF_SAMPLE_CALLCHAIN;
-  } else if (code == EINVAL && attr->read_format) {
-    attr->read_format = 0;
-  } else if (code == EINVAL && attr->inherit_thread) {
-    attr->inherit_thread = 0;
-  } else if (code == EINVAL && attr->build_id) {
-    attr->build_id = 0;
-  } else {
-    return FALSE;
-  }
-  return TRUE;
+  CalorPerfPair *pair = data;
+
+  calor_fd_clear(&pair->timer_fd);
+  calor_fd_clear(&pair->tracker_fd);
 }
 
-static void explain_refusal(int code, GError **error)
-{
-  gint64 paranoia = calor_proc_kernel_setting("perf_event_paranoid", 0);
-  gboolean is_denied = code == EACCES || code == EPERM;
-
-  if (is_denied && paranoia > 2)
-    g_set_error(error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED,
-                "kernel.perf_event_paranoid is %ld, which forbids the hw sampler; allow it with "
-                "\"sudo sysctl kernel.perf_event_paranoid=2\"",
-                paranoia);
-  else if (is_denied)
-    g_set_error(error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED,
-                "a sandbox or security policy denies perf_event_open, which the hw sampler needs; "
-                "allow that system call (in a container, with --cap-add PERFMON)");
-  else
-    g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
-                "perf_event_open, which the hw sampler needs, fails here (%s); %s",
-                g_strerror(code),
-                code == EMFILE ? "raise ulimit -n" : "use a kernel that has perf events");
-}
-
-static int open_event(struct perf_event_attr *attr, pid_t pid, guint32 cpu, GError **error)
-{
-  for (;;) {
-    int fd = (int)syscall(SYS_perf_event_open, attr, pid, (int)cpu, -1, PERF_FLAG_FD_CLOEXEC);
-    int code = errno;
-    if (fd >= 0)
-      return fd;
-    if (!ask_for_less(attr, code)) {
-      explain_refusal(code, error);
-      return -1;
-    }
-  }
-}
-
-static gboolean open_cpus(CalorPerfEvents *events, pid_t pid, GError **error)
+/* Each ring belongs to an event on the collector that never counts, since any thread of the target
+ * may end at any time. */
+static gboolean open_cpus(CalorPerfEvents *events, GError **error)
 {
   g_autoptr(GArray) online = calor_host_online_cpus();
+  struct perf_event_attr holder = {
+    .type = PERF_TYPE_SOFTWARE,
+    .size = sizeof holder,
+    .config = PERF_COUNT_SW_DUMMY,
+    .disabled = 1,
+    .exclude_kernel = 1,
+    .use_clockid = 1,
+    .clockid = CLOCK_MONOTONIC,
+  };
+  /* Edge-triggered, since records that are too new for a drain stay in the ring. */
+  struct epoll_event interest = { .events = EPOLLIN | EPOLLET };
 
   events->cpus = g_new0(CalorPerfCpu, online->len);
   events->rings = g_new0(CalorPerfRing, online->len);
   for (guint i = 0; i < online->len; i++) {
     CalorPerfCpu *cpu = &events->cpus[events->n_cpus++];
-    guint32 id = events->rings[i].cpu = g_array_index(online, guint, i);
 
-    cpu->tracker_fd = open_event(&events->tracker, pid, id, error);
-    cpu->timer_fd = cpu->tracker_fd < 0 ? -1 : open_event(&events->timer, pid, id, error);
-    if (cpu->timer_fd < 0)
+    events->rings[i].cpu = g_array_index(online, guint, i);
+    cpu->pairs = g_array_new(FALSE, FALSE, sizeof(CalorPerfPair));
+    g_array_set_clear_func(cpu->pairs, close_pair);
+    cpu->ring_fd = calor_perf_open(&holder, CALOR_PERF_OWN_TASK, events->rings[i].cpu);
+    if (cpu->ring_fd < 0 || epoll_ctl(events->wake_fd, EPOLL_CTL_ADD, cpu->ring_fd, &interest)) {
+      calor_perf_explain(errno, CALOR_PERF_OWN_TASK, events->scope, error);
       return FALSE;
+    }
   }
   return TRUE;
 }
@@ -165,7 +143,7 @@ static gboolean map_rings(CalorPerfEvents *events, gsize size)
 {
   for (guint i = 0; i < events->n_cpus; i++) {
     void *memory = mmap(NULL, page_size() + size, PROT_READ | PROT_WRITE, MAP_SHARED,
-                        events->cpus[i].tracker_fd, 0);
+                        events->cpus[i].ring_fd, 0);
     if (memory == MAP_FAILED) {
       unmap_rings(events);
       return FALSE;
@@ -201,41 +179,114 @@ static gboolean map_largest_rings(CalorPerfEvents *events, GError **error)
   return FALSE;
 }
 
-static gboolean connect_rings(CalorPerfEvents *events, GError **error)
+static gboolean open_into_ring(CalorPerfEvents *events, guint index, struct perf_event_attr *attr,
+                               pid_t task, int *fd)
 {
-  /* Edge-triggered, since an event whose tasks have all gone stays readable for good. */
-  struct epoll_event interest = { .events = EPOLLIN | EPOLLET };
+  *fd = calor_perf_open(attr, task, events->rings[index].cpu);
+  return *fd >= 0 && ioctl(*fd, PERF_EVENT_IOC_SET_OUTPUT, events->cpus[index].ring_fd) == 0;
+}
 
+/* A thread that has ended meanwhile is no failure. */
+static gboolean watch(CalorPerfEvents *events, pid_t task, GError **error)
+{
   for (guint i = 0; i < events->n_cpus; i++) {
-    const CalorPerfCpu *cpu = &events->cpus[i];
-    if (ioctl(cpu->timer_fd, PERF_EVENT_IOC_SET_OUTPUT, cpu->tracker_fd) != 0
-        || epoll_ctl(events->wake_fd, EPOLL_CTL_ADD, cpu->tracker_fd, &interest) != 0) {
-      explain_refusal(errno, error);
-      return FALSE;
+    CalorPerfPair pair = { -1, -1 };
+
+    if (!open_into_ring(events, i, &events->tracker, task, &pair.tracker_fd)
+        || !open_into_ring(events, i, &events->timer, task, &pair.timer_fd)) {
+      int code = errno;
+      close_pair(&pair);
+      if (code != ESRCH)
+        calor_perf_explain(code, task, events->scope, error);
+      return code == ESRCH;
     }
+    g_array_append_val(events->cpus[i].pairs, pair);
   }
   return TRUE;
+}
+
+static gboolean check_descriptors(const CalorPerfEvents *events, guint n_threads, GError **error)
+{
+  guint64 n_needed = (2 * (guint64)n_threads + 1) * events->n_cpus + SPARE_DESCRIPTORS;
+  struct rlimit limit;
+
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || n_needed <= limit.rlim_cur)
+    return TRUE;
+  g_set_error(error, G_IO_ERROR, G_IO_ERROR_TOO_MANY_OPEN_FILES,
+              "attaching to %u threads on %u CPUs takes %lu descriptors, and ulimit -Hn is %lu; "
+              "raise it, or collect as root or with kernel.perf_event_paranoid=0, which takes few",
+              n_threads, events->n_cpus, n_needed, limit.rlim_cur);
+  return FALSE;
+}
+
+/* A thread inherits the events of the one that starts it, but that one may have had none yet. So
+ * new threads get their own, and some then have two sets, whose records come twice. */
+static gboolean watch_threads(CalorPerfEvents *events, pid_t pid, GError **error)
+{
+  g_autoptr(GHashTable) watched = g_hash_table_new(NULL, NULL);
+
+  for (guint round = 0; round < MAX_LISTING_ROUNDS; round++) {
+    g_autoptr(GArray) tids = calor_proc_list_threads((guint32)pid);
+    guint n_before = g_hash_table_size(watched);
+
+    for (guint i = 0; i < tids->len; i++) {
+      guint32 tid = g_array_index(tids, guint32, i);
+      if (g_hash_table_add(watched, GUINT_TO_POINTER(tid))
+          && !(check_descriptors(events, MAX(tids->len, g_hash_table_size(watched)), error)
+               && watch(events, (pid_t)tid, error)))
+        return FALSE;
+    }
+    if (g_hash_table_size(watched) == n_before)
+      break;
+  }
+  return TRUE;
+}
+
+static gboolean watch_target(CalorPerfEvents *events, pid_t pid, GError **error)
+{
+  if (events->is_cpu_wide)
+    return watch(events, CALOR_PERF_ALL_TASKS, error);
+  return events->scope == CALOR_SCOPE_ATTACHED ? watch_threads(events, pid, error)
+                                               : watch(events, pid, error);
+}
+
+static CalorPerfEvents *open_events(pid_t pid, const CalorSamplerSettings *settings,
+                                    gboolean is_cpu_wide, GError **error)
+{
+  g_autoptr(CalorPerfEvents) events = g_new0(CalorPerfEvents, 1);
+
+  events->wake_fd = epoll_create1(EPOLL_CLOEXEC);
+  events->scope = settings->scope;
+  events->is_cpu_wide = is_cpu_wide;
+  describe_events(events, settings);
+  if (!open_cpus(events, error) || !map_largest_rings(events, error)
+      || !watch_target(events, pid, error))
+    return NULL;
+  return g_steal_pointer(&events);
 }
 
 CalorPerfEvents *calor_perf_events_open(pid_t pid, const CalorSamplerSettings *settings,
                                         GError **error)
 {
-  g_autoptr(CalorPerfEvents) events = g_new0(CalorPerfEvents, 1);
+  g_autoptr(GError) failure = NULL;
+  CalorPerfEvents *events =
+      open_events(pid, settings, settings->scope == CALOR_SCOPE_SYSTEM, &failure);
 
-  events->wake_fd = epoll_create1(EPOLL_CLOEXEC);
-  describe_events(events, settings);
-  if (!open_cpus(events, pid, error) || !map_largest_rings(events, error)
-      || !connect_rings(events, error))
-    return NULL;
-  return g_steal_pointer(&events);
+  /* This interrupts other programs too, so it is not the first choice. */
+  if (settings->scope == CALOR_SCOPE_ATTACHED
+      && g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_TOO_MANY_OPEN_FILES))
+    events = open_events(pid, settings, TRUE, NULL);
+  if (!events)
+    g_propagate_error(error, g_steal_pointer(&failure));
+  return events;
 }
 
 void calor_perf_events_free(CalorPerfEvents *events)
 {
   unmap_rings(events);
   for (guint i = 0; i < events->n_cpus; i++) {
-    calor_fd_clear(&events->cpus[i].timer_fd);
-    calor_fd_clear(&events->cpus[i].tracker_fd);
+    g_array_unref(events->cpus[i].pairs);
+    calor_fd_clear(&events->cpus[i].ring_fd);
   }
   calor_fd_clear(&events->wake_fd);
   g_free(events->cpus);
@@ -245,8 +296,10 @@ void calor_perf_events_free(CalorPerfEvents *events)
 
 void calor_perf_events_set_sampling(CalorPerfEvents *events, gboolean sampling)
 {
-  for (guint i = 0; i < events->n_cpus; i++)
-    ioctl(events->cpus[i].timer_fd, sampling ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+  for (const CalorPerfCpu *cpu = events->cpus; cpu < events->cpus + events->n_cpus; cpu++)
+    for (guint i = 0; i < cpu->pairs->len; i++)
+      ioctl(g_array_index(cpu->pairs, CalorPerfPair, i).timer_fd,
+            sampling ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
 }
 
 void calor_perf_events_clear_wake(CalorPerfEvents *events)
@@ -264,14 +317,18 @@ gsize calor_perf_events_sample_size(const CalorPerfEvents *events)
 guint64 calor_perf_events_take_lost(CalorPerfEvents *events, guint index, guint64 n_records)
 {
   CalorPerfCpu *cpu = &events->cpus[index];
-  struct {
-    guint64 value, n_lost;
-  } counts;
+  guint64 n_before = cpu->n_lost, n_lost = 0;
 
-  if (read(cpu->timer_fd, &counts, sizeof counts) != sizeof counts)
-    return n_records;
+  for (guint i = 0; i < cpu->pairs->len; i++) {
+    struct {
+      guint64 value, n_lost;
+    } counts;
 
-  guint64 n_new = counts.n_lost - cpu->n_lost;
-  cpu->n_lost = counts.n_lost;
-  return n_new;
+    if (read(g_array_index(cpu->pairs, CalorPerfPair, i).timer_fd, &counts, sizeof counts)
+        != sizeof counts)
+      return n_records;
+    n_lost += counts.n_lost;
+  }
+  cpu->n_lost = n_lost;
+  return n_lost - n_before;
 }

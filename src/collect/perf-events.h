@@ -7,20 +7,27 @@
 
 typedef struct {
   int tracker_fd, timer_fd;
+} CalorPerfPair;
+
+typedef struct {
+  int ring_fd;
+  GArray *pairs;  /* CalorPerfPair: one, or one for each thread that was attached to */
   guint64 n_lost; /* as last reported */
 } CalorPerfCpu;
 
 typedef struct {
   struct perf_event_attr tracker, timer; /* as the kernel has accepted them */
   guint64 interval_ns;                   /* nominal; the timer has the exact period */
+  CalorSamplerScope scope;
+  gboolean is_cpu_wide; /* they see every task, and not only those of the target */
   guint n_cpus;
   CalorPerfCpu *cpus;
   CalorPerfRing *rings;
   int wake_fd;
 } CalorPerfEvents;
 
-/* They start when the process next calls exec. Fails with G_IO_ERROR_NO_SPACE when this user may
- * not lock the memory for the smallest rings. */
+/* For a launched target they start when it calls exec; else the trackers start now. Fails with
+ * G_IO_ERROR_NO_SPACE when this user may not lock the memory for the smallest rings. */
 CalorPerfEvents *calor_perf_events_open(pid_t pid, const CalorSamplerSettings *settings,
                                         GError **error);
 void calor_perf_events_free(CalorPerfEvents *events);

@@ -49,9 +49,12 @@ typedef struct {
   char path[];
 } MapRecord;
 
-static CalorPerfOrigin origin_of(const Stamp *stamp, guint32 cpu)
+static CalorPerfOrigin origin_of(const Stamp *stamp, guint32 cpu, CalorPerfTasks *tasks)
 {
-  return (CalorPerfOrigin){ stamp->pid, stamp->tid, cpu, stamp->time_ns };
+  CalorPerfOrigin origin = { stamp->pid, stamp->tid, cpu, stamp->time_ns };
+
+  calor_perf_tasks_correct(tasks, &origin);
+  return origin;
 }
 
 static const guint64 *read_kernel_chain(const guint64 *words, CalorRawSample *sample)
@@ -95,7 +98,7 @@ static void read_stack(const guint64 *words, CalorStackCopy *copy, CalorRawSampl
 static void deliver_sample(const SampleRecord *record, guint32 cpu, guint64 sample_type,
                            CalorPerfTasks *tasks)
 {
-  const CalorPerfOrigin origin = origin_of(&record->stamp, cpu);
+  const CalorPerfOrigin origin = origin_of(&record->stamp, cpu, tasks);
   CalorRawSample sample = { .time_ns = origin.time_ns, .cpu = cpu };
   const guint64 *words = record->words;
   CalorRegisters registers;
@@ -144,12 +147,13 @@ void calor_perf_record_deliver(const struct perf_event_header *record, guint32 c
   }
 
   const Stamp *stamp = (const Stamp *)((const guint8 *)record + record->size) - 1;
-  const CalorPerfOrigin origin = origin_of(stamp, cpu);
+  const CalorPerfOrigin origin = origin_of(stamp, cpu, tasks);
   const TaskRecord *task = (const TaskRecord *)record;
   const NameRecord *name = (const NameRecord *)record;
 
   switch (record->type) {
   case PERF_RECORD_SWITCH:
+  case PERF_RECORD_SWITCH_CPU_WIDE:
     calor_perf_tasks_switch(tasks, &origin, (record->misc & PERF_RECORD_MISC_SWITCH_OUT) != 0);
     break;
   case PERF_RECORD_MMAP2:

@@ -2,6 +2,7 @@
 
 #include "agent-link.h"
 #include "agent-relay.h"
+#include "census.h"
 #include "clocks.h"
 #include "perf-events.h"
 #include "perf-records.h"
@@ -40,6 +41,7 @@ static gboolean attach(CalorEventSource *base, pid_t pid, GError **error)
     return FALSE;
 
   const struct perf_event_attr *timer = &source->events->timer;
+  CalorSamplerScope scope = source->settings.scope;
   base->wake_fd = source->events->wake_fd;
   base->interval_ns = source->events->interval_ns;
   base->stack_copy_size = timer->sample_stack_user;
@@ -51,8 +53,24 @@ static gboolean attach(CalorEventSource *base, pid_t pid, GError **error)
     .follow_child = source->settings.follow_child,
     .sees_kernel = !timer->exclude_kernel,
     .start_paused = source->settings.start_paused,
+    .scope = scope,
+    .is_cpu_wide = source->events->is_cpu_wide,
+    .is_peer = source->settings.is_peer,
   };
+  /* After the trackers have started, so that no change falls between the two. */
+  if (scope != CALOR_SCOPE_LAUNCHED)
+    source->task_options.census = calor_census_take(scope == CALOR_SCOPE_SYSTEM ? 0 : (guint32)pid);
   return TRUE;
+}
+
+static guint64 start(CalorEventSource *base)
+{
+  PerfSource *source = (PerfSource *)base;
+
+  if (source->settings.scope != CALOR_SCOPE_LAUNCHED && !source->settings.start_paused)
+    calor_perf_events_set_sampling(source->events, TRUE);
+  source->task_options.start_ns = calor_monotonic_ns();
+  return source->task_options.start_ns;
 }
 
 static void count_lost(PerfSource *source, guint index, guint64 n_records, guint64 time_ns)
@@ -163,6 +181,7 @@ static void free_source(CalorEventSource *base)
   g_clear_pointer(&base->agent, calor_agent_link_free);
   g_clear_pointer(&source->tasks, calor_perf_tasks_free);
   g_clear_pointer(&source->events, calor_perf_events_free);
+  g_clear_pointer(&source->task_options.census, g_hash_table_unref);
   g_free(source->was_full);
   g_free(source);
 }
@@ -171,6 +190,7 @@ CalorEventSource *calor_perf_source_new(const CalorSamplerSettings *settings, GE
 {
   static const CalorEventSourceClass class = {
     .attach = attach,
+    .start = start,
     .drain = drain,
     .set_paused = set_paused,
     .finish = finish,

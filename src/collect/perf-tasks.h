@@ -1,13 +1,19 @@
 /* The target's processes and threads as the kernel sampler reports them, with their CPU time. */
 #pragma once
 
-#include "recorder.h"
+#include "event-source.h"
 
 typedef struct {
   guint32 root_pid;
   guint64 root_clock_ns; /* the CPU time that it had used before its exec */
   guint64 interval_ns;
   gboolean follow_child, sees_kernel, start_paused;
+  CalorSamplerScope scope;
+  gboolean is_cpu_wide; /* there are records of all tasks, and not only of the target's */
+  /* For any scope but a launched program's: */
+  guint64 start_ns;                 /* nothing before it counts */
+  GHashTable *census;               /* see calor_census_take(); borrowed, and emptied over time */
+  gboolean (*is_peer)(guint32 pid); /* as in CalorSamplerSettings */
 } CalorPerfTaskOptions;
 
 /* Where and when a record was written. */
@@ -24,6 +30,9 @@ void calor_perf_tasks_free(CalorPerfTasks *tasks);
 
 /* The present image of a process, or NULL. */
 CalorProcess *calor_perf_tasks_find_process(CalorPerfTasks *tasks, guint32 pid);
+
+/* Moves a record from before the start to the start, and names a thread that has lost its id. */
+void calor_perf_tasks_correct(CalorPerfTasks *tasks, CalorPerfOrigin *origin);
 
 /* Records, in order of time. */
 void calor_perf_tasks_fork(CalorPerfTasks *tasks, const CalorPerfOrigin *parent, guint32 pid,

@@ -31,6 +31,36 @@ void calor_proc_parse_maps(char *text, CalorMappingFunc func, gpointer user_data
   }
 }
 
+GArray *calor_proc_list_threads(guint32 pid)
+{
+  g_autofree char *path = g_strdup_printf("/proc/%u/task", pid);
+
+  return calor_proc_list_ids(path);
+}
+
+/* Once the first thread has left, only the others still show the mappings. */
+char *calor_proc_read_maps(guint32 pid)
+{
+  char *text = calor_proc_read(pid, "maps");
+
+  if (!text || *text)
+    return text;
+
+  g_autoptr(GArray) tids = calor_proc_list_threads(pid);
+  if (tids->len < 2)
+    return text;
+  g_free(text);
+  return calor_proc_read(g_array_index(tids, guint32, 1), "maps");
+}
+
+gboolean calor_proc_has_own_pids(void)
+{
+  g_autofree char *name = g_file_read_link("/proc/self/ns/pid", NULL);
+
+  /* The first one's number is a constant of the kernel. */
+  return name && !g_str_equal(name, "pid:[4026531836]");
+}
+
 /* Leaves it empty when the file cannot be read. */
 static void read_start(const char *path, char *text, gsize size)
 {

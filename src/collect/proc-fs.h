@@ -9,6 +9,12 @@ typedef void (*CalorMappingFunc)(const CalorMapping *mapping, gpointer user_data
 /* Calls `func` for each executable mapping in the text of a maps file, which it overwrites. */
 void calor_proc_parse_maps(char *text, CalorMappingFunc func, gpointer user_data);
 
+/* The ids of a process's threads, as guint32. */
+GArray *calor_proc_list_threads(guint32 pid);
+/* The text of its maps file, or NULL. */
+char *calor_proc_read_maps(guint32 pid);
+/* Whether the caller is in a PID namespace other than the first, which hides the rest. */
+gboolean calor_proc_has_own_pids(void);
 /* The number that a file starts with. */
 gboolean calor_proc_read_number(const char *path, gint64 *number);
 /* A number under /proc/sys/kernel. */

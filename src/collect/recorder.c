@@ -102,6 +102,11 @@ void calor_recorder_set_rank(CalorRecorder *recorder, CalorProcess *process, Cal
     calor_stream_writer_set_rank(recorder->options.writer, process->id, rank);
 }
 
+void calor_recorder_set_birth(CalorProcess *process, guint64 time_ns)
+{
+  process->start_ns = time_ns;
+}
+
 void calor_recorder_expect_end(CalorProcess *process)
 {
   process->is_ending = TRUE;
@@ -205,12 +210,17 @@ static void add_listed_mapping(const CalorMapping *mapping, gpointer user_data)
   add_mapping(reader->recorder, reader->process, mapping, TRUE);
 }
 
+void calor_recorder_map_listed(CalorRecorder *recorder, CalorProcess *process, char *maps)
+{
+  calor_proc_parse_maps(maps, add_listed_mapping, &(MapsReader){ recorder, process });
+}
+
 /* Mappings that have gone since stay, as samples from before may still be on their way. */
 void calor_recorder_read_maps(CalorRecorder *recorder, CalorProcess *process)
 {
-  g_autofree char *text = calor_proc_read(process->pid, "maps");
+  g_autofree char *text = calor_proc_read_maps(process->pid);
 
-  calor_proc_parse_maps(text, add_listed_mapping, &(MapsReader){ recorder, process });
+  calor_recorder_map_listed(recorder, process, text);
 }
 
 void calor_recorder_expect_kernel(CalorRecorder *recorder)

@@ -19,6 +19,8 @@ CalorProcess *calor_recorder_fork(CalorRecorder *recorder, CalorProcess *parent,
  * its threads are ended by this call. */
 CalorProcess *calor_recorder_exec(CalorRecorder *recorder, CalorProcess *previous, guint32 pid,
                                   const char *name, guint64 time_ns);
+/* It has existed since before the collection, and so may the names of its generated code. */
+void calor_recorder_set_birth(CalorProcess *process, guint64 time_ns);
 /* It is gone, or about to be, and its threads wait no longer. Its end will be reported later. */
 void calor_recorder_expect_end(CalorProcess *process);
 /* For a source that knows better than the variables of the process. */
@@ -44,6 +46,8 @@ void calor_recorder_map(CalorRecorder *recorder, CalorProcess *process,
 void calor_recorder_unmap(CalorRecorder *recorder, CalorProcess *process, guint64 runtime_start,
                           guint64 runtime_end);
 gboolean calor_recorder_is_mapped(CalorProcess *process, guint64 runtime_address);
+/* Takes the mappings in the text of a maps file, which it overwrites. */
+void calor_recorder_map_listed(CalorRecorder *recorder, CalorProcess *process, char *maps);
 /* Takes the mappings from /proc/PID/maps, for a source that has missed some. */
 void calor_recorder_read_maps(CalorRecorder *recorder, CalorProcess *process);
 

@@ -90,10 +90,12 @@ static char *describe_run(CalorRun *run)
   const char *state = run->is_paused ? "is paused" : "is running";
   CalorRecorderTotals totals = calor_recorder_totals(run->recorder);
   GString *text = g_string_new(NULL);
+  pid_t pid = calor_target_pid(run->target);
+  g_autofree char *subject = pid ? g_strdup_printf("PID %d", pid) : g_strdup("the whole system");
 
-  g_string_printf(text, "Collection %s: PID %d, %ss elapsed, %ss of CPU time, %lu samples",
-                  run->is_sampling ? state : "has stopped and the target runs on",
-                  calor_target_pid(run->target), elapsed(run, calor_monotonic_ns()).text,
+  g_string_printf(text, "Collection %s: %s, %ss elapsed, %ss of CPU time, %lu samples",
+                  run->is_sampling ? state : "has stopped and the target runs on", subject,
+                  elapsed(run, calor_monotonic_ns()).text,
                   calor_figure_seconds(totals.cpu_time_ns).text, totals.n_samples);
   if (run->context->options->n_runs > 1)
     g_string_append_printf(text, ", run %u of %u", run->number + 1, run->context->options->n_runs);

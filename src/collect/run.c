@@ -80,8 +80,9 @@ gboolean calor_run_start(CalorRun *run, GError **error)
 {
   const CalorRunContext *context = run->context;
   const CalorCollectOptions *options = context->options;
+  const CalorEventSourceClass *class = run->source->class;
 
-  run->start_ns = calor_monotonic_ns();
+  run->start_ns = class->start ? class->start(run->source) : calor_monotonic_ns();
   if (!calor_target_release(run->target, error))
     return FALSE;
   /* Only now, so that a program that cannot start leaves no empty run among the others. */
@@ -249,8 +250,10 @@ static void stop_sampling(CalorRun *run, const End *end)
   run->reason = end->reason;
   run->end_status = end->status;
   /* Whatever still runs has been sampled until just now. */
-  run->end_ns =
-      is_by_target(end->reason) && usage.n_running == 0 ? end->time_ns : calor_monotonic_ns();
+  gboolean is_alone = run->context->plan->settings.scope == CALOR_SCOPE_LAUNCHED;
+  run->end_ns = is_by_target(end->reason) && usage.n_running == 0 && is_alone
+                    ? end->time_ns
+                    : calor_monotonic_ns();
   if (run->is_paused)
     calor_run_close_pause(run, run->end_ns, &usage);
   else
@@ -322,7 +325,7 @@ gboolean calor_run_close(CalorRun *run)
 
 void calor_run_wait(CalorRun *run)
 {
-  while (run->reason == CALOR_END_DATA_LIMIT) {
+  while (run->reason == CALOR_END_DATA_LIMIT && run->context->plan->program) {
     calor_signals_clear();
     calor_target_reap(run->target);
 

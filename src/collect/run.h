@@ -28,7 +28,7 @@ gboolean calor_run_start(CalorRun *run, GError **error);
 CalorRecorder *calor_run_recorder(const CalorRun *run);
 
 /* Samples until the target exits, or something ends the collection. After CALOR_END_DATA_LIMIT the
- * target runs on; after any other reason it has ended. */
+ * target runs on; after any other reason a launched one has ended. */
 CalorEndReason calor_run_collect(CalorRun *run);
 /* Completes the stream. Returns FALSE, and warns, when it cannot be written. */
 gboolean calor_run_close(CalorRun *run);

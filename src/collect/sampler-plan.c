@@ -5,6 +5,7 @@
 #include "agent-warnings.h"
 #include "clocks.h"
 #include "perf-source.h"
+#include "proc-fs.h"
 #include "text.h"
 
 static const CalorSampler sw = { "sw", calor_agent_source_new };
@@ -31,6 +32,7 @@ static CalorSamplerSettings read_settings(const CalorCollectOptions *options)
   double interval_ms = g_ascii_strtod(knob(options, "sampling-interval"), NULL);
 
   return (CalorSamplerSettings){
+    .scope = options->analyze_system ? CALOR_SCOPE_SYSTEM : CALOR_SCOPE_LAUNCHED,
     .interval_ns = calor_ns_from_seconds(interval_ms / 1000),
     .stack_size = (guint32)g_ascii_strtoull(knob(options, "stack-size"), NULL, 10),
     .with_stacks = g_str_equal(knob(options, "enable-stack-collection"), "true"),
@@ -46,7 +48,10 @@ static void choose(CalorSamplerPlan *plan, const char *mode)
 
   plan->sampler = &hw;
   plan->is_forced = !g_str_equal(mode, "auto");
-  if (plan->is_forced) {
+  if (plan->settings.scope != CALOR_SCOPE_LAUNCHED) {
+    plan->reason = g_strdup(plan->attachment ? "the process was running already"
+                                             : "the whole system is profiled");
+  } else if (plan->is_forced) {
     plan->sampler = g_str_equal(mode, hw.name) ? &hw : &sw;
     plan->reason = g_strdup("it was asked for");
   } else if (plan->program->agent_obstacle) {
@@ -61,18 +66,22 @@ static void choose(CalorSamplerPlan *plan, const char *mode)
 }
 
 CalorSamplerPlan *calor_sampler_plan_new(const CalorCollectOptions *options,
-                                         const CalorProgram *program, GError **error)
+                                         const CalorProgram *program,
+                                         const CalorAttachment *attachment, GError **error)
 {
   g_autoptr(CalorSamplerPlan) plan = g_new0(CalorSamplerPlan, 1);
 
   plan->program = program;
+  plan->attachment = attachment;
   plan->variables = options->variables;
   plan->settings = read_settings(options);
+  if (attachment)
+    plan->settings.scope = CALOR_SCOPE_ATTACHED;
   plan->has_own_interval = is_set(options, "sampling-interval");
   plan->has_own_stack_size = is_set(options, "stack-size");
   choose(plan, knob(options, "sampling-mode"));
 
-  if (plan->sampler == &sw && program->agent_obstacle) {
+  if (plan->sampler == &sw && program && program->agent_obstacle) {
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
                 "%s, so the sw sampler cannot enter it; %s", program->agent_obstacle,
                 program->changes_identity ? "profile a plain copy of it"
@@ -104,20 +113,38 @@ static char **make_environment(const CalorSamplerPlan *plan, CalorEventSource *s
   return environment;
 }
 
+/* Why the agent cannot be loaded, as a clause; or NULL. */
+static const char *agent_obstacle(const CalorSamplerPlan *plan)
+{
+  if (plan->program)
+    return plan->program->agent_obstacle;
+  return plan->attachment ? "the process was not started by calor"
+                          : "the system's work was not started by calor";
+}
+
+static CalorTarget *make_target(const CalorSamplerPlan *plan, CalorEventSource *source,
+                                GError **error)
+{
+  if (!plan->program)
+    return calor_target_new_running(plan->attachment);
+
+  g_auto(GStrv) environment = make_environment(plan, source);
+  return calor_target_new(plan->program, environment, error);
+}
+
 static CalorEventSource *try_launch(const CalorSamplerPlan *plan, CalorTarget **target,
                                     GError **error)
 {
   CalorSamplerSettings settings = plan->settings;
 
-  if (plan->program->agent_obstacle)
+  if (agent_obstacle(plan))
     settings.features = 0;
 
   CalorEventSource *source = plan->sampler->create(&settings, error);
   if (!source)
     return NULL;
 
-  g_auto(GStrv) environment = make_environment(plan, source);
-  *target = calor_target_new(plan->program, environment, error);
+  *target = make_target(plan, source, error);
   if (*target && source->agent && !settings.follow_child)
     calor_agent_link_confine(source->agent, calor_target_pid(*target));
   if (*target
@@ -132,7 +159,7 @@ static CalorEventSource *try_launch(const CalorSamplerPlan *plan, CalorTarget **
 /* Locked memory runs out by how many ranks share a node, which is no fault of the command line. */
 static gboolean may_fall_back(const CalorSamplerPlan *plan, const GError *failure)
 {
-  if (plan->is_final || plan->program->agent_obstacle)
+  if (plan->is_final || plan->settings.scope != CALOR_SCOPE_LAUNCHED || agent_obstacle(plan))
     return FALSE;
   return !plan->is_forced
          || (plan->sampler == &hw && g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_NO_SPACE));
@@ -152,7 +179,7 @@ CalorEventSource *calor_sampler_plan_launch(CalorSamplerPlan *plan, CalorTarget 
   }
   plan->is_final = TRUE;
 
-  if (!source && plan->program->agent_obstacle)
+  if (!source && plan->settings.scope == CALOR_SCOPE_LAUNCHED && agent_obstacle(plan))
     g_prefix_error(&failure, "%s, so the sw sampler cannot enter it, and ",
                    plan->program->agent_obstacle);
   if (!source)
@@ -168,15 +195,20 @@ void calor_sampler_plan_log_shortfalls(const CalorSamplerPlan *plan, const Calor
   if (plan->has_fallen_back)
     calor_recorder_log(recorder, CALOR_LOG_WARNING, "sampling with %s instead: %s",
                        plan->sampler->name, plan->reason);
-  if (plan->program->changes_identity)
+  if (plan->settings.scope == CALOR_SCOPE_SYSTEM && calor_proc_has_own_pids())
+    calor_recorder_log(recorder, CALOR_LOG_WARNING,
+                       "processes outside this container and kernel threads are left out; collect "
+                       "on the host, or share its PID namespace");
+  if (plan->program && plan->program->changes_identity
+      && plan->settings.scope == CALOR_SCOPE_LAUNCHED)
     calor_recorder_log(recorder, CALOR_LOG_WARNING,
                        "%s, so the kernel hides it from every sampler and its time shows as %s; "
                        "profile a plain copy of it",
                        plan->program->agent_obstacle, CALOR_FRAME_UNSAMPLED);
-  else if (plan->program->agent_obstacle && plan->settings.features & CALOR_TRACE_EVENTS)
+  else if (agent_obstacle(plan) && plan->settings.features & CALOR_TRACE_EVENTS)
     calor_recorder_log(recorder, CALOR_LOG_WARNING,
                        CALOR_AGENT_TRACED " were not traced: %s, so the agent cannot enter it",
-                       plan->program->agent_obstacle);
+                       agent_obstacle(plan));
   if (source->interval_ns > plan->settings.interval_ns && (plan->has_own_interval || !is_sw))
     calor_recorder_log(
         recorder, CALOR_LOG_WARNING, "sampling every %s ms, not %s ms: %s",

@@ -11,7 +11,8 @@ typedef struct {
 } CalorSampler;
 
 typedef struct {
-  const CalorProgram *program;
+  const CalorProgram *program;       /* NULL unless one is launched */
+  const CalorAttachment *attachment; /* or NULL */
   const char *const *variables;
   CalorSamplerSettings settings;
   const CalorSampler *sampler;
@@ -20,9 +21,11 @@ typedef struct {
   gboolean has_own_interval, has_own_stack_size; /* the user set them */
 } CalorSamplerPlan;
 
-/* Fails when the user forces a sampler that cannot enter the program, which the plan borrows. */
+/* Fails when the user forces a sampler that cannot enter the program. The plan borrows that or the
+ * attachment; with neither, it is for the system alone. */
 CalorSamplerPlan *calor_sampler_plan_new(const CalorCollectOptions *options,
-                                         const CalorProgram *program, GError **error);
+                                         const CalorProgram *program,
+                                         const CalorAttachment *attachment, GError **error);
 void calor_sampler_plan_free(CalorSamplerPlan *plan);
 
 /* Returns a source that is attached to a new target, which waits to be released. The first call may

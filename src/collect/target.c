@@ -20,7 +20,8 @@ enum {
 };
 
 struct CalorTarget {
-  const CalorProgram *program;
+  const CalorProgram *program; /* NULL unless it was launched */
+  const CalorAttachment *attachment;
   pid_t pid;
   int channel_fd; /* to the child, until it has called exec */
   /* Processes below the collector that are not the target's: its shell's, or an earlier run's. */
@@ -40,7 +41,7 @@ static gboolean has_children(void)
 
 static GArray *list_processes(const CalorTarget *target)
 {
-  if (!has_children())
+  if (!target->program || !has_children())
     return g_array_new(FALSE, FALSE, sizeof(CalorProcessStatus));
   return calor_proc_descendants((guint32)getpid(), target->strangers);
 }
@@ -96,14 +97,39 @@ static pid_t fork_child(const CalorProgram *program, char **environment, int *ch
   return pid;
 }
 
-CalorTarget *calor_target_new(const CalorProgram *program, char **environment, GError **error)
+static CalorTarget *new_target(const CalorProgram *program)
 {
-  g_autoptr(CalorTarget) target = g_new0(CalorTarget, 1);
+  CalorTarget *target = g_new0(CalorTarget, 1);
 
   target->program = program;
   target->channel_fd = -1;
   target->strangers = g_hash_table_new(NULL, NULL);
   getrlimit(RLIMIT_NOFILE, &target->descriptor_limit);
+  return target;
+}
+
+/* A sampler takes descriptors for each CPU. */
+static void raise_descriptor_limit(const CalorTarget *target)
+{
+  rlim_t most = target->descriptor_limit.rlim_max;
+
+  setrlimit(RLIMIT_NOFILE, &(struct rlimit){ most, most });
+}
+
+CalorTarget *calor_target_new_running(const CalorAttachment *attachment)
+{
+  CalorTarget *target = new_target(NULL);
+
+  target->attachment = attachment;
+  target->pid = attachment ? attachment->pid : 0;
+  raise_descriptor_limit(target);
+  return target;
+}
+
+CalorTarget *calor_target_new(const CalorProgram *program, char **environment, GError **error)
+{
+  g_autoptr(CalorTarget) target = new_target(program);
+
   prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0);
   note_strangers(target);
 
@@ -115,9 +141,8 @@ CalorTarget *calor_target_new(const CalorProgram *program, char **environment, G
                 program->name, g_strerror(code));
     return NULL;
   }
-  /* A sampler takes descriptors for each CPU. The child has its own limit by now. */
-  rlim_t most = target->descriptor_limit.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &(struct rlimit){ most, most });
+  /* The child has its own limit by now. */
+  raise_descriptor_limit(target);
   return g_steal_pointer(&target);
 }
 
@@ -160,6 +185,8 @@ gboolean calor_target_release(CalorTarget *target, GError **error)
 {
   int code = 0;
 
+  if (!target->program)
+    return TRUE;
   target->launch_cpu_time_ns = calor_process_clock_ns(target->pid);
   send(target->channel_fd, "", 1, MSG_NOSIGNAL);
   if (recv(target->channel_fd, &code, sizeof code, MSG_WAITALL) == sizeof code) {
@@ -196,7 +223,7 @@ gboolean calor_target_has_exited(const CalorTarget *target, int *wait_status)
 {
   if (wait_status)
     *wait_status = target->wait_status;
-  return target->has_exited;
+  return target->attachment ? calor_attachment_has_ended(target->attachment) : target->has_exited;
 }
 
 CalorTargetUsage calor_target_usage(const CalorTarget *target)
@@ -258,6 +285,8 @@ int calor_target_terminate(CalorTarget *target)
 {
   CalorInterrupts interrupts = calor_signals_interrupts();
 
+  if (!target->program)
+    return 0;
   if (interrupts.count > 0 && interrupts.number != SIGTERM
       && !calor_signals_was_ignored(interrupts.number)) {
     if (!interrupts.is_from_terminal)

@@ -2,6 +2,7 @@
  * so that it can end them and count their time. Needs calor_signals_take_over(). */
 #pragma once
 
+#include "attachment.h"
 #include "program.h"
 
 #include <sys/types.h>
@@ -10,6 +11,9 @@ typedef struct CalorTarget CalorTarget;
 
 /* Forks a child that waits to be released. `program` must outlive the target. */
 CalorTarget *calor_target_new(const CalorProgram *program, char **environment, GError **error);
+/* A process that the collector did not start, or with NULL the system, which never exits. Neither
+ * is ever signalled, and neither has a usage or an exit status but 0. It borrows the attachment. */
+CalorTarget *calor_target_new_running(const CalorAttachment *attachment);
 /* A child that was never released exits; a released one is left as it is. */
 void calor_target_free(CalorTarget *target);
 

@@ -147,9 +147,6 @@ static void test_reserved_names(void)
     "-finalize",
     "-archive",
     "-import perf.data",
-    "-c hs '-target-pid 12'",
-    "-c hs -target-process app",
-    "-c hs -analyze-system",
     "-c hs -target-system ssh:host app",
     "-c hs -trace-mpi app",
 

@@ -64,6 +64,7 @@ static void test_a_core_is_named_by_its_first_cpu(void)
   g_autoptr(CalorManifest) manifest = calor_manifest_new();
 
   calor_host_describe(&manifest->host);
+  calor_host_confine(&manifest->host, 0);
   g_assert_cmpuint(manifest->host.cpus->len, >, 0);
   for (guint i = 0; i < manifest->host.cpus->len; i++) {
     const CalorCpu *cpu = &g_array_index(manifest->host.cpus, CalorCpu, i);
