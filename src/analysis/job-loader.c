@@ -54,10 +54,8 @@ static void note_failure(const Loader *loader, const CalorStream *stream, int ra
 /* What a rank's collector started is that rank, whatever its variables say. */
 static void give_rank(CalorStream *stream, const CalorManifest *manifest)
 {
-  for (guint i = 1; manifest->rank >= 0 && i < stream->processes->len; i++) {
-    CalorProcessInfo *process = &g_array_index(stream->processes, CalorProcessInfo, i);
-    process->rank = process->rank != CALOR_NO_RANK ? process->rank : manifest->rank;
-  }
+  for (guint i = 1; manifest->rank >= 0 && i < stream->processes->len; i++)
+    g_array_index(stream->processes, CalorProcessInfo, i).rank = manifest->rank;
 }
 
 static const char *stream_path(const Loader *loader, guint member, guint run)

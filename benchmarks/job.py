@@ -1,0 +1,79 @@
+#!/usr/bin/env python3
+"""Measures how long a large job takes to open, and in how much memory.
+
+The jobs are not real: they are made by replicating the results of four real ranks, of about 10,000
+samples each, with other ranks and hosts in their manifests. It needs MPICH, perf_event_open and an
+idle machine, and takes about a minute.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from harness import WORKLOADS, add_calor_option, print_cells, print_titles, run
+
+RANKS_PER_HOST = 32
+N_SAMPLES = 10_000
+# What the four ranks of the workload use on average.
+RANK_CPU_MS = 500
+
+
+def collect_ranks(calor: Path) -> list[Path]:
+    run(["mpicc.mpich", "-O2", "-g", WORKLOADS / "ranks.c", "-o", "ranks"])
+    run(["mpirun.mpich", "-n", "4", calor, "-collect", "hotspots", "-quiet", "-r", "real",
+         "-mpi-layout", "rank", f"-knob=sampling-interval={RANK_CPU_MS / N_SAMPLES}",
+         "-knob=stack-size=4096", "./ranks"])
+    return [Path(f"real.{rank}") for rank in range(4)]
+
+
+def replicate(real: list[Path], n_ranks: int) -> str:
+    name = f"replicated{n_ranks}"
+    for rank in range(n_ranks):
+        host = f"node{rank // RANKS_PER_HOST}"
+        copy = Path(shutil.copytree(real[rank % len(real)], f"{name}.{host}/rank.{rank}"))
+        manifest = json.loads((copy / "manifest.json").read_text())
+        manifest.update(rank=rank, world_size=n_ranks, host_name=host, job_id=name)
+        (copy / "manifest.json").write_text(json.dumps(manifest))
+    return name
+
+
+def measure(calor: Path, report: str, job: str) -> tuple[float, float]:
+    """The best seconds of three, and the peak megabytes."""
+    seconds = []
+    for _ in range(3):
+        start = time.perf_counter()
+        child = subprocess.Popen([calor, "-report", report, "-r", job], stdout=subprocess.DEVNULL)
+        usage = os.wait4(child.pid, 0)[2]
+        seconds.append(time.perf_counter() - start)
+    return min(seconds), usage.ru_maxrss / 1024
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_calor_option(parser)
+    calor = parser.parse_args().calor
+    is_met = True
+    with tempfile.TemporaryDirectory(prefix="calor-benchmark-") as directory:
+        os.chdir(directory)
+        real = collect_ranks(calor)
+        small, large = replicate(real, 102), replicate(real, 1024)
+        told = json.loads(run([calor, "-report", "summary", "-format=json", "-r", large]))
+        print(f"The 1,024 replicated ranks have {told['metrics']['Samples']:,} samples.")
+        print_titles("Report", "102 ranks", "1,024 ranks", "Ratio", "Peak memory")
+        for report in ("hotspots", "summary"):
+            few_s = measure(calor, report, small)[0]
+            many_s, megabytes = measure(calor, report, large)
+            print_cells(report, f"{few_s:.2f} s", f"{many_s:.2f} s", f"{many_s / few_s:.1f}x",
+                        f"{megabytes:.0f} MB")
+            is_met &= many_s <= 5 and many_s <= 12 * few_s and megabytes <= 1000
+    return 0 if is_met else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
