@@ -38,7 +38,7 @@ typedef struct {
   ((CalorCallSite){ (uintptr_t)__builtin_return_address(0), (uintptr_t)__builtin_dwarf_cfa() })
 
 /* The stack of a call that is still in progress. `function` becomes its leaf, unless it is NULL.
- * A known stack costs a few nanoseconds for each frame, and a new one about a microsecond. */
+ * A known stack costs some ten nanoseconds for each frame, and a new one up to a microsecond. */
 uint32_t calor_trace_stack(const void *function, CalorCallSite site);
 
 /* The stack of a call that has returned, as seen from one in progress. That is known if its caller

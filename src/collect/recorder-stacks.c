@@ -156,14 +156,30 @@ static void reuse_levels(Builder *builder, CalorThread *thread)
   thread->levels_flush = builder->recorder->n_flushes;
 }
 
+/* How many frames, from the leaf on, are the agent's own work, which includes reading the clock. */
+static guint count_agent_frames(const GArray *frames)
+{
+  guint n_frames = 0;
+
+  for (; n_frames < frames->len; n_frames++) {
+    const CalorModule *module = g_array_index(frames, CalorUnwoundFrame, n_frames).module;
+    if (!module || !(module->is_agent || module->kind == CALOR_MODULE_VDSO))
+      break;
+  }
+  return n_frames;
+}
+
 static void push_user_frames(Builder *builder, const GArray *frames, guint n_frames)
 {
+  guint n_kept = MAX(count_agent_frames(frames), 1);
+
   for (guint i = n_frames; i-- > 0;) {
     const CalorUnwoundFrame *frame = &g_array_index(frames, CalorUnwoundFrame, i);
     const CalorModule *module = frame->module;
 
-    /* The agent's wrappers are not the program's calls, and a caller in no mapping is noise. */
-    if (i == 0 || (module && !module->is_agent))
+    /* A wrapper that passes a call on is no call of the program's, and a caller in no mapping is
+     * noise. */
+    if (i < n_kept || (module && !module->is_agent))
       push_frame(builder, frame);
   }
 }

@@ -13,9 +13,13 @@
 #define NS_PER_THREAD (500 * CALOR_NS_PER_US)
 
 enum {
+  /* Reading a thread in /proc costs so many times more than reading its board. */
+  PROC_COST = 4,
   /* The oldest part of a history may be overwritten while it is read. */
   SAFE_HISTORY_LENGTH = CALOR_HISTORY_LENGTH - CALOR_HISTORY_LENGTH / 16,
-  HURRIED_DRAIN_MS = 5,
+  /* The first period after which a sleeper is read again is this part of the longest. */
+ SLEEP_STEPS = 8,
+ HURRIED_DRAIN_MS = 5,
 };
 
 gboolean calor_tracer_add_board(CalorRecorder *recorder, CalorThread *thread,
@@ -184,7 +188,8 @@ static void harvest_all(CalorRecorder *recorder, guint64 time_ns, gboolean is_fo
 {
   CalorTracer *tracer = recorder->tracer;
   guint64 piece_ns = MAX(SHORTEST_PIECE_NS, tracer->threads.length * NS_PER_THREAD);
-  guint n_with_events = 0, n_awake = 0;
+  guint64 sleep_ns = MAX(SHORTEST_PIECE_NS, tracer->threads.length * NS_PER_THREAD * PROC_COST);
+ guint n_with_events = 0, n_awake = 0;
 
   for (const GList *link = tracer->threads.head; link; link = link->next) {
     CalorTracedThread *traced = link->data;
@@ -195,8 +200,7 @@ static void harvest_all(CalorRecorder *recorder, guint64 time_ns, gboolean is_fo
       continue;
     harvest_wait(recorder, traced, time_ns, piece_ns, CALOR_WAIT_CONTINUED);
     if (tracer->settings.features & CALOR_TRACE_WAITS)
-      n_awake += calor_tracer_watch(recorder, traced, is_forced ? 0 : SHORTEST_HARVEST_NS,
-                                    is_forced ? 0 : piece_ns);
+      n_awake += calor_tracer_watch(recorder, traced, is_forced ? 0 : sleep_ns / SLEEP_STEPS, is_forced ? 0 : sleep_ns);
   }
 
   guint64 period_ns = MAX(n_with_events, n_awake) * NS_PER_THREAD;
