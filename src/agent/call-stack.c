@@ -72,9 +72,9 @@ static void store(uint64_t hash, uint32_t value, uint64_t chance)
 
 static uint64_t hash_request(const Request *request)
 {
-  uint64_t hash = calor_hash_step(1, (uint64_t)calor_trace_generation << 32 | request->fork_stack);
-  hash = calor_hash_step(hash, (uintptr_t)request->function);
-  hash = calor_hash_step(hash, request->earlier.return_address);
+  uint64_t hash = calor_hash_step(CALOR_HASH_SEED, request->fork_stack);
+  hash = calor_hash_code(hash, (uintptr_t)request->function);
+  hash = calor_hash_code(hash, request->earlier.return_address);
   hash = calor_hash_step(hash, request->earlier.stack_pointer);
   return calor_hash_step(hash, request->site.stack_pointer);
 }
@@ -85,7 +85,7 @@ static uint32_t recall(const Request *request, const CalorStackBounds *own)
   uintptr_t top = own->top - (uintptr_t)slot <= own->size ? own->top : UINTPTR_MAX;
 
   for (uint64_t hash = hash_request(request); (uintptr_t)slot < top;) {
-    hash = calor_hash_step(hash, *slot);
+    hash = calor_hash_code(hash, *slot);
     uint32_t value = look_up(hash);
     if (value == 0 || value & ENDS_STACK)
       return value & ~ENDS_STACK;
@@ -99,7 +99,7 @@ static void remember(const Request *request, const Walk *walk, uint32_t id, uint
   uint64_t hash = hash_request(request);
 
   for (size_t i = 0; i < walk->n_frames; i++) {
-    hash = calor_hash_step(hash, *walk->slots[i]);
+    hash = calor_hash_code(hash, *walk->slots[i]);
     store(hash, i + 1 < walk->n_frames ? walk->slots[i + 1] - walk->slots[i] : ENDS_STACK | id,
           chance);
   }

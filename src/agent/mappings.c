@@ -3,7 +3,7 @@
 #include "agent.h"
 #include "handler.h"
 #include "text.h"
-#include "trace.h"
+#include "trace-thread.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -158,7 +158,8 @@ static void forget_unloaded(void)
       segments[n_kept++] = segment;
     } else {
       CalorWireMapping mapping = { segment.runtime_start, segment.runtime_end };
-      calor_agent_send(CALOR_WIRE_UNMAP, 0, &mapping, sizeof mapping, NULL);
+      calor_trace_forget_code(segment.runtime_start, segment.runtime_end);
+ calor_agent_send(CALOR_WIRE_UNMAP, 0, &mapping, sizeof mapping, NULL);
     }
   }
   n_segments = n_kept;
@@ -194,10 +195,8 @@ static int update_locked(struct dl_phdr_info *first, size_t size, void *data)
   uint64_t mask = calor_signal_set_mask(SIG_BLOCK, CALOR_SIGNAL_BIT(CALOR_SAMPLE_SIGNAL));
   n_unloads_seen = first->dlpi_subs;
   n_loads_seen = first->dlpi_adds;
-  if (has_unloaded) {
-    calor_trace_generation++;
-    forget_unloaded();
-  }
+  if (has_unloaded)
+ forget_unloaded();
   dl_iterate_phdr(add_new, &n_passed);
   calor_signal_set_mask(SIG_SETMASK, mask);
   return 1;

@@ -53,7 +53,7 @@ static void add(CalorTraceEvent *sum, const CalorTraceEvent *event)
 static bool add_to_sum(CalorWireSumTable *table, const CalorTraceEvent *event, CalorTraceKey key,
                        int n_probes)
 {
-  uint64_t hash = calor_hash_step(calor_hash_step(key.kind, (uint64_t)key.stack << 32 | key.object),
+  uint64_t hash = calor_hash_step(calor_hash_step(CALOR_HASH_SEED + key.kind, (uint64_t)key.stack << 32 | key.object),
                                   (uint64_t)key.region << 32 | key.tid);
 
   for (int i = 0; table && i < n_probes; i++) {
@@ -74,7 +74,10 @@ static bool add_to_sum(CalorWireSumTable *table, const CalorTraceEvent *event, C
 
 static bool log_event(const CalorTraceEvent *event)
 {
-  return calor_trace_send(CALOR_WIRE_EVENT, event, sizeof *event, NULL, 0);
+  if (calor_trace_send(CALOR_WIRE_EVENT, event, sizeof *event, NULL, 0))
+    return true;
+  calor_agent_check_collector();
+  return false;
 }
 
 void calor_trace_emit(const CalorTraceEvent *event)
@@ -89,8 +92,6 @@ void calor_trace_emit(const CalorTraceEvent *event)
 
   /* With more stacks than sums, the stack is given up before the time is. */
   key.stack = 0;
-  if (add_to_sum(trace->sum_table, event, key, 4 * FEW_PROBES) || log_event(event))
-    return;
-  atomic_fetch_add(&calor_channel_boards(calor_agent.channel)->n_lost_events, 1);
-  calor_agent_check_collector();
+  if (!add_to_sum(trace->sum_table, event, key, 4 * FEW_PROBES) && !log_event(event))
+    atomic_fetch_add(&calor_channel_boards(calor_agent.channel)->n_lost_events, 1);
 }

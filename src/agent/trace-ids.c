@@ -45,10 +45,10 @@ static bool announce(_Atomic uint64_t *place, CalorWireKind kind, const void *bo
 uint32_t calor_trace_intern_stack(CalorWireStack stack, const uint64_t *addresses,
                                   size_t n_addresses, bool *is_announced)
 {
-  stack.hash = calor_hash_step(calor_hash_step(1, calor_trace_generation),
+  stack.hash = calor_hash_step(CALOR_HASH_SEED,
                                (uint64_t)stack.end << 32 | stack.fork_stack);
   for (size_t i = 0; i < n_addresses; i++)
-    stack.hash = calor_hash_step(stack.hash, addresses[i]);
+    stack.hash = calor_hash_code(stack.hash, addresses[i]);
 
   stack.id = find_place(stacks, stack.hash, n_addresses > 2 ? FEW_PROBES : MANY_PROBES);
   bool is_known = stack.id != 0
@@ -72,7 +72,7 @@ uint32_t calor_trace_object(CalorTraceObjectType type, const void *address, uint
                             uint32_t parent)
 {
   CalorWireObject object = {
-    .hash = calor_hash_step(calor_hash_step(calor_hash_step(1, type), (uintptr_t)address),
+    .hash = calor_hash_step(calor_hash_step(calor_hash_step(CALOR_HASH_SEED, type), (uintptr_t)address),
                             (uint64_t)stack << 32 | parent),
     .runtime_address = (uintptr_t)address,
     .type = type,

@@ -5,10 +5,26 @@
 #include "thread-table.h"
 #include "trace.h"
 
+#define CALOR_HASH_SEED UINT64_C(0x243f6a8885a308d3)
+
 static inline uint64_t calor_hash_step(uint64_t hash, uint64_t value)
 {
   hash = (hash ^ value) * UINT64_C(0x9e3779b97f4a7c15);
   return hash ^ hash >> 29;
+}
+
+enum {
+  CALOR_N_UNLOAD_COUNTS = 1 << 16
+};
+
+/* How often code has gone from each page, or from another with the same low bits. */
+extern uint16_t calor_unload_counts[CALOR_N_UNLOAD_COUNTS] __attribute__((visibility("hidden")));
+
+/* Tells an address of code from the same one in a library that has been unloaded. */
+static inline uint64_t calor_hash_code(uint64_t hash, uint64_t address)
+{
+  uint64_t n_unloads = calor_unload_counts[address / CALOR_PAGE_SIZE % CALOR_N_UNLOAD_COUNTS];
+  return calor_hash_step(hash, address ^ n_unloads << 47);
 }
 
 static inline uint64_t calor_later(uint64_t a_ns, uint64_t b_ns)

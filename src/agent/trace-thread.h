@@ -16,6 +16,8 @@ typedef struct {
 
 /* Once the channel is attached, before the first thread is started. */
 void calor_trace_start(void);
+/* For code that has been unloaded, under the loader's lock. */
+void calor_trace_forget_code(uintptr_t runtime_start, uintptr_t runtime_end);
 
 /* For the calling thread, at its start or in the child of a fork. */
 void calor_trace_start_thread(CalorThreadTrace *trace, CalorTraceContext context);

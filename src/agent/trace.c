@@ -14,6 +14,8 @@ typedef int ClockFunc(clockid_t clock, struct timespec *time);
 uint32_t calor_trace_features;
 _Atomic uint32_t calor_trace_generation;
 
+uint16_t calor_unload_counts[CALOR_N_UNLOAD_COUNTS];
+
 static ClockFunc *read_clock;
 
 /* The C library's function may have been replaced by one that fakes or records the time. */
@@ -51,6 +53,13 @@ void calor_trace_start(void)
   calor_trace_features = calor_agent.settings.features;
 }
 
+void calor_trace_forget_code(uintptr_t runtime_start, uintptr_t runtime_end)
+{
+  for (uintptr_t at = runtime_start; at < runtime_end; at += CALOR_PAGE_SIZE)
+    calor_unload_counts[at / CALOR_PAGE_SIZE % CALOR_N_UNLOAD_COUNTS]++;
+  calor_trace_generation++;
+}
+
 uint64_t calor_trace_now(void)
 {
   struct timespec now;
@@ -82,7 +91,7 @@ bool calor_trace_send(CalorWireKind kind, const void *body, size_t body_size, co
 void calor_trace_warn(const char *text)
 {
   static _Atomic uint64_t sent[MAX_WARNINGS];
-  uint64_t hash = 1;
+  uint64_t hash = CALOR_HASH_SEED;
   size_t size = 0;
 
   for (; text[size]; size++)

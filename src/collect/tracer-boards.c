@@ -18,8 +18,8 @@ enum {
   /* The oldest part of a history may be overwritten while it is read. */
   SAFE_HISTORY_LENGTH = CALOR_HISTORY_LENGTH - CALOR_HISTORY_LENGTH / 16,
   /* The first period after which a sleeper is read again is this part of the longest. */
- SLEEP_STEPS = 8,
- HURRIED_DRAIN_MS = 5,
+  SLEEP_STEPS = 8,
+  HURRIED_DRAIN_MS = 5,
 };
 
 gboolean calor_tracer_add_board(CalorRecorder *recorder, CalorThread *thread,
@@ -189,7 +189,7 @@ static void harvest_all(CalorRecorder *recorder, guint64 time_ns, gboolean is_fo
   CalorTracer *tracer = recorder->tracer;
   guint64 piece_ns = MAX(SHORTEST_PIECE_NS, tracer->threads.length * NS_PER_THREAD);
   guint64 sleep_ns = MAX(SHORTEST_PIECE_NS, tracer->threads.length * NS_PER_THREAD * PROC_COST);
- guint n_with_events = 0, n_awake = 0;
+  guint n_with_events = 0, n_awake = 0;
 
   for (const GList *link = tracer->threads.head; link; link = link->next) {
     CalorTracedThread *traced = link->data;
@@ -200,7 +200,8 @@ static void harvest_all(CalorRecorder *recorder, guint64 time_ns, gboolean is_fo
       continue;
     harvest_wait(recorder, traced, time_ns, piece_ns, CALOR_WAIT_CONTINUED);
     if (tracer->settings.features & CALOR_TRACE_WAITS)
-      n_awake += calor_tracer_watch(recorder, traced, is_forced ? 0 : sleep_ns / SLEEP_STEPS, is_forced ? 0 : sleep_ns);
+      n_awake += calor_tracer_watch(recorder, traced, is_forced ? 0 : sleep_ns / SLEEP_STEPS,
+                                    is_forced ? 0 : sleep_ns);
   }
 
   guint64 period_ns = MAX(n_with_events, n_awake) * NS_PER_THREAD;

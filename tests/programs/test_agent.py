@@ -204,7 +204,7 @@ def test_agent_in_a_folder_that_ld_preload_cannot_name():
     folder = Path("with space:and colon").resolve()
     for program in (support.CALOR, *support.AGENTS):
         copy = folder / program.relative_to(support.BUILD_DIR)
-        copy.parent.mkdir(parents=True)
+        copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(program, copy)
     truth = collect(build_scenes("launches"), "cut-all-ties", launcher=[folder / "src/cli/calor"])
     assert under(stacks(), "work") == sampled(truth["work"])

@@ -71,8 +71,14 @@ def test_short_waits_are_summed_and_none_is_lost(sampler):
 
 
 def test_stacks_of_calls(sampler):
-    collect(*scene("stacks"), analysis="threading", sampler=sampler)
+    libraries = []
+    for name in ("first", "other"):
+        Path(f"{name}.c").write_text(f"static void {name}(void (*f)(void)) {{ f(); }}\n"
+                                     f"void call_back(void (*f)(void)) {{ {name}(f); }}\n")
+        libraries.append(build(f"{name}.c", "-O0", "-fPIC", "-shared"))
+    collect(*scene("stacks"), *libraries, analysis="threading", sampler=sampler)
     found = call_counts()
+    assert [calls_under(found, name, "in_library") for name in ("first", "other")] == [1, 1]
     for name in ("at_depth", "under_array", "in_handler"):
         assert calls_under(found, "main", name) == 3, name
     assert calls_under(found, "on_small_stack") == 3
@@ -163,4 +169,5 @@ def test_tracing_disturbs_nothing(sampler):
     for analysis in ("threading", "hpc-performance"):
         truth = collect(program, analysis=analysis, sampler=sampler, result=analysis)
         assert truth["disturbances"] == 0
-        assert not [text for text in summary(result=analysis)["warnings"] if "stray writes" in text]
+        warnings = " ".join(summary(result=analysis)["warnings"])
+        assert "stray writes" not in warnings and "100,000" not in warnings

@@ -2,6 +2,7 @@
 #include "scenes.h"
 
 #include <alloca.h>
+#include <dlfcn.h>
 #include <poll.h>
 #include <sched.h>
 #include <semaphore.h>
@@ -134,6 +135,7 @@ DEFINE_NAPPER(in_handler, 1006)
 DEFINE_NAPPER(in_coroutine, 1007)
 DEFINE_NAPPER(on_small_stack, 1008)
 DEFINE_NAPPER(under_array, 1009)
+DEFINE_NAPPER(in_library, 1010)
 
 static void rapid(void)
 {
@@ -189,6 +191,17 @@ static void *run_on_small_stack(void *unused)
   return NULL;
 }
 
+/* Each takes the addresses that the one before has left. */
+static void call_libraries(void)
+{
+  for (char **path = scene_arguments; *path; path++) {
+    void *library = dlopen(*path, RTLD_NOW);
+    EXPECT(library);
+    ((void (*)(void (*)(void)))dlsym(library, "call_back"))(in_library);
+    dlclose(library);
+  }
+}
+
 static void stacks(void)
 {
   pthread_attr_t attributes;
@@ -207,7 +220,9 @@ static void stacks(void)
     pthread_join(thread, NULL);
   }
 
-  /* The child's first nap has a stack that its parent announced. */
+  call_libraries();
+
+ /* The child's first nap has a stack that its parent announced. */
   for (volatile int i = 0; i < 2; i++) {
     left();
     if (i == 0 && fork() != 0) {
