@@ -106,8 +106,8 @@ def slowdown(title: str, profiler: Profiler, alone_s: float, traced_s: float) ->
 
 def measure_uncontended(setup: Setup) -> Iterator[Row]:
     profilers = setup.profilers("threading")
-    for title, flags in ("Lock and unlock", []), ("Lock and unlock, one thread", ["alone"]):
-        target = [compile_with("gcc", CONTENTION), "uncontended", "4000000", *flags]
+    for title, n_threads in ("Lock and unlock", "2"), ("Lock and unlock, one thread", "1"):
+        target = [compile_with("gcc", CONTENTION), "uncontended", "4000000", n_threads]
         alone, *traced = setup.medians(profilers, target, "pair_ns")
         for profiler, pair_ns in zip(profilers, traced):
             yield Row(title, profiler, f"{alone:.1f} ns", f"{pair_ns - alone:+.1f} ns",

@@ -20,6 +20,7 @@ binary_sources = files(
   'symbol-list.c',
   'symbol-name.c',
   'variable-list.c',
+  'variable-parts.c',
 )
 binary_uses = [
   cc.find_library('iberty', has_headers: 'libiberty/demangle.h'),

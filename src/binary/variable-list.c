@@ -4,6 +4,7 @@
 #include "elf-sections.h"
 #include "range-map.h"
 #include "symbol-name.h"
+#include "variable-parts.h"
 
 typedef struct {
   const char *symbol;
@@ -11,9 +12,10 @@ typedef struct {
 } Variable;
 
 struct CalorVariableList {
-  GPtrArray *files; /* that the symbols point into */
+  CalorElfFile *file; /* that the symbols point into, or NULL */
   GArray *variables;
   GArray *map; /* of indexes into `variables` */
+  CalorVariableParts *parts; /* or NULL */
 };
 
 static gboolean is_writable_variable(const CalorSections *sections, const GElf_Sym *entry)
@@ -48,7 +50,7 @@ static gboolean add_file(CalorVariableList *list, CalorElfFile *file, guint32 ta
 
   for (gsize i = 0; i < sections->n_items; i++) {
     if (sections->items[i].header.sh_type == table_type && sections->items[i].data) {
-      g_ptr_array_add(list->files, calor_elf_file_ref(file));
+      list->file = calor_elf_file_ref(file);
       add_table(list, sections, &sections->items[i]);
       return TRUE;
     }
@@ -60,7 +62,6 @@ CalorVariableList *calor_variable_list_new(CalorElfFile *module, const char *con
 {
   CalorVariableList *list = g_new0(CalorVariableList, 1);
 
-  list->files = g_ptr_array_new_with_free_func((GDestroyNotify)calor_elf_file_unref);
   list->variables = g_array_new(FALSE, FALSE, sizeof(Variable));
   list->map = calor_range_map_new();
   if (!add_file(list, module, SHT_SYMTAB)) {
@@ -70,30 +71,25 @@ CalorVariableList *calor_variable_list_new(CalorElfFile *module, const char *con
       add_file(list, module, SHT_DYNSYM);
   }
   calor_range_map_flatten(list->map);
+  if (list->file)
+    list->parts = calor_variable_parts_new(list->file);
   return list;
 }
 
 void calor_variable_list_free(CalorVariableList *list)
 {
+  g_clear_pointer(&list->parts, calor_variable_parts_free);
   g_array_unref(list->map);
   g_array_unref(list->variables);
-  g_ptr_array_unref(list->files);
+  g_clear_pointer(&list->file, calor_elf_file_unref);
   g_free(list);
-}
-
-static gboolean has_changed(const CalorVariableList *list)
-{
-  for (guint i = 0; i < list->files->len; i++)
-    if (calor_elf_file_has_changed(list->files->pdata[i]))
-      return TRUE;
-  return FALSE;
 }
 
 char *calor_variable_list_name(const CalorVariableList *list, guint64 elf_address)
 {
   const CalorRange *range = calor_range_map_find(list->map, elf_address);
 
-  if (!range || has_changed(list))
+  if (!range || calor_elf_file_has_changed(list->file))
     return NULL;
 
   const Variable *variable = &g_array_index(list->variables, Variable, range->value);
@@ -101,6 +97,10 @@ char *calor_variable_list_name(const CalorVariableList *list, guint64 elf_addres
   g_auto(CalorName) name = { 0 };
 
   calor_name_from_symbol(&name, variable->symbol, FALSE);
-  return offset ? g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x", name.name, offset)
-                : g_steal_pointer(&name.name);
+  GString *text = g_string_new(name.name);
+  if (list->parts)
+    offset = calor_variable_parts_append(list->parts, variable->elf_address, offset, text);
+  if (offset > 0)
+    g_string_append_printf(text, "+0x%" G_GINT64_MODIFIER "x", offset);
+  return g_string_free(text, FALSE);
 }

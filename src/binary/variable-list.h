@@ -1,5 +1,5 @@
-/* The writable variables of one module, from its symbol tables. It reads no DWARF, and so is quick
- * enough to be made while samples arrive. */
+/* The writable variables of one module, from its symbol tables. It is quick enough to be made while
+ * samples arrive. */
 #pragma once
 
 #include "elf-file.h"
@@ -10,7 +10,7 @@ typedef struct CalorVariableList CalorVariableList;
 CalorVariableList *calor_variable_list_new(CalorElfFile *module, const char *const *search_dirs);
 void calor_variable_list_free(CalorVariableList *list);
 
-/* "pool::lock", "locks+0x40" inside a larger variable, or NULL. */
+/* "shop::till", "pool.locks[3]", "pool+0x40" where the type is not known, or NULL. */
 char *calor_variable_list_name(const CalorVariableList *list, guint64 elf_address);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CalorVariableList, calor_variable_list_free)

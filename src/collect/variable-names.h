@@ -9,8 +9,8 @@ typedef struct CalorVariableNames CalorVariableNames;
 CalorVariableNames *calor_variable_names_new(const char *const *search_dirs);
 void calor_variable_names_free(CalorVariableNames *names);
 
-/* "pool::lock", "locks+0x40" inside a larger variable, or NULL, as for any address that is not in
- * the module's data. The first call for a module reads its symbol table. */
+/* As calor_variable_list_name(), so NULL for any address that is not in the module's data.
+ * The first call for a module reads its symbol table. */
 char *calor_variable_name(CalorVariableNames *names, CalorModule *module, guint64 elf_address);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CalorVariableNames, calor_variable_names_free)

@@ -1,6 +1,5 @@
 """The threading analysis: each kind of wait, its object and culprit, and calls that go wrong."""
 
-import re
 from pathlib import Path
 
 import pytest
@@ -34,7 +33,7 @@ def user_functions():
 
 
 def object_named(table, name):
-    found = [row for row in table if re.search(rf"\b{re.escape(name)}\b", row["Sync Object"])]
+    found = [row for row in table if f" {name} " in f" {row['Sync Object']} "]
     assert len(found) == 1, f"{name} in {[row['Sync Object'] for row in table]}"
     return found[0]
 
@@ -97,7 +96,7 @@ def test_standard_library(compiler, flags):
 
     for name, seconds in truth.items():
         assert below(f"wait_{name}", "Wait Time") == waited(seconds), name
-    for name, variable in ("mutex", "till"), ("shared", "ledger"), ("condition", "bell"):
+    for name, variable in ("mutex", "till"), ("shared", "office.ledgers[2]"), ("condition", "bell"):
         assert object_named(by_object, f"shop::{variable}")["Wait Time"] == waited(truth[name])
     assert below("hold_mutex", "Blame Time") == waited(truth["mutex"])
 
@@ -119,8 +118,13 @@ def test_holders_and_names_in_a_stripped_program():
     lock = object_named(by_object, "lock")
     assert lock["Blame Time"] == close(lock["Wait Time"], 0.01, 0.001)
     for name, label in (("make_first", "make_first"), ("make_second", "make_second"),
-                        ("pool", "pool+0x40"), ("local_lock", "local_lock")):
+                        ("pool", "pool.shelves[1][2].mutex"), ("local_lock", "local_lock")):
         assert object_named(by_object, label)["Wait Time"] == waited(truth[name]), name
+
+
+def test_a_member_is_an_offset_without_debug_information():
+    truth = collect(build_scenes("holders.c", "-g0"))
+    assert object_named(objects(), "pool+0x138")["Wait Time"] == waited(truth["pool"])
 
 
 def test_waits_that_fail_or_are_cut_short(sampler):

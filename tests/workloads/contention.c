@@ -30,10 +30,11 @@ static void *do_nothing(void *unused)
   return unused;
 }
 
-/* glibc's locks are cheaper in a process that never had a second thread. */
+/* glibc's locks are cheaper in a process that never had a second thread. The second argument
+ * says how many this one has had. */
 static void uncontended(void)
 {
-  if (!scene_arguments[1])
+  if (scene_arguments[1] && atoi(scene_arguments[1]) > 1)
     pthread_join(start_thread(do_nothing), NULL);
 
   double start = cpu_now();

@@ -117,7 +117,10 @@ static NOINLINE void make_second(pthread_mutex_t *mutex)
 
 static struct {
   char padding[64];
-  pthread_mutex_t mutex;
+  struct {
+    long count;
+    pthread_mutex_t mutex;
+  } shelves[2][3];
 } pool;
 
 int main(void)
@@ -143,7 +146,7 @@ int main(void)
   make_second(reused);
   contend_for(reused, "make_second");
   free(reused);
-  contend_for(&pool.mutex, "pool");
+  contend_for(&pool.shelves[1][2].mutex, "pool");
   contend_for(&local_lock, "local_lock");
   return 0;
 }

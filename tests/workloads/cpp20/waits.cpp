@@ -1,6 +1,7 @@
 // One wait in each of the standard library's ways, named as in waits.c.
 #include "blocking.h"
 
+#include <array>
 #include <atomic>
 #include <condition_variable>
 #include <future>
@@ -14,7 +15,11 @@
 namespace shop
 {
 std::mutex till;
-std::shared_mutex ledger;
+struct Books {
+  std::array<std::shared_mutex, 3> ledgers;
+};
+struct Office : Books {
+} office;
 std::condition_variable bell;
 } // namespace shop
 
@@ -40,12 +45,12 @@ static NOINLINE std::thread hold_mutex()
 
 static NOINLINE void wait_shared()
 {
-  WAITS("shared", std::shared_lock lock(shop::ledger));
+  WAITS("shared", std::shared_lock lock(shop::office.ledgers[2]));
 }
 
 static NOINLINE std::thread hold_shared()
 {
-  std::unique_lock lock(shop::ledger);
+  std::unique_lock lock(shop::office.ledgers[2]);
   std::thread thread(wait_shared);
   let_it_wait();
   return thread;
