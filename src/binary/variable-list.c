@@ -14,7 +14,7 @@ typedef struct {
 struct CalorVariableList {
   CalorElfFile *file; /* that the symbols point into, or NULL */
   GArray *variables;
-  GArray *map; /* of indexes into `variables` */
+  GArray *map;               /* of indexes into `variables` */
   CalorVariableParts *parts; /* or NULL */
 };
 

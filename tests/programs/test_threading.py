@@ -1,5 +1,6 @@
 """The threading analysis: each kind of wait, its object and culprit, and calls that go wrong."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -33,7 +34,8 @@ def user_functions():
 
 
 def object_named(table, name):
-    found = [row for row in table if f" {name} " in f" {row['Sync Object']} "]
+    found = [row for row in table
+             if re.search(rf"(^| ){re.escape(name)}( |\+|$)", row["Sync Object"])]
     assert len(found) == 1, f"{name} in {[row['Sync Object'] for row in table]}"
     return found[0]
 

@@ -218,9 +218,17 @@ static NOINLINE void fork_holding(void)
   EXPECT(waitpid(child, &status, 0) == child && status == 0 && pthread_join(thread, NULL) == 0);
 }
 
+/* It runs before every constructor. */
+static void start_early(void)
+{
+  EXPECT(pthread_mutex_lock(&guard) == 0 && pthread_cond_signal(&cond) == 0 && usleep(1) == 0);
+  EXPECT(sem_init(&empty_sem, 0, 0) == 0 && pthread_mutex_unlock(&guard) == 0);
+}
+
+__attribute__((section(".preinit_array"), used)) static void (*const early)(void) = start_early;
+
 static void survive(void)
 {
-  sem_init(&empty_sem, 0, 0);
   refused();
   outlast();
   cancel_each();
