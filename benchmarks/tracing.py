@@ -89,13 +89,11 @@ def compile_with(compiler: str, source: Path, flag: str = "-pthread") -> str:
     return program
 
 
-def find_steps(program: Command, n_rounds: int) -> str:
-    """The work for each round with which the unprofiled program takes RUN_SECONDS."""
-    n_steps = 10_000
-    for _ in range(3):
-        elapsed = measure([*program, str(n_rounds // 2), str(n_steps)])["elapsed"]
-        n_steps = max(1, round(n_steps * RUN_SECONDS / (2 * elapsed)))
-    return str(n_steps)
+def find_steps(program: Command) -> str:
+    """The work that makes one round of the program last 1 / RATE_HZ, timed in one long round."""
+    n_steps = 10_000_000
+    elapsed = min(measure([*program, "1", str(n_steps)])["elapsed"] for _ in range(3))
+    return str(round(n_steps / elapsed / RATE_HZ))
 
 
 def slowdown(title: str, profiler: Profiler, alone_s: float, traced_s: float) -> Row:
@@ -117,7 +115,7 @@ def measure_uncontended(setup: Setup) -> Iterator[Row]:
 def measure_waits(setup: Setup) -> Iterator[Row]:
     profilers = setup.profilers("threading")
     program, n_rounds = [compile_with("gcc", CONTENTION), "paced"], round(RATE_HZ * RUN_SECONDS)
-    target = [*program, str(n_rounds), find_steps(program, n_rounds)]
+    target = [*program, str(n_rounds), find_steps(program)]
     alone, *traced = setup.medians(profilers, target, "elapsed")
     for profiler, seconds in zip(profilers, traced):
         rate_hz = setup.lock(profiler, "busy_lock")["Wait Count"] / seconds
@@ -129,7 +127,7 @@ def measure_regions(setup: Setup) -> Iterator[Row]:
     n_regions = round(RATE_HZ * RUN_SECONDS)
     for compiler in "gcc", "clang":
         program = [compile_with(compiler, SOURCE_DIR / "benchmarks" / "regions.c", "-fopenmp")]
-        target = [*program, str(n_regions), find_steps(program, n_regions)]
+        target = [*program, str(n_regions), find_steps(program)]
         alone, *traced = setup.medians(profilers, target, "elapsed")
         for profiler, seconds in zip(profilers, traced):
             yield slowdown(f"{n_regions / alone:,.0f} regions a second, {compiler}", profiler,
