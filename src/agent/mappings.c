@@ -159,7 +159,7 @@ static void forget_unloaded(void)
     } else {
       CalorWireMapping mapping = { segment.runtime_start, segment.runtime_end };
       calor_trace_forget_code(segment.runtime_start, segment.runtime_end);
- calor_agent_send(CALOR_WIRE_UNMAP, 0, &mapping, sizeof mapping, NULL);
+      calor_agent_send(CALOR_WIRE_UNMAP, 0, &mapping, sizeof mapping, NULL);
     }
   }
   n_segments = n_kept;
@@ -196,7 +196,7 @@ static int update_locked(struct dl_phdr_info *first, size_t size, void *data)
   n_unloads_seen = first->dlpi_subs;
   n_loads_seen = first->dlpi_adds;
   if (has_unloaded)
- forget_unloaded();
+    forget_unloaded();
   dl_iterate_phdr(add_new, &n_passed);
   calor_signal_set_mask(SIG_SETMASK, mask);
   return 1;

@@ -173,7 +173,8 @@ void calor_trace_dismiss(CalorTraceWorker *worker, uint64_t end_ns)
 
 static uint64_t key_of_lock(const void *lock)
 {
-  return calor_hash_step(calor_hash_step(CALOR_HASH_SEED, calor_agent.process.pid), (uintptr_t)lock);
+  return calor_hash_step(calor_hash_step(CALOR_HASH_SEED, calor_agent.process.pid),
+                         (uintptr_t)lock);
 }
 
 void calor_trace_set_holder(const void *lock, uint32_t tid)

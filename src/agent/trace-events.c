@@ -53,8 +53,9 @@ static void add(CalorTraceEvent *sum, const CalorTraceEvent *event)
 static bool add_to_sum(CalorWireSumTable *table, const CalorTraceEvent *event, CalorTraceKey key,
                        int n_probes)
 {
-  uint64_t hash = calor_hash_step(calor_hash_step(CALOR_HASH_SEED + key.kind, (uint64_t)key.stack << 32 | key.object),
-                                  (uint64_t)key.region << 32 | key.tid);
+  uint64_t hash = calor_hash_step(
+      calor_hash_step(CALOR_HASH_SEED + key.kind, (uint64_t)key.stack << 32 | key.object),
+      (uint64_t)key.region << 32 | key.tid);
 
   for (int i = 0; table && i < n_probes; i++) {
     uint32_t place = ((hash >> 32) + i) % CALOR_SUMS_PER_TABLE;

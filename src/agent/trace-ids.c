@@ -45,8 +45,7 @@ static bool announce(_Atomic uint64_t *place, CalorWireKind kind, const void *bo
 uint32_t calor_trace_intern_stack(CalorWireStack stack, const uint64_t *addresses,
                                   size_t n_addresses, bool *is_announced)
 {
-  stack.hash = calor_hash_step(CALOR_HASH_SEED,
-                               (uint64_t)stack.end << 32 | stack.fork_stack);
+  stack.hash = calor_hash_step(CALOR_HASH_SEED, (uint64_t)stack.end << 32 | stack.fork_stack);
   for (size_t i = 0; i < n_addresses; i++)
     stack.hash = calor_hash_code(stack.hash, addresses[i]);
 
@@ -72,8 +71,9 @@ uint32_t calor_trace_object(CalorTraceObjectType type, const void *address, uint
                             uint32_t parent)
 {
   CalorWireObject object = {
-    .hash = calor_hash_step(calor_hash_step(calor_hash_step(CALOR_HASH_SEED, type), (uintptr_t)address),
-                            (uint64_t)stack << 32 | parent),
+    .hash =
+        calor_hash_step(calor_hash_step(calor_hash_step(CALOR_HASH_SEED, type), (uintptr_t)address),
+                        (uint64_t)stack << 32 | parent),
     .runtime_address = (uintptr_t)address,
     .type = type,
     .stack = stack,

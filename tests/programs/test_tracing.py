@@ -14,7 +14,7 @@ UNTRACED, PREEMPTED = "[Untraced wait]", "[Preempted]"
 
 
 def scene(name):
-    return [build("tracing.c", "-D_GNU_SOURCE", f"-I{WORKLOADS}"), name]
+    return [build("tracing.c", f"-I{WORKLOADS}"), name]
 
 
 def waits_by_thread(*options):

@@ -1,4 +1,5 @@
 /* Waits in the ways that strain the tracing itself. A thread's truths start with its name. */
+#define _GNU_SOURCE
 #include "scenes.h"
 
 #include <alloca.h>
@@ -222,7 +223,7 @@ static void stacks(void)
 
   call_libraries();
 
- /* The child's first nap has a stack that its parent announced. */
+  /* The child's first nap has a stack that its parent announced. */
   for (volatile int i = 0; i < 2; i++) {
     left();
     if (i == 0 && fork() != 0) {
