@@ -209,8 +209,10 @@ static Walk *map_walk(int index)
 static uint32_t unwind(const Request *request, CalorThreadTrace *trace)
 {
   uint64_t now_ns = calor_trace_now();
-  if (trace->next_unwind_ns > now_ns + (uint64_t)BURST_FRAMES * NS_PER_FRAME)
+  if (trace->next_unwind_ns > now_ns + (uint64_t)BURST_FRAMES * NS_PER_FRAME) {
+    calor_trace_warn_of_cut_stacks();
     return 0;
+  }
 
   int index = calor_bitmap_claim(claimed_walks, MAX_WALKS);
   Walk *walk = index < 0 ? NULL : map_walk(index);

@@ -93,6 +93,8 @@ void calor_trace_emit(const CalorTraceEvent *event)
 
   /* With more stacks than sums, the stack is given up before the time is. */
   key.stack = 0;
-  if (!add_to_sum(trace->sum_table, event, key, 4 * FEW_PROBES) && !log_event(event))
+  if (add_to_sum(trace->sum_table, event, key, 4 * FEW_PROBES))
+    calor_trace_warn_of_cut_stacks();
+  else if (!log_event(event))
     atomic_fetch_add(&calor_channel_boards(calor_agent.channel)->n_lost_events, 1);
 }

@@ -42,6 +42,15 @@ static bool announce(_Atomic uint64_t *place, CalorWireKind kind, const void *bo
   return false;
 }
 
+void calor_trace_warn_of_cut_stacks(void)
+{
+  static _Atomic bool has_warned;
+
+  if (!has_warned && !atomic_exchange(&has_warned, true))
+    calor_trace_warn("traced calls came from too many different stacks, as in a recursion, so some "
+                     "are under [Truncated]; their time and count are right");
+}
+
 uint32_t calor_trace_intern_stack(CalorWireStack stack, const uint64_t *addresses,
                                   size_t n_addresses, bool *is_announced)
 {
@@ -54,8 +63,7 @@ uint32_t calor_trace_intern_stack(CalorWireStack stack, const uint64_t *addresse
                   && announce(&stacks[stack.id - 1], CALOR_WIRE_STACK, &stack, sizeof stack,
                               addresses, n_addresses * sizeof *addresses);
   if (stack.id == 0)
-    calor_trace_warn("a process made traced calls from more than 100,000 different stacks; further "
-                     "ones are cut");
+    calor_trace_warn_of_cut_stacks();
   if (is_announced)
     *is_announced = is_known;
   return stack.id;

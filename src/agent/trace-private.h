@@ -47,6 +47,9 @@ CalorThreadTrace *calor_trace_self(void);
 bool calor_trace_send(CalorWireKind kind, const void *body, size_t body_size, const void *rest,
                       size_t rest_size);
 
+/* For when a call's stack is given up to save time or room. It is cheap after the first time. */
+void calor_trace_warn_of_cut_stacks(void);
+
 /* The id of a stack, whose own id and hash are filled in here; 0 when there is no room.
  * `is_announced`, which may be NULL, is set to whether the collector will know it. */
 uint32_t calor_trace_intern_stack(CalorWireStack stack, const uint64_t *addresses,

@@ -70,6 +70,13 @@ def test_short_waits_are_summed_and_none_is_lost(sampler):
     assert Path("r/run0.events").stat().st_size < 10000 + 40000 * truth["elapsed"]
 
 
+def test_too_many_stacks_are_cut_and_still_counted():
+    collect(*scene("tree"), analysis="threading")
+    found = summary()
+    assert found["metrics"]["Wait Count"] == 2 ** 16
+    assert any("too many different stacks" in text for text in found["warnings"])
+
+
 def test_stacks_of_calls(sampler):
     libraries = []
     for name in ("first", "other"):
@@ -170,4 +177,4 @@ def test_tracing_disturbs_nothing(sampler):
         truth = collect(program, analysis=analysis, sampler=sampler, result=analysis)
         assert truth["disturbances"] == 0
         warnings = " ".join(summary(result=analysis)["warnings"])
-        assert "stray writes" not in warnings and "100,000" not in warnings
+        assert "stray writes" not in warnings and "different stacks" not in warnings

@@ -150,6 +150,28 @@ static void rapid(void)
   truth("napped", wall_now() - start);
 }
 
+/* Each of its leaves has a stack of its own. */
+static NOINLINE void branch(int depth)
+{
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  static pthread_cond_t never = PTHREAD_COND_INITIALIZER;
+
+  if (depth > 0) {
+    branch(depth - 1);
+    branch(depth - 1);
+    STAY();
+    return;
+  }
+  pthread_mutex_lock(&lock);
+  pthread_cond_timedwait(&never, &lock, &(struct timespec){ -1 });
+  pthread_mutex_unlock(&lock);
+}
+
+static void tree(void)
+{
+  branch(16);
+}
+
 static NOINLINE void descend(int depth, void (*bottom)(void))
 {
   if (depth > 1)
@@ -273,8 +295,13 @@ static void steady(void)
 int main(int argc, char **argv)
 {
   static const Scene scenes[] = {
-    { "off-cpu", off_cpu }, { "rapid", rapid },   { "stacks", stacks },
-    { "killed", killed },   { "steady", steady }, { NULL },
+    { "off-cpu", off_cpu },
+    { "rapid", rapid },
+    { "stacks", stacks },
+    { "tree", tree },
+    { "killed", killed },
+    { "steady", steady },
+    { NULL },
   };
   program_start = wall_now();
   run_scene(scenes, argv);
