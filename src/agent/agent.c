@@ -5,6 +5,7 @@
 #include "handler.h"
 #include "mappings.h"
 #include "next.h"
+#include "omp-binding.h"
 #include "thread-table.h"
 #include "trace.h"
 
@@ -143,6 +144,7 @@ __attribute__((constructor)) void calor_agent_start(void)
   int saved_errno = errno, segment;
   uint64_t token;
   calor_next_resolve();
+  calor_omp_binding_start();
   if (calor_environment_take(&segment, &token) && attach(segment, token)) {
     calor_trace_start();
     calor_handler_install();

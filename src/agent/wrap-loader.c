@@ -3,6 +3,7 @@
 #include "agent.h"
 #include "mappings.h"
 #include "next.h"
+#include "trace.h"
 
 /* The start-up code that compilers put into every library calls this hook of gprof's, if anyone
  * defines it, just before the library's constructors. */
@@ -19,6 +20,9 @@ CALOR_EXPORT int dlclose(void *handle)
   /* A library without the hook has to be known, for its going to be noticed. */
   calor_mappings_update();
   int result = CALOR_NEXT(dlclose)(handle);
+  /* Calls into an OpenMP runtime have to find it in a process that is not profiled, too. */
+  if (!calor_agent_is_active())
+    calor_trace_generation++;
   calor_mappings_update();
   return result;
 }

@@ -1,0 +1,114 @@
+#include "omp-lock.h"
+
+#include "omp-directive.h"
+
+enum {
+  GATE_BITS = 10,
+  MAX_HEAD_START_NS = 2000,
+};
+
+/* Locks that share a gate cost more time, and are measured no worse. */
+typedef struct {
+  _Alignas(64) atomic_int n_threads; /* that hold the lock or want it */
+  atomic_bool has_been_taken;        /* since there were none */
+} Gate;
+
+static Gate gates[1 << GATE_BITS];
+
+static _Thread_local struct {
+  uint64_t start_ns; /* or 0 */
+  uint32_t stack;
+  CalorWaiter waiter;
+} own_wait;
+
+void calor_omp_begin_lock_wait(const CalorOmpLock *lock)
+{
+  if (!calor_trace_wants(CALOR_TRACE_WAITS)) {
+    own_wait.start_ns = calor_trace_now();
+    return;
+  }
+
+  CalorTraceWait wait = { calor_trace_stack(lock->call.function, lock->call.site),
+                          .lock = lock->key };
+  if (lock->type == CALOR_TRACE_OMP_LOCK)
+    wait.object = calor_sync_object_find(lock->type, lock->variable, wait.stack);
+  else
+    wait.object = calor_trace_object(lock->type, lock->variable,
+                                     calor_omp_directive_stack(lock->directive), 0);
+  own_wait.stack = wait.stack;
+  own_wait.start_ns = calor_trace_now();
+  own_wait.waiter = calor_blame_begin_wait(lock->key, wait.object, own_wait.start_ns);
+  calor_trace_begin_wait(&wait, own_wait.start_ns);
+}
+
+uint32_t calor_omp_end_lock_wait(CalorBlameEnd end)
+{
+  uint64_t now_ns = calor_trace_now(), time_ns = now_ns - own_wait.start_ns;
+  CalorOmpMember *member = calor_omp_member;
+
+  own_wait.start_ns = 0;
+  if (member && member->activity.state == CALOR_OMP_WORKING && time_ns >= CALOR_OMP_MIN_WAIT_NS)
+    calor_omp_tally_add(&member->tally, CALOR_TRACE_LOCK, time_ns);
+  if (!calor_trace_wants(CALOR_TRACE_WAITS))
+    return 0;
+
+  uint32_t peer = calor_blame_end_wait(own_wait.waiter, end, now_ns);
+  if (peer == 0 && time_ns < CALOR_OMP_MIN_WAIT_NS)
+    calor_trace_drop_wait();
+  else
+    calor_trace_end_wait(peer, now_ns);
+  return own_wait.stack;
+}
+
+static Gate *find_gate(const void *key)
+{
+  return &gates[calor_hash_bits((uintptr_t)key, GATE_BITS)];
+}
+
+/* Only the first to come does not time its call, so nobody should overtake it. */
+static void give_head_start(const Gate *gate)
+{
+  for (uint64_t start_ns = 0; !gate->has_been_taken && gate->n_threads > 1;) {
+    uint64_t now_ns = calor_trace_now();
+    if (start_ns == 0)
+      start_ns = now_ns;
+    if (now_ns - start_ns > MAX_HEAD_START_NS)
+      return;
+  }
+}
+
+bool calor_omp_request_section(CalorTraceObjectType type, const void *key)
+{
+  if (type == CALOR_TRACE_OMP_ORDERED)
+    return calor_omp_member && calor_omp_member->team_size > 1;
+
+  Gate *gate = find_gate(key);
+  if (atomic_fetch_add_explicit(&gate->n_threads, 1, memory_order_relaxed) == 0)
+    return false;
+  give_head_start(gate);
+  return true;
+}
+
+void calor_omp_enter_section(CalorTraceObjectType type, const void *key, CalorOmpCall call,
+                             CalorBlameEnd end)
+{
+  if (type != CALOR_TRACE_OMP_ORDERED)
+    atomic_store_explicit(&find_gate(key)->has_been_taken, true, memory_order_relaxed);
+
+  uint32_t stack = own_wait.start_ns != 0 ? calor_omp_end_lock_wait(end) : 0;
+  if (calor_trace_wants(CALOR_TRACE_WAITS))
+    calor_blame_acquire(key, call.function, call.site, stack);
+}
+
+void calor_omp_leave_section(CalorTraceObjectType type, const void *key, CalorOmpCall call)
+{
+  Gate *gate = find_gate(key);
+
+  if (calor_trace_wants(CALOR_TRACE_WAITS))
+    calor_blame_release(key, call.function, call.site);
+  if (type == CALOR_TRACE_OMP_ORDERED)
+    return;
+  if (atomic_load_explicit(&gate->n_threads, memory_order_relaxed) == 1)
+    atomic_store_explicit(&gate->has_been_taken, false, memory_order_relaxed);
+  atomic_fetch_sub_explicit(&gate->n_threads, 1, memory_order_relaxed);
+}

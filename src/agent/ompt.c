@@ -1,0 +1,82 @@
+/* A runtime has room for one tool, and the program's own comes first. */
+#include "ompt.h"
+
+#include "agent.h"
+#include "next.h"
+#include "omp-binding.h"
+#include "omp-module.h"
+#include "ompt-events.h"
+
+atomic_bool calor_ompt_is_started;
+
+static int initialize(OmptLookup *lookup, int initial_device, OmptData *tool_data)
+{
+  OmptSetCallback *set_callback = (OmptSetCallback *)lookup("ompt_set_callback");
+
+  if (set_callback)
+    calor_ompt_subscribe(set_callback);
+  return set_callback != NULL;
+}
+
+static void finalize(OmptData *tool_data)
+{
+}
+
+typedef struct {
+  bool is_past_agent;
+  OmptStartTool *start;
+} ToolSearch;
+
+/* The runtime has a function of that name too, which only looks further. */
+static bool find_next_tool(const CalorOmpModule *module, void *data)
+{
+  ToolSearch *search = data;
+
+  if (search->is_past_agent && !calor_omp_module_find(module, "__kmpc_fork_call", NULL))
+    search->start = calor_omp_module_find(module, "ompt_start_tool", NULL);
+  search->is_past_agent |= calor_omp_module_is_agent(module);
+  return search->start;
+}
+
+/* For ThreadSanitizer, the runtime loads a tool by itself. */
+static bool is_thread_sanitizer(const CalorOmpModule *module, void *data)
+{
+  return calor_omp_module_find(module, "__tsan_init", NULL);
+}
+
+CALOR_EXPORT OmptStartTool ompt_start_tool;
+
+OmptTool *ompt_start_tool(unsigned omp_version, const char *runtime_version)
+{
+  static OmptTool agent = { initialize, finalize };
+  const char *libraries = getenv("OMP_TOOL_LIBRARIES");
+  ToolSearch search = { 0 };
+
+  calor_agent_start();
+  OmptTool *tool = calor_omp_modules_search(find_next_tool, &search)
+                       ? search.start(omp_version, runtime_version)
+                       : NULL;
+  if (tool || (libraries && *libraries) || calor_omp_modules_search(is_thread_sanitizer, NULL)
+      || !calor_trace_wants(CALOR_TRACE_FORKS | CALOR_TRACE_OPENMP))
+    return tool;
+  calor_ompt_is_started = true;
+  return &agent;
+}
+
+void calor_ompt_expect_fork(CalorOmpCall call, uintptr_t body)
+{
+  static CalorOmpEntry get_thread = { "__kmpc_global_thread_num" };
+  static atomic_bool has_warned;
+
+  /* This call starts the runtime, as the fork is about to do, and that picks its tool. */
+  if (!calor_ompt_is_started && !has_warned)
+    ((int (*)(void *))calor_omp_function(calor_omp_bind(&get_thread, (uintptr_t)call.function)))(
+        NULL);
+  if (calor_ompt_is_started) {
+    calor_ompt_note_fork(call, body);
+  } else if (!has_warned) {
+    has_warned = true;
+    calor_trace_warn("OpenMP was not traced, as its runtime has another OMPT tool or allows none; "
+                     "run without that tool, and unset OMP_TOOL and OMP_TOOL_LIBRARIES");
+  }
+}
