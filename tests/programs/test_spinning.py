@@ -33,8 +33,8 @@ def test_openmp_and_spin_locks(compiler, sampler):
                                      sampler=sampler, result="active"))
     expect_the_rest_to_spin(*measure(program, "locks", sampler=sampler, result="locks"))
 
-    _, passive = measure("OMP_WAIT_POLICY=passive", program, sampler=sampler, result="passive")
-    assert passive["Spin Time"] < 0.1 * passive["CPU Time"]
+    expect_the_rest_to_spin(*measure("OMP_WAIT_POLICY=passive", program, sampler=sampler,
+                                     result="passive"))
     _, pieces = measure(program, "pieces", sampler=sampler, result="pieces")
     assert pieces["Overhead Time"] > 0.2 * pieces["CPU Time"] > pieces["Spin Time"]
 

@@ -71,7 +71,8 @@ def test_fortran_loops_have_the_line_of_their_do():
     loops = by_loop()
     assert loops[loop("axpy", "kernels.f90")]["Vectorization"] > 85
     assert loops[loop("recur", "kernels.f90")]["Vectorization"] == 0
-    assert loops[loop("kernels", "kernels.f90")]["CPU Time"] > 0.01
+    in_master = loops[loop("kernels", "kernels.f90")]["CPU Time"]
+    assert summary()["metrics"]["Master CPU Time"] == close(in_master, 0.2)
 
 
 def test_loops_match_across_an_edit_and_a_rebuild():
