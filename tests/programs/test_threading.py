@@ -198,3 +198,12 @@ def test_beside_other_interposers(compiler, flag):
     truth = collect(program)
     lock = object_named(objects(), "hot_lock")
     assert (lock["Wait Time"], lock["Blame Time"]) == (waited(truth["hot_lock"]),) * 2
+
+
+def test_the_own_calls_of_an_openmp_runtime_are_left_out(monkeypatch):
+    monkeypatch.setenv("KMP_BLOCKTIME", "0")
+    program = build(support.SOURCE_DIR / "benchmarks" / "regions.c", "-fopenmp", compiler="clang")
+    collect(program, 200, 100_000)
+    names = [row["Sync Object"] for row in objects()]
+    assert any(name.startswith("OpenMP") for name in names)
+    assert all(name.startswith(("OpenMP", "[")) for name in names), names
