@@ -1,5 +1,5 @@
 /* OpenMP regions within one another, and then two that alternate far faster than samples come. */
-#include "truth.h"
+#include "scenes.h"
 
 #include <omp.h>
 
@@ -11,7 +11,7 @@ enum {
 
 static NOINLINE void innermost(void)
 {
-  MEASURED("innermost", BURN(0.04));
+  MEASURED("innermost", SPIN(0.04));
 }
 
 static NOINLINE void nest(int levels)
