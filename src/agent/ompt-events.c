@@ -182,9 +182,13 @@ static void on_mutex_acquired(int kind, uint64_t id, const void *code)
 
 static void on_mutex_released(int kind, uint64_t id, const void *code)
 {
+  CalorOmpCall call = THIS_CALLBACK();
   CalorTraceObjectType type;
+
+  /* A release that names no function would let nobody in. */
+  call.function = (const void *)call.site.return_address;
   if (find_type(kind, &type))
-    calor_omp_leave_section(type, (const void *)id, THIS_CALLBACK());
+    calor_omp_leave_section(type, (const void *)id, call);
 }
 
 void calor_ompt_subscribe(OmptSetCallback *set_callback)

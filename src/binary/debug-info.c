@@ -296,6 +296,28 @@ static void add_rows(const CallWalk *walk, const CodeUnit *unit)
   }
 }
 
+/* The first byte of an OpenMP body names its region. It gets the line of the directive, which has
+ * no code of its own in a body with no prologue. */
+static void start_at_directive(const CallWalk *walk, const CodeUnit *unit, Dwarf_Die *unit_die)
+{
+  GArray *rows = walk->source->rows;
+  CalorSourceRow *first = &g_array_index(rows, CalorSourceRow, 0);
+  guint64 value = calor_line_program_first_statement(
+      walk->info->image->line_programs, calor_die_number(unit_die, DW_AT_stmt_list), walk->start);
+  CalorSourceRow row = { .line = (guint32)value };
+
+  if (row.line != 0)
+    row.file = calor_dwarf_units_file(walk->info->units, unit->handle, value >> 32);
+  if (!row.file || (row.file == first->file && row.line == first->line && first->call == 0))
+    return;
+  if ((rows->len > 1 ? first[1].offset : walk->end - walk->start) == 1) {
+    *first = row;
+  } else {
+    first->offset = 1;
+    g_array_prepend_val(rows, row);
+  }
+}
+
 CalorRoutineSource calor_debug_info_describe(CalorDebugInfo *info, guint64 start, guint64 end)
 {
   CalorRoutineSource source = {
@@ -317,6 +339,8 @@ CalorRoutineSource calor_debug_info_describe(CalorDebugInfo *info, guint64 start
     calor_range_map_flatten(call_map);
   }
   add_rows(&walk, unit);
+  if (source.function && source.function->is_outlined && start < end && unit->line_map->len > 0)
+    start_at_directive(&walk, unit, &die);
   return source;
 }
 

@@ -8,6 +8,7 @@
 typedef struct {
   guint64 address;
   guint32 file, line;
+  gboolean is_statement;
 } Row;
 
 typedef struct {
@@ -16,8 +17,9 @@ typedef struct {
   gint8 line_base;
   const guint8 *operand_counts; /* of the opcodes from 1 up to opcode_base */
   Row row, previous;
-  gboolean has_previous, is_discarded;
-  GArray *map;
+  gboolean starts_with_statement, has_previous, is_discarded;
+  GArray *map; /* or NULL, to find only this: */
+  guint64 wanted_address, first_statement;
 } Machine;
 
 static gboolean read_header(Machine *machine, CalorByteCursor section)
@@ -32,7 +34,8 @@ static gboolean read_header(Machine *machine, CalorByteCursor section)
   CalorByteCursor header = calor_bytes_take(&unit, calor_bytes_fixed(&unit, offset_size));
   machine->program = unit;
   machine->instruction_size = calor_bytes_fixed(&header, 1);
-  calor_bytes_take(&header, version >= 4 ? 2 : 1); /* operations per instruction, and is_stmt */
+  calor_bytes_take(&header, version >= 4 ? 1 : 0); /* operations per instruction */
+  machine->starts_with_statement = calor_bytes_fixed(&header, 1) != 0;
   machine->line_base = (gint8)calor_bytes_fixed(&header, 1);
   machine->line_range = calor_bytes_fixed(&header, 1);
   machine->opcode_base = calor_bytes_fixed(&header, 1);
@@ -43,19 +46,27 @@ static gboolean read_header(Machine *machine, CalorByteCursor section)
 
 static void start_sequence(Machine *machine)
 {
-  machine->row = (Row){ .file = 1, .line = 1 };
+  machine->row = (Row){ .file = 1, .line = 1, .is_statement = machine->starts_with_statement };
   machine->has_previous = FALSE;
   machine->is_discarded = TRUE;
+}
+
+static guint64 pack(const Row *row)
+{
+  return (guint64)row->file << 32 | row->line;
 }
 
 /* Of several rows at one address, only the last describes the instruction there. */
 static void emit_row(Machine *machine)
 {
   const Row *previous = &machine->previous;
+  gboolean is_live = machine->has_previous && !machine->is_discarded;
 
-  if (machine->has_previous && !machine->is_discarded)
-    calor_range_map_add(machine->map, previous->address, machine->row.address,
-                        (guint64)previous->file << 32 | previous->line);
+  if (is_live && machine->map)
+    calor_range_map_add(machine->map, previous->address, machine->row.address, pack(previous));
+  else if (is_live && previous->address == machine->wanted_address && previous->is_statement
+           && machine->first_statement == 0)
+    machine->first_statement = pack(previous);
   machine->previous = machine->row;
   machine->has_previous = TRUE;
 }
@@ -98,6 +109,9 @@ static void run_standard(Machine *machine, guint8 opcode)
   case DW_LNS_set_file:
     machine->row.file = (guint32)calor_bytes_leb128(program, FALSE);
     break;
+  case DW_LNS_negate_stmt:
+    machine->row.is_statement = !machine->row.is_statement;
+    break;
   case DW_LNS_const_add_pc:
     advance(machine, (G_MAXUINT8 - machine->opcode_base) / machine->line_range);
     break;
@@ -119,27 +133,42 @@ static void run_special(Machine *machine, guint8 opcode)
   emit_row(machine);
 }
 
-GArray *calor_line_program_run(GBytes *line_programs, guint64 offset)
+static void run(Machine *machine, GBytes *line_programs, guint64 offset)
 {
-  Machine machine = { .map = calor_range_map_new() };
   gsize size = 0;
   const guint8 *section = g_bytes_get_data(line_programs, &size);
 
   if (offset >= size
-      || !read_header(&machine, (CalorByteCursor){ section + offset, section + size }))
-    return machine.map;
+      || !read_header(machine, (CalorByteCursor){ section + offset, section + size }))
+    return;
 
-  start_sequence(&machine);
-  while (calor_bytes_left(&machine.program) > 0) {
-    guint8 opcode = *machine.program.at++;
+  start_sequence(machine);
+  while (calor_bytes_left(&machine->program) > 0 && machine->first_statement == 0) {
+    guint8 opcode = *machine->program.at++;
 
-    if (opcode >= machine.opcode_base)
-      run_special(&machine, opcode);
+    if (opcode >= machine->opcode_base)
+      run_special(machine, opcode);
     else if (opcode == 0)
-      run_extended(&machine);
+      run_extended(machine);
     else
-      run_standard(&machine, opcode);
+      run_standard(machine, opcode);
   }
+}
+
+GArray *calor_line_program_run(GBytes *line_programs, guint64 offset)
+{
+  Machine machine = { .map = calor_range_map_new() };
+
+  run(&machine, line_programs, offset);
   calor_range_map_flatten(machine.map);
   return machine.map;
+}
+
+guint64 calor_line_program_first_statement(GBytes *line_programs, guint64 offset,
+                                           guint64 elf_address)
+{
+  Machine machine = { .wanted_address = elf_address };
+
+  run(&machine, line_programs, offset);
+  return machine.first_statement;
 }

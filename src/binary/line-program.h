@@ -13,3 +13,7 @@ static inline gboolean calor_dwarf_address_is_live(guint64 elf_address)
 
 /* Returns a flat range map. A value has the file's number above the 32 bits of the line. */
 GArray *calor_line_program_run(GBytes *line_programs, guint64 offset);
+
+/* The value of the first of the statements that begin at an address, or 0. The map has the last. */
+guint64 calor_line_program_first_statement(GBytes *line_programs, guint64 offset,
+                                           guint64 elf_address);

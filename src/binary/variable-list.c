@@ -6,6 +6,8 @@
 #include "symbol-name.h"
 #include "variable-parts.h"
 
+#define CRITICAL_PREFIX ".gomp_critical_user_"
+
 typedef struct {
   const char *symbol;
   guint64 elf_address;
@@ -96,6 +98,9 @@ char *calor_variable_list_name(const CalorVariableList *list, guint64 elf_addres
   guint64 offset = elf_address - variable->elf_address;
   g_auto(CalorName) name = { 0 };
 
+  /* The lock of a named OpenMP critical section goes by that name. */
+  if (g_str_has_prefix(variable->symbol, CRITICAL_PREFIX))
+    return g_strdup(variable->symbol + strlen(CRITICAL_PREFIX));
   calor_name_from_symbol(&name, variable->symbol, FALSE);
   GString *text = g_string_new(name.name);
   if (list->parts)

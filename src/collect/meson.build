@@ -31,6 +31,7 @@ collect_sources = files(
   'run.c',
   'sampler-plan.c',
   'signals.c',
+  'static-openmp.c',
   'target.c',
   'tracer-boards.c',
   'tracer-definitions.c',

@@ -10,7 +10,7 @@ typedef struct {
   char *path;
   CalorElfFile *file; /* NULL for the kernel, anonymous code and a file that could not be read */
   char *problem;      /* the warning that is due once this module is sampled, or NULL */
-  gboolean is_agent;
+  gboolean is_agent, is_checked_for_openmp;
   gboolean starts_threads; /* the C library */
   CalorUnwindTable *table;
   CalorResolverModule *symbols;

@@ -2,6 +2,8 @@
 
 #include "clocks.h"
 #include "proc-fs.h"
+#include "static-openmp.h"
+#include "thread-events.h"
 
 enum {
   /* The kernel cuts a program's name to this length. */
@@ -177,6 +179,8 @@ static void add_mapping(CalorRecorder *recorder, CalorProcess *process, const Ca
       calor_module_cache_map(recorder->options.modules, process->pid, mapping, &range.bias);
 
   range.module = module;
+  if (recorder->tracer && calor_tracer_sample_kind(recorder->tracer) == &calor_event_region_sample)
+    calor_static_openmp_check(recorder, module);
   if (!(may_be_known && module->problem && has_read_before(process, &range)))
     calor_address_space_map(process->space, &range);
 }
