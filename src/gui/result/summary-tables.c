@@ -96,8 +96,11 @@ static void fill_table(CalorCard *card, GPtrArray *rows, GPtrArray *columns, GPt
       calor_link_to_source(link, place, CALOR_METRIC_BLAME_TIME);
     for (guint j = 1; j < columns->len; j++)
       add_cell(card, rows->pdata[i], columns->pdata[j], scale);
-    calor_card_end_row(card);
     if (advice && advice->pdata[i])
+      gtk_widget_add_css_class(calor_card_add_text(card, "⚑", CALOR_LABEL_FIGURE), "warning");
+    calor_card_end_row(card);
+    /* Neighbours with the same advice share it. */
+    if (advice && advice->pdata[i] && (i + 1 == rows->len || g_strcmp0(advice->pdata[i], advice->pdata[i + 1]) != 0))
       gtk_widget_add_css_class(
           GTK_WIDGET(calor_card_add_remark(card, TRUE, NULL, advice->pdata[i])), "of-row");
   }
