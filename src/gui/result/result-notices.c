@@ -7,7 +7,10 @@
 
 static void add_failure(GString *text, const CalorResult *result, gboolean with_name)
 {
-  if (!result->target_failure && result->n_samples)
+  /* A program that only waited has something to show where waits were traced. */
+  gboolean is_empty = !result->n_samples && !(result->families & CALOR_METRICS_WAITS);
+
+  if (!result->target_failure && !is_empty)
     return;
   if (text->len)
     g_string_append_c(text, '\n');
@@ -15,7 +18,7 @@ static void add_failure(GString *text, const CalorResult *result, gboolean with_
     g_string_append_printf(text, "%s: ", result->name);
   if (result->target_failure)
     g_string_append(text, result->target_failure);
-  if (result->n_samples)
+  if (!is_empty)
     return;
   if (result->target_failure)
     g_string_append_printf(text, " %s",

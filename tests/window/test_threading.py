@@ -1,0 +1,175 @@
+"""From a flag, a lock or a region in the window to the line behind it."""
+
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+import steps
+import support
+
+driver = pytest.importorskip("driver")
+
+SERIAL = "Serial Time (outside parallel regions)"
+# On a busy machine a team that spins loses whole time slices at each barrier.
+OPENMP_ENV = {"OMP_NUM_THREADS": "2", "OMP_WAIT_POLICY": "passive"}
+
+# Nothing computes, so the order of the waits does not depend on the machine's load.
+LEDGER = """\
+#include <pthread.h>
+#include <unistd.h>
+
+static pthread_mutex_t ledger_lock = PTHREAD_MUTEX_INITIALIZER;
+
+__attribute__((noinline)) static void *post(void *unused)
+{
+  pthread_setname_np(pthread_self(), "<b>&x");
+  pthread_mutex_lock(&ledger_lock); /* waits */
+  pthread_mutex_unlock(&ledger_lock);
+  return unused;
+}
+
+int main(int argc, char **argv)
+{
+  pthread_t clerks[3];
+  pthread_mutex_lock(&ledger_lock); /* holds */
+  for (int i = 0; i < 3; i++)
+    pthread_create(&clerks[i], 0, post, 0);
+  usleep(800000);
+  if (argc == 1)
+    pthread_mutex_unlock(&ledger_lock);
+  for (int i = 0; i < 3; i++)
+    pthread_join(clerks[i], 0);
+}
+"""
+
+
+def seconds(value):
+    return f"{value:.3f}s"
+
+
+def profile_ledger(*arguments, **keywords):
+    Path("ledger.c").write_text(LEDGER)
+    support.collect(support.build("ledger.c"), *arguments, analysis="threading", **keywords)
+
+
+def first_row(window):
+    """Of Bottom-up, once it is selected: its widget, and its cells by column title."""
+    def selected():
+        header, *rows = window.find("tree table", "Bottom-up").children()
+        return rows and rows[0].has_state("selected") and (header, rows[0])
+
+    header, row = driver.wait_until(selected, "the first row to be selected")
+    titles = [title.name for title in header.children()]
+    return row, dict(zip(["Name", *titles[1:]], row.texts("table cell")))
+
+
+def wait_first_row(window, cells):
+    driver.wait_until(lambda: cells.items() <= first_row(window)[1].items(),
+                      lambda: f"{cells}, and not {first_row(window)[1]}")
+    return first_row(window)[0]
+
+
+def describe_whole_lane(window, *keys):
+    """Goes to a lane of the timeline, and selects all of its time."""
+    window.key("alt+6")
+    window.label("Drag to select")
+    window.key(*keys, "Home", "shift+End")
+
+
+def test_from_serial_time_to_its_loop_and_the_gain(open_window, home):
+    if len(os.sched_getaffinity(0)) < 2:
+        pytest.skip("serial time costs nothing on one CPU")
+    window = open_window(env=OPENMP_ENV)
+    window.button("OpenMP Demo").click()
+    steps.wait_for_result(window, "r000hpc")
+    before = home / "calor-projects" / "calor-demo-sparse" / "r000hpc"
+    window.label(re.compile("^" + re.escape(SERIAL) + ": "))
+    window.button("Show Serial CPU Time").press()
+    serial_s = support.total(support.rows(result=before), "Serial CPU Time",
+                             Function="assemble_matrix")
+    row = wait_first_row(window, {"Name": "assemble_matrix", "Serial CPU Time": seconds(serial_s)})
+    row.click(count=2)
+
+    lines = (support.SOURCE_DIR / "src" / "demo" / "sparse.c").read_text().splitlines(True)
+    start = lines.index("NOINLINE static void assemble_matrix(void)\n")
+    loop = lines.index("  for (int row = 0; row < N_ROWS; row++) {\n", start)
+    status = window.label(re.compile(r"^Line \d+ · Serial CPU Time: Self ")).name
+    assert loop < int(status.split()[1]) <= lines.index("  }\n", loop)
+
+    describe_whole_lane(window, "ctrl+Home", "Down")
+    status = window.label(re.compile(r"^OpenMP regions · .*\$omp\$parallel@.* · In regions")).name
+    _, _, region, *_, share = status.split(" · ")
+    metrics = support.summary(result=before)["metrics"]
+    assert float(share.split()[-1][:-1]) == support.close(
+        100 * (1 - metrics[SERIAL] / metrics["Elapsed Time"]), absolute=2)
+    window.key("Return")
+    window.find("tree table", "Bottom-up").find("table row", region).click(count=2)
+    window.label(re.compile(rf"^Line {region.split(':')[-1]} · .*#pragma omp parallel for"))
+    window.quit()
+
+    Path("sparse.c").write_text("".join([*lines[:loop], "#pragma omp parallel for\n",
+                                         *lines[loop:]]))
+    support.collect(support.build("sparse.c", "-fopenmp", "-lm", output="calor-demo-sparse"),
+                    analysis="hpc-performance", result="after", env=os.environ | OPENMP_ENV)
+    window = open_window("after")
+    texts = window.find("panel", "Metrics").texts()
+    assert not texts[texts.index(SERIAL) + 1].startswith("⚑")
+    assert not window.find_all(None, "Show Serial CPU Time")
+    window.quit()
+
+    window = open_window(before, "after")
+    names = [name for widget, name, _ in window.find("panel", "Metrics").outline()]
+    assert names[names.index(SERIAL):][1:5:3] == [seconds(metrics[SERIAL]), "faster"]
+    window.find("panel", "Top Serial Hotspots, by Serial CPU Time").button(
+        "assemble_matrix").press()
+    wait_first_row(window, {"Name": "assemble_matrix", "r000hpc": seconds(serial_s),
+                            "after": "0.000s"})
+
+
+def test_from_the_top_sync_object_to_its_line(open_window):
+    profile_ledger()
+    top = support.rows("-group-by", "sync-object")[0]
+    name, wait = top["Sync Object"], seconds(top["Wait Time"])
+    waits, holds = (support.line_of("ledger.c", mark) for mark in ("/* waits", "/* holds"))
+    assert "ledger_lock" in name
+    window = open_window("r")
+    window.find("image", "Thread Concurrency Histogram")
+    assert not window.find_all("label", re.compile("No samples were taken"))
+    window.find("panel", "Top Waiting Objects").button(name).press()
+    row = wait_first_row(window, {"Name": name, "Wait Time": wait, "Wait Count": "3"})
+    window.label(f"100.0% ({wait} of {wait})")
+    window.find("tree table", "Call Stack").find("table row", "post")
+    row.click(count=2)
+    window.label(re.compile(rf"^Line {waits} · Wait Time: .*Total {wait} · "))
+
+    window.key("alt+5", "ctrl+f")
+    window.type("post")
+    window.label(re.compile(r"^1 function, [\d.]+% of Wait Time$"))
+
+    window.key("alt+2")
+    window.button("Blame Time").click()
+    window.key("alt+5")
+    window.label("No function matches")
+    window.key("alt+1")
+    window.find("panel", "Top Lock Holders").button("main").press()
+    window.label(re.compile(rf"^Line {holds} · Blame Time: "))
+
+    describe_whole_lane(window, "ctrl+End")
+    window.label(re.compile(rf"^<b>&x \(TID: \d+\) · .* · Waiting [\d.]+% · A wait of \S+ for "
+                            rf"{re.escape(name)} · Ended by "))
+    window.label("Releaser to waiter")
+    window.key("Return")
+    wait_first_row(window, {"Name": name, "Wait Time": wait})
+
+
+def test_a_deadlock_leads_to_its_lines(open_window):
+    profile_ledger("hang", options=["-duration", "2"])
+    window = open_window("r")
+    window.label("The program was in a deadlock")
+    waits = window.find("panel", "Still Waiting at the End")
+    assert waits.texts().count("⚑ Deadlock") == 2
+    line = support.line_of("ledger.c", "/* waits")
+    waits.button(f"post at ledger.c:{line}").press()
+    window.label(re.compile(rf"^Line {line} · Wait Time: "))
