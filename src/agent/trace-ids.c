@@ -42,21 +42,28 @@ static bool announce(_Atomic uint64_t *place, CalorWireKind kind, const void *bo
   return false;
 }
 
+void calor_trace_warn_of_cut_stacks(void)
+{
+  static _Atomic bool has_warned;
+
+  if (!has_warned && !atomic_exchange(&has_warned, true))
+    calor_trace_warn("traced calls came from too many different stacks, as in a recursion, so some "
+                     "are under [Truncated]; their time and count are right");
+}
+
 uint32_t calor_trace_intern_stack(CalorWireStack stack, const uint64_t *addresses,
                                   size_t n_addresses, bool *is_announced)
 {
-  stack.hash = calor_hash_step(calor_hash_step(1, calor_trace_generation),
-                               (uint64_t)stack.end << 32 | stack.fork_stack);
+  stack.hash = calor_hash_step(CALOR_HASH_SEED, (uint64_t)stack.end << 32 | stack.fork_stack);
   for (size_t i = 0; i < n_addresses; i++)
-    stack.hash = calor_hash_step(stack.hash, addresses[i]);
+    stack.hash = calor_hash_code(stack.hash, addresses[i]);
 
   stack.id = find_place(stacks, stack.hash, n_addresses > 2 ? FEW_PROBES : MANY_PROBES);
   bool is_known = stack.id != 0
                   && announce(&stacks[stack.id - 1], CALOR_WIRE_STACK, &stack, sizeof stack,
                               addresses, n_addresses * sizeof *addresses);
   if (stack.id == 0)
-    calor_trace_warn("a process made traced calls from more than 100,000 different stacks; further "
-                     "ones are cut");
+    calor_trace_warn_of_cut_stacks();
   if (is_announced)
     *is_announced = is_known;
   return stack.id;
@@ -72,8 +79,9 @@ uint32_t calor_trace_object(CalorTraceObjectType type, const void *address, uint
                             uint32_t parent)
 {
   CalorWireObject object = {
-    .hash = calor_hash_step(calor_hash_step(calor_hash_step(1, type), (uintptr_t)address),
-                            (uint64_t)stack << 32 | parent),
+    .hash =
+        calor_hash_step(calor_hash_step(calor_hash_step(CALOR_HASH_SEED, type), (uintptr_t)address),
+                        (uint64_t)stack << 32 | parent),
     .runtime_address = (uintptr_t)address,
     .type = type,
     .stack = stack,

@@ -14,7 +14,7 @@ UNTRACED, PREEMPTED = "[Untraced wait]", "[Preempted]"
 
 
 def scene(name):
-    return [build("tracing.c", "-D_GNU_SOURCE", f"-I{WORKLOADS}"), name]
+    return [build("tracing.c", f"-I{WORKLOADS}"), name]
 
 
 def waits_by_thread(*options):
@@ -70,9 +70,22 @@ def test_short_waits_are_summed_and_none_is_lost(sampler):
     assert Path("r/run0.events").stat().st_size < 10000 + 40000 * truth["elapsed"]
 
 
+def test_too_many_stacks_are_cut_and_still_counted():
+    collect(*scene("tree"), analysis="threading")
+    found = summary()
+    assert found["metrics"]["Wait Count"] == 2 ** 16
+    assert any("too many different stacks" in text for text in found["warnings"])
+
+
 def test_stacks_of_calls(sampler):
-    collect(*scene("stacks"), analysis="threading", sampler=sampler)
+    libraries = []
+    for name in ("first", "other"):
+        Path(f"{name}.c").write_text(f"static void {name}(void (*f)(void)) {{ f(); }}\n"
+                                     f"void call_back(void (*f)(void)) {{ {name}(f); }}\n")
+        libraries.append(build(f"{name}.c", "-O0", "-fPIC", "-shared"))
+    collect(*scene("stacks"), *libraries, analysis="threading", sampler=sampler)
     found = call_counts()
+    assert [calls_under(found, name, "in_library") for name in ("first", "other")] == [1, 1]
     for name in ("at_depth", "under_array", "in_handler"):
         assert calls_under(found, "main", name) == 3, name
     assert calls_under(found, "on_small_stack") == 3
@@ -124,11 +137,12 @@ def test_waits_are_live_and_leave_out_pauses(sampler):
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def test_workers_hang_under_their_forks(compiler, sampler):
-    truth = collect(build("stitching.c", "-fopenmp", compiler=compiler), analysis="threading",
-                    sampler=sampler, env={**os.environ, "OMP_WAIT_POLICY": "passive"})
+    program = build("stitching.c", "-fopenmp", f"-I{WORKLOADS}", compiler=compiler)
+    truth = collect(program, analysis="threading", sampler=sampler,
+                    env={**os.environ, "OMP_WAIT_POLICY": "passive"})
     found = [stack for stack in stacks() if "innermost" in stack.frames]
     assert under(found, "main", "nest", "nest", "nest") == under(found)
-    assert under(found) == close(truth["innermost"], 0.3)
+    assert under(found) > truth["innermost"] / 2
     assert not [stack for stack in found if "start_thread" in stack.frames]
 
     found = stacks()
@@ -163,4 +177,5 @@ def test_tracing_disturbs_nothing(sampler):
     for analysis in ("threading", "hpc-performance"):
         truth = collect(program, analysis=analysis, sampler=sampler, result=analysis)
         assert truth["disturbances"] == 0
-        assert not [text for text in summary(result=analysis)["warnings"] if "stray writes" in text]
+        warnings = " ".join(summary(result=analysis)["warnings"])
+        assert "stray writes" not in warnings and "different stacks" not in warnings

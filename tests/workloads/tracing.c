@@ -1,7 +1,9 @@
 /* Waits in the ways that strain the tracing itself. A thread's truths start with its name. */
+#define _GNU_SOURCE
 #include "scenes.h"
 
 #include <alloca.h>
+#include <dlfcn.h>
 #include <poll.h>
 #include <sched.h>
 #include <semaphore.h>
@@ -134,6 +136,7 @@ DEFINE_NAPPER(in_handler, 1006)
 DEFINE_NAPPER(in_coroutine, 1007)
 DEFINE_NAPPER(on_small_stack, 1008)
 DEFINE_NAPPER(under_array, 1009)
+DEFINE_NAPPER(in_library, 1010)
 
 static void rapid(void)
 {
@@ -145,6 +148,28 @@ static void rapid(void)
     right();
   }
   truth("napped", wall_now() - start);
+}
+
+/* Each of its leaves has a stack of its own. */
+static NOINLINE void branch(int depth)
+{
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  static pthread_cond_t never = PTHREAD_COND_INITIALIZER;
+
+  if (depth > 0) {
+    branch(depth - 1);
+    branch(depth - 1);
+    STAY();
+    return;
+  }
+  pthread_mutex_lock(&lock);
+  pthread_cond_timedwait(&never, &lock, &(struct timespec){ -1 });
+  pthread_mutex_unlock(&lock);
+}
+
+static void tree(void)
+{
+  branch(16);
 }
 
 static NOINLINE void descend(int depth, void (*bottom)(void))
@@ -189,6 +214,17 @@ static void *run_on_small_stack(void *unused)
   return NULL;
 }
 
+/* Each takes the addresses that the one before has left. */
+static void call_libraries(void)
+{
+  for (char **path = scene_arguments; *path; path++) {
+    void *library = dlopen(*path, RTLD_NOW);
+    EXPECT(library);
+    ((void (*)(void (*)(void)))dlsym(library, "call_back"))(in_library);
+    dlclose(library);
+  }
+}
+
 static void stacks(void)
 {
   pthread_attr_t attributes;
@@ -206,6 +242,8 @@ static void stacks(void)
     EXPECT(pthread_create(&thread, &attributes, run_on_small_stack, NULL) == 0);
     pthread_join(thread, NULL);
   }
+
+  call_libraries();
 
   /* The child's first nap has a stack that its parent announced. */
   for (volatile int i = 0; i < 2; i++) {
@@ -257,8 +295,13 @@ static void steady(void)
 int main(int argc, char **argv)
 {
   static const Scene scenes[] = {
-    { "off-cpu", off_cpu }, { "rapid", rapid },   { "stacks", stacks },
-    { "killed", killed },   { "steady", steady }, { NULL },
+    { "off-cpu", off_cpu },
+    { "rapid", rapid },
+    { "stacks", stacks },
+    { "tree", tree },
+    { "killed", killed },
+    { "steady", steady },
+    { NULL },
   };
   program_start = wall_now();
   run_scene(scenes, argv);
