@@ -21,7 +21,7 @@ from harness import WORKLOADS, add_calor_option, print_cells, print_titles, run
 RANKS_PER_HOST = 32
 N_SAMPLES = 10_000
 # What the four ranks of the workload use on average.
-RANK_CPU_MS = 500
+RANK_CPU_MS = 550
 
 
 def collect_ranks(calor: Path) -> list[Path]:
@@ -48,7 +48,8 @@ def measure(calor: Path, report: str, job: str) -> tuple[float, float]:
     seconds = []
     for _ in range(3):
         start = time.perf_counter()
-        child = subprocess.Popen([calor, "-report", report, "-r", job], stdout=subprocess.DEVNULL)
+        child = subprocess.Popen([calor, "-quiet", "-report", report, "-r", job],
+                                 stdout=subprocess.DEVNULL)
         usage = os.wait4(child.pid, 0)[2]
         seconds.append(time.perf_counter() - start)
     return min(seconds), usage.ru_maxrss / 1024

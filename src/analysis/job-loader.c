@@ -1,6 +1,7 @@
 #include "job-loader.h"
 
 #include "images.h"
+#include "read-ahead.h"
 #include "stream-merger.h"
 
 #include <glib/gi18n-lib.h>
@@ -126,10 +127,13 @@ static void add_merged_run(const Loader *loader, guint run, GPtrArray *streams)
   g_autoptr(GArray) lost = g_array_new(FALSE, FALSE, sizeof(int));
   g_autoptr(GArray) cut = g_array_new(FALSE, FALSE, sizeof(int));
   guint32 n_frames = 1;
+  g_autofree const char **paths = g_new(const char *, loader->paths->len);
+  for (guint i = 0; i < loader->paths->len; i++)
+    paths[i] = stream_path(loader, i, run);
+  g_autoptr(CalorReadAhead) reader = calor_read_ahead_new(paths, loader->paths->len);
   for (guint i = 0; i < loader->paths->len; i++) {
     const CalorJobMember *member = calor_job_member(loader->side->job, i);
-    const char *path = stream_path(loader, i, run);
-    g_autoptr(CalorStream) stream = path != NULL ? calor_stream_read(path, NULL) : NULL;
+    g_autoptr(CalorStream) stream = calor_read_ahead_next(reader);
     if (stream == NULL || is_empty(stream)) {
       g_array_append_val(lost, member->manifest->rank);
       continue;

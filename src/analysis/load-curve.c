@@ -19,8 +19,10 @@ void calor_load_curve_add(CalorLoadCurve *curve, const CalorRunEvent *event)
   double rate = calor_event_rate(event);
   const guint64 edges_ns[] = { event->span.start_ns, event->span.end_ns };
   for (guint i = 0; i < 2; i++, rate = -rate) {
-    guint64 bin = edges_ns[i] / curve->bin_ns;
-    double later = (double)(edges_ns[i] % curve->bin_ns) / (double)curve->bin_ns;
+    /* Several times quicker than dividing integers. */
+    double place = (double)(gint64)edges_ns[i] / (double)curve->bin_ns;
+    guint bin = MIN((guint)place, curve->n_bins - 1);
+    double later = place - bin;
     curve->n_cpus[bin] += rate * (1 - later);
     curve->n_cpus[bin + 1] += rate * later;
   }

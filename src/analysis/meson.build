@@ -26,6 +26,7 @@ analysis_sources = files(
   'quality.c',
   'query.c',
   'rank-spread.c',
+  'read-ahead.c',
   'regression.c',
   'result-loader.c',
   'row.c',

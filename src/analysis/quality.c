@@ -52,8 +52,8 @@ typedef struct {
   double lineless_s;
 } ModuleTimes;
 
-static void add_sample(CalorQuality *quality, ModuleTimes *modules, const CalorSieve *sieve,
-                       const CalorRunData *run, guint32 stack, double cpu_s)
+static void add_samples(CalorQuality *quality, ModuleTimes *modules, const CalorSieve *sieve,
+                        const CalorRunData *run, guint32 stack, double cpu_s)
 {
   const CalorProfile *profile = sieve->profile;
   quality->sampled_s += cpu_s;
@@ -99,18 +99,23 @@ CalorQuality calor_quality_measure(const CalorSieve *sieve, guint result)
   g_autofree ModuleTimes *modules = g_new0(ModuleTimes, profile->modules->len);
   for (guint i = 0; i < profile->sides[result].info.n_runs; i++) {
     const CalorRunData *run = calor_run_data(profile, result, i);
+    g_autofree double *stacks_s = g_new0(double, run->stream->stacks->len);
     CalorRunEvent event;
     for (CalorEventIter iter = { run, CALOR_CPU_SERIES }; calor_event_next(&iter, &event);) {
       double cpu_s = calor_sieve_share(sieve, run, &event) * event.amount_ns / 1e9;
       quality.cpu_s += cpu_s;
       if (event.series == CALOR_SERIES_SAMPLED)
-        add_sample(&quality, modules, sieve, run, event.stack, cpu_s);
+        stacks_s[event.stack] += cpu_s;
       else if (g_str_equal(
                    calor_profile_function(profile, function_at(profile, run, event.stack))->name,
                    CALOR_FRAME_KERNEL))
         quality.kernel_s += cpu_s;
       else
         quality.unsampled_s += cpu_s;
+    }
+    for (guint32 stack = 0; stack < run->stream->stacks->len; stack++) {
+      if (stacks_s[stack] > 0)
+        add_samples(&quality, modules, sieve, run, stack, stacks_s[stack]);
     }
   }
   find_culprits(&quality, profile, modules);

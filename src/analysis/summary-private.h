@@ -14,7 +14,7 @@ typedef struct {
   CalorProfile *profile;
   const CalorFilter *filter;
   const CalorSieve *sieve;
-  const CalorQuality *qualities; /* per result */
+  CalorQuality *qualities; /* per result */
 } CalorSummaryContext;
 
 void calor_summary_add_items(const CalorSummaryContext *context);

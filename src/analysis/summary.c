@@ -105,6 +105,21 @@ static void add_notes(const CalorSummaryContext *context)
     g_ptr_array_add(notes, g_strdup_printf(_("Times are the means of %u runs."), result->n_runs));
 }
 
+/* These passes over the events need none of the tables, and run beside those. */
+static gpointer measure_runs(gpointer data)
+{
+  const CalorSummaryContext *context = data;
+  CalorSummary *summary = context->summary;
+  summary->histograms = g_new(GArray *, summary->n_results);
+  summary->concurrency = g_new(GArray *, summary->n_results);
+  for (guint result = 0; result < summary->n_results; result++) {
+    context->qualities[result] = calor_quality_measure(context->sieve, result);
+    summary->histograms[result] = histogram_new(context->sieve, result, CALOR_LOAD_EFFECTIVE);
+    summary->concurrency[result] = histogram_new(context->sieve, result, CALOR_LOAD_RUNNABLE);
+  }
+  return NULL;
+}
+
 CalorSummary *calor_summary_new(CalorProfile *profile, const CalorFilter *asked)
 {
   /* Each of its tables has its own metric. */
@@ -116,20 +131,15 @@ CalorSummary *calor_summary_new(CalorProfile *profile, const CalorFilter *asked)
   summary->warnings = g_ptr_array_new_with_free_func(g_free);
   for (guint i = 0; i < profile->warnings->len; i++)
     g_ptr_array_add(summary->warnings, g_strdup(profile->warnings->pdata[i]));
+  g_autoptr(CalorSieve) sieve = calor_sieve_new(profile, filter);
+  CalorQuality qualities[CALOR_MAX_RESULTS];
+  CalorSummaryContext context = { summary, profile, filter, sieve, qualities };
+  GThread *measurer = g_thread_new("calor-summary", measure_runs, &context);
   add_rows(summary, profile, filter);
   summary->scaling = calor_scaling_new(profile, filter);
   summary->method = profile->noise != NULL ? calor_noise_describe(profile) : NULL;
+  g_thread_join(measurer);
 
-  g_autoptr(CalorSieve) sieve = calor_sieve_new(profile, filter);
-  CalorQuality qualities[CALOR_MAX_RESULTS];
-  summary->histograms = g_new(GArray *, profile->n_results);
-  summary->concurrency = g_new(GArray *, profile->n_results);
-  for (guint result = 0; result < profile->n_results; result++) {
-    qualities[result] = calor_quality_measure(sieve, result);
-    summary->histograms[result] = histogram_new(sieve, result, CALOR_LOAD_EFFECTIVE);
-    summary->concurrency[result] = histogram_new(sieve, result, CALOR_LOAD_RUNNABLE);
-  }
-  CalorSummaryContext context = { summary, profile, filter, sieve, qualities };
   calor_summary_add_items(&context);
   calor_summary_add_facts(&context);
   calor_summary_add_rankings(&context);

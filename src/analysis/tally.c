@@ -8,6 +8,7 @@ typedef struct {
   GArray *items, *values;
   /* An event mostly belongs to the item that its node had last. Indexes count from 1. */
   guint32 *last_of_node;
+  gboolean is_in_order; /* a context that was left hardly comes again, so none is looked up */
   CalorInternTable contexts, further;
   GArray *further_items;
 } Counter;
@@ -42,8 +43,9 @@ static double *find_sums(Counter *counter, CalorItem wanted)
   const CalorItem *last =
       *index != 0 ? &g_array_index(counter->items, CalorItem, *index - 1) : NULL;
   if (last != NULL && memcmp(&last->context, &wanted.context, sizeof wanted.context) != 0) {
-    *find_slot(counter, last) = *index;
-    *index = *find_slot(counter, &wanted);
+    if (!counter->is_in_order)
+      *find_slot(counter, last) = *index;
+    *index = counter->is_in_order ? 0 : *find_slot(counter, &wanted);
   }
   if (*index == 0) {
     wanted.first_value = counter->values->len;
@@ -69,6 +71,12 @@ static void count_run(Counter *counter, CalorMetricSums sums, guint32 index)
 {
   const CalorSieve *sieve = sums.sieve;
   const CalorRunData *run = &g_array_index(sieve->profile->runs, CalorRunData, index);
+  /* A job's events are those of one rank after another. */
+  guint of_contexts =
+      counter->groupings
+      & ~(1U << CALOR_BY_RANK | 1U << CALOR_BY_HOST | ((1U << CALOR_FIRST_ACTOR) - 1));
+  counter->is_in_order =
+      of_contexts == 0 && sieve->profile->sides[run->result].job->members->len > 1;
   sums.families &= sieve->profile->sides[run->result].info.families;
   CalorRunEvent event;
   for (CalorEventIter iter = { run, calor_series_of(sums.families) };
