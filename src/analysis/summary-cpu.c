@@ -117,7 +117,7 @@ static char *advise_on_utilization(const CalorSubject *subject, double value)
   if (subject->result->families & CALOR_METRICS_WAITS && calor_subject_mean(subject, threads) > 1)
     return g_strdup(_("Half of the CPUs or more did no effective work. The top waiting objects "
                       "show what the threads did instead."));
-  if (value * subject->result->n_cpus < 50)
+  if (calor_subject_sum(subject, CALOR_METRIC_CPU_TIME) < calor_subject_watched_s(subject) / 2)
     return g_strdup(_("The program was off the CPU for most of the time: it waited for input, "
                       "output, a lock or a busy machine. The threading analysis shows which."));
   if (calor_subject_mean(subject, threads) <= 1)

@@ -6,6 +6,7 @@
 #include <math.h>
 
 #define DOMINANT_SHARE 0.1
+#define NOTABLE_PERCENT 10
 
 static char *seconds(double value)
 {
@@ -186,6 +187,10 @@ static char *describe_elapsed(const CalorChange *change)
   g_autofree char *first = seconds(change->first);
   g_autofree char *second = seconds(change->second);
   double percent = 100 * fabs(change->difference) / change->first;
+  if (change->verdict == CALOR_VERDICT_SAME && change->first > 0 && percent > NOTABLE_PERCENT)
+    return g_strdup_printf(
+        _("Elapsed time went from %s to %s, which these runs cannot tell from noise"), first,
+        second);
   if (change->verdict == CALOR_VERDICT_SAME || change->first <= 0)
     return g_strdup_printf(_("Elapsed time is the same within noise (%s, then %s)"), first, second);
   if (change->difference > 0)

@@ -12,6 +12,7 @@
 /* Of the elapsed time, and of the CPU time. */
 #define NOTABLE_GAIN 0.02
 #define NOTABLE_SCALAR 0.05
+#define LEAST_ON_CPU 0.6
 /* Forking and joining a team takes microseconds. */
 #define SHORT_REGION_S 100e-6
 
@@ -40,6 +41,15 @@ static char *advise_on_region(const CalorSummaryContext *context, const CalorRow
   double elapsed_s = calor_sieve_elapsed_s(context->sieve, context->profile->n_results - 1);
   if (!(value_of(row, CALOR_METRIC_POTENTIAL_GAIN) > NOTABLE_GAIN * elapsed_s))
     return NULL;
+  double work_s =
+      value_of(row, CALOR_METRIC_TEAM_SIZE)
+      * (value_of(row, CALOR_METRIC_REGION_TIME) - value_of(row, CALOR_METRIC_POTENTIAL_GAIN));
+  if (value_of(row, CALOR_METRIC_CPU_TIME) - value_of(row, CALOR_METRIC_SPIN_TIME)
+          < LEAST_ON_CPU * work_s
+      && !calor_filter_is_narrowing(context->filter))
+    return g_strdup(
+        _("Its threads were off the CPU for much of their work, and held each other up. They sleep "
+          "or read there, or have to share their CPUs; the threading analysis shows which."));
   guint worst = 0;
   for (guint i = 1; i < G_N_ELEMENTS(causes); i++)
     worst = value_of(row, causes[i].metric) > value_of(row, causes[worst].metric) ? i : worst;

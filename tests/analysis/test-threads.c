@@ -213,6 +213,25 @@ static void test_summary_of_regions(void)
   g_assert_nonnull(strstr(summary->finding, "serial; fill"));
 }
 
+static const char *advice_on_region(const CalorSummary *summary)
+{
+  const CalorRanking *ranking = (const CalorRanking *)summary->rankings->data;
+  while (ranking->grouping != CALOR_BY_REGION)
+    ranking++;
+  return ranking->advice->pdata[0];
+}
+
+static void test_advice_tells_imbalance_from_a_busy_machine(void)
+{
+  g_autoptr(CalorProfile) unequal = MADE_PROFILE(regions);
+  g_autoptr(CalorSummary) first = summarize(unequal);
+  g_assert_nonnull(strstr(advice_on_region(first), "unequal work"));
+  g_autoptr(CalorProfile) starved = MADE_PROFILE(
+      { "200 f | segment f:1 50\n100 f | in f:1\n100 sleep\n", .analysis = "threading" });
+  g_autoptr(CalorSummary) second = summarize(starved);
+  g_assert_nonnull(strstr(advice_on_region(second), "off the CPU"));
+}
+
 static void test_no_openmp_gets_no_verdict(void)
 {
   g_autoptr(CalorProfile) profile = MADE_PROFILE(
@@ -298,6 +317,8 @@ int main(int argc, char **argv)
   g_test_add_func("/threads/regions", test_regions);
   g_test_add_func("/threads/a-directive-adds-no-level", test_a_directive_adds_no_level);
   g_test_add_func("/threads/summary-of-regions", test_summary_of_regions);
+  g_test_add_func("/threads/advice-tells-imbalance-from-a-busy-machine",
+                  test_advice_tells_imbalance_from_a_busy_machine);
   g_test_add_func("/threads/no-openmp-gets-no-verdict", test_no_openmp_gets_no_verdict);
   g_test_add_func("/threads/untraced-waits-are-missing", test_untraced_waits_are_missing);
   g_test_add_func("/threads/serial-time-is-the-rest", test_serial_time_is_the_rest);
