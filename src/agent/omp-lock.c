@@ -5,12 +5,13 @@
 enum {
   GATE_BITS = 10,
   MAX_HEAD_START_NS = 2000,
+  HAS_TAKEN = 1, /* a flag in a gate's owner */
 };
 
-/* Locks that share a gate cost more time, and are measured no worse. */
+/* Locks that share a gate cost more time, and may hide a wait from each other. */
 typedef struct {
-  _Alignas(64) atomic_int n_threads; /* that hold the lock or want it */
-  atomic_bool has_been_taken;        /* since there were none */
+  _Alignas(64) _Atomic uintptr_t owner; /* who holds the lock, or found it free and goes for it */
+  atomic_int n_waiters;
 } Gate;
 
 static Gate gates[1 << GATE_BITS];
@@ -65,10 +66,18 @@ static Gate *find_gate(const void *key)
   return &gates[calor_hash_bits((uintptr_t)key, GATE_BITS)];
 }
 
-/* Only the first to come does not time its call, so nobody should overtake it. */
-static void give_head_start(const Gate *gate)
+static uintptr_t self(void)
 {
-  for (uint64_t start_ns = 0; !gate->has_been_taken && gate->n_threads > 1;) {
+  return (uintptr_t)&own_wait;
+}
+
+/* A thread that found the lock free does not time its call, so nobody should overtake it. */
+static __attribute__((noinline)) void queue_up(Gate *gate)
+{
+  uint64_t start_ns = 0;
+
+  gate->n_waiters++;
+  for (uintptr_t owner; (owner = gate->owner) != 0 && !(owner & HAS_TAKEN);) {
     uint64_t now_ns = calor_trace_now();
     if (start_ns == 0)
       start_ns = now_ns;
@@ -79,36 +88,42 @@ static void give_head_start(const Gate *gate)
 
 bool calor_omp_request_section(CalorTraceObjectType type, const void *key)
 {
+  Gate *gate = find_gate(key);
+  uintptr_t nobody = 0;
+
   if (type == CALOR_TRACE_OMP_ORDERED)
     return calor_omp_member && calor_omp_member->team_size > 1;
-
-  Gate *gate = find_gate(key);
-  if (atomic_fetch_add_explicit(&gate->n_threads, 1, memory_order_relaxed) == 0)
+  if (gate->n_waiters == 0 && atomic_compare_exchange_strong(&gate->owner, &nobody, self()))
     return false;
-  give_head_start(gate);
+  queue_up(gate);
   return true;
 }
 
-void calor_omp_enter_section(CalorTraceObjectType type, const void *key, CalorOmpCall call,
+void calor_omp_enter_section(CalorTraceObjectType type, const void *key, const CalorOmpCall *call,
                              CalorBlameEnd end)
 {
-  if (type != CALOR_TRACE_OMP_ORDERED)
-    atomic_store_explicit(&find_gate(key)->has_been_taken, true, memory_order_relaxed);
+  Gate *gate = find_gate(key);
+  bool has_waited = own_wait.start_ns != 0;
 
-  uint32_t stack = own_wait.start_ns != 0 ? calor_omp_end_lock_wait(end) : 0;
+  if (type != CALOR_TRACE_OMP_ORDERED) {
+    atomic_store_explicit(&gate->owner, self() | HAS_TAKEN, memory_order_relaxed);
+    if (has_waited)
+      gate->n_waiters--;
+  }
+
+  uint32_t stack = has_waited ? calor_omp_end_lock_wait(end) : 0;
   if (calor_trace_wants(CALOR_TRACE_WAITS))
-    calor_blame_acquire(key, call.function, call.site, stack);
+    calor_blame_acquire(key, call->function, call->site, stack);
 }
 
-void calor_omp_leave_section(CalorTraceObjectType type, const void *key, CalorOmpCall call)
+void calor_omp_leave_section(CalorTraceObjectType type, const void *key, const CalorOmpCall *call)
 {
   Gate *gate = find_gate(key);
 
   if (calor_trace_wants(CALOR_TRACE_WAITS))
-    calor_blame_release(key, call.function, call.site);
-  if (type == CALOR_TRACE_OMP_ORDERED)
-    return;
-  if (atomic_load_explicit(&gate->n_threads, memory_order_relaxed) == 1)
-    atomic_store_explicit(&gate->has_been_taken, false, memory_order_relaxed);
-  atomic_fetch_sub_explicit(&gate->n_threads, 1, memory_order_relaxed);
+    calor_blame_release(key, call->function, call->site);
+  /* OMPT tells of it when the next one may have the lock already. */
+  if (type != CALOR_TRACE_OMP_ORDERED
+      && atomic_load_explicit(&gate->owner, memory_order_relaxed) == (self() | HAS_TAKEN))
+    atomic_store_explicit(&gate->owner, 0, memory_order_relaxed);
 }

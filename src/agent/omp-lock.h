@@ -27,9 +27,9 @@ typedef struct {
 void calor_omp_begin_lock_wait(const CalorOmpLock *lock);
 uint32_t calor_omp_end_lock_wait(CalorBlameEnd end);
 
-/* The lock of a directive cannot be tried, so those who want it are counted. If the request is
+/* The lock of a directive cannot be tried, so its state is mirrored. If the request is
  * true, the wait is to begin. */
 bool calor_omp_request_section(CalorTraceObjectType type, const void *key);
-void calor_omp_enter_section(CalorTraceObjectType type, const void *key, CalorOmpCall call,
+void calor_omp_enter_section(CalorTraceObjectType type, const void *key, const CalorOmpCall *call,
                              CalorBlameEnd end);
-void calor_omp_leave_section(CalorTraceObjectType type, const void *key, CalorOmpCall call);
+void calor_omp_leave_section(CalorTraceObjectType type, const void *key, const CalorOmpCall *call);

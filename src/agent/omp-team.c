@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 
 enum {
+  IMBALANCE_LOSS = 0,
   MIN_CAPACITY = 8,
   MAX_CAPACITY = 32768,
 };
@@ -188,6 +189,12 @@ static void end_segment(CalorOmpTeam *team, uint32_t barrier, bool is_last, uint
       calor_omp_tally_add(&sum, CALOR_TRACE_IMBALANCE, now_ns - tally->since_ns);
     if (is_last)
       calor_trace_dismiss(tally->worker, now_ns);
+  }
+
+  /* A lone thread waits for nobody: its barriers are what the region costs. */
+  if (team->size == 1) {
+    calor_omp_tally_add(&sum, CALOR_TRACE_FORK, sum.losses_ns[IMBALANCE_LOSS]);
+    sum.losses_ns[IMBALANCE_LOSS] = 0;
   }
 
   CalorTraceEvent event = describe_segment(team, barrier);

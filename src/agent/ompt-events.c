@@ -177,7 +177,7 @@ static void on_mutex_acquired(int kind, uint64_t id, const void *code)
 {
   CalorTraceObjectType type;
   if (find_type(kind, &type))
-    calor_omp_enter_section(type, (const void *)id, THIS_CALLBACK(), CALOR_BLAME_NOT_RELEASED);
+    calor_omp_enter_section(type, (const void *)id, &THIS_CALLBACK(), CALOR_BLAME_NOT_RELEASED);
 }
 
 static void on_mutex_released(int kind, uint64_t id, const void *code)
@@ -188,7 +188,7 @@ static void on_mutex_released(int kind, uint64_t id, const void *code)
   /* A release that names no function would let nobody in. */
   call.function = (const void *)call.site.return_address;
   if (find_type(kind, &type))
-    calor_omp_leave_section(type, (const void *)id, call);
+    calor_omp_leave_section(type, (const void *)id, &call);
 }
 
 void calor_ompt_subscribe(OmptSetCallback *set_callback)

@@ -14,14 +14,14 @@ static inline intptr_t enter(const CalorOmpRequest *request, CalorTraceObjectTyp
     calor_omp_begin_lock_wait(
         &(CalorOmpLock){ type, key, variable, request->call.site.return_address, request->call });
   calor_omp_forward(request);
-  calor_omp_enter_section(type, key, request->call, CALOR_BLAME_TAKEN);
+  calor_omp_enter_section(type, key, &request->call, CALOR_BLAME_TAKEN);
   return 0;
 }
 
 static inline intptr_t leave(const CalorOmpRequest *request, CalorTraceObjectType type,
                              const void *key)
 {
-  calor_omp_leave_section(type, key, request->call);
+  calor_omp_leave_section(type, key, &request->call);
   return calor_omp_forward(request);
 }
 

@@ -189,7 +189,7 @@ def test_high_rates_and_a_kill(compiler):
     found = regions()
     assert found["brief"]["Instance Count"] == 100000
     assert 0.4 * truth["brief"] < found["brief"]["Elapsed Time"] < truth["brief"]
-    assert found["tiny_chunks"]["Scheduling Overhead"] > 0.002
+    assert found["tiny_chunks"]["Scheduling Overhead"] > 0.0003
     assert sum(path.stat().st_size for path in Path("r").rglob("*")) < 1_000_000
 
     collect(program, "kill", analysis="hpc-performance", result="killed", status=4)

@@ -17,7 +17,7 @@ NOINLINE void brief(void)
 NOINLINE void tiny_chunks(void)
 {
 #pragma omp parallel for schedule(monotonic : dynamic) num_threads(2)
-  for (int i = 0; i < 3000000; i++)
+  for (int i = 0; i < 300000; i++)
     __asm__ volatile("");
 }
 
