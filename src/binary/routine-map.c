@@ -13,8 +13,9 @@ struct CalorRoutineMap {
   GArray *code_sections;   /* a range map of section indexes */
   /* These are read on first use. */
   GArray *fdes, *stubs, *slots;
-  GHashTable *starters;     /* from the address of an outlined body to one that refers to it */
-  GHashTable *divided_gaps; /* from the start of a gap to a range map */
+  GHashTable *starters;        /* from the address of an outlined body to one that refers to it */
+  GHashTable *outline_parents; /* made on first use */
+  GHashTable *divided_gaps;    /* from the start of a gap to a range map */
 };
 
 CalorRoutineMap *calor_routine_map_new(CalorElfFile *file, CalorSymbolList *symbols)
@@ -40,6 +41,7 @@ void calor_routine_map_free(CalorRoutineMap *map)
 {
   g_hash_table_unref(map->divided_gaps);
   g_clear_pointer(&map->starters, g_hash_table_unref);
+  g_clear_pointer(&map->outline_parents, g_hash_table_unref);
   g_clear_pointer(&map->slots, g_array_unref);
   g_clear_pointer(&map->stubs, g_array_unref);
   g_clear_pointer(&map->fdes, g_array_unref);
@@ -202,6 +204,28 @@ static CalorName name_symbol(const CalorRoutineMap *map, const char *symbol)
 
   calor_name_from_symbol(&name, symbol, calor_symbol_list_is_fortran(map->symbols));
   return name;
+}
+
+GHashTable *calor_routine_map_outline_parents(CalorRoutineMap *map)
+{
+  if (map->outline_parents)
+    return map->outline_parents;
+
+  g_autoptr(GHashTable) bodies = calor_symbol_list_find_outlined(map->symbols);
+  GHashTableIter iterator;
+  gpointer address;
+
+  map->outline_parents = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  for (g_hash_table_iter_init(&iterator, bodies);
+       g_hash_table_iter_next(&iterator, &address, NULL);) {
+    const CalorSymbol *body =
+        calor_symbol_list_find(map->symbols, GPOINTER_TO_SIZE(address), &(CalorRange){ 0 });
+    if (body && calor_symbol_outline(body->name) == CALOR_OUTLINE_NAMED) {
+      g_auto(CalorName) parent = name_symbol(map, body->name);
+      g_hash_table_add(map->outline_parents, g_steal_pointer(&parent.name));
+    }
+  }
+  return map->outline_parents;
 }
 
 static CalorName name_plainly(char *text)

@@ -28,6 +28,8 @@ CalorExtent calor_routine_map_find(CalorRoutineMap *map, guint64 elf_address);
 CalorName calor_routine_map_name(CalorRoutineMap *map, const CalorExtent *extent);
 /* An address in the code that starts this outlined OpenMP body, or 0. */
 guint64 calor_routine_map_find_starter(CalorRoutineMap *map, const CalorSymbol *body);
+/* The set of the names of functions with an OpenMP body, where its symbol tells. Borrowed. */
+GHashTable *calor_routine_map_outline_parents(CalorRoutineMap *map);
 /* Names the target of a call or jump, which may be a slot. NULL when it has no name. */
 char *calor_routine_map_label(CalorRoutineMap *map, guint64 elf_address);
 

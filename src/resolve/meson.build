@@ -1,4 +1,5 @@
 resolve_sources = files(
+  'fork-calls.c',
   'module-output.c',
   'module-tables.c',
   'outline-parent.c',

@@ -1,6 +1,7 @@
 #include "module-output.h"
 
 #include "disassembler.h"
+#include "fork-calls.h"
 #include "outline-parent.h"
 #include "symbol-writer.h"
 
@@ -202,6 +203,7 @@ static gboolean write_routine(CalorModuleOutput *output, const CalorModuleTables
   CalorDebugInfo *debug_info = extent->kind == CALOR_EXTENT_STUB ? NULL : tables->debug_info;
   g_auto(CalorRoutineSource) source =
       calor_debug_info_describe(debug_info, routine->start, routine->end);
+  calor_fork_calls_repair(tables, routine->start, routine->end, &source);
   guint32 function = calor_outline_needs_parent(extent, &source)
                          ? add_parent_function(output, tables, *extent)
                          : add_own_function(output, tables, extent, &source);

@@ -77,6 +77,8 @@ def test_hotspots_stitches_stacks_and_stores_no_region(compiler):
     collect(build("omp.c", "-fopenmp", compiler=compiler), "parallel", sampler="sw")
     assert under(stacks(), "main", "fill_rows") == close(0.5, 0.1)
     assert under(stacks(), "main", "lopsided") == close(8 * 0.12, 0.1)
+    # GCC leaves the fork in the code of this function, which is inlined just before it.
+    assert under(stacks(), "wall_now", "timed_work") == 0
     assert SERIAL not in summary()["metrics"]
 
 
