@@ -241,12 +241,16 @@ def test_timeline_selects_filters_and_zooms(open_window):
     window.label(re.compile(r"^0.000s – "))
     window.label(re.compile(r"^work \(TID: \d+\) · .* · Mostly in light$"))
 
+    window.key("Escape")
+    timeline.click(0.3, 0.15)
+    window.label(re.compile(" · Selected code .* · Mostly in heavy$"))
+
     window.key("Escape", "ctrl+End", "i")
     share = function_time("light") / support.total(support.rows())
     driver.wait_until(lambda: any(float(text[:-1]) == support.close(100 * share, absolute=3)
                                   for text in window.texts() if re.fullmatch(r"[\d.]+%", text)),
                       "the thread's share in the filter bar")
-    window.button("Clear").click()
+    window.button("Clear").press()
     window.label("100.0%")
     timeline.drag((0.3, 0.15), (0.4, 0.15))
     window.button("Filter Out").click()

@@ -17,6 +17,7 @@ OPENMP_ENV = {"OMP_NUM_THREADS": "2", "OMP_WAIT_POLICY": "passive"}
 
 # Nothing computes, so the order of the waits does not depend on the machine's load.
 LEDGER = """\
+#define _GNU_SOURCE
 #include <pthread.h>
 #include <unistd.h>
 
@@ -36,9 +37,10 @@ int main(int argc, char **argv)
   pthread_mutex_lock(&ledger_lock); /* holds */
   for (int i = 0; i < 3; i++)
     pthread_create(&clerks[i], 0, post, 0);
-  usleep(800000);
-  if (argc == 1)
+  if (argc == 1) {
+    usleep(800000);
     pthread_mutex_unlock(&ledger_lock);
+  }
   for (int i = 0; i < 3; i++)
     pthread_join(clerks[i], 0);
 }
@@ -49,9 +51,10 @@ def seconds(value):
     return f"{value:.3f}s"
 
 
-def profile_ledger(*arguments, **keywords):
+def build_ledger():
+    """With a parameter, it ends in a deadlock."""
     Path("ledger.c").write_text(LEDGER)
-    support.collect(support.build("ledger.c"), *arguments, analysis="threading", **keywords)
+    return Path(support.build("ledger.c")).resolve()
 
 
 def first_row(window):
@@ -99,10 +102,10 @@ def test_from_serial_time_to_its_loop_and_the_gain(open_window, home):
     assert loop < int(status.split()[1]) <= lines.index("  }\n", loop)
 
     describe_whole_lane(window, "ctrl+Home", "Down")
-    status = window.label(re.compile(r"^OpenMP regions · .*\$omp\$parallel@.* · In regions")).name
-    _, _, region, *_, share = status.split(" · ")
+    band = re.compile(r"^OpenMP regions · .* · In regions ([\d.]+)% · .*?(\S+\$omp\$parallel@\S+)")
+    share, region = band.search(window.label(band).name).groups()
     metrics = support.summary(result=before)["metrics"]
-    assert float(share.split()[-1][:-1]) == support.close(
+    assert float(share) == support.close(
         100 * (1 - metrics[SERIAL] / metrics["Elapsed Time"]), absolute=2)
     window.key("Return")
     window.find("tree table", "Bottom-up").find("table row", region).click(count=2)
@@ -129,7 +132,7 @@ def test_from_serial_time_to_its_loop_and_the_gain(open_window, home):
 
 
 def test_from_the_top_sync_object_to_its_line(open_window):
-    profile_ledger()
+    support.collect(build_ledger(), analysis="threading")
     top = support.rows("-group-by", "sync-object")[0]
     name, wait = top["Sync Object"], seconds(top["Wait Time"])
     waits, holds = (support.line_of("ledger.c", mark) for mark in ("/* waits", "/* holds"))
@@ -165,8 +168,18 @@ def test_from_the_top_sync_object_to_its_line(open_window):
 
 
 def test_a_deadlock_leads_to_its_lines(open_window):
-    profile_ledger("hang", options=["-duration", "2"])
-    window = open_window("r")
+    project = steps.make_project(analysis="threading", application=build_ledger(), parameters="x")
+    window = open_window(project)
+    window.button("Start").click()
+
+    def has_waited():
+        done = support.calor("-report", "hotspots", "-r", project / "r000tr", status=None)
+        return "pthread_join" in done.stdout and "pthread_mutex_lock" in done.stdout
+
+    driver.wait_until(has_waited, "the deadlock")
+    window.label("Top Functions So Far")
+    assert not window.find_all("label", "pthread_mutex_lock")
+    window.button("Stop").click()
     window.label("The program was in a deadlock")
     waits = window.find("panel", "Still Waiting at the End")
     assert waits.texts().count("⚑ Deadlock") == 2

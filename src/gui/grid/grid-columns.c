@@ -33,9 +33,15 @@ static void set_listed(const char *key, const char *name, gboolean listed)
 /* Three grids share the Caller/Callee view, so they start with the main figures alone. */
 static gboolean is_shown_at_first(CalorGrid *self, const CalorColumn *column)
 {
+  const CalorColumn *sorted = self->list->sort_column;
+
   if (column->kind == CALOR_COLUMN_ATTRIBUTE)
     return column->is_primary && self->kind < CALOR_GRID_TOTALS;
-  return column->is_primary || column == self->list->sort_column;
+  /* A difference says little without its two sides. */
+  return column->is_primary || column == sorted
+         || (sorted && sorted->kind == CALOR_COLUMN_DIFFERENCE && column->metric == sorted->metric
+             && column->scope == sorted->scope
+             && (column->kind == CALOR_COLUMN_VALUE || column->kind == CALOR_COLUMN_VERDICT));
 }
 
 static gboolean is_shown(CalorGrid *self, const CalorColumn *column)
@@ -96,6 +102,7 @@ static CalorTableColumn lay_out(CalorGrid *self, CalorShownColumn shown)
 /* A narrow window has to show what the grid is about, and can do without attributes. */
 typedef enum {
   PLACE_FIRST_METRIC,
+  PLACE_REGIONS,
   PLACE_FIGURES,
   PLACE_ATTRIBUTES,
   N_PLACES,
@@ -105,7 +112,21 @@ static Place place_of(CalorGrid *self, const CalorColumn *column)
 {
   if (column->kind == CALOR_COLUMN_ATTRIBUTE)
     return PLACE_ATTRIBUTES;
-  return column->metric == self->first_metric ? PLACE_FIRST_METRIC : PLACE_FIGURES;
+  if (column->metric == self->first_metric)
+    return PLACE_FIRST_METRIC;
+  return calor_metric_info(column->metric)->family == CALOR_METRICS_REGIONS ? PLACE_REGIONS
+                                                                            : PLACE_FIGURES;
+}
+
+/* The labels of these differ at their end, which says where they are. */
+static gboolean has_long_labels(CalorGrid *self)
+{
+  for (guint i = 0; self->kind == CALOR_GRID_BOTTOM_UP && i < self->levels.n_groupings; i++) {
+    if (calor_grouping_info(self->levels.groupings[i])->needs
+        || self->levels.groupings[i] == CALOR_BY_LOOP)
+      return TRUE;
+  }
+  return FALSE;
 }
 
 void calor_grid_update_columns(CalorGrid *self)
@@ -113,7 +134,9 @@ void calor_grid_update_columns(CalorGrid *self)
   GPtrArray *columns = calor_tree_columns(self->list->tree);
   g_autoptr(GArray) layouts = g_array_new(FALSE, FALSE, sizeof(CalorTableColumn));
   g_autofree char *title = calor_grid_describe_labels(self);
-  CalorTableColumn layout = { "", title, NULL, FALSE, sorting_of(self, NULL), 20, 44, 4 };
+  CalorTableColumn layout = {
+    "", title, NULL, FALSE, sorting_of(self, NULL), has_long_labels(self) ? 34 : 20, 44, 4
+  };
   CalorShownColumn shown = { 0 };
 
   g_array_set_size(self->shown, 0);

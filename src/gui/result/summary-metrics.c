@@ -107,11 +107,14 @@ GtkWidget *calor_quality_section_new(const CalorSummary *summary)
 {
   /* A result may have a warning for each of thousands of modules; the log has them all. */
   const guint max_warnings = 8;
+  /* Those after the profile's only say why a value is missing. */
+  guint n_faults =
+      g_strv_length((char **)calor_profile_warnings(calor_tree_profile(summary->functions)));
   CalorCard card = calor_card_new(_("Data Quality"));
 
   add_items(&card, summary, TRUE);
   for (guint i = 0; i < MIN(summary->warnings->len, max_warnings); i++)
-    calor_card_add_remark(&card, TRUE, NULL, summary->warnings->pdata[i]);
+    calor_card_add_remark(&card, i < n_faults, NULL, summary->warnings->pdata[i]);
   if (summary->warnings->len > max_warnings)
     calor_card_add_remark(&card, FALSE, NULL, _("The Log has more warnings."));
   return card.section;

@@ -20,7 +20,7 @@ static GtkWidget *add_link(CalorCard *card, const CalorProfile *profile, CalorGr
   g_autofree char *name = calor_group_label(profile, group);
   g_autofree char *short_name = is_function ? calor_name_shorten(name) : NULL;
   g_autofree char *tooltip = is_function ? calor_function_tooltip(profile, group.id) : NULL;
-  GtkWidget *link = calor_link_new(short_name ?: name, is_function ? NAME_CHARS : 2 * NAME_CHARS);
+  GtkWidget *link = calor_link_new(short_name ?: name, NAME_CHARS);
 
   if (is_function) {
     gtk_widget_set_tooltip_text(link, tooltip);
@@ -100,7 +100,8 @@ static void fill_table(CalorCard *card, GPtrArray *rows, GPtrArray *columns, GPt
       gtk_widget_add_css_class(calor_card_add_text(card, "⚑", CALOR_LABEL_FIGURE), "warning");
     calor_card_end_row(card);
     /* Neighbours with the same advice share it. */
-    if (advice && advice->pdata[i] && (i + 1 == rows->len || g_strcmp0(advice->pdata[i], advice->pdata[i + 1]) != 0))
+    if (advice && advice->pdata[i]
+        && (i + 1 == rows->len || g_strcmp0(advice->pdata[i], advice->pdata[i + 1]) != 0))
       gtk_widget_add_css_class(
           GTK_WIDGET(calor_card_add_remark(card, TRUE, NULL, advice->pdata[i])), "of-row");
   }
@@ -152,7 +153,10 @@ static Place place_of(const CalorRanking *ranking)
 {
   if (ranking->grouping == CALOR_BY_SYNC_OBJECT)
     return PLACE_ABOVE_METRICS;
-  return ranking->columns->len <= 2 ? PLACE_BESIDE_METRICS : PLACE_BELOW_METRICS;
+  /* These have one metric, and so need no more width than the hotspots. */
+  if (ranking->grouping == CALOR_BY_FUNCTION || ranking->metric == CALOR_METRIC_SERIAL_CPU_TIME)
+    return PLACE_BESIDE_METRICS;
+  return PLACE_BELOW_METRICS;
 }
 
 static GtkWidget *make_ranking(const CalorSummary *summary, const CalorRanking *ranking)

@@ -345,6 +345,8 @@ static void calor_code_text_move_cursor(GtkTextView *view, GtkMovementStep step,
   } else if (self->current == CALOR_NO_ROW || holds(self, self->current)) {
     GTK_TEXT_VIEW_CLASS(calor_code_text_parent_class)->move_cursor(view, step, count, extends);
     return;
+  } else if (step == GTK_MOVEMENT_DISPLAY_LINES) {
+    row += count;
   }
   if (n_rows(self) > 0)
     calor_code_text_go_to(self, CLAMP(row, 0, n_rows(self) - 1));

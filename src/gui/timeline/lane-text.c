@@ -61,12 +61,18 @@ static void add_region(GPtrArray *facts, const CalorTimelineData *data, const Ca
   }
 
   g_autofree char *time = calor_duration_format(band.segment->time_s * 1e9);
-  g_ptr_array_add(facts, calor_group_label(data->profile, band.segment->group));
-  if (band.segment->is_sum)
-    g_ptr_array_add(facts, g_strdup_printf(_("Short instances, %s in all"), time));
-  else
-    g_ptr_array_add(facts, g_strdup_printf(_("%s up to its next barrier"), time));
+  g_autofree char *region = calor_group_label(data->profile, band.segment->group);
+  CalorTimeSpan seen = calor_span_clip(span, band.segment->span);
+
   add_share(facts, _("In regions"), band.share);
+  if (seen.end_ns - seen.start_ns < band.share * (span.end_ns - span.start_ns) / 2) {
+    g_ptr_array_add(facts, g_strdup_printf(_("Such as %s"), region));
+    return;
+  }
+  g_ptr_array_add(facts, g_steal_pointer(&region));
+  g_ptr_array_add(facts, g_strdup_printf(band.segment->is_sum ? _("Short instances, %s in all")
+                                                              : _("%s up to its next barrier"),
+                                         time));
 }
 
 static void add_activity(GPtrArray *facts, const CalorTimelineData *data, const CalorLane *lane,
