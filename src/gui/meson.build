@@ -33,6 +33,7 @@ gui_sources = files(
   'grid/cell-view.c',
   'grid/grid-actions.c',
   'grid/grid-columns.c',
+  'grid/grid-display.c',
   'grid/grid-export.c',
   'grid/grid-levels.c',
   'grid/grid-request.c',

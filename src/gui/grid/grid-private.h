@@ -42,9 +42,14 @@ struct _CalorGrid {
 
 /* Makes the rows anew in the worker, now or when the grid is next mapped. */
 void calor_grid_refresh(CalorGrid *self, CalorGridMove move);
-void calor_grid_show_rows(CalorGrid *self);
 /* The title of the first column. */
 char *calor_grid_describe_labels(CalorGrid *self);
+
+/* grid-display.c */
+void calor_grid_show_rows(CalorGrid *self);
+CalorTableRow calor_grid_describe_row(gpointer owner, guint index);
+void calor_grid_describe_cell(gpointer owner, guint index, guint column, CalorCellContent *content);
+char *calor_grid_make_tooltip(gpointer owner, guint index, guint column);
 
 /* grid-columns.c */
 void calor_grid_update_columns(CalorGrid *self);
