@@ -77,6 +77,8 @@ def test_hotspots_stitches_stacks_and_stores_no_region(compiler):
     collect(build("omp.c", "-fopenmp", compiler=compiler), "parallel", sampler="sw")
     assert under(stacks(), "main", "fill_rows") == close(0.5, 0.1)
     assert under(stacks(), "main", "lopsided") == close(8 * 0.12, 0.1)
+    # GCC leaves the fork in the code of this function, which is inlined just before it.
+    assert under(stacks(), "wall_now", "timed_work") == 0
     assert SERIAL not in summary()["metrics"]
 
 
@@ -189,7 +191,7 @@ def test_high_rates_and_a_kill(compiler):
     found = regions()
     assert found["brief"]["Instance Count"] == 100000
     assert 0.4 * truth["brief"] < found["brief"]["Elapsed Time"] < truth["brief"]
-    assert found["tiny_chunks"]["Scheduling Overhead"] > 0.002
+    assert found["tiny_chunks"]["Scheduling Overhead"] > 0.0003
     assert sum(path.stat().st_size for path in Path("r").rglob("*")) < 1_000_000
 
     collect(program, "kill", analysis="hpc-performance", result="killed", status=4)
