@@ -52,10 +52,13 @@ static void note_failure(const Loader *loader, const CalorStream *stream, int ra
     loader->side->info.target_failure = describe_failure(stream, who);
 }
 
-/* What a rank's collector started is that rank, whatever its variables say. */
+/* What a rank's collector started is that rank, whatever its variables say. The rest of a system
+ * belongs to no rank. */
 static void give_rank(CalorStream *stream, const CalorManifest *manifest)
 {
-  for (guint i = 1; manifest->rank >= 0 && i < stream->processes->len; i++)
+  if (manifest->rank < 0 || manifest->is_system_wide)
+    return;
+  for (guint i = 1; i < stream->processes->len; i++)
     g_array_index(stream->processes, CalorProcessInfo, i).rank = manifest->rank;
 }
 

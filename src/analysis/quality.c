@@ -122,27 +122,35 @@ CalorQuality calor_quality_measure(const CalorSieve *sieve, guint result)
   return quality;
 }
 
+static gboolean needs_hw(const CalorManifest *manifest)
+{
+  return manifest->attached_pid != 0 || manifest->is_system_wide;
+}
+
 char *calor_quality_advise_on_stacks(const CalorQuality *quality, const CalorManifest *manifest)
 {
   if (quality->cut_s <= NOTABLE_CUT * quality->sampled_s)
     return NULL;
-  gboolean sw_would_see_more =
+  gboolean is_copy_short =
       quality->cut_reason == cut_reasons[0].explanation && g_str_equal(manifest->sampler, "hw");
   g_autofree char *finding = g_strdup_printf(
       _("Cut stacks are under [Truncated], and are missing from their callers' totals. Most of "
         "them end in %s: %s."),
       quality->cut_module, _(quality->cut_reason));
-  return g_strjoin(" ", finding,
-                   sw_would_see_more ? _(
-                       "Use -knob sampling-mode=sw for stacks of any depth, or raise stack-size.")
-                                     : NULL,
-                   NULL);
+  const char *remedy =
+      needs_hw(manifest)
+          ? _("Raise -knob stack-size.")
+          : _("Use -knob sampling-mode=sw for stacks of any depth, or raise stack-size.");
+  return g_strjoin(" ", finding, is_copy_short ? remedy : NULL, NULL);
 }
 
 char *calor_quality_advise_on_unsampled(const CalorQuality *quality, const CalorManifest *manifest)
 {
   if (quality->kernel_s + quality->unsampled_s <= NOTABLE_UNSAMPLED * quality->cpu_s)
     return NULL;
+  if (quality->kernel_s > quality->unsampled_s && needs_hw(manifest))
+    return g_strdup(_("This user may not sample the kernel, so its time is under [Kernel]. Collect "
+                      "as root, or with kernel.perf_event_paranoid at 1 or less."));
   if (quality->kernel_s > quality->unsampled_s)
     return g_strdup(_("This user may not sample the kernel, so its time is under [Kernel]. Use "
                       "-knob sampling-mode=sw to charge it to the functions that called it."));

@@ -182,8 +182,7 @@ static char *find_busiest_process(const CalorSummaryContext *context)
   g_autofree char *name = calor_row_label(top);
   g_autofree char *own = seconds(top->weight);
   g_autofree char *hotspot = find_hotspot(context);
-  return g_strdup_printf(_("The system's busiest process is %s, with %s. Over all processes: %s"),
-                         name, own, hotspot);
+  return g_strdup_printf(_("%s The busiest process is %s, with %s."), hotspot, name, own);
 }
 
 static char *find_fault(const CalorSummaryContext *context)

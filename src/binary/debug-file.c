@@ -1,6 +1,7 @@
 #include "debug-file.h"
 
 #include "elf-sections.h"
+#include "file-root.h"
 
 #include <elfutils/libdwelf.h>
 #include <libdeflate.h>
@@ -70,16 +71,19 @@ static void add_places_by_name(GPtrArray *places, const GPtrArray *roots, const 
   }
 }
 
-static CalorElfFile *try_places(const GPtrArray *places, const char *own_path, const Wanted *wanted,
-                                char **refused_path)
+/* For a file in a container, all the places are tried there and then here. */
+static CalorElfFile *try_places(const GPtrArray *places, const CalorElfFile *owner,
+                                const Wanted *wanted, char **refused_path)
 {
   g_autoptr(CalorElfFile) symbols_only = NULL;
-  const char *refused = NULL;
+  const char *root = calor_elf_file_root(owner), *refused = NULL;
 
-  for (guint i = 0; i < places->len; i++) {
-    const char *path = places->pdata[i];
-    g_autoptr(CalorElfFile) file =
-        g_str_equal(path, own_path) ? NULL : calor_elf_file_open(path, path, NULL);
+  for (guint i = 0; i < places->len * (root ? 2 : 1); i++) {
+    const char *path = places->pdata[i % places->len];
+    gboolean is_beside = i < places->len;
+    g_autoptr(CalorElfFile) file = is_beside && g_str_equal(path, calor_elf_file_path(owner))
+                                       ? NULL
+                                       : calor_elf_file_open_in(is_beside ? root : NULL, path);
 
     if (!file)
       continue;
@@ -118,7 +122,7 @@ CalorElfFile *calor_debug_file_search(CalorElfFile *module, const char *const *s
     add_places_by_name(places, roots, dir, debug_name);
     add_places_by_name(places, roots, dir, name);
   }
-  return try_places(places, path, &wanted, refused_path);
+  return try_places(places, module, &wanted, refused_path);
 }
 
 CalorElfFile *calor_debug_file_find(CalorElfFile *module, const char *const *search_dirs)
@@ -162,8 +166,9 @@ CalorElfFile *calor_debug_file_find_supplement(CalorElfFile *file, const char *c
 
   /* A relative link starts from the file itself, not from its symbolic link under .build-id. */
   const char *path = calor_elf_file_path(file);
-  g_autofree char *real_path = realpath(path, NULL);
-  g_autofree char *dir = g_path_get_dirname(real_path ? real_path : path);
+  g_autofree char *real_path = calor_root_locate(calor_elf_file_root(file), path);
+  g_autofree char *dir =
+      g_path_get_dirname(real_path ? calor_root_strip(calor_elf_file_root(file), real_path) : path);
   g_autofree char *name = g_path_get_basename(link);
   g_autoptr(GPtrArray) roots = list_roots(search_dirs);
   g_autoptr(GPtrArray) places = g_ptr_array_new_with_free_func(g_free);
@@ -171,7 +176,7 @@ CalorElfFile *calor_debug_file_find_supplement(CalorElfFile *file, const char *c
   add_places_by_name(places, roots, dir, link);
   add_places_by_id(places, roots, build_id);
   add_places_by_name(places, roots, dir, name);
-  return try_places(places, path, &(Wanted){ .build_id = build_id }, NULL);
+  return try_places(places, file, &(Wanted){ .build_id = build_id }, NULL);
 }
 
 static GBytes *decompress_xz(const guint8 *input, gsize size)

@@ -1,6 +1,7 @@
 #include "elf-file.h"
 
 #include "file-bytes.h"
+#include "file-root.h"
 
 #include <elfutils/libdwelf.h>
 #include <gelf.h>
@@ -14,7 +15,7 @@ typedef struct {
 
 struct CalorElfFile {
   GBytes *bytes;
-  char *path, *build_id, *interpreter;
+  char *root, *path, *build_id, *interpreter;
   char *content_hash; /* made on first use */
   const char *architecture;
   GArray *segments;
@@ -109,6 +110,16 @@ CalorElfFile *calor_elf_file_open(const char *open_path, const char *path, GErro
   return bytes ? calor_elf_file_new_from_bytes(bytes, path, error) : NULL;
 }
 
+CalorElfFile *calor_elf_file_open_in(const char *root, const char *path)
+{
+  g_autofree char *open_path = calor_root_locate(root, path);
+  CalorElfFile *file = open_path ? calor_elf_file_open(open_path, path, NULL) : NULL;
+
+  if (file)
+    calor_elf_file_set_root(file, root);
+  return file;
+}
+
 CalorElfFile *calor_elf_file_ref(CalorElfFile *file)
 {
   return g_atomic_rc_box_acquire(file);
@@ -120,6 +131,7 @@ static void clear_file(gpointer data)
 
   g_bytes_unref(file->bytes);
   g_array_unref(file->segments);
+  g_free(file->root);
   g_free(file->path);
   g_free(file->build_id);
   g_free(file->interpreter);
@@ -134,6 +146,17 @@ void calor_elf_file_unref(CalorElfFile *file)
 const char *calor_elf_file_path(const CalorElfFile *file)
 {
   return file->path;
+}
+
+const char *calor_elf_file_root(const CalorElfFile *file)
+{
+  return file->root;
+}
+
+void calor_elf_file_set_root(CalorElfFile *file, const char *root)
+{
+  g_free(file->root);
+  file->root = g_strdup(root);
 }
 
 GBytes *calor_elf_file_bytes(const CalorElfFile *file)

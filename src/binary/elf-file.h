@@ -9,11 +9,17 @@ typedef struct CalorElfFile CalorElfFile;
 /* `open_path` is where the bytes are read, such as a path under /proc/PID/root. `path` is the name
  * by which the profiled process knows the file. */
 CalorElfFile *calor_elf_file_open(const char *open_path, const char *path, GError **error);
+/* The file that `path` names under a root (see file-root.h), or NULL. */
+CalorElfFile *calor_elf_file_open_in(const char *root, const char *path);
 CalorElfFile *calor_elf_file_new_from_bytes(GBytes *bytes, const char *path, GError **error);
 CalorElfFile *calor_elf_file_ref(CalorElfFile *file);
 void calor_elf_file_unref(CalorElfFile *file);
 
 const char *calor_elf_file_path(const CalorElfFile *file);
+/* The root that its path counts from, and under which its debug files and sources are looked for
+ * first. Set it before another thread has the file. */
+const char *calor_elf_file_root(const CalorElfFile *file);
+void calor_elf_file_set_root(CalorElfFile *file, const char *root);
 /* Borrowed, and read-only: do not let libelf inflate sections, which rewrites their headers. */
 GBytes *calor_elf_file_bytes(const CalorElfFile *file);
 /* A large file is mapped, so rewriting it in place changes our bytes. Whatever was read from it

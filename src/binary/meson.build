@@ -12,6 +12,7 @@ binary_sources = files(
   'elf-sections.c',
   'fde-ranges.c',
   'file-bytes.c',
+  'file-root.c',
   'line-program.c',
   'linkage-x86_64.c',
   'loop-nest.c',

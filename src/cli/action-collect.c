@@ -5,6 +5,7 @@
 #include "job.h"
 #include "launcher.h"
 #include "result-dir.h"
+#include "system-claim.h"
 #include "terminal-text.h"
 
 #include <string.h>
@@ -16,6 +17,7 @@ typedef struct {
   gboolean is_quiet;
   const CalorJobSeat *seat; /* or NULL */
   GPtrArray *warnings;      /* those that have been said */
+  gboolean yields_system;   /* to another rank on this node */
 } Status;
 
 static void tell(CalorLogLevel level, const char *text, gpointer user_data)
@@ -102,7 +104,7 @@ static gboolean collect(const CalorRequest *request, Status *status, CalorCollec
     .command = (const char *const *)request->target,
     .target_pid = request->target_pid,
     .target_process = request->target_process,
-    .analyze_system = request->analyze_system,
+    .analyze_system = request->analyze_system && !status->yields_system,
     .calor_arguments = (const char *const *)request->arguments,
     .working_dir = request->working_dir,
     .variables = (const char *const *)request->variables->pdata,
@@ -135,6 +137,14 @@ int calor_action_collect(const CalorRequest *request)
 
   for (guint i = 0; i < request->notices->len; i++)
     tell(CALOR_LOG_INFO, request->notices->pdata[i], &status);
+  status.yields_system = request->analyze_system && is_rank && !calor_system_claim(&seat);
+  if (status.yields_system)
+    tell(CALOR_LOG_INFO,
+         *request->target ? "Another rank profiles this node's system, and this one its own program"
+                          : "Another rank profiles this node's system, which leaves nothing to do",
+         &status);
+  if (status.yields_system && !*request->target)
+    return CALOR_EXIT_DONE;
   gboolean has_collected = collect(request, &status, &outcome, &error);
   calor_console_survive_closed_pipes();
   if (!has_collected)

@@ -142,8 +142,6 @@ static gboolean check_target(const CalorRequest *request, GError **error)
   if (!scope && !launches)
     return calor_usage_error(error, "there is no program to profile; name it last, as in calor "
                                     "-collect hotspots -- ./app");
-  if (request->target_process && !*request->target_process)
-    return calor_usage_error(error, "-target-process needs a name; give one that ps shows");
   for (gsize i = 0; scope && i < G_N_ELEMENTS(conflicts); i++)
     if (conflicts[i].holds)
       return calor_usage_error(error, "%s does not go with %s; %s", conflicts[i].setting, scope,

@@ -5,5 +5,6 @@
 
 /* The same text in all ranks of this launch, and another in any other; empty when there is none. */
 char *calor_launcher_job_id(void);
+char *calor_launcher_job_id_of(guint32 pid);
 /* By the variables that the process started with. */
 CalorRank calor_launcher_rank_of(guint32 pid);

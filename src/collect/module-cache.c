@@ -1,6 +1,8 @@
 #include "module-cache.h"
 
 #include "agent-location.h"
+#include "containers.h"
+#include "file-root.h"
 #include "variable-names.h"
 
 #include <link.h>
@@ -17,6 +19,7 @@ struct CalorModuleCache {
   GHashTable *by_key;
   CalorModule *kernel, *unknown;
   CalorVariableNames *variables;
+  GPtrArray *containers;
 };
 
 /* What the kernel calls memory that a program has filled with code of its own making. */
@@ -57,6 +60,7 @@ CalorModuleCache *calor_module_cache_new(CalorResolver *resolver, const char *co
   cache->resolver = resolver;
   cache->search_dirs = search_dirs;
   cache->variables = calor_variable_names_new(search_dirs);
+  cache->containers = calor_containers_new();
   cache->modules = g_ptr_array_new_with_free_func(free_module);
   cache->by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   cache->kernel = add_module(cache, CALOR_MODULE_KERNEL, "vmlinux");
@@ -69,6 +73,7 @@ void calor_module_cache_free(CalorModuleCache *cache)
   calor_variable_names_free(cache->variables);
   g_hash_table_unref(cache->by_key);
   g_ptr_array_unref(cache->modules);
+  g_ptr_array_unref(cache->containers);
   g_free(cache);
 }
 
@@ -121,22 +126,28 @@ static CalorModule *vdso_module(CalorModuleCache *cache)
   return module;
 }
 
+typedef struct {
+  const char *open_path;   /* may be NULL */
+  const char *root, *path; /* what the module is then known by */
+} Place;
+
 /* Reads the file unless it was read before and has not changed since. */
-static CalorModule *load_module(CalorModuleCache *cache, const char *open_path, const char *path,
+static CalorModule *load_module(CalorModuleCache *cache, const Place *place,
                                 const struct stat *status, GError **error)
 {
   g_autofree char *state =
       g_strdup_printf("%lx:%lx:%lx:%lx.%lx", status->st_dev, status->st_ino, status->st_size,
                       status->st_ctim.tv_sec, status->st_ctim.tv_nsec);
-  CalorModule *module = look_up(cache, path, state);
+  CalorModule *module = look_up(cache, place->path, state);
 
   if (module)
     return module;
 
-  CalorElfFile *file = calor_elf_file_open(open_path, path, error);
+  CalorElfFile *file = calor_elf_file_open(place->open_path, place->path, error);
   if (!file)
     return NULL;
-  module = remember(cache, state, add_module(cache, CALOR_MODULE_FILE, path));
+  calor_elf_file_set_root(file, place->root);
+  module = remember(cache, state, add_module(cache, CALOR_MODULE_FILE, place->path));
   module->file = file;
   if (calor_elf_file_build_id(file))
     remember(cache, calor_elf_file_build_id(file), module);
@@ -153,19 +164,34 @@ static gboolean may_be_mapped_file(const CalorMapping *mapping, const struct sta
          || (guint32)mapping->inode == (guint32)status->st_ino;
 }
 
-/* Returns NULL unless the file at `open_path` is the one that was mapped. */
-static CalorModule *try_file(CalorModuleCache *cache, const char *open_path, const char *path,
+/* Returns NULL unless the file there is the one that was mapped. */
+static CalorModule *try_file(CalorModuleCache *cache, const Place *place,
                              const CalorMapping *mapping, GError **error)
 {
   struct stat status;
 
-  if (stat(open_path, &status) != 0 || !may_be_mapped_file(mapping, &status))
+  if (!place->open_path || stat(place->open_path, &status) != 0
+      || !may_be_mapped_file(mapping, &status))
     return NULL;
 
-  CalorModule *module = load_module(cache, open_path, path, &status, error);
+  CalorModule *module = load_module(cache, place, &status, error);
   if (module && mapping->build_id
       && g_strcmp0(mapping->build_id, calor_elf_file_build_id(module->file)) != 0)
     return NULL;
+  return module;
+}
+
+static CalorModule *try_container(CalorModuleCache *cache, const CalorContainer *container,
+                                  const char *path, const CalorMapping *mapping, GError **error)
+{
+  const char *paths[] = { calor_root_strip(container->prefix, path), path };
+  CalorModule *module = NULL;
+
+  for (gsize i = 0; i < G_N_ELEMENTS(paths) && !module; i++) {
+    g_autofree char *open_path = calor_root_locate(container->root, paths[i]);
+    module = try_file(cache, &(Place){ open_path, container->root, paths[i] }, mapping,
+                      *error ? NULL : error);
+  }
   return module;
 }
 
@@ -177,20 +203,22 @@ static CalorModule *find_file(CalorModuleCache *cache, guint32 pid, const char *
   if (module && !calor_elf_file_has_changed(module->file))
     return module;
 
-  g_autofree char *in_root = g_strdup_printf("/proc/%u/root%s", pid, path);
+  gboolean is_gone = FALSE, has_identity = mapping->build_id || mapping->inode;
+  const CalorContainer *container = calor_containers_find(cache->containers, pid, &is_gone);
+  const char *root = container ? container->root : NULL;
   g_autofree char *mapped = g_strdup_printf("/proc/%u/map_files/%lx-%lx", pid,
                                             mapping->runtime_start, mapping->runtime_end);
   g_autofree char *program = g_strdup_printf("/proc/%u/exe", pid);
   /* The last two reach a deleted file, but may hold another one that only an identity reveals. */
-  const char *places[] = { in_root, path, mapped, program };
-  gsize n_places = mapping->build_id || mapping->inode ? G_N_ELEMENTS(places) : 2;
+  const Place places[] = { { path, NULL, path }, { mapped, root, path }, { program, root, path } };
 
-  for (gsize i = 0; i < n_places; i++) {
-    module = try_file(cache, places[i], path, mapping, *error ? NULL : error);
-    if (module)
-      return module;
-  }
-  return NULL;
+  module = container ? try_container(cache, container, path, mapping, error) : NULL;
+  for (gsize i = 0; !module && i < (has_identity ? G_N_ELEMENTS(places) : 1); i++)
+    module = try_file(cache, &places[i], mapping, *error ? NULL : error);
+  /* A short process may have been in a container that another one has shown. */
+  for (guint i = 0; !module && is_gone && has_identity && i < cache->containers->len; i++)
+    module = try_container(cache, cache->containers->pdata[i], path, mapping, error);
+  return module;
 }
 
 static gboolean has_anonymous_name(const char *path)

@@ -6,6 +6,7 @@
 #include "clocks.h"
 #include "perf-source.h"
 #include "proc-fs.h"
+#include "system-claim.h"
 #include "text.h"
 
 static const CalorSampler sw = { "sw", calor_agent_source_new };
@@ -33,6 +34,7 @@ static CalorSamplerSettings read_settings(const CalorCollectOptions *options)
 
   return (CalorSamplerSettings){
     .scope = options->analyze_system ? CALOR_SCOPE_SYSTEM : CALOR_SCOPE_LAUNCHED,
+    .is_peer = options->analyze_system && options->seat ? calor_system_is_peer : NULL,
     .interval_ns = calor_ns_from_seconds(interval_ms / 1000),
     .stack_size = (guint32)g_ascii_strtoull(knob(options, "stack-size"), NULL, 10),
     .with_stacks = g_str_equal(knob(options, "enable-stack-collection"), "true"),

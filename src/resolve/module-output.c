@@ -114,7 +114,7 @@ static SourceFile get_file(CalorModuleOutput *output, const CalorModuleTables *t
     return *file;
 
   g_auto(CalorFoundSource) found = { 0 };
-  calor_source_finder_fetch(output->sources, path, calor_elf_file_path(tables->file), &found,
+  calor_source_finder_fetch(output->sources, path, tables->file, &found,
                             output->error ? NULL : &output->error);
   CalorSourceFileInfo info = {
     .path = found.path && !g_path_is_absolute(path) ? found.path : path,

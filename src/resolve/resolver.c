@@ -1,6 +1,7 @@
 #include "resolver.h"
 
 #include "debug-file.h"
+#include "file-root.h"
 #include "module-output.h"
 #include "symbol-types.h"
 #include "work-queue.h"
@@ -293,7 +294,9 @@ static CalorResolverModule *get_module(CalorResolver *resolver, const char *key,
   if (module)
     return module;
 
-  gint64 modified_ns = file ? calor_file_modified_ns(calor_elf_file_path(file)) : -1;
+  g_autofree char *path =
+      file ? calor_root_locate(calor_elf_file_root(file), calor_elf_file_path(file)) : NULL;
+  gint64 modified_ns = calor_file_modified_ns(path);
   module = g_new0(CalorResolverModule, 1);
   module->file = file ? calor_elf_file_ref(file) : NULL;
   module->key = g_strdup(key);

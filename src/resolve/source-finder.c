@@ -1,5 +1,6 @@
 #include "source-finder.h"
 
+#include "file-root.h"
 #include "source-store.h"
 
 #include <stdatomic.h>
@@ -40,17 +41,18 @@ gint64 calor_file_modified_ns(const char *path)
 {
   struct stat status;
 
-  if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+  if (!path || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
     return -1;
   return CLAMP(status.st_mtim.tv_sec, 0, G_MAXUINT32) * G_GINT64_CONSTANT(1000000000)
          + status.st_mtim.tv_nsec;
 }
 
-static char *try_under(const char *dir, const char *relative_path)
+static char *try_under(const char *root, const char *dir, const char *relative_path)
 {
   g_autofree char *path = g_build_filename(dir, relative_path, NULL);
+  g_autofree char *open_path = calor_root_locate(root, path);
 
-  return calor_file_modified_ns(path) >= 0 ? realpath(path, NULL) : NULL;
+  return calor_file_modified_ns(open_path) >= 0 ? g_steal_pointer(&open_path) : NULL;
 }
 
 static gboolean belongs_to_system(const char *path)
@@ -76,8 +78,9 @@ static guint count_components(const char *path)
 /* A tree that moved keeps the ends of its paths, and the longest end that fits is the best. The
  * user's own init.c or src/lib.rs must not pass for that of the C or Rust library. */
 static char *search_by_tail(const CalorSourceFinder *finder, const char *recorded_path,
-                            const char *module_path)
+                            const CalorElfFile *module)
 {
+  const char *module_path = calor_elf_file_path(module), *root = calor_elf_file_root(module);
   g_autofree char *module_dir = g_path_get_dirname(module_path);
   gboolean is_system = belongs_to_system(recorded_path) || belongs_to_system(module_path);
   guint n_needed = is_system ? MIN(3, count_components(recorded_path)) : 1;
@@ -86,37 +89,42 @@ static char *search_by_tail(const CalorSourceFinder *finder, const char *recorde
   for (const char *tail = recorded_path; tail && !path && count_components(tail) >= n_needed;
        tail = strchr(tail + 1, '/')) {
     for (char **dir = finder->search_dirs; *dir && !path; dir++)
-      path = try_under(*dir, tail);
+      path = try_under(NULL, *dir, tail);
     if (!path && !is_system)
-      path = try_under(module_dir, tail);
+      path = try_under(root, module_dir, tail);
   }
   return path;
 }
 
 /* A relative path starts at the top of the source tree, which often holds the build as well. */
-static char *search_above_module(const char *recorded_path, const char *module_path)
+static char *search_above_module(const char *recorded_path, const CalorElfFile *module)
 {
+  const char *module_path = calor_elf_file_path(module), *root = calor_elf_file_root(module);
   g_autofree char *dir = g_strdup(module_path);
   char *path = NULL;
 
   for (char *slash; !path && (slash = strrchr(dir, '/')) && slash > dir;) {
     *slash = '\0';
-    path = try_under(dir, recorded_path);
+    path = try_under(root, dir, recorded_path);
   }
   return path;
 }
 
 static char *locate(const CalorSourceFinder *finder, const char *recorded_path,
-                    const char *module_path)
+                    const CalorElfFile *module)
 {
+  const char *module_path = calor_elf_file_path(module), *root = calor_elf_file_root(module);
   gboolean is_absolute = g_path_is_absolute(recorded_path);
+  char *path = is_absolute && root ? try_under(root, "/", recorded_path) : NULL;
 
+  if (path)
+    return path;
   if (is_absolute && calor_file_modified_ns(recorded_path) >= 0)
     return g_strdup(recorded_path);
 
-  char *path = *recorded_path ? search_by_tail(finder, recorded_path, module_path) : NULL;
+  path = *recorded_path ? search_by_tail(finder, recorded_path, module) : NULL;
   if (!path && !is_absolute && !belongs_to_system(module_path))
-    path = search_above_module(recorded_path, module_path);
+    path = search_above_module(recorded_path, module);
   return path;
 }
 
@@ -145,13 +153,18 @@ static gboolean copy_once(CalorSourceFinder *finder, CalorFoundSource *found, GE
 }
 
 gboolean calor_source_finder_fetch(CalorSourceFinder *finder, const char *recorded_path,
-                                   const char *module_path, CalorFoundSource *found, GError **error)
+                                   const CalorElfFile *module, CalorFoundSource *found,
+                                   GError **error)
 {
-  *found = (CalorFoundSource){ .path = locate(finder, recorded_path, module_path) };
+  *found = (CalorFoundSource){ .path = locate(finder, recorded_path, module) };
   if (!found->path)
     return TRUE;
   found->modified_ns = calor_file_modified_ns(found->path);
-  return !finder->embed_sources || copy_once(finder, found, error);
+
+  gboolean is_done = !finder->embed_sources || copy_once(finder, found, error);
+  g_autofree char *open_path = found->path;
+  found->path = g_strdup(calor_root_strip(calor_elf_file_root(module), open_path));
+  return is_done;
 }
 
 guint64 calor_source_finder_size(CalorSourceFinder *finder)

@@ -2,12 +2,12 @@
  * thread may use it. */
 #pragma once
 
-#include <gio/gio.h>
+#include "elf-file.h"
 
 typedef struct CalorSourceFinder CalorSourceFinder;
 
 typedef struct {
-  char *path; /* where it is on this machine, or NULL */
+  char *path; /* where it is on this machine or in the module's container, or NULL */
   char *hash; /* of the copy, or NULL */
   gint64 modified_ns;
 } CalorFoundSource;
@@ -18,12 +18,12 @@ void calor_source_finder_free(CalorSourceFinder *finder);
 
 /* A file that is not found is no error; one that cannot be stored is. */
 gboolean calor_source_finder_fetch(CalorSourceFinder *finder, const char *recorded_path,
-                                   const char *module_path, CalorFoundSource *found,
+                                   const CalorElfFile *module, CalorFoundSource *found,
                                    GError **error);
 /* The size of the copies. */
 guint64 calor_source_finder_size(CalorSourceFinder *finder);
 
-/* When a regular file was last written, in wall-clock time; -1 for anything else. */
+/* When a regular file was last written, in wall-clock time; -1 for anything else, and for NULL. */
 gint64 calor_file_modified_ns(const char *path);
 
 void calor_found_source_clear(CalorFoundSource *found);

@@ -1,0 +1,10 @@
+/* Keeps a job from counting a node's time twice. One of its ranks there profiles the system, and
+ * leaves out what the collectors of the others profile. */
+#pragma once
+
+#include "job-dir.h"
+
+/* Returns FALSE when another rank has the claim. Else it lasts until this process ends. */
+gboolean calor_system_claim(const CalorJobSeat *seat);
+/* Whether a process is the collector of another rank of this one's job. */
+gboolean calor_system_is_peer(guint32 pid);
