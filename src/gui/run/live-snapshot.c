@@ -43,14 +43,16 @@ static void read_functions(CalorLiveSnapshot *snapshot, CalorProfile *profile,
   double total_s = cpu_time_s(calor_tree_root(tree));
 
   /* Those that only waited come last. */
-  for (guint i = 0; i < MIN(rows->len, CALOR_LIVE_FUNCTIONS) && cpu_time_s(rows->pdata[i]) > 0; i++) {
+  for (guint i = 0; i < MIN(rows->len, CALOR_LIVE_FUNCTIONS) && cpu_time_s(rows->pdata[i]) > 0;
+       i++) {
     const CalorRow *row = rows->pdata[i];
     const CalorFunction *function = calor_profile_function(profile, calor_row_group(row).id);
     g_autofree char *name = calor_name_shorten(function->name);
 
     snapshot->functions[snapshot->n_functions++] = (CalorLiveFunction){
       g_utf8_make_valid(name, -1),
-      g_utf8_make_valid(function->is_stand_in ? "" : calor_profile_module_name(profile, function->module), -1),
+      g_utf8_make_valid(
+          function->is_stand_in ? "" : calor_profile_module_name(profile, function->module), -1),
       cpu_time_s(row),
       cpu_time_s(row) / total_s,
     };
