@@ -34,7 +34,9 @@ static uint64_t clock_cost_ns(void)
     uint64_t start_ns = calor_trace_now(), cost_ns = calor_trace_now() - start_ns;
     least_ns = cost_ns < least_ns ? cost_ns : least_ns;
   }
-  return known_ns = calor_later(least_ns, 1);
+  least_ns = calor_later(least_ns, 1);
+  known_ns = least_ns;
+  return least_ns;
 }
 
 static uint64_t extrapolate(uint64_t time_ns, unsigned weight)

@@ -134,8 +134,10 @@ static __attribute__((noinline)) CalorOmpBinding resolve(CalorOmpEntry *entry, u
   calor_omp_modules_search(add_candidate, &search);
   if (search.n_candidates == 0)
     return stand_in(entry);
-  if (chosen->module.index < n_first_modules)
-    return entry->common = chosen->binding;
+  if (chosen->module.index < n_first_modules) {
+    entry->common = chosen->binding;
+    return chosen->binding;
+  }
   if (search.n_candidates > 1 && caller != NO_CALLER)
     chosen = choose(&search, caller);
   return calor_omp_cache_store(key, chosen ? chosen->binding : UNDECIDED);

@@ -1,5 +1,7 @@
 #include "host.h"
 
+#include "../scratch-dir.h"
+
 #include <glib/gstdio.h>
 
 #define VERSION_2 "30 1 0:26 / @/v\\0402 rw shared:4 - cgroup2 cgroup2 rw\n"
@@ -43,7 +45,7 @@ static const struct {
 
 static void test_quota(void)
 {
-  const char *top = g_get_user_cache_dir();
+  g_autofree char *top = g_get_current_dir();
 
   for (gsize i = 0; i < G_N_ELEMENTS(settings); i++) {
     g_autofree char *path = g_build_filename(top, settings[i][0], NULL);
@@ -73,8 +75,8 @@ static void test_a_core_is_named_by_its_first_cpu(void)
 
 int main(int argc, char **argv)
 {
-  g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init(&argc, &argv, NULL);
   g_test_add_func("/host/quota", test_quota);
   g_test_add_func("/host/a-core-is-named-by-its-first-cpu", test_a_core_is_named_by_its_first_cpu);
-  return g_test_run();
+  return run_tests_in_scratch_dir();
 }

@@ -47,8 +47,10 @@ def test_processes_that_share_one_cpu(hw):
     cpu = max(os.sched_getaffinity(0))
     collect("sh", "-c", f"{build('burn.c')} 0.4 & ./other 0.2; wait", sampler=hw,
             preexec_fn=lambda: os.sched_setaffinity(0, [cpu]))
-    assert under(stacks(), "burn") == close(0.4)
-    assert under(stacks(), "other") == close(0.2)
+    # The kernel hands one timer from process to process, so some of their time is [Unsampled].
+    for name, seconds in ("burn", 0.4), ("other", 0.2):
+        assert total(rows("-group-by", "process"), Process=name) == close(seconds)
+        assert 0.7 * seconds < under(stacks(), name) < 1.1 * seconds
 
 
 def test_samples_are_not_in_step_with_the_programs_cycle(hw):

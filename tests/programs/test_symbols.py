@@ -46,6 +46,8 @@ class Resolved:
 
     def __init__(self, program, *search_dirs, addresses=None):
         self.chains, self.warnings = {}, []
+        # The stored ids depend on the order in which the resolver's threads work.
+        ids = {}
         self.result = Path(tempfile.mkdtemp(dir="."))
         done = run(RESOLVE, self.result, Path(program).resolve(), *search_dirs,
                    input="\n".join(addresses or instructions(program)))
@@ -53,7 +55,7 @@ class Resolved:
             if kind == "address":
                 chain = self.chains[fields[0]] = []
             elif kind == "frame":
-                chain.append(Frame(*fields))
+                chain.append(Frame(ids.setdefault(fields[0], len(ids)), *fields[1:]))
             else:
                 self.warnings += fields
         assert all(self.chains.values())
