@@ -28,6 +28,10 @@ typedef struct {
   /* Threads that waited, of those that pass the conditions. One that spins is also running. */
   float waiting;
   float waiting_highlighted;
+  /* Threads in MPI, of those that pass the conditions. Short calls are spread evenly over the span
+   * of their sum, so one thread's may add up to more than 1. */
+  float mpi;
+  float mpi_imbalance; /* the part of that which waited for a late rank */
 } CalorBucket;
 
 /* The filter's times are not applied, so that a view can shade them. `highlight` may be NULL. */
@@ -46,15 +50,19 @@ void calor_timeline_read(const CalorTimeline *timeline, guint track, CalorTimeSp
  * evenly spaced samples. */
 guint32 calor_timeline_function(const CalorTimeline *timeline, guint track, CalorTimeSpan span);
 
-/* A wait, a segment of a region, or a sum of short ones that lie somewhere in its span. */
+/* A wait, an MPI call, a segment of a region, or a sum of short ones that lie somewhere in its
+ * span. */
 typedef struct {
   CalorTimeSpan span;
   double time_s;
   guint64 count;    /* 0 where no call was counted */
-  CalorGroup group; /* its sync object or its region */
+  CalorGroup group; /* its sync object, its MPI function or its region */
   gboolean is_sum;
   guint track;
   guint peer_track; /* whose release ended a wait; else CALOR_ALL_TRACKS */
+  /* Of an MPI call only. */
+  guint32 function, line; /* that made it; a line id */
+  double imbalance_s;     /* how long it was measured to wait for a late rank; else NAN */
 } CalorInterval;
 
 /* The track's wait that has the most time in a span, or NULL. */
@@ -64,6 +72,25 @@ const CalorInterval *calor_timeline_wait(const CalorTimeline *timeline, guint tr
  * a transition from `peer_track` to `track` at that end. */
 const CalorInterval *const *calor_timeline_transitions(const CalorTimeline *timeline,
                                                        CalorTimeSpan span, guint *count);
+
+gboolean calor_timeline_has_mpi(const CalorTimeline *timeline);
+/* The track's MPI call that has the most time in a span, or NULL. */
+const CalorInterval *calor_timeline_mpi_call(const CalorTimeline *timeline, guint track,
+                                             CalorTimeSpan span);
+
+/* A message whose send and receive were both logged, and of which one passes the conditions. */
+typedef struct {
+  CalorTimeSpan span; /* from the start of its send to the end of its receive; may be empty */
+  guint from_track, to_track;
+  guint64 n_bytes;
+  int tag;
+} CalorMessage;
+
+/* How many are under way at some moment of a span. It costs two searches. */
+guint calor_timeline_count_messages(const CalorTimeline *timeline, CalorTimeSpan span);
+/* Those, as a new array of CalorMessage by their start. Of more than `most`, it has that many,
+ * evenly spaced. */
+GArray *calor_timeline_messages(const CalorTimeline *timeline, CalorTimeSpan span, guint most);
 
 typedef struct {
   float share;                  /* of the bucket that outermost regions cover */
