@@ -3,7 +3,6 @@ unit_tests = {
   'flame-graph': [gui_dep],
   'grid-rows': [gui_dep, made_result_dep],
   'history': [gui_dep],
-  'job': [gui_dep],
   'output-log': [gui_dep],
   'path-rule': [gui_dep],
   'project-file': [gui_dep],
@@ -11,4 +10,5 @@ unit_tests = {
   'run-command': [gui_dep],
   'shell-words': [gui_dep],
   'viewport': [gui_dep],
+  'worker': [gui_dep],
 }

@@ -1,17 +1,17 @@
 #include "flame-view.h"
 
 #include "flame-canvas.h"
-#include "job.h"
 #include "legend.h"
 #include "trace.h"
 #include "widget-class.h"
+#include "worker.h"
 
 #include <glib/gi18n.h>
 
 struct _CalorFlameView {
   GtkWidget parent_instance;
   CalorSession *session;
-  CalorJob *load_job, *search_job;
+  CalorWorker *load_job, *search_job;
   gboolean needs_query;
   CalorViewport asked_viewport; /* of the newest request */
   int asked_width;
@@ -79,7 +79,7 @@ static void load(CalorFlameView *self)
         zoomed && calor_viewport_is_zoomed(&self->asked_viewport) ? zoomed->node : NULL;
   }
   gtk_spinner_set_spinning(self->spinner, self->needs_query);
-  calor_job_start(self->load_job, request);
+  calor_worker_start(self->load_job, request);
 }
 
 /* Frames that were too narrow or out of view may show after a zoom, a pan or a new size. */
@@ -140,12 +140,12 @@ static void restart_search(CalorFlameView *self)
   const char *text = gtk_editable_get_text(self->search);
 
   if (*text) {
-    calor_job_start(self->search_job,
-                    calor_flame_search_new(calor_session_get_profile(self->session),
-                                           calor_session_get_filter(self->session), text));
+    calor_worker_start(self->search_job,
+                       calor_flame_search_new(calor_session_get_profile(self->session),
+                                              calor_session_get_filter(self->session), text));
     return;
   }
-  calor_job_cancel(self->search_job);
+  calor_worker_cancel(self->search_job);
   on_searched(self, NULL, NULL);
 }
 
@@ -179,7 +179,7 @@ static void go_to_next_match(CalorFlameView *self)
 static void requery(CalorFlameView *self)
 {
   self->needs_query = TRUE;
-  calor_job_cancel(self->load_job);
+  calor_worker_cancel(self->load_job);
   if (!gtk_widget_get_mapped(GTK_WIDGET(self)))
     return;
   load(self);
@@ -306,8 +306,8 @@ static void calor_flame_view_dispose(GObject *object)
   CalorFlameView *self = CALOR_FLAME_VIEW(object);
 
   calor_widget_dispose_children(GTK_WIDGET(self), CALOR_TYPE_FLAME_VIEW);
-  g_clear_pointer(&self->load_job, calor_job_free);
-  g_clear_pointer(&self->search_job, calor_job_free);
+  g_clear_pointer(&self->load_job, calor_worker_free);
+  g_clear_pointer(&self->search_job, calor_worker_free);
   g_clear_object(&self->session);
   G_OBJECT_CLASS(calor_flame_view_parent_class)->dispose(object);
 }
@@ -357,15 +357,15 @@ static void calor_flame_view_class_init(CalorFlameViewClass *class)
 
 static void calor_flame_view_init(CalorFlameView *self)
 {
-  static const CalorJobClass loading = { calor_flame_data_load, on_loaded, calor_flame_request_free,
-                                         calor_flame_data_free };
-  static const CalorJobClass searching = { calor_flame_search_run, on_searched,
-                                           calor_flame_search_free, calor_flame_search_free };
+  static const CalorWorkerClass loading = { calor_flame_data_load, on_loaded,
+                                            calor_flame_request_free, calor_flame_data_free };
+  static const CalorWorkerClass searching = { calor_flame_search_run, on_searched,
+                                              calor_flame_search_free, calor_flame_search_free };
 
   gtk_widget_init_template(GTK_WIDGET(self));
   self->scene = calor_flame_canvas_scene(self->canvas);
-  self->load_job = calor_job_new(&loading, self);
-  self->search_job = calor_job_new(&searching, self);
+  self->load_job = calor_worker_new(&loading, self);
+  self->search_job = calor_worker_new(&searching, self);
   self->needs_query = TRUE;
 }
 

@@ -53,7 +53,7 @@ static void on_done(gpointer grid, gpointer output, const GError *error)
   }
 }
 
-static const CalorJobClass job_class = { work, on_done, export_free, g_free };
+static const CalorWorkerClass job_class = { work, on_done, export_free, g_free };
 
 static void start(CalorGrid *self, gboolean all_rows, GFile *file)
 {
@@ -73,8 +73,8 @@ static void start(CalorGrid *self, gboolean all_rows, GFile *file)
     g_ptr_array_add(export.rows, calor_grid_get_row(self));
 
   if (!self->export_job)
-    self->export_job = calor_job_new(&job_class, self);
-  calor_job_start(self->export_job, g_memdup2(&export, sizeof export));
+    self->export_job = calor_worker_new(&job_class, self);
+  calor_worker_start(self->export_job, g_memdup2(&export, sizeof export));
 }
 
 void calor_grid_copy(CalorGrid *self, gboolean all_rows)

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "grid-request.h"
-#include "job.h"
 #include "table-view.h"
+#include "worker.h"
 
 typedef struct {
   const CalorColumn *column; /* NULL for the label, which comes first */
@@ -25,7 +25,7 @@ struct _CalorGrid {
   CalorSession *session;
   CalorGridKind kind;
   CalorGridLevels levels;
-  CalorJob *job, *export_job;
+  CalorWorker *job, *export_job;
   guint spinner_id;
 
   CalorRowState *state;

@@ -99,7 +99,7 @@ static void on_answer(gpointer owner, gpointer output, const GError *error)
   calor_trace_painted(GTK_WIDGET(self), "grid-shown %u", self->list->rows->len);
 }
 
-static const CalorJobClass job_class = {
+static const CalorWorkerClass job_class = {
   work,
   on_answer,
   (GDestroyNotify)calor_grid_request_free,
@@ -111,7 +111,7 @@ static void start_work(CalorGrid *self)
   if (lacks_subject(self)) {
     g_autoptr(CalorRowList) old_list = g_steal_pointer(&self->list);
 
-    calor_job_cancel(self->job);
+    calor_worker_cancel(self->job);
     stop_spinner(self);
     calor_grid_show_rows(self);
     announce_row(self, FALSE);
@@ -129,7 +129,7 @@ static void start_work(CalorGrid *self)
     .move = self->move,
   };
   calor_trace("grid-asked");
-  calor_job_start(self->job, g_memdup2(&request, sizeof request));
+  calor_worker_start(self->job, g_memdup2(&request, sizeof request));
   if (!self->spinner_id)
     self->spinner_id = g_timeout_add_once(SPINNER_DELAY_MS, on_spinner_due, self);
 }
@@ -319,7 +319,7 @@ static void calor_grid_unmap(GtkWidget *widget)
   CalorGrid *self = CALOR_GRID(widget);
 
   /* An answer that came now would move the selection of the view that is in sight. */
-  calor_job_cancel(self->job);
+  calor_worker_cancel(self->job);
   stop_spinner(self);
   GTK_WIDGET_CLASS(calor_grid_parent_class)->unmap(widget);
 }
@@ -334,8 +334,8 @@ static void calor_grid_dispose(GObject *object)
   CalorGrid *self = CALOR_GRID(object);
 
   g_clear_handle_id(&self->spinner_id, g_source_remove);
-  g_clear_pointer(&self->job, calor_job_free);
-  g_clear_pointer(&self->export_job, calor_job_free);
+  g_clear_pointer(&self->job, calor_worker_free);
+  g_clear_pointer(&self->export_job, calor_worker_free);
   g_clear_pointer(&self->popover, gtk_widget_unparent);
   g_clear_object(&self->file_dialog);
   G_OBJECT_CLASS(calor_grid_parent_class)->dispose(object);
@@ -384,7 +384,7 @@ static void calor_grid_class_init(CalorGridClass *class)
 
 static void calor_grid_init(CalorGrid *self)
 {
-  self->job = calor_job_new(&job_class, self);
+  self->job = calor_worker_new(&job_class, self);
   self->state = calor_row_state_new();
   self->shown = g_array_new(FALSE, FALSE, sizeof(CalorShownColumn));
   self->levels = (CalorGridLevels){ { CALOR_BY_FUNCTION }, 1, TRUE };

@@ -4,10 +4,10 @@
 #include "config-check.h"
 #include "dialogs.h"
 #include "host-list.h"
-#include "job.h"
 #include "option-row.h"
 #include "project-file.h"
 #include "shell-words.h"
+#include "worker.h"
 
 #include <glib/gi18n.h>
 
@@ -28,7 +28,7 @@ struct _CalorConfigurePage {
   CalorRunConfig *config;
   GPtrArray *analyses; /* those in the chooser */
   GPtrArray *rows;     /* the application's is the first */
-  CalorJob *check_job;
+  CalorWorker *check_job;
   guint save_source;
   gboolean is_filling;
 };
@@ -114,14 +114,14 @@ static void on_checked(gpointer owner, gpointer output, const GError *error)
   show_check(owner, check);
 }
 
-static const CalorJobClass check_job = { calor_config_check_work, on_checked,
-                                         calor_config_check_free, calor_config_check_free };
+static const CalorWorkerClass check_job = { calor_config_check_work, on_checked,
+                                            calor_config_check_free, calor_config_check_free };
 
 /* Files may have changed since the last time, so this runs whenever the user may be looking. */
 static void refresh(CalorConfigurePage *self)
 {
-  calor_job_start(self->check_job,
-                  calor_config_check_new(self->config, calor_project_get_dir(self->project)));
+  calor_worker_start(self->check_job,
+                     calor_config_check_new(self->config, calor_project_get_dir(self->project)));
 }
 
 /* For what acts on the very text that was typed last. */
@@ -133,7 +133,7 @@ static CalorConfigCheck *check_now(CalorConfigurePage *self)
   calor_config_check_run(check);
   show_check(self, check);
   if (!check->command->program)
-    calor_job_cancel(self->check_job);
+    calor_worker_cancel(self->check_job);
   return check;
 }
 
@@ -323,7 +323,7 @@ static void calor_configure_page_dispose(GObject *object)
   CalorConfigurePage *self = CALOR_CONFIGURE_PAGE(object);
 
   g_clear_handle_id(&self->save_source, g_source_remove);
-  g_clear_pointer(&self->check_job, calor_job_free);
+  g_clear_pointer(&self->check_job, calor_worker_free);
   g_clear_pointer(&self->config, calor_run_config_free);
   g_clear_pointer(&self->rows, g_ptr_array_unref);
   g_clear_pointer(&self->analyses, g_ptr_array_unref);
@@ -386,7 +386,7 @@ static void calor_configure_page_init(CalorConfigurePage *self)
 
   self->rows = g_ptr_array_new();
   self->analyses = g_ptr_array_new();
-  self->check_job = calor_job_new(&check_job, self);
+  self->check_job = calor_worker_new(&check_job, self);
   gtk_widget_init_template(GTK_WIDGET(self));
   gtk_label_set_text(self->host_name, host);
   calor_banner_set_button(self->folder_banner, _("New Project…"), "win.new-project", NULL);

@@ -1,6 +1,6 @@
 #include "host-list.h"
 
-#include "job.h"
+#include "worker.h"
 
 #include <errno.h>
 #include <glib/gi18n.h>
@@ -25,7 +25,7 @@ typedef struct {
 
 struct _CalorHostList {
   AdwBin parent_instance;
-  CalorJob *job;
+  CalorWorker *job;
 };
 
 G_DEFINE_FINAL_TYPE(CalorHostList, calor_host_list, ADW_TYPE_BIN)
@@ -108,17 +108,17 @@ static void on_probed(gpointer owner, gpointer output, const GError *error)
   adw_bin_set_child(owner, box);
 }
 
-static const CalorJobClass probe_job = { probe, on_probed, NULL, g_free };
+static const CalorWorkerClass probe_job = { probe, on_probed, NULL, g_free };
 
 static void calor_host_list_map(GtkWidget *widget)
 {
   GTK_WIDGET_CLASS(calor_host_list_parent_class)->map(widget);
-  calor_job_start(CALOR_HOST_LIST(widget)->job, NULL);
+  calor_worker_start(CALOR_HOST_LIST(widget)->job, NULL);
 }
 
 static void calor_host_list_dispose(GObject *object)
 {
-  g_clear_pointer(&CALOR_HOST_LIST(object)->job, calor_job_free);
+  g_clear_pointer(&CALOR_HOST_LIST(object)->job, calor_worker_free);
   G_OBJECT_CLASS(calor_host_list_parent_class)->dispose(object);
 }
 
@@ -130,5 +130,5 @@ static void calor_host_list_class_init(CalorHostListClass *class)
 
 static void calor_host_list_init(CalorHostList *self)
 {
-  self->job = calor_job_new(&probe_job, self);
+  self->job = calor_worker_new(&probe_job, self);
 }

@@ -1,6 +1,6 @@
 #include "project.h"
 
-#include "job.h"
+#include "worker.h"
 
 #include <glib/gi18n.h>
 #include <unistd.h>
@@ -14,7 +14,7 @@ struct _CalorProject {
   GObject parent_instance;
   char *dir, *name;
   GPtrArray *results;
-  CalorJob *job;
+  CalorWorker *job;
   GFileMonitor *monitor;
   guint settle_source;
 };
@@ -51,12 +51,12 @@ static void on_results_listed(gpointer owner, gpointer output, const GError *err
   g_signal_emit(self, changed_signal, 0);
 }
 
-static const CalorJobClass list_job = { list_results, on_results_listed, g_free,
-                                        (GDestroyNotify)g_ptr_array_unref };
+static const CalorWorkerClass list_job = { list_results, on_results_listed, g_free,
+                                           (GDestroyNotify)g_ptr_array_unref };
 
 void calor_project_refresh(CalorProject *self)
 {
-  calor_job_start(self->job, g_strdup(self->dir));
+  calor_worker_start(self->job, g_strdup(self->dir));
 }
 
 static void on_settled(gpointer data)
@@ -125,7 +125,7 @@ static void calor_project_finalize(GObject *object)
 
   g_clear_handle_id(&self->settle_source, g_source_remove);
   g_clear_object(&self->monitor);
-  calor_job_free(self->job);
+  calor_worker_free(self->job);
   g_ptr_array_unref(self->results);
   g_free(self->dir);
   g_free(self->name);
@@ -142,5 +142,5 @@ static void calor_project_class_init(CalorProjectClass *class)
 static void calor_project_init(CalorProject *self)
 {
   self->results = g_ptr_array_new();
-  self->job = calor_job_new(&list_job, self);
+  self->job = calor_worker_new(&list_job, self);
 }

@@ -1,9 +1,9 @@
 #include "filter-bar.h"
 
 #include "filter-chooser.h"
-#include "job.h"
 #include "row-amount.h"
 #include "row-cells.h"
+#include "worker.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -30,7 +30,7 @@ struct _CalorFilterBar {
   GtkBox *chips;
 
   CalorSession *session;
-  CalorJob *job;
+  CalorWorker *job;
   gboolean is_updating;
   /* Which modules have time depends on where time is charged, so the choices follow that. */
   gboolean needs_choices;
@@ -257,7 +257,7 @@ static void on_answer(gpointer owner, gpointer output, const GError *error)
   answer_free(answer);
 }
 
-static const CalorJobClass job_class = { work, on_answer, request_free, answer_free };
+static const CalorWorkerClass job_class = { work, on_answer, request_free, answer_free };
 
 static void on_filter_changed(CalorFilterBar *self)
 {
@@ -270,7 +270,7 @@ static void on_filter_changed(CalorFilterBar *self)
 
   Request request = { calor_profile_ref(calor_session_get_profile(self->session)),
                       calor_filter_copy(filter), self->needs_choices };
-  calor_job_start(self->job, g_memdup2(&request, sizeof request));
+  calor_worker_start(self->job, g_memdup2(&request, sizeof request));
   show_filter(self);
 }
 
@@ -375,7 +375,7 @@ static void calor_filter_bar_dispose(GObject *object)
   CalorFilterBar *self = CALOR_FILTER_BAR(object);
 
   self->is_updating = TRUE;
-  g_clear_pointer(&self->job, calor_job_free);
+  g_clear_pointer(&self->job, calor_worker_free);
   g_clear_object(&self->session);
   G_OBJECT_CLASS(calor_filter_bar_parent_class)->dispose(object);
 }
@@ -408,7 +408,7 @@ static void calor_filter_bar_class_init(CalorFilterBarClass *class)
 static void calor_filter_bar_init(CalorFilterBar *self)
 {
   self->is_updating = self->needs_choices = TRUE;
-  self->job = calor_job_new(&job_class, self);
+  self->job = calor_worker_new(&job_class, self);
   gtk_widget_init_template(GTK_WIDGET(self));
   calor_filter_chooser_init(self->metric_chooser,
                             _(calor_metric_info(CALOR_METRIC_CPU_TIME)->title));

@@ -3,9 +3,9 @@
 
 #include "banner.h"
 #include "history.h"
-#include "job.h"
 #include "result-page.h"
 #include "session.h"
+#include "worker.h"
 
 /* A button of the view switcher, and its view. */
 typedef struct {
@@ -27,7 +27,7 @@ struct _CalorResultPage {
   AdwBin *timeline_bin, *filter_bin;
 
   char **dirs;
-  CalorJob *load_job, *find_job;
+  CalorWorker *load_job, *find_job;
   CalorSession *session;               /* NULL until it is loaded */
   char *wanted_view, *wanted_function; /* asked for before that */
 

@@ -97,8 +97,8 @@ static void on_function_found(gpointer owner, gpointer output, const GError *err
   found_free(found);
 }
 
-static const CalorJobClass find_job_class = { find_function, on_function_found, find_request_free,
-                                              found_free };
+static const CalorWorkerClass find_job_class = { find_function, on_function_found,
+                                                 find_request_free, found_free };
 
 void calor_result_page_show(CalorResultPage *self, const char *view_name, const char *function)
 {
@@ -116,7 +116,7 @@ void calor_result_page_show(CalorResultPage *self, const char *view_name, const 
     FindRequest request = { calor_profile_ref(calor_session_get_profile(self->session)),
                             g_strdup(function), view, calor_session_get_metric(self->session) };
 
-    calor_job_start(self->find_job, g_memdup2(&request, sizeof request));
+    calor_worker_start(self->find_job, g_memdup2(&request, sizeof request));
   } else {
     calor_result_page_visit(self, (CalorVisit){ view, calor_session_get_selection(self->session) });
   }
@@ -165,18 +165,19 @@ static void on_loaded(gpointer owner, gpointer output, const GError *error)
     calor_result_page_show_current(self);
 }
 
-static const CalorJobClass load_job_class = { open_profile, on_loaded, (GDestroyNotify)g_strfreev,
-                                              (GDestroyNotify)calor_profile_unref };
+static const CalorWorkerClass load_job_class = { open_profile, on_loaded,
+                                                 (GDestroyNotify)g_strfreev,
+                                                 (GDestroyNotify)calor_profile_unref };
 
 static void load(CalorResultPage *self)
 {
   gtk_stack_set_visible_child_name(self->states, "loading");
-  calor_job_start(self->load_job, g_strdupv(self->dirs));
+  calor_worker_start(self->load_job, g_strdupv(self->dirs));
 }
 
 static void on_cancel_clicked(CalorResultPage *self)
 {
-  calor_job_cancel(self->load_job);
+  calor_worker_cancel(self->load_job);
   show_error(self, _("Opening Was Cancelled"), _("Nothing was changed."));
 }
 
@@ -234,8 +235,8 @@ static void calor_result_page_dispose(GObject *object)
 {
   CalorResultPage *self = CALOR_RESULT_PAGE(object);
 
-  g_clear_pointer(&self->load_job, calor_job_free);
-  g_clear_pointer(&self->find_job, calor_job_free);
+  g_clear_pointer(&self->load_job, calor_worker_free);
+  g_clear_pointer(&self->find_job, calor_worker_free);
   G_OBJECT_CLASS(calor_result_page_parent_class)->dispose(object);
 }
 
@@ -284,8 +285,8 @@ static void calor_result_page_class_init(CalorResultPageClass *class)
 
 static void calor_result_page_init(CalorResultPage *self)
 {
-  self->load_job = calor_job_new(&load_job_class, self);
-  self->find_job = calor_job_new(&find_job_class, self);
+  self->load_job = calor_worker_new(&load_job_class, self);
+  self->find_job = calor_worker_new(&find_job_class, self);
   self->tabs = g_ptr_array_new_with_free_func(g_free);
   gtk_widget_init_template(GTK_WIDGET(self));
   calor_banner_set_dismissable(self->offer_banner, TRUE);

@@ -1,9 +1,9 @@
 #include "stack-pane.h"
 
-#include "job.h"
 #include "row-amount.h"
 #include "row-cells.h"
 #include "table-view.h"
+#include "worker.h"
 
 #include <glib/gi18n.h>
 
@@ -26,7 +26,7 @@ struct _CalorStackPane {
   CalorTableView *table;
 
   CalorSession *session;
-  CalorJob *job;
+  CalorWorker *job;
   Stack *wanted, *shown; /* either may be NULL */
 };
 
@@ -157,7 +157,7 @@ static void show_stack(gpointer owner, gpointer output, const GError *error)
   show_share(self);
 }
 
-static const CalorJobClass job_class = { read_stack, show_stack, stack_free, stack_free };
+static const CalorWorkerClass job_class = { read_stack, show_stack, stack_free, stack_free };
 
 void calor_stack_pane_show(CalorStackPane *self, CalorRow *row)
 {
@@ -166,9 +166,9 @@ void calor_stack_pane_show(CalorStackPane *self, CalorRow *row)
   g_clear_pointer(&self->wanted, stack_free);
   if (row) {
     self->wanted = stack_new(row, 0);
-    calor_job_start(self->job, stack_new(row, 0));
+    calor_worker_start(self->job, stack_new(row, 0));
   } else {
-    calor_job_cancel(self->job);
+    calor_worker_cancel(self->job);
     show_stack(self, NULL, NULL);
   }
 }
@@ -179,7 +179,7 @@ void calor_stack_pane_step(CalorStackPane *self, int step)
       || self->wanted->index + step >= self->shown->n_stacks)
     return;
   self->wanted->index += step;
-  calor_job_start(self->job, stack_new(self->wanted->row, self->wanted->index));
+  calor_worker_start(self->job, stack_new(self->wanted->row, self->wanted->index));
 }
 
 static void step(GtkWidget *widget, const char *name, GVariant *parameter)
@@ -243,7 +243,7 @@ void calor_stack_pane_setup(CalorStackPane *self, CalorSession *session)
 
 static void calor_stack_pane_dispose(GObject *object)
 {
-  g_clear_pointer(&CALOR_STACK_PANE(object)->job, calor_job_free);
+  g_clear_pointer(&CALOR_STACK_PANE(object)->job, calor_worker_free);
   G_OBJECT_CLASS(calor_stack_pane_parent_class)->dispose(object);
 }
 
@@ -277,7 +277,7 @@ static void calor_stack_pane_class_init(CalorStackPaneClass *class)
 
 static void calor_stack_pane_init(CalorStackPane *self)
 {
-  self->job = calor_job_new(&job_class, self);
+  self->job = calor_worker_new(&job_class, self);
   gtk_widget_init_template(GTK_WIDGET(self));
   calor_table_view_set_source(self->table, &table_source, self);
 }

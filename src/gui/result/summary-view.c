@@ -1,9 +1,9 @@
 #include "summary-view.h"
 
-#include "job.h"
 #include "result-page.h"
 #include "summary-sections.h"
 #include "trace.h"
+#include "worker.h"
 
 #include <glib/gi18n.h>
 
@@ -15,7 +15,7 @@ struct _CalorSummaryView {
   GtkBox *sections;
 
   CalorSession *session;
-  CalorJob *job;
+  CalorWorker *job;
   gboolean is_stale;
   CalorSummary *summary;
   guint next_band, band_id;
@@ -185,8 +185,8 @@ static void show_summary(gpointer owner, gpointer output, const GError *error)
   calor_trace_painted(GTK_WIDGET(self), "summary-shown");
 }
 
-static const CalorJobClass job_class = { summarize, show_summary, request_free,
-                                         (GDestroyNotify)calor_summary_free };
+static const CalorWorkerClass job_class = { summarize, show_summary, request_free,
+                                            (GDestroyNotify)calor_summary_free };
 
 static void update(CalorSummaryView *self)
 {
@@ -195,7 +195,7 @@ static void update(CalorSummaryView *self)
 
   Request request = { calor_profile_ref(calor_session_get_profile(self->session)),
                       calor_filter_copy(calor_session_get_filter(self->session)) };
-  calor_job_start(self->job, g_memdup2(&request, sizeof request));
+  calor_worker_start(self->job, g_memdup2(&request, sizeof request));
 }
 
 static void on_filter_changed(CalorSummaryView *self)
@@ -203,7 +203,7 @@ static void on_filter_changed(CalorSummaryView *self)
   self->is_stale = TRUE;
   /* The old figures must not pass for those of the new filter. */
   gtk_widget_set_sensitive(self->scroller, FALSE);
-  calor_job_cancel(self->job);
+  calor_worker_cancel(self->job);
   update(self);
 }
 
@@ -222,7 +222,7 @@ static void calor_summary_view_dispose(GObject *object)
   CalorSummaryView *self = CALOR_SUMMARY_VIEW(object);
 
   g_clear_handle_id(&self->band_id, g_source_remove);
-  g_clear_pointer(&self->job, calor_job_free);
+  g_clear_pointer(&self->job, calor_worker_free);
   g_clear_pointer(&self->summary, calor_summary_free);
   g_clear_object(&self->session);
   G_OBJECT_CLASS(calor_summary_view_parent_class)->dispose(object);
@@ -247,7 +247,7 @@ static void calor_summary_view_class_init(CalorSummaryViewClass *class)
 static void calor_summary_view_init(CalorSummaryView *self)
 {
   self->is_stale = TRUE;
-  self->job = calor_job_new(&job_class, self);
+  self->job = calor_worker_new(&job_class, self);
   gtk_widget_init_template(GTK_WIDGET(self));
   g_signal_connect_after(self, "map", G_CALLBACK(update), NULL);
 }

@@ -2,10 +2,10 @@
 
 #include "cpu-graph.h"
 #include "dialogs.h"
-#include "job.h"
 #include "metric.h"
 #include "palette.h"
 #include "profile.h"
+#include "worker.h"
 
 #include <glib/gi18n.h>
 
@@ -34,7 +34,7 @@ struct _CalorRunView {
 
   CalorCollection *collection;
   CalorLiveSnapshot *snapshot;
-  CalorJob *job;
+  CalorWorker *job;
   guint tick_source;
   gint64 look_start_us, next_look_us;
 };
@@ -143,8 +143,8 @@ static void on_looked(gpointer owner, gpointer output, const GError *error)
     calor_collection_send(self->collection, "status");
 }
 
-static const CalorJobClass look_job = { look, on_looked, g_free,
-                                        (GDestroyNotify)calor_live_snapshot_free };
+static const CalorWorkerClass look_job = { look, on_looked, g_free,
+                                           (GDestroyNotify)calor_live_snapshot_free };
 
 static gboolean on_tick(gpointer data)
 {
@@ -156,11 +156,11 @@ static gboolean on_tick(gpointer data)
 
   if (!g_str_equal(gtk_label_get_text(self->clock), clock))
     gtk_label_set_text(self->clock, clock);
-  if (gtk_widget_get_mapped(data) && !calor_job_is_busy(self->job)
+  if (gtk_widget_get_mapped(data) && !calor_worker_is_busy(self->job)
       && g_get_monotonic_time() >= self->next_look_us) {
     self->look_start_us = g_get_monotonic_time();
-    calor_job_start(self->job,
-                    g_strdup(calor_collection_get_command(self->collection)->result_dir));
+    calor_worker_start(self->job,
+                       g_strdup(calor_collection_get_command(self->collection)->result_dir));
   }
   return G_SOURCE_CONTINUE;
 }
@@ -213,7 +213,7 @@ static void calor_run_view_dispose(GObject *object)
   CalorRunView *self = CALOR_RUN_VIEW(object);
 
   g_clear_handle_id(&self->tick_source, g_source_remove);
-  g_clear_pointer(&self->job, calor_job_free);
+  g_clear_pointer(&self->job, calor_worker_free);
   g_clear_pointer(&self->snapshot, calor_live_snapshot_free);
   g_clear_object(&self->collection);
   G_OBJECT_CLASS(calor_run_view_parent_class)->dispose(object);
@@ -242,7 +242,7 @@ static void calor_run_view_class_init(CalorRunViewClass *class)
 static void calor_run_view_init(CalorRunView *self)
 {
   gtk_widget_init_template(GTK_WIDGET(self));
-  self->job = calor_job_new(&look_job, self);
+  self->job = calor_worker_new(&look_job, self);
   gtk_drawing_area_set_draw_func(self->graph, draw_graph, self, NULL);
   calor_palette_watch(GTK_WIDGET(self->graph));
 }

@@ -7,7 +7,7 @@
 #include "code-document.h"
 #include "code-pane.h"
 #include "code-search.h"
-#include "job.h"
+#include "worker.h"
 
 typedef struct {
   CalorCodePane *source, *assembly;
@@ -19,7 +19,7 @@ typedef struct {
 struct _CalorSourceView {
   GtkWidget parent_instance;
   CalorSession *session;
-  CalorJob *job;
+  CalorWorker *job;
   CalorCodeDocument *document; /* NULL at first */
   guint32 function, file, line;
   gboolean is_stale;

@@ -39,7 +39,7 @@ static void reload(CalorSourceView *self)
 
   self->is_stale = !gtk_widget_get_mapped(GTK_WIDGET(self));
   if (self->is_stale || (!self->function && !self->file)) {
-    calor_job_cancel(self->job);
+    calor_worker_cancel(self->job);
     return;
   }
   request = g_new(CalorCodeRequest, 1);
@@ -55,7 +55,7 @@ static void reload(CalorSourceView *self)
   for (guint side = 0; side < self->n_sides; side++)
     request->results[side] = gtk_drop_down_get_selected(self->sides[side].chooser);
   gtk_spinner_start(self->spinner);
-  calor_job_start(self->job, request);
+  calor_worker_start(self->job, request);
 }
 
 static void reopen(CalorSourceView *self)
@@ -295,7 +295,7 @@ static void calor_source_view_dispose(GObject *object)
 
   calor_widget_dispose_children(GTK_WIDGET(self), CALOR_TYPE_SOURCE_VIEW);
   g_clear_pointer(&document, calor_code_document_free);
-  g_clear_pointer(&self->job, calor_job_free);
+  g_clear_pointer(&self->job, calor_worker_free);
   g_clear_pointer(&self->jumps, g_array_unref);
   g_clear_pointer(&self->located_path, g_free);
   g_clear_pointer(&self->mode, g_free);
@@ -356,12 +356,12 @@ static void calor_source_view_class_init(CalorSourceViewClass *class)
 
 static void calor_source_view_init(CalorSourceView *self)
 {
-  static const CalorJobClass loading = { calor_code_document_load, on_loaded,
-                                         calor_code_request_free, calor_code_document_free };
+  static const CalorWorkerClass loading = { calor_code_document_load, on_loaded,
+                                            calor_code_request_free, calor_code_document_free };
 
   self->mode = g_strdup("both");
   self->jumps = g_array_new(FALSE, FALSE, sizeof(guint));
-  self->job = calor_job_new(&loading, self);
+  self->job = calor_worker_new(&loading, self);
   gtk_widget_init_template(GTK_WIDGET(self));
 }
 

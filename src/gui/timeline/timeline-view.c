@@ -1,11 +1,11 @@
 #include "timeline-view.h"
 
-#include "job.h"
 #include "lane-text.h"
 #include "legend.h"
 #include "timeline-canvas.h"
 #include "trace.h"
 #include "widget-class.h"
+#include "worker.h"
 
 #include <glib/gi18n.h>
 
@@ -18,7 +18,7 @@ enum {
 struct _CalorTimelineView {
   GtkWidget parent_instance;
   CalorSession *session;
-  CalorJob *job;
+  CalorWorker *job;
   gboolean is_stale;
   CalorTimelineScene *scene;
 
@@ -47,8 +47,8 @@ static void on_loaded(gpointer owner, gpointer output, const GError *error)
   calor_trace_painted(GTK_WIDGET(self), "timeline-shown %u", self->scene->lanes->len);
 }
 
-static const CalorJobClass load_job = { calor_timeline_data_load, on_loaded,
-                                        calor_timeline_data_free, calor_timeline_data_free };
+static const CalorWorkerClass load_job = { calor_timeline_data_load, on_loaded,
+                                           calor_timeline_data_free, calor_timeline_data_free };
 
 static void reload(CalorTimelineView *self)
 {
@@ -58,10 +58,11 @@ static void reload(CalorTimelineView *self)
   if (self->is_stale)
     return;
   gtk_spinner_start(self->spinner);
-  calor_job_start(self->job, calor_timeline_data_new(calor_session_get_profile(self->session),
-                                                     calor_session_get_filter(self->session),
-                                                     calor_session_get_selection(self->session),
-                                                     run == GTK_INVALID_LIST_POSITION ? 0 : run));
+  calor_worker_start(self->job,
+                     calor_timeline_data_new(calor_session_get_profile(self->session),
+                                             calor_session_get_filter(self->session),
+                                             calor_session_get_selection(self->session),
+                                             run == GTK_INVALID_LIST_POSITION ? 0 : run));
 }
 
 /* The function that ran the most at the cursor, if it has code to show. */
@@ -311,7 +312,7 @@ static void calor_timeline_view_dispose(GObject *object)
   CalorTimelineView *self = CALOR_TIMELINE_VIEW(object);
 
   calor_widget_dispose_children(GTK_WIDGET(self), CALOR_TYPE_TIMELINE_VIEW);
-  g_clear_pointer(&self->job, calor_job_free);
+  g_clear_pointer(&self->job, calor_worker_free);
   g_clear_object(&self->session);
   G_OBJECT_CLASS(calor_timeline_view_parent_class)->dispose(object);
 }
@@ -362,7 +363,7 @@ static void calor_timeline_view_init(CalorTimelineView *self)
 {
   gtk_widget_init_template(GTK_WIDGET(self));
   self->scene = calor_timeline_canvas_scene(self->canvas);
-  self->job = calor_job_new(&load_job, self);
+  self->job = calor_worker_new(&load_job, self);
   self->is_stale = TRUE;
   calor_canvas_set_message(self->scene->canvas, _("Reading the timeline…"));
 }

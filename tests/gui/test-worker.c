@@ -1,4 +1,4 @@
-#include "job.h"
+#include "worker.h"
 
 /* Inputs and outputs are numbers. A worker takes one token from `gate` before it answers. */
 static GAsyncQueue *gate, *started;
@@ -9,7 +9,7 @@ enum {
 };
 
 typedef struct {
-  CalorJob *job;
+  CalorWorker *worker;
   GString *answers;
   gboolean frees_job;
 } Owner;
@@ -33,7 +33,7 @@ static void done(gpointer data, gpointer output, const GError *error)
   g_string_append_printf(owner->answers, "%d%s;", GPOINTER_TO_INT(output),
                          error ? error->message : "");
   if (owner->frees_job)
-    g_clear_pointer(&owner->job, calor_job_free);
+    g_clear_pointer(&owner->worker, calor_worker_free);
 }
 
 static void free_input(gpointer input)
@@ -46,19 +46,19 @@ static void free_output(gpointer output)
   n_outputs_freed++;
 }
 
-static const CalorJobClass job_class = { work, done, free_input, free_output };
+static const CalorWorkerClass job_class = { work, done, free_input, free_output };
 
 static void set_up(Owner *owner, gconstpointer unused)
 {
   gate = g_async_queue_new();
   started = g_async_queue_new();
   n_inputs_freed = n_outputs_freed = n_cancelled = 0;
-  *owner = (Owner){ calor_job_new(&job_class, owner), g_string_new(NULL) };
+  *owner = (Owner){ calor_worker_new(&job_class, owner), g_string_new(NULL) };
 }
 
 static void tear_down(Owner *owner, gconstpointer unused)
 {
-  calor_job_free(owner->job);
+  calor_worker_free(owner->worker);
   g_string_free(owner->answers, TRUE);
   g_async_queue_unref(gate);
   g_async_queue_unref(started);
@@ -75,42 +75,42 @@ static void finish(int n_workers, int n_inputs)
 static void test_newest_wins(Owner *owner, gconstpointer unused)
 {
   for (int i = 1; i <= 5; i++)
-    calor_job_start(owner->job, GINT_TO_POINTER(i));
-  g_assert_true(calor_job_is_busy(owner->job));
+    calor_worker_start(owner->worker, GINT_TO_POINTER(i));
+  g_assert_true(calor_worker_is_busy(owner->worker));
   finish(2, 5);
 
   g_assert_cmpstr(owner->answers->str, ==, "5;");
   g_assert_cmpint(g_async_queue_length(started), ==, 2);
   g_assert_cmpint(n_cancelled, ==, 1);
   g_assert_cmpint(n_outputs_freed, ==, 1);
-  g_assert_false(calor_job_is_busy(owner->job));
+  g_assert_false(calor_worker_is_busy(owner->worker));
 }
 
 static void test_error(Owner *owner, gconstpointer unused)
 {
-  calor_job_start(owner->job, GINT_TO_POINTER(FAILING_INPUT));
+  calor_worker_start(owner->worker, GINT_TO_POINTER(FAILING_INPUT));
   finish(1, 1);
   g_assert_cmpstr(owner->answers->str, ==, "0failed;");
 }
 
 static void test_cancel(Owner *owner, gconstpointer unused)
 {
-  calor_job_start(owner->job, GINT_TO_POINTER(1));
-  calor_job_cancel(owner->job);
-  g_assert_false(calor_job_is_busy(owner->job));
+  calor_worker_start(owner->worker, GINT_TO_POINTER(1));
+  calor_worker_cancel(owner->worker);
+  g_assert_false(calor_worker_is_busy(owner->worker));
   finish(1, 1);
   g_assert_cmpstr(owner->answers->str, ==, "");
 
-  calor_job_start(owner->job, GINT_TO_POINTER(2));
+  calor_worker_start(owner->worker, GINT_TO_POINTER(2));
   finish(1, 2);
   g_assert_cmpstr(owner->answers->str, ==, "2;");
 }
 
 static void test_free_while_working(Owner *owner, gconstpointer unused)
 {
-  calor_job_start(owner->job, GINT_TO_POINTER(1));
-  calor_job_start(owner->job, GINT_TO_POINTER(2));
-  g_clear_pointer(&owner->job, calor_job_free);
+  calor_worker_start(owner->worker, GINT_TO_POINTER(1));
+  calor_worker_start(owner->worker, GINT_TO_POINTER(2));
+  g_clear_pointer(&owner->worker, calor_worker_free);
   finish(1, 2);
   g_assert_cmpstr(owner->answers->str, ==, "");
   g_assert_cmpint(n_outputs_freed, ==, 1);
@@ -119,19 +119,19 @@ static void test_free_while_working(Owner *owner, gconstpointer unused)
 static void test_free_when_done(Owner *owner, gconstpointer unused)
 {
   owner->frees_job = TRUE;
-  calor_job_start(owner->job, GINT_TO_POINTER(1));
+  calor_worker_start(owner->worker, GINT_TO_POINTER(1));
   finish(1, 1);
   g_assert_cmpstr(owner->answers->str, ==, "1;");
-  g_assert_null(owner->job);
+  g_assert_null(owner->worker);
 }
 
 int main(int argc, char **argv)
 {
   g_test_init(&argc, &argv, NULL);
-  g_test_add("/job/newest-wins", Owner, NULL, set_up, test_newest_wins, tear_down);
-  g_test_add("/job/error", Owner, NULL, set_up, test_error, tear_down);
-  g_test_add("/job/cancel", Owner, NULL, set_up, test_cancel, tear_down);
-  g_test_add("/job/free-while-working", Owner, NULL, set_up, test_free_while_working, tear_down);
-  g_test_add("/job/free-when-done", Owner, NULL, set_up, test_free_when_done, tear_down);
+  g_test_add("/worker/newest-wins", Owner, NULL, set_up, test_newest_wins, tear_down);
+  g_test_add("/worker/error", Owner, NULL, set_up, test_error, tear_down);
+  g_test_add("/worker/cancel", Owner, NULL, set_up, test_cancel, tear_down);
+  g_test_add("/worker/free-while-working", Owner, NULL, set_up, test_free_while_working, tear_down);
+  g_test_add("/worker/free-when-done", Owner, NULL, set_up, test_free_when_done, tear_down);
   return g_test_run();
 }

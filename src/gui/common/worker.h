@@ -1,0 +1,25 @@
+/* Runs slow work off the UI thread, where the newest request wins. Each view has a worker of its
+ * own, and uses it from the UI thread only. */
+#pragma once
+
+#include <gio/gio.h>
+
+typedef struct CalorWorker CalorWorker;
+
+typedef struct {
+  /* On its thread. It uses nothing but its input, and returns the output, or NULL with an error. */
+  gpointer (*work)(gpointer input, GCancellable *cancellable, GError **error);
+  /* On the UI thread, for the newest request only. It takes the output and borrows the error. */
+  void (*done)(gpointer owner, gpointer output, const GError *error);
+  GDestroyNotify free_input, free_output;
+} CalorWorkerClass;
+
+/* `class` outlives the worker. */
+CalorWorker *calor_worker_new(const CalorWorkerClass *class, gpointer owner);
+/* No `done` follows; work that is under way ends by itself. */
+void calor_worker_free(CalorWorker *worker);
+
+/* Takes the input. Work that is under way is cancelled, and this one starts when it has ended. */
+void calor_worker_start(CalorWorker *worker, gpointer input);
+void calor_worker_cancel(CalorWorker *worker);
+gboolean calor_worker_is_busy(const CalorWorker *worker);
