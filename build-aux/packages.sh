@@ -18,6 +18,7 @@ test_packages=(
   binutils clang dwz g++ gfortran libc6-dbg libomp-dev libtbb-dev lld llvm mount sqlite3
   util-linux xz-utils
   libc++-dev libc++abi-dev libjemalloc2
+  libmpich-dev libopenmpi-dev mpich openmpi-bin python3-mpi4py
   appstream at-spi2-core dbus dbus-x11 desktop-file-utils fonts-cantarell fonts-dejavu-core
   gir1.2-atspi-2.0 imagemagick openbox python3-gi python3-pyatspi x11-apps xauth xclip xdotool xvfb
 )

@@ -4,6 +4,7 @@
 #include "environment.h"
 #include "handler.h"
 #include "mappings.h"
+#include "mpi-library.h"
 #include "next.h"
 #include "omp-binding.h"
 #include "thread-table.h"
@@ -152,6 +153,7 @@ __attribute__((constructor)) void calor_agent_start(void)
     calor_mappings_update();
     pthread_atfork(calor_mappings_before_fork, calor_mappings_after_fork, calor_agent_restart);
     calor_threads_start_main();
+    calor_mpi_find_library();
   }
   errno = saved_errno;
 }

@@ -66,21 +66,31 @@ static void open_event(CalorWireOpenEvent *open, CalorTraceKey key, uint32_t det
                         memory_order_release);
 }
 
-/* With the activity open. The collector may have reported some or all of the wait. */
+/* The collector may have reported some or all of it. Returns whether anything is left. */
+static bool close_event(CalorWireOpenEvent *open, uint64_t end_ns, CalorTraceEvent *event)
+{
+  uint64_t from_ns = atomic_exchange(&open->from_ns, 0);
+
+  *event = (CalorTraceEvent){ open->key, from_ns & ~CALOR_TIME_FLAG };
+  event->end_ns = calor_later(event->start_ns, end_ns);
+  event->amounts[CALOR_TRACE_TIME] = event->end_ns - event->start_ns;
+  event->amounts[CALOR_TRACE_COUNT] = from_ns & CALOR_TIME_FLAG;
+  return from_ns != 0;
+}
+
+/* With the activity open. */
 static void finish_wait(CalorWireBoard *board, uint32_t peer, uint64_t end_ns)
 {
   uint64_t start_ns = board->activity.wait_start_ns;
   if (start_ns == 0)
     return;
 
-  uint64_t from_ns = atomic_exchange(&board->wait.from_ns, 0);
-  CalorTraceEvent event = { board->wait.key, from_ns & ~CALOR_TIME_FLAG, .peer = peer };
-  event.end_ns = calor_later(event.start_ns, end_ns);
-  event.amounts[CALOR_TRACE_TIME] = event.end_ns - event.start_ns;
-  event.amounts[CALOR_TRACE_COUNT] = from_ns & CALOR_TIME_FLAG;
+  CalorTraceEvent event;
+  bool is_unreported = close_event(&board->wait, end_ns, &event);
+  event.peer = peer;
   board->activity.waited_ns += calor_later(start_ns, end_ns) - start_ns;
   board->activity.wait_start_ns = 0;
-  if (from_ns != 0)
+  if (is_unreported)
     calor_trace_emit(&event);
 }
 
@@ -244,6 +254,25 @@ void calor_trace_end_segment(const CalorTraceEvent *event)
                        || atomic_exchange(&trace->board->segments[trace->n_segments].from_ns, 0);
   if (event && is_unreported)
     calor_trace_emit(event);
+}
+
+void calor_trace_begin_call(CalorTraceKey key, uint64_t now_ns)
+{
+  CalorThreadTrace *trace = calor_trace_self();
+  CalorTraceEvent abandoned;
+  if (!trace)
+    return;
+
+  /* One that was left by a jump or an exception counts, though its time is unknown. */
+  if (trace->board->call.from_ns != 0 && close_event(&trace->board->call, 0, &abandoned))
+    calor_trace_sum(&abandoned);
+  open_event(&trace->board->call, key, 0, now_ns, true);
+}
+
+bool calor_trace_end_call(uint64_t now_ns, CalorTraceEvent *event)
+{
+  CalorThreadTrace *trace = calor_trace_self();
+  return trace && close_event(&trace->board->call, now_ns, event);
 }
 
 void calor_trace_start_thread(CalorThreadTrace *trace, CalorTraceContext context)

@@ -8,10 +8,15 @@ enum {
   FEW_PROBES = 16,
 };
 
-static bool is_worth_logging(CalorThreadTrace *trace, const CalorTraceEvent *event)
+uint64_t calor_trace_log_gap_ns(void)
 {
   const CalorWireBoards *boards = calor_channel_boards(calor_agent.channel);
-  uint64_t gap_ns = atomic_load_explicit(&boards->log_gap_ns, memory_order_relaxed);
+  return atomic_load_explicit(&boards->log_gap_ns, memory_order_relaxed);
+}
+
+static bool is_worth_logging(CalorThreadTrace *trace, const CalorTraceEvent *event)
+{
+  uint64_t gap_ns = calor_trace_log_gap_ns();
   uint64_t duration_ns = event->end_ns - event->start_ns;
 
   if (trace->next_log_ns > event->end_ns + BURST_EVENTS * gap_ns)
@@ -36,7 +41,8 @@ static CalorWireSumTable *own_sum_table(CalorThreadTrace *trace)
 static bool is_same_key(const CalorTraceKey *a, const CalorTraceKey *b)
 {
   return a->stack == b->stack && a->object == b->object && a->kind == b->kind
-         && a->region == b->region && a->tid == b->tid;
+         && a->region == b->region && a->tid == b->tid && a->function == b->function
+         && a->ranks == b->ranks;
 }
 
 static void add(CalorTraceEvent *sum, const CalorTraceEvent *event)
@@ -57,6 +63,7 @@ static bool add_to_sum(CalorWireSumTable *table, const CalorTraceEvent *event, C
       calor_hash_step(CALOR_HASH_SEED + key.kind, (uint64_t)key.stack << 32 | key.object),
       (uint64_t)key.region << 32 | key.tid);
 
+  hash = calor_hash_step(hash, (uint64_t)key.function << 32 | (uint32_t)key.ranks);
   for (int i = 0; table && i < n_probes; i++) {
     uint32_t place = ((hash >> 32) + i) % CALOR_SUMS_PER_TABLE;
     CalorTraceEvent *sum = &table->sums[place];
@@ -81,13 +88,13 @@ static bool log_event(const CalorTraceEvent *event)
   return false;
 }
 
-void calor_trace_emit(const CalorTraceEvent *event)
+static void emit(const CalorTraceEvent *event, bool may_log)
 {
   CalorThreadTrace *trace = calor_trace_self();
   CalorTraceKey key = event->key;
 
   if (!trace || !calor_trace_wants(CALOR_TRACE_EVENTS)
-      || (is_worth_logging(trace, event) && log_event(event))
+      || (may_log && is_worth_logging(trace, event) && log_event(event))
       || add_to_sum(own_sum_table(trace), event, key, FEW_PROBES))
     return;
 
@@ -97,4 +104,20 @@ void calor_trace_emit(const CalorTraceEvent *event)
     calor_trace_warn_of_cut_stacks();
   else if (!log_event(event))
     atomic_fetch_add(&calor_channel_boards(calor_agent.channel)->n_lost_events, 1);
+}
+
+void calor_trace_emit(const CalorTraceEvent *event)
+{
+  emit(event, true);
+}
+
+void calor_trace_sum(const CalorTraceEvent *event)
+{
+  emit(event, false);
+}
+
+void calor_trace_log(const CalorTraceEvent *event, const void *detail, size_t detail_size)
+{
+  if (!calor_trace_send(CALOR_WIRE_EVENT, event, sizeof *event, detail, detail_size))
+    calor_trace_sum(event);
 }

@@ -8,6 +8,7 @@
 #include "wire-events.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 
 /* CalorTraceFeatures; 0 before the agent's start, and in a process that is not profiled. */
 extern uint32_t calor_trace_features __attribute__((visibility("hidden")));
@@ -61,6 +62,11 @@ uint32_t calor_trace_object(CalorTraceObjectType type, const void *address, uint
 
 /* Logs an event that is over, or adds it to a sum. The caller fills in all of it. */
 void calor_trace_emit(const CalorTraceEvent *event);
+/* For a caller with a budget of its own. With no room for the one, each of them does the other. */
+void calor_trace_log(const CalorTraceEvent *event, const void *detail, size_t detail_size);
+void calor_trace_sum(const CalorTraceEvent *event);
+/* The time in which a thread may log one short event. */
+uint64_t calor_trace_log_gap_ns(void);
 
 typedef struct {
   uint32_t stack, object;
@@ -85,6 +91,11 @@ void calor_trace_set_holder(const void *lock, uint32_t tid);
  * the start and the team's size. The end emits its event, unless that is NULL. */
 void calor_trace_begin_segment(const CalorTraceEvent *event);
 void calor_trace_end_segment(const CalorTraceEvent *event);
+
+/* A thread has one call of a library at a time, in which it may also wait. The collector sees it
+ * meanwhile. The end returns whether any of it is left to tell, and that as `event`. */
+void calor_trace_begin_call(CalorTraceKey key, uint64_t now_ns);
+bool calor_trace_end_call(uint64_t now_ns, CalorTraceEvent *event);
 
 /* The context. */
 

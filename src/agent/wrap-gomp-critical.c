@@ -4,7 +4,7 @@
 
 static bool is_traced(CalorOmpBinding binding)
 {
-  return calor_trace_wants(CALOR_TRACE_EVENTS) && calor_omp_is_gnu(binding);
+  return calor_trace_wants(CALOR_TRACE_OPENMP | CALOR_TRACE_WAITS) && calor_omp_is_gnu(binding);
 }
 
 static inline intptr_t enter(const CalorOmpRequest *request, CalorTraceObjectType type,

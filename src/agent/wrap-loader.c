@@ -2,6 +2,7 @@
  * the library's constructors have run. */
 #include "agent.h"
 #include "mappings.h"
+#include "mpi-library.h"
 #include "next.h"
 #include "trace.h"
 
@@ -13,6 +14,7 @@ void __gmon_start__(void)
 {
   calor_agent_start();
   calor_mappings_update();
+  calor_mpi_find_library();
 }
 
 CALOR_EXPORT int dlclose(void *handle)

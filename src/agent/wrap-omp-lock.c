@@ -9,7 +9,7 @@
 /* Another tool is not to see a test in place of the program's call. */
 static bool is_traced(CalorOmpBinding binding)
 {
-  return calor_trace_wants(CALOR_TRACE_EVENTS)
+  return calor_trace_wants(CALOR_TRACE_OPENMP | CALOR_TRACE_WAITS)
          && (calor_omp_is_gnu(binding) || calor_ompt_is_started);
 }
 

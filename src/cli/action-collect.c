@@ -114,6 +114,7 @@ static gboolean collect(const CalorRequest *request, Status *status, CalorCollec
     .n_runs = request->n_runs,
     .start_paused = request->start_paused || request->resume_after_s > 0,
     .follow_child = request->follow_child,
+    .traces_mpi = request->traces_mpi,
     .embed_sources = request->embed_sources,
     .search_dirs = (const char *const *)request->search_dirs->pdata,
     .source_search_dirs = (const char *const *)request->source_search_dirs->pdata,

@@ -134,6 +134,7 @@ static gboolean check_target(const CalorRequest *request, GError **error)
     { request->analyze_system && !request->follow_child, "-no-follow-child",
       "leave it out, and use -filter in a report" },
     { !launches && request->n_runs > 1, "-repeat", NEEDS_PROGRAM },
+    { !launches && request->traces_mpi, "-trace-mpi", NEEDS_PROGRAM },
     { !launches && request->variables->pdata[0], "-env", NEEDS_PROGRAM },
     { !launches && request->working_dir, "-app-working-dir", NEEDS_PROGRAM },
     { !launches && request->returns_target_status, "-return-app-exitcode", NEEDS_PROGRAM },

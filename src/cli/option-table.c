@@ -64,6 +64,8 @@ static const CalorOption options[] = {
     "Sets a variable for the program, and not for calor; repeatable" },
   { "follow-child", 0, NULL, COLLECT, calor_parse_switch, "Leaves out child processes",
     .is_on = TRUE, FIELD(follow_child) },
+  { "trace-mpi", 0, NULL, COLLECT, calor_parse_switch,
+    "Traces MPI calls and messages, as hpc-performance always does", FIELD(traces_mpi) },
   { "embed-sources", 0, NULL, COLLECT, calor_parse_switch, "Keeps source text out of the result",
     .is_on = TRUE, FIELD(embed_sources) },
   { "summary", 0, NULL, COLLECT, calor_parse_switch, "Prints no summary after the collection",
@@ -146,7 +148,6 @@ static const CalorOption options[] = {
             { "fast", 1, .is_reserved = TRUE }, { "deferred", 2, .is_reserved = TRUE },
             { "none", 3, .is_reserved = TRUE }) },
   { "auto-finalize", 0, NULL, COLLECT, calor_parse_fixed_switch, .is_on = TRUE },
-  { "trace-mpi", 0, NULL, COLLECT, calor_parse_fixed_switch },
 
   /* A result never holds raw stacks. */
   { "discard-raw-data", 0, NULL, COLLECT | REPORT, calor_parse_switch },

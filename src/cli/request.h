@@ -46,7 +46,7 @@ typedef struct {
   double duration_s, resume_after_s, data_limit_mb;
   int n_runs, target_pid;
   const char *target_process;
-  gboolean analyze_system;
+  gboolean analyze_system, traces_mpi;
   gboolean start_paused, follow_child, embed_sources, shows_summary, returns_target_status;
 
   int format, delimiter, width; /* or CALOR_UNSET */

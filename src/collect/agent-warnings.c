@@ -34,6 +34,9 @@ static const char *const troubles[] = {
   [CALOR_AGENT_NO_SCHEDULER_TIMES] =
       "this kernel has no /proc/PID/schedstat, so preemption and untraced waits are found only "
       "when a thread ends, and are not placed in time",
+  [CALOR_AGENT_NO_MPI] =
+      "no MPI call was traced, though the program ran as a rank; if it uses MPI, "
+      "link it to the shared library of MPICH, Open MPI or one with their ABI",
 };
 
 static const struct {

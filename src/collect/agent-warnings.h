@@ -3,7 +3,7 @@
 
 #include "recorder.h"
 
-#define CALOR_AGENT_TRACED "waits and OpenMP regions"
+#define CALOR_AGENT_TRACED "waits, OpenMP regions and MPI calls"
 
 typedef enum {
   CALOR_AGENT_NEVER_LOADED,
@@ -16,6 +16,7 @@ typedef enum {
   CALOR_AGENT_TRACE_OVERWRITTEN,
   CALOR_AGENT_CONTEXT_LOST,
   CALOR_AGENT_NO_SCHEDULER_TIMES,
+  CALOR_AGENT_NO_MPI,
 } CalorAgentTrouble;
 
 void calor_agent_warn(CalorRecorder *recorder, CalorAgentTrouble trouble);

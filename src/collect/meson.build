@@ -44,6 +44,7 @@ collect_sources = files(
   'tracer-boards.c',
   'tracer-definitions.c',
   'tracer-events.c',
+  'tracer-mpi.c',
   'tracer-off-cpu.c',
   'tracer.c',
   'variable-names.c',

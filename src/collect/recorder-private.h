@@ -50,6 +50,7 @@ struct CalorRecorder {
   GArray *frames;     /* CalorUnwoundFrame of the sample at hand */
   GHashTable *logged;
   guint n_flushes;
+  gboolean has_rank; /* some process is one */
   CalorRecorderTotals totals;
 };
 

@@ -16,6 +16,7 @@ CalorRecorder *calor_recorder_new(const CalorRecorderOptions *options)
   CalorRecorder *recorder = g_new0(CalorRecorder, 1);
 
   recorder->options = *options;
+  recorder->has_rank = options->is_rank;
   recorder->tracer = options->agent ? calor_tracer_new(options->agent) : NULL;
   recorder->module_ids = g_array_new(FALSE, TRUE, sizeof(guint32));
   recorder->frames = g_array_new(FALSE, FALSE, sizeof(CalorUnwoundFrame));
@@ -100,8 +101,10 @@ CalorProcess *calor_recorder_exec(CalorRecorder *recorder, CalorProcess *previou
 void calor_recorder_set_rank(CalorRecorder *recorder, CalorProcess *process, CalorRank rank)
 {
   if (rank.rank >= 0 && rank.rank <= CALOR_MAX_RANKS && rank.world_size >= 0
-      && rank.world_size <= CALOR_MAX_RANKS)
+      && rank.world_size <= CALOR_MAX_RANKS) {
     calor_stream_writer_set_rank(recorder->options.writer, process->id, rank);
+    recorder->has_rank = TRUE;
+  }
 }
 
 void calor_recorder_set_birth(CalorProcess *process, guint64 time_ns)

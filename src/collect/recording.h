@@ -11,6 +11,7 @@ typedef struct {
   CalorStreamWriter *writer;
   CalorModuleCache *modules;
   gboolean with_stacks;
+  gboolean is_rank;       /* the collector itself was started as one */
   CalorStatusFunc status; /* may be NULL */
   gpointer status_data;
   const CalorAgentLink *agent; /* NULL when none is loaded */

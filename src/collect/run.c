@@ -96,6 +96,7 @@ gboolean calor_run_start(CalorRun *run, GError **error)
       .writer = run->writer,
       .modules = context->modules,
       .with_stacks = context->plan->settings.with_stacks,
+      .is_rank = options->seat != NULL,
       .status = options->status,
       .status_data = options->status_data,
       .agent = run->source->agent,

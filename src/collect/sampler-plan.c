@@ -25,7 +25,8 @@ static gboolean is_set(const CalorCollectOptions *options, const char *name)
 static CalorTraceFeatures features_of(const CalorAnalysisType *analysis)
 {
   return CALOR_TRACE_FORKS | (analysis->features & CALOR_TRACES_OPENMP ? CALOR_TRACE_OPENMP : 0)
-         | (analysis->features & CALOR_TRACES_WAITS ? CALOR_TRACE_WAITS : 0);
+         | (analysis->features & CALOR_TRACES_WAITS ? CALOR_TRACE_WAITS : 0)
+         | (analysis->features & CALOR_TRACES_MPI ? CALOR_TRACE_MPI : 0);
 }
 
 static CalorSamplerSettings read_settings(const CalorCollectOptions *options)
@@ -40,7 +41,7 @@ static CalorSamplerSettings read_settings(const CalorCollectOptions *options)
     .with_stacks = g_str_equal(knob(options, "enable-stack-collection"), "true"),
     .follow_child = options->follow_child,
     .start_paused = options->start_paused || options->resume_after_s > 0,
-    .features = features_of(options->analysis),
+    .features = features_of(options->analysis) | (options->traces_mpi ? CALOR_TRACE_MPI : 0),
   };
 }
 

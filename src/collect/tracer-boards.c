@@ -153,6 +153,16 @@ static void harvest_wait(CalorRecorder *recorder, const CalorTracedThread *trace
   }
 }
 
+static void harvest_call(CalorRecorder *recorder, const CalorTracedThread *traced, guint64 time_ns,
+                         guint64 least_ns, CalorWaitState state)
+{
+  CalorWireBoard *board = &recorder->tracer->boards->boards[traced->board_index];
+  CalorTraceEvent event;
+
+  if (take_open(&board->call, time_ns, least_ns, state != CALOR_WAIT_OPEN, &event))
+    calor_tracer_write(recorder, traced->thread, &event, state);
+}
+
 void calor_tracer_end_thread(CalorRecorder *recorder, CalorThread *thread, guint64 time_ns)
 {
   CalorTracer *tracer = recorder->tracer;
@@ -165,6 +175,7 @@ void calor_tracer_end_thread(CalorRecorder *recorder, CalorThread *thread, guint
   CalorWireBoard *board = &tracer->boards->boards[traced->board_index];
   harvest_sums(recorder, traced, TRUE);
   harvest_wait(recorder, traced, time_ns, 0, CALOR_WAIT_OPEN);
+  harvest_call(recorder, traced, time_ns, 0, CALOR_WAIT_OPEN);
   for (int i = 0; i < CALOR_MAX_OPEN_SEGMENTS; i++) {
     if (take_open(&board->segments[i], time_ns, 0, FALSE, &event))
       calor_tracer_write(recorder, thread, &event, CALOR_WAIT_OPEN);
@@ -198,6 +209,7 @@ static void harvest_all(CalorRecorder *recorder, guint64 time_ns, gboolean is_fo
     traced->has_events = FALSE;
     if (traced->thread->process->is_ending)
       continue;
+    harvest_call(recorder, traced, time_ns, piece_ns, CALOR_WAIT_CONTINUED);
     harvest_wait(recorder, traced, time_ns, piece_ns, CALOR_WAIT_CONTINUED);
     if (tracer->settings.features & CALOR_TRACE_WAITS)
       n_awake += calor_tracer_watch(recorder, traced, is_forced ? 0 : sleep_ns / SLEEP_STEPS,

@@ -3,14 +3,9 @@
 #include "clocks.h"
 #include "tracer-private.h"
 
-/* An event with the stream's ids. */
-typedef struct {
-  CalorTraceKind kind;
-  guint32 thread, stack, object, region, peer, team_size;
-  CalorWaitState state;
-  guint64 start_ns, end_ns;
-  guint64 amounts[CALOR_TRACE_N_AMOUNTS];
-} Event;
+#define MAX_BYTES (G_GUINT64_CONSTANT(1) << 52)
+
+typedef CalorStoredEvent Event;
 
 static const struct {
   CalorObjectType type;
@@ -21,7 +16,7 @@ static const struct {
   [CALOR_OFF_CPU_UNTRACED] = { CALOR_OBJECT_UNTRACED, CALOR_FRAME_UNTRACED },
 };
 
-static void store(CalorRecorder *recorder, const Event *event)
+static void store_thread_event(CalorRecorder *recorder, const Event *event)
 {
   const gint64 *amounts = (const gint64 *)event->amounts;
   const gint64 wait[CALOR_N_WAIT_VALUES] = {
@@ -60,6 +55,17 @@ static void store(CalorRecorder *recorder, const Event *event)
                                                event->object, forms[event->kind].values });
 }
 
+static void store(CalorRecorder *recorder, const Event *event)
+{
+  (event->kind >= CALOR_TRACE_MPI_CALL ? calor_tracer_store_mpi : store_thread_event)(recorder,
+                                                                                      event);
+}
+
+static gboolean is_bytes(guint32 kind, int amount)
+{
+  return kind >= CALOR_TRACE_MPI_CALL && amount >= CALOR_TRACE_BYTES;
+}
+
 /* Cuts off what lies before a moment within the event. A single call is counted with the first
  * part that is kept. */
 static Event split(Event *rest, guint64 time_ns, gboolean is_kept)
@@ -72,14 +78,15 @@ static Event split(Event *rest, guint64 time_ns, gboolean is_kept)
   first.state = is_sum ? CALOR_WAIT_SUMMED : CALOR_WAIT_CONTINUED;
   first.peer = 0;
   for (int i = 0; i < CALOR_TRACE_N_AMOUNTS; i++) {
-    double part = i == CALOR_TRACE_COUNT && !is_sum ? is_kept : share;
+    gboolean is_counted = i == CALOR_TRACE_COUNT || is_bytes(rest->kind, i);
+    double part = is_counted && !is_sum ? is_kept : share;
     first.amounts[i] = MIN((guint64)(part * (double)rest->amounts[i] + 0.5), rest->amounts[i]);
     rest->amounts[i] -= first.amounts[i];
   }
   return first;
 }
 
-static void store_unpaused(CalorRecorder *recorder, Event event)
+void calor_tracer_store(CalorRecorder *recorder, Event event)
 {
   const GArray *pauses = recorder->tracer->pauses;
   guint i = pauses->len;
@@ -133,29 +140,30 @@ static gboolean is_credible(const CalorRecorder *recorder, const CalorTraceEvent
   guint64 most = now_ns - start_ns;
 
   /* Blame is summed over the waiters, and the segments of a recursive region lie in one another. */
-  if (event->key.kind != CALOR_TRACE_WAIT)
+  if (event->key.kind == CALOR_TRACE_BLAME || event->key.kind == CALOR_TRACE_SEGMENT)
     most *= CALOR_MAX_BOARDS;
   for (int i = 0; i < CALOR_TRACE_N_AMOUNTS; i++) {
-    if (event->amounts[i] > most)
+    if (event->amounts[i] > (is_bytes(event->key.kind, i) ? MAX_BYTES : most))
       return FALSE;
   }
   return event->key.kind < CALOR_TRACE_N_KINDS && start_ns <= event->start_ns
          && event->start_ns <= event->end_ns && event->end_ns <= now_ns;
 }
 
-void calor_tracer_write(CalorRecorder *recorder, CalorThread *thread, const CalorTraceEvent *event,
-                        CalorWaitState state)
+gboolean calor_tracer_translate(CalorRecorder *recorder, CalorThread *thread,
+                                const CalorTraceEvent *event, CalorWaitState state,
+                                CalorStoredEvent *stored)
 {
   const CalorTraceKey *key = &event->key;
   CalorProcess *process = thread->process;
 
   if (!is_credible(recorder, event)) {
     calor_agent_warn(recorder, CALOR_AGENT_TRACE_OVERWRITTEN);
-    return;
+    return FALSE;
   }
 
   guint32 other = thread_id(recorder, process, key->tid);
-  Event stored = {
+  *stored = (Event){
     .kind = key->kind,
     .thread = other != 0 ? other : thread->id,
     .stack = calor_tracer_stack(recorder, process, key->stack),
@@ -167,10 +175,21 @@ void calor_tracer_write(CalorRecorder *recorder, CalorThread *thread, const Calo
     .start_ns = event->start_ns,
     .end_ns = event->end_ns,
   };
-  if (stored.stack == 0)
-    stored.stack = calor_recorder_named_stack(recorder, CALOR_FRAME_CUT, CALOR_CUT_CALLER_ONLY);
-  memcpy(stored.amounts, event->amounts, sizeof stored.amounts);
-  store_unpaused(recorder, stored);
+  if (stored->stack == 0)
+    stored->stack = calor_recorder_named_stack(recorder, CALOR_FRAME_CUT, CALOR_CUT_CALLER_ONLY);
+  memcpy(stored->amounts, event->amounts, sizeof stored->amounts);
+  return TRUE;
+}
+
+void calor_tracer_write(CalorRecorder *recorder, CalorThread *thread, const CalorTraceEvent *event,
+                        CalorWaitState state)
+{
+  Event stored;
+
+  if (event->key.kind >= CALOR_TRACE_MPI_CALL)
+    calor_tracer_write_mpi(recorder, thread, event, state, NULL);
+  else if (calor_tracer_translate(recorder, thread, event, state, &stored))
+    calor_tracer_store(recorder, stored);
 }
 
 void calor_tracer_write_spell(CalorRecorder *recorder, CalorThread *thread, CalorOffCpuCause cause,
@@ -190,7 +209,7 @@ void calor_tracer_write_spell(CalorRecorder *recorder, CalorThread *thread, Calo
     .amounts[CALOR_TRACE_TIME] = MIN(spell->time_ns, spell->end_ns - start_ns),
   };
 
-  store_unpaused(recorder, event);
+  calor_tracer_store(recorder, event);
 }
 
 void calor_tracer_write_empty_wait(CalorRecorder *recorder, CalorThread *thread)

@@ -6,6 +6,7 @@
 #include "off-cpu-ledger.h"
 #include "recorder-private.h"
 #include "thread-events.h"
+#include "wire-mpi-functions.h"
 
 struct CalorTracer {
   CalorWireBoards *boards;
@@ -14,10 +15,11 @@ struct CalorTracer {
   GHashTable *thread_ids; /* the latest for each tid, kept after its end */
   GArray *pauses;         /* CalorPause */
   guint32 cause_objects[CALOR_N_OFF_CPU_CAUSES];
+  guint32 mpi_functions[CALOR_N_MPI_FUNCTIONS]; /* their objects, or 0 */
   guint64 next_harvest_ns;
   guint64 n_samples, n_samples_astray; /* whose context was looked up, and was not found */
   guint64 longest_look_back;           /* in a history, since the last harvest */
-  gboolean has_met_thread;
+  gboolean has_met_thread, has_met_mpi;
 };
 
 /* A thread with a board. */
@@ -50,6 +52,22 @@ guint32 calor_tracer_object(CalorRecorder *recorder, CalorProcess *process, guin
 
 /* tracer-events.c */
 
+/* An event with the stream's ids. */
+typedef struct {
+  CalorTraceKind kind;
+  guint32 thread, stack, object, region, peer, team_size;
+  CalorWaitState state;
+  guint64 start_ns, end_ns;
+  guint64 amounts[CALOR_TRACE_N_AMOUNTS];
+  gint32 ranks;
+  CalorWireMpiIdentity identity;
+} CalorStoredEvent;
+
+/* The two halves of calor_tracer_write(). The first returns whether the event is credible. */
+gboolean calor_tracer_translate(CalorRecorder *recorder, CalorThread *thread,
+                                const CalorTraceEvent *event, CalorWaitState state,
+                                CalorStoredEvent *stored);
+void calor_tracer_store(CalorRecorder *recorder, CalorStoredEvent event);
 /* The stream's id for a context's region. */
 guint32 calor_tracer_region(CalorRecorder *recorder, CalorProcess *process, guint32 region);
 /* Leaves out what fell into pauses. An event that no agent can have written is warned of. */
@@ -59,6 +77,14 @@ void calor_tracer_write_spell(CalorRecorder *recorder, CalorThread *thread, Calo
                               const CalorOffCpuSpell *spell);
 /* Tells a run in which nothing waited from one in which nothing was traced. */
 void calor_tracer_write_empty_wait(CalorRecorder *recorder, CalorThread *thread);
+
+/* tracer-mpi.c */
+
+/* `identity` is NULL for a call and for a sum. */
+void calor_tracer_write_mpi(CalorRecorder *recorder, CalorThread *thread,
+                            const CalorTraceEvent *event, CalorWaitState state,
+                            const CalorWireMpiIdentity *identity);
+void calor_tracer_store_mpi(CalorRecorder *recorder, const CalorStoredEvent *event);
 
 /* tracer-boards.c */
 

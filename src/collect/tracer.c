@@ -48,6 +48,8 @@ void calor_tracer_finish(CalorRecorder *recorder)
 
   if (tracer->n_samples_astray * SAMPLES_PER_HARMLESS_STRAY > tracer->n_samples)
     calor_agent_warn(recorder, CALOR_AGENT_CONTEXT_LOST);
+  if (tracer->settings.features & CALOR_TRACE_MPI && recorder->has_rank && !tracer->has_met_mpi)
+    calor_agent_warn(recorder, CALOR_AGENT_NO_MPI);
 }
 
 void calor_recorder_set_paused(CalorRecorder *recorder, gboolean paused, guint64 time_ns)
@@ -68,6 +70,7 @@ typedef struct {
     CalorWireTracedClock clock;
     CalorWireStack stack;
     CalorWireObject object;
+    CalorWireRank rank;
     CalorTraceEvent event;
   };
   const guint8 *rest;
@@ -103,11 +106,28 @@ static gboolean on_object(CalorRecorder *recorder, const Message *message)
 
 static gboolean on_event(CalorRecorder *recorder, const Message *message)
 {
+  CalorWireMpiIdentity identity;
+
   if (!message->thread)
     return TRUE;
   if (message->thread->traced)
     message->thread->traced->has_events = TRUE;
-  calor_tracer_write(recorder, message->thread, &message->event, CALOR_WAIT_ENDED);
+  if (message->rest_size == sizeof identity) {
+    memcpy(&identity, message->rest, sizeof identity);
+    calor_tracer_write_mpi(recorder, message->thread, &message->event, CALOR_WAIT_ENDED, &identity);
+  } else {
+    calor_tracer_write(recorder, message->thread, &message->event, CALOR_WAIT_ENDED);
+  }
+  return TRUE;
+}
+
+static gboolean on_rank(CalorRecorder *recorder, const Message *message)
+{
+  const CalorWireRank *wire = &message->rank;
+
+  if (wire->rank < 0 || wire->rank >= wire->world_size)
+    return FALSE;
+  calor_recorder_set_rank(recorder, message->process, (CalorRank){ wire->rank, wire->world_size });
   return TRUE;
 }
 
@@ -131,6 +151,7 @@ static const struct {
   [CALOR_WIRE_OBJECT] = { on_object, sizeof(CalorWireObject) },
   [CALOR_WIRE_EVENT] = { on_event, sizeof(CalorTraceEvent) },
   [CALOR_WIRE_WARNING] = { on_warning },
+  [CALOR_WIRE_RANK] = { on_rank, sizeof(CalorWireRank) },
 };
 
 gboolean calor_recorder_trace(CalorRecorder *recorder, CalorProcess *process,

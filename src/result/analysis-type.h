@@ -27,6 +27,7 @@ typedef enum {
   CALOR_TRACES_WAITS = 1 << 0,
   CALOR_TRACES_OPENMP = 1 << 1,
   CALOR_SHOWS_HPC = 1 << 2, /* physical cores, vectorization and memory */
+  CALOR_TRACES_MPI = 1 << 3,
 } CalorAnalysisFeatures;
 
 typedef struct {

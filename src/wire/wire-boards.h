@@ -44,7 +44,7 @@ typedef struct CalorWireBoard {
   _Atomic uint32_t sum_table, history; /* counted from 1; 0 is none */
   _Atomic uint64_t n_changes;          /* that were ever put into the history */
   uint64_t lock_key;                   /* of the wait, for its holder; or 0 */
-  CalorWireOpenEvent wait, segments[CALOR_MAX_OPEN_SEGMENTS];
+  CalorWireOpenEvent wait, call, segments[CALOR_MAX_OPEN_SEGMENTS];
 } CalorWireBoard;
 
 typedef enum {

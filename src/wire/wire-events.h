@@ -9,7 +9,8 @@ typedef enum {
   CALOR_TRACE_FORKS = 1 << 0,  /* the stacks that fork OpenMP regions; no objects and no events */
   CALOR_TRACE_OPENMP = 1 << 1, /* regions, segments and the runtime's waits; implies the former */
   CALOR_TRACE_WAITS = 1 << 2,
-  CALOR_TRACE_EVENTS = CALOR_TRACE_OPENMP | CALOR_TRACE_WAITS,
+  CALOR_TRACE_MPI = 1 << 3,
+  CALOR_TRACE_EVENTS = CALOR_TRACE_OPENMP | CALOR_TRACE_WAITS | CALOR_TRACE_MPI,
 } CalorTraceFeatures;
 
 /* Each is stored as the CALOR_OBJECT_ of the same name. */
@@ -40,13 +41,20 @@ typedef enum {
   CALOR_TRACE_WAIT,
   CALOR_TRACE_BLAME,
   CALOR_TRACE_SEGMENT,
+  /* The rest have a function, and neither object nor region. */
+  CALOR_TRACE_MPI_CALL,
+  CALOR_TRACE_MPI_SEND,
+  CALOR_TRACE_MPI_RECEIVE,
+  CALOR_TRACE_MPI_COLLECTIVE,
   CALOR_TRACE_N_KINDS,
 } CalorTraceKind;
 
 /* Events that agree in all of this can be summed. */
 typedef struct {
   uint32_t kind, stack, object, region;
-  uint32_t tid; /* 0 for the thread that tells of it; else another of its process */
+  uint32_t tid;      /* 0 for the thread that tells of it; else another of its process */
+  uint32_t function; /* CalorMpiFunction */
+  int32_t ranks;     /* a message's peer, or the size of a collective's communicator */
 } CalorTraceKey;
 
 /* The amounts of an event, which add up in a sum. */
@@ -60,6 +68,9 @@ enum {
   CALOR_TRACE_FORK,
   CALOR_TRACE_SINGLE,
   CALOR_TRACE_N_AMOUNTS,
+  /* In their place, a message's; or what a collective sent and received. */
+  CALOR_TRACE_BYTES = CALOR_TRACE_IMBALANCE,
+  CALOR_TRACE_RECEIVED_BYTES,
 };
 
 typedef struct {
@@ -69,3 +80,24 @@ typedef struct {
   uint32_t team_size; /* a segment's. A sum has the largest. */
   uint64_t amounts[CALOR_TRACE_N_AMOUNTS];
 } CalorTraceEvent;
+
+enum {
+  CALOR_WIRE_NO_RANK = -1,
+};
+
+/* Each is stored as the CALOR_MPI_FLOW_ of the same name. */
+typedef enum {
+  CALOR_WIRE_FLOW_SOME,
+  CALOR_WIRE_FLOW_ALL,
+  CALOR_WIRE_FLOW_FROM_ROOT,
+  CALOR_WIRE_FLOW_TO_ROOT,
+  CALOR_WIRE_FLOW_STARTED,
+  CALOR_WIRE_N_FLOWS,
+} CalorWireMpiFlow;
+
+/* What a logged message or collective has, and a sum has not. */
+typedef struct {
+  uint64_t communicator, sequence;
+  int32_t tag, root;
+  uint32_t flow, is_drawn;
+} CalorWireMpiIdentity;

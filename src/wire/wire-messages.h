@@ -23,8 +23,9 @@ typedef enum {
   CALOR_WIRE_TRACED_CLOCK,  /* TracedClock */
   CALOR_WIRE_STACK,         /* Stack, then its addresses, leaf first */
   CALOR_WIRE_OBJECT,        /* Object */
-  CALOR_WIRE_EVENT,         /* CalorTraceEvent */
+  CALOR_WIRE_EVENT,         /* CalorTraceEvent, then its CalorWireMpiIdentity if it has one */
   CALOR_WIRE_WARNING,       /* Its text */
+  CALOR_WIRE_RANK,          /* Rank */
   CALOR_WIRE_N_KINDS,
   CALOR_WIRE_FIRST_TRACED = CALOR_WIRE_TRACED_THREAD,
 } CalorWireKind;
@@ -109,6 +110,11 @@ typedef struct {
   uint64_t cpu_ns;
   uint32_t may_have_slept; /* outside its traced calls */
 } CalorWireTracedClock;
+
+/* As MPI itself reports it. */
+typedef struct {
+  int32_t rank, world_size;
+} CalorWireRank;
 
 typedef enum {
   CALOR_WIRE_WHOLE,

@@ -155,7 +155,6 @@ static void test_reserved_names(void)
     "-archive",
     "-import perf.data",
     "-c hs -target-system ssh:host app",
-    "-c hs -trace-mpi app",
 
     "-c hs -no-auto-finalize app",
     "-c hs -finalization-mode deferred app",

@@ -5,3 +5,5 @@ unit_tests = {
 
 # For tests/programs/test_threading.py.
 executable('list-waits', 'list-waits.c', dependencies: result_dep)
+# For tests/programs/test_mpi_tracing.py.
+executable('list-mpi', 'list-mpi.c', dependencies: result_dep)
