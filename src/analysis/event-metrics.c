@@ -10,7 +10,9 @@ guint calor_series_of(CalorMetricFamily families)
   guint regions = CALOR_SERIES_BIT(SEGMENT) | CALOR_SERIES_BIT(SERIAL);
   return (families & CALOR_METRICS_SAMPLED ? CALOR_CPU_SERIES : 0)
          | (families & CALOR_METRICS_WAITS ? waits : 0)
-         | (families & CALOR_METRICS_REGIONS ? regions : 0);
+         | (families & CALOR_METRICS_REGIONS ? regions : 0)
+         | (families & CALOR_METRICS_MPI ? CALOR_SERIES_BIT(MPI_CALL) : 0)
+         | (families & CALOR_METRICS_MPI_WAITS ? CALOR_SERIES_BIT(MPI_IMBALANCE) : 0);
 }
 
 static void add(const CalorMetricSums *to, CalorMetric metric, double value)
@@ -109,6 +111,17 @@ static void add_segment(const CalorMetricSums *to, const CalorRunData *run,
     add_count(to, CALOR_METRIC_REGION_COUNT, event, CALOR_SEGMENT_COUNT, share);
 }
 
+static void add_imbalance(const CalorMetricSums *to, const CalorRunEvent *event, double time_s)
+{
+  add(to, CALOR_METRIC_MPI_IMBALANCE, time_s);
+  add(to,
+      calor_event_value(event, CALOR_IMBALANCE_SIZE) > 0 ? CALOR_METRIC_COLLECTIVE_WAIT
+                                                         : CALOR_METRIC_LATE_SENDER,
+      time_s);
+  if (calor_event_value(event, CALOR_IMBALANCE_IS_ESTIMATED))
+    add(to, CALOR_METRIC_ESTIMATED_IMBALANCE, time_s);
+}
+
 void calor_event_add(const CalorMetricSums *to, const CalorRunData *run, const CalorRunEvent *event,
                      double share)
 {
@@ -127,6 +140,13 @@ void calor_event_add(const CalorMetricSums *to, const CalorRunData *run, const C
     break;
   case CALOR_SERIES_SERIAL:
     add(to, CALOR_METRIC_REGION_TIME, time_s);
+    break;
+  case CALOR_SERIES_MPI_CALL:
+    add(to, CALOR_METRIC_MPI_TIME, time_s);
+    add_count(to, CALOR_METRIC_MPI_CALL_COUNT, event, CALOR_MPI_COUNT, share);
+    break;
+  case CALOR_SERIES_MPI_IMBALANCE:
+    add_imbalance(to, event, time_s);
     break;
   default:
     add_cpu_time(to, run, event, time_s);

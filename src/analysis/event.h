@@ -1,7 +1,7 @@
 /* One event of a run, as queries see it. */
 #pragma once
 
-#include "profile-private.h"
+#include "mpi-trace.h"
 
 typedef struct {
   CalorSeries series;
@@ -15,6 +15,7 @@ typedef struct {
 
 #define CALOR_SERIES_BIT(series) (1U << CALOR_SERIES_##series)
 #define CALOR_CPU_SERIES (CALOR_SERIES_BIT(SAMPLED) | CALOR_SERIES_BIT(UNSAMPLED))
+#define CALOR_MPI_SERIES ((CALOR_SERIES_BIT(MPI_IMBALANCE) << 1) - CALOR_SERIES_BIT(MPI_CALL))
 
 /* Starts as `{ run, CALOR_CPU_SERIES }`. */
 typedef struct {
@@ -38,6 +39,8 @@ static inline guint32 calor_event_region(const CalorRunData *run, const CalorRun
   case CALOR_SERIES_BLAME:
     return run->objects[calor_event_value(event, CALOR_BLAME_REGION)].region;
   default:
+    if (CALOR_MPI_SERIES & 1U << event->series)
+      return run->mpi->regions[event->stack];
     return run->objects[event->context.object].region;
   }
 }

@@ -112,6 +112,15 @@ static const CalorGroupingInfo groupings[CALOR_N_GROUPINGS] = {
                          .needs = CALOR_METRICS_REGIONS,
                          .only = CALOR_METRICS_REGIONS,
                          .lack = NO_REGIONS },
+  [CALOR_BY_MPI_FUNCTION] = { "mpi-function",
+                              NULL,
+                              N_("MPI Function"),
+                              FALSE,
+                              { CALOR_ATTRIBUTE_MPI_FUNCTION },
+                              .needs = CALOR_METRICS_MPI,
+                              .only = CALOR_METRICS_ALL_MPI,
+                              .lack = "no MPI call was traced; collect an MPI program with "
+                                      "-trace-mpi" },
 };
 
 static const CalorAttributeInfo attributes[CALOR_N_ATTRIBUTES] = {
@@ -136,6 +145,7 @@ static const CalorAttributeInfo attributes[CALOR_N_ATTRIBUTES] = {
   [CALOR_ATTRIBUTE_SYNC_OBJECT] = { N_("Sync Object") },
   [CALOR_ATTRIBUTE_REGION] = { N_("OpenMP Region") },
   [CALOR_ATTRIBUTE_BARRIER] = { N_("OpenMP Barrier") },
+  [CALOR_ATTRIBUTE_MPI_FUNCTION] = { N_("MPI Function") },
 };
 
 const CalorGroupingInfo *calor_grouping_info(CalorGrouping grouping)
@@ -188,6 +198,8 @@ guint32 calor_context_group(const CalorProfile *profile, const CalorRunData *run
     return context->region;
   case CALOR_BY_BARRIER:
     return run->objects[context->object].barrier;
+  case CALOR_BY_MPI_FUNCTION:
+    return run->objects[context->object].mpi_function;
   default:
     return run->actors[context->thread][grouping - CALOR_FIRST_ACTOR];
   }
@@ -215,6 +227,7 @@ guint32 calor_group_count(const CalorProfile *profile, CalorGrouping grouping)
   case CALOR_BY_SYNC_OBJECT:
   case CALOR_BY_REGION:
   case CALOR_BY_BARRIER:
+  case CALOR_BY_MPI_FUNCTION:
     return profile->objects[grouping - CALOR_FIRST_OBJECT]->len - 1;
   default:
     return profile->actors[grouping - CALOR_FIRST_ACTOR]->len - 1;
@@ -339,6 +352,7 @@ char *calor_group_label(const CalorProfile *profile, CalorGroup group)
   case CALOR_BY_SYNC_OBJECT:
   case CALOR_BY_REGION:
   case CALOR_BY_BARRIER:
+  case CALOR_BY_MPI_FUNCTION:
     return g_strdup(calor_object_group(profile, group)->label);
   default:
     return g_strdup(actor_of(profile, group)->label);

@@ -1,5 +1,6 @@
 /* Gives the objects of all runs their groups. A variable is known by its name, and any other object
  * by its line, so that the locks of one table are one row, and rows match between results. */
+#include "mpi-events.h"
 #include "profile-private.h"
 
 /* Like the names of functions, these are never translated. */
@@ -64,7 +65,8 @@ guint32 calor_stack_user_site(const CalorProfile *profile, const CalorRunData *r
     /* The start of an outlined body stands for its directive, whatever is inlined there. */
     guint32 n_sites = address->is_return_address ? address->n_sites : 1;
     for (guint32 site = address->first_site + n_sites; site-- > address->first_site;) {
-      if (!profile->is_library[calor_site(profile, site)->function])
+      if (!profile->is_library[calor_site(profile, site)->function]
+          && !run->stacks[stack].is_in_mpi)
         return site;
       leaf = leaf != 0 ? leaf : site;
     }
@@ -87,6 +89,8 @@ static const char *make_label(CalorProfile *profile, CalorGrouping grouping,
                               const CalorObjectGroup *group)
 {
   const char *title = types[group->type].title;
+  if (grouping == CALOR_BY_MPI_FUNCTION && group->name != NULL)
+    return group->name;
   if (group->site == 0)
     return group->name != NULL ? calor_profile_printf(profile, "%s %s", title, group->name) : title;
   g_autofree char *place = describe_place(profile, group->site);
@@ -135,6 +139,8 @@ static CalorRunObject match_object(Matcher *matcher, const CalorObjectInfo *info
     group.name = info->name;
   else if (object.type < CALOR_OBJECT_OMP_IDLE)
     group.site = calor_stack_user_site(matcher->profile, matcher->run, info->stack);
+  if (g_str_equal(info->type, CALOR_OBJECT_MPI_FUNCTION))
+    return (CalorRunObject){ .mpi_function = intern_group(matcher, CALOR_BY_MPI_FUNCTION, group) };
   switch (object.type) {
   case CALOR_OBJECT_OMP_REGION:
   case CALOR_OBJECT_OMP_NESTED_REGION:

@@ -41,14 +41,16 @@ static const CalorMetricInfo metrics[CALOR_N_METRICS] = {
   [CALOR_METRIC_EFFECTIVE_TIME] =
       PART("CPU Time:Effective Time", N_("Effective Time"),
            N_("CPU Time less Spin Time and Overhead Time."), CPU, USUAL, .can_lead = TRUE),
-  [CALOR_METRIC_SPIN_TIME] = PART("CPU Time:Spin Time", N_("Spin Time"),
-                                  N_("CPU Time spent in busy waiting: in spin locks, in yielding, "
-                                     "and in loops around a pause instruction."),
-                                  CPU, USUAL, .can_lead = TRUE),
-  [CALOR_METRIC_OVERHEAD_TIME] = PART("CPU Time:Overhead Time", N_("Overhead Time"),
-                                      N_("CPU Time spent in threading runtimes and in the calls "
-                                         "that start and synchronize threads."),
-                                      CPU, USUAL, .can_lead = TRUE),
+  [CALOR_METRIC_SPIN_TIME] =
+      PART("CPU Time:Spin Time", N_("Spin Time"),
+           N_("CPU Time spent in busy waiting: in spin locks, in yielding, "
+              "in MPI calls that wait, and in loops around a pause instruction."),
+           CPU, USUAL, .can_lead = TRUE),
+  [CALOR_METRIC_OVERHEAD_TIME] =
+      PART("CPU Time:Overhead Time", N_("Overhead Time"),
+           N_("CPU Time spent in threading runtimes, in the calls "
+              "that start and synchronize threads, and in MPI calls that do not wait."),
+           CPU, USUAL, .can_lead = TRUE),
 
   [CALOR_METRIC_REGION_TIME] = WHOLE(N_("Elapsed Time"),
                                      N_("The wall-clock time in a region. A barrier has the time "
@@ -115,6 +117,30 @@ static const CalorMetricInfo metrics[CALOR_N_METRICS] = {
       WHOLE(N_("Blame Time"),
             N_("The time that other threads waited for a lock, charged to the call that held it."),
             SECONDS, WAITS, PRIMARY, .can_lead = TRUE),
+
+  [CALOR_METRIC_MPI_TIME] =
+      WHOLE(N_("MPI Time"), N_("The wall-clock time in MPI calls, summed over all ranks."), SECONDS,
+            MPI, PRIMARY, .can_lead = TRUE),
+  [CALOR_METRIC_MPI_CALL_COUNT] = WHOLE(N_("MPI Call Count"), N_("The traced calls of MPI."), COUNT,
+                                        MPI, USUAL, .can_lead = TRUE),
+  [CALOR_METRIC_MPI_IMBALANCE] =
+      WHOLE(N_("MPI Imbalance"),
+            N_("The MPI Time in which a rank waited for a late sender, or for others to reach a "
+               "collective."),
+            SECONDS, MPI_WAITS, PRIMARY, .can_lead = TRUE),
+  [CALOR_METRIC_LATE_SENDER] =
+      PART("MPI Imbalance:Late Sender", N_("Late Sender"),
+           N_("The time that a receive waited before its message was even sent."), MPI_WAITS, USUAL,
+           .can_lead = TRUE),
+  [CALOR_METRIC_COLLECTIVE_WAIT] =
+      PART("MPI Imbalance:Wait at Collective", N_("Wait at Collective"),
+           N_("The time in a collective before the last rank that it waited for arrived."),
+           MPI_WAITS, USUAL, .can_lead = TRUE),
+  [CALOR_METRIC_ESTIMATED_IMBALANCE] =
+      WHOLE(N_("Estimated Imbalance"),
+            N_("The part of MPI Imbalance that is estimated from a sample of the calls, since not "
+               "all were logged on both sides."),
+            SECONDS, MPI_WAITS, EXTRA),
 
   [CALOR_METRIC_SERIAL_CPU_TIME] =
       WHOLE(N_("Serial CPU Time"),

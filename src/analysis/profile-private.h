@@ -95,9 +95,10 @@ typedef struct {
   guint32 address;
   guint32 cut;     /* the stack whose frame is the outermost that is known, or 0 when it is whole */
   guint8 activity; /* CalorActivity */
+  guint8 is_in_mpi; /* its frame is MPI's, or that of a library that MPI uses */
 } CalorStackInfo;
 
-/* The objects of all runs that are one sync object, region or barrier. */
+/* The objects of all runs that are one sync object, region, barrier or MPI function. */
 typedef struct {
   const char *label;
   const char *name; /* of its variable, or else of the function that has its site; or NULL */
@@ -108,7 +109,7 @@ typedef struct {
 
 enum {
   CALOR_FIRST_OBJECT = CALOR_BY_SYNC_OBJECT,
-  CALOR_N_OBJECT_KINDS = CALOR_BY_BARRIER - CALOR_BY_SYNC_OBJECT + 1,
+  CALOR_N_OBJECT_KINDS = CALOR_BY_MPI_FUNCTION - CALOR_BY_SYNC_OBJECT + 1,
 };
 
 /* The first ids of CALOR_BY_REGION, for time in no region. */
@@ -121,7 +122,7 @@ enum {
 /* One of a stream's objects, and the groups that hold it; 0 where it is in none. */
 typedef struct {
   CalorObjectType type;
-  guint32 sync_object, region, barrier;
+  guint32 sync_object, region, barrier, mpi_function;
 } CalorRunObject;
 
 /* The kinds of event that queries sum. The first value of each is a time. */
@@ -132,6 +133,11 @@ typedef enum {
   CALOR_SERIES_BLAME,
   CALOR_SERIES_SEGMENT,
   CALOR_SERIES_SERIAL, /* what the segments leave of the run; it is not stored */
+  CALOR_SERIES_MPI_CALL,
+  CALOR_SERIES_MPI_SEND, /* the time of these three is a part of the calls' */
+  CALOR_SERIES_MPI_RECEIVE,
+  CALOR_SERIES_MPI_COLLECTIVE,
+  CALOR_SERIES_MPI_IMBALANCE, /* see mpi-trace.h; it is not stored */
   CALOR_N_SERIES,
 } CalorSeries;
 
@@ -149,6 +155,7 @@ typedef struct {
   guint n_openmp_ranks;        /* that each have their serial time; at least 1, with regions */
   struct CalorLoadCurve *load; /* in a scaling study only */
   struct CalorUtilizationCurve *utilization; /* with waits only */
+  struct CalorMpiTrace *mpi;                 /* with MPI calls only */
 } CalorRunData;
 
 typedef struct {
@@ -271,7 +278,7 @@ guint32 calor_context_group(const CalorProfile *profile, const CalorRunData *run
 
 static inline gboolean calor_is_object_grouping(CalorGrouping grouping)
 {
-  return grouping >= CALOR_BY_SYNC_OBJECT && grouping <= CALOR_BY_BARRIER;
+  return grouping >= CALOR_BY_SYNC_OBJECT && grouping <= CALOR_BY_MPI_FUNCTION;
 }
 
 static inline const CalorObjectGroup *calor_object_group(const CalorProfile *profile,

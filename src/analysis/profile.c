@@ -1,4 +1,5 @@
 #include "code-map.h"
+#include "mpi-trace.h"
 #include "noise.h"
 #include "profile-private.h"
 #include "serial-time.h"
@@ -116,6 +117,7 @@ static void profile_clear(gpointer data)
     calor_stream_free(run->stream);
     g_free(run->load);
     g_free(run->utilization);
+    g_clear_pointer(&run->mpi, calor_mpi_trace_free);
   }
   for (guint i = 0; i < CALOR_N_OBJECT_KINDS; i++)
     g_array_unref(profile->objects[i]);
@@ -172,13 +174,17 @@ static void name_results(CalorProfile *profile, const char *const *result_dirs)
   }
 }
 
-static void prepare_traces(const CalorProfile *profile, CalorRunData *run)
+static void prepare_traces(CalorProfile *profile, CalorRunData *run)
 {
   const CalorResult *result = &profile->sides[run->result].info;
   if (result->families & CALOR_METRICS_REGIONS)
     calor_find_serial_time(run);
   if (result->families & CALOR_METRICS_WAITS)
     run->utilization = calor_utilization_curve_new(run, result->n_cpus);
+  if (run->mpi != NULL)
+    calor_mpi_find_regions(profile, run);
+  if (run->mpi != NULL && result->families & CALOR_METRICS_MPI_WAITS)
+    calor_mpi_find_imbalance(profile, run);
 }
 
 CalorProfile *calor_profile_open(const char *const *result_dirs, GCancellable *cancellable,

@@ -2,25 +2,21 @@
 #include "event.h"
 #include "images.h"
 #include "job-loader.h"
+#include "sorted-times.h"
 
 #include <glib/gi18n-lib.h>
 
 static const CalorEventKind *const known_kinds[] = {
-  &calor_event_sample, &calor_event_unsampled, &calor_event_lost,  &calor_event_pause,
-  &calor_event_mark,   &calor_event_wait,      &calor_event_blame, &calor_event_segment,
+  &calor_event_sample,   &calor_event_unsampled,   &calor_event_lost,
+  &calor_event_pause,    &calor_event_mark,        &calor_event_wait,
+  &calor_event_blame,    &calor_event_segment,     &calor_event_mpi_call,
+  &calor_event_mpi_send, &calor_event_mpi_receive, &calor_event_mpi_collective,
 };
-
-static int compare_times(gconstpointer a, gconstpointer b)
-{
-  guint64 first = *(const guint64 *)a;
-  guint64 second = *(const guint64 *)b;
-  return (first > second) - (first < second);
-}
 
 /* A long pause is stored in pieces. */
 static void join_pauses(CalorRun *run)
 {
-  g_array_sort(run->pauses, compare_times);
+  g_array_sort(run->pauses, calor_compare_times);
   CalorTimeSpan *pauses = (CalorTimeSpan *)run->pauses->data;
   guint n_joined = 0;
   for (guint i = 0; i < run->pauses->len; i++) {
@@ -75,7 +71,7 @@ static void describe_run(CalorRun *run, const CalorStream *stream)
     CalorLogEntry entry = { stored->time_ns, stored->level, (char *)stored->text };
     g_array_append_val(run->log, entry);
   }
-  g_array_sort(run->log, compare_times);
+  g_array_sort(run->log, calor_compare_times);
 }
 
 static void warn_of_unknown_events(CalorProfile *profile, const CalorRunData *data)
@@ -129,10 +125,24 @@ static void read_analysis(CalorResult *result)
       CALOR_METRICS_CPU | (result->features & CALOR_SHOWS_HPC ? CALOR_METRICS_ARITHMETIC : 0);
 }
 
+static void add_mpi_trace(CalorResult *result, CalorRunData *data, CalorMpiTrace *trace)
+{
+  data->mpi = trace;
+  data->series[CALOR_SERIES_MPI_CALL] = calor_stream_events(data->stream, &calor_event_mpi_call);
+  data->series[CALOR_SERIES_MPI_SEND] = trace->sends;
+  data->series[CALOR_SERIES_MPI_RECEIVE] = trace->receives;
+  data->series[CALOR_SERIES_MPI_COLLECTIVE] = trace->collectives;
+  result->families |=
+      CALOR_METRICS_MPI | (trace->traced_ranks.n_keys > 1 ? CALOR_METRICS_MPI_WAITS : 0);
+}
+
 static void add_run(CalorProfile *profile, guint index, CalorStream *stream)
 {
   CalorResult *result = &profile->sides[index].info;
   CalorRun *run = &result->runs[result->n_runs++];
+  CalorMpiTrace *trace = calor_mpi_match(stream);
+  if (trace != NULL)
+    calor_mpi_align_clocks(profile, index, stream, trace);
   describe_run(run, stream);
   CalorRunData data = {
     index,
@@ -145,6 +155,8 @@ static void add_run(CalorProfile *profile, guint index, CalorStream *stream)
       calor_stream_events(stream, &calor_event_segment) },
     .objects = calor_profile_alloc(profile, stream->objects->len, sizeof(CalorRunObject)),
   };
+  if (trace != NULL)
+    add_mpi_trace(result, &data, trace);
   warn_of_run(profile, &data);
   data.images = calor_images_of(profile, index, stream);
   scan_events(profile, &data);
@@ -165,7 +177,7 @@ static gboolean is_whole(const CalorRun *run)
 static void warn_of_result(CalorProfile *profile, guint index)
 {
   const CalorResult *result = &profile->sides[index].info;
-  if (result->n_samples == 0 && !(result->families & CALOR_METRICS_WAITS))
+  if (result->n_samples == 0 && !(result->families & (CALOR_METRICS_WAITS | CALOR_METRICS_MPI)))
     calor_profile_warn(profile, index,
                        _("The result has no samples: the program used too little CPU time while "
                          "it was sampled. Give it more work, or shorten the sampling-interval."));

@@ -54,6 +54,7 @@ static void add_grouping(CalorSieve *sieve, const CalorFilter *filter, CalorGrou
   g_autofree guint8 *marks = mark_groups(sieve->profile, filter, grouping, &needed);
   if (marks == NULL)
     return;
+  sieve->has_line_conditions |= grouping == CALOR_BY_SOURCE_LINE;
   if (calor_grouping_info(grouping)->is_code) {
     sift_nodes(sieve, grouping, marks, needed);
     return;
@@ -140,7 +141,7 @@ guint32 calor_sieve_call(const CalorSieve *sieve, guint32 leaf, gboolean is_hold
 gboolean calor_sieve_passes(const CalorSieve *sieve, const CalorRunData *run,
                             const CalorRunEvent *event)
 {
-  if (sieve->node_fails != NULL && sieve->node_fails[calor_sieve_node(sieve, run, event)])
+  if (sieve->node_fails != NULL && sieve->node_fails[calor_sieve_node(sieve, run, event, FALSE)])
     return FALSE;
   for (CalorGrouping by = 0; sieve->has_context_conditions && by < CALOR_N_GROUPINGS; by++) {
     const guint8 *group_fails = sieve->group_fails[by];

@@ -10,7 +10,7 @@ typedef struct {
   guint8 *node_fails; /* NULL with no condition on code */
   /* For each other grouping that has conditions, by id. */
   guint8 *group_fails[CALOR_N_GROUPINGS];
-  gboolean has_context_conditions;
+  gboolean has_context_conditions, has_line_conditions;
   GArray *spans; /* CalorTimeSpan, rising and apart; NULL with no condition on time */
 } CalorSieve;
 
@@ -26,14 +26,17 @@ static inline guint32 calor_sieve_leaf(const CalorSieve *sieve, const CalorRunDa
 
 guint32 calor_sieve_call(const CalorSieve *sieve, guint32 leaf, gboolean is_holder);
 
-/* The node that an event is charged to. */
+/* The node that an event is charged to. MPI's own lines tell nothing, so where lines are asked for
+ * an MPI call is charged to the one that made it. */
 static inline guint32 calor_sieve_node(const CalorSieve *sieve, const CalorRunData *run,
-                                       const CalorRunEvent *event)
+                                       const CalorRunEvent *event, gboolean is_by_line)
 {
   guint32 leaf = calor_sieve_leaf(sieve, run, event->stack);
+  guint of_callers =
+      CALOR_SERIES_BIT(BLAME) | (is_by_line || sieve->has_line_conditions ? CALOR_MPI_SERIES : 0);
   return CALOR_CPU_SERIES & 1U << event->series
              ? leaf
-             : calor_sieve_call(sieve, leaf, event->series == CALOR_SERIES_BLAME);
+             : calor_sieve_call(sieve, leaf, (of_callers & 1U << event->series) != 0);
 }
 
 /* Whether it meets the conditions, whenever it happened. */

@@ -16,7 +16,7 @@ static CalorPlace node_place(const CalorTree *tree, guint32 node)
 static CalorPlace object_place(const CalorRow *row)
 {
   const CalorTree *tree = row->tree;
-  if (row->group.grouping != CALOR_BY_SYNC_OBJECT)
+  if (row->group.grouping == CALOR_BY_REGION || row->group.grouping == CALOR_BY_BARRIER)
     return site_place(tree->profile, calor_object_group(tree->profile, row->group)->site);
   guint32 node = row->node;
   while (node != 0 && tree->profile->is_library[calor_node_group(tree, node, CALOR_BY_FUNCTION)])

@@ -103,6 +103,12 @@ static char *advise_on_waste(const CalorSubject *subject, double value)
 {
   if (value <= NOTABLE_WASTE * calor_subject_sum(subject, CALOR_METRIC_CPU_TIME))
     return NULL;
+  if (subject->result->n_ranks > 1 && subject->rule->metric == CALOR_METRIC_SPIN_TIME)
+    return g_strdup(_("Ranks or their threads spend much CPU time waiting for each other. Sort by "
+                      "Spin Time to see where; then balance their work."));
+  if (subject->result->n_ranks > 1)
+    return g_strdup(_("Much CPU time goes into MPI's own work or into managing threads. Sort by "
+                      "Overhead Time to see where."));
   if (subject->rule->metric == CALOR_METRIC_SPIN_TIME)
     return g_strdup(_("Threads spend much CPU time waiting for each other. Sort by Spin Time to "
                       "see where; then balance their work, or hold locks for less time."));

@@ -114,6 +114,17 @@ static char *memory(const Subject *subject)
   return bytes > 0 ? g_strdup_printf(_("%s GiB"), buffer) : NULL;
 }
 
+static char *clocks(const Subject *subject)
+{
+  const CalorMpiTrace *trace = subject->run->mpi;
+  if (subject->run->stream->clocks->len < 2)
+    return NULL;
+  if (trace == NULL)
+    return g_strdup(_("by the wall clocks"));
+  return g_strdup_printf(_("by the messages, which moved the wall clocks by up to %lu µs"),
+                         (trace->clock_spread_ns + 999) / 1000);
+}
+
 #define MANIFEST_TEXT(member) .offset = offsetof(CalorManifest, member)
 
 static const struct {
@@ -135,6 +146,7 @@ static const struct {
   { N_("Collector CPU Time"), logged },
   { N_("Symbol CPU Time"), logged },
   { N_("Job ID"), MANIFEST_TEXT(job_id) },
+  { N_("Clock Alignment"), clocks },
   { N_("Computer Name"), host_names, .is_host = TRUE },
   { N_("Operating System"), MANIFEST_TEXT(host.os), .is_host = TRUE },
   { N_("Kernel"), MANIFEST_TEXT(host.kernel), .is_host = TRUE },

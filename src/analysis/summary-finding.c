@@ -137,6 +137,24 @@ static char *find_openmp_loss(const CalorSummaryContext *context)
   return g_strjoin(" ", lead, line, NULL);
 }
 
+/* A rank that waits in MPI is in its serial time too, so that has to be well above the wait. */
+static char *find_late_ranks(const CalorSummaryContext *context)
+{
+  const CalorSummary *summary = context->summary;
+  const CalorRow *top = top_row(summary, CALOR_BY_SOURCE_LINE, CALOR_METRIC_MPI_IMBALANCE);
+  double openmp_s =
+      fmax(flagged_s(summary, CALOR_LABEL_SERIAL), flagged_s(summary, CALOR_LABEL_GAIN));
+  if (top == NULL
+      || 2 * flagged_s(summary, CALOR_LABEL_MPI_IMBALANCE)
+             <= openmp_s * calor_profile_result(context->profile, 0)->n_ranks)
+    return NULL;
+  g_autofree char *line = name_row(context, top);
+  g_autofree char *own = seconds(top->weight);
+  return g_strdup_printf(_("Ranks waited %s for each other; %s of that is at %s."),
+                         calor_summary_item(summary, CALOR_LABEL_MPI_IMBALANCE)->texts[0], own,
+                         line);
+}
+
 static double costly_wait_s(const CalorRow *row)
 {
   return calor_row_value(row, 0, CALOR_METRIC_WAIT_IDLE, CALOR_SCOPE_TOTAL)
@@ -188,7 +206,7 @@ static char *find_busiest_process(const CalorSummaryContext *context)
 static char *find_fault(const CalorSummaryContext *context)
 {
   static char *(*const worst_first[])(const CalorSummaryContext *) = {
-    find_deadlock, find_openmp_loss, find_wait, find_busiest_process, find_hotspot
+    find_deadlock, find_late_ranks, find_openmp_loss, find_wait, find_busiest_process, find_hotspot
   };
   char *finding = NULL;
   for (guint i = 0; finding == NULL; i++)
@@ -244,7 +262,8 @@ static char *describe_cause(const CalorSummaryContext *context)
 
 static char *describe_other_cause(const CalorSummaryContext *context, const CalorChange *elapsed)
 {
-  static const char *const labels[] = { CALOR_LABEL_SERIAL, CALOR_LABEL_GAIN, "Wait Time" };
+  static const char *const labels[] = { CALOR_LABEL_MPI_IMBALANCE, CALOR_LABEL_SERIAL,
+                                        CALOR_LABEL_GAIN, "Wait Time" };
   for (guint i = 0; i < G_N_ELEMENTS(labels); i++) {
     const CalorSummaryItem *item = calor_summary_item(context->summary, labels[i]);
     if (item == NULL || !item->has_change || item->change.verdict == CALOR_VERDICT_SAME

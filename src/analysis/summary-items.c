@@ -1,4 +1,5 @@
 /* Applies the tables of rules, to give a summary its metrics. */
+#include "mpi-tables.h"
 #include "noise.h"
 #include "summary-rule.h"
 #include "tree-private.h"
@@ -11,11 +12,15 @@ static const struct {
   CalorMetricFamily families;
   /* It is shown when an analysis has these; with none, when a result has the families. */
   CalorAnalysisFeatures features;
-
+  gboolean is_of_mpi; /* it is shown for every job too, and for every trace of MPI */
 } tables[] = {
   { calor_cpu_rules, CALOR_METRICS_CPU },
   { calor_core_rules, CALOR_METRICS_CPU, CALOR_SHOWS_HPC },
   { calor_rank_rules, CALOR_METRICS_RANKS },
+  { calor_mpi_rules, CALOR_METRICS_MPI, .is_of_mpi = TRUE },
+  { calor_mpi_imbalance_rules, CALOR_METRICS_MPI_WAITS, .is_of_mpi = TRUE },
+  { calor_mpi_wait_rules, CALOR_METRICS_MPI_WAITS },
+  { calor_mpi_call_rules, CALOR_METRICS_MPI },
   { calor_wait_rules, CALOR_METRICS_WAITS, CALOR_TRACES_WAITS },
   { calor_openmp_rules, CALOR_METRICS_REGIONS },
   { calor_arithmetic_rules, CALOR_METRICS_ARITHMETIC },
@@ -141,13 +146,17 @@ static void add_table(const CalorSummaryContext *context, guint index)
   gboolean is_shown = tables[index].features == 0 && profile->families & families;
   for (guint result = 0; result < profile->n_results; result++)
     is_shown |= (profile->sides[result].info.features & tables[index].features) != 0;
+  is_shown |=
+      tables[index].is_of_mpi && profile->families & (CALOR_METRICS_RANKS | CALOR_METRICS_MPI);
   if (!is_shown)
     return;
   /* What only some results lack has a warning of the profile's. */
   for (guint result = 0; result < profile->n_results; result++) {
     if (!(profile->families & families))
       warn_of_missing(context, label_of(tables[index].rules), result,
-                      _("the program could not be traced"));
+                      tables[index].is_of_mpi
+                          ? calor_mpi_why_missing(profile, result, tables[index].rules->metric)
+                          : _("the program could not be traced"));
   }
   for (const CalorRule *rule = tables[index].rules; rule->unit != CALOR_UNIT_TEXT; rule++) {
     CalorSummaryItem item = item_new(context, rule, families);

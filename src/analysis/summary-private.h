@@ -7,6 +7,7 @@
 #define CALOR_LABEL_ELAPSED "Elapsed Time"
 #define CALOR_LABEL_SERIAL "Serial Time (outside parallel regions)"
 #define CALOR_LABEL_GAIN "OpenMP Potential Gain"
+#define CALOR_LABEL_MPI_IMBALANCE "MPI Imbalance"
 #define CALOR_LABEL_POOR_WAIT "Wait Time with poor CPU Utilization"
 
 typedef struct {

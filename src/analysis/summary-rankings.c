@@ -106,6 +106,15 @@ static const Kind kinds[] = {
     CALOR_BY_PROCESS,
     { CALOR_METRIC_CPU_TIME },
     .is_for_system = TRUE },
+  { N_("Top MPI Functions"),
+    N_("The MPI functions in which the ranks spent the most time."),
+    CALOR_BY_MPI_FUNCTION,
+    { CALOR_METRIC_MPI_TIME, CALOR_METRIC_MPI_IMBALANCE, CALOR_METRIC_MPI_CALL_COUNT } },
+  { N_("Top MPI Waits"),
+    N_("The lines at which ranks waited the longest for late ones."),
+    CALOR_BY_SOURCE_LINE,
+    { CALOR_METRIC_MPI_IMBALANCE, CALOR_METRIC_LATE_SENDER, CALOR_METRIC_COLLECTIVE_WAIT },
+    TRUE },
   { N_("Top Waiting Objects"),
     N_("What threads waited for the longest."),
     CALOR_BY_SYNC_OBJECT,
@@ -155,7 +164,10 @@ static GPtrArray *choose_columns(const Kind *kind, CalorTree *tree)
 {
   const GPtrArray *all = calor_tree_columns(tree);
   GPtrArray *chosen = g_ptr_array_new();
-  g_ptr_array_add(chosen, all->pdata[0]);
+  for (guint i = 0; i < all->len && ((CalorColumn *)all->pdata[i])->is_key; i++) {
+    if (i == 0 || kind->grouping == CALOR_BY_SOURCE_LINE)
+      g_ptr_array_add(chosen, all->pdata[i]);
+  }
   /* Several results leave room for one metric. */
   for (guint m = 0; m < (tree->profile->n_results > 1 ? 1 : count_metrics(kind)); m++) {
     for (guint i = 0; i < all->len; i++) {

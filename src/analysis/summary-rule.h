@@ -33,8 +33,9 @@ struct CalorRule {
 };
 
 /* Each ends with a rule of no unit. */
-extern const CalorRule calor_cpu_rules[], calor_core_rules[], calor_rank_rules[],
-    calor_wait_rules[], calor_openmp_rules[], calor_arithmetic_rules[], calor_quality_rules[];
+extern const CalorRule calor_cpu_rules[], calor_core_rules[], calor_rank_rules[], calor_mpi_rules[],
+    calor_mpi_imbalance_rules[], calor_mpi_wait_rules[], calor_mpi_call_rules[], calor_wait_rules[],
+    calor_openmp_rules[], calor_arithmetic_rules[], calor_quality_rules[];
 
 /* Under the filter. */
 double calor_subject_sum(const CalorSubject *subject, CalorMetric metric);

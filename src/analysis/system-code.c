@@ -9,11 +9,112 @@ static const char *const system_libraries[] = {
   "libstdc++", "libc++", "libc++abi", "libgcc_s", "libunwind", "libunwind-x86_64", "libatomic",
   "libgfortran", "libquadmath", "libflang*", "libifcore*", "libifport", "libimf", "libsvml",
   "libintlc", "libirc",
-  /* OpenMP, oneTBB and MPI. */
+  /* OpenMP and oneTBB. */
   "libtbb", "libtbb_debug", "libtbbmalloc*", "libtbbbind*", "libgomp", "libomp", "libiomp5",
-  "libnvomp", "libmpi", "libmpi_*", "libmpich*", "libmpifort", "libmpicxx", "libopen-pal",
-  "libopen-rte", "libpmi*", "mca_*", "libucp", "libucs", "libuct", "libfabric", NULL
+  "libnvomp", NULL
 };
+
+/* Those of MPICH and Open MPI, and of Intel's, Cray's, IBM's and MVAPICH, with their bindings. */
+static const char *const mpi_libraries[] = { "libmpi",     "libmpi_*",  "libmpich*", "libmpifort*",
+                                             "libmpicxx*", "libmpigc*", "libfmpich", NULL };
+
+static const char *const mpi_transports[] = {
+  "libopen-pal", "libopen-rte", "libpmi*",   "mca_*",     "libmca_*",  "libucp",    "libucs*",
+  "libuct*",     "libucm*",     "libucc*",   "libhcoll",  "libfabric", "libpsm2",   "libpsm_*",
+  "libpsm3-fi",  "libpsmx2-fi", "libshm-fi", "librxm-fi", "libmlx-fi", "libtcp-fi", "libverbs-*",
+  "libefa-fi",   "libibverbs",  "libmlx5",   "libcxi",    "libpami",   NULL
+};
+
+/* Each follows "MPI_" or "PMPI_", in lower case. A call that is not here does not wait. */
+static const char *const waiting_mpi_calls[] = { "send",
+                                                 "ssend",
+                                                 "rsend",
+                                                 "sendrecv*",
+                                                 "recv",
+                                                 "mrecv",
+                                                 "wait*",
+                                                 "test",
+                                                 "testall",
+                                                 "testany",
+                                                 "testsome",
+                                                 "request_get_status*",
+                                                 "parrived",
+                                                 "probe",
+                                                 "mprobe",
+                                                 "iprobe",
+                                                 "improbe",
+                                                 "barrier",
+                                                 "bcast",
+                                                 "gather",
+                                                 "gatherv",
+                                                 "scatter",
+                                                 "scatterv",
+                                                 "allgather*",
+                                                 "alltoall*",
+                                                 "reduce",
+                                                 "reduce_scatter*",
+                                                 "allreduce",
+                                                 "scan",
+                                                 "exscan",
+                                                 "neighbor_*",
+                                                 "comm_dup*",
+                                                 "comm_split*",
+                                                 "comm_create",
+                                                 "comm_create_group",
+                                                 "comm_accept",
+                                                 "comm_connect",
+                                                 "comm_disconnect",
+                                                 "intercomm_*",
+                                                 "cart_create",
+                                                 "cart_sub",
+                                                 "graph_create",
+                                                 "dist_graph_create*",
+                                                 "win_fence",
+                                                 "win_start",
+                                                 "win_complete",
+                                                 "win_wait",
+                                                 "win_test",
+                                                 "win_lock*",
+                                                 "win_unlock*",
+                                                 "win_flush*",
+                                                 "win_free",
+                                                 "buffer_detach",
+                                                 "finalize",
+                                                 NULL };
+
+/* The program would do the same without MPI. */
+static const char *const working_mpi_calls[] = { "wtime", "reduce_local", NULL };
+
+/* Of the large counts of MPI 4, and of Fortran. */
+static const char *const mpi_call_suffixes[] = { "_", "_", "_f08ts", "_f08", "_f", "_c" };
+
+static const char *const polling_functions[] = { "opal_progress",
+                                                 "ucp_worker_progress",
+                                                 "MPIDI_progress_test",
+                                                 "MPID_Progress_*",
+                                                 "MPIDI_CH3I_Progress*",
+                                                 "ofi_cq_read*",
+                                                 "psm2_mq_ipeek*",
+                                                 "psm2_poll",
+                                                 NULL };
+
+static const char *const copying_functions[] = { "memcpy",
+                                                 "memmove",
+                                                 "memset",
+                                                 "__memcpy*",
+                                                 "__memmove*",
+                                                 "__memset*",
+                                                 "process_vm_*",
+                                                 "opal_convertor_*pack",
+                                                 "ompi_op_*",
+                                                 "MPIR_Reduce_local",
+                                                 "MPIR_Localcopy",
+                                                 "MPIR_Typerep_*",
+                                                 "read",
+                                                 "write",
+                                                 "pread*",
+                                                 "pwrite*",
+                                                 NULL };
 
 static const char *const openmp_libraries[] = { "libgomp", "libomp", "libiomp5", "libnvomp", NULL };
 
@@ -133,8 +234,10 @@ static gboolean is_function(const char *name, const char *const *patterns)
 
 gboolean calor_is_system_module(const CalorModuleInfo *module)
 {
+  const char *name = calor_base_name(module->path);
   return module->kind == CALOR_MODULE_KERNEL || module->kind == CALOR_MODULE_VDSO
-         || is_library(calor_base_name(module->path), system_libraries);
+         || is_library(name, system_libraries) || is_library(name, mpi_libraries)
+         || is_library(name, mpi_transports);
 }
 
 gboolean calor_is_openmp_runtime(const char *module_name)
@@ -168,6 +271,40 @@ CalorDuty calor_duty_by_name(const CalorModule *module, const char *function_nam
   if (is_library(module->name, unwinding_libraries) || g_str_equal(function_name, "clock_gettime"))
     return CALOR_DUTY_PROBE;
   return module->is_system ? CALOR_DUTY_NONE : CALOR_DUTY_WORK;
+}
+
+/* The standard keeps both prefixes for itself, but only in upper case. */
+static CalorMpiDuty duty_of_mpi_call(const char *function_name, gboolean is_in_library)
+{
+  const char *name = function_name + (g_ascii_toupper(function_name[0]) == 'P');
+  if (!g_str_has_prefix(name, "MPI_") && !(is_in_library && g_str_has_prefix(name, "mpi_")))
+    return CALOR_MPI_DUTY_NONE;
+  g_autofree char *call = g_ascii_strdown(name + strlen("MPI_"), -1);
+  for (guint i = 0; i < G_N_ELEMENTS(mpi_call_suffixes); i++) {
+    if (g_str_has_suffix(call, mpi_call_suffixes[i]))
+      call[strlen(call) - strlen(mpi_call_suffixes[i])] = '\0';
+  }
+  if (is_function(call, working_mpi_calls))
+    return CALOR_MPI_DUTY_WORK;
+  return is_function(call, waiting_mpi_calls) ? CALOR_MPI_DUTY_WAIT : CALOR_MPI_DUTY_LOCAL;
+}
+
+CalorMpiDuty calor_mpi_duty_by_name(const CalorModule *module, const CalorFunctionEntity *function)
+{
+  const char *name = function->info.name;
+  gboolean is_in_library = is_library(module->name, mpi_libraries);
+  CalorMpiDuty duty = duty_of_mpi_call(name, is_in_library);
+  if (duty != CALOR_MPI_DUTY_NONE && strstr(name, "@plt") == NULL)
+    return duty;
+  if (is_function(name, polling_functions))
+    return CALOR_MPI_DUTY_WAIT;
+  /* Without its debug package, the C library has no names for its variants of memcpy. */
+  if (is_function(name, copying_functions)
+      || (function->is_nameless && g_str_has_prefix(module->name, "libc.")))
+    return CALOR_MPI_DUTY_COPY;
+  if (is_in_library)
+    return CALOR_MPI_DUTY_INNER;
+  return is_library(module->name, mpi_transports) ? CALOR_MPI_DUTY_TRANSPORT : CALOR_MPI_DUTY_NONE;
 }
 
 gboolean calor_is_scheduler_template(const char *function_name)

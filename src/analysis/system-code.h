@@ -27,6 +27,19 @@ typedef enum {
 /* By the names of a routine's own function and its module alone. */
 CalorDuty calor_duty_by_name(const CalorModule *module, const char *function_name);
 
+/* What code does when it is a part of MPI. */
+typedef enum {
+  CALOR_MPI_DUTY_NONE,
+  CALOR_MPI_DUTY_WAIT,      /* a call that may wait for other ranks, or an engine that polls */
+  CALOR_MPI_DUTY_LOCAL,     /* any other call */
+  CALOR_MPI_DUTY_WORK,      /* a call that is no communication */
+  CALOR_MPI_DUTY_INNER,     /* other code of the library */
+  CALOR_MPI_DUTY_TRANSPORT, /* a layer below it, which a program may also use by itself */
+  CALOR_MPI_DUTY_COPY,      /* it moves data, if MPI called it */
+} CalorMpiDuty;
+
+CalorMpiDuty calor_mpi_duty_by_name(const CalorModule *module, const CalorFunctionEntity *function);
+
 /* oneTBB's scheduler is in part templates, which are compiled into the user's code. */
 gboolean calor_is_scheduler_template(const char *function_name);
 /* Such as an operation of std::atomic, which does what the function around it does. */

@@ -21,7 +21,9 @@ static CalorContext wanted_context(guint groupings, const CalorRunData *run,
       run->leaders != NULL && groupings & 1U << CALOR_BY_RANK ? run->leaders[context->thread] : 0;
   return (CalorContext){
     groupings & of_threads ? context->thread : leader,
-    groupings & (1U << CALOR_BY_SYNC_OBJECT | 1U << CALOR_BY_BARRIER) ? context->object : 0,
+    groupings & (1U << CALOR_BY_SYNC_OBJECT | 1U << CALOR_BY_BARRIER | 1U << CALOR_BY_MPI_FUNCTION)
+        ? context->object
+        : 0,
     groupings & (1U << CALOR_BY_CORE | 1U << CALOR_BY_PACKAGE) ? context->cpu : 0,
     groupings & 1U << CALOR_BY_REGION ? context->region : 0,
   };
@@ -78,15 +80,16 @@ static void count_run(Counter *counter, CalorMetricSums sums, guint32 index)
   counter->is_in_order =
       of_contexts == 0 && sieve->profile->sides[run->result].job->members->len > 1;
   sums.families &= sieve->profile->sides[run->result].info.families;
+  gboolean is_by_line = (counter->groupings & 1U << CALOR_BY_SOURCE_LINE) != 0;
   CalorRunEvent event;
   for (CalorEventIter iter = { run, calor_series_of(sums.families) };
        calor_event_next(&iter, &event);) {
     double share = calor_sieve_share(sieve, run, &event);
     if (share == 0 || !has_groups(sieve->profile, run, &event, counter->groupings))
       continue;
-    sums.sums =
-        find_sums(counter, (CalorItem){ calor_sieve_node(sieve, run, &event), index, run->result,
-                                        wanted_context(counter->groupings, run, &event.context) });
+    sums.sums = find_sums(
+        counter, (CalorItem){ calor_sieve_node(sieve, run, &event, is_by_line), index, run->result,
+                              wanted_context(counter->groupings, run, &event.context) });
     calor_event_add(&sums, run, &event, share);
     sums.sums[0] = 0;
   }

@@ -1,6 +1,9 @@
 #include "timeline-events.h"
 
 #include "serial-time.h"
+#include "sorted-times.h"
+
+#include <math.h>
 
 /* A span with more is judged by as many, evenly spaced. */
 #define MAX_LOOKED_AT 64
@@ -12,11 +15,16 @@ typedef struct {
 
 struct CalorTimelineEvents {
   guint n_tracks;
-  GArray **lanes;         /* Entry by start: each track's waits, and then the segments */
+  GArray **lanes;         /* Entry by start: each track's waits, each one's calls, the segments */
   GPtrArray *transitions; /* CalorInterval by end */
 };
 
-/* Joins the pieces of a long wait. */
+static GArray *lane_of(const CalorTimelineEvents *events, CalorLane kind, guint track)
+{
+  return events->lanes[kind * events->n_tracks + track];
+}
+
+/* Joins the pieces of a long wait or call. */
 static void add_wait(GArray *lane, CalorInterval wait, gboolean continues)
 {
   CalorInterval *last = continues ? &g_array_index(lane, Entry, lane->len - 1).interval : NULL;
@@ -25,6 +33,7 @@ static void add_wait(GArray *lane, CalorInterval wait, gboolean continues)
     wait.span.start_ns = last->span.start_ns;
     wait.time_s += last->time_s;
     wait.count += last->count;
+    wait.imbalance_s = last->imbalance_s;
     *last = wait;
   } else {
     g_array_append_vals(lane, &(Entry){ wait }, 1);
@@ -51,8 +60,56 @@ static void add_waits(CalorTimelineEvents *events, const CalorSieve *sieve, cons
       track_of_thread[event.context.thread],
       peer != 0 ? track_of_thread[peer] : CALOR_ALL_TRACKS,
     };
-    add_wait(events->lanes[wait.track], wait, continues[wait.track]);
+    add_wait(lane_of(events, CALOR_LANE_WAITS, wait.track), wait, continues[wait.track]);
     continues[wait.track] = state == CALOR_WAIT_CONTINUED;
+  }
+}
+
+/* Returns their seconds, by the id of their thread and start. */
+static double *find_measured_imbalance(const CalorRunData *run, CalorInternTable *ids)
+{
+  double *seconds = g_new(double, calor_table_length(run->series[CALOR_SERIES_MPI_IMBALANCE]) + 1);
+  seconds[0] = NAN;
+  CalorRunEvent event;
+  for (CalorEventIter iter = { run, CALOR_SERIES_BIT(MPI_IMBALANCE) };
+       calor_event_next(&iter, &event);) {
+    if (!calor_event_value(&event, CALOR_IMBALANCE_IS_ESTIMATED))
+      seconds[calor_intern(ids, event.context.thread, event.span.start_ns)] = event.amount_ns / 1e9;
+  }
+  return seconds;
+}
+
+static void add_calls(CalorTimelineEvents *events, const CalorSieve *sieve, const CalorRunData *run,
+                      const guint32 *track_of_thread)
+{
+  g_autofree gboolean *continues = g_new0(gboolean, events->n_tracks);
+  g_auto(CalorInternTable) ids = { 0 };
+  g_autofree double *imbalance_s = find_measured_imbalance(run, &ids);
+  CalorRunEvent event;
+  for (CalorEventIter iter = { run, CALOR_SERIES_BIT(MPI_CALL) };
+       calor_event_next(&iter, &event);) {
+    guint32 function = run->objects[event.context.object].mpi_function;
+    if (event.context.thread == 0 || function == 0 || !calor_sieve_passes(sieve, run, &event))
+      continue;
+    gint64 state = calor_event_value(&event, CALOR_MPI_STATE);
+    const CalorSite *site =
+        calor_site(sieve->profile, calor_stack_user_site(sieve->profile, run, event.stack));
+    CalorInterval call = {
+      event.span,
+      event.amount_ns / 1e9,
+      MAX(calor_event_value(&event, CALOR_MPI_COUNT), 0),
+      { CALOR_BY_MPI_FUNCTION, function },
+      state == CALOR_MPI_SUMMED,
+      track_of_thread[event.context.thread],
+      CALOR_ALL_TRACKS,
+      site->function,
+      site->line,
+      state == CALOR_MPI_SUMMED
+          ? NAN
+          : imbalance_s[calor_intern_lookup(&ids, event.context.thread, event.span.start_ns)],
+    };
+    add_wait(lane_of(events, CALOR_LANE_MPI_CALLS, call.track), call, continues[call.track]);
+    continues[call.track] = state == CALOR_MPI_CONTINUED;
   }
 }
 
@@ -74,13 +131,6 @@ static void add_segments(GArray *lane, const CalorRunData *run, const guint32 *t
   }
 }
 
-static int compare_starts(gconstpointer a, gconstpointer b)
-{
-  guint64 first = ((const Entry *)a)->interval.span.start_ns;
-  guint64 second = ((const Entry *)b)->interval.span.start_ns;
-  return (first > second) - (first < second);
-}
-
 static int compare_ends(gconstpointer a, gconstpointer b)
 {
   guint64 first = (*(const CalorInterval *const *)a)->span.end_ns;
@@ -91,7 +141,7 @@ static int compare_ends(gconstpointer a, gconstpointer b)
 static void index_lane(CalorTimelineEvents *events, GArray *lane)
 {
   guint64 reach_ns = 0;
-  g_array_sort(lane, compare_starts);
+  g_array_sort(lane, calor_compare_times);
   for (guint i = 0; i < lane->len; i++) {
     Entry *entry = &g_array_index(lane, Entry, i);
     reach_ns = entry->reach_ns = MAX(reach_ns, entry->interval.span.end_ns);
@@ -105,12 +155,13 @@ CalorTimelineEvents *calor_timeline_events_new(const CalorSieve *sieve, const Ca
                                                const guint32 *track_of_thread, guint n_tracks)
 {
   CalorTimelineEvents *events = g_new(CalorTimelineEvents, 1);
-  *events = (CalorTimelineEvents){ n_tracks, g_new(GArray *, n_tracks + 1), g_ptr_array_new() };
-  for (guint i = 0; i <= n_tracks; i++)
+  *events = (CalorTimelineEvents){ n_tracks, g_new(GArray *, 2 * n_tracks + 1), g_ptr_array_new() };
+  for (guint i = 0; i <= 2 * n_tracks; i++)
     events->lanes[i] = g_array_new(FALSE, FALSE, sizeof(Entry));
   add_waits(events, sieve, run, track_of_thread);
-  add_segments(events->lanes[n_tracks], run, track_of_thread);
-  for (guint i = 0; i <= n_tracks; i++)
+  add_calls(events, sieve, run, track_of_thread);
+  add_segments(lane_of(events, CALOR_LANE_SEGMENTS, 0), run, track_of_thread);
+  for (guint i = 0; i <= 2 * n_tracks; i++)
     index_lane(events, events->lanes[i]);
   g_ptr_array_sort(events->transitions, compare_ends);
   return events;
@@ -118,7 +169,7 @@ CalorTimelineEvents *calor_timeline_events_new(const CalorSieve *sieve, const Ca
 
 void calor_timeline_events_free(CalorTimelineEvents *events)
 {
-  for (guint i = 0; i <= events->n_tracks; i++)
+  for (guint i = 0; i <= 2 * events->n_tracks; i++)
     g_array_unref(events->lanes[i]);
   g_free(events->lanes);
   g_ptr_array_unref(events->transitions);
@@ -145,23 +196,20 @@ static guint64 reach_of(gconstpointer entries, guint index)
   return ((const Entry *)entries)[index].reach_ns;
 }
 
-static guint64 start_of(gconstpointer entries, guint index)
-{
-  return ((const Entry *)entries)[index].interval.span.start_ns;
-}
-
 static guint64 end_of(gconstpointer intervals, guint index)
 {
   return ((const CalorInterval *const *)intervals)[index]->span.end_ns;
 }
 
-const CalorInterval *calor_timeline_events_find(const CalorTimelineEvents *events, guint track,
-                                                CalorTimeSpan span)
+const CalorInterval *calor_timeline_events_find(const CalorTimelineEvents *events, CalorLane kind,
+                                                guint track, CalorTimeSpan span)
 {
-  const GArray *lane = events->lanes[MIN(track, events->n_tracks)];
+  if (track >= events->n_tracks)
+    return NULL;
+  const GArray *lane = lane_of(events, kind, track);
   span.end_ns = MAX(span.end_ns, span.start_ns + 1);
   guint begin = count_below(lane->data, lane->len, reach_of, span.start_ns + 1);
-  guint end = count_below(lane->data, lane->len, start_of, span.end_ns);
+  guint end = calor_count_before(lane, span.end_ns);
   const CalorInterval *best = NULL;
   double most_s = 0;
   for (guint i = begin; i < end; i += (end - begin) / MAX_LOOKED_AT + 1) {

@@ -1,4 +1,4 @@
-/* The waits and segments of a timeline, one by one. */
+/* The waits, MPI calls and segments of a timeline, one by one. */
 #pragma once
 
 #include "sieve.h"
@@ -10,8 +10,13 @@ CalorTimelineEvents *calor_timeline_events_new(const CalorSieve *sieve, const Ca
                                                const guint32 *track_of_thread, guint n_tracks);
 void calor_timeline_events_free(CalorTimelineEvents *events);
 
-/* With CALOR_ALL_TRACKS, of the outermost segments. */
-const CalorInterval *calor_timeline_events_find(const CalorTimelineEvents *events, guint track,
-                                                CalorTimeSpan span);
+typedef enum {
+  CALOR_LANE_WAITS,
+  CALOR_LANE_MPI_CALLS,
+  CALOR_LANE_SEGMENTS, /* the outermost ones of all tracks, as track 0 */
+} CalorLane;
+
+const CalorInterval *calor_timeline_events_find(const CalorTimelineEvents *events, CalorLane kind,
+                                                guint track, CalorTimeSpan span);
 const CalorInterval *const *calor_timeline_events_transitions(const CalorTimelineEvents *events,
                                                               CalorTimeSpan span, guint *count);

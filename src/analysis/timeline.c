@@ -1,6 +1,8 @@
 #include "timeline.h"
 
+#include "sorted-times.h"
 #include "timeline-events.h"
+#include "timeline-messages.h"
 
 #include <math.h>
 
@@ -15,6 +17,8 @@ enum {
   HIGHLIGHTED,
   WAITING,
   WAITING_HIGHLIGHTED,
+  IN_MPI,
+  MPI_IMBALANCE,
   N_CHANNELS,
 };
 
@@ -44,6 +48,8 @@ struct CalorTimeline {
   GArray *curves;
   Curve serial; /* with regions only */
   CalorTimelineEvents *events;
+  CalorTimelineMessages messages;
+  gboolean has_mpi;
 };
 
 typedef struct {
@@ -76,34 +82,14 @@ static void add_checkpoints(Curve *curve)
   }
 }
 
-static guint count_edges_before(const Curve *curve, guint64 time_ns)
-{
-  guint low = 0;
-  for (guint high = curve->edges->len; low < high;) {
-    guint middle = low + (high - low) / 2;
-    if (g_array_index(curve->edges, Edge, middle).time_ns < time_ns)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
-}
-
 static State state_at(const Curve *curve, guint64 time_ns)
 {
-  guint n_edges = count_edges_before(curve, time_ns);
+  guint n_edges = calor_count_before(curve->edges, time_ns);
   State state = curve->checkpoints[n_edges / EDGES_PER_CHECKPOINT];
   for (guint i = n_edges - n_edges % EDGES_PER_CHECKPOINT; i < n_edges; i++)
     apply(&state, &g_array_index(curve->edges, Edge, i));
   advance(&state, time_ns);
   return state;
-}
-
-static int compare_times(gconstpointer a, gconstpointer b)
-{
-  guint64 first = ((const Edge *)a)->time_ns;
-  guint64 second = ((const Edge *)b)->time_ns;
-  return (first > second) - (first < second);
 }
 
 static int compare_threads(gconstpointer a, gconstpointer b, gpointer process_order)
@@ -207,9 +193,14 @@ static Edge rising_edge(const CalorSieve *sieve, const CalorSieve *highlight,
                         const CalorRunData *run, const CalorRunEvent *event)
 {
   gboolean is_wait = event->series == CALOR_SERIES_WAIT;
-  Edge edge = { event->span.start_ns, (float)calor_event_rate(event), !is_wait << ALL };
+  gboolean is_mpi = (CALOR_MPI_SERIES & 1U << event->series) != 0;
+  Edge edge = { event->span.start_ns, (float)calor_event_rate(event), !(is_wait || is_mpi) << ALL };
   if (!calor_sieve_passes(sieve, run, event))
     return edge;
+  if (is_mpi) {
+    edge.channels = 1 << (event->series == CALOR_SERIES_MPI_CALL ? IN_MPI : MPI_IMBALANCE);
+    return edge;
+  }
   gboolean is_lit = highlight != NULL && calor_sieve_passes(highlight, run, event);
   if (is_wait) {
     edge.channels = 1 << WAITING | is_lit << WAITING_HIGHLIGHTED;
@@ -236,7 +227,7 @@ static CalorSieve *highlight_sieve(CalorProfile *profile, const CalorFilter *fil
 
 static void distribute(CalorTimeline *timeline, GArray *edges)
 {
-  g_array_sort(edges, compare_times);
+  g_array_sort(edges, calor_compare_times);
   Curve *all = curve_of(timeline, CALOR_ALL_TRACKS);
   for (guint i = 0; i < edges->len; i++) {
     const TrackEdge *entry = &g_array_index(edges, TrackEdge, i);
@@ -263,7 +254,7 @@ static void add_serial_curve(Curve *curve, const CalorRunData *run)
                            { event.span.end_ns, -share, 1 << ALL } };
     g_array_append_vals(curve->edges, edges, 2);
   }
-  g_array_sort(curve->edges, compare_times);
+  g_array_sort(curve->edges, calor_compare_times);
   add_checkpoints(curve);
 }
 
@@ -288,9 +279,11 @@ CalorTimeline *calor_timeline_new(CalorProfile *profile, const CalorFilter *filt
   g_autoptr(CalorSieve) lit = highlight_sieve(profile, filter, highlight);
   g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(TrackEdge));
   CalorRunEvent event;
-  for (CalorEventIter iter = { data, CALOR_CPU_SERIES | CALOR_SERIES_BIT(WAIT) };
+  guint traced =
+      CALOR_SERIES_BIT(WAIT) | CALOR_SERIES_BIT(MPI_CALL) | CALOR_SERIES_BIT(MPI_IMBALANCE);
+  for (CalorEventIter iter = { data, CALOR_CPU_SERIES | traced };
        calor_event_next(&iter, &event);) {
-    if (event.series == CALOR_SERIES_WAIT && event.context.thread == 0)
+    if (traced & 1U << event.series && event.context.thread == 0)
       continue;
     TrackEdge entry = { rising_edge(sieve, lit, data, &event),
                         track_of_thread[event.context.thread] };
@@ -305,6 +298,8 @@ CalorTimeline *calor_timeline_new(CalorProfile *profile, const CalorFilter *filt
   if (data->series[CALOR_SERIES_SERIAL] != NULL)
     add_serial_curve(&timeline->serial, data);
   timeline->events = calor_timeline_events_new(sieve, data, track_of_thread, timeline->tracks->len);
+  timeline->messages = calor_timeline_messages_new(sieve, data, track_of_thread);
+  timeline->has_mpi = data->mpi != NULL;
   return timeline;
 }
 
@@ -314,6 +309,7 @@ void calor_timeline_free(CalorTimeline *timeline)
     curve_clear(curve_of(timeline, i));
   curve_clear(&timeline->serial);
   calor_timeline_events_free(timeline->events);
+  calor_timeline_messages_clear(&timeline->messages);
   g_array_unref(timeline->curves);
   g_array_unref(timeline->tracks);
   calor_profile_unref(timeline->profile);
@@ -356,7 +352,8 @@ void calor_timeline_read(const CalorTimeline *timeline, guint track, CalorTimeSp
     buckets[i] = (CalorBucket){
       mean_load(&before, &after, ALL),     mean_load(&before, &after, RUNNING),
       mean_load(&before, &after, WASTED),  mean_load(&before, &after, HIGHLIGHTED),
-      mean_load(&before, &after, WAITING), mean_load(&before, &after, WAITING_HIGHLIGHTED)
+      mean_load(&before, &after, WAITING), mean_load(&before, &after, WAITING_HIGHLIGHTED),
+      mean_load(&before, &after, IN_MPI),  mean_load(&before, &after, MPI_IMBALANCE),
     };
     before = after;
   }
@@ -373,8 +370,8 @@ void calor_timeline_read_bands(const CalorTimeline *timeline, CalorTimeSpan span
   for (guint i = 0; i < n_bands; i++) {
     CalorTimeSpan bucket = { bucket_start_ns(span, i, n_bands),
                              bucket_start_ns(span, i + 1, n_bands) };
-    bands[i] =
-        (CalorBand){ 0, calor_timeline_events_find(timeline->events, CALOR_ALL_TRACKS, bucket) };
+    bands[i] = (CalorBand){ 0, calor_timeline_events_find(timeline->events, CALOR_LANE_SEGMENTS, 0,
+                                                          bucket) };
     if (bands[i].segment == NULL)
       continue;
     State before = state_at(&timeline->serial, bucket.start_ns);
@@ -386,8 +383,28 @@ void calor_timeline_read_bands(const CalorTimeline *timeline, CalorTimeSpan span
 const CalorInterval *calor_timeline_wait(const CalorTimeline *timeline, guint track,
                                          CalorTimeSpan span)
 {
-  return track < timeline->tracks->len ? calor_timeline_events_find(timeline->events, track, span)
-                                       : NULL;
+  return calor_timeline_events_find(timeline->events, CALOR_LANE_WAITS, track, span);
+}
+
+gboolean calor_timeline_has_mpi(const CalorTimeline *timeline)
+{
+  return timeline->has_mpi;
+}
+
+const CalorInterval *calor_timeline_mpi_call(const CalorTimeline *timeline, guint track,
+                                             CalorTimeSpan span)
+{
+  return calor_timeline_events_find(timeline->events, CALOR_LANE_MPI_CALLS, track, span);
+}
+
+guint calor_timeline_count_messages(const CalorTimeline *timeline, CalorTimeSpan span)
+{
+  return calor_timeline_messages_count(&timeline->messages, span);
+}
+
+GArray *calor_timeline_messages(const CalorTimeline *timeline, CalorTimeSpan span, guint most)
+{
+  return calor_timeline_messages_find(&timeline->messages, span, most);
 }
 
 const CalorInterval *const *calor_timeline_transitions(const CalorTimeline *timeline,
@@ -400,12 +417,8 @@ guint32 calor_timeline_function(const CalorTimeline *timeline, guint track, Calo
 {
   const Curve *curve = curve_of(timeline, track);
   const Edge *edges = (const Edge *)curve->edges->data;
-  guint begin = count_edges_before(curve, span.start_ns);
-  guint end = count_edges_before(curve, span.end_ns);
-  /* A span between two edges lies within the sample that ends next, if one does. */
-  if (begin >= end)
-    return begin < curve->edges->len && edges[begin].n_cpus < 0 ? edges[begin].function : 0;
-
+  guint begin = calor_count_before(curve->edges, span.start_ns);
+  guint end = calor_count_before(curve->edges, span.end_ns);
   g_auto(CalorInternTable) functions = { 0 };
   g_autofree guint *votes = g_new0(guint, MAX_EDGES_LOOKED_AT + 2);
   guint32 best = 0;
@@ -414,5 +427,12 @@ guint32 calor_timeline_function(const CalorTimeline *timeline, guint track, Calo
     if (index != 0 && ++votes[index] > votes[best])
       best = index;
   }
-  return best != 0 ? (guint32)functions.keys[best].first : 0;
+  if (best != 0)
+    return (guint32)functions.keys[best].first;
+  /* A span with no edge of a sample lies within the one that ends next, if one does. */
+  for (guint i = end; i < MIN(curve->edges->len, end + MAX_EDGES_LOOKED_AT); i++) {
+    if (edges[i].channels & 1 << ALL)
+      return edges[i].n_cpus < 0 ? edges[i].function : 0;
+  }
+  return 0;
 }

@@ -74,12 +74,14 @@ static guint32 body_parent(const Builder *builder, guint32 forker, guint32 funct
   return calor_site(builder->profile, node->site)->function == function ? node->parent : forker;
 }
 
-static Walk step(Builder *builder, Walk walk, const CalorAddress *address)
+static Walk step(Builder *builder, Walk walk, const CalorAddress *address, gboolean is_in_mpi)
 {
   gboolean keeps_entries = builder->modes->call_stack_mode == CALOR_STACKS_USER_PLUS_ONE;
   for (guint32 site = address->first_site; site < end_site(builder, address); site++) {
     guint32 function = calor_site(builder->profile, site)->function;
     Role role = builder->roles[function];
+    if (role == ROLE_USER && is_in_mpi && builder->modes->call_stack_mode != CALOR_STACKS_ALL)
+      role = ROLE_SYSTEM;
     if (role == ROLE_OPENMP && walk.forker == 0)
       walk.forker = walk.node;
     walk.is_in_user &= role != ROLE_INTERRUPT;
@@ -116,7 +118,8 @@ static guint32 *read_run(Builder *builder, const CalorRunData *run)
   for (guint32 stack = 0; stack < n_stacks; stack++) {
     guint32 parent = g_array_index(run->stream->stacks, CalorStack, stack).parent;
     const CalorAddress *address = calor_address(builder->profile, run->stacks[stack].address);
-    walks[stack] = step(builder, parent != 0 ? walks[parent] : (Walk){ 0 }, address);
+    walks[stack] = step(builder, parent != 0 ? walks[parent] : (Walk){ 0 }, address,
+                        run->stacks[stack].is_in_mpi);
     leaves[stack] = leaf_node(builder, walks[stack], address);
   }
   return leaves;

@@ -8,6 +8,7 @@ report_sources = files(
   'nearest-name.c',
   'report-callstacks.c',
   'report-hotspots.c',
+  'report-mpi.c',
   'report-source.c',
   'report-summary.c',
   'report-top-down.c',

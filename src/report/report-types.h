@@ -9,3 +9,6 @@ gboolean calor_source_report_prepare(CalorReport *report, GError **error);
 gboolean calor_top_down_report_prepare(CalorReport *report, GError **error);
 gboolean calor_callstacks_report_prepare(CalorReport *report, GError **error);
 gboolean calor_folded_report_prepare(CalorReport *report, GError **error);
+gboolean calor_messages_report_prepare(CalorReport *report, GError **error);
+gboolean calor_collectives_report_prepare(CalorReport *report, GError **error);
+gboolean calor_balance_report_prepare(CalorReport *report, GError **error);

@@ -1,5 +1,6 @@
 #include "report-types.h"
 
+#include "mpi-tables.h"
 #include "selection.h"
 
 #define TABLE_FEATURES (CALOR_REPORT_HAS_COLUMNS | CALOR_REPORT_HAS_ORDER | CALOR_REPORT_HAS_METRIC)
@@ -16,9 +17,14 @@ static const CalorReportType types[] = {
     TABLE_FEATURES | CALOR_REPORT_HAS_GROUPINGS | CALOR_REPORT_SHOWS_CALLERS },
   { "folded", "One line for each stack, as flame graph tools read it", calor_folded_report_prepare,
     CALOR_REPORT_SHOWS_CALLERS | CALOR_REPORT_HAS_METRIC },
+  { "mpi-messages", "How many messages and bytes each rank sent to each other",
+    calor_messages_report_prepare, CALOR_REPORT_HAS_COLUMNS | CALOR_REPORT_HAS_ORDER },
+  { "mpi-collectives", "The time and the waiting in each collective call of MPI",
+    calor_collectives_report_prepare, CALOR_REPORT_HAS_COLUMNS | CALOR_REPORT_HAS_ORDER },
+  { "load-balance", "How long each rank worked, and how long it was in MPI",
+    calor_balance_report_prepare, CALOR_REPORT_HAS_COLUMNS | CALOR_REPORT_HAS_ORDER },
   { "gprof-cc" },
   { "hw-events" },
-  { "mpi-messages" },
   { "problems" },
   { "flame-graph" },
   { "pprof" },
@@ -77,9 +83,14 @@ static gboolean check_request(const CalorReportRequest *request, GError **error)
     const CalorMetricInfo *metric = calor_metric_info(request->filter->metric);
     if (result->families & metric->family)
       continue;
-    g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
-                "%s has no %s; collect it with threading or hpc-performance, or leave out -metric",
-                result->name, metric->title);
+    if (metric->family & CALOR_METRICS_ALL_MPI)
+      g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT, "%s has no %s: %s", result->name,
+                  metric->title, calor_mpi_why_missing(profile, i, request->filter->metric));
+    else
+      g_set_error(
+          error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
+          "%s has no %s; collect it with threading or hpc-performance, or leave out -metric",
+          result->name, metric->title);
     return FALSE;
   }
   return TRUE;

@@ -5,6 +5,9 @@
 /* Until the earliest start is known, the first stream starts here. A clock that is further off than
  * this, 13 days, is taken to be off by no more. */
 #define ORIGIN_NS ((gint64)1 << 50)
+/* The streams of one host whose two clocks differ by the same, to within this, share their
+ * monotonic one. A time namespace has its own. */
+#define SAME_EPOCH_NS 100000000
 
 struct CalorStreamMerger {
   CalorStream *merged;
@@ -13,6 +16,7 @@ struct CalorStreamMerger {
   GHashTable *modules, *tables; /* by a text that identifies them */
   GHashTable *log_texts;        /* LogText, by text */
   CalorInternTable frames, stacks;
+  GArray *epochs_ns; /* guint64, by clock: the wall time at which it read 0 */
 };
 
 typedef struct {
@@ -24,6 +28,7 @@ typedef struct {
 /* How one stream's ids and times become the merged one's. */
 typedef struct {
   const CalorStream *stream;
+  guint32 clock;
   guint64 shift_ns;
   guint32 *stacks;
   guint32 process_base, thread_base, object_base;
@@ -107,6 +112,7 @@ static void merge_owners(CalorStreamMerger *merger, const Source *source, guint3
     process.parent = rebase(process.parent, source->process_base);
     process.name = keep(merger, process.name);
     process.host = host;
+    process.clock = source->clock;
     shift_life(source, &process.start_ns, &process.end_ns);
     g_array_append_val(merger->merged->processes, process);
   }
@@ -218,6 +224,7 @@ static void merge_log(CalorStreamMerger *merger, const Source *source, int rank)
     g_hash_table_insert(merger->log_texts, g_strdup(entry.text),
                         g_memdup2(&(LogText){ log->len, rank, 1 }, sizeof(LogText)));
     entry.time_ns += source->shift_ns;
+    entry.clock = source->clock;
     g_array_append_val(log, entry);
   }
 }
@@ -225,7 +232,10 @@ static void merge_log(CalorStreamMerger *merger, const Source *source, int rank)
 static void merge_end(CalorStream *merged, const Source *source)
 {
   const CalorStream *stream = source->stream;
-  merged->elapsed_ns = MAX(merged->elapsed_ns, stream->elapsed_ns + source->shift_ns);
+  CalorClockInfo *clock = &g_array_index(merged->clocks, CalorClockInfo, source->clock);
+  clock->start_ns = MIN(clock->start_ns, source->shift_ns);
+  clock->end_ns = MAX(clock->end_ns, stream->elapsed_ns + source->shift_ns);
+  merged->elapsed_ns = MAX(merged->elapsed_ns, clock->end_ns);
   merged->has_ended &= stream->has_ended;
   merged->faults.has_unknown |= stream->faults.has_unknown;
   merged->world_size = MAX(merged->world_size, stream->world_size);
@@ -233,6 +243,20 @@ static void merge_end(CalorStream *merged, const Source *source)
     merged->end_reason = stream->end_reason;
     merged->end_status = stream->end_status;
   }
+}
+
+static guint32 find_clock(CalorStreamMerger *merger, const CalorStream *stream, guint32 host)
+{
+  GArray *clocks = merger->merged->clocks;
+  guint64 epoch_ns = stream->wall_start_ns - stream->start_ns;
+  for (guint32 i = clocks->len; i-- > 0;) {
+    guint64 lag_ns = epoch_ns - g_array_index(merger->epochs_ns, guint64, i);
+    if (g_array_index(clocks, CalorClockInfo, i).host == host
+        && MIN(lag_ns, -lag_ns) < SAME_EPOCH_NS)
+      return i;
+  }
+  g_array_append_val(merger->epochs_ns, epoch_ns);
+  return g_array_append_vals(clocks, &(CalorClockInfo){ host, G_MAXUINT64 }, 1)->len - 1;
 }
 
 CalorStreamMerger *calor_stream_merger_new(void)
@@ -244,6 +268,7 @@ CalorStreamMerger *calor_stream_merger_new(void)
     .modules = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     .tables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     .log_texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+    .epochs_ns = g_array_new(FALSE, FALSE, sizeof(guint64)),
   };
   merger->merged->has_ended = TRUE;
   return merger;
@@ -258,9 +283,12 @@ const CalorStream *calor_stream_merger_add(CalorStreamMerger *merger, const Calo
     merged->wall_start_ns = stream->wall_start_ns;
     merged->boot_id = keep(merger, stream->boot_id);
   }
-  gint64 lag_ns = (gint64)(stream->wall_start_ns - merged->wall_start_ns);
+  guint32 clock = find_clock(merger, stream, host);
+  gint64 lag_ns = (gint64)(g_array_index(merger->epochs_ns, guint64, clock) + stream->start_ns
+                           - merged->wall_start_ns);
   g_autofree guint32 *stacks = merge_stacks(merger, stream);
   Source source = { stream,
+                    clock,
                     ORIGIN_NS + CLAMP(lag_ns, -ORIGIN_NS, ORIGIN_NS),
                     stacks,
                     merged->processes->len - 1,
@@ -290,6 +318,10 @@ static void start_at(CalorStream *merged, guint64 origin_ns)
   for (guint i = 1; i < merged->threads->len; i++) {
     g_array_index(merged->threads, CalorThreadInfo, i).start_ns -= origin_ns;
     g_array_index(merged->threads, CalorThreadInfo, i).end_ns -= origin_ns;
+  }
+  for (guint i = 0; i < merged->clocks->len; i++) {
+    g_array_index(merged->clocks, CalorClockInfo, i).start_ns -= origin_ns;
+    g_array_index(merged->clocks, CalorClockInfo, i).end_ns -= origin_ns;
   }
   for (guint i = 0; i < merged->log->len; i++)
     g_array_index(merged->log, CalorStreamLogEntry, i).time_ns -= origin_ns;
@@ -322,6 +354,7 @@ CalorStream *calor_stream_merger_finish(CalorStreamMerger *merger)
   g_hash_table_unref(merger->modules);
   g_hash_table_unref(merger->tables);
   g_hash_table_unref(merger->log_texts);
+  g_array_unref(merger->epochs_ns);
   calor_intern_table_clear(&merger->frames);
   calor_intern_table_clear(&merger->stacks);
   g_free(merger);

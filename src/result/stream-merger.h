@@ -1,6 +1,6 @@
 /* Makes one stream of those of a job's ranks. Equal modules, frames and stacks become one, so that
- * what follows costs as much as the job has distinct stacks. Times are aligned by the wall clocks.
- */
+ * what follows costs as much as the job has distinct stacks. Hosts are aligned by their wall
+ * clocks. */
 #pragma once
 
 #include "stream-reader.h"

@@ -375,6 +375,7 @@ CalorStream *calor_stream_new(void)
   stream->threads = table_new(sizeof(CalorThreadInfo));
   stream->objects = table_new(sizeof(CalorObjectInfo));
   stream->log = g_array_new(FALSE, TRUE, sizeof(CalorStreamLogEntry));
+  stream->clocks = g_array_new(FALSE, TRUE, sizeof(CalorClockInfo));
   stream->event_tables = g_ptr_array_new_with_free_func(event_table_free);
   stream->texts = g_string_chunk_new(4096);
   g_array_index(stream->processes, CalorProcessInfo, 0).rank = CALOR_NO_RANK;
@@ -393,7 +394,7 @@ CalorStream *calor_stream_read(const char *path, GError **error)
 void calor_stream_free(CalorStream *stream)
 {
   GArray *tables[] = { stream->modules, stream->frames,  stream->stacks, stream->processes,
-                       stream->threads, stream->objects, stream->log };
+                       stream->threads, stream->objects, stream->log,    stream->clocks };
   for (guint i = 0; i < G_N_ELEMENTS(tables); i++)
     g_array_unref(tables[i]);
   g_ptr_array_unref(stream->event_tables);

@@ -36,8 +36,8 @@ typedef struct {
   guint32 pid, parent;
   const char *name;
   guint64 start_ns, end_ns;
-  int rank;     /* or CALOR_NO_RANK */
-  guint32 host; /* in a merged stream, counting from 0 */
+  int rank;            /* or CALOR_NO_RANK */
+  guint32 host, clock; /* in a merged stream, counting from 0 */
 } CalorProcessInfo;
 
 typedef struct {
@@ -55,7 +55,14 @@ typedef struct {
   guint64 time_ns;
   CalorLogLevel level;
   const char *text;
+  guint32 clock;
 } CalorStreamLogEntry;
+
+/* The streams of a merged one that read the same CLOCK_MONOTONIC, and the time that they cover. */
+typedef struct {
+  guint32 host;
+  guint64 start_ns, end_ns;
+} CalorClockInfo;
 
 /* The events of one kind. A column that the kind lacks is empty. */
 typedef struct {
@@ -79,6 +86,7 @@ typedef struct {
   CalorChunkFaults faults;
   GArray *modules, *frames, *stacks, *processes, *threads, *objects;
   GArray *log;
+  GArray *clocks; /* empty unless it is merged */
   GPtrArray *event_tables;
   GStringChunk *texts;
 } CalorStream;

@@ -1,0 +1,25 @@
+/* Sorting and searching arrays whose elements each begin with a time, as a guint64. */
+#pragma once
+
+#include <glib.h>
+
+static inline int calor_compare_times(gconstpointer a, gconstpointer b)
+{
+  guint64 first = *(const guint64 *)a;
+  guint64 second = *(const guint64 *)b;
+  return (first > second) - (first < second);
+}
+
+static inline guint calor_count_before(const GArray *sorted, guint64 time_ns)
+{
+  gsize size = g_array_get_element_size((GArray *)sorted);
+  guint low = 0;
+  for (guint high = sorted->len; low < high;) {
+    guint middle = low + (high - low) / 2;
+    if (*(const guint64 *)(sorted->data + middle * size) < time_ns)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
