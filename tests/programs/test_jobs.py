@@ -87,7 +87,8 @@ def test_hosts_and_a_missing_node():
         ("node0", 0), ("node0", 1), ("node1", 2)}
     assert summary(result="r.node0")["metrics"]["Rank Count"] == 2
     assert total(rows("-filter", "host=node1")) == close(total(rows(result="r.node1/rank.2")))
-    assert warnings() == warnings(result="r.node0") == ""
+    for result in ("r", "r.node0"):
+        assert all("-trace-mpi" in text for text in summary(result=result)["warnings"])
     shutil.rmtree("r.node1")
     Path("r.node0/rank.1/run0.events").write_bytes(b"damaged")
     assert "Rank 2: there is no result" in warnings() and "Rank 1: the events are" in warnings()
