@@ -76,8 +76,8 @@ static guint cover_segments(const CalorRunData *run, Rank *ranks)
     if (!calor_segment_is_outermost(run, &event))
       continue;
     n_ranks += rank->covers == NULL;
-    if (event.amount_ns > 0 || rank->covers == NULL)
-      add_cover(rank, event.span, calor_event_rate(&event) < 1 ? event.amount_ns : 0);
+    add_cover(rank, event.amount_ns > 0 ? event.span : (CalorTimeSpan){ 0 },
+              calor_event_rate(&event) < 1 ? event.amount_ns : 0);
     rank->last_ns = MAX(rank->last_ns, event.span.end_ns);
   }
   return n_ranks;
