@@ -4,7 +4,7 @@
 
 collector_packages=(
   gcc libc6-dev meson ninja-build pkg-config
-  libdebuginfod-dev libdeflate-dev libdw-dev libelf-dev libglib2.0-dev libiberty-dev
+  libarchive-dev libdebuginfod-dev libdeflate-dev libdw-dev libelf-dev libglib2.0-dev libiberty-dev
   libjson-glib-dev liblzma-dev libzstd-dev libzydis-dev
 )
 
@@ -17,6 +17,7 @@ test_packages=(
   clang-format clang-tidy flake8 git mypy python3-pytest shellcheck
   binutils clang dwz g++ gfortran libc6-dbg libomp-dev libtbb-dev lld llvm mount sqlite3
   util-linux xz-utils
+  munge openssh-client openssh-server slurm-client slurmctld slurmd
   libc++-dev libc++abi-dev libjemalloc2
   libmpich-dev libopenmpi-dev mpich openmpi-bin python3-mpi4py
   appstream at-spi2-core dbus dbus-x11 desktop-file-utils fonts-cantarell fonts-dejavu-core

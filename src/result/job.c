@@ -1,6 +1,7 @@
 #include "job.h"
 
 #include "rank.h"
+#include "result-archive.h"
 #include "result-dir.h"
 
 #include <glib/gi18n-lib.h>
@@ -113,7 +114,7 @@ static GArray *list_any(const char *path, gboolean *is_whole)
 
 gboolean calor_job_exists(const char *path)
 {
-  if (calor_result_dir_is_result(path))
+  if (calor_result_dir_is_result(path) || calor_archive_is_archive(path))
     return TRUE;
   gboolean is_whole = FALSE;
   g_autoptr(GArray) dirs = list_any(path, &is_whole);
@@ -193,6 +194,10 @@ static void keep_newest(CalorJob *job)
 
 CalorJob *calor_job_find(const char *path, GError **error)
 {
+  if (calor_archive_is_archive(path)) {
+    g_autofree char *unpacked = calor_archive_unpack(path, error);
+    return unpacked != NULL ? calor_job_find(unpacked, error) : NULL;
+  }
   g_autoptr(CalorJob) job = g_new0(CalorJob, 1);
   job->members = g_array_new(FALSE, FALSE, sizeof(CalorJobMember));
   g_array_set_clear_func(job->members, member_clear);

@@ -17,8 +17,8 @@ typedef struct {
   gboolean is_whole;   /* the name is a job's, and not a node's, a rank's or a plain result's */
 } CalorJob;
 
-/* Takes a result's or a node's directory, NAME for the newest job of that name, or NAME.N for its
- * rank N. */
+/* Takes a result's or a node's directory, NAME for the newest job of that name, NAME.N for its
+ * rank N, or an archive. */
 CalorJob *calor_job_find(const char *path, GError **error);
 void calor_job_free(CalorJob *job);
 

@@ -281,8 +281,9 @@ static void explain_missing(const char *result_dir, const GError *cause, GError 
     return;
   }
   if (!g_file_test(result_dir, G_FILE_TEST_IS_DIR))
-    fault = g_file_test(result_dir, G_FILE_TEST_EXISTS) ? "is a file, and not a Calor result"
-                                                        : "does not exist";
+    fault = g_file_test(result_dir, G_FILE_TEST_EXISTS)
+                ? "is a file, and neither a Calor result nor an uncompressed archive"
+                : "does not exist";
   g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
               "%s %s; choose a folder that calor -collect made, such as r000hs", result_dir, fault);
 }

@@ -1,0 +1,203 @@
+#include "result-archive.h"
+
+#include "libarchive.h"
+#include "result-cache.h"
+#include "result-dir.h"
+#include "tar.h"
+
+#include <glib/gstdio.h>
+
+#define TAR_MAGIC "ustar"
+
+enum {
+  TAR_MAGIC_OFFSET = 257
+};
+
+typedef struct {
+  GPtrArray *names, *paths;
+} Contents;
+
+/* Only plain files and folders are taken. A link could bring in any file of the user's. */
+static gboolean add_folder(const Contents *contents, const char *name, const char *path,
+                           GError **error)
+{
+  g_autoptr(GDir) dir = g_dir_open(path, 0, error);
+
+  for (const char *entry; dir && (entry = g_dir_read_name(dir));) {
+    g_autofree char *inner_name = g_build_filename(name, entry, NULL);
+    g_autofree char *inner_path = g_build_filename(path, entry, NULL);
+    GStatBuf status;
+    if (g_lstat(inner_path, &status) != 0 || !calor_tar_name_is_safe(inner_name))
+      continue;
+    if (S_ISDIR(status.st_mode) && !add_folder(contents, inner_name, inner_path, error))
+      return FALSE;
+    if (S_ISREG(status.st_mode)) {
+      g_ptr_array_add(contents->names, g_steal_pointer(&inner_name));
+      g_ptr_array_add(contents->paths, g_steal_pointer(&inner_path));
+    }
+  }
+  return dir != NULL;
+}
+
+/* A rank keeps the name of its node's folder. */
+static char *name_of_member(const CalorJobMember *member)
+{
+  g_autofree char *path = g_canonicalize_filename(member->path, NULL);
+  g_autofree char *name = g_path_get_basename(path);
+  g_autofree char *parent = g_path_get_dirname(path);
+  g_autofree char *node = g_path_get_basename(parent);
+
+  if (member->manifest->rank < 0 || !g_str_has_prefix(name, CALOR_RANK_DIR_PREFIX))
+    return g_steal_pointer(&name);
+  return g_build_filename(node, name, NULL);
+}
+
+static gboolean add_members(const Contents *contents, const CalorJob *job, GError **error)
+{
+  for (guint i = 0; i < job->members->len; i++) {
+    const CalorJobMember *member = calor_job_member(job, i);
+    g_autofree char *name = name_of_member(member);
+    if (!add_folder(contents, name, member->path, error))
+      return FALSE;
+  }
+  if (contents->names->len <= CALOR_TAR_MAX_ENTRIES)
+    return TRUE;
+  g_set_error(error, G_IO_ERROR, G_IO_ERROR_MESSAGE_TOO_LARGE,
+              "it would hold more than %d files; archive the job node by node",
+              CALOR_TAR_MAX_ENTRIES);
+  return FALSE;
+}
+
+gboolean calor_archive_write(const CalorJob *job, const char *path, GCancellable *cancellable,
+                             GError **error)
+{
+  g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+  g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+  g_autoptr(GFile) file = g_file_new_for_path(path);
+  g_autoptr(GError) failure = NULL;
+  g_autoptr(GOutputStream) tar = NULL;
+
+  if (!calor_libarchive_load(error))
+    return FALSE;
+  if (add_members(&(Contents){ names, paths }, job, &failure))
+    tar = G_OUTPUT_STREAM(g_file_create(file, G_FILE_CREATE_NONE, cancellable, &failure));
+  if (tar && calor_tar_write(tar, names, paths, cancellable, &failure)
+      && g_output_stream_close(tar, cancellable, &failure))
+    return TRUE;
+  if (tar)
+    (void)g_remove(path);
+  if (g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_EXISTS))
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_EXISTS,
+                "%s exists already and is never overwritten; move it, or remove it", path);
+  else
+    g_set_error(error, failure->domain, failure->code, "cannot make %s: %s%s", path,
+                failure->message,
+                failure->code == G_IO_ERROR_MESSAGE_TOO_LARGE
+                    ? ""
+                    : "; make it in a folder that is writable and has room");
+  return FALSE;
+}
+
+gboolean calor_archive_is_archive(const char *path)
+{
+  FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
+  char start[TAR_MAGIC_OFFSET + sizeof TAR_MAGIC] = "";
+
+  if (!file)
+    return FALSE;
+  gboolean is_read = fread(start, sizeof start, 1, file) == 1;
+  (void)fclose(file);
+  return is_read && g_str_has_prefix(start + TAR_MAGIC_OFFSET, TAR_MAGIC);
+}
+
+static gboolean is_plain_result(const char *folder, const char *name)
+{
+  g_autofree char *path = g_build_filename(folder, name, NULL);
+  g_autoptr(CalorManifest) manifest = calor_manifest_read(path, NULL);
+
+  return calor_result_dir_is_result(path) && (!manifest || manifest->rank < 0);
+}
+
+/* That of its one result, or what the folders of a job start with, up to a dot. One node is read as
+ * a job too, so that its reader learns of the ranks that are missing. */
+static char *name_inside(const char *folder)
+{
+  g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+  g_autofree char *name = NULL;
+  gboolean is_job = FALSE;
+
+  if (calor_result_dir_is_result(folder))
+    return g_strdup(folder);
+  for (const char *entry; dir && (entry = g_dir_read_name(dir));) {
+    gsize n_common = 0;
+    is_job = name || !is_plain_result(folder, entry);
+    name = name ?: g_strdup(entry);
+    while (name[n_common] && name[n_common] == entry[n_common])
+      n_common++;
+    name[n_common] = '\0';
+  }
+
+  char *dot = is_job ? strrchr(name, '.') : NULL;
+  if (dot)
+    *dot = '\0';
+
+  /* The name ends up in a path, and must not lead out of the folder. */
+  gboolean is_name = name && name[strspn(name, ".")];
+  g_autofree char *path = is_name ? g_build_filename(folder, name, NULL) : NULL;
+  return path && !calor_archive_is_archive(path) && calor_job_exists(path) ? g_steal_pointer(&path)
+                                                                           : NULL;
+}
+
+static gboolean unpack_into(const char *path, const char *folder, GError **error)
+{
+  g_autofree char *cache = g_path_get_dirname(folder);
+  g_autofree char *draft = calor_result_cache_draft(cache, error);
+  g_autoptr(GFile) file = g_file_new_for_path(path);
+  g_autoptr(GInputStream) tar = draft ? G_INPUT_STREAM(g_file_read(file, NULL, error)) : NULL;
+  gboolean is_unpacked = tar && calor_tar_unpack(tar, draft, NULL, error);
+
+  /* Another reader may have unpacked it meanwhile. */
+  if (draft && !(is_unpacked && g_rename(draft, folder) == 0))
+    calor_result_dir_discard(draft);
+  return is_unpacked;
+}
+
+static char *find_in_cache(const char *path, GError **error)
+{
+  GStatBuf status = { 0 };
+  (void)g_stat(path, &status);
+  g_autofree char *key =
+      g_strdup_printf("%lu %lu %ld %ld.%ld", status.st_dev, status.st_ino, status.st_size,
+                      status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+  g_autofree char *folder = calor_result_cache_path(key);
+
+  if (!g_file_test(folder, G_FILE_TEST_IS_DIR) && !unpack_into(path, folder, error))
+    return NULL;
+
+  char *name = name_inside(folder);
+  if (!name) {
+    calor_result_dir_discard(folder);
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
+                "it holds neither one result nor one job");
+  }
+  return name;
+}
+
+char *calor_archive_unpack(const char *path, GError **error)
+{
+  g_autoptr(GError) failure = NULL;
+  if (!calor_libarchive_load(error))
+    return NULL;
+
+  char *name = find_in_cache(path, &failure);
+  if (name)
+    return name;
+  gboolean is_to_blame =
+      failure->code == G_IO_ERROR_INVALID_DATA || failure->code == G_IO_ERROR_PARTIAL_INPUT
+      || failure->code == G_IO_ERROR_MESSAGE_TOO_LARGE || failure->code == G_IO_ERROR_EXISTS;
+  g_set_error(error, failure->domain, failure->code, "cannot open the archive %s: %s; %s", path,
+              failure->message,
+              is_to_blame ? "copy it again, or make a new one with calor -archive"
+                          : "set XDG_CACHE_HOME to a folder that is writable and has room");
+  return NULL;
+}

@@ -1,0 +1,49 @@
+#include "result-cache.h"
+
+#include "result-dir.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+#include <utime.h>
+
+enum {
+  KEY_DIGITS = 16,
+  KEPT_S = 30 * 24 * 60 * 60,
+};
+
+static void remove_unused(const char *cache)
+{
+  g_autoptr(GDir) dir = g_dir_open(cache, 0, NULL);
+
+  for (const char *name; dir && (name = g_dir_read_name(dir));) {
+    g_autofree char *path = g_build_filename(cache, name, NULL);
+    GStatBuf status;
+    if (g_lstat(path, &status) == 0 && time(NULL) - status.st_mtime > KEPT_S)
+      calor_result_dir_discard(path);
+  }
+}
+
+char *calor_result_cache_path(const char *key)
+{
+  g_autofree char *cache = g_build_filename(g_get_user_cache_dir(), "calor", "results", NULL);
+  g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, key, -1);
+  char *path = g_strdup_printf("%s/%.*s", cache, KEY_DIGITS, hash);
+
+  g_mkdir_with_parents(cache, 0700);
+  g_utime(path, NULL);
+  remove_unused(cache);
+  return path;
+}
+
+char *calor_result_cache_draft(const char *parent, GError **error)
+{
+  g_autofree char *draft = g_build_filename(parent, ".arriving-XXXXXX", NULL);
+
+  if (g_mkdir_with_parents(parent, 0777) == 0 && g_mkdtemp(draft))
+    return g_steal_pointer(&draft);
+
+  int code = errno;
+  g_set_error(error, G_IO_ERROR, g_io_error_from_errno(code), "cannot write to %s: %s", parent,
+              g_strerror(code));
+  return NULL;
+}

@@ -1,0 +1,11 @@
+/* The user's cache of results that were unpacked or fetched. */
+#pragma once
+
+#include <gio/gio.h>
+
+/* The path that stands for this text; it need not exist. This counts as a use of it, and what has
+ * not been used for a month is removed. */
+char *calor_result_cache_path(const char *key);
+
+/* Makes a hidden folder in `parent`, to fill and then to rename or discard. */
+char *calor_result_cache_draft(const char *parent, GError **error);
