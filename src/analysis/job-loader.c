@@ -5,6 +5,7 @@
 #include "stream-merger.h"
 
 #include <glib/gi18n-lib.h>
+#include <signal.h>
 
 #define MAX_RANGES 8
 
@@ -33,7 +34,10 @@ char *calor_format_ranks(const GArray *ranks)
 
 static char *describe_failure(const CalorStream *stream, const char *who)
 {
-  if (stream->has_ended && stream->end_reason == CALOR_END_SIGNALED)
+  /* A batch system ends a job by signalling the collector and its target alike. */
+  gboolean is_terminated =
+      stream->end_reason == CALOR_END_INTERRUPTED && stream->end_status == SIGTERM;
+  if (stream->has_ended && (stream->end_reason == CALOR_END_SIGNALED || is_terminated))
     return g_strdup_printf(
         _("%s was ended by signal %d (%s). The result holds what it did until then."), who,
         stream->end_status, g_strsignal(stream->end_status));

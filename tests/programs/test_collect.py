@@ -198,6 +198,7 @@ def test_signal_leaves_a_complete_result(number):
         assert not is_running(pid)
     assert manifest()["complete"]
     assert under(stacks(), "burn") > 0.08
+    assert ("was ended by signal" in summary()["finding"]) == (number == signal.SIGTERM)
 
 
 def test_target_that_outlasts_an_interrupt_is_said_to_be_ended():
