@@ -1,5 +1,7 @@
 # Each folder adds its unit tests here as NAME: DEPENDENCIES, for a program in FOLDER/test-NAME.c.
-layers = ['agent', 'binary', 'unwind', 'result', 'resolve', 'collect', 'analysis', 'report', 'cli']
+layers = [
+  'agent', 'binary', 'unwind', 'result', 'resolve', 'collect', 'remote', 'analysis', 'report', 'cli',
+]
 if get_option('gui')
   layers += 'gui'
 endif

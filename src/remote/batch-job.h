@@ -4,6 +4,8 @@
 
 #include "connection.h"
 
+#include <string.h>
+
 typedef enum {
   CALOR_BATCH_PENDING,
   CALOR_BATCH_RUNNING,
@@ -45,6 +47,11 @@ char *calor_batch_job_read_output(const CalorBatchJob *job, CalorConnection *con
 /* The record is a small key file. The result comes with calor_fetch() of `result_path`. */
 gboolean calor_batch_job_save(const CalorBatchJob *job, const char *path, GError **error);
 CalorBatchJob *calor_batch_job_load(const char *path, GError **error);
+
+static inline gboolean calor_batch_id_is_valid(const char *id)
+{
+  return *id && !id[strspn(id, G_CSET_DIGITS)];
+}
 
 static inline gboolean calor_batch_job_has_ended(const CalorBatchJob *job)
 {

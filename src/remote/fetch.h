@@ -4,8 +4,8 @@
 #include "connection.h"
 
 /* Copies `path`, with the directories of a job of that name, into `local_folder`, and returns the
- * name to open. Each replaces an earlier copy once all have arrived. With no `local_folder`, they
- * go to the user's cache. On this machine nothing is copied. */
+ * name to open. They replace earlier copies of themselves once all have arrived, and nothing else.
+ * With no `local_folder`, they go to the user's cache. On this machine nothing is copied. */
 char *calor_fetch(CalorConnection *connection, const char *path, const char *local_folder,
                   GCancellable *cancellable, GError **error);
 
