@@ -1,5 +1,6 @@
 """Fixtures for every test that runs the real programs. Plain helpers are in support.py."""
 
+import contextlib
 import ctypes
 import functools
 import os
@@ -10,7 +11,8 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("support")
+pytest.register_assert_rewrite("servers", "support")
+import servers  # noqa: E402
 import support  # noqa: E402
 
 NOBODY = 65534
@@ -28,6 +30,10 @@ def perf_event_denial():
         return os.strerror(ctypes.get_errno())
     os.close(descriptor)
     return None
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.get_closest_marker("last") is not None)
 
 
 @pytest.fixture(autouse=True)
@@ -70,3 +76,46 @@ def ordinary_user():
             shutil.copy(program, copy)
         yield ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups",
                Path(name) / support.CALOR.relative_to(support.BUILD_DIR)]
+
+
+@contextlib.contextmanager
+def serving(kind, slurm_conf):
+    with tempfile.TemporaryDirectory(prefix="calor-test-", ignore_cleanup_errors=True) as name:
+        with contextlib.closing(kind(name)) as server:
+            server.start(slurm_conf)
+            yield server
+
+
+@pytest.fixture(scope="session")
+def slurm_conf(tmp_path_factory):
+    return tmp_path_factory.mktemp("slurm") / "slurm.conf"
+
+
+@pytest.fixture(scope="session")
+def ssh_server(slurm_conf):
+    with serving(servers.SshHost, slurm_conf) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def slurm_server(slurm_conf):
+    with serving(servers.Slurm, slurm_conf) as server:
+        yield server
+
+
+@pytest.fixture
+def ssh_host(ssh_server, monkeypatch, work_dir):
+    """A servers.SshHost, with its `env` set. Its home folder lasts from test to test."""
+    monkeypatch.setenv("PATH", ssh_server.env["PATH"])
+    monkeypatch.setenv("XDG_CACHE_HOME", str(work_dir / ".cache"))
+    monkeypatch.setenv("XDG_DATA_HOME", str(work_dir / ".data"))
+    return ssh_server
+
+
+@pytest.fixture
+def slurm(slurm_server, monkeypatch):
+    """A servers.Slurm, with its `env` set. Jobs that the test leaves are cancelled."""
+    monkeypatch.setenv("SLURM_CONF", slurm_server.env["SLURM_CONF"])
+    earlier = slurm_server.jobs()
+    yield slurm_server
+    slurm_server.cancel(slurm_server.jobs() - earlier)

@@ -4,6 +4,7 @@
 #include "control-client.h"
 #include "job.h"
 #include "launcher.h"
+#include "remote-run.h"
 #include "result-dir.h"
 #include "system-claim.h"
 #include "terminal-text.h"
@@ -34,17 +35,17 @@ static void tell(CalorLogLevel level, const char *text, gpointer user_data)
 }
 
 /* A result's warnings are the collector's, made into sentences. */
-static gboolean has_been_said(const Status *status, const char *warning)
+static gboolean has_been_said(const char *const *said, const char *warning)
 {
-  for (guint i = 0; i < status->warnings->len; i++) {
-    if (strcasestr(warning, status->warnings->pdata[i]))
+  for (; said && *said; said++) {
+    if (strcasestr(warning, *said))
       return TRUE;
   }
   return FALSE;
 }
 
-static gboolean print_summary(const CalorRequest *request, const char *result_dir,
-                              const Status *status, GError **error)
+gboolean calor_request_print_summary(const CalorRequest *request, const char *result_dir,
+                                     const char *const *said, GError **error)
 {
   g_autoptr(CalorProfile) profile =
       calor_profile_open((const char *const[]){ result_dir, NULL }, NULL, error);
@@ -63,32 +64,10 @@ static gboolean print_summary(const CalorRequest *request, const char *result_di
   calor_report_write(report, &output);
   fputc('\n', stderr);
   for (guint i = 0; i < report->warnings->len; i++) {
-    if (!has_been_said(status, report->warnings->pdata[i]))
+    if (!has_been_said(said, report->warnings->pdata[i]))
       calor_console_say("warning: %s", (const char *)report->warnings->pdata[i]);
   }
   return TRUE;
-}
-
-/* A word that gives these bytes to a shell, even after the console has made it harmless. */
-static char *quote_for_pasting(const char *text)
-{
-  static const char safe[] = G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "+,-./:=@_";
-  g_autoptr(GString) shown = g_string_new(NULL);
-
-  calor_terminal_append(shown, text);
-  if (g_str_equal(shown->str, text))
-    return text[strspn(text, safe)] ? g_shell_quote(text) : g_strdup(text);
-
-  GString *word = g_string_new("$'");
-  for (const char *at = text; *at; at++)
-    g_string_append_printf(word, strchr(safe, *at) ? "%c" : "\\%03o", (guchar)*at);
-  return g_string_free(g_string_append_c(word, '\''), FALSE);
-}
-
-static void say_where(const char *result_dir)
-{
-  g_autofree char *word = quote_for_pasting(result_dir);
-  calor_console_say("Result stored; read it with: calor -report hotspots -r %s", word);
 }
 
 static gboolean collect(const CalorRequest *request, Status *status, CalorCollectOutcome *outcome,
@@ -126,7 +105,7 @@ static gboolean collect(const CalorRequest *request, Status *status, CalorCollec
 
 int calor_action_collect(const CalorRequest *request)
 {
-  g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+  g_autoptr(GPtrArray) warnings = g_ptr_array_new_null_terminated(0, g_free, TRUE);
   g_auto(GStrv) environment = g_get_environ();
   CalorRank rank = calor_rank_find(environment);
   gboolean is_rank = rank.rank != CALOR_NO_RANK && request->layout != CALOR_LAYOUT_SINGLE;
@@ -136,6 +115,8 @@ int calor_action_collect(const CalorRequest *request)
   CalorCollectOutcome outcome;
   g_autoptr(GError) error = NULL;
 
+  gboolean is_relayed = g_getenv(CALOR_RELAYED_VARIABLE) != NULL;
+  g_unsetenv(CALOR_RELAYED_VARIABLE);
   for (guint i = 0; i < request->notices->len; i++)
     tell(CALOR_LOG_INFO, request->notices->pdata[i], &status);
   status.yields_system = request->analyze_system && is_rank && !calor_system_claim(&seat);
@@ -158,29 +139,30 @@ int calor_action_collect(const CalorRequest *request)
   if (speaks && is_rank && request->shows_summary && outcome.reason == CALOR_END_EXITED
       && !outcome.target_status)
     calor_job_dir_await(result_dir, &seat, LAST_RANK_TIMEOUT_S);
-  if (speaks && request->shows_summary && !print_summary(request, result_dir, &status, &error))
+  if (speaks && request->shows_summary
+      && !calor_request_print_summary(request, result_dir, (const char *const *)warnings->pdata,
+                                      &error))
     return calor_console_fail(CALOR_EXIT_FAILED, error);
   g_autofree char *failure =
       g_strdup_printf("The program failed with status %d", outcome.target_status);
   if (outcome.target_status)
     tell(CALOR_LOG_INFO, failure, &status);
-  if (speaks)
-    say_where(result_dir);
+  if (speaks && !is_relayed)
+    calor_console_say_where("Result", result_dir);
   if (request->returns_target_status)
     return outcome.target_status;
   return outcome.target_status ? CALOR_EXIT_TARGET_FAILED : CALOR_EXIT_DONE;
 }
 
-static CalorExit send_command(const CalorRequest *request, const CalorJobMember *member,
-                              gboolean is_one_of_many)
+static CalorExit send_command(const CalorRequest *request, const char *result_dir, int rank)
 {
   g_autoptr(GError) error = NULL;
-  g_autofree char *answer = calor_control_send(member->path, request->command, &error);
+  g_autofree char *answer = calor_control_send(result_dir, request->command, &error);
 
   if (!answer)
     return calor_console_fail(CALOR_EXIT_FAILED, error);
   g_autofree char *prefix =
-      is_one_of_many ? g_strdup_printf("Rank %d: ", member->manifest->rank) : g_strdup("");
+      rank != CALOR_NO_RANK ? g_strdup_printf("Rank %d: ", rank) : g_strdup("");
   if (g_str_equal(request->command, "status"))
     calor_terminal_write(stdout, prefix, prefix, answer, 0);
   else if (!request->is_quiet)
@@ -192,13 +174,18 @@ CalorExit calor_action_command(const CalorRequest *request)
 {
   g_autoptr(GError) error = NULL;
   g_auto(GStrv) result_dirs = calor_request_find_results(request, &error);
-  g_autoptr(CalorJob) job = result_dirs ? calor_job_find(result_dirs[0], &error) : NULL;
+  g_autoptr(CalorJob) job = result_dirs ? calor_job_find(result_dirs[0], NULL) : NULL;
   CalorExit status = CALOR_EXIT_DONE;
 
-  if (!job)
+  if (!result_dirs)
     return calor_console_fail(CALOR_EXIT_FAILED, error);
-  for (guint i = 0; i < job->members->len; i++) {
-    if (send_command(request, calor_job_member(job, i), job->members->len > 1) != CALOR_EXIT_DONE)
+  /* A collection on a host takes commands before its manifest has arrived. */
+  if (!job)
+    status = send_command(request, result_dirs[0], CALOR_NO_RANK);
+  for (guint i = 0; job && i < job->members->len; i++) {
+    const CalorJobMember *member = calor_job_member(job, i);
+    int rank = job->members->len > 1 ? member->manifest->rank : CALOR_NO_RANK;
+    if (send_command(request, member->path, rank) != CALOR_EXIT_DONE)
       status = CALOR_EXIT_FAILED;
   }
   return status == CALOR_EXIT_DONE ? calor_console_close(stdout, "the status") : status;

@@ -25,6 +25,8 @@ static const struct {
                 "calor -report summary -r before -r after") },
   { CALOR_ACTION_COMMAND, "calor -command NAME [-r RESULT]", "Commands",
     CALOR_NAMES("calor -command resume -r r000hs") },
+  { CALOR_ACTION_ARCHIVE, "calor -archive [-r RESULT]", NULL,
+    CALOR_NAMES("calor -archive -r r000hs") },
 };
 
 static guint page_width(void)
@@ -156,6 +158,8 @@ static void print_action(guint page, const CalorRequest *request)
     print_knobs(request->analysis);
   } else if (request->report) {
     print_entry(request->report->name, request->report->help);
+  } else if (!pages[page].choices_title) {
+    print_prose(request->topic->help);
   } else {
     printf("%s:\n", pages[page].choices_title);
     print_choices(request->topic, request);

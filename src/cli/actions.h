@@ -4,11 +4,17 @@
 #include "console.h"
 #include "request.h"
 
-/* It may return the target's own status. */
+/* These two may return the target's own status. */
 int calor_action_collect(const CalorRequest *request);
+int calor_action_collect_remotely(const CalorRequest *request);
+CalorExit calor_action_archive(const CalorRequest *request);
 CalorExit calor_action_command(const CalorRequest *request);
 CalorExit calor_action_report(const CalorRequest *request);
 CalorExit calor_action_help(const CalorRequest *request);
 
 /* The request's modes and times. Its named conditions need a profile. */
 CalorFilter *calor_request_filter(const CalorRequest *request);
+
+/* The summary after a collection, without the warnings that are among `said`. */
+gboolean calor_request_print_summary(const CalorRequest *request, const char *result_dir,
+                                     const char *const *said, GError **error);

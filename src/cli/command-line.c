@@ -156,6 +156,9 @@ static gboolean check_collection(CalorRequest *request, GError **error)
 
   if (!check_target(request, error))
     return FALSE;
+  if (!request->target_system && (request->target_install_dir || request->target_tmp_dir))
+    calor_request_notice(request, "-target-install-dir and -target-tmp-dir have no effect: they go "
+                                  "with -target-system");
   if (request->duration_s > 0 && request->resume_after_s >= request->duration_s)
     return calor_usage_error(error, "-duration would end the program before -resume-after starts "
                                     "the sampling; make it the longer of the two");

@@ -47,6 +47,27 @@ CalorExit calor_console_fail(CalorExit status, const GError *error)
   return status;
 }
 
+char *calor_console_quote(const char *text)
+{
+  static const char safe[] = G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "+,-./:=@_";
+  g_autoptr(GString) shown = g_string_new(NULL);
+
+  calor_terminal_append(shown, text);
+  if (g_str_equal(shown->str, text))
+    return text[strspn(text, safe)] ? g_shell_quote(text) : g_strdup(text);
+
+  GString *word = g_string_new("$'");
+  for (const char *at = text; *at; at++)
+    g_string_append_printf(word, strchr(safe, *at) ? "%c" : "\\%03o", (guchar)*at);
+  return g_string_free(g_string_append_c(word, '\''), FALSE);
+}
+
+void calor_console_say_where(const char *what, const char *result)
+{
+  g_autofree char *word = calor_console_quote(result);
+  calor_console_say("%s stored; read it with: calor -report hotspots -r %s", what, word);
+}
+
 CalorOutput calor_console_output(FILE *stream)
 {
   struct winsize size;

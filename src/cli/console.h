@@ -23,6 +23,10 @@ void calor_console_survive_closed_pipes(void);
 void calor_console_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* Says the message and returns `status`. */
 CalorExit calor_console_fail(CalorExit status, const GError *error);
+/* A word that gives these bytes to a shell, even after the console has made it harmless. */
+char *calor_console_quote(const char *text);
+/* Says that `what`, as "Result", is stored, and how to read it. */
+void calor_console_say_where(const char *what, const char *result);
 
 /* As wide as the stream's terminal, if it has one. */
 CalorOutput calor_console_output(FILE *stream);

@@ -5,11 +5,15 @@
 
 static int run(const CalorRequest *request)
 {
-  if (request->action == CALOR_ACTION_COLLECT)
+  if (request->action == CALOR_ACTION_COLLECT && !request->target_system)
     return calor_action_collect(request);
 
   calor_console_survive_closed_pipes();
   switch (request->action) {
+  case CALOR_ACTION_COLLECT:
+    return calor_action_collect_remotely(request);
+  case CALOR_ACTION_ARCHIVE:
+    return calor_action_archive(request);
   case CALOR_ACTION_REPORT:
     return calor_action_report(request);
   case CALOR_ACTION_COMMAND:

@@ -1,6 +1,8 @@
 cli_sources = files(
+  'action-archive.c',
   'action-collect.c',
   'action-help.c',
+  'action-remote.c',
   'action-report.c',
   'arguments.c',
   'choice.c',
@@ -12,7 +14,7 @@ cli_sources = files(
   'values-common.c',
   'values-report.c',
 )
-cli_uses = [collect_dep, report_dep]
+cli_uses = [collect_dep, remote_dep, report_dep]
 
 cli_dep = declare_dependency(
   link_with: static_library('cli', cli_sources, dependencies: cli_uses),
@@ -20,4 +22,12 @@ cli_dep = declare_dependency(
   dependencies: cli_uses,
 )
 
-calor_program = executable('calor', 'main.c', dependencies: cli_dep, install: true)
+# A copy that travels has its libraries there. The older kind of run path serves theirs too.
+runtime_path = '$ORIGIN' / runtime_from_bindir
+calor_program = executable('calor', 'main.c',
+  dependencies: cli_dep,
+  link_args: '-Wl,--disable-new-dtags',
+  build_rpath: runtime_path,
+  install_rpath: runtime_path,
+  install: true,
+)

@@ -6,6 +6,7 @@
 #define COLLECT CALOR_ACTION_COLLECT
 #define REPORT CALOR_ACTION_REPORT
 #define COMMAND CALOR_ACTION_COMMAND
+#define ARCHIVE CALOR_ACTION_ARCHIVE
 #define FIELD(name) .field = G_STRUCT_OFFSET(CalorRequest, name)
 #define CHOICES(...) .choices = ((const CalorChoice[]){ __VA_ARGS__, { NULL } })
 
@@ -23,16 +24,20 @@ static const CalorOption options[] = {
             { "stop", 2, "Completes the result, and ends a program that calor started" },
             { "status", 3, "Prints the state of the collection" },
             { "mark", 4, "Puts a mark on the timeline" }) },
+  { "archive", 0, NULL, ARCHIVE, NULL,
+    "Packs a result or a job into one file, NAME.calor in the current folder, which -r opens",
+    .is_action = TRUE },
   { "help", 'h', NULL, CALOR_ACTION_HELP, NULL, "Explains an action, as in -help collect hotspots",
     .is_action = TRUE },
   { "version", 0, NULL, CALOR_ACTION_VERSION, NULL, "Prints the version", .is_action = TRUE },
 
-  { "result-dir", 'r', "DIR", COLLECT | REPORT | COMMAND, calor_parse_result_dir,
+  { "result-dir", 'r', "DIR", COLLECT | REPORT | COMMAND | ARCHIVE, calor_parse_result_dir,
     "The result. A new one is r@@@{at} by default: the next free number and the analysis' code. "
-    "The default for reading is the highest-numbered one. Reports compare several." },
-  { "user-data-dir", 0, "DIR", COLLECT | REPORT | COMMAND, calor_parse_path,
+    "The default for reading is the highest-numbered one. Reports compare several. "
+    "They also read an archive, and ssh:[USER@]HOST[:PORT]:PATH." },
+  { "user-data-dir", 0, "DIR", COLLECT | REPORT | COMMAND | ARCHIVE, calor_parse_path,
     "The folder that holds results, in place of the current one", FIELD(user_data_dir) },
-  { "quiet", 'q', NULL, COLLECT | REPORT | COMMAND, calor_parse_switch,
+  { "quiet", 'q', NULL, COLLECT | REPORT | COMMAND | ARCHIVE, calor_parse_switch,
     "Leaves only errors on standard error", FIELD(is_quiet) },
 
   { "knob", 'k', "NAME=VALUE", COLLECT, calor_parse_knob, "A setting of the analysis; repeatable",
@@ -44,6 +49,13 @@ static const CalorOption options[] = {
     "Attaches to the one running process of this name", FIELD(target_process) },
   { "analyze-system", 0, NULL, COLLECT, calor_parse_switch,
     "Profiles every process and the kernel, with or without a program", FIELD(analyze_system) },
+  { "target-system", 0, "ssh:[USER@]HOST[:PORT]", COLLECT, calor_parse_system,
+    "Collects on that host and brings the result here; the program and its paths are the host's" },
+  { "target-install-dir", 0, "DIR", COLLECT, calor_parse_path,
+    "Where on that host the collector is put; default ~/.cache/calor", FIELD(target_install_dir) },
+  { "target-tmp-dir", 0, "DIR", COLLECT, calor_parse_path,
+    "Where on that host the result lies during the run; default ~/.cache/calor",
+    FIELD(target_tmp_dir) },
   { "duration", 0, "SECONDS", COLLECT, calor_parse_duration,
     "Ends the collection, and a program that it started, after this time", FIELD(duration_s),
     .minimum = SHORTEST_TIME_S, .maximum = CALOR_LONGEST_TIME_S },
@@ -165,9 +177,7 @@ static const CalorOption options[] = {
 
   { "collect-with", 0, "TYPE", .is_reserved = TRUE },
   { "finalize", .is_reserved = TRUE },
-  { "archive", .is_reserved = TRUE },
   { "import", 0, "FILE", .is_reserved = TRUE },
-  { "target-system", 0, "SYSTEM", .is_reserved = TRUE },
 
 };
 

@@ -1,5 +1,6 @@
 #include "request.h"
 
+#include "fetch.h"
 #include "result-dir.h"
 
 enum {
@@ -86,8 +87,14 @@ char **calor_request_find_results(const CalorRequest *request, GError **error)
   const GPtrArray *named = request->result_dirs;
   g_auto(GStrv) paths = g_new0(char *, named->len + 2);
 
-  for (guint i = 0; i < named->len; i++)
-    paths[i] = calor_request_result_path(request, named->pdata[i]);
+  for (guint i = 0; i < named->len; i++) {
+    const char *name = named->pdata[i];
+    paths[i] = g_str_has_prefix(name, CALOR_ADDRESS_PREFIX)
+                   ? calor_fetch_address(name, CALOR_LOGIN_ON_TERMINAL, NULL, error)
+                   : calor_request_result_path(request, name);
+    if (!paths[i])
+      return NULL;
+  }
   if (!named->len)
     paths[0] = calor_result_dir_find_latest(request->user_data_dir ?: ".", error);
   return paths[0] ? g_steal_pointer(&paths) : NULL;

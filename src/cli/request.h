@@ -13,6 +13,7 @@ typedef enum {
   CALOR_ACTION_COMMAND = 1 << 2,
   CALOR_ACTION_HELP = 1 << 3,
   CALOR_ACTION_VERSION = 1 << 4,
+  CALOR_ACTION_ARCHIVE = 1 << 5,
 } CalorAction;
 
 typedef struct CalorOption CalorOption;
@@ -47,6 +48,7 @@ typedef struct {
   int n_runs, target_pid;
   const char *target_process;
   gboolean analyze_system, traces_mpi;
+  const char *target_system, *target_install_dir, *target_tmp_dir;
   gboolean start_paused, follow_child, embed_sources, shows_summary, returns_target_status;
 
   int format, delimiter, width; /* or CALOR_UNSET */
@@ -76,7 +78,7 @@ void calor_request_notice(CalorRequest *request, const char *format, ...) G_GNUC
 
 /* A relative path counts from -user-data-dir. */
 char *calor_request_result_path(const CalorRequest *request, const char *path);
-/* Those that were named, else the latest. */
+/* Those that were named, else the latest. One on a host is fetched. */
 char **calor_request_find_results(const CalorRequest *request, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CalorRequest, calor_request_free)

@@ -1,5 +1,7 @@
 #include "option-values.h"
 
+#include "address.h"
+
 #include <string.h>
 
 #define ON CALOR_NAMES("true", "yes", "on", "1")
@@ -126,4 +128,13 @@ gboolean calor_parse_duration(CalorRequest *request, const CalorOption *option, 
 {
   request->duration_s = 0;
   return g_str_equal(value, "unlimited") || calor_parse_decimal(request, option, value, error);
+}
+
+gboolean calor_parse_system(CalorRequest *request, const CalorOption *option, const char *value,
+                            GError **error)
+{
+  g_autoptr(CalorAddress) address = calor_address_parse_host(value, error);
+
+  request->target_system = value;
+  return address != NULL;
 }

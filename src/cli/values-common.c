@@ -1,5 +1,7 @@
 #include "option-values.h"
 
+#include "address.h"
+
 #include <string.h>
 
 #define FIELD(type) G_STRUCT_MEMBER(type, request, option->field)
@@ -95,6 +97,18 @@ gboolean calor_parse_idle(CalorRequest *request, const CalorOption *option, cons
   return TRUE;
 }
 
+static gboolean check_remote_result(const CalorRequest *request, const char *name, GError **error)
+{
+  if (request->action & (CALOR_ACTION_COLLECT | CALOR_ACTION_COMMAND))
+    return calor_usage_error(error,
+                             "-%s takes a result on this machine, not '%s'; collect on a host "
+                             "with -target-system",
+                             calor_option_of_action(request->action)->name, name);
+
+  g_autoptr(CalorAddress) address = calor_address_parse_path(name, error);
+  return address != NULL;
+}
+
 gboolean calor_parse_result_dir(CalorRequest *request, const CalorOption *option, const char *value,
                                 GError **error)
 {
@@ -103,6 +117,8 @@ gboolean calor_parse_result_dir(CalorRequest *request, const CalorOption *option
     return calor_usage_error(error, "-%s takes at most %u result%s; leave out '%s'",
                              calor_option_of_action(request->action)->name, most,
                              most == 1 ? "" : "s", value);
+  if (g_str_has_prefix(value, CALOR_ADDRESS_PREFIX) && !check_remote_result(request, value, error))
+    return FALSE;
   g_ptr_array_add(request->result_dirs, (gpointer)value);
   return TRUE;
 }

@@ -152,9 +152,7 @@ static void test_reserved_names(void)
     "-c ti3 app",
     "-collect-with runsa app",
     "-finalize",
-    "-archive",
     "-import perf.data",
-    "-c hs -target-system ssh:host app",
 
     "-c hs -no-auto-finalize app",
     "-c hs -finalization-mode deferred app",
