@@ -2,11 +2,13 @@
 """Measures how long a large job takes to open, and in how much memory.
 
 The jobs are not real: they are made by replicating the results of four real ranks, of about 10,000
-samples each, with other ranks and hosts in their manifests. It needs MPICH, perf_event_open and an
-idle machine, and takes about a minute.
+samples each, with other ranks and hosts in their manifests. The traced jobs are simulated, with
+1,400 samples and about 1,400 MPI events for each rank, on hosts whose clocks are off and drift. It
+needs MPICH, perf_event_open, a build with its tests and an idle machine, and takes about a minute.
 """
 
 import argparse
+import itertools
 import json
 import os
 import shutil
@@ -43,6 +45,13 @@ def replicate(real: list[Path], n_ranks: int) -> str:
     return name
 
 
+def simulate(calor: Path, n_ranks: int) -> str:
+    folder = Path(f"simulated{n_ranks}").resolve()
+    folder.mkdir()
+    simulator = calor.parents[2] / "tests" / "analysis" / "simulate-job"
+    return str(folder / run(["env", "-C", folder, simulator, str(n_ranks)]).strip())
+
+
 def measure(calor: Path, report: str, job: str) -> tuple[float, float]:
     """The best seconds of three, and the peak megabytes."""
     seconds = []
@@ -67,11 +76,13 @@ def main() -> int:
         told = json.loads(run([calor, "-report", "summary", "-format=json", "-r", large]))
         print(f"The 1,024 replicated ranks have {told['metrics']['Samples']:,} samples.")
         print_titles("Report", "102 ranks", "1,024 ranks", "Ratio", "Peak memory")
-        for report in ("hotspots", "summary"):
-            few_s = measure(calor, report, small)[0]
-            many_s, megabytes = measure(calor, report, large)
-            print_cells(report, f"{few_s:.2f} s", f"{many_s:.2f} s", f"{many_s / few_s:.1f}x",
-                        f"{megabytes:.0f} MB")
+        jobs = {"replicated": (small, large),
+                "traced": (simulate(calor, 102), simulate(calor, 1024))}
+        for kind, report in itertools.product(jobs, ("hotspots", "summary")):
+            few_s = measure(calor, report, jobs[kind][0])[0]
+            many_s, megabytes = measure(calor, report, jobs[kind][1])
+            print_cells(f"{report}, {kind}", f"{few_s:.2f} s", f"{many_s:.2f} s",
+                        f"{many_s / few_s:.1f}x", f"{megabytes:.0f} MB")
             is_met &= many_s <= 5 and many_s <= 12 * few_s and megabytes <= 1000
     return 0 if is_met else 1
 

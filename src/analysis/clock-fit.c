@@ -10,6 +10,8 @@ static const guint drift_bits[] = { 63, 20, 17, 14, 10 };
 
 /* How often orders that contradict others are set aside, before the search gives up. */
 #define MAX_ROUNDS 8
+/* What the quickest message between two hosts is taken to need, where there is room for more. */
+#define LATENCY_NS 2000
 #define NEVER (G_MININT64 / 2)
 
 typedef struct {
@@ -22,6 +24,7 @@ typedef struct {
   const CalorClockPoint *points; /* by clock and time */
   guint n_points, n_clocks;
   guint32 n_orders;
+  guint leader;
   guint *first;    /* by clock, and one past the last */
   guint32 *causes; /* by point */
   Moment *moments; /* by order */
@@ -161,13 +164,12 @@ static guint64 spread_of(const Solver *solver, const gint64 *shifts)
   return most_ns - least_ns;
 }
 
-/* How far each shift can go one way, within a margin, while the first clock stays. */
+/* How far each shift can go one way, within a margin, while the leader stays. */
 static gint64 *find_limits(Solver *solver, const gint64 *shifts, gint64 margin_ns, int sign)
 {
   gint64 *limits = g_new(gint64, solver->n_points);
   for (guint i = 0; i < solver->n_points; i++)
-    limits[i] =
-        sign * shifts[i] - (solver->points[i].clock != solver->points[0].clock ? margin_ns : 0);
+    limits[i] = sign * shifts[i] - (solver->points[i].clock != solver->leader ? margin_ns : 0);
   solver->sign = sign;
   gboolean is_found = raise_shifts(solver, limits, FALSE);
   for (guint i = 0; i < solver->n_points; i++)
@@ -175,9 +177,10 @@ static gint64 *find_limits(Solver *solver, const gint64 *shifts, gint64 margin_n
   return limits;
 }
 
-/* The least shifts have the fastest messages one way take no time. The mean of two solutions is
- * one too, and shares the time of a round trip between both ways. */
-static void center(Solver *solver, gint64 *shifts, gboolean *is_loose)
+/* A call that waits ends soon after what it waited for, so a clock is put near the earliest that it
+ * can be against the leader. Where the range is narrow it is put in the middle, which shares a
+ * round trip between both ways. The mean of two solutions is one too, and so is the lesser. */
+static void settle(Solver *solver, gint64 *shifts, gboolean *is_loose)
 {
   gint64 margin_ns = (gint64)MIN(spread_of(solver, shifts), CALOR_CLOCK_MARGIN_NS);
   g_autofree gint64 *least = find_limits(solver, shifts, margin_ns, 1);
@@ -185,7 +188,7 @@ static void center(Solver *solver, gint64 *shifts, gboolean *is_loose)
   for (guint clock = 0; clock < solver->n_clocks; clock++)
     is_loose[clock] = margin_ns == CALOR_CLOCK_MARGIN_NS;
   for (guint i = 0; i < solver->n_points; i++) {
-    shifts[i] = least[i] + (most[i] - least[i]) / 2;
+    shifts[i] = least[i] + MIN((most[i] - least[i]) / 2, LATENCY_NS);
     is_loose[solver->points[i].clock] &= most[i] - least[i] >= margin_ns;
   }
 }
@@ -213,7 +216,7 @@ static void solve(CalorClockFit *fit, Solver solver)
     first[clock + 1] += first[clock];
   gboolean is_solved = find_least_drift(&solver, shifts);
   if (is_solved)
-    center(&solver, shifts, fit->is_loose);
+    settle(&solver, shifts, fit->is_loose);
   /* Where the search gave up, its last try may still be far better than the wall clocks. */
   guint n_broken = count_broken(&solver, shifts);
   if (!is_solved && n_broken >= fit->n_broken)
@@ -223,16 +226,20 @@ static void solve(CalorClockFit *fit, Solver solver)
   add_knots(fit, &solver, shifts);
 }
 
-CalorClockFit *calor_clock_fit_new(GArray *points, guint n_clocks, guint32 n_orders)
+CalorClockFit *calor_clock_fit_new(GArray *points, guint n_clocks, guint32 n_orders, guint leader)
 {
   CalorClockFit *fit = g_new(CalorClockFit, 1);
   *fit = (CalorClockFit){ n_clocks, g_new(GArray *, n_clocks), g_new0(gboolean, n_clocks) };
   for (guint clock = 0; clock < n_clocks; clock++)
     fit->knots[clock] = g_array_new(FALSE, FALSE, sizeof(CalorClockKnot));
   g_autofree Moment *moments = g_new(Moment, n_orders);
-  Solver solver = {
-    (CalorClockPoint *)points->data, points->len, n_clocks, n_orders, .moments = moments, .sign = 1
-  };
+  Solver solver = { (CalorClockPoint *)points->data,
+                    points->len,
+                    n_clocks,
+                    n_orders,
+                    leader,
+                    .moments = moments,
+                    .sign = 1 };
   fit->n_broken = count_broken(&solver, NULL);
   if (fit->n_broken > 0) {
     g_array_sort(points, compare_points);

@@ -30,8 +30,8 @@ typedef struct {
 /* How far off is far, and how close is close. */
 #define CALOR_CLOCK_MARGIN_NS 1000000
 
-/* It sorts the points. */
-CalorClockFit *calor_clock_fit_new(GArray *points, guint n_clocks, guint32 n_orders);
+/* It sorts the points. `leader` is the clock whose ranks wait the least. */
+CalorClockFit *calor_clock_fit_new(GArray *points, guint n_clocks, guint32 n_orders, guint leader);
 void calor_clock_fit_free(CalorClockFit *fit);
 
 /* The aligned time, which never falls as the clock's own rises. It may be negative. */

@@ -111,6 +111,28 @@ static void order_meeting(Aligner *aligner, guint32 id, Presence *presences, GAr
   aligner->n_orders++;
 }
 
+/* Of the clocks that have points, the one whose mean thread is in MPI for the least time. */
+static guint find_leader(const Aligner *aligner, guint n_clocks)
+{
+  const CalorEventTable *calls = calor_stream_events(aligner->stream, &calor_event_mpi_call);
+  g_autofree guint8 *is_seen = g_new0(guint8, aligner->stream->threads->len);
+  g_autofree double *time_ns = g_new0(double, n_clocks), *n_threads = g_new0(double, n_clocks);
+  for (guint i = 0; i < calls->n_events; i++) {
+    guint32 thread = calor_table_thread(calls, i);
+    time_ns[aligner->clocks[thread]] += (double)calor_table_value(calls, CALOR_MPI_TIME, i);
+    n_threads[aligner->clocks[thread]] += !is_seen[thread];
+    is_seen[thread] = TRUE;
+  }
+  const CalorClockPoint *points = (const CalorClockPoint *)aligner->points->data;
+  guint leader = 0;
+  for (guint i = 0; i < aligner->points->len; i++) {
+    guint clock = points[i].clock;
+    if (i == 0 || time_ns[clock] * n_threads[leader] < time_ns[leader] * n_threads[clock])
+      leader = clock;
+  }
+  return leader;
+}
+
 static void move(const Aligner *aligner, guint32 clock, guint64 *time_ns)
 {
   *time_ns = MAX(calor_clock_fit_apply(aligner->fit, clock, *time_ns) - aligner->origin_ns, 0);
@@ -204,7 +226,8 @@ void calor_mpi_align_clocks(CalorProfile *profile, guint result, CalorStream *st
   for (guint32 id = 1; id < trace->meetings->len; id++)
     order_meeting(&aligner, id, presences, present);
 
-  g_autoptr(CalorClockFit) fit = calor_clock_fit_new(points, n_clocks, aligner.n_orders);
+  g_autoptr(CalorClockFit) fit =
+      calor_clock_fit_new(points, n_clocks, aligner.n_orders, find_leader(&aligner, n_clocks));
   aligner.fit = fit;
   trace->clock_spread_ns = fit->spread_ns;
   if (fit->spread_ns > 0)

@@ -190,6 +190,38 @@ static guint64 add_traced(Maker *maker, CalorEvent event, char **words)
   return kind == &calor_event_wait ? event.duration_ns : 0;
 }
 
+static guint32 add_stack(Maker *maker, char **frames)
+{
+  guint32 stack = 0;
+  for (guint i = 0; frames[i] != NULL; i++)
+    stack = calor_stream_writer_stack(maker->stream, stack,
+                                      add_frame(maker, frames[i], frames[i + 1] == NULL));
+  return stack;
+}
+
+static void add_mpi_events(Maker *maker, const GArray *events)
+{
+  g_autoptr(GHashTable) stacks = g_hash_table_new(NULL, NULL);
+  for (guint i = 0; events != NULL && i < events->len; i++) {
+    const MadeMpiEvent *made = &g_array_index(events, MadeMpiEvent, i);
+    if (!g_hash_table_contains(stacks, made->stack)) {
+      g_auto(GStrv) frames = g_strsplit(made->stack, ";", -1);
+      g_hash_table_insert(stacks, (gpointer)made->stack,
+                          GUINT_TO_POINTER(add_stack(maker, frames)));
+    }
+    CalorEvent event = {
+      made->span.start_ns,
+      made->span.end_ns - made->span.start_ns,
+      maker->threads[0],
+      CALOR_NO_CPU,
+      GPOINTER_TO_UINT(g_hash_table_lookup(stacks, made->stack)),
+      find_object(maker, CALOR_OBJECT_MPI_FUNCTION, strrchr(made->stack, '!') + 1, 0),
+      made->values,
+    };
+    calor_stream_writer_add_event(maker->stream, made->kind, &event);
+  }
+}
+
 static void add_line(Maker *maker, const char *line)
 {
   g_auto(GStrv) halves = g_strsplit(line, " | ", 2);
@@ -201,7 +233,7 @@ static void add_line(Maker *maker, const char *line)
   guint64 *clock_ns = &maker->clocks_ns[number];
   if (maker->threads[number] == 0) {
     g_autofree char *name = g_strdup_printf("t%u", number);
-    guint64 start_ns = g_str_equal(frames[0], "sleep") ? milliseconds * MS : 0;
+    guint64 start_ns = *clock_ns + (g_str_equal(frames[0], "sleep") ? milliseconds * MS : 0);
     maker->threads[number] =
         calor_stream_writer_add_thread(maker->stream, 1, 100 + number, 0, name, start_ns);
   }
@@ -210,9 +242,7 @@ static void add_line(Maker *maker, const char *line)
     *clock_ns += event.duration_ns;
     return;
   }
-  for (guint i = 0; frames[i] != NULL; i++)
-    event.stack = calor_stream_writer_stack(maker->stream, event.stack,
-                                            add_frame(maker, frames[i], frames[i + 1] == NULL));
+  event.stack = add_stack(maker, frames);
   if (g_str_equal(tags[0], "in")) {
     event.object = find_object(maker, "omp-region", tags[1], 0);
   } else if (g_str_equal(tags[0], "idle")) {
@@ -241,17 +271,22 @@ static void forget_stream_id(gpointer name, gpointer module, gpointer unused)
 
 static void add_run(Maker *maker, guint run, const char *text)
 {
-  g_autoptr(CalorStreamWriter) stream = calor_stream_writer_new(maker->dir, run, 0, NULL);
+  CalorTimeSpan life = maker->made.rank.life;
+  g_autoptr(CalorStreamWriter) stream =
+      calor_stream_writer_new(maker->dir, run, life.start_ns, NULL);
   g_autoptr(GHashTable) objects = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   *maker = (Maker){ maker->made, maker->dir, maker->modules, stream, .objects = objects };
   g_hash_table_foreach(maker->modules, forget_stream_id, NULL);
-  calor_stream_writer_add_process(stream, 100, 0, maker->made.program, 0);
+  calor_stream_writer_add_process(stream, 100, 0, maker->made.program, life.start_ns);
+  for (guint i = 0; i < MAX_THREADS; i++)
+    maker->clocks_ns[i] = life.start_ns;
   g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
   for (char **line = lines; *line != NULL; line++) {
     if (**line != '\0')
       add_line(maker, *line);
   }
-  guint64 end_ns = 0;
+  add_mpi_events(maker, maker->made.rank.events);
+  guint64 end_ns = life.end_ns;
   for (guint i = 0; i < MAX_THREADS; i++)
     end_ns = MAX(end_ns, maker->clocks_ns[i]);
   g_assert_true(maker->made.is_killed ? calor_stream_writer_flush(stream, end_ns, NULL)
@@ -267,6 +302,12 @@ static void write_manifest(const Maker *maker)
   manifest->command = g_strsplit(maker->made.program, " ", -1);
   manifest->sampler = g_strdup(maker->made.sampler != NULL ? maker->made.sampler : "sw");
   manifest->interval_ns = MS;
+  if (maker->made.rank.job != NULL) {
+    manifest->job_id = g_strdup(maker->made.rank.job);
+    manifest->host.name = g_strdup(maker->made.rank.host);
+    manifest->rank = maker->made.rank.number;
+    manifest->world_size = maker->made.rank.world_size;
+  }
   manifest->complete = manifest->has_stacks = TRUE;
   for (guint i = 0; i < 4; i++)
     g_array_append_vals(manifest->host.cpus,
@@ -283,7 +324,10 @@ char *made_result_write(MadeResult made)
   made.source_path = made.source_path != NULL ? made.source_path : "/build/prog.c";
   g_autoptr(GHashTable) modules =
       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, module_finish);
-  Maker maker = { made, g_strdup_printf("r%u", count++), modules };
+  Maker maker = { made,
+                  made.rank.job != NULL ? g_strdup_printf("%s.%d", made.rank.job, made.rank.number)
+                                        : g_strdup_printf("r%u", count++),
+                  modules };
   g_assert_cmpint(g_mkdir_with_parents(maker.dir, 0700), ==, 0);
   write_manifest(&maker);
   g_auto(GStrv) runs = g_strsplit(made.stacks, "--\n", -1);

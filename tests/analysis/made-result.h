@@ -14,6 +14,22 @@
 #pragma once
 
 #include "column.h"
+#include "mpi-events.h"
+
+/* Of the first thread. The leaf of its stack names its MPI function. */
+typedef struct {
+  const CalorEventKind *kind;
+  const char *stack;
+  CalorTimeSpan span;
+  gint64 values[CALOR_N_MPI_COLLECTIVE_VALUES];
+} MadeMpiEvent;
+
+typedef struct {
+  const char *job, *host;
+  int number, world_size;
+  CalorTimeSpan life;   /* as its clock reads it */
+  const GArray *events; /* MadeMpiEvent */
+} MadeRank;
 
 typedef struct {
   const char *stacks;
@@ -27,6 +43,7 @@ typedef struct {
   const char *analysis;  /* NULL for "hotspots" */
   gboolean has_siblings; /* its four CPUs are two cores */
   guint quota_millicpus;
+  MadeRank rank; /* with no job, it is none */
 } MadeResult;
 
 /* Returns a new directory in the current one. */

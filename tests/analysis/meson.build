@@ -1,10 +1,15 @@
 made_result_dep = declare_dependency(
-  link_with: static_library('made-result', 'made-result.c', dependencies: analysis_dep),
+  link_with: static_library('made-result', 'made-job.c', 'made-result.c', 'simulation.c',
+    dependencies: analysis_dep,
+  ),
   dependencies: analysis_dep,
 )
+executable('simulate-job', 'simulate-job.c', dependencies: made_result_dep)
 unit_tests = {
   'comparison': made_result_dep,
   'damage': made_result_dep,
+  'mpi': made_result_dep,
+  'mpi-clocks': made_result_dep,
   'queries': made_result_dep,
   'source-blocks': analysis_dep,
   'threads': made_result_dep,

@@ -1,7 +1,8 @@
 /* A result is untrusted: whatever its bytes are, it opens or is refused, and every query ends. */
 #include "chunk-file.h"
 #include "listing.h"
-#include "made-result.h"
+#include "made-job.h"
+#include "mpi-tables.h"
 #include "scratch-dir.h"
 #include "stored-names.h"
 #include "summary.h"
@@ -137,7 +138,11 @@ static void query_everything(CalorProfile *profile)
   for (CalorGrouping grouping = 0; grouping < CALOR_N_GROUPINGS; grouping++)
     read_all_cells(made_table(profile, all, grouping));
   read_all_cells(calor_query_top_down(profile, all));
-  calor_timeline_free(calor_timeline_new(profile, all, 0, 0, NULL));
+  g_autoptr(CalorTimeline) timeline = calor_timeline_new(profile, all, 0, 0, NULL);
+  g_array_unref(calor_timeline_messages(timeline, (CalorTimeSpan){ 2 * MS, 5 * MS }, 2));
+  g_array_unref(calor_mpi_pairs(profile, all, 0));
+  g_array_unref(calor_mpi_collectives(profile, all, 0));
+  g_array_unref(calor_rank_loads(profile, all, 0));
   for (guint i = 0; i < summary->hotspots->len; i++) {
     CalorListingRequest request = { .function = calor_row_group(summary->hotspots->pdata[i]).id };
     calor_listing_free(calor_listing_new(profile, all, &request));
@@ -156,34 +161,56 @@ static GByteArray *expand_file(const char *path)
   return records;
 }
 
-/* The checksums are made right again, as an attacker would make them. */
-static void test_changed_records(void)
+/* The checksums are made right again, as an attacker would make them. Returns how many opened. */
+static guint open_changed(const char *dir, const char *path, guint n_times)
 {
   g_autoptr(GRand) rand = g_rand_new_with_seed(5);
-  g_autofree char *dir = made_result_write(traced);
   g_autofree char *other = made_result_write(sound);
+  g_autoptr(GByteArray) original = expand_file(path);
+  guint n_opened = 0;
+  for (guint left = n_times; left-- > 0;) {
+    g_autoptr(GByteArray) records =
+        g_byte_array_append(g_byte_array_new(), original->data, original->len);
+    for (guint i = 0; i < left % 4; i++)
+      records->data[g_rand_int_range(rand, 0, (int)records->len)] =
+          g_rand_int_range(rand, 0, g_rand_boolean(rand) ? 8 : 256);
+    guint64 size = 0;
+    g_assert_true(calor_chunk_file_append(path, records, &size, NULL));
+    const char *dirs[] = { dir, left % 3 > 0 ? other : NULL, left % 3 > 1 ? other : NULL, NULL };
+    g_autoptr(CalorProfile) profile = calor_profile_open(dirs, NULL, NULL);
+    n_opened += profile != NULL;
+    if (profile != NULL)
+      query_everything(profile);
+  }
+  return n_opened;
+}
+
+static void test_changed_records(void)
+{
+  g_autofree char *dir = made_result_write(traced);
   g_autofree char *stream = g_build_filename(dir, "run0" CALOR_STREAM_SUFFIX, NULL);
   g_autofree char *symbols = symbol_file(dir);
-  const char *paths[] = { stream, symbols };
-  guint n_opened = 0;
-  for (guint file = 0; file < G_N_ELEMENTS(paths); file++) {
-    g_autoptr(GByteArray) original = expand_file(paths[file]);
-    for (guint left = 600; left-- > 0;) {
-      g_autoptr(GByteArray) records =
-          g_byte_array_append(g_byte_array_new(), original->data, original->len);
-      for (guint i = 0; i < left % 4; i++)
-        records->data[g_rand_int_range(rand, 0, (int)records->len)] =
-            g_rand_int_range(rand, 0, g_rand_boolean(rand) ? 8 : 256);
-      guint64 size = 0;
-      g_assert_true(calor_chunk_file_append(paths[file], records, &size, NULL));
-      const char *dirs[] = { dir, left % 3 > 0 ? other : NULL, left % 3 > 1 ? other : NULL, NULL };
-      g_autoptr(CalorProfile) profile = calor_profile_open(dirs, NULL, NULL);
-      n_opened += profile != NULL;
-      if (profile != NULL)
-        query_everything(profile);
-    }
+  guint n_opened = open_changed(dir, stream, 600);
+  g_assert_cmpuint(n_opened + open_changed(dir, symbols, 600), >, 500);
+}
+
+static void test_changed_mpi_events(void)
+{
+  MadeJob job = { 2, 2, .clocks = { { 5 * MS, 1e-4 } }, .samples = { "2 main:8\n" } };
+  for (int i = 0; i < 8; i++) {
+    int rank = i % 2;
+    guint64 start_ns = i / 2 * MS;
+    MadeCall call = { rank,
+                      AT_WAITALL,
+                      { start_ns + rank * US, start_ns + 9 * US },
+                      i < 6 ? CALOR_MPI_DRAWN : CALOR_MPI_SUMMED };
+    made_send(&job, call, (MadeMessage){ !rank, i / 2 });
+    made_message(&job, &calor_event_mpi_receive, call, (MadeMessage){ !rank, i / 2 });
+    made_collective(&job, call, i / 2, i / 2);
   }
-  g_assert_cmpuint(n_opened, >, 500);
+  g_autofree char *name = made_job_write(&job);
+  g_autofree char *stream = g_strconcat(name, ".1/run0" CALOR_STREAM_SUFFIX, NULL);
+  g_assert_cmpuint(open_changed(name, stream, 400), >, 300);
 }
 
 int main(int argc, char **argv)
@@ -195,5 +222,6 @@ int main(int argc, char **argv)
   g_test_add_func("/damage/missing-and-stray-runs", test_missing_and_stray_runs);
   g_test_add_func("/damage/killed-after-the-last-event", test_killed_after_the_last_event);
   g_test_add_func("/damage/changed-records", test_changed_records);
+  g_test_add_func("/damage/changed-mpi-events", test_changed_mpi_events);
   return run_tests_in_scratch_dir();
 }
