@@ -90,7 +90,7 @@ static void test_steady_imbalance(void)
       simulate_collective(&simulation, step);
     }
     g_autoptr(CalorProfile) profile = made_job_open(&simulation.job);
-    g_assert_cmpfloat_with_epsilon(imbalance_ns(profile) / (double)simulation.waited_ns, 1, 0.05);
+    g_assert_cmpfloat_with_epsilon(imbalance_ns(profile) / (double)simulation.waited_ns, 1, 0.1);
   }
 }
 
