@@ -4,6 +4,7 @@
  * The cache is a tree, stored by the hash of each path. Given the stack pointer and the return
  * addresses so far, it tells where the next one lies, or which stack they make. So every return
  * address is read from the live stack each time, and no entry can go stale. */
+#include "recent-stacks.h"
 #include "trace-private.h"
 
 #include <sys/mman.h>
@@ -79,19 +80,38 @@ static uint64_t hash_request(const Request *request)
   return calor_hash_step(hash, request->site.stack_pointer);
 }
 
-static uint32_t recall(const Request *request, const CalorStackBounds *own)
+static uint32_t descend(uint64_t hash, const uintptr_t *slot, uintptr_t top,
+                        CalorRecentStack *recent)
 {
-  const uintptr_t *slot = slot_below(request->site.stack_pointer);
-  uintptr_t top = own->top - (uintptr_t)slot <= own->size ? own->top : UINTPTR_MAX;
-
-  for (uint64_t hash = hash_request(request); (uintptr_t)slot < top;) {
+  while ((uintptr_t)slot < top) {
     hash = calor_hash_code(hash, *slot);
     uint32_t value = look_up(hash);
-    if (value == 0 || value & ENDS_STACK)
+    bool is_last = value == 0 || value & ENDS_STACK;
+    calor_recent_stack_add(recent, *slot, is_last ? 0 : value);
+    if (is_last)
       return value & ~ENDS_STACK;
     slot += value;
   }
   return 0;
+}
+
+static uint32_t recall(const Request *request, const CalorStackBounds *own)
+{
+  const uintptr_t *slot = slot_below(request->site.stack_pointer);
+  uint64_t hash = hash_request(request);
+
+  /* A recent stack may be torn while it is read, which is harmless only within known bounds. */
+  if (own->top - (uintptr_t)slot > own->size)
+    return descend(hash, slot, UINTPTR_MAX, NULL);
+
+  uint64_t key = calor_hash_step(hash, request->site.return_address);
+  uint32_t id = calor_recent_stack_find(key, slot, own->top);
+  if (id == 0) {
+    CalorRecentStack *recent = calor_recent_stack_begin(key);
+    id = descend(hash, slot, own->top, recent);
+    calor_recent_stack_end(recent, id);
+  }
+  return id;
 }
 
 static void remember(const Request *request, const Walk *walk, uint32_t id, uint64_t chance)

@@ -28,6 +28,7 @@ agent_sources = files(
   'ompt-events.c',
   'ompt.c',
   'program.c',
+  'recent-stacks.c',
   'stack-copy.c',
   'thread-table.c',
   'trace-board.c',
@@ -77,6 +78,8 @@ agent_options = {
     '-fno-builtin',
     '-fno-stack-protector',
     '-ftls-model=initial-exec',
+    # A string instruction takes longer to start than an event takes to clear.
+    cc.get_supported_arguments('-mstringop-strategy=vector_loop'),
   ],
   'dependencies': [wire_dep, dependency('threads'), cc.find_library('dl', required: false)],
   'gnu_symbol_visibility': 'hidden',

@@ -3,6 +3,7 @@
 #include "trace-private.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
   GROWTH = 4,
@@ -10,10 +11,12 @@ enum {
 
 void *calor_mpi_allocate(size_t size)
 {
-  void *memory = calloc(1, size);
-  if (!memory)
-    calor_trace_warn("a rank ran out of memory, so some of its MPI messages were not traced");
-  return memory;
+  /* glibc's calloc() goes past the thread's cache of free blocks. */
+  void *memory = malloc(size);
+  if (memory)
+    return memset(memory, 0, size);
+  calor_trace_warn("a rank ran out of memory, so some of its MPI messages were not traced");
+  return NULL;
 }
 
 static CalorMpiEntry **bucket_at(CalorMpiTable *table, size_t index)
