@@ -1,6 +1,7 @@
 """What the benchmarks share: running and building programs, and printing Markdown tables."""
 
 import argparse
+import re
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -11,6 +12,7 @@ SOURCE_DIR = Path(__file__).resolve().parent.parent
 WORKLOADS = SOURCE_DIR / "tests" / "workloads"
 
 Command = Sequence[str | Path]
+Truth = dict[str, float]
 
 
 def run(command: Command) -> str:
@@ -19,6 +21,14 @@ def run(command: Command) -> str:
     if done.returncode != 0:
         sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stderr}")
     return done.stdout
+
+
+def measure(command: Command) -> Truth:
+    """What a workload measured of itself, by key."""
+    truth: Truth = {}
+    for key, value in re.findall(r"^truth (\S+) (\S+)$", run(command), re.MULTILINE):
+        truth[key] = truth.get(key, 0) + float(value)
+    return truth
 
 
 @cache

@@ -8,7 +8,6 @@ under two minutes.
 import argparse
 import json
 import os
-import re
 import shutil
 import statistics
 import sys
@@ -19,15 +18,14 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from harness import SOURCE_DIR, WORKLOADS, Command, add_calor_option, print_cells, print_titles, run
+from harness import (SOURCE_DIR, WORKLOADS, Command, Truth, add_calor_option, measure, print_cells,
+                     print_titles, run)
 
 RATE_HZ = 20_000
 RUN_SECONDS = 0.5
 MAX_EXTRA_NS = 25
 MAX_SLOWDOWN_PERCENT = 10
 CONTENTION = WORKLOADS / "contention.c"
-
-Truth = dict[str, float]
 
 
 class Profiler(NamedTuple):
@@ -73,13 +71,6 @@ class Setup:
         table = json.loads(run([self.calor, "-report", "hotspots", "-r", profiler.result,
                                 "-group-by=sync-object", "-format=json"]))
         return next(row for row in table["rows"] if name in row["Sync Object"])
-
-
-def measure(command: Command) -> Truth:
-    truth: Truth = {}
-    for key, value in re.findall(r"^truth (\S+) (\S+)$", run(command), re.MULTILINE):
-        truth[key] = truth.get(key, 0) + float(value)
-    return truth
 
 
 @cache

@@ -1,0 +1,166 @@
+#!/usr/bin/env python3
+"""Measures what tracing MPI costs a program, beside its unprofiled run.
+
+Prints a Markdown table. It needs MPICH, Open MPI and an idle machine with two cores, and takes
+under two minutes. The times are taken once the collectors have read their symbols, and include what
+sampling costs.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import statistics
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from harness import (SOURCE_DIR, Command, Truth, add_calor_option, measure, print_cells,
+                     print_titles, run)
+
+MAX_EXTRA_NS = 1000
+MAX_SLOWDOWN_PERCENT = 5
+MANY_RANKS = 32
+
+# Open MPI's search for a network would take most of the time.
+LAUNCHERS = {
+    "mpich": ["mpirun.mpich"],
+    "openmpi": ["mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none",
+                "--mca", "pml", "ob1", "--mca", "btl", "self,vader"],
+}
+
+# The scene of messages.c, and its calls in a round.
+CALLS = {
+    "MPI_Irecv, MPI_Isend and MPI_Waitall, to itself": ("self", 3),
+    "The same, 30 frames deeper": ("deep", 300),
+    "MPI_Iprobe": ("poll", 1),
+    "MPI_Sendrecv": ("ring", 1),
+    "MPI_Allreduce": ("reduce", 1),
+}
+
+
+class Job(NamedTuple):
+    library: str
+    n_ranks: int
+    scenes: Sequence[str]
+
+    def run(self, *profiler: str | Path) -> Truth:
+        return measure([*LAUNCHERS[self.library], "-n", str(self.n_ranks), *profiler,
+                        *compile_for(self.library), *self.scenes])
+
+
+class Row(NamedTuple):
+    measure: str
+    library: str
+    sampler: str
+    alone: str
+    traced: str
+    target: str = ""
+    is_met: bool | None = None
+
+
+@dataclass(frozen=True)
+class Setup:
+    calor: Path
+    libraries: Sequence[str]
+    samplers: Sequence[str]
+    rounds: int
+
+    def collect(self, job: Job, sampler: str) -> Truth:
+        shutil.rmtree(sampler, ignore_errors=True)
+        os.mkdir(sampler)
+        return job.run(self.calor, "-collect", "hpc-performance", "-r", f"{sampler}/r", "-quiet",
+                       "-no-summary", f"-knob=sampling-mode={sampler}", "--")
+
+    def medians(self, job: Job) -> list[Truth]:
+        """Of the unprofiled run and then of each sampler, which take turns."""
+        rounds = [[job.run(), *(self.collect(job, sampler) for sampler in self.samplers)]
+                  for _ in range(self.rounds)]
+        return [{scene: statistics.median(truth[scene] for truth in column) for scene in job.scenes}
+                for column in zip(*rounds)]
+
+    def report(self, name: str, sampler: str) -> Any:
+        """Of the sampler's last result."""
+        return json.loads(run([self.calor, "-report", name, "-r", f"{sampler}/r", "-format=json"]))
+
+
+@cache
+def compile_for(library: str) -> Command:
+    run([f"mpicc.{library}", "-O2", "-g", SOURCE_DIR / "benchmarks" / "messages.c", "-o", library])
+    return [f"./{library}"]
+
+
+def measure_overhead(setup: Setup, library: str) -> Iterator[Row]:
+    job = Job(library, 2, ["warm", "halo", *(scene for scene, _ in CALLS.values())])
+    alone, *all_traced = setup.medians(job)
+    for sampler, traced in zip(setup.samplers, all_traced):
+        for title, (scene, n_calls) in CALLS.items():
+            extra_ns = (traced[scene] - alone[scene]) / n_calls
+            yield Row(title, library, sampler, f"{alone[scene] / n_calls:.0f} ns",
+                      f"{extra_ns:+.0f} ns", f"{MAX_EXTRA_NS} ns", extra_ns <= MAX_EXTRA_NS)
+        percent = 100 * (traced["halo"] / alone["halo"] - 1)
+        yield Row("A step of halo exchange, with 6 calls", library, sampler,
+                  f"{alone['halo'] / 1e3:.0f} µs", f"{percent:+.1f}%", f"{MAX_SLOWDOWN_PERCENT}%",
+                  percent <= MAX_SLOWDOWN_PERCENT)
+
+
+def measure_ranks(setup: Setup, library: str) -> Iterator[Row]:
+    for sampler in setup.samplers:
+        truth = setup.collect(Job(library, MANY_RANKS, ["work"]), sampler)
+        metrics = setup.report("summary", sampler)["metrics"]
+        yield Row(f"{metrics['Rank Count']} ranks: Lost Samples", library, sampler, "",
+                  f"{metrics['Lost Samples']:,} of {metrics['Samples']:,}", "0",
+                  metrics["Lost Samples"] == 0 and metrics["Rank Count"] == MANY_RANKS)
+        found = sum(row["CPU Time"] for row in setup.report("hotspots", sampler)["rows"]
+                    if row["Function"] == "work_and_pass_on")
+        yield Row(f"{metrics['Rank Count']} ranks: CPU Time of their work", library, sampler,
+                  f"{truth['cpu']:.2f} s", f"{100 * (found / truth['cpu'] - 1):+.1f}%")
+
+
+MEASURES = {"overhead": measure_overhead, "ranks": measure_ranks}
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("measures", nargs="*", metavar="MEASURE",
+                        help=f"any of {', '.join(MEASURES)} (default: all)")
+    add_calor_option(parser)
+    parser.add_argument("--library", choices=LAUNCHERS, help="default: both")
+    parser.add_argument("--sampler", choices=["sw", "hw"], help="default: both")
+    parser.add_argument("--rounds", type=int, default=5, help="default: 5")
+    arguments = parser.parse_args()
+    for name in set(arguments.measures) - set(MEASURES):
+        parser.error(f"there is no measure {name}; use {', '.join(MEASURES)}")
+    if arguments.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    for library in [arguments.library] if arguments.library else LAUNCHERS:
+        if not shutil.which(f"mpicc.{library}"):
+            parser.error(f"mpicc.{library} is missing; on Debian, install lib{library}-dev")
+    return arguments
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    setup = Setup(arguments.calor, [arguments.library] if arguments.library else list(LAUNCHERS),
+                  [arguments.sampler] if arguments.sampler else ["sw", "hw"], arguments.rounds)
+    verdicts = {True: "yes", False: "**no**", None: ""}
+    n_missed = 0
+
+    os.environ.pop("DEBUGINFOD_URLS", None)
+    print_titles("Measure", "Library", "Sampler", "Baseline", "Traced", "Target", "Met")
+    with tempfile.TemporaryDirectory(prefix="calor-benchmark-") as directory:
+        os.chdir(directory)
+        for name in arguments.measures or MEASURES:
+            for library in setup.libraries:
+                for row in MEASURES[name](setup, library):
+                    print_cells(*row[:-1], verdicts[row.is_met])
+                    n_missed += row.is_met is False
+    return 1 if n_missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
