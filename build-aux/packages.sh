@@ -5,7 +5,7 @@
 collector_packages=(
   gcc libc6-dev meson ninja-build pkg-config
   libarchive-dev libdebuginfod-dev libdeflate-dev libdw-dev libelf-dev libglib2.0-dev libiberty-dev
-  libjson-glib-dev liblzma-dev libzstd-dev libzydis-dev
+  libjson-glib-dev liblzma-dev libotf2-trace-dev libzstd-dev libzydis-dev
 )
 
 gui_packages=(
@@ -19,7 +19,7 @@ test_packages=(
   util-linux xz-utils
   munge openssh-client openssh-server slurm-client slurmctld slurmd
   libc++-dev libc++abi-dev libjemalloc2
-  libmpich-dev libopenmpi-dev mpich openmpi-bin python3-mpi4py
+  libmpich-dev libopenmpi-dev mpich openmpi-bin otf2-tools python3-mpi4py
   appstream at-spi2-core dbus dbus-x11 desktop-file-utils fonts-cantarell fonts-dejavu-core
   gir1.2-atspi-2.0 imagemagick openbox python3-gi python3-pyatspi x11-apps xauth xclip xdotool xvfb
 )

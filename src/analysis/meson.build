@@ -24,6 +24,7 @@ analysis_sources = files(
   'metric.c',
   'mpi-clocks.c',
   'mpi-imbalance.c',
+  'mpi-journal.c',
   'mpi-match.c',
   'mpi-records.c',
   'mpi-regions.c',

@@ -132,7 +132,7 @@ static void print_metrics(void)
     print_entry(calor_metric_info(i)->column, calor_metric_info(i)->help);
 }
 
-static void print_action_options(CalorAction action, CalorReportFeatures features)
+static void print_action_options(CalorAction action, const CalorReportType *report)
 {
   guint n_options;
   const CalorOption *options = calor_options(&n_options);
@@ -141,7 +141,7 @@ static void print_action_options(CalorAction action, CalorReportFeatures feature
   for (guint i = 0; i < n_options; i++) {
     const CalorOption *option = &options[i];
     if (option->help && !option->is_action && (option->actions & action)
-        && !(option->features & ~features))
+        && (!report || calor_option_suits(option, report)))
       print_option(option);
   }
 }
@@ -164,7 +164,7 @@ static void print_action(guint page, const CalorRequest *request)
     printf("%s:\n", pages[page].choices_title);
     print_choices(request->topic, request);
   }
-  print_action_options(action, features);
+  print_action_options(action, request->report);
 
   if (action == CALOR_ACTION_REPORT && (features & CALOR_REPORT_HAS_GROUPINGS)) {
     puts("\nGroupings, for -group-by and -filter:");

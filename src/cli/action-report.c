@@ -24,6 +24,22 @@ static CalorExit list_groups(CalorProfile *profile, CalorGrouping grouping)
   return calor_console_close(stdout, "the list");
 }
 
+static void warn(const CalorRequest *request, const CalorReport *report)
+{
+  for (guint i = 0; !request->is_quiet && i < report->warnings->len; i++)
+    calor_console_say("warning: %s", (const char *)report->warnings->pdata[i]);
+}
+
+static CalorExit export_report(const CalorRequest *request, const CalorReport *report)
+{
+  g_autoptr(GError) error = NULL;
+
+  if (!report->export_to(report, request->output_path, &error))
+    return calor_console_fail(CALOR_EXIT_FAILED, error);
+  warn(request, report);
+  return CALOR_EXIT_DONE;
+}
+
 /* The file is opened last, so that a report that fails leaves an earlier one as it was. */
 static CalorExit write_report(const CalorRequest *request, const CalorReport *report)
 {
@@ -43,10 +59,8 @@ static CalorExit write_report(const CalorRequest *request, const CalorReport *re
   calor_report_write(report, &output);
   CalorExit status = calor_console_close(stream, path ? path : "the report");
 
-  if (request->format != CALOR_FORMAT_JSON && !request->is_quiet) {
-    for (guint i = 0; i < report->warnings->len; i++)
-      calor_console_say("warning: %s", (const char *)report->warnings->pdata[i]);
-  }
+  if (request->format != CALOR_FORMAT_JSON)
+    warn(request, report);
   return status;
 }
 
@@ -96,6 +110,9 @@ static CalorExit report_on(const CalorRequest *request, CalorProfile *profile)
   g_autoptr(CalorReport) report = calor_report_new(request->report, &wanted, warnings, &error);
   if (!report)
     return calor_console_fail(CALOR_EXIT_USAGE, error);
+
+  if (report->export_to)
+    return export_report(request, report);
 
   CalorExit status = write_report(request, report);
   return status == CALOR_EXIT_DONE && request->has_gate ? check_gate(request, profile, filter)

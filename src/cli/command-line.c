@@ -87,7 +87,7 @@ static gboolean check_applies(const CalorRequest *request, const CalorOption *op
     return calor_usage_error(error, "-%s does not apply to -%s; it goes with -%s", option->name,
                              calor_option_of_action(request->action)->name, owner->name);
   }
-  if (request->report && (option->features & ~request->report->features))
+  if (request->report && !calor_option_suits(option, request->report))
     return calor_usage_error(error,
                              "-%s does not apply to the %s report; see calor -help report %s",
                              option->name, request->report->name, request->report->name);
@@ -178,6 +178,10 @@ static gboolean check_report(CalorRequest *request, GError **error)
   if (request->has_gate && request->result_dirs->len != 2)
     return calor_usage_error(error,
                              "-fail-on-regression needs two results; give -r BEFORE -r AFTER");
+
+  if (request->report->features & CALOR_REPORT_IS_EXPORT && !request->output_path)
+    return calor_usage_error(error, "-report %s makes a directory; name it with -report-output DIR",
+                             request->report->name);
 
   if (request->format == CALOR_UNSET)
     request->format = request->delimiter == CALOR_UNSET ? CALOR_FORMAT_TEXT : CALOR_FORMAT_CSV;

@@ -34,11 +34,13 @@ static const CalorOption options[] = {
   { "result-dir", 'r', "DIR", COLLECT | REPORT | COMMAND | ARCHIVE, calor_parse_result_dir,
     "The result. A new one is r@@@{at} by default: the next free number and the analysis' code. "
     "The default for reading is the highest-numbered one. Reports compare several. "
-    "They also read an archive, and ssh:[USER@]HOST[:PORT]:PATH." },
+    "They also read an archive, and ssh:[USER@]HOST[:PORT]:PATH.",
+    .suits_exports = TRUE },
   { "user-data-dir", 0, "DIR", COLLECT | REPORT | COMMAND | ARCHIVE, calor_parse_path,
-    "The folder that holds results, in place of the current one", FIELD(user_data_dir) },
+    "The folder that holds results, in place of the current one", FIELD(user_data_dir),
+    .suits_exports = TRUE },
   { "quiet", 'q', NULL, COLLECT | REPORT | COMMAND | ARCHIVE, calor_parse_switch,
-    "Leaves only errors on standard error", FIELD(is_quiet) },
+    "Leaves only errors on standard error", FIELD(is_quiet), .suits_exports = TRUE },
 
   { "knob", 'k', "NAME=VALUE", COLLECT, calor_parse_knob, "A setting of the analysis; repeatable",
     .noun = "knob", .add_choices = calor_add_knobs },
@@ -94,8 +96,9 @@ static const CalorOption options[] = {
     "Separates CSV fields, and implies -format csv; default comma", .noun = "delimiter",
     CHOICES({ "comma", ',' }, { "tab", '\t' }, { "\\t", '\t' }, { "semicolon", ';' },
             { "colon", ':' }) },
-  { "report-output", 0, "FILE", REPORT, calor_parse_path, "Writes the report to a file",
-    FIELD(output_path) },
+  { "report-output", 0, "FILE", REPORT, calor_parse_path,
+    "Writes the report to a file, or an export to a new directory", FIELD(output_path),
+    .suits_exports = TRUE },
   { "report-width", 0, "N", REPORT, calor_parse_integer,
     "Fits text into N columns. The default is the terminal's width; 0 is no limit.", FIELD(width),
     .maximum = 1000000 },
@@ -180,6 +183,13 @@ static const CalorOption options[] = {
   { "import", 0, "FILE", .is_reserved = TRUE },
 
 };
+
+gboolean calor_option_suits(const CalorOption *option, const CalorReportType *report)
+{
+  if (report->features & CALOR_REPORT_IS_EXPORT)
+    return option->suits_exports || !option->help;
+  return !(option->features & ~report->features);
+}
 
 const CalorOption *calor_options(guint *n_options)
 {

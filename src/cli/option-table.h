@@ -27,6 +27,7 @@ struct CalorOption {
   gboolean is_reserved;
   gboolean is_on;               /* a switch whose -no- form is the one that changes something */
   CalorReportFeatures features; /* that a report needs for it */
+  gboolean suits_exports;       /* and not only reports */
   gsize field;                  /* its offset in CalorRequest, for parsers that serve many */
   double minimum, maximum;
   const char *noun;           /* for one of its choices */
@@ -37,6 +38,9 @@ struct CalorOption {
 
 const CalorOption *calor_options(guint *n_options);
 const CalorOption *calor_option_of_action(CalorAction action);
+
+/* Whether it means something to a report of this type. */
+gboolean calor_option_suits(const CalorOption *option, const CalorReportType *report);
 
 /* Empty for an option that takes any value. */
 GArray *calor_option_choices(const CalorOption *option, const CalorRequest *request);

@@ -27,8 +27,15 @@ report_sources = files(
 )
 report_uses = [analysis_dep]
 
+otf2_dep = dependency('otf2', version: '>= 3.0', required: get_option('otf2'))
+if otf2_dep.found()
+  report_sources += files('otf2-archive.c', 'otf2-functions.c', 'report-otf2.c')
+else
+  report_sources += files('report-otf2-absent.c')
+endif
+
 report_dep = declare_dependency(
-  link_with: static_library('report', report_sources, dependencies: report_uses),
+  link_with: static_library('report', report_sources, dependencies: [report_uses, otf2_dep]),
   include_directories: '.',
   dependencies: report_uses,
 )

@@ -12,3 +12,4 @@ gboolean calor_folded_report_prepare(CalorReport *report, GError **error);
 gboolean calor_messages_report_prepare(CalorReport *report, GError **error);
 gboolean calor_collectives_report_prepare(CalorReport *report, GError **error);
 gboolean calor_balance_report_prepare(CalorReport *report, GError **error);
+gboolean calor_otf2_report_prepare(CalorReport *report, GError **error);

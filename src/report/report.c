@@ -23,6 +23,8 @@ static const CalorReportType types[] = {
     calor_collectives_report_prepare, CALOR_REPORT_HAS_COLUMNS | CALOR_REPORT_HAS_ORDER },
   { "load-balance", "How long each rank worked, and how long it was in MPI",
     calor_balance_report_prepare, CALOR_REPORT_HAS_COLUMNS | CALOR_REPORT_HAS_ORDER },
+  { "otf2", "The trace of MPI as an OTF2 archive, in the directory that -report-output names",
+    calor_otf2_report_prepare, CALOR_REPORT_IS_EXPORT },
   { "gprof-cc" },
   { "hw-events" },
   { "problems" },

@@ -32,16 +32,18 @@ typedef enum {
   CALOR_REPORT_HAS_SOURCE = 1 << 3,
   CALOR_REPORT_SHOWS_CALLERS = 1 << 4,
   CALOR_REPORT_HAS_METRIC = 1 << 5,
+  CALOR_REPORT_IS_EXPORT = 1 << 6, /* it fills a directory with all of a result, in a set format */
 } CalorReportFeatures;
 
 typedef struct CalorReport CalorReport;
 
-/* A report type's own function fills in the table, or a writer, or both. */
+/* A report type's own function fills in the table, or a writer, or both; or else `export_to`. */
 struct CalorReport {
   const CalorReportRequest *request;
   GPtrArray *warnings; /* char *; JSON holds them, and for other formats the caller shows them */
   CalorTable *table;
   void (*write)(const CalorReport *report, const CalorOutput *output);
+  gboolean (*export_to)(const CalorReport *report, const char *dir, GError **error);
   gpointer data; /* outlives the table */
   GDestroyNotify free_data;
 };

@@ -20,7 +20,7 @@ def prefix():
             name for name in names
             if name == ".git" or (Path(folder) / name / "build.ninja").exists()])
         run("meson", "setup", checkout / "build", checkout, f"--prefix={installed}", "-Dgui=false",
-            "-Dtests=false", "-Dbuildtype=plain", "-Dwerror=true")
+            "-Dotf2=disabled", "-Dtests=false", "-Dbuildtype=plain", "-Dwerror=true")
         dependencies = run("meson", "introspect", "--dependencies", checkout / "build").stdout
         assert not [name for name in GUI_LIBRARIES if name in dependencies]
         run("meson", "install", "-C", checkout / "build", timeout=600)
@@ -37,6 +37,8 @@ def test_profiles_the_demo_down_to_its_source(prefix):
     lines = calor("-report", "hotspots", "-source-object", "function=relax_band", "-r", "r",
                   **installed).stdout
     assert "to[y][x] =" in lines
+    refusal = calor("-report", "otf2", "-r", "r", "-report-output", "o", status=1, **installed)
+    assert "built without the OTF2 library" in refusal.stderr
 
 
 def test_prefix_can_move(prefix):
