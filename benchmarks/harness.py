@@ -1,10 +1,12 @@
 """What the benchmarks share: running and building programs, and printing Markdown tables."""
 
 import argparse
+import os
 import re
 import subprocess
 import sys
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -56,3 +58,36 @@ def print_titles(*titles: str) -> None:
     print()
     print_cells(*titles)
     print_cells(*["---"] * len(titles))
+
+
+def parse_measures(parser: argparse.ArgumentParser, measures: Collection[str],
+                   n_rounds: int) -> argparse.Namespace:
+    """With the options that the benchmarks of tracing share."""
+    parser.add_argument("measures", nargs="*", metavar="MEASURE",
+                        help=f"any of {', '.join(measures)} (default: all)")
+    add_calor_option(parser)
+    parser.add_argument("--sampler", choices=["sw", "hw"], help="default: both")
+    parser.add_argument("--rounds", type=int, default=n_rounds, help=f"default: {n_rounds}")
+    arguments = parser.parse_args()
+    for name in set(arguments.measures) - set(measures):
+        parser.error(f"there is no measure {name}; use {', '.join(measures)}")
+    if arguments.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    arguments.measures = arguments.measures or list(measures)
+    arguments.samplers = [arguments.sampler] if arguments.sampler else ["sw", "hw"]
+    return arguments
+
+
+def judge(titles: Sequence[str], rows: Iterable[tuple[Sequence[str], bool | None]]) -> int:
+    """Takes the rows in an empty directory, and prints each with whether it met its target."""
+    verdicts = {True: "yes", False: "**no**", None: ""}
+    n_missed = 0
+
+    os.environ.pop("DEBUGINFOD_URLS", None)
+    print_titles(*titles, "Met")
+    with tempfile.TemporaryDirectory(prefix="calor-benchmark-") as directory:
+        os.chdir(directory)
+        for cells, is_met in rows:
+            print_cells(*cells, verdicts[is_met])
+            n_missed += is_met is False
+    return 1 if n_missed else 0

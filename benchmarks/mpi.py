@@ -12,15 +12,13 @@ import os
 import shutil
 import statistics
 import sys
-import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from harness import (SOURCE_DIR, Command, Truth, add_calor_option, measure, print_cells,
-                     print_titles, run)
+from harness import SOURCE_DIR, Command, Truth, judge, measure, parse_measures, run
 
 MAX_EXTRA_NS = 1000
 MAX_SLOWDOWN_PERCENT = 5
@@ -66,7 +64,6 @@ class Row(NamedTuple):
 @dataclass(frozen=True)
 class Setup:
     calor: Path
-    libraries: Sequence[str]
     samplers: Sequence[str]
     rounds: int
 
@@ -124,42 +121,19 @@ def measure_ranks(setup: Setup, library: str) -> Iterator[Row]:
 MEASURES = {"overhead": measure_overhead, "ranks": measure_ranks}
 
 
-def parse_arguments() -> argparse.Namespace:
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measures", nargs="*", metavar="MEASURE",
-                        help=f"any of {', '.join(MEASURES)} (default: all)")
-    add_calor_option(parser)
     parser.add_argument("--library", choices=LAUNCHERS, help="default: both")
-    parser.add_argument("--sampler", choices=["sw", "hw"], help="default: both")
-    parser.add_argument("--rounds", type=int, default=5, help="default: 5")
-    arguments = parser.parse_args()
-    for name in set(arguments.measures) - set(MEASURES):
-        parser.error(f"there is no measure {name}; use {', '.join(MEASURES)}")
-    if arguments.rounds < 1:
-        parser.error("--rounds must be at least 1")
-    for library in [arguments.library] if arguments.library else LAUNCHERS:
+    arguments = parse_measures(parser, MEASURES, 5)
+    libraries = [arguments.library] if arguments.library else list(LAUNCHERS)
+    for library in libraries:
         if not shutil.which(f"mpicc.{library}"):
             parser.error(f"mpicc.{library} is missing; on Debian, install lib{library}-dev")
-    return arguments
 
-
-def main() -> int:
-    arguments = parse_arguments()
-    setup = Setup(arguments.calor, [arguments.library] if arguments.library else list(LAUNCHERS),
-                  [arguments.sampler] if arguments.sampler else ["sw", "hw"], arguments.rounds)
-    verdicts = {True: "yes", False: "**no**", None: ""}
-    n_missed = 0
-
-    os.environ.pop("DEBUGINFOD_URLS", None)
-    print_titles("Measure", "Library", "Sampler", "Baseline", "Traced", "Target", "Met")
-    with tempfile.TemporaryDirectory(prefix="calor-benchmark-") as directory:
-        os.chdir(directory)
-        for name in arguments.measures or MEASURES:
-            for library in setup.libraries:
-                for row in MEASURES[name](setup, library):
-                    print_cells(*row[:-1], verdicts[row.is_met])
-                    n_missed += row.is_met is False
-    return 1 if n_missed else 0
+    setup = Setup(arguments.calor, arguments.samplers, arguments.rounds)
+    return judge(["Measure", "Library", "Sampler", "Baseline", "Traced", "Target"],
+                 ((row[:-1], row.is_met) for name in arguments.measures for library in libraries
+                  for row in MEASURES[name](setup, library)))
 
 
 if __name__ == "__main__":

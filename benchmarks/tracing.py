@@ -7,19 +7,16 @@ under two minutes.
 
 import argparse
 import json
-import os
 import shutil
 import statistics
 import sys
-import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from harness import (SOURCE_DIR, WORKLOADS, Command, Truth, add_calor_option, measure, print_cells,
-                     print_titles, run)
+from harness import SOURCE_DIR, WORKLOADS, Command, Truth, judge, measure, parse_measures, run
 
 RATE_HZ = 20_000
 RUN_SECONDS = 0.5
@@ -162,41 +159,17 @@ MEASURES = {
 }
 
 
-def parse_arguments() -> argparse.Namespace:
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measures", nargs="*", metavar="MEASURE",
-                        help=f"any of {', '.join(MEASURES)} (default: all)")
-    add_calor_option(parser)
-    parser.add_argument("--sampler", choices=["sw", "hw"], help="default: both")
-    parser.add_argument("--rounds", type=int, default=7, help="default: 7")
-    arguments = parser.parse_args()
-    for name in set(arguments.measures) - set(MEASURES):
-        parser.error(f"there is no measure {name}; use {', '.join(MEASURES)}")
-    if arguments.rounds < 1:
-        parser.error("--rounds must be at least 1")
+    arguments = parse_measures(parser, MEASURES, 7)
     for program in ("gcc", "clang"):
         if not shutil.which(program):
             parser.error(f"{program} is missing; on Debian, install gcc, clang and libomp-dev")
-    return arguments
 
-
-def main() -> int:
-    arguments = parse_arguments()
-    setup = Setup(arguments.calor, [arguments.sampler] if arguments.sampler else ["sw", "hw"],
-                  arguments.rounds)
-    verdicts = {True: "yes", False: "**no**", None: ""}
-    n_missed = 0
-
-    os.environ.pop("DEBUGINFOD_URLS", None)
-    print_titles("Measure", "Analysis", "Sampler", "Baseline", "Traced", "Target", "Met")
-    with tempfile.TemporaryDirectory(prefix="calor-benchmark-") as directory:
-        os.chdir(directory)
-        for name in arguments.measures or MEASURES:
-            for row in MEASURES[name](setup):
-                print_cells(row.measure, row.profiler.analysis, row.profiler.sampler, row.alone,
-                            row.traced, row.target, verdicts[row.is_met])
-                n_missed += row.is_met is False
-    return 1 if n_missed else 0
+    setup = Setup(arguments.calor, arguments.samplers, arguments.rounds)
+    return judge(["Measure", "Analysis", "Sampler", "Baseline", "Traced", "Target"],
+                 (([row.measure, *row.profiler, row.alone, row.traced, row.target], row.is_met)
+                  for name in arguments.measures for row in MEASURES[name](setup)))
 
 
 if __name__ == "__main__":

@@ -78,8 +78,6 @@ agent_options = {
     '-fno-builtin',
     '-fno-stack-protector',
     '-ftls-model=initial-exec',
-    # A string instruction takes longer to start than an event takes to clear.
-    cc.get_supported_arguments('-mstringop-strategy=vector_loop'),
   ],
   'dependencies': [wire_dep, dependency('threads'), cc.find_library('dl', required: false)],
   'gnu_symbol_visibility': 'hidden',

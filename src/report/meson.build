@@ -9,6 +9,7 @@ report_sources = files(
   'report-callstacks.c',
   'report-hotspots.c',
   'report-mpi.c',
+  'report-otf2.c',
   'report-source.c',
   'report-summary.c',
   'report-top-down.c',
@@ -29,9 +30,8 @@ report_uses = [analysis_dep]
 
 otf2_dep = dependency('otf2', version: '>= 3.0', required: get_option('otf2'))
 if otf2_dep.found()
-  report_sources += files('otf2-archive.c', 'otf2-functions.c', 'report-otf2.c')
-else
-  report_sources += files('report-otf2-absent.c')
+  report_sources += files('otf2-archive.c', 'otf2-functions.c')
+  otf2_dep = declare_dependency(dependencies: otf2_dep, compile_args: '-DCALOR_HAS_OTF2')
 endif
 
 report_dep = declare_dependency(

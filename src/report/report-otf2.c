@@ -7,6 +7,19 @@
 #include <errno.h>
 #include <glib/gstdio.h>
 
+#ifndef CALOR_HAS_OTF2
+
+gboolean calor_otf2_report_prepare(CalorReport *report, GError **error)
+{
+  g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+                      "this calor was built without the OTF2 library; read the result with one "
+                      "that has it, or install OTF2 3 (libotf2-trace-dev on Debian) and build with "
+                      "-Dotf2=enabled");
+  return FALSE;
+}
+
+#else
+
 enum {
   MAX_DESCRIPTION_LENGTH = 16384,
 };
@@ -115,3 +128,5 @@ gboolean calor_otf2_report_prepare(CalorReport *report, GError **error)
                       (double)result->runs[0].paused_ns / 1e9);
   return TRUE;
 }
+
+#endif

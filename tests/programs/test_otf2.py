@@ -41,7 +41,7 @@ def pair_messages(records, ranks):
     ends = {"MPI_SEND": {}, "MPI_RECV": {}}
     for record in records:
         if record.kind in ends:
-            peer, rest, length = re.match(r".*?<(\d+)>\), (.*Length: (\d+).*)", record.text).groups()
+            peer, rest, length = re.findall(r"<(\d+)>\), (.*Length: (\d+).*)", record.text)[0]
             pair = (record.rank, ranks[int(peer)])[::1 if record.kind == "MPI_SEND" else -1]
             ends[record.kind][(*pair, int(length), rest)] = record.time
     assert ends["MPI_SEND"].keys() == ends["MPI_RECV"].keys()
