@@ -6,7 +6,7 @@
 
 /* A shift may change by 1 ns in 2 to the power of this: never, then from 1 to 1,000 parts in a
  * million. The kernel slews a clock by 500 at most. */
-static const guint drift_bits[] = { 63, 20, 17, 14, 10 };
+static const guint drift_bits[] = { 63, 20, 17, 14, CALOR_CLOCK_DRIFT_BITS };
 
 /* How often orders that contradict others are set aside, before the search gives up. */
 #define MAX_ROUNDS 8
@@ -193,15 +193,15 @@ static void settle(Solver *solver, gint64 *shifts, gboolean *is_loose)
   }
 }
 
-static void add_knots(CalorClockFit *fit, const Solver *solver, const gint64 *shifts)
+static CalorShiftCurve curve_of(const Solver *solver, const gint64 *shifts, guint clock)
 {
-  for (guint i = 0; i < solver->n_points; i++) {
-    guint clock = solver->points[i].clock;
-    if (i == solver->first[clock] || shifts[i] != shifts[i - 1]
-        || (i + 1 < solver->first[clock + 1] && shifts[i] != shifts[i + 1]))
-      g_array_append_vals(fit->knots[clock],
-                          &(CalorClockKnot){ solver->points[i].time_ns, shifts[i] }, 1);
+  GArray *knots = g_array_new(FALSE, FALSE, sizeof(CalorShiftKnot));
+  for (guint begin = solver->first[clock], end = solver->first[clock + 1], i = begin; i < end;
+       i++) {
+    if (i == begin || shifts[i] != shifts[i - 1] || (i + 1 < end && shifts[i] != shifts[i + 1]))
+      g_array_append_vals(knots, &(CalorShiftKnot){ solver->points[i].time_ns, shifts[i] }, 1);
   }
+  return calor_shift_curve_new(knots);
 }
 
 static void solve(CalorClockFit *fit, Solver solver)
@@ -223,15 +223,14 @@ static void solve(CalorClockFit *fit, Solver solver)
     return;
   fit->n_broken = n_broken;
   fit->spread_ns = spread_of(&solver, shifts);
-  add_knots(fit, &solver, shifts);
+  for (guint clock = 0; clock < solver.n_clocks; clock++)
+    fit->curves[clock] = curve_of(&solver, shifts, clock);
 }
 
 CalorClockFit *calor_clock_fit_new(GArray *points, guint n_clocks, guint32 n_orders, guint leader)
 {
   CalorClockFit *fit = g_new(CalorClockFit, 1);
-  *fit = (CalorClockFit){ n_clocks, g_new(GArray *, n_clocks), g_new0(gboolean, n_clocks) };
-  for (guint clock = 0; clock < n_clocks; clock++)
-    fit->knots[clock] = g_array_new(FALSE, FALSE, sizeof(CalorClockKnot));
+  *fit = (CalorClockFit){ n_clocks, g_new0(CalorShiftCurve, n_clocks), g_new0(gboolean, n_clocks) };
   g_autofree Moment *moments = g_new(Moment, n_orders);
   Solver solver = { (CalorClockPoint *)points->data,
                     points->len,
@@ -251,23 +250,8 @@ CalorClockFit *calor_clock_fit_new(GArray *points, guint n_clocks, guint32 n_ord
 void calor_clock_fit_free(CalorClockFit *fit)
 {
   for (guint clock = 0; clock < fit->n_clocks; clock++)
-    g_array_unref(fit->knots[clock]);
-  g_free(fit->knots);
+    calor_shift_curve_clear(&fit->curves[clock]);
+  g_free(fit->curves);
   g_free(fit->is_loose);
   g_free(fit);
-}
-
-gint64 calor_clock_fit_apply(const CalorClockFit *fit, guint clock, guint64 time_ns)
-{
-  const GArray *knots = fit->knots[clock];
-  if (knots->len == 0)
-    return (gint64)time_ns;
-  const CalorClockKnot *knot = (const CalorClockKnot *)knots->data, *last = knot + knots->len - 1;
-  for (guint count = knots->len; count > 1; count -= count / 2)
-    knot += knot[count / 2].time_ns <= time_ns ? count / 2 : 0;
-  if (knot == last || time_ns <= knot->time_ns)
-    return (gint64)time_ns + knot->shift_ns;
-  double part = (double)(time_ns - knot->time_ns) / (double)(knot[1].time_ns - knot->time_ns);
-  return (gint64)time_ns + knot->shift_ns
-         + (gint64)(part * (double)(knot[1].shift_ns - knot->shift_ns));
 }

@@ -40,6 +40,7 @@ analysis_sources = files(
   'row.c',
   'scaling.c',
   'serial-time.c',
+  'shift-curve.c',
   'short-name.c',
   'sieve.c',
   'source-blocks.c',

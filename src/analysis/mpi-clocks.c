@@ -6,6 +6,9 @@
 #include <glib/gi18n-lib.h>
 
 #define MAX_HOSTS_NAMED 4
+#define WINDOW_NS 1000000
+/* More than two clocks may drift apart within a window. */
+#define WINDOW_DRIFT_NS (3 * (WINDOW_NS >> CALOR_CLOCK_DRIFT_BITS))
 
 /* What the ranks of one clock did in one collective. */
 typedef struct {
@@ -31,22 +34,49 @@ static void add_point(Aligner *aligner, guint64 time_ns, guint32 clock, gboolean
   g_array_append_val(aligner->points, point);
 }
 
-static void order_messages(Aligner *aligner)
+typedef struct {
+  guint32 from, to; /* clocks */
+  guint64 sent_ns, received_ns;
+} Passage;
+
+static Passage passage_of(const Aligner *aligner, guint receive)
 {
   const CalorMpiTrace *trace = aligner->trace;
-  for (guint i = 0; i < calor_table_length(trace->receives); i++) {
-    if (trace->send_of[i] == 0)
-      continue;
-    guint32 from = aligner->clocks[calor_table_thread(trace->sends, trace->send_of[i] - 1)];
-    guint32 to = aligner->clocks[calor_table_thread(trace->receives, i)];
-    guint64 sent_ns = calor_table_span(trace->sends, trace->send_of[i] - 1).start_ns;
-    guint64 received_ns = calor_table_span(trace->receives, i).end_ns;
-    if (from == to) {
-      aligner->n_broken += received_ns < sent_ns;
+  guint send = trace->send_of[receive] - 1;
+  return (Passage){ aligner->clocks[calor_table_thread(trace->sends, send)],
+                    aligner->clocks[calor_table_thread(trace->receives, receive)],
+                    calor_table_span(trace->sends, send).start_ns,
+                    calor_table_span(trace->receives, receive).end_ns };
+}
+
+/* Of those that go between two clocks at about the same time, only the quickest say anything. */
+static void order_messages(Aligner *aligner)
+{
+  guint n_receives = calor_table_length(aligner->trace->receives);
+  g_auto(CalorInternTable) windows = { 0 };
+  g_autofree guint32 *window_of = g_new0(guint32, n_receives);
+  g_autofree gint64 *quickest_ns = g_new(gint64, n_receives + 1);
+  for (guint i = 0; i < n_receives; i++) {
+    Passage passage = aligner->trace->send_of[i] != 0 ? passage_of(aligner, i) : (Passage){ 0 };
+    gint64 time_ns = (gint64)(passage.received_ns - passage.sent_ns);
+    if (passage.from == passage.to) {
+      aligner->n_broken += time_ns < 0;
       continue;
     }
-    add_point(aligner, sent_ns, from, FALSE);
-    add_point(aligner, received_ns, to, TRUE);
+    guint32 n_windows = windows.n_keys;
+    guint32 id = window_of[i] = calor_intern(&windows, calor_pack_ids(passage.from, passage.to),
+                                             passage.sent_ns / WINDOW_NS);
+    quickest_ns[id] = id > n_windows ? time_ns : MIN(quickest_ns[id], time_ns);
+  }
+  for (guint i = 0; i < n_receives; i++) {
+    if (window_of[i] == 0)
+      continue;
+    Passage passage = passage_of(aligner, i);
+    if ((gint64)(passage.received_ns - passage.sent_ns)
+        > quickest_ns[window_of[i]] + WINDOW_DRIFT_NS)
+      continue;
+    add_point(aligner, passage.sent_ns, passage.from, FALSE);
+    add_point(aligner, passage.received_ns, passage.to, TRUE);
     aligner->n_orders++;
   }
 }
@@ -111,6 +141,16 @@ static void order_meeting(Aligner *aligner, guint32 id, Presence *presences, GAr
   aligner->n_orders++;
 }
 
+static void find_orders(Aligner *aligner, guint n_clocks)
+{
+  g_autofree Presence *presences = g_new0(Presence, n_clocks);
+  g_autoptr(GArray) present = g_array_new(FALSE, FALSE, sizeof(guint32));
+  aligner->n_broken = 0;
+  order_messages(aligner);
+  for (guint32 id = 1; id < aligner->trace->meetings->len; id++)
+    order_meeting(aligner, id, presences, present);
+}
+
 /* Of the clocks that have points, the one whose mean thread is in MPI for the least time. */
 static guint find_leader(const Aligner *aligner, guint n_clocks)
 {
@@ -135,7 +175,8 @@ static guint find_leader(const Aligner *aligner, guint n_clocks)
 
 static void move(const Aligner *aligner, guint32 clock, guint64 *time_ns)
 {
-  *time_ns = MAX(calor_clock_fit_apply(aligner->fit, clock, *time_ns) - aligner->origin_ns, 0);
+  gint64 moved_ns = calor_shift_curve_apply(&aligner->fit->curves[clock], *time_ns);
+  *time_ns = MAX(moved_ns - aligner->origin_ns, 0);
 }
 
 static void move_events(const Aligner *aligner, const CalorEventTable *table)
@@ -164,8 +205,8 @@ static void move_stream(Aligner *aligner)
   CalorClockInfo *clocks = (CalorClockInfo *)stream->clocks->data;
   aligner->origin_ns = G_MAXINT64;
   for (guint32 i = 0; i < stream->clocks->len; i++)
-    aligner->origin_ns =
-        MIN(aligner->origin_ns, calor_clock_fit_apply(aligner->fit, i, clocks[i].start_ns));
+    aligner->origin_ns = MIN(aligner->origin_ns,
+                             calor_shift_curve_apply(&aligner->fit->curves[i], clocks[i].start_ns));
   stream->elapsed_ns = 0;
   for (guint32 i = 0; i < stream->clocks->len; i++) {
     move(aligner, i, &clocks[i].start_ns);
@@ -217,15 +258,10 @@ void calor_mpi_align_clocks(CalorProfile *profile, guint result, CalorStream *st
   guint n_clocks = MAX(stream->clocks->len, 1);
   g_autofree guint32 *clocks = g_new(guint32, stream->threads->len);
   g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(CalorClockPoint));
-  g_autofree Presence *presences = g_new0(Presence, n_clocks);
-  g_autoptr(GArray) present = g_array_new(FALSE, FALSE, sizeof(guint32));
   Aligner aligner = { stream, trace, clocks, points };
   for (guint32 thread = 0; thread < stream->threads->len; thread++)
     clocks[thread] = calor_thread_process(stream, thread)->clock;
-  order_messages(&aligner);
-  for (guint32 id = 1; id < trace->meetings->len; id++)
-    order_meeting(&aligner, id, presences, present);
-
+  find_orders(&aligner, n_clocks);
   g_autoptr(CalorClockFit) fit =
       calor_clock_fit_new(points, n_clocks, aligner.n_orders, find_leader(&aligner, n_clocks));
   aligner.fit = fit;
@@ -233,12 +269,16 @@ void calor_mpi_align_clocks(CalorProfile *profile, guint result, CalorStream *st
   if (fit->spread_ns > 0)
     move_stream(&aligner);
   warn_of_loose_clocks(profile, result, &aligner);
-  guint n_broken = aligner.n_broken + fit->n_broken;
-  if (n_broken > 0)
+  if (fit->n_broken > 0) {
+    /* All are one clock now, and this counts the messages that made no order too. */
+    memset(clocks, 0, stream->threads->len * sizeof *clocks);
+    find_orders(&aligner, 1);
+  }
+  if (aligner.n_broken > 0)
     calor_profile_warn(
         profile, result,
         _("The clocks could not be aligned for %u of the logged messages and collectives, which "
           "seem to end before they begin. A clock jumped, or threads of one rank used the same tag "
           "at once; MPI Imbalance may be wrong there."),
-        n_broken);
+        aligner.n_broken);
 }
