@@ -1,5 +1,5 @@
 /* How long each call waited for a late rank. That is measured where its partners are logged, and
- * elsewhere estimated from the nearest measured calls of the same thread and stack. */
+ * elsewhere estimated from the nearest drawn calls of the same thread and stack. */
 #include "mpi-trace.h"
 #include "sorted-times.h"
 
@@ -35,8 +35,8 @@ typedef struct {
 /* A thread's stack. */
 typedef struct {
   double summed_ns;
-  double owed_ns;   /* of that, the parts of calls that are judged as a whole */
-  GArray *marks[2]; /* Mark, for the measured calls that were not drawn, and those that were */
+  double owed_ns; /* of that, the parts of calls that are judged as a whole */
+  GArray *marks;  /* Mark, for the calls that were drawn and measured; or NULL */
 } Site;
 
 typedef struct {
@@ -176,17 +176,16 @@ static void gather_evidence(Judge *judge)
   for (guint i = 0; i < judge->calls->len; i++) {
     const Call *call = &g_array_index(judge->calls, Call, i);
     Site *site = &g_array_index(judge->sites, Site, call->site);
-    GArray **marks = &site->marks[call->is_drawn];
-    if (!is_measured(call)) {
+    if (!is_measured(call))
       site->owed_ns += fmax(length_ns(call) - (double)call->logged_ns, 0);
+    if (!is_measured(call) || !call->is_drawn)
       continue;
-    }
-    *marks = *marks != NULL ? *marks : g_array_new(FALSE, FALSE, sizeof(Mark));
-    g_array_append_vals(*marks,
+    site->marks = site->marks != NULL ? site->marks : g_array_new(FALSE, FALSE, sizeof(Mark));
+    g_array_append_vals(site->marks,
                         &(Mark){ call->span.start_ns, (double)call->wait_ns, length_ns(call) }, 1);
   }
-  for (guint i = 0; i < 2 * judge->sites->len; i++) {
-    GArray *marks = g_array_index(judge->sites, Site, i / 2).marks[i % 2];
+  for (guint i = 0; i < judge->sites->len; i++) {
+    GArray *marks = g_array_index(judge->sites, Site, i).marks;
     if (marks == NULL)
       continue;
     g_array_sort(marks, calor_compare_times);
@@ -197,18 +196,17 @@ static void gather_evidence(Judge *judge)
   }
 }
 
-/* The part of their time that the calls in and around a span waited; NAN with no calls. */
-static double waiting_share(const GArray *marks, CalorTimeSpan span)
+/* The mean of the calls in and around a span. */
+static Mark mean_call(const GArray *marks, CalorTimeSpan span)
 {
-  if (marks == NULL)
-    return NAN;
   guint begin = calor_count_before(marks, span.start_ns),
         end = calor_count_before(marks, span.end_ns);
   guint count = MIN(MAX(end - begin, LEAST_EVIDENCE), marks->len);
   begin = MIN(begin - MIN((count - (end - begin)) / 2, begin), marks->len - count);
   Mark before = begin > 0 ? g_array_index(marks, Mark, begin - 1) : (Mark){ 0 };
   Mark last = g_array_index(marks, Mark, begin + count - 1);
-  return (last.wait_ns - before.wait_ns) / fmax(last.time_ns - before.time_ns, 1);
+  return (Mark){ 0, (last.wait_ns - before.wait_ns) / count,
+                 fmax((last.time_ns - before.time_ns) / count, 1) };
 }
 
 static void add_event(Judge *judge, const CalorEventTable *from, guint index, CalorTimeSpan span,
@@ -243,12 +241,16 @@ static void judge_call(Judge *judge, const Call *call)
   if (is_measured(call))
     return;
   const Site *site = &g_array_index(judge->sites, Site, call->site);
-  double share = waiting_share(site->marks[call->is_drawn], call->span);
-  if (call->partners == PARTNERS_UNTRACED || isnan(share)) {
+  if (call->partners == PARTNERS_UNTRACED || site->marks == NULL) {
     judge->unknown_ns += length_ns(call) - (double)call->wait_ns;
     return;
   }
-  guint64 more_ns = (guint64)fmax(share * length_ns(call) - (double)call->wait_ns, 0);
+  /* A partner that was very late would have been logged, so a long call waited no longer than most.
+   */
+  Mark mean = mean_call(site->marks, call->span);
+  double wait_ns = mean.wait_ns / mean.time_ns
+                   * (call->is_drawn ? length_ns(call) : fmin(length_ns(call), mean.time_ns));
+  guint64 more_ns = (guint64)fmax(wait_ns - (double)call->wait_ns, 0);
   add_event(judge, from, call->index, (CalorTimeSpan){ waited.end_ns, waited.end_ns + more_ns },
             (double)more_ns, TRUE);
 }
@@ -263,11 +265,12 @@ static void judge_sums(Judge *judge, const CalorEventTable *table)
     CalorTimeSpan span = calor_table_span(table, i);
     double time_ns = (double)calor_table_value(table, CALOR_MPI_TIME, i)
                      * fmax(1 - site->owed_ns / fmax(site->summed_ns, 1), 0);
-    double share = waiting_share(site->marks[TRUE], span);
-    if (unmatched_partners(judge->trace, table, i) == PARTNERS_UNTRACED || isnan(share))
+    if (unmatched_partners(judge->trace, table, i) == PARTNERS_UNTRACED || site->marks == NULL) {
       judge->unknown_ns += time_ns;
-    else
-      add_event(judge, table, i, span, share * time_ns, TRUE);
+      continue;
+    }
+    Mark mean = mean_call(site->marks, span);
+    add_event(judge, table, i, span, time_ns * mean.wait_ns / mean.time_ns, TRUE);
   }
 }
 
@@ -316,9 +319,7 @@ static void warn(CalorProfile *profile, guint result, const Judge *judge, double
 
 static void site_clear(gpointer data)
 {
-  Site *site = data;
-  g_clear_pointer(&site->marks[0], g_array_unref);
-  g_clear_pointer(&site->marks[1], g_array_unref);
+  g_clear_pointer(&((Site *)data)->marks, g_array_unref);
 }
 
 void calor_mpi_find_imbalance(CalorProfile *profile, CalorRunData *run)

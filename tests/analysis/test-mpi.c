@@ -158,9 +158,11 @@ static void test_sums_are_estimated(void)
                (MadeMessage){ 0 });
   made_receive(&job, (MadeCall){ 1, AT_WAITALL, IN_MS(0, 2000), CALOR_MPI_SUMMED, 70 * MS, 70 },
                (MadeMessage){ 0 });
+  /* It is long, but its send ended no quiet spell. */
+  made_receive(&job, (MadeCall){ 1, AT_RECV, IN_MS(2000, 2100) }, (MadeMessage){ 0, 9999 });
   g_autoptr(CalorProfile) profile = made_job_open(&job);
-  assert_ms(sum_of(profile, NULL, CALOR_METRIC_ESTIMATED_IMBALANCE), 10 + 450);
-  assert_ms(sum_of(profile, NULL, CALOR_METRIC_MPI_IMBALANCE), 10 + 450 + 1 + 9);
+  assert_ms(sum_of(profile, NULL, CALOR_METRIC_ESTIMATED_IMBALANCE), 10 + 450 + 0.09);
+  assert_ms(sum_of(profile, NULL, CALOR_METRIC_MPI_IMBALANCE), 10 + 450 + 0.09 + 1 + 9);
   assert_warned(profile, "98% of MPI Imbalance is estimated*higher by up to 0.070s*");
 }
 
