@@ -47,8 +47,9 @@ static bool is_drawn(const CalorMpiPart *part, Pace pace)
 
 static bool ends_quiet_spell(const CalorMpiPart *part, Pace pace)
 {
-  return spend_if(part->quiet_ns >> level_of(quiet_spells_ns, pace) >= LEAST_GAP_NS,
-                  &quiet_spells_ns, pace);
+  return part->quiet_ns >= LEAST_GAP_NS
+         && spend_if(part->quiet_ns >> level_of(quiet_spells_ns, pace) >= LEAST_GAP_NS,
+                     &quiet_spells_ns, pace);
 }
 
 void calor_mpi_add_part(CalorMpiCall *call, const CalorMpiPart *part, CalorMpiSeries *series)

@@ -56,23 +56,23 @@ static void add(CalorTraceEvent *sum, const CalorTraceEvent *event)
     sum->amounts[i] += event->amounts[i];
 }
 
-static bool add_to_sum(CalorWireSumTable *table, const CalorTraceEvent *event, CalorTraceKey key,
-                       int n_probes)
+static bool add_to_sum(CalorWireSumTable *table, const CalorTraceEvent *event,
+                       const CalorTraceKey *key, int n_probes)
 {
   uint64_t hash = calor_hash_step(
-      calor_hash_step(CALOR_HASH_SEED + key.kind, (uint64_t)key.stack << 32 | key.object),
-      (uint64_t)key.region << 32 | key.tid);
+      calor_hash_step(CALOR_HASH_SEED + key->kind, (uint64_t)key->stack << 32 | key->object),
+      (uint64_t)key->region << 32 | key->tid);
 
-  hash = calor_hash_step(hash, (uint64_t)key.function << 32 | (uint32_t)key.ranks);
+  hash = calor_hash_step(hash, (uint64_t)key->function << 32 | (uint32_t)key->ranks);
   for (int i = 0; table && i < n_probes; i++) {
     uint32_t place = ((hash >> 32) + i) % CALOR_SUMS_PER_TABLE;
     CalorTraceEvent *sum = &table->sums[place];
     uint8_t state = atomic_load_explicit(&table->states[place], memory_order_relaxed);
-    if (state == CALOR_SUM_BUSY || (state == CALOR_SUM_FILLED && !is_same_key(&sum->key, &key))
+    if (state == CALOR_SUM_BUSY || (state == CALOR_SUM_FILLED && !is_same_key(&sum->key, key))
         || !atomic_compare_exchange_strong(&table->states[place], &state, CALOR_SUM_BUSY))
       continue;
     if (state == CALOR_SUM_FREE)
-      *sum = (CalorTraceEvent){ key, event->start_ns };
+      *sum = (CalorTraceEvent){ *key, event->start_ns };
     add(sum, event);
     atomic_store_explicit(&table->states[place], CALOR_SUM_FILLED, memory_order_release);
     return true;
@@ -91,16 +91,16 @@ static bool log_event(const CalorTraceEvent *event)
 static void emit(const CalorTraceEvent *event, bool may_log)
 {
   CalorThreadTrace *trace = calor_trace_self();
-  CalorTraceKey key = event->key;
 
   if (!trace || !calor_trace_wants(CALOR_TRACE_EVENTS)
       || (may_log && is_worth_logging(trace, event) && log_event(event))
-      || add_to_sum(own_sum_table(trace), event, key, FEW_PROBES))
+      || add_to_sum(own_sum_table(trace), event, &event->key, FEW_PROBES))
     return;
 
   /* With more stacks than sums, the stack is given up before the time is. */
+  CalorTraceKey key = event->key;
   key.stack = 0;
-  if (add_to_sum(trace->sum_table, event, key, 4 * FEW_PROBES))
+  if (add_to_sum(trace->sum_table, event, &key, 4 * FEW_PROBES))
     calor_trace_warn_of_cut_stacks();
   else if (!log_event(event))
     atomic_fetch_add(&calor_channel_boards(calor_agent.channel)->n_lost_events, 1);

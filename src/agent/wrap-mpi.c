@@ -128,7 +128,8 @@ static void follow(CalorMpiCall *call, int result)
   void (*after)(CalorMpiCall *) = roles[call->role].after;
 
   call->has_failed = has_failed(call, result);
-  if (call->has_failed && call->role != CALOR_MPI_COMPLETE)
+  if ((call->has_failed && call->role != CALOR_MPI_COMPLETE)
+      || (call->role == CALOR_MPI_TIMED && !calor_mpi_has(call, 'q')))
     return;
   lock();
   (after ? after : calor_mpi_after_collective)(call);

@@ -2,6 +2,7 @@
 #include "chunk-file.h"
 #include "listing.h"
 #include "made-job.h"
+#include "mpi-journal.h"
 #include "mpi-tables.h"
 #include "scratch-dir.h"
 #include "stored-names.h"
@@ -143,6 +144,7 @@ static void query_everything(CalorProfile *profile)
   g_array_unref(calor_mpi_pairs(profile, all, 0));
   g_array_unref(calor_mpi_collectives(profile, all, 0));
   g_array_unref(calor_rank_loads(profile, all, 0));
+  g_autoptr(CalorMpiJournal) journal = calor_mpi_journal_new(profile, 0, 0);
   for (guint i = 0; i < summary->hotspots->len; i++) {
     CalorListingRequest request = { .function = calor_row_group(summary->hotspots->pdata[i]).id };
     calor_listing_free(calor_listing_new(profile, all, &request));
