@@ -159,7 +159,6 @@ static void test_reserved_names(void)
     "-c hs -k event-config=cycles app",
     "-R gprof-cc",
     "-R hw-events",
-    "-R mpi-messages",
     "-R problems",
     "-R flame-graph",
     "-R pprof",
