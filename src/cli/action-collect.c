@@ -136,8 +136,11 @@ int calor_action_collect(const CalorRequest *request)
   gboolean speaks = !request->is_quiet && (!is_rank || calor_job_dir_is_first(result_dir, &seat));
   /* The other ranks of one that failed are waiting for it, until it ends and the launcher ends
    * them. */
-  if (speaks && is_rank && request->shows_summary && outcome.reason == CALOR_END_EXITED
-      && !outcome.target_status)
+  gboolean has_succeeded = outcome.reason == CALOR_END_EXITED && !outcome.target_status;
+  /* A launcher takes a stopped rank for a failed one, and kills the collectors that still write. */
+  gboolean was_stopped =
+      outcome.reason == CALOR_END_STOPPED || outcome.reason == CALOR_END_DURATION;
+  if (is_rank && (was_stopped || (speaks && request->shows_summary && has_succeeded)))
     calor_job_dir_await(result_dir, &seat, LAST_RANK_TIMEOUT_S);
   if (speaks && request->shows_summary
       && !calor_request_print_summary(request, result_dir, (const char *const *)warnings->pdata,
@@ -154,13 +157,16 @@ int calor_action_collect(const CalorRequest *request)
   return outcome.target_status ? CALOR_EXIT_TARGET_FAILED : CALOR_EXIT_DONE;
 }
 
-static CalorExit send_command(const CalorRequest *request, const char *result_dir, int rank)
+static CalorExit send_command(const CalorRequest *request, const char *result_dir, int rank,
+                              GArray *fds)
 {
   g_autoptr(GError) error = NULL;
-  g_autofree char *answer = calor_control_send(result_dir, request->command, &error);
+  int fd = -1;
+  g_autofree char *answer = calor_control_ask(result_dir, request->command, &fd, &error);
 
   if (!answer)
     return calor_console_fail(CALOR_EXIT_FAILED, error);
+  g_array_append_val(fds, fd);
   g_autofree char *prefix =
       rank != CALOR_NO_RANK ? g_strdup_printf("Rank %d: ", rank) : g_strdup("");
   if (g_str_equal(request->command, "status"))
@@ -175,18 +181,21 @@ CalorExit calor_action_command(const CalorRequest *request)
   g_autoptr(GError) error = NULL;
   g_auto(GStrv) result_dirs = calor_request_find_results(request, &error);
   g_autoptr(CalorJob) job = result_dirs ? calor_job_find(result_dirs[0], NULL) : NULL;
+  g_autoptr(GArray) fds = g_array_new(FALSE, FALSE, sizeof(int));
   CalorExit status = CALOR_EXIT_DONE;
 
   if (!result_dirs)
     return calor_console_fail(CALOR_EXIT_FAILED, error);
   /* A collection on a host takes commands before its manifest has arrived. */
   if (!job)
-    status = send_command(request, result_dirs[0], CALOR_NO_RANK);
+    status = send_command(request, result_dirs[0], CALOR_NO_RANK, fds);
   for (guint i = 0; job && i < job->members->len; i++) {
     const CalorJobMember *member = calor_job_member(job, i);
     int rank = job->members->len > 1 ? member->manifest->rank : CALOR_NO_RANK;
-    if (send_command(request, member->path, rank) != CALOR_EXIT_DONE)
+    if (send_command(request, member->path, rank, fds) != CALOR_EXIT_DONE)
       status = CALOR_EXIT_FAILED;
   }
+  for (guint i = 0; i < fds->len; i++)
+    calor_control_await(g_array_index(fds, int, i));
   return status == CALOR_EXIT_DONE ? calor_console_close(stdout, "the status") : status;
 }

@@ -54,7 +54,7 @@ static gssize receive(int fd, char *packet, int timeout_ms)
   return recv(fd, packet, CALOR_CONTROL_MAX_PACKET, 0);
 }
 
-char *calor_control_send(const char *result_dir, const char *command, GError **error)
+char *calor_control_ask(const char *result_dir, const char *command, int *open_fd, GError **error)
 {
   g_auto(CalorFd) fd = calor_control_socket_open(result_dir, CALOR_CONTROL_CONNECT);
   char packet[CALOR_CONTROL_MAX_PACKET];
@@ -72,6 +72,14 @@ char *calor_control_send(const char *result_dir, const char *command, GError **e
     fail(error, G_IO_ERROR_FAILED, result_dir, answer);
     return NULL;
   }
-  receive(fd, packet, HANG_UP_TIMEOUT_MS);
+  *open_fd = g_steal_fd(&fd);
   return g_steal_pointer(&answer);
+}
+
+void calor_control_await(int fd)
+{
+  char packet[CALOR_CONTROL_MAX_PACKET];
+
+  receive(fd, packet, HANG_UP_TIMEOUT_MS);
+  calor_fd_clear(&fd);
 }

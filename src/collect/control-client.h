@@ -4,5 +4,8 @@
 #include <gio/gio.h>
 
 /* `command` is "pause", "resume", "stop", "status" or "mark". Returns the collector's answer, as
- * one line, once the command has taken effect. */
-char *calor_control_send(const char *result_dir, const char *command, GError **error);
+ * one line, and then `*fd` is for calor_control_await(). In between, the other ranks can be asked.
+ */
+char *calor_control_ask(const char *result_dir, const char *command, int *fd, GError **error);
+/* Waits until the command has taken effect, and closes `fd`. */
+void calor_control_await(int fd);

@@ -23,7 +23,10 @@ static gpointer send_request(gpointer data)
   Request *request = data;
   g_autoptr(GError) error = NULL;
 
-  request->answer = calor_control_send(request->dir, request->command, &error);
+  int fd = -1;
+  request->answer = calor_control_ask(request->dir, request->command, &fd, &error);
+  if (request->answer)
+    calor_control_await(fd);
   if (error)
     request->answer = g_strconcat("error: ", strrchr(error->message, ' ') + 1, NULL);
   g_atomic_int_set(&request->is_done, TRUE);
