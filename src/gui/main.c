@@ -5,6 +5,7 @@
 
 #include <glib/gi18n.h>
 #include <locale.h>
+#include <signal.h>
 
 #define VIEWS "summary, bottom-up, caller-callee, top-down, flame-graph, timeline, source, log"
 
@@ -39,7 +40,9 @@ static gboolean parse_arguments(int argc, char **argv, CalorStartRequest *reques
   g_autoptr(GOptionContext) context = g_option_context_new(NULL);
   g_autofree char *views = g_strdup_printf(_("Views: %s"), VIEWS);
 
-  g_option_context_set_summary(context, _("Profiles programs, and shows and compares results."));
+  g_option_context_set_summary(context,
+                               _("Profiles programs, and shows and compares results. A RESULT is a "
+                                 "result’s folder, a job’s name, an archive or ssh:HOST:PATH."));
   g_option_context_set_description(context, views);
   g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
   if (!g_option_context_parse(context, &argc, &argv, error))
@@ -60,6 +63,8 @@ int main(int argc, char **argv)
   gboolean wants_version = FALSE;
 
   calor_environment_prepare();
+  /* A connection that drops is an error to report. */
+  (void)signal(SIGPIPE, SIG_IGN);
   set_up_translations();
   if (!parse_arguments(argc, argv, &request, &wants_version, &error)) {
     g_printerr(_("calor-gui: %s; see calor-gui --help\n"), error->message);

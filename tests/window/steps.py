@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+import support
+
 driver = pytest.importorskip("driver")
 
 
@@ -25,13 +27,13 @@ def answer(window, dialog, text):
     window.wait_active(re.compile("Calor$"))
 
 
-def choose_path(window, dialog, path):
+def choose_path(window, dialog, path, button="Select"):
     """The chooser cannot be accepted until it has checked what was typed."""
     window.wait_active(dialog)
-    window.key("ctrl+l")
+    window.key("ctrl+l" if button == "Select" else "ctrl+a")
     window.type(str(path))
     chooser = window.children()[-1]
-    select = chooser.button("Select")
+    select = chooser.button(button)
 
     def accepted():
         if chooser.address not in [child.address for child in window.children()]:
@@ -55,3 +57,28 @@ def choose(window, row, item):
 
 def cells(window, grid, row):
     return window.find("tree table", grid).find("table row", row).texts("table cell")
+
+
+def build(*arguments, **keywords):
+    return Path(support.build(*arguments, **keywords)).resolve()
+
+
+def select(window, chooser, position):
+    """Chooses from a drop-down list of Configure Analysis."""
+    window.find("combo box", chooser).click()
+    window.key("Home", *["Down"] * position, "Return")
+
+
+def from_main_menu(window, item):
+    window.key("F10")
+    window.find("menu item", item).press()
+
+
+def wait_for_output(window, pattern):
+    view = window.find("text", "Output")
+    return driver.wait_until(lambda: re.search(pattern, view.text), f"the output {pattern}")
+
+
+def is_running(pid):
+    stat = Path(f"/proc/{pid}/stat")
+    return stat.exists() and stat.read_text().rpartition(") ")[2][0] != "Z"

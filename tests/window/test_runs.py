@@ -10,23 +10,9 @@ import pytest
 
 import steps
 import support
+from steps import is_running, wait_for_output
 
 driver = pytest.importorskip("driver")
-
-SPINNER_SOURCE = """
-#include <stdio.h>
-#include <unistd.h>
-#include "truth.h"
-NOINLINE void spin(void) { BURN(0.01); }
-int main(void)
-{
-  printf("pids %d %d\\n", getpid(), getppid());
-  for (int i = 0; i < 3000; i++) {
-    spin();
-    usleep(30000);
-  }
-}
-"""
 
 
 def script(name, text):
@@ -35,21 +21,10 @@ def script(name, text):
     return Path(name).resolve()
 
 
-def wait_for_output(window, pattern):
-    view = window.find("text", "Output")
-    return driver.wait_until(lambda: re.search(pattern, view.text), f"the output {pattern}")
-
-
-def is_running(pid):
-    stat = Path(f"/proc/{pid}/stat")
-    return stat.exists() and stat.read_text().rpartition(") ")[2][0] != "Z"
-
-
 @pytest.fixture
 def spinning(open_window):
     """A window with a run under way, the PIDs of its target and collector, and its result."""
-    Path("spinner.c").write_text(SPINNER_SOURCE)
-    project = steps.make_project(application=Path(support.build("spinner.c")).resolve())
+    project = steps.make_project(application=steps.build("endless.c", output="spinner"))
     window = open_window(project)
     window.key("F5")
     target, collector = map(int, wait_for_output(window, r"pids (\d+) (\d+)").groups())

@@ -69,13 +69,13 @@ static void on_chooser_response(GtkNativeDialog *chooser, int response, gpointer
                      _("It must be on a mounted file system, and its name must be UTF-8."));
 }
 
-void calor_choose_path(GtkWidget *widget, const char *title, gboolean is_folder, const char *near,
-                       CalorPathChosen chosen)
+static GtkFileChooser *new_chooser(GtkWidget *widget, const char *title,
+                                   GtkFileChooserAction action, const char *near,
+                                   CalorPathChosen chosen)
 {
   GtkFileChooserNative *chooser = gtk_file_chooser_native_new(
-      title, GTK_WINDOW(gtk_widget_get_root(widget)),
-      is_folder ? GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER : GTK_FILE_CHOOSER_ACTION_OPEN,
-      _("_Select"), NULL);
+      title, GTK_WINDOW(gtk_widget_get_root(widget)), action,
+      action == GTK_FILE_CHOOSER_ACTION_SAVE ? _("_Save") : _("_Select"), NULL);
   g_autofree char *dir = !near                                   ? g_get_current_dir()
                          : g_file_test(near, G_FILE_TEST_IS_DIR) ? g_strdup(near)
                                                                  : g_path_get_dirname(near);
@@ -87,6 +87,26 @@ void calor_choose_path(GtkWidget *widget, const char *title, gboolean is_folder,
   gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(chooser), TRUE);
   g_signal_connect(chooser, "response", G_CALLBACK(on_chooser_response),
                    g_memdup2(&choice, sizeof choice));
+  return GTK_FILE_CHOOSER(chooser);
+}
+
+void calor_choose_path(GtkWidget *widget, const char *title, gboolean is_folder, const char *near,
+                       CalorPathChosen chosen)
+{
+  gtk_native_dialog_show(GTK_NATIVE_DIALOG(
+      new_chooser(widget, title,
+                  is_folder ? GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER : GTK_FILE_CHOOSER_ACTION_OPEN,
+                  near, chosen)));
+}
+
+void calor_choose_new_path(GtkWidget *widget, const char *title, const char *suggestion,
+                           CalorPathChosen chosen)
+{
+  GtkFileChooser *chooser =
+      new_chooser(widget, title, GTK_FILE_CHOOSER_ACTION_SAVE, suggestion, chosen);
+  g_autofree char *name = g_filename_display_basename(suggestion);
+
+  gtk_file_chooser_set_current_name(chooser, name);
   gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
 }
 

@@ -15,5 +15,8 @@ typedef void (*CalorPathChosen)(GtkWidget *widget, const char *path);
 /* Starts at `near` if that exists; it may be NULL. `chosen` is not called on Cancel. */
 void calor_choose_path(GtkWidget *widget, const char *title, gboolean is_folder, const char *near,
                        CalorPathChosen chosen);
+/* For a file that is to be made, and that starts out as `suggestion`. */
+void calor_choose_new_path(GtkWidget *widget, const char *title, const char *suggestion,
+                           CalorPathChosen chosen);
 
 void calor_show_in_file_manager(GtkWidget *widget, const char *path);

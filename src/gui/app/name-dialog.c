@@ -1,6 +1,8 @@
 #include "name-dialog.h"
 
 #include "dialogs.h"
+#include "job.h"
+#include "result-name.h"
 #include "shell-words.h"
 
 #include <glib/gi18n.h>
@@ -15,6 +17,7 @@ struct _CalorNameDialog {
   GtkWidget *location_box;
   GtkLabel *problem;
   char *first_path;
+  gboolean is_job;
 };
 
 G_DEFINE_FINAL_TYPE(CalorNameDialog, calor_name_dialog, ADW_TYPE_MESSAGE_DIALOG)
@@ -32,7 +35,7 @@ char *calor_name_dialog_get_path(CalorNameDialog *self)
   return g_build_filename(parent, name, NULL);
 }
 
-static const char *find_problem(const char *name, const char *path)
+static const char *find_problem(CalorNameDialog *self, const char *name, const char *path)
 {
   if (!*name)
     return _("Type a name.");
@@ -40,7 +43,11 @@ static const char *find_problem(const char *name, const char *path)
     return _("A name cannot contain “/”.");
   if (strlen(name) > MAX_NAME_BYTES)
     return _("This name is too long.");
-  if (g_file_test(path, G_FILE_TEST_EXISTS))
+  /* It would be taken for a part of the job that the rest names. */
+  if (self->is_job && strchr(name, '.'))
+    return _("A job’s name cannot contain “.”.");
+  if (g_file_test(path, G_FILE_TEST_EXISTS) || calor_job_exists(path)
+      || calor_result_is_batch(path))
     return _("This name is taken. Choose another.");
   return NULL;
 }
@@ -49,7 +56,7 @@ static void check(CalorNameDialog *self)
 {
   g_autofree char *name = g_strstrip(g_strdup(gtk_editable_get_text(self->name)));
   g_autofree char *path = calor_name_dialog_get_path(self);
-  const char *problem = find_problem(name, path);
+  const char *problem = find_problem(self, name, path);
 
   gtk_label_set_text(self->problem, problem && !g_str_equal(path, self->first_path) ? problem : "");
   adw_message_dialog_set_response_enabled(ADW_MESSAGE_DIALOG(self), "accept", !problem);
@@ -78,6 +85,7 @@ CalorNameDialog *calor_name_dialog_new(GtkWindow *parent, const char *heading,
   g_autofree char *name = g_filename_display_basename(path);
 
   self->first_path = g_strdup(path);
+  self->is_job = !g_file_test(path, G_FILE_TEST_EXISTS) && calor_job_exists(path);
   adw_message_dialog_set_response_label(ADW_MESSAGE_DIALOG(self), "accept", accept_label);
   on_location_chosen(GTK_WIDGET(self), dir);
   gtk_editable_set_text(self->name, name);

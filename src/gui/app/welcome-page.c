@@ -1,9 +1,8 @@
 #include "welcome-page.h"
 
 #include "project-file.h"
-#include "result-dir.h"
+#include "result-name.h"
 #include "settings.h"
-#include "shell-words.h"
 
 enum {
   MAX_RECENT_ROWS = 5
@@ -19,9 +18,8 @@ G_DEFINE_FINAL_TYPE(CalorWelcomePage, calor_welcome_page, ADW_TYPE_BIN)
 
 static GtkWidget *build_row(const char *path, gboolean is_project)
 {
-  g_autofree char *name = g_filename_display_basename(path);
-  g_autofree char *parent = g_path_get_dirname(path);
-  g_autofree char *place = calor_path_shorten(parent);
+  g_autofree char *name = calor_result_short_name(path);
+  g_autofree char *place = calor_result_place(path);
   g_autofree char *title = g_markup_escape_text(name, -1);
   g_autofree char *subtitle = g_markup_escape_text(place, -1);
   GtkWidget *row =
@@ -45,7 +43,7 @@ static void list_recent_items(CalorWelcomePage *self)
   for (char **path = paths; *path && n_rows < MAX_RECENT_ROWS; path++) {
     gboolean is_project = calor_project_file_exists(*path);
 
-    if (is_project || calor_result_dir_is_result(*path)) {
+    if (is_project || calor_result_exists(*path)) {
       gtk_list_box_append(self->recent_list, build_row(*path, is_project));
       n_rows++;
     }

@@ -1,17 +1,39 @@
 #include "window-private.h"
 
+#include "compare-dialog.h"
 #include "dialogs.h"
+#include "remote-dialog.h"
 
 #include <glib/gi18n.h>
 
 static void on_path_chosen(GtkWidget *widget, const char *path)
 {
-  calor_window_open(CALOR_WINDOW(widget), (const char *[]){ path, NULL }, NULL, NULL);
+  calor_window_open_chosen(CALOR_WINDOW(widget), (const char *[]){ path, NULL });
 }
 
 static void ask_result(CalorWindow *self)
 {
   calor_choose_path(GTK_WIDGET(self), _("Open Result"), TRUE, NULL, on_path_chosen);
+}
+
+static void ask_archive(CalorWindow *self)
+{
+  calor_choose_path(GTK_WIDGET(self), _("Open Archive"), FALSE, NULL, on_path_chosen);
+}
+
+static void ask_remote(CalorWindow *self)
+{
+  gtk_window_present(calor_remote_dialog_new(GTK_WINDOW(self)));
+}
+
+static void archive_current(CalorWindow *self)
+{
+  calor_window_ask_archive(self, calor_result_tab_get_dirs(calor_window_current_results(self))[0]);
+}
+
+static void compare_ranks(CalorWindow *self, const char *job)
+{
+  gtk_window_present(calor_compare_dialog_new_for_ranks(GTK_WINDOW(self), self->workspace, job));
 }
 
 static void ask_project(CalorWindow *self)
@@ -26,9 +48,14 @@ static void ask_comparison(CalorWindow *self)
   CalorResultTab *tab = calor_window_current_results(self);
   CalorProject *project = calor_window_current_project(self);
   GPtrArray *results = project ? calor_project_get_results(project) : NULL;
-  const CalorResultInfo *latest = results && results->len ? results->pdata[results->len - 1] : NULL;
+  const CalorResultInfo *latest = NULL;
 
-  calor_window_ask_comparison(self, tab && !calor_result_tab_has_failed(tab)
+  for (guint i = 0; results && i < results->len; i++) {
+    const CalorResultInfo *info = results->pdata[i];
+
+    latest = info->kind == CALOR_RESULT_BATCH ? latest : info;
+  }
+  calor_window_ask_comparison(self, tab && calor_result_tab_get_paths(tab)
                                         ? calor_result_tab_get_dirs(tab)
                                         : (const char *[]){ latest ? latest->path : NULL, NULL });
 }
@@ -81,17 +108,24 @@ static void show_shortcuts(CalorWindow *self)
 
 static void open_path(CalorWindow *self, const char *path)
 {
-  on_path_chosen(GTK_WIDGET(self), path);
+  calor_window_open(self, (const char *[]){ path, NULL }, NULL, NULL);
 }
 
 static void show_folder(CalorWindow *self, const char *path)
 {
-  calor_show_in_file_manager(GTK_WIDGET(self), path);
+  g_autofree char *parent = g_path_get_dirname(path);
+
+  /* A job and an archive are no folder. */
+  calor_show_in_file_manager(GTK_WIDGET(self),
+                             g_file_test(path, G_FILE_TEST_IS_DIR) ? path : parent);
 }
 
 static void control_run(CalorWindow *self, const char *command)
 {
-  calor_result_tab_control(calor_window_running_tab(self), command);
+  CalorResultTab *current = calor_window_current_results(self);
+  gboolean is_batch = current && calor_result_tab_get_batch(current);
+
+  calor_result_tab_control(is_batch ? current : calor_window_running_tab(self), command);
 }
 
 static void show_toast(CalorWindow *self, const char *text)
@@ -108,15 +142,22 @@ static const struct {
   void (*plain)(CalorWindow *self);
   void (*with_text)(CalorWindow *self, const char *text);
 } actions[] = {
+  { "win.archive", .with_text = calor_window_ask_archive },
+  { "win.archive-current", archive_current },
   { "win.ask-comparison", ask_comparison },
+  { "win.cancel-archive", calor_window_cancel_archive },
   { "win.close-tab", close_current },
+  { "win.compare-ranks", .with_text = compare_ranks },
   { "win.configure", configure_current },
   { "win.control", .with_text = control_run },
   { "win.demo", calor_window_profile_demo },
   { "win.forget", .with_text = calor_window_forget },
+  { "win.forget-job", .with_text = calor_window_ask_forget_job },
   { "win.new-project", calor_window_ask_new_project },
   { "win.open", .with_text = open_path },
+  { "win.open-archive", ask_archive },
   { "win.open-project", ask_project },
+  { "win.open-remote", ask_remote },
   { "win.open-result", ask_result },
   { "win.rename", .with_text = calor_window_ask_rename },
   { "win.rename-current", rename_current },
@@ -139,6 +180,9 @@ static const struct {
   { "<Control>n", "win.new-project" },
   { "<Control>o", "win.open-result" },
   { "<Control><Shift>o", "win.open-project" },
+  { "<Control><Alt>o", "win.open-archive" },
+  { "<Control><Shift>r", "win.open-remote" },
+  { "<Control>s", "win.archive-current" },
   { "<Control>t", "win.configure" },
   { "<Control>d", "win.ask-comparison" },
   { "<Control>w", "win.close-tab" },
@@ -201,18 +245,21 @@ void calor_window_update_actions(CalorWindow *self)
   GtkWidget *widget = GTK_WIDGET(self);
   GtkWidget *tab = calor_window_current_tab(self);
   CalorResultTab *results = calor_window_current_results(self);
-  gboolean is_at_rest = results && !calor_result_tab_is_running(results);
-  gboolean has_output = results && calor_result_tab_get_collection(results);
+  gboolean is_loaded = results && calor_result_tab_get_paths(results);
+  gboolean is_single = is_loaded && !calor_result_tab_get_dirs(results)[1];
+  gboolean has_output = results && calor_result_tab_has_output(results);
 
+  gtk_widget_action_set_enabled(widget, "win.archive-current", is_single);
   gtk_widget_action_set_enabled(widget, "win.close-tab", tab != NULL);
-  gtk_widget_action_set_enabled(widget, "win.control", calor_window_running_tab(self) != NULL);
-  gtk_widget_action_set_enabled(widget, "win.rename-current",
-                                is_at_rest && !calor_result_tab_has_failed(results)
-                                    && !calor_result_tab_get_dirs(results)[1]);
+  gtk_widget_action_set_enabled(widget, "win.control",
+                                calor_window_running_tab(self)
+                                    || (results && calor_result_tab_get_batch(results)));
+  gtk_widget_action_set_enabled(widget, "win.rename-current", is_single);
   gtk_widget_action_set_enabled(widget, "win.run", tab != NULL);
   gtk_widget_action_set_enabled(widget, "win.start-paused", tab && !results);
   gtk_widget_action_set_enabled(widget, "win.toggle-output", has_output);
-  gtk_widget_set_visible(self->run_again_button, is_at_rest);
+  gtk_widget_set_visible(self->run_again_button,
+                         is_loaded || (results && calor_result_tab_has_failed(results)));
   gtk_widget_set_visible(self->output_button, has_output);
   gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(self->output_button),
                                has_output && calor_result_tab_get_show_output(results));

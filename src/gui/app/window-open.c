@@ -2,9 +2,12 @@
 
 #include "compare-dialog.h"
 #include "dialogs.h"
+#include "job-parts.h"
+#include "job.h"
 #include "name-dialog.h"
 #include "project-file.h"
 #include "result-dir.h"
+#include "result-name.h"
 #include "settings.h"
 
 #include <glib/gi18n.h>
@@ -115,10 +118,14 @@ static CalorResultTab *show_results(CalorWindow *self, const char *const *dirs)
       return CALOR_RESULT_TAB(tab);
     }
   }
-  tab = calor_result_tab_new(dirs);
+  tab = !dirs[1] && calor_result_is_batch(dirs[0]) ? calor_window_new_job_tab(self, dirs[0])
+                                                   : calor_result_tab_new(dirs);
   calor_window_add_tab(self, tab);
-  for (; *dirs; dirs++)
-    calor_workspace_add_result(self->workspace, *dirs);
+  /* The ranks of a comparison would crowd the navigator. */
+  for (const char *const *dir = dirs; *dir; dir++) {
+    if (!dirs[1] || calor_result_is_remote(*dir) || !calor_job_is_partial(*dir))
+      calor_workspace_add_result(self->workspace, *dir);
+  }
   return CALOR_RESULT_TAB(tab);
 }
 
@@ -138,10 +145,14 @@ static void configure_program(CalorWindow *self, const char *program)
 /* A file of a project or a result stands for its folder. */
 static char *resolve(const char *typed)
 {
+  if (calor_result_is_remote(typed) && !calor_job_exists(typed))
+    return g_strdup(typed);
+
   g_autofree char *path = g_canonicalize_filename(typed, NULL);
   g_autofree char *parent = g_path_get_dirname(path);
-
-  if (g_file_test(path, G_FILE_TEST_IS_REGULAR)
+  if (g_str_has_suffix(path, CALOR_BATCH_SUFFIX))
+    return g_strndup(path, strlen(path) - strlen(CALOR_BATCH_SUFFIX));
+  if (g_file_test(path, G_FILE_TEST_IS_REGULAR) && !calor_result_needs_copy(path)
       && (calor_result_dir_is_result(parent) || g_str_has_suffix(path, "/" CALOR_PROJECT_FILE)))
     return g_steal_pointer(&parent);
   return g_steal_pointer(&path);
@@ -150,7 +161,7 @@ static char *resolve(const char *typed)
 /* A folder of results stands for its latest. What is no result is left to the result page. */
 static char *resolve_result(const char *path)
 {
-  char *latest = calor_result_dir_is_result(path) ? NULL : calor_result_dir_find_latest(path, NULL);
+  char *latest = calor_result_exists(path) ? NULL : calor_result_dir_find_latest(path, NULL);
 
   return latest ? latest : g_strdup(path);
 }
@@ -165,7 +176,8 @@ static gboolean open_project_or_program(CalorWindow *self, const char *path, gbo
       calor_window_configure(self, project);
     return !wants_result;
   }
-  if (wants_result || !g_file_test(path, G_FILE_TEST_IS_REGULAR)
+  /* A job is often named after its program. */
+  if (wants_result || calor_result_exists(path) || !g_file_test(path, G_FILE_TEST_IS_REGULAR)
       || !g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))
     return FALSE;
   configure_program(self, path);
@@ -193,6 +205,20 @@ void calor_window_open(CalorWindow *self, const char *const *paths, const char *
   CalorResultTab *tab = show_results(self, (const char *const *)dirs->pdata);
   if (view || function)
     calor_result_tab_show(tab, view, function);
+}
+
+void calor_window_open_chosen(CalorWindow *self, const char *const *paths)
+{
+  g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(2, g_free, TRUE);
+
+  for (; *paths; paths++) {
+    g_autofree char *job = calor_job_of_part(*paths);
+    const char *name = job ? job : *paths;
+
+    if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+      g_ptr_array_add(names, g_strdup(name));
+  }
+  calor_window_open(self, (const char *const *)names->pdata, NULL, NULL);
 }
 
 void calor_window_restore(CalorWindow *self)

@@ -5,6 +5,7 @@
 #include "navigator.h"
 #include "result-tab.h"
 #include "window.h"
+#include "worker.h"
 
 struct _CalorWindow {
   AdwApplicationWindow parent_instance;
@@ -19,11 +20,17 @@ struct _CalorWindow {
 
   CalorWorkspace *workspace;
   gboolean has_offered_navigator;
+  GHashTable *followed_jobs; /* the results' names of batch jobs that have had a tab */
+  char *archive_source;
+  CalorWorker *archive_worker; /* while an archive is saved */
+  AdwToast *archive_toast;
 };
 
 /* window.c */
 void calor_window_update(CalorWindow *self);
 void calor_window_add_tab(CalorWindow *self, GtkWidget *child);
+/* The same, but it stays in the background. */
+void calor_window_append_tab(CalorWindow *self, GtkWidget *child);
 /* NULL past the last tab. */
 GtkWidget *calor_window_nth_tab(CalorWindow *self, int position);
 void calor_window_select_tab(CalorWindow *self, GtkWidget *child);
@@ -44,6 +51,8 @@ CalorConfigurePage *calor_window_configure(CalorWindow *self, CalorProject *proj
 CalorProject *calor_window_ensure_project(CalorWindow *self, const char *dir);
 /* The same, for the project that is named after a program. */
 CalorProject *calor_window_ensure_project_for(CalorWindow *self, const char *program);
+/* As calor_window_open(), but a folder of a job's stands for the whole job, which has none. */
+void calor_window_open_chosen(CalorWindow *self, const char *const *paths);
 void calor_window_ask_new_project(CalorWindow *self);
 void calor_window_ask_comparison(CalorWindow *self, const char *const *result_dirs);
 
@@ -57,7 +66,22 @@ void calor_window_profile_sparse_demo(CalorWindow *self);
 /* Asks, stops the run, and then closes its tab or the whole window. */
 void calor_window_close_running(CalorWindow *self, CalorResultTab *tab, gboolean whole_window);
 
+/* window-batch.c */
+/* Takes the command. */
+void calor_window_submit(CalorWindow *self, CalorRunCommand *command, const CalorRunConfig *config,
+                         const char *earlier_dir);
+GtkWidget *calor_window_new_job_tab(CalorWindow *self, const char *result_dir);
+/* Gives a tab, once, to each of the user's own jobs in the open projects. */
+void calor_window_follow_jobs(CalorWindow *self);
+void calor_window_ask_forget_job(CalorWindow *self, const char *result_dir);
+
+/* window-archive.c */
+void calor_window_ask_archive(CalorWindow *self, const char *result_dir);
+void calor_window_cancel_archive(CalorWindow *self);
+
 /* window-files.c */
+/* Says so, if a run is writing this result. */
+gboolean calor_window_refuse_while_running(CalorWindow *self, const char *path);
 void calor_window_ask_rename(CalorWindow *self, const char *result_dir);
 void calor_window_trash(CalorWindow *self, const char *result_dir);
 /* Closes the tabs of a project or a result, and takes it off the navigator. */

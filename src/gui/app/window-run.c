@@ -3,6 +3,7 @@
 #include "dialogs.h"
 #include "install-paths.h"
 #include "project-file.h"
+#include "result-name.h"
 #include "run-history.h"
 #include "shell-words.h"
 
@@ -26,16 +27,27 @@ static void on_collection_changed(CalorWindow *self, CalorCollection *collection
                                calor_collection_get_command(collection)->result_dir);
 }
 
-/* A second run would take CPU time from the first, and spoil both. */
+/* A second run here would take CPU time from the first, and spoil both. A job has its number in the
+ * project only once it is submitted. */
 static gboolean refuse_second_run(CalorWindow *self)
 {
-  CalorResultTab *running = calor_window_running_tab(self);
+  GtkWidget *tab;
 
-  if (running) {
-    calor_window_select_tab(self, GTK_WIDGET(running));
-    calor_show_toast(GTK_WIDGET(self), _("Stop this run, or wait for it, before the next"));
+  for (int i = 0; (tab = calor_window_nth_tab(self, i)); i++) {
+    if (!CALOR_IS_RESULT_TAB(tab))
+      continue;
+
+    const CalorBatchReport *batch = calor_result_tab_get_batch(CALOR_RESULT_TAB(tab));
+    gboolean is_submitting = batch && batch->phase == CALOR_PHASE_SUBMITTING;
+    if (!is_submitting && !calor_result_tab_is_running(CALOR_RESULT_TAB(tab)))
+      continue;
+    calor_window_select_tab(self, tab);
+    calor_show_toast(GTK_WIDGET(self), "%s",
+                     is_submitting ? _("Wait until this job is submitted")
+                                   : _("Stop this run, or wait for it, before the next"));
+    return TRUE;
   }
-  return running != NULL;
+  return FALSE;
 }
 
 static void close_failed_runs(CalorWindow *self)
@@ -62,6 +74,11 @@ static void start_run(CalorWindow *self, CalorProject *project, const CalorRunCo
                                  refusal ? NULL : _("Mend the marked field to run this again."));
     return;
   }
+  if (command->where == CALOR_WHERE_BATCH) {
+    calor_window_submit(self, g_steal_pointer(&command), config, earlier_dir);
+    close_failed_runs(self);
+    return;
+  }
 
   g_autoptr(GError) error = NULL;
   g_autoptr(CalorCollection) collection = calor_collection_start(g_steal_pointer(&command), &error);
@@ -80,9 +97,10 @@ static void start_run(CalorWindow *self, CalorProject *project, const CalorRunCo
 static const char *find_latest_result(CalorProject *project, const CalorRunConfig *config)
 {
   g_autofree char *program = g_path_get_basename(calor_run_config_get(config, "application"));
+  gboolean launches = calor_run_config_what(config) == CALOR_WHAT_LAUNCH;
   GPtrArray *results = calor_project_get_results(project);
 
-  for (guint i = results->len; i-- > 0;) {
+  for (guint i = results->len; launches && i-- > 0;) {
     const CalorResultInfo *info = results->pdata[i];
 
     if (g_str_equal(info->program, program) && g_utf8_validate(info->path, -1, NULL))
@@ -117,11 +135,11 @@ static void review(CalorWindow *self, CalorProject *project, const CalorManifest
 void calor_window_run_again(CalorWindow *self, const char *result_dir)
 {
   g_autoptr(GError) error = NULL;
-  g_autoptr(CalorManifest) manifest = calor_manifest_read(result_dir, &error);
+  g_autoptr(CalorManifest) manifest = calor_result_read_manifest(result_dir, &error);
 
   if (refuse_second_run(self))
     return;
-  if (!manifest || !manifest->command[0]) {
+  if (!manifest || (!manifest->command[0] && !manifest->is_system_wide)) {
     calor_show_error(GTK_WIDGET(self), _("Cannot Run This Again"),
                      error ? error->message : _("The result does not say what was run."));
     return;
@@ -131,7 +149,8 @@ void calor_window_run_again(CalorWindow *self, const char *result_dir)
   g_autofree char *parent = g_path_get_dirname(result_dir);
   CalorProject *project = calor_project_file_exists(parent)
                               ? calor_workspace_open_project(self->workspace, parent)
-                              : calor_window_ensure_project_for(self, manifest->command[0]);
+                              : calor_window_ensure_project_for(
+                                  self, manifest->command[0] ? manifest->command[0] : _("system"));
   if (project && config)
     start_run(self, project, config, FALSE, result_dir);
   else if (project)
@@ -153,10 +172,12 @@ void calor_window_run_current(CalorWindow *self)
       calor_configure_page_start(page, FALSE);
   } else if (project && calor_result_tab_has_failed(tab)) {
     start_run(self, project, calor_result_tab_get_config(tab), FALSE, NULL);
-  } else {
-    const char *const *dirs = calor_result_tab_get_dirs(tab);
+  } else if (calor_result_tab_get_paths(tab)) {
+    const char *const *paths = calor_result_tab_get_paths(tab);
 
-    calor_window_run_again(self, dirs[g_strv_length((char **)dirs) - 1]);
+    calor_window_run_again(self, paths[g_strv_length((char **)paths) - 1]);
+  } else if (!refuse_second_run(self)) {
+    calor_show_toast(GTK_WIDGET(self), _("There is no result here to run again"));
   }
 }
 
@@ -219,14 +240,15 @@ static void stop_and_close(GtkWidget *target, const char *response, GObject *dia
 void calor_window_close_running(CalorWindow *self, CalorResultTab *tab, gboolean whole_window)
 {
   CalorCollection *collection = calor_result_tab_get_collection(tab);
-  g_autofree char *program =
-      g_filename_display_basename(calor_collection_get_command(collection)->program);
+  const CalorRunCommand *command = calor_collection_get_command(collection);
   gboolean is_stuck = calor_collection_get_state(collection) == CALOR_COLLECTION_STOPPING;
   g_autofree char *body = g_strdup_printf(
       is_stuck
           ? _("The run of %s has not stopped yet. If it is killed, its result may lack symbols.")
-          : _("%s is still running and will be ended. What was collected so far is kept."),
-      program);
+      : command->what == CALOR_WHAT_LAUNCH
+          ? _("%s is still running and will be ended. What was collected so far is kept.")
+          : _("Measuring ends, and %s runs on. What was collected so far is kept."),
+      command->subject);
   AdwMessageDialog *dialog = calor_question_new(
       GTK_WIDGET(self), _("Stop the Run?"), body,
       is_stuck ? _("_Kill and Close") : _("_Stop and Close"), ADW_RESPONSE_DESTRUCTIVE);

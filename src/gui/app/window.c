@@ -1,8 +1,8 @@
 #include "window-private.h"
 
 #include "dialogs.h"
+#include "result-name.h"
 #include "settings.h"
-#include "shell-words.h"
 #include "welcome-page.h"
 
 #include <glib/gi18n.h>
@@ -43,8 +43,8 @@ CalorProject *calor_window_current_project(CalorWindow *self)
 static char *name_results(const char *const *dirs)
 {
   guint n_dirs = g_strv_length((char **)dirs);
-  g_autofree char *first = g_filename_display_basename(dirs[0]);
-  g_autofree char *last = g_filename_display_basename(dirs[n_dirs - 1]);
+  g_autofree char *first = calor_result_short_name(dirs[0]);
+  g_autofree char *last = calor_result_short_name(dirs[n_dirs - 1]);
 
   if (n_dirs == 1)
     return g_steal_pointer(&first);
@@ -75,12 +75,17 @@ static void update_tab(CalorWindow *self, GtkWidget *child)
     return;
   }
 
+  if (adw_tab_page_get_selected(page))
+    adw_tab_page_set_needs_attention(page, FALSE);
+
   CalorResultTab *tab = CALOR_RESULT_TAB(child);
   const char *const *dirs = calor_result_tab_get_dirs(tab);
   g_autofree char *title = name_results(dirs);
   g_autofree char *places = g_strjoinv("\n", (char **)dirs);
   if (calor_result_tab_has_failed(tab))
     label_tab(page, _("Failed Run"), "dialog-error-symbolic", "");
+  else if (calor_result_tab_get_batch(tab))
+    label_tab(page, title, "network-server-symbolic", places);
   else if (calor_result_tab_is_running(tab))
     label_tab(page, title, "media-record-symbolic", places);
   else
@@ -92,11 +97,9 @@ static void update_title(CalorWindow *self)
   AdwTabPage *page = adw_tab_view_get_selected_page(self->tabs);
   CalorProject *project = calor_window_current_project(self);
   CalorResultTab *results = calor_window_current_results(self);
-  g_autofree char *parent =
-      results ? g_path_get_dirname(calor_result_tab_get_dirs(results)[0]) : NULL;
-  g_autofree char *place = project  ? g_strdup(calor_project_get_name(project))
-                           : parent ? calor_path_shorten(parent)
-                                    : NULL;
+  g_autofree char *place = project   ? g_strdup(calor_project_get_name(project))
+                           : results ? calor_result_place(calor_result_tab_get_dirs(results)[0])
+                                     : NULL;
   const char *name = page ? adw_tab_page_get_title(page) : "Calor";
   g_autofree char *title = g_strjoin(" – ", name, place, "Calor", NULL);
 
@@ -148,12 +151,18 @@ void calor_window_select_tab(CalorWindow *self, GtkWidget *child)
   gtk_widget_grab_focus(child);
 }
 
-void calor_window_add_tab(CalorWindow *self, GtkWidget *child)
+void calor_window_append_tab(CalorWindow *self, GtkWidget *child)
 {
   adw_tab_view_append(self->tabs, child);
   if (CALOR_IS_RESULT_TAB(child))
     g_signal_connect_object(child, "changed", G_CALLBACK(calor_window_update), self,
                             G_CONNECT_SWAPPED);
+  update_tab(self, child);
+}
+
+void calor_window_add_tab(CalorWindow *self, GtkWidget *child)
+{
+  calor_window_append_tab(self, child);
   calor_window_select_tab(self, child);
 }
 
@@ -187,7 +196,7 @@ static gboolean on_drop(CalorWindow *self, const GValue *value)
 
   g_auto(GStrv) paths = g_strv_builder_end(builder);
   if (paths[0])
-    calor_window_open(self, (const char *const *)paths, NULL, NULL);
+    calor_window_open_chosen(self, (const char *const *)paths);
   return paths[0] != NULL;
 }
 
@@ -223,6 +232,10 @@ static gboolean calor_window_close_request(GtkWindow *window)
     calor_window_close_running(self, running, TRUE);
     return GDK_EVENT_STOP;
   }
+  if (self->archive_worker) {
+    calor_show_toast(GTK_WIDGET(self), _("Wait for the archive, or cancel it"));
+    return GDK_EVENT_STOP;
+  }
   save_state(self);
   return GTK_WINDOW_CLASS(calor_window_parent_class)->close_request(window);
 }
@@ -234,7 +247,11 @@ CalorWindow *calor_window_new(GtkApplication *application)
 
 static void calor_window_dispose(GObject *object)
 {
-  g_clear_object(&CALOR_WINDOW(object)->workspace);
+  CalorWindow *self = CALOR_WINDOW(object);
+
+  calor_window_cancel_archive(self);
+  g_clear_object(&self->workspace);
+  g_clear_pointer(&self->followed_jobs, g_hash_table_unref);
   G_OBJECT_CLASS(calor_window_parent_class)->dispose(object);
 }
 
@@ -279,6 +296,9 @@ static void calor_window_init(CalorWindow *self)
 
   self->workspace = calor_workspace_new();
   g_signal_connect_object(self->workspace, "changed", G_CALLBACK(calor_window_update), self,
+                          G_CONNECT_SWAPPED);
+  self->followed_jobs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_signal_connect_object(self->workspace, "changed", G_CALLBACK(calor_window_follow_jobs), self,
                           G_CONNECT_SWAPPED);
   calor_navigator_set_workspace(self->navigator, self->workspace);
   calor_window_update(self);

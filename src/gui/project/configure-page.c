@@ -1,36 +1,13 @@
-#include "configure-page.h"
+#include "configure-page-private.h"
 
-#include "banner.h"
-#include "config-check.h"
 #include "dialogs.h"
 #include "host-list.h"
-#include "option-row.h"
 #include "project-file.h"
-#include "shell-words.h"
-#include "worker.h"
 
 #include <glib/gi18n.h>
 
 enum {
   SAVE_DELAY_MS = 1500
-};
-
-struct _CalorConfigurePage {
-  AdwBin parent_instance;
-  CalorBanner *folder_banner, *file_banner, *review_banner;
-  GtkListBox *target_list, *advanced_list, *knob_list;
-  GtkExpander *advanced;
-  GtkDropDown *analysis_chooser;
-  GtkLabel *host_name, *answers, *command_line;
-  GtkSizeGroup *titles;
-
-  CalorProject *project;
-  CalorRunConfig *config;
-  GPtrArray *analyses; /* those in the chooser */
-  GPtrArray *rows;     /* the application's is the first */
-  CalorWorker *check_job;
-  guint save_source;
-  gboolean is_filling;
 };
 
 G_DEFINE_FINAL_TYPE(CalorConfigurePage, calor_configure_page, ADW_TYPE_BIN)
@@ -76,51 +53,20 @@ static void on_replace_clicked(CalorConfigurePage *self)
   calor_show_toast(GTK_WIDGET(self), _("The damaged file is now %s"), name);
 }
 
-static void show_notes(CalorOptionRow *row, const CalorRunCommand *command)
-{
-  const char *key = calor_option_row_get_key(row);
-  const char *problem = g_hash_table_lookup(command->problems, key);
-  gboolean is_application = g_str_equal(key, "application");
-  g_autofree char *working_dir = calor_path_shorten(command->working_dir);
-
-  if (g_str_equal(key, "working-dir") && command->program)
-    calor_option_row_set_placeholder(row, working_dir);
-  if (is_application && !*calor_option_row_get_text(row))
-    calor_option_row_set_note(row, CALOR_NOTE_PLAIN, problem);
-  else if (problem)
-    calor_option_row_set_note(row, CALOR_NOTE_PROBLEM, problem);
-  else if (!is_application)
-    calor_option_row_set_note(row, CALOR_NOTE_CAUTION, g_hash_table_lookup(command->cautions, key));
-}
-
-static void show_check(CalorConfigurePage *self, const CalorConfigCheck *check)
-{
-  calor_banner_show(self->folder_banner, CALOR_BANNER_WARNING, check->refusal);
-  gtk_label_set_text(self->command_line, check->command_line);
-  gtk_widget_set_tooltip_text(GTK_WIDGET(self->command_line), check->command_line);
-  for (guint i = 0; i < self->rows->len; i++)
-    show_notes(self->rows->pdata[i], check->command);
-  if (check->program.text)
-    calor_option_row_set_note(self->rows->pdata[0],
-                              check->program.is_caution ? CALOR_NOTE_CAUTION : CALOR_NOTE_PLAIN,
-                              check->program.text);
-  gtk_widget_action_set_enabled(GTK_WIDGET(self), "configure.start", !check->refusal);
-}
-
 static void on_checked(gpointer owner, gpointer output, const GError *error)
 {
   g_autoptr(CalorConfigCheck) check = output;
 
-  show_check(owner, check);
+  calor_configure_page_show_check(owner, check);
 }
 
 static const CalorWorkerClass check_job = { calor_config_check_work, on_checked,
                                             calor_config_check_free, calor_config_check_free };
 
 /* Files may have changed since the last time, so this runs whenever the user may be looking. */
-static void refresh(CalorConfigurePage *self)
+void calor_configure_page_refresh(CalorConfigurePage *self)
 {
-  calor_worker_start(self->check_job,
+  calor_worker_start(self->check_worker,
                      calor_config_check_new(self->config, calor_project_get_dir(self->project)));
 }
 
@@ -131,89 +77,16 @@ static CalorConfigCheck *check_now(CalorConfigurePage *self)
       calor_config_check_new(self->config, calor_project_get_dir(self->project));
 
   calor_config_check_run(check);
-  show_check(self, check);
-  if (!check->command->program)
-    calor_worker_cancel(self->check_job);
+  calor_configure_page_show_check(self, check);
+  calor_configure_page_refresh(self);
   return check;
 }
 
-static void edit(CalorConfigurePage *self, const char *key, const char *text)
+void calor_configure_page_edit(CalorConfigurePage *self, const char *key, const char *text)
 {
   calor_run_config_set(self->config, key, text);
   g_clear_handle_id(&self->save_source, g_source_remove);
   self->save_source = g_timeout_add_once(SAVE_DELAY_MS, save, self);
-}
-
-static void on_row_changed(CalorConfigurePage *self, CalorOptionRow *row)
-{
-  edit(self, calor_option_row_get_key(row), calor_option_row_get_text(row));
-  refresh(self);
-}
-
-static void add_row(CalorConfigurePage *self, GtkListBox *list, const CalorRunOption *option,
-                    const char *key)
-{
-  const char *text = calor_run_config_get(self->config, key);
-  CalorOptionRow *row = calor_option_row_new(option, key, text, self->titles);
-
-  g_signal_connect_object(row, "changed", G_CALLBACK(on_row_changed), self, G_CONNECT_SWAPPED);
-  gtk_list_box_append(list, GTK_WIDGET(row));
-  g_ptr_array_add(self->rows, row);
-  if (option->is_advanced && *text)
-    gtk_expander_set_expanded(self->advanced, TRUE);
-}
-
-static const CalorAnalysisType *show_analysis(CalorConfigurePage *self)
-{
-  const CalorAnalysisType *type = calor_run_config_analysis(self->config);
-  guint position = 0;
-
-  if (!g_ptr_array_find(self->analyses, type, &position)) {
-    type = self->analyses->pdata[0];
-    g_autofree char *text =
-        g_strdup_printf(_("This release has no analysis “%s”, so %s is selected."),
-                        calor_run_config_get(self->config, "analysis"), _(type->title));
-    calor_banner_show(self->review_banner, CALOR_BANNER_WARNING, text);
-  }
-  calor_run_config_set(self->config, "analysis", type->name);
-  self->is_filling = TRUE;
-  gtk_drop_down_set_selected(self->analysis_chooser, position);
-  self->is_filling = FALSE;
-  gtk_label_set_text(self->answers, _(type->answers));
-  return type;
-}
-
-static void fill(CalorConfigurePage *self)
-{
-  const CalorAnalysisType *type = show_analysis(self);
-  guint n_options;
-  const CalorRunOption *options = calor_run_options(&n_options);
-
-  for (guint i = 0; i < self->rows->len; i++)
-    gtk_list_box_remove(GTK_LIST_BOX(gtk_widget_get_parent(self->rows->pdata[i])),
-                        self->rows->pdata[i]);
-  g_ptr_array_set_size(self->rows, 0);
-
-  for (guint i = 0; i < n_options; i++)
-    add_row(self, options[i].is_advanced ? self->advanced_list : self->target_list, &options[i],
-            options[i].knob.name);
-  for (guint i = 0; i < type->n_knobs; i++) {
-    g_autofree char *key = calor_knob_key(&type->knobs[i]);
-
-    add_row(self, self->knob_list, &(CalorRunOption){ type->knobs[i] }, key);
-  }
-  refresh(self);
-}
-
-static void on_analysis_chosen(CalorConfigurePage *self)
-{
-  if (self->is_filling || !self->config)
-    return;
-
-  const CalorAnalysisType *type =
-      self->analyses->pdata[gtk_drop_down_get_selected(self->analysis_chooser)];
-  edit(self, "analysis", type->name);
-  fill(self);
 }
 
 GtkWidget *calor_configure_page_new(CalorProject *project)
@@ -226,8 +99,9 @@ GtkWidget *calor_configure_page_new(CalorProject *project)
   if (!self->config)
     self->config = calor_run_config_new();
   show_file_problem(self, error);
-  fill(self);
-  g_signal_connect_object(project, "changed", G_CALLBACK(refresh), self, G_CONNECT_SWAPPED);
+  calor_configure_page_fill(self);
+  g_signal_connect_object(project, "changed", G_CALLBACK(calor_configure_page_refresh), self,
+                          G_CONNECT_SWAPPED);
   return GTK_WIDGET(self);
 }
 
@@ -248,8 +122,9 @@ void calor_configure_page_propose(CalorConfigurePage *self, const CalorRunConfig
     save(self);
   calor_run_config_free(self->config);
   self->config = calor_run_config_copy(config);
+  calor_configure_page_forget_host(self);
   calor_banner_show(self->review_banner, CALOR_BANNER_WARNING, reason);
-  fill(self);
+  calor_configure_page_fill(self);
 }
 
 gboolean calor_configure_page_is_under_review(CalorConfigurePage *self)
@@ -261,22 +136,12 @@ void calor_configure_page_start(CalorConfigurePage *self, gboolean paused)
 {
   g_autoptr(CalorConfigCheck) check = check_now(self);
 
-  for (guint i = 0; i < self->rows->len; i++) {
-    CalorOptionRow *row = self->rows->pdata[i];
-    const char *problem =
-        g_hash_table_lookup(check->command->problems, calor_option_row_get_key(row));
-
-    if (!problem)
-      continue;
-    if (gtk_widget_get_parent(GTK_WIDGET(row)) == GTK_WIDGET(self->advanced_list))
-      gtk_expander_set_expanded(self->advanced, TRUE);
-    calor_option_row_set_note(row, CALOR_NOTE_PROBLEM, problem);
-    gtk_widget_grab_focus(GTK_WIDGET(row));
-    gtk_widget_error_bell(GTK_WIDGET(row));
+  if (calor_configure_page_show_problem(self, check->command) || check->refusal)
+    return;
+  if (paused && check->command->where == CALOR_WHERE_BATCH) {
+    calor_show_toast(GTK_WIDGET(self), _("A batch job cannot be resumed; set “Resume after”"));
     return;
   }
-  if (check->refusal)
-    return;
   save(self);
   gtk_widget_hide(GTK_WIDGET(self->review_banner));
   g_signal_emit(self, start_signal, 0, paused);
@@ -290,22 +155,30 @@ static void start_action(GtkWidget *widget, const char *name, GVariant *paused)
 static void copy_action(GtkWidget *widget, const char *name, GVariant *unused)
 {
   g_autoptr(CalorConfigCheck) check = check_now(CALOR_CONFIGURE_PAGE(widget));
+  const CalorRunCommand *command = check->command;
+  g_autofree char *script =
+      command->script
+          ? calor_run_command_script(command, calor_run_command_shown_collector(command))
+          : NULL;
+  g_autofree char *text = g_utf8_make_valid(script ? script : check->command_line, -1);
 
-  gdk_clipboard_set_text(gtk_widget_get_clipboard(widget), check->command_line);
-  calor_show_toast(widget, _("Command line copied"));
+  gdk_clipboard_set_text(gtk_widget_get_clipboard(widget), text);
+  calor_show_toast(widget, "%s", script ? _("Job script copied") : _("Command line copied"));
 }
 
 static gboolean calor_configure_page_grab_focus(GtkWidget *widget)
 {
-  return gtk_widget_grab_focus(CALOR_CONFIGURE_PAGE(widget)->rows->pdata[0]);
+  CalorConfigurePage *self = CALOR_CONFIGURE_PAGE(widget);
+
+  return gtk_widget_grab_focus(GTK_WIDGET(gtk_list_box_get_row_at_index(self->target_list, 0)));
 }
 
 static void calor_configure_page_map(GtkWidget *widget)
 {
   GTK_WIDGET_CLASS(calor_configure_page_parent_class)->map(widget);
-  g_signal_connect_object(gtk_widget_get_root(widget), "notify::is-active", G_CALLBACK(refresh),
-                          widget, G_CONNECT_SWAPPED);
-  refresh(CALOR_CONFIGURE_PAGE(widget));
+  g_signal_connect_object(gtk_widget_get_root(widget), "notify::is-active",
+                          G_CALLBACK(calor_configure_page_refresh), widget, G_CONNECT_SWAPPED);
+  calor_configure_page_refresh(CALOR_CONFIGURE_PAGE(widget));
 }
 
 static void calor_configure_page_unmap(GtkWidget *widget)
@@ -323,7 +196,9 @@ static void calor_configure_page_dispose(GObject *object)
   CalorConfigurePage *self = CALOR_CONFIGURE_PAGE(object);
 
   g_clear_handle_id(&self->save_source, g_source_remove);
-  g_clear_pointer(&self->check_job, calor_worker_free);
+  g_clear_pointer(&self->check_worker, calor_worker_free);
+  g_clear_pointer(&self->host_worker, calor_worker_free);
+  g_clear_pointer(&self->host_note, g_free);
   g_clear_pointer(&self->config, calor_run_config_free);
   g_clear_pointer(&self->rows, g_ptr_array_unref);
   g_clear_pointer(&self->analyses, g_ptr_array_unref);
@@ -343,6 +218,7 @@ static void calor_configure_page_class_init(CalorConfigurePageClass *class)
                               NULL, G_TYPE_NONE, 1, G_TYPE_BOOLEAN);
   gtk_widget_class_install_action(widget_class, "configure.start", "b", start_action);
   gtk_widget_class_install_action(widget_class, "configure.copy", NULL, copy_action);
+  calor_configure_page_install_actions(widget_class);
 
   g_type_ensure(CALOR_TYPE_BANNER);
   g_type_ensure(CALOR_TYPE_HOST_LIST);
@@ -359,23 +235,16 @@ static void calor_configure_page_class_init(CalorConfigurePageClass *class)
   gtk_widget_class_bind_template_child(widget_class, CalorConfigurePage, answers);
   gtk_widget_class_bind_template_child(widget_class, CalorConfigurePage, command_line);
   gtk_widget_class_bind_template_child(widget_class, CalorConfigurePage, titles);
-  gtk_widget_class_bind_template_callback(widget_class, on_analysis_chosen);
+  gtk_widget_class_bind_template_child(widget_class, CalorConfigurePage, where_list);
+  gtk_widget_class_bind_template_child(widget_class, CalorConfigurePage, where_chooser);
+  gtk_widget_class_bind_template_child(widget_class, CalorConfigurePage, what_chooser);
+  gtk_widget_class_bind_template_child(widget_class, CalorConfigurePage, target_note);
+  gtk_widget_class_bind_template_child(widget_class, CalorConfigurePage, abilities);
+  gtk_widget_class_bind_template_child(widget_class, CalorConfigurePage, start);
+  gtk_widget_class_bind_template_child(widget_class, CalorConfigurePage, start_paused);
+  gtk_widget_class_bind_template_child(widget_class, CalorConfigurePage, start_content);
+  gtk_widget_class_bind_template_callback(widget_class, calor_configure_page_on_chosen);
   gtk_widget_class_bind_template_callback(widget_class, on_replace_clicked);
-}
-
-static void list_analyses(CalorConfigurePage *self)
-{
-  g_autoptr(GtkStringList) titles = gtk_string_list_new(NULL);
-  guint n_types;
-  const CalorAnalysisType *types = calor_analysis_types(&n_types);
-
-  for (guint i = 0; i < n_types; i++) {
-    if (!types[i].available)
-      continue;
-    g_ptr_array_add(self->analyses, (gpointer)&types[i]);
-    gtk_string_list_append(titles, _(types[i].title));
-  }
-  gtk_drop_down_set_model(self->analysis_chooser, G_LIST_MODEL(titles));
 }
 
 static void calor_configure_page_init(CalorConfigurePage *self)
@@ -386,9 +255,9 @@ static void calor_configure_page_init(CalorConfigurePage *self)
 
   self->rows = g_ptr_array_new();
   self->analyses = g_ptr_array_new();
-  self->check_job = calor_worker_new(&check_job, self);
+  self->check_worker = calor_worker_new(&check_job, self);
   gtk_widget_init_template(GTK_WIDGET(self));
   gtk_label_set_text(self->host_name, host);
   calor_banner_set_button(self->folder_banner, _("New Project…"), "win.new-project", NULL);
-  list_analyses(self);
+  calor_configure_page_list_analyses(self);
 }

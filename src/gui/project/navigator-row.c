@@ -9,6 +9,7 @@ struct _CalorNavigatorRow {
   GtkWidget *arrow, *menu_button;
   GtkLabel *title, *details;
   char *path;
+  CalorResultKind kind;
   gboolean is_project, is_folded;
 };
 
@@ -54,9 +55,10 @@ GtkWidget *calor_navigator_row_new_for_project(CalorProject *project, gboolean i
 GtkWidget *calor_navigator_row_new_for_result(const CalorResultInfo *info)
 {
   g_autofree char *place = calor_path_shorten(info->path);
-  g_autofree char *tooltip = g_strjoin("\n", place, info->command, NULL);
+  g_autofree char *tooltip = g_strjoin("\n", place, *info->command ? info->command : NULL, NULL);
   CalorNavigatorRow *self = new_row(info->path, info->name, tooltip);
 
+  self->kind = info->kind;
   gtk_widget_add_css_class(GTK_WIDGET(self), "result");
   gtk_label_set_text(self->details, info->details);
   return GTK_WIDGET(self);
@@ -65,6 +67,11 @@ GtkWidget *calor_navigator_row_new_for_result(const CalorResultInfo *info)
 const char *calor_navigator_row_get_path(CalorNavigatorRow *self)
 {
   return self->path;
+}
+
+CalorResultKind calor_navigator_row_get_kind(CalorNavigatorRow *self)
+{
+  return self->kind;
 }
 
 static void show_menu(CalorNavigatorRow *self)

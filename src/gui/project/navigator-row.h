@@ -14,3 +14,5 @@ GtkWidget *calor_navigator_row_new_for_project(CalorProject *project, gboolean i
 GtkWidget *calor_navigator_row_new_for_result(const CalorResultInfo *info);
 
 const char *calor_navigator_row_get_path(CalorNavigatorRow *self);
+/* Of a result's row. */
+CalorResultKind calor_navigator_row_get_kind(CalorNavigatorRow *self);

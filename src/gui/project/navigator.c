@@ -2,6 +2,7 @@
 
 #include "menu-text.h"
 #include "navigator-row.h"
+#include "result-name.h"
 
 #include <glib/gi18n.h>
 
@@ -162,11 +163,17 @@ static void fill_project_menu(GMenu *menu, GVariant *dir)
 
 static void add_comparison(GMenu *menu, const char *before, const char *after, const char *named)
 {
-  g_autofree char *name = g_filename_display_basename(named);
+  g_autofree char *name = calor_result_short_name(named);
   g_autofree char *text = g_strdup_printf(_("Compare with %s"), name);
   g_autofree char *label = calor_menu_text(text);
 
   add_item(menu, label, "win.compare", g_variant_new_strv((const char *[]){ before, after }, 2));
+}
+
+static gboolean is_comparable(GtkWidget *row)
+{
+  return row && gtk_widget_has_css_class(row, "result")
+         && calor_navigator_row_get_kind(CALOR_NAVIGATOR_ROW(row)) != CALOR_RESULT_BATCH;
 }
 
 /* Offers the result that is open, or else the one before; the older of the two comes first. */
@@ -174,9 +181,9 @@ static void offer_comparison(CalorNavigator *self, GMenu *menu, GtkWidget *row, 
 {
   GtkWidget *other = find_row(self, self->current);
 
-  if (!other || other == row || !gtk_widget_has_css_class(other, "result"))
+  if (other == row || !is_comparable(other))
     other = gtk_widget_get_prev_sibling(row);
-  if (!other || !gtk_widget_has_css_class(other, "result"))
+  if (!is_comparable(other))
     return;
 
   const char *other_path = calor_navigator_row_get_path(CALOR_NAVIGATOR_ROW(other));
@@ -190,17 +197,32 @@ static void offer_comparison(CalorNavigator *self, GMenu *menu, GtkWidget *row, 
 static void fill_result_menu(CalorNavigator *self, GMenu *menu, GtkWidget *row, GVariant *dir)
 {
   const char *path = g_variant_get_string(dir, NULL);
+  CalorResultKind kind = calor_navigator_row_get_kind(CALOR_NAVIGATOR_ROW(row));
+  gboolean is_folder = kind == CALOR_RESULT_PLAIN || kind == CALOR_RESULT_JOB;
   GMenu *files;
 
-  add_item(menu, _("Run _Again"), "win.run-again", dir);
+  if (kind == CALOR_RESULT_BATCH) {
+    add_item(menu, _("_Show Job"), "win.open", dir);
+    add_item(menu, _("_Forget Job…"), "win.forget-job", dir);
+    return;
+  }
+  if (is_folder)
+    add_item(menu, _("Run _Again"), "win.run-again", dir);
   offer_comparison(self, menu, row, path);
   add_item(menu, _("_Compare With…"), "win.compare", g_variant_new_strv(&path, 1));
+  if (kind == CALOR_RESULT_JOB)
+    add_item(menu, _("Compare Ran_ks…"), "win.compare-ranks", dir);
   files = add_section(menu);
-  add_item(files, _("_Rename…"), "win.rename", dir);
-  add_item(files, _("Show in _Files"), "win.show-folder", dir);
+  if (kind != CALOR_RESULT_ARCHIVE)
+    add_item(files, _("_Save as Archive…"), "win.archive", dir);
+  if (kind != CALOR_RESULT_REMOTE) {
+    add_item(files, _("_Rename…"), "win.rename", dir);
+    add_item(files, _("Show in _Files"), "win.show-folder", dir);
+  }
   if (!calor_workspace_find_owner(self->workspace, path))
     add_item(files, _("Remove from _List"), "win.forget", dir);
-  add_item(files, _("Move to _Trash"), "win.trash", dir);
+  if (kind != CALOR_RESULT_REMOTE)
+    add_item(files, _("Move to _Trash"), "win.trash", dir);
 }
 
 static void menu_action(GtkWidget *widget, const char *name, GVariant *dir)

@@ -18,6 +18,16 @@ G_DEFINE_FINAL_TYPE(CalorOptionRow, calor_option_row, GTK_TYPE_LIST_BOX_ROW)
 
 static guint changed_signal;
 
+/* Options that have a button of their own. */
+static const struct {
+  CalorOptionKind kind;
+  const char *label, *name, *action;
+} buttons[] = {
+  { CALOR_OPTION_HOST, N_("Check"), N_("Check Connection"), "configure.check-host" },
+  { CALOR_OPTION_PROCESS, N_("Choose…"), N_("Choose Process"), "configure.pick-process" },
+  { CALOR_OPTION_SCRIPT, N_("Edit…"), N_("Edit Job Script"), "configure.edit-script" },
+};
+
 static void emit_changed(CalorOptionRow *self)
 {
   g_signal_emit(self, changed_signal, 0);
@@ -67,6 +77,10 @@ static GtkWidget *build_control(CalorOptionRow *self, const char *text)
 {
   const CalorKnob *knob = &self->option.knob;
 
+  if (self->option.kind == CALOR_OPTION_SCRIPT)
+    return g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "hexpand", TRUE, "ellipsize",
+                        PANGO_ELLIPSIZE_END, "max-width-chars", 1, "css-classes",
+                        (const char *[]){ "caption", "monospace", NULL }, NULL);
   if (self->option.kind != CALOR_OPTION_KNOB
       || (knob->type != CALOR_KNOB_BOOLEAN && knob->type != CALOR_KNOB_CHOICE))
     return build_entry(self, text);
@@ -104,14 +118,38 @@ static void show_text(GtkLabel *label, const char *text)
   gtk_widget_set_visible(GTK_WIDGET(label), text != NULL);
 }
 
-static void offer_browsing(CalorOptionRow *self)
+static void name_button(GtkWidget *button, const char *name)
+{
+  gtk_widget_set_tooltip_text(button, name);
+  gtk_accessible_update_property(GTK_ACCESSIBLE(button), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
+}
+
+void calor_option_row_set_local(CalorOptionRow *self, gboolean is_local)
+{
+  CalorOptionKind kind = self->option.kind;
+
+  gtk_widget_set_visible(self->browse,
+                         is_local
+                             && (kind == CALOR_OPTION_PROGRAM || kind == CALOR_OPTION_FOLDER
+                                 || kind == CALOR_OPTION_FOLDERS));
+}
+
+static void add_buttons(CalorOptionRow *self)
 {
   g_autofree char *name = g_strdup_printf(_("Choose %s"), _(self->option.knob.title));
 
-  gtk_widget_set_tooltip_text(self->browse, name);
-  gtk_accessible_update_property(GTK_ACCESSIBLE(self->browse), GTK_ACCESSIBLE_PROPERTY_LABEL, name,
-                                 -1);
-  gtk_widget_show(self->browse);
+  name_button(self->browse, name);
+  calor_option_row_set_local(self, TRUE);
+  for (guint i = 0; i < G_N_ELEMENTS(buttons); i++) {
+    if (buttons[i].kind != self->option.kind)
+      continue;
+
+    GtkWidget *button =
+        g_object_new(GTK_TYPE_BUTTON, "child", gtk_label_new(_(buttons[i].label)), "action-name",
+                     buttons[i].action, "valign", GTK_ALIGN_CENTER, NULL);
+    name_button(button, _(buttons[i].name));
+    gtk_box_append(self->line, button);
+  }
 }
 
 CalorOptionRow *calor_option_row_new(const CalorRunOption *option, const char *key,
@@ -128,17 +166,16 @@ CalorOptionRow *calor_option_row_new(const CalorRunOption *option, const char *k
 
   self->control = build_control(self, text);
   gtk_widget_set_valign(self->control, GTK_ALIGN_CENTER);
-  gtk_accessible_update_property(GTK_ACCESSIBLE(self->control), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                 _(knob->title), -1);
+  if (!GTK_IS_LABEL(self->control))
+    gtk_accessible_update_property(GTK_ACCESSIBLE(self->control), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                   _(knob->title), -1);
   gtk_box_insert_child_after(self->line, self->control, self->titles);
 
   if (option->kind == CALOR_OPTION_KNOB)
     gtk_widget_set_hexpand(self->titles, TRUE);
   else
     gtk_size_group_add_widget(titles, self->titles);
-  if (option->kind == CALOR_OPTION_PROGRAM || option->kind == CALOR_OPTION_FOLDER
-      || option->kind == CALOR_OPTION_FOLDERS)
-    offer_browsing(self);
+  add_buttons(self);
   return self;
 }
 
@@ -152,6 +189,8 @@ const char *calor_option_row_get_text(CalorOptionRow *self)
   const CalorKnob *knob = &self->option.knob;
   const char *value;
 
+  if (GTK_IS_LABEL(self->control))
+    return gtk_label_get_text(GTK_LABEL(self->control));
   if (GTK_IS_EDITABLE(self->control))
     return gtk_editable_get_text(GTK_EDITABLE(self->control));
   if (GTK_IS_SWITCH(self->control))
@@ -161,9 +200,17 @@ const char *calor_option_row_get_text(CalorOptionRow *self)
   return g_str_equal(value, knob->default_value) ? "" : value;
 }
 
+void calor_option_row_set_text(CalorOptionRow *self, const char *text)
+{
+  if (GTK_IS_LABEL(self->control))
+    gtk_label_set_text(GTK_LABEL(self->control), text);
+  else
+    gtk_editable_set_text(GTK_EDITABLE(self->control), text);
+}
+
 void calor_option_row_set_note(CalorOptionRow *self, CalorNoteLevel level, const char *text)
 {
-  static const char *const styles[] = { "dim-label", "warning", "error" };
+  static const char *const styles[] = { "dim-label", "warning", "error", "success" };
   g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
   gboolean is_wrong = text && level == CALOR_NOTE_PROBLEM;
 
@@ -182,7 +229,11 @@ void calor_option_row_set_placeholder(CalorOptionRow *self, const char *text)
 
 static gboolean calor_option_row_grab_focus(GtkWidget *widget)
 {
-  return gtk_widget_grab_focus(CALOR_OPTION_ROW(widget)->control);
+  CalorOptionRow *self = CALOR_OPTION_ROW(widget);
+
+  return gtk_widget_grab_focus(GTK_IS_LABEL(self->control)
+                                   ? gtk_widget_get_last_child(GTK_WIDGET(self->line))
+                                   : self->control);
 }
 
 static void calor_option_row_finalize(GObject *object)

@@ -10,6 +10,7 @@ typedef enum {
   CALOR_NOTE_PLAIN,
   CALOR_NOTE_CAUTION,
   CALOR_NOTE_PROBLEM,
+  CALOR_NOTE_SUCCESS,
 } CalorNoteLevel;
 
 #define CALOR_TYPE_OPTION_ROW (calor_option_row_get_type())
@@ -20,6 +21,10 @@ CalorOptionRow *calor_option_row_new(const CalorRunOption *option, const char *k
                                      const char *text, GtkSizeGroup *titles);
 const char *calor_option_row_get_key(CalorOptionRow *self);
 const char *calor_option_row_get_text(CalorOptionRow *self);
+/* For a text field, or the lines that stand for a script. */
+void calor_option_row_set_text(CalorOptionRow *self, const char *text);
+/* Paths on another host cannot be browsed. */
+void calor_option_row_set_local(CalorOptionRow *self, gboolean is_local);
 
 /* NULL removes the note. */
 void calor_option_row_set_note(CalorOptionRow *self, CalorNoteLevel level, const char *text);

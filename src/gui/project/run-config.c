@@ -2,8 +2,6 @@
 
 #include "shell-words.h"
 
-#include <glib/gi18n.h>
-
 #define GROUP "Run"
 #define KNOB_PREFIX "knob."
 
@@ -11,51 +9,9 @@ struct CalorRunConfig {
   GHashTable *texts;
 };
 
-static const CalorRunOption options[] = {
-  { { "application", N_("Application") },
-    CALOR_OPTION_PROGRAM,
-    .placeholder = N_("The program to profile") },
-  { { "parameters", N_("Parameters") },
-    CALOR_OPTION_WORDS,
-    .placeholder = N_("Quote as in a shell") },
-  { { "working-dir", N_("Working directory") },
-    CALOR_OPTION_FOLDER,
-    .placeholder = N_("The application’s folder") },
-  { { "environment", N_("Environment") },
-    CALOR_OPTION_VARIABLES,
-    .placeholder = N_("NAME=value OTHER='two words'") },
-  { { "duration", N_("Duration"), N_("Ends the application after this time."), CALOR_KNOB_DECIMAL,
-      .minimum = 0.001, .maximum = 1e7, .unit = N_("s") },
-    .is_advanced = TRUE,
-    .placeholder = N_("No limit") },
-  { { "resume-after", N_("Resume after"), N_("Starts paused, to leave out the start-up."),
-      CALOR_KNOB_DECIMAL, .minimum = 0.001, .maximum = 1e7, .unit = N_("s") },
-    .is_advanced = TRUE,
-    .placeholder = N_("At once") },
-  { { "repeat", N_("Repeat"), N_("Several runs tell a comparison how noisy this machine is."),
-      CALOR_KNOB_INTEGER, "1", .minimum = 1, .maximum = 1000, .unit = N_("runs") },
-    .is_advanced = TRUE },
-  { { "data-limit", N_("Data limit"), N_("Stops collecting at this size; 0 is no limit."),
-      CALOR_KNOB_DECIMAL, "1000", .minimum = 0, .maximum = 1e7, .unit = N_("MB") },
-    .is_advanced = TRUE },
-  { { "follow-child", N_("Follow children"), N_("Also profiles the programs that it starts."),
-      CALOR_KNOB_BOOLEAN, "true" },
-    .is_advanced = TRUE },
-  { { "embed-sources", N_("Embed sources"),
-      N_("Keeps a copy of the hot source files in the result."), CALOR_KNOB_BOOLEAN, "true" },
-    .is_advanced = TRUE },
-  { { "search-dir", N_("Debug files") }, CALOR_OPTION_FOLDERS, TRUE, N_("Folders to search") },
-  { { "source-search-dir", N_("Source files") },
-    CALOR_OPTION_FOLDERS,
-    TRUE,
-    N_("Folders to search") },
-};
-
-const CalorRunOption *calor_run_options(guint *n_options)
-{
-  *n_options = G_N_ELEMENTS(options);
-  return options;
-}
+/* The first of each is the default. */
+static const char *const where_names[CALOR_N_WHERES] = { "local", "ssh", "batch" };
+static const char *const what_names[CALOR_N_WHATS] = { "launch", "attach", "system" };
 
 char *calor_knob_key(const CalorKnob *knob)
 {
@@ -82,23 +38,42 @@ CalorRunConfig *calor_run_config_copy(const CalorRunConfig *config)
   return copy;
 }
 
+static void set_launch(CalorRunConfig *config, const CalorManifest *manifest)
+{
+  g_autofree char *variables = calor_words_join((const char *const *)manifest->variables);
+  g_autofree char *parameters = calor_words_join((const char *const *)manifest->command + 1);
+  g_autofree char *n_ranks = g_strdup_printf("%d", MAX(manifest->world_size, 1));
+  g_autofree char *launcher = g_strconcat("mpirun -n ", n_ranks, NULL);
+
+  calor_run_config_set(config, "what", NULL);
+  calor_run_config_set(config, "application", manifest->command[0]);
+  calor_run_config_set(config, "parameters", parameters);
+  calor_run_config_set(config, "working-dir", manifest->working_dir);
+  calor_run_config_set(config, "analyze-system", manifest->is_system_wide ? "true" : NULL);
+  calor_run_config_set(config, "launcher", manifest->rank >= 0 ? launcher : NULL);
+  calor_run_config_set(config, "tasks", manifest->rank >= 0 ? n_ranks : NULL);
+  if (*variables)
+    calor_run_config_set(config, "environment", variables);
+}
+
 void calor_run_config_set_from_manifest(CalorRunConfig *config, const CalorManifest *manifest)
 {
   const CalorAnalysisType *type = calor_analysis_type_find(manifest->analysis);
 
   calor_run_config_set(config, "analysis", manifest->analysis);
-  calor_run_config_set(config, "working-dir", manifest->working_dir);
-  if (manifest->variables[0]) {
-    g_autofree char *variables = calor_words_join((const char *const *)manifest->variables);
+  if (!manifest->command[0]) {
+    calor_run_config_set(config, "what", what_names[CALOR_WHAT_SYSTEM]);
+  } else if (manifest->attached_pid) {
+    g_autofree char *name = g_path_get_basename(manifest->command[0]);
 
-    calor_run_config_set(config, "environment", variables);
+    calor_run_config_set(config, "what", what_names[CALOR_WHAT_ATTACH]);
+    calor_run_config_set(config, "process", name);
+  } else {
+    set_launch(config, manifest);
   }
-  if (manifest->command[0]) {
-    g_autofree char *parameters = calor_words_join((const char *const *)manifest->command + 1);
-
-    calor_run_config_set(config, "application", manifest->command[0]);
-    calor_run_config_set(config, "parameters", parameters);
-  }
+  if (calor_run_config_where(config) == CALOR_WHERE_BATCH
+      && (manifest->attached_pid || !manifest->command[0]))
+    calor_run_config_set(config, "where", NULL);
   for (guint i = 0; type && i < type->n_knobs; i++) {
     g_autofree char *key = calor_knob_key(&type->knobs[i]);
 
@@ -132,15 +107,57 @@ const CalorAnalysisType *calor_run_config_analysis(const CalorRunConfig *config)
   return type && type->available ? type : NULL;
 }
 
+static guint find_name(const char *const *names, guint n_names, const char *text)
+{
+  guint i = 0;
+
+  while (*text && i < n_names && !g_str_equal(names[i], text))
+    i++;
+  return i;
+}
+
+CalorWhere calor_run_config_where(const CalorRunConfig *config)
+{
+  return find_name(where_names, CALOR_N_WHERES, calor_run_config_get(config, "where"));
+}
+
+CalorWhat calor_run_config_what(const CalorRunConfig *config)
+{
+  /* A batch job has nothing to look at but what it starts. */
+  if (calor_run_config_where(config) == CALOR_WHERE_BATCH)
+    return CALOR_WHAT_LAUNCH;
+  return find_name(what_names, CALOR_N_WHATS, calor_run_config_get(config, "what"));
+}
+
+const char *calor_where_name(CalorWhere where)
+{
+  return where_names[where];
+}
+
+const char *calor_what_name(CalorWhat what)
+{
+  return what_names[what];
+}
+
+gboolean calor_run_config_uses(const CalorRunConfig *config, const CalorRunOption *option)
+{
+  const CalorAnalysisType *type = calor_run_config_analysis(config);
+
+  return !(type && type->features & option->implied_by)
+         && (!option->wheres || option->wheres & 1U << calor_run_config_where(config))
+         && (!option->whats || option->whats & 1U << calor_run_config_what(config));
+}
+
 /* Every key that this release knows, in the order of the file. */
 static GStrv known_keys(void)
 {
   g_autoptr(GStrvBuilder) keys = g_strv_builder_new();
-  guint n_types;
+  guint n_types, n_options;
   const CalorAnalysisType *types = calor_analysis_types(&n_types);
+  const CalorRunOption *options = calor_run_options(&n_options);
 
-  g_strv_builder_add(keys, "analysis");
-  for (guint i = 0; i < G_N_ELEMENTS(options); i++)
+  g_strv_builder_add_many(keys, "where", "what", "analysis", NULL);
+  for (guint i = 0; i < n_options; i++)
     g_strv_builder_add(keys, options[i].knob.name);
   for (guint i = 0; i < n_types; i++) {
     for (guint j = 0; j < types[i].n_knobs; j++) {

@@ -1,7 +1,7 @@
 #include "workspace.h"
 
 #include "project-file.h"
-#include "result-dir.h"
+#include "result-name.h"
 #include "settings.h"
 
 enum {
@@ -121,7 +121,7 @@ void calor_workspace_add_result(CalorWorkspace *self, const char *result_dir)
 
   if (owner)
     calor_project_refresh(owner);
-  if (owner || !calor_result_dir_is_result(result_dir))
+  if (owner || !calor_result_exists(result_dir))
     return;
   edit_list("recent-items", result_dir, TRUE, MAX_RECENT_ITEMS);
   if (g_ptr_array_find_with_equal_func(self->other_results, result_dir, has_path, NULL))

@@ -1,6 +1,7 @@
 #include "collection.h"
 
 #include "environment.h"
+#include "job.h"
 
 #include <glib/gi18n.h>
 #include <signal.h>
@@ -22,6 +23,7 @@ struct _CalorCollection {
   CalorCollectionState state;
   gint64 start_us;
   char *failure;
+  gboolean is_killed;
 };
 
 G_DEFINE_FINAL_TYPE(CalorCollection, calor_collection, G_TYPE_OBJECT)
@@ -38,18 +40,30 @@ static void set_state(CalorCollection *self, CalorCollectionState state)
 
 static CalorCollectionState read_outcome(CalorCollection *self)
 {
-  if (g_subprocess_get_if_signaled(self->process)) {
+  gboolean has_launcher = self->command->collector > 0;
+  gboolean is_signaled = g_subprocess_get_if_signaled(self->process);
+  int status = is_signaled ? -1 : g_subprocess_get_exit_status(self->process);
+  gboolean has_result = calor_job_exists(self->command->result_dir);
+
+  /* A launcher takes ranks that were stopped for failures, and ssh may not have connected yet. */
+  if (self->state == CALOR_COLLECTION_STOPPING && !self->is_killed
+      && (has_launcher || (is_signaled && !has_result))) {
+    self->failure = has_result ? NULL : g_strdup(_("it was stopped before it had started"));
+    return has_result ? CALOR_COLLECTION_DONE : CALOR_COLLECTION_FAILED;
+  }
+  if (is_signaled) {
     self->failure = g_strdup(g_strsignal(g_subprocess_get_term_sig(self->process)));
     return CALOR_COLLECTION_DIED;
   }
-
-  int status = g_subprocess_get_exit_status(self->process);
-  if (status == 0)
+  if (status == 0 && (has_result || !has_launcher))
     return CALOR_COLLECTION_DONE;
-  if (status == EXIT_TARGET_FAILED)
+  if (status == EXIT_TARGET_FAILED && has_result)
     return CALOR_COLLECTION_TARGET_FAILED;
   self->failure = calor_output_log_find_last(self->output, STATUS_PREFIX);
-  if (!self->failure)
+  if (!self->failure && has_launcher)
+    self->failure = g_strdup_printf(_("the launcher %s exited with status %d; its output says why"),
+                                    self->command->arguments[0], status);
+  else if (!self->failure)
     self->failure = g_strdup_printf(_("the collector exited with status %d"), status);
   return CALOR_COLLECTION_FAILED;
 }
@@ -62,8 +76,8 @@ static void on_exited(GObject *process, GAsyncResult *result, gpointer data)
   set_state(self, read_outcome(self));
 }
 
-/* Its own session keeps the application off the window's terminal. If the window is killed, the
- * collector still completes its result. */
+/* Its own session keeps the application, and the questions of ssh, off the window's terminal. If
+ * the window is killed, the collector still completes its result. */
 static void detach(gpointer unused)
 {
   setsid();
@@ -76,18 +90,11 @@ static GSubprocess *spawn(const CalorRunCommand *command, int output_fd, GError 
       g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDERR_MERGE);
 
   g_subprocess_launcher_set_environ(launcher, calor_environment_of_user());
+  if (command->collector > 0)
+    g_subprocess_launcher_set_cwd(launcher, command->working_dir);
   g_subprocess_launcher_take_stdout_fd(launcher, output_fd);
   g_subprocess_launcher_set_child_setup(launcher, detach, NULL, NULL);
   return g_subprocess_launcher_spawnv(launcher, (const char *const *)command->arguments, error);
-}
-
-static gboolean has_option(const CalorRunCommand *command, const char *option)
-{
-  for (char **word = command->arguments; !g_str_equal(*word, "--"); word++) {
-    if (g_str_equal(*word, option))
-      return TRUE;
-  }
-  return FALSE;
 }
 
 CalorCollection *calor_collection_start(CalorRunCommand *command, GError **error)
@@ -104,7 +111,8 @@ CalorCollection *calor_collection_start(CalorRunCommand *command, GError **error
   const char *pid = g_subprocess_get_identifier(self->process);
   self->process_group = pid ? (pid_t)g_ascii_strtoll(pid, NULL, 10) : 0;
   self->start_us = g_get_monotonic_time();
-  if (has_option(command, "-start-paused") || has_option(command, "-resume-after"))
+  if (calor_run_command_has(command, "-start-paused")
+      || calor_run_command_has(command, "-resume-after"))
     self->state = CALOR_COLLECTION_PAUSED;
   g_subprocess_wait_async(self->process, NULL, on_exited, g_object_ref(self));
   return g_steal_pointer(&self);
@@ -188,9 +196,10 @@ void calor_collection_send(CalorCollection *self, const char *name)
     return;
 
   g_autoptr(GError) error = NULL;
-  g_autoptr(GSubprocess) process = g_subprocess_new(
-      G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_MERGE, &error,
-      self->command->arguments[0], "-command", name, "-r", self->command->result_dir, NULL);
+  g_autoptr(GSubprocess) process =
+      g_subprocess_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_MERGE, &error,
+                       self->command->arguments[self->command->collector], "-command", name, "-r",
+                       self->command->result_dir, NULL);
 
   if (g_str_equal(name, "stop"))
     set_state(self, CALOR_COLLECTION_STOPPING);
@@ -205,6 +214,7 @@ void calor_collection_send(CalorCollection *self, const char *name)
 
 void calor_collection_kill(CalorCollection *self)
 {
+  self->is_killed = TRUE;
   if (!calor_collection_has_ended(self) && self->process_group > 1)
     kill(-self->process_group, SIGKILL);
 }

@@ -1,5 +1,5 @@
-/* One run of `calor` as a child process. It emits "changed" when its state does, and "answered"
- * (char *sentence) when a command has something to tell. */
+/* One run of `calor`, or of a launcher of it, as a child process. It emits "changed" when its state
+ * does, and "answered" (char *sentence) when a command has something to tell. */
 #pragma once
 
 #include "output-log.h"

@@ -1,6 +1,7 @@
 #include "live-snapshot.h"
 
 #include "column.h"
+#include "job.h"
 #include "timeline.h"
 
 /* A shorter bucket would show the sampler's ticks, and not the program. */
@@ -74,6 +75,8 @@ CalorLiveSnapshot *calor_live_snapshot_new(const char *result_dir, GCancellable 
 
   CalorLiveSnapshot *snapshot = g_new0(CalorLiveSnapshot, 1);
   g_autoptr(CalorFilter) filter = calor_filter_new();
+  g_autoptr(GArray) ranks = calor_job_list(result_dir);
+  snapshot->n_ranks = ranks->len;
   read_usage(snapshot, profile, filter);
   read_functions(snapshot, profile, filter);
   return snapshot;

@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
   /* Of the run that is under way. */
   guint run, n_cpus;
+  guint n_ranks; /* that have started; 0 with no launcher */
   guint64 elapsed_ns;
   guint n_buckets;
   float busy_cpus[CALOR_LIVE_BUCKETS];

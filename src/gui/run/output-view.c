@@ -72,9 +72,26 @@ GtkWidget *calor_output_view_new(CalorCollection *collection)
 {
   CalorOutputView *self = g_object_new(CALOR_TYPE_OUTPUT_VIEW, NULL);
 
+  if (!collection)
+    return GTK_WIDGET(self);
   self->collection = g_object_ref(collection);
   self->step_source = g_timeout_add_full(G_PRIORITY_DEFAULT_IDLE, STEP_MS, on_step, self, NULL);
   return GTK_WIDGET(self);
+}
+
+void calor_output_view_set_text(CalorOutputView *self, const char *text)
+{
+  GtkTextBuffer *buffer = gtk_text_view_get_buffer(self->text_view);
+  g_autofree char *shown = NULL;
+
+  g_object_get(buffer, "text", &shown, NULL);
+  if (!g_str_has_prefix(text, shown)) {
+    gtk_text_buffer_set_text(buffer, "", -1);
+    self->is_cut = TRUE;
+    append(self, text);
+  } else if (text[strlen(shown)]) {
+    append(self, text + strlen(shown));
+  }
 }
 
 static void calor_output_view_dispose(GObject *object)

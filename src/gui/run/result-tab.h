@@ -1,8 +1,9 @@
-/* The tab of one or more results. For a run from this window it first shows the collection, then
- * its result or its failure, and it keeps the application's output. It emits "changed" when its
- * results, its state or the visibility of the output change. */
+/* The tab of one or more results, named as in result-name.h. For a run or a batch job it first
+ * shows that, then its result or its failure, and it keeps the application's output. It emits
+ * "changed" when its results, its state or the visibility of the output change, and "job-ended". */
 #pragma once
 
+#include "batch-step.h"
 #include "collection.h"
 
 #include <adwaita.h>
@@ -14,8 +15,13 @@ GtkWidget *calor_result_tab_new(const char *const *result_dirs);
 /* The result will offer a comparison with `earlier_dir`, unless that is NULL. */
 GtkWidget *calor_result_tab_new_for_run(CalorCollection *collection, const CalorRunConfig *config,
                                         const char *earlier_dir);
+/* `command` and `config` are as for calor_batch_view_new(). */
+GtkWidget *calor_result_tab_new_for_batch(const char *result_dir, CalorRunCommand *command,
+                                          const CalorRunConfig *config, const char *earlier_dir);
 
 const char *const *calor_result_tab_get_dirs(CalorResultTab *self);
+/* Where those are on this machine; NULL while it shows no result. */
+const char *const *calor_result_tab_get_paths(CalorResultTab *self);
 /* Loads these results in place of its own. */
 void calor_result_tab_set_dirs(CalorResultTab *self, const char *const *result_dirs);
 /* Loads its results again if one was replaced or completed since. */
@@ -26,11 +32,14 @@ void calor_result_tab_show(CalorResultTab *self, const char *view, const char *f
 /* These are NULL unless it is the tab of a run. */
 CalorCollection *calor_result_tab_get_collection(CalorResultTab *self);
 const CalorRunConfig *calor_result_tab_get_config(CalorResultTab *self);
+/* NULL unless it shows a batch job, and not yet its result. */
+const CalorBatchReport *calor_result_tab_get_batch(CalorResultTab *self);
 
 gboolean calor_result_tab_is_running(CalorResultTab *self);
-/* Whether its run has ended and left no result. */
+/* Whether its run has ended and left no result, or its job was refused. */
 gboolean calor_result_tab_has_failed(CalorResultTab *self);
 
+gboolean calor_result_tab_has_output(CalorResultTab *self);
 gboolean calor_result_tab_get_show_output(CalorResultTab *self);
 void calor_result_tab_set_show_output(CalorResultTab *self, gboolean show);
 /* "pause", "mark" or "stop", as the buttons of a run do. */

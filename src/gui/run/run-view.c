@@ -1,5 +1,6 @@
 #include "run-view.h"
 
+#include "address.h"
 #include "cpu-graph.h"
 #include "dialogs.h"
 #include "metric.h"
@@ -30,7 +31,7 @@ struct _CalorRunView {
   AdwButtonContent *pause_content;
   GtkDrawingArea *graph;
   GtkGrid *functions;
-  GtkWidget *no_functions;
+  GtkWidget *no_functions, *stop;
 
   CalorCollection *collection;
   CalorLiveSnapshot *snapshot;
@@ -41,19 +42,36 @@ struct _CalorRunView {
 
 G_DEFINE_FINAL_TYPE(CalorRunView, calor_run_view, ADW_TYPE_BIN)
 
+static char *name_subject(CalorRunView *self)
+{
+  const CalorRunCommand *command = calor_collection_get_command(self->collection);
+  guint n_ranks = self->snapshot ? self->snapshot->n_ranks : 0;
+
+  if (command->system)
+    return g_strdup_printf(_("%s on %s"), command->subject,
+                           command->system + strlen(CALOR_ADDRESS_PREFIX));
+  if (n_ranks > 0)
+    return g_strdup_printf(ngettext("%s in %u rank", "%s in %u ranks", n_ranks), command->subject,
+                           n_ranks);
+  return g_strdup(command->subject);
+}
+
 static void show_state(CalorRunView *self)
 {
   CalorCollectionState state = calor_collection_get_state(self->collection);
   gboolean is_paused = state == CALOR_COLLECTION_PAUSED;
   gboolean is_stopping = state >= CALOR_COLLECTION_STOPPING;
-  g_autofree char *program =
-      g_filename_display_basename(calor_collection_get_command(self->collection)->program);
+  const CalorRunCommand *command = calor_collection_get_command(self->collection);
+  g_autofree char *subject = name_subject(self);
   g_autofree char *status =
-      is_stopping ? g_strdup_printf(_("Stopping %s…"), program)
-      : is_paused ? g_strdup_printf(_("Paused: %s runs on, unmeasured"), program)
+      is_stopping && command->what != CALOR_WHAT_LAUNCH ? g_strdup(_("Completing the result…"))
+      : is_stopping ? g_strdup_printf(_("Stopping %s…"), subject)
+      : command->system && !self->snapshot
+          ? g_strdup_printf(_("Connecting to profile %s…"), subject)
+      : is_paused ? g_strdup_printf(_("Paused: %s runs on, unmeasured"), subject)
       : self->snapshot && self->snapshot->run > 0
-          ? g_strdup_printf(_("Profiling %s, run %u"), program, self->snapshot->run + 1)
-          : g_strdup_printf(_("Profiling %s"), program);
+          ? g_strdup_printf(_("Profiling %s, run %u"), subject, self->snapshot->run + 1)
+          : g_strdup_printf(_("Profiling %s"), subject);
 
   gtk_label_set_text(self->status, status);
   adw_button_content_set_label(self->pause_content, is_paused ? _("Resume") : _("Pause"));
@@ -186,6 +204,8 @@ GtkWidget *calor_run_view_new(CalorCollection *collection)
   g_signal_connect_object(collection, "answered", G_CALLBACK(on_answered), self, G_CONNECT_SWAPPED);
   gtk_label_set_text(self->command_line, line);
   gtk_widget_set_tooltip_text(GTK_WIDGET(self->command_line), line);
+  if (calor_collection_get_command(collection)->what != CALOR_WHAT_LAUNCH)
+    gtk_widget_set_tooltip_text(self->stop, _("Stop Measuring and Show the Result (Shift+F5)"));
   show_state(self);
   return GTK_WIDGET(self);
 }
@@ -237,6 +257,7 @@ static void calor_run_view_class_init(CalorRunViewClass *class)
   gtk_widget_class_bind_template_child(widget_class, CalorRunView, graph);
   gtk_widget_class_bind_template_child(widget_class, CalorRunView, functions);
   gtk_widget_class_bind_template_child(widget_class, CalorRunView, no_functions);
+  gtk_widget_class_bind_template_child(widget_class, CalorRunView, stop);
 }
 
 static void calor_run_view_init(CalorRunView *self)
