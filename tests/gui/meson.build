@@ -3,6 +3,7 @@ unit_tests = {
   'flame-graph': [gui_dep],
   'grid-rows': [gui_dep, made_result_dep],
   'history': [gui_dep],
+  'job-parts': [gui_dep],
   'output-log': [gui_dep],
   'path-rule': [gui_dep],
   'project-file': [gui_dep],

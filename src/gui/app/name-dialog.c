@@ -2,6 +2,7 @@
 
 #include "dialogs.h"
 #include "job.h"
+#include "result-dir.h"
 #include "result-name.h"
 #include "shell-words.h"
 
@@ -85,7 +86,8 @@ CalorNameDialog *calor_name_dialog_new(GtkWindow *parent, const char *heading,
   g_autofree char *name = g_filename_display_basename(path);
 
   self->first_path = g_strdup(path);
-  self->is_job = !g_file_test(path, G_FILE_TEST_EXISTS) && calor_job_exists(path);
+  self->is_job =
+      !calor_result_dir_is_result(path) && !calor_result_needs_copy(path) && calor_job_exists(path);
   adw_message_dialog_set_response_label(ADW_MESSAGE_DIALOG(self), "accept", accept_label);
   on_location_chosen(GTK_WIDGET(self), dir);
   gtk_editable_set_text(self->name, name);

@@ -2,6 +2,7 @@
 
 #include "job.h"
 #include "result-dir.h"
+#include "result-name.h"
 
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
@@ -65,7 +66,8 @@ static GPtrArray *list_suffixes(const char *path)
   GPtrArray *suffixes = g_ptr_array_new_with_free_func(g_free);
   g_autofree char *parent = g_path_get_dirname(path);
   g_autofree char *name = g_path_get_basename(path);
-  gboolean is_plain = calor_result_dir_is_result(path) || g_file_test(path, G_FILE_TEST_IS_REGULAR);
+  /* Any other file of that name, such as the job's program, is not part of it. */
+  gboolean is_plain = calor_result_dir_is_result(path) || calor_result_needs_copy(path);
   g_autoptr(GDir) dir = is_plain ? NULL : g_dir_open(parent, 0, NULL);
 
   for (const char *entry; dir && (entry = g_dir_read_name(dir));) {
