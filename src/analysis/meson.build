@@ -62,6 +62,7 @@ analysis_sources = files(
   'system-code.c',
   'tally.c',
   'text-diff.c',
+  'timeline-curve.c',
   'timeline-events.c',
   'timeline-messages.c',
   'timeline.c',

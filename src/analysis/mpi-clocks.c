@@ -235,7 +235,7 @@ static void warn_of_loose_clocks(CalorProfile *profile, guint result, const Alig
   const GPtrArray *hosts = profile->sides[result].info.hosts;
   g_autoptr(GString) names = g_string_new(NULL);
   guint n_loose = 0;
-  for (guint i = 0; i < aligner->fit->n_clocks; i++) {
+  for (guint i = 0; i < aligner->stream->clocks->len; i++) {
     guint32 host = g_array_index(aligner->stream->clocks, CalorClockInfo, i).host;
     if (aligner->fit->is_loose[i] && n_loose++ <= MAX_HOSTS_NAMED)
       g_string_append_printf(names, "%s%s", n_loose > 1 ? ", " : "",

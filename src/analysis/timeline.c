@@ -1,96 +1,29 @@
 #include "timeline.h"
 
 #include "sorted-times.h"
+#include "timeline-curve.h"
 #include "timeline-events.h"
 #include "timeline-messages.h"
 
 #include <math.h>
 
-#define EDGES_PER_CHECKPOINT 8
 #define MAX_EDGES_LOOKED_AT 4001
-
-/* In the order of CalorBucket. */
-enum {
-  ALL,
-  RUNNING,
-  WASTED,
-  HIGHLIGHTED,
-  WAITING,
-  WAITING_HIGHLIGHTED,
-  IN_MPI,
-  MPI_IMBALANCE,
-  N_CHANNELS,
-};
-
-/* An event raises the load at its start, and lowers it again at its end. */
-typedef struct {
-  guint64 time_ns;
-  float n_cpus;
-  guint32 channels : N_CHANNELS;
-  guint32 function : 32 - N_CHANNELS; /* 0 unless it is a sample that passes the filter */
-} Edge;
-
-/* The load at a moment, and the CPU time up to it. */
-typedef struct {
-  guint64 time_ns;
-  double n_cpus[N_CHANNELS], cpu_ns[N_CHANNELS];
-} State;
-
-typedef struct {
-  GArray *edges;
-  State *checkpoints; /* before every few edges */
-} Curve;
 
 struct CalorTimeline {
   CalorProfile *profile;
   GArray *tracks;
   /* Those of the tracks, then those of processes with several threads, then that of all. */
   GArray *curves;
-  Curve serial; /* with regions only */
+  CalorCurve serial; /* with regions only */
   CalorTimelineEvents *events;
   CalorTimelineMessages messages;
   gboolean has_mpi;
 };
 
 typedef struct {
-  Edge edge;
+  CalorCurveEdge edge;
   guint32 track;
 } TrackEdge;
-
-static void advance(State *state, guint64 time_ns)
-{
-  for (guint channel = 0; channel < N_CHANNELS; channel++)
-    state->cpu_ns[channel] += state->n_cpus[channel] * (double)(time_ns - state->time_ns);
-  state->time_ns = time_ns;
-}
-
-static void apply(State *state, const Edge *edge)
-{
-  advance(state, edge->time_ns);
-  for (guint channel = 0; channel < N_CHANNELS; channel++)
-    state->n_cpus[channel] += edge->channels & 1U << channel ? edge->n_cpus : 0;
-}
-
-static void add_checkpoints(Curve *curve)
-{
-  curve->checkpoints = g_new0(State, curve->edges->len / EDGES_PER_CHECKPOINT + 1);
-  State state = { 0 };
-  for (guint i = 0; i < curve->edges->len; i++) {
-    apply(&state, &g_array_index(curve->edges, Edge, i));
-    if ((i + 1) % EDGES_PER_CHECKPOINT == 0)
-      curve->checkpoints[(i + 1) / EDGES_PER_CHECKPOINT] = state;
-  }
-}
-
-static State state_at(const Curve *curve, guint64 time_ns)
-{
-  guint n_edges = calor_count_before(curve->edges, time_ns);
-  State state = curve->checkpoints[n_edges / EDGES_PER_CHECKPOINT];
-  for (guint i = n_edges - n_edges % EDGES_PER_CHECKPOINT; i < n_edges; i++)
-    apply(&state, &g_array_index(curve->edges, Edge, i));
-  advance(&state, time_ns);
-  return state;
-}
 
 static int compare_threads(gconstpointer a, gconstpointer b, gpointer process_order)
 {
@@ -181,34 +114,38 @@ static void add_curves(CalorTimeline *timeline)
   }
   g_array_set_size(timeline->curves, n_curves + 1);
   for (guint i = 0; i <= n_curves; i++)
-    g_array_index(timeline->curves, Curve, i).edges = g_array_new(FALSE, FALSE, sizeof(Edge));
+    g_array_index(timeline->curves, CalorCurve, i).edges =
+        g_array_new(FALSE, FALSE, sizeof(CalorCurveEdge));
 }
 
-static Curve *curve_of(const CalorTimeline *timeline, guint track)
+static CalorCurve *curve_of(const CalorTimeline *timeline, guint track)
 {
-  return &g_array_index(timeline->curves, Curve, MIN(track, timeline->curves->len - 1));
+  return &g_array_index(timeline->curves, CalorCurve, MIN(track, timeline->curves->len - 1));
 }
 
-static Edge rising_edge(const CalorSieve *sieve, const CalorSieve *highlight,
-                        const CalorRunData *run, const CalorRunEvent *event)
+static CalorCurveEdge rising_edge(const CalorSieve *sieve, const CalorSieve *highlight,
+                                  const CalorRunData *run, const CalorRunEvent *event)
 {
   gboolean is_wait = event->series == CALOR_SERIES_WAIT;
   gboolean is_mpi = (CALOR_MPI_SERIES & 1U << event->series) != 0;
-  Edge edge = { event->span.start_ns, (float)calor_event_rate(event), !(is_wait || is_mpi) << ALL };
+  CalorCurveEdge edge = { event->span.start_ns, (float)calor_event_rate(event),
+                          !(is_wait || is_mpi) << CALOR_CHANNEL_ALL };
   if (!calor_sieve_passes(sieve, run, event))
     return edge;
   if (is_mpi) {
-    edge.channels = 1 << (event->series == CALOR_SERIES_MPI_CALL ? IN_MPI : MPI_IMBALANCE);
+    edge.channels = 1 << (event->series == CALOR_SERIES_MPI_CALL ? CALOR_CHANNEL_IN_MPI
+                                                                 : CALOR_CHANNEL_MPI_IMBALANCE);
     return edge;
   }
   gboolean is_lit = highlight != NULL && calor_sieve_passes(highlight, run, event);
   if (is_wait) {
-    edge.channels = 1 << WAITING | is_lit << WAITING_HIGHLIGHTED;
+    edge.channels = 1 << CALOR_CHANNEL_WAITING | is_lit << CALOR_CHANNEL_WAITING_HIGHLIGHTED;
     return edge;
   }
-  edge.channels |= 1 << RUNNING;
-  edge.channels |= (run->stacks[event->stack].activity != CALOR_ACTIVITY_EFFECTIVE) << WASTED;
-  edge.channels |= is_lit << HIGHLIGHTED;
+  edge.channels |= 1 << CALOR_CHANNEL_RUNNING;
+  edge.channels |= (run->stacks[event->stack].activity != CALOR_ACTIVITY_EFFECTIVE)
+                   << CALOR_CHANNEL_WASTED;
+  edge.channels |= is_lit << CALOR_CHANNEL_HIGHLIGHTED;
   guint32 site = sieve->view->nodes[calor_sieve_leaf(sieve, run, event->stack)].site;
   edge.function =
       event->series == CALOR_SERIES_SAMPLED ? calor_site(sieve->profile, site)->function : 0;
@@ -228,11 +165,11 @@ static CalorSieve *highlight_sieve(CalorProfile *profile, const CalorFilter *fil
 static void distribute(CalorTimeline *timeline, GArray *edges)
 {
   g_array_sort(edges, calor_compare_times);
-  Curve *all = curve_of(timeline, CALOR_ALL_TRACKS);
+  CalorCurve *all = curve_of(timeline, CALOR_ALL_TRACKS);
   for (guint i = 0; i < edges->len; i++) {
     const TrackEdge *entry = &g_array_index(edges, TrackEdge, i);
-    Curve *own = curve_of(timeline, entry->track);
-    Curve *process =
+    CalorCurve *own = curve_of(timeline, entry->track);
+    CalorCurve *process =
         curve_of(timeline, calor_timeline_track(timeline, entry->track)->process_track);
     g_array_append_val(own->edges, entry->edge);
     g_array_append_val(all->edges, entry->edge);
@@ -240,28 +177,22 @@ static void distribute(CalorTimeline *timeline, GArray *edges)
       g_array_append_val(process->edges, entry->edge);
   }
   for (guint i = 0; i < timeline->curves->len; i++)
-    add_checkpoints(curve_of(timeline, i));
+    calor_curve_finish(curve_of(timeline, i));
 }
 
 /* In a job, it is the share of the ranks. */
-static void add_serial_curve(Curve *curve, const CalorRunData *run)
+static void add_serial_curve(CalorCurve *curve, const CalorRunData *run)
 {
-  curve->edges = g_array_new(FALSE, FALSE, sizeof(Edge));
+  curve->edges = g_array_new(FALSE, FALSE, sizeof(CalorCurveEdge));
   CalorRunEvent event;
   for (CalorEventIter iter = { run, CALOR_SERIES_BIT(SERIAL) }; calor_event_next(&iter, &event);) {
     float share = (float)(calor_event_rate(&event) / run->n_openmp_ranks);
-    const Edge edges[] = { { event.span.start_ns, share, 1 << ALL },
-                           { event.span.end_ns, -share, 1 << ALL } };
+    const CalorCurveEdge edges[] = { { event.span.start_ns, share, 1 << CALOR_CHANNEL_ALL },
+                                     { event.span.end_ns, -share, 1 << CALOR_CHANNEL_ALL } };
     g_array_append_vals(curve->edges, edges, 2);
   }
   g_array_sort(curve->edges, calor_compare_times);
-  add_checkpoints(curve);
-}
-
-static void curve_clear(Curve *curve)
-{
-  g_clear_pointer(&curve->edges, g_array_unref);
-  g_free(curve->checkpoints);
+  calor_curve_finish(curve);
 }
 
 CalorTimeline *calor_timeline_new(CalorProfile *profile, const CalorFilter *filter, guint result,
@@ -271,7 +202,7 @@ CalorTimeline *calor_timeline_new(CalorProfile *profile, const CalorFilter *filt
   CalorTimeline *timeline = g_new(CalorTimeline, 1);
   *timeline =
       (CalorTimeline){ calor_profile_ref(profile), g_array_new(FALSE, FALSE, sizeof(CalorTrack)),
-                       g_array_new(FALSE, TRUE, sizeof(Curve)) };
+                       g_array_new(FALSE, TRUE, sizeof(CalorCurve)) };
   g_autofree guint32 *track_of_thread = add_tracks(timeline, data);
   add_curves(timeline);
 
@@ -291,7 +222,7 @@ CalorTimeline *calor_timeline_new(CalorProfile *profile, const CalorFilter *filt
     entry.edge.time_ns = event.span.end_ns;
     entry.edge.n_cpus = -entry.edge.n_cpus;
     g_array_append_val(edges, entry);
-    if (entry.edge.channels & 1 << RUNNING)
+    if (entry.edge.channels & 1 << CALOR_CHANNEL_RUNNING)
       g_array_index(timeline->tracks, CalorTrack, entry.track).cpu_time_s += event.amount_ns / 1e9;
   }
   distribute(timeline, edges);
@@ -306,8 +237,8 @@ CalorTimeline *calor_timeline_new(CalorProfile *profile, const CalorFilter *filt
 void calor_timeline_free(CalorTimeline *timeline)
 {
   for (guint i = 0; i < timeline->curves->len; i++)
-    curve_clear(curve_of(timeline, i));
-  curve_clear(&timeline->serial);
+    calor_curve_clear(curve_of(timeline, i));
+  calor_curve_clear(&timeline->serial);
   calor_timeline_events_free(timeline->events);
   calor_timeline_messages_clear(&timeline->messages);
   g_array_unref(timeline->curves);
@@ -326,16 +257,6 @@ const CalorTrack *calor_timeline_track(const CalorTimeline *timeline, guint trac
   return &g_array_index(timeline->tracks, CalorTrack, track);
 }
 
-static float mean_load(const State *before, const State *after, guint channel)
-{
-  double n_cpus = after->time_ns > before->time_ns
-                      ? (after->cpu_ns[channel] - before->cpu_ns[channel])
-                            / (double)(after->time_ns - before->time_ns)
-                      : after->n_cpus[channel];
-  /* Rounding leaves a trace where nothing ran. */
-  return n_cpus > 1e-6 ? (float)n_cpus : 0;
-}
-
 static guint64 bucket_start_ns(CalorTimeSpan span, guint bucket, guint n_buckets)
 {
   double length_ns = (double)(MAX(span.end_ns, span.start_ns) - span.start_ns);
@@ -345,15 +266,19 @@ static guint64 bucket_start_ns(CalorTimeSpan span, guint bucket, guint n_buckets
 void calor_timeline_read(const CalorTimeline *timeline, guint track, CalorTimeSpan span,
                          CalorBucket *buckets, guint n_buckets)
 {
-  const Curve *curve = curve_of(timeline, track);
-  State before = state_at(curve, span.start_ns);
+  const CalorCurve *curve = curve_of(timeline, track);
+  CalorCurveState before = calor_curve_at(curve, span.start_ns);
   for (guint i = 0; i < n_buckets; i++) {
-    State after = state_at(curve, bucket_start_ns(span, i + 1, n_buckets));
+    CalorCurveState after = calor_curve_at(curve, bucket_start_ns(span, i + 1, n_buckets));
     buckets[i] = (CalorBucket){
-      mean_load(&before, &after, ALL),     mean_load(&before, &after, RUNNING),
-      mean_load(&before, &after, WASTED),  mean_load(&before, &after, HIGHLIGHTED),
-      mean_load(&before, &after, WAITING), mean_load(&before, &after, WAITING_HIGHLIGHTED),
-      mean_load(&before, &after, IN_MPI),  mean_load(&before, &after, MPI_IMBALANCE),
+      calor_curve_mean(&before, &after, CALOR_CHANNEL_ALL),
+      calor_curve_mean(&before, &after, CALOR_CHANNEL_RUNNING),
+      calor_curve_mean(&before, &after, CALOR_CHANNEL_WASTED),
+      calor_curve_mean(&before, &after, CALOR_CHANNEL_HIGHLIGHTED),
+      calor_curve_mean(&before, &after, CALOR_CHANNEL_WAITING),
+      calor_curve_mean(&before, &after, CALOR_CHANNEL_WAITING_HIGHLIGHTED),
+      calor_curve_mean(&before, &after, CALOR_CHANNEL_IN_MPI),
+      calor_curve_mean(&before, &after, CALOR_CHANNEL_MPI_IMBALANCE),
     };
     before = after;
   }
@@ -374,9 +299,9 @@ void calor_timeline_read_bands(const CalorTimeline *timeline, CalorTimeSpan span
                                                           bucket) };
     if (bands[i].segment == NULL)
       continue;
-    State before = state_at(&timeline->serial, bucket.start_ns);
-    State after = state_at(&timeline->serial, bucket.end_ns);
-    bands[i].share = MAX(1 - mean_load(&before, &after, ALL), 0);
+    CalorCurveState before = calor_curve_at(&timeline->serial, bucket.start_ns);
+    CalorCurveState after = calor_curve_at(&timeline->serial, bucket.end_ns);
+    bands[i].share = MAX(1 - calor_curve_mean(&before, &after, CALOR_CHANNEL_ALL), 0);
   }
 }
 
@@ -415,8 +340,8 @@ const CalorInterval *const *calor_timeline_transitions(const CalorTimeline *time
 
 guint32 calor_timeline_function(const CalorTimeline *timeline, guint track, CalorTimeSpan span)
 {
-  const Curve *curve = curve_of(timeline, track);
-  const Edge *edges = (const Edge *)curve->edges->data;
+  const CalorCurve *curve = curve_of(timeline, track);
+  const CalorCurveEdge *edges = (const CalorCurveEdge *)curve->edges->data;
   guint begin = calor_count_before(curve->edges, span.start_ns);
   guint end = calor_count_before(curve->edges, span.end_ns);
   g_auto(CalorInternTable) functions = { 0 };
@@ -431,7 +356,7 @@ guint32 calor_timeline_function(const CalorTimeline *timeline, guint track, Calo
     return (guint32)functions.keys[best].first;
   /* A span with no edge of a sample lies within the one that ends next, if one does. */
   for (guint i = end; i < MIN(curve->edges->len, end + MAX_EDGES_LOOKED_AT); i++) {
-    if (edges[i].channels & 1 << ALL)
+    if (edges[i].channels & 1 << CALOR_CHANNEL_ALL)
       return edges[i].n_cpus < 0 ? edges[i].function : 0;
   }
   return 0;

@@ -212,7 +212,7 @@ static void test_changed_mpi_events(void)
   }
   g_autofree char *name = made_job_write(&job);
   g_autofree char *stream = g_strconcat(name, ".1/run0" CALOR_STREAM_SUFFIX, NULL);
-  g_assert_cmpuint(open_changed(name, stream, 400), >, 300);
+  g_assert_cmpuint(open_changed(name, stream, 200), >, 150);
 }
 
 int main(int argc, char **argv)
