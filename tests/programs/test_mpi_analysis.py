@@ -80,7 +80,7 @@ def test_hosts_whose_clocks_differ_by_seconds():
     program = build_waits("mpich")
     if run("unshare", "--uts", "--time", "true", status=None).returncode != 0:
         pytest.skip("this user cannot make UTS and time namespaces")
-    shim = build("wrong_clock.c", "-D_GNU_SOURCE", "-shared", "-fPIC", output="wrong_clock.so")
+    shim = build("wrong_clock.c", "-shared", "-fPIC", output="wrong_clock.so")
     ranks = [["-n", 1, "unshare", "--uts", "--time", "--monotonic", 1000 * rank, "--fork", "sh",
               "-c", f'hostname node{rank} && CLOCK_AHEAD={7 - 7 * rank} LD_PRELOAD={shim} '
               f'exec "$0" -c hs -trace-mpi -q -r r {program} short', CALOR] for rank in range(2)]

@@ -1,4 +1,5 @@
 /* Preloaded, it sets the collector's wall clock ahead by CLOCK_AHEAD seconds. */
+#define _GNU_SOURCE
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
