@@ -2,6 +2,8 @@
 #include "code-map.h"
 #include "tree-private.h"
 
+#include <glib/gi18n.h>
+
 static CalorPlace site_place(const CalorProfile *profile, guint32 id)
 {
   const CalorSite *site = calor_site(profile, id);
@@ -114,4 +116,15 @@ GArray *calor_stack_frames(const CalorRow *stack)
     g_array_append_val(frames, place);
   }
   return frames;
+}
+
+char *calor_place_describe(const CalorProfile *profile, CalorPlace place)
+{
+  const char *function =
+      place.function ? calor_profile_function(profile, place.function)->name : "";
+  if (place.line == 0 || calor_profile_line_file(profile, place.line) == 0)
+    return g_strdup(function);
+  g_autofree char *line =
+      calor_group_label(profile, (CalorGroup){ CALOR_BY_SOURCE_LINE, place.line });
+  return g_strdup_printf(_("%s at %s"), function, line);
 }

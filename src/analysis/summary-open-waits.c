@@ -52,17 +52,13 @@ static CalorOpenWait describe(const CalorProfile *profile, const CalorRunData *r
   CalorGroup object = { CALOR_BY_SYNC_OBJECT, run->objects[context->object].sync_object };
   const CalorSite *site =
       calor_site(profile, calor_stack_user_site(profile, run, waiter->event.stack));
-  const char *function = calor_profile_function(profile, site->function)->name;
-  g_autofree char *line =
-      calor_group_label(profile, (CalorGroup){ CALOR_BY_SOURCE_LINE, site->line });
+  CalorPlace place = { site->function, site->line, site->is_inlined };
   return (CalorOpenWait){
     thread_label(profile, run, context->thread),
     object.id != 0 ? calor_object_group(profile, object)->label : "",
     waiter->peer != 0 ? thread_label(profile, run, waiter->peer) : NULL,
-    calor_profile_line_file(profile, site->line) != 0
-        ? g_strdup_printf(_("%s at %s"), function, line)
-        : g_strdup(function),
-    { site->function, site->line, site->is_inlined },
+    calor_place_describe(profile, place),
+    place,
     waiter->event.amount_ns / 1e9,
     waiter->is_deadlocked,
   };

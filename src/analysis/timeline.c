@@ -27,9 +27,9 @@ typedef struct {
 
 static int compare_threads(gconstpointer a, gconstpointer b, gpointer process_order)
 {
-  const guint32 *order = process_order;
-  guint32 first = order[*(const guint32 *)a];
-  guint32 second = order[*(const guint32 *)b];
+  const guint64 *order = process_order;
+  guint64 first = order[*(const guint32 *)a];
+  guint64 second = order[*(const guint32 *)b];
   return (first > second) - (first < second);
 }
 
@@ -58,6 +58,7 @@ static CalorTrack track_of(const CalorProfile *profile, const CalorRunData *run,
     group_of(run, thread, CALOR_BY_PROCESS_ID),
     label_in_run(profile, run, thread, CALOR_BY_THREAD),
     label_in_run(profile, run, thread, CALOR_BY_PROCESS_ID),
+    label_in_run(profile, run, thread, CALOR_BY_PROCESS),
     { MIN(info->start_ns, end_ns), end_ns },
     .rank = calor_thread_process(run->stream, thread)->rank,
   };
@@ -78,13 +79,14 @@ static guint32 *add_tracks(CalorTimeline *timeline, const CalorRunData *run)
 {
   guint n_threads = run->stream->threads->len;
   g_auto(CalorInternTable) processes = { 0 };
-  g_autofree guint32 *process_order = g_new(guint32, n_threads);
+  g_autofree guint64 *process_order = g_new(guint64, n_threads);
   g_autoptr(GArray) threads = g_array_new(FALSE, FALSE, sizeof(guint32));
   /* Thread 0 has the time of no known thread. It comes last, if it has any. */
   for (guint32 i = 1, end = n_threads + has_threadless_time(run); i < end; i++) {
     guint32 thread = i % n_threads;
     process_order[thread] =
-        calor_intern(&processes, group_of(run, thread, CALOR_BY_PROCESS_ID).id, 0);
+        (guint64)(guint32)calor_thread_process(run->stream, thread)->rank << 32
+        | calor_intern(&processes, group_of(run, thread, CALOR_BY_PROCESS_ID).id, 0);
     g_array_append_val(threads, thread);
   }
   g_array_sort_with_data(threads, compare_threads, process_order);
@@ -143,8 +145,9 @@ static CalorCurveEdge rising_edge(const CalorSieve *sieve, const CalorSieve *hig
     return edge;
   }
   edge.channels |= 1 << CALOR_CHANNEL_RUNNING;
-  edge.channels |= (run->stacks[event->stack].activity != CALOR_ACTIVITY_EFFECTIVE)
-                   << CALOR_CHANNEL_WASTED;
+  if (run->stacks[event->stack].activity != CALOR_ACTIVITY_EFFECTIVE)
+    edge.channels |= 1 << CALOR_CHANNEL_WASTED
+                     | run->stacks[event->stack].is_in_mpi << CALOR_CHANNEL_WASTED_IN_MPI;
   edge.channels |= is_lit << CALOR_CHANNEL_HIGHLIGHTED;
   guint32 site = sieve->view->nodes[calor_sieve_leaf(sieve, run, event->stack)].site;
   edge.function =
@@ -279,6 +282,7 @@ void calor_timeline_read(const CalorTimeline *timeline, guint track, CalorTimeSp
       calor_curve_mean(&before, &after, CALOR_CHANNEL_WAITING_HIGHLIGHTED),
       calor_curve_mean(&before, &after, CALOR_CHANNEL_IN_MPI),
       calor_curve_mean(&before, &after, CALOR_CHANNEL_MPI_IMBALANCE),
+      calor_curve_mean(&before, &after, CALOR_CHANNEL_WASTED_IN_MPI),
     };
     before = after;
   }

@@ -13,6 +13,7 @@ typedef struct {
   CalorGroup thread, process; /* by CALOR_BY_THREAD and CALOR_BY_PROCESS_ID */
   const char *label;          /* "worker (TID: 4712)" */
   const char *process_label;  /* "solver (PID: 4711)" */
+  const char *process_name;
   CalorTimeSpan life;
   double cpu_time_s;   /* that passes the conditions */
   guint process_track; /* sums its process; for reading only, like CALOR_ALL_TRACKS */
@@ -32,6 +33,7 @@ typedef struct {
    * of their sum, so one thread's may add up to more than 1. */
   float mpi;
   float mpi_imbalance; /* the part of that which waited for a late rank */
+  float wasted_in_mpi; /* a part of wasted; it needs no tracing */
 } CalorBucket;
 
 /* The filter's times are not applied, so that a view can shade them. `highlight` may be NULL. */
@@ -39,7 +41,8 @@ CalorTimeline *calor_timeline_new(CalorProfile *profile, const CalorFilter *filt
                                   guint run, const CalorCondition *highlight);
 void calor_timeline_free(CalorTimeline *timeline);
 
-/* The tracks of one process are together; processes and threads are in order of start. */
+/* The tracks of one process are together; ranks come first and in order, and all else is in order
+ * of start. */
 guint calor_timeline_n_tracks(const CalorTimeline *timeline);
 const CalorTrack *calor_timeline_track(const CalorTimeline *timeline, guint track);
 

@@ -60,6 +60,8 @@ typedef struct {
 } CalorPlace;
 
 CalorPlace calor_row_place(const CalorRow *row);
+/* "solve at cg.c:88", or the function alone; empty when it has none. */
+char *calor_place_describe(const CalorProfile *profile, CalorPlace place);
 
 /* The distinct call stacks of a row's total, as rows with values and no children, in the same
  * order. Stacks differ in their functions or in the lines of their calls. */

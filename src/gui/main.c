@@ -7,7 +7,8 @@
 #include <locale.h>
 #include <signal.h>
 
-#define VIEWS "summary, bottom-up, caller-callee, top-down, flame-graph, timeline, source, log"
+#define VIEWS                                                                                      \
+  "summary, bottom-up, caller-callee, top-down, flame-graph, timeline, ranks, source, log"
 
 enum {
   EXIT_USAGE = 1,

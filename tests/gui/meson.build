@@ -4,6 +4,7 @@ unit_tests = {
   'grid-rows': [gui_dep, made_result_dep],
   'history': [gui_dep],
   'job-parts': [gui_dep],
+  'message-matrix': [gui_dep],
   'output-log': [gui_dep],
   'path-rule': [gui_dep],
   'project-file': [gui_dep],

@@ -10,6 +10,8 @@ static const struct {
   [CALOR_COLOR_WAITING] = { 0xcfe9da, 0x2c4538 },
   [CALOR_COLOR_OFF_CPU] = { 0xf3f3f2, 0x29292b },
   [CALOR_COLOR_REGION] = { 0x5aa9b8, 0x4f9fb0 },
+  [CALOR_COLOR_MPI] = { 0x7fb3f0, 0x3a74bd },
+  [CALOR_COLOR_MPI_WAIT] = { 0x1a5fb4, 0x99c1f1 },
   [CALOR_COLOR_HIGHLIGHT] = { 0x813d9c, 0xd59be6 },
   [CALOR_COLOR_HEAT] = { 0xed4a1f, 0xf4623a },
   [CALOR_COLOR_FASTER] = { 0x1c71d8, 0x62a0ea },

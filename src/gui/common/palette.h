@@ -9,6 +9,8 @@ typedef enum {
   CALOR_COLOR_WAITING,
   CALOR_COLOR_OFF_CPU, /* for no known reason, where waits have one */
   CALOR_COLOR_REGION,
+  CALOR_COLOR_MPI,
+  CALOR_COLOR_MPI_WAIT, /* for a late rank */
   CALOR_COLOR_HIGHLIGHT,
   CALOR_COLOR_HEAT,
   CALOR_COLOR_FASTER,

@@ -12,6 +12,8 @@ static const struct {
   CalorGrouping grouping;
   const char *id, *any_title;
 } choosers[] = {
+  { CALOR_BY_HOST, "host_chooser", N_("Any Host") },
+  { CALOR_BY_RANK, "rank_chooser", N_("Any Rank") },
   { CALOR_BY_PROCESS, "process_chooser", N_("Any Process") },
   { CALOR_BY_THREAD, "thread_chooser", N_("Any Thread") },
   { CALOR_BY_MODULE, "module_chooser", N_("Any Module") },
@@ -81,6 +83,22 @@ static CalorTree *sum(const Request *request, CalorGrouping grouping, double *to
   return tree;
 }
 
+/* A job's hosts take the room of its processes, which mostly have one name. */
+static gboolean is_offered(const CalorProfile *profile, CalorGrouping grouping)
+{
+  guint n_ranks = 0, n_hosts = 0;
+
+  for (guint i = 0; i < calor_profile_n_results(profile); i++) {
+    n_ranks = MAX(n_ranks, calor_profile_result(profile, i)->n_ranks);
+    n_hosts = MAX(n_hosts, calor_profile_result(profile, i)->hosts->len);
+  }
+  if (grouping == CALOR_BY_RANK)
+    return n_ranks > 1;
+  if (grouping == CALOR_BY_HOST || grouping == CALOR_BY_PROCESS)
+    return (n_hosts > 1) == (grouping == CALOR_BY_HOST);
+  return TRUE;
+}
+
 static gpointer work(gpointer input, GCancellable *cancellable, GError **error)
 {
   Request *request = input;
@@ -91,6 +109,9 @@ static gpointer work(gpointer input, GCancellable *cancellable, GError **error)
   g_array_set_size(request->filter->conditions, 0);
   g_array_set_size(request->filter->times, 0);
   for (guint i = 0; request->needs_choices && i < N_CHOOSERS; i++) {
+    if (!is_offered(request->profile, choosers[i].grouping))
+      continue;
+
     g_autoptr(CalorTree) tree = sum(request, choosers[i].grouping, answer->totals);
 
     answer->choices[i] = calor_filter_choices_new(tree);
@@ -247,8 +268,10 @@ static void on_answer(gpointer owner, gpointer output, const GError *error)
     self->needs_choices = FALSE;
     self->is_updating = TRUE;
     memcpy(self->totals, answer->totals, sizeof self->totals);
-    for (guint i = 0; i < N_CHOOSERS; i++)
-      calor_filter_chooser_fill(self->choosers[i], answer->choices[i]);
+    for (guint i = 0; i < N_CHOOSERS; i++) {
+      if (answer->choices[i])
+        calor_filter_chooser_fill(self->choosers[i], answer->choices[i]);
+    }
     show_filter(self);
   }
   show_share(self, calor_filter_is_narrowing(calor_session_get_filter(self->session))
@@ -365,6 +388,9 @@ GtkWidget *calor_filter_bar_new(CalorSession *session)
                           G_CONNECT_SWAPPED);
   g_signal_connect_object(session, "metric-changed", G_CALLBACK(on_metric_changed), self,
                           G_CONNECT_SWAPPED);
+  for (guint i = 0; i < N_CHOOSERS; i++)
+    gtk_widget_set_visible(GTK_WIDGET(self->choosers[i]),
+                           is_offered(calor_session_get_profile(session), choosers[i].grouping));
   list_metrics(self);
   on_filter_changed(self);
   return GTK_WIDGET(self);

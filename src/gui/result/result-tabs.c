@@ -5,6 +5,7 @@
 #include "call-views.h"
 #include "flame-view.h"
 #include "log-view.h"
+#include "ranks-view.h"
 #include "source-view.h"
 #include "summary-view.h"
 #include "timeline-view.h"
@@ -19,18 +20,21 @@ static GtkWidget *make_timeline(CalorSession *session)
 
 static const struct {
   const char *name, *title;
+  guint key; /* with Alt */
   GtkWidget *(*make)(CalorSession *session);
   gboolean has_timeline;
 } views[CALOR_N_VIEWS] = {
-  [CALOR_VIEW_SUMMARY] = { "summary", N_("Summary"), calor_summary_view_new },
-  [CALOR_VIEW_BOTTOM_UP] = { "bottom-up", N_("Bottom-up"), calor_bottom_up_view_new, TRUE },
-  [CALOR_VIEW_CALLER_CALLEE] = { "caller-callee", N_("Caller/Callee"), calor_caller_callee_view_new,
-                                 TRUE },
-  [CALOR_VIEW_TOP_DOWN] = { "top-down", N_("Top-down"), calor_top_down_view_new, TRUE },
-  [CALOR_VIEW_FLAME_GRAPH] = { "flame-graph", N_("Flame Graph"), calor_flame_view_new },
-  [CALOR_VIEW_TIMELINE] = { "timeline", N_("Timeline"), make_timeline },
-  [CALOR_VIEW_LOG] = { "log", N_("Log"), calor_log_view_new },
-  [CALOR_VIEW_SOURCE] = { "source", N_("Source"), calor_source_view_new },
+  [CALOR_VIEW_SUMMARY] = { "summary", N_("Summary"), GDK_KEY_1, calor_summary_view_new },
+  [CALOR_VIEW_BOTTOM_UP] = { "bottom-up", N_("Bottom-up"), GDK_KEY_2, calor_bottom_up_view_new,
+                             TRUE },
+  [CALOR_VIEW_CALLER_CALLEE] = { "caller-callee", N_("Caller/Callee"), GDK_KEY_3,
+                                 calor_caller_callee_view_new, TRUE },
+  [CALOR_VIEW_TOP_DOWN] = { "top-down", N_("Top-down"), GDK_KEY_4, calor_top_down_view_new, TRUE },
+  [CALOR_VIEW_FLAME_GRAPH] = { "flame-graph", N_("Flame Graph"), GDK_KEY_5, calor_flame_view_new },
+  [CALOR_VIEW_TIMELINE] = { "timeline", N_("Timeline"), GDK_KEY_6, make_timeline },
+  [CALOR_VIEW_RANKS] = { "ranks", N_("Ranks"), GDK_KEY_9, calor_ranks_view_new },
+  [CALOR_VIEW_LOG] = { "log", N_("Log"), GDK_KEY_7, calor_log_view_new },
+  [CALOR_VIEW_SOURCE] = { "source", N_("Source"), GDK_KEY_8, calor_source_view_new },
 };
 
 CalorView calor_view_find(const char *name)
@@ -197,6 +201,8 @@ void calor_result_page_show_current(CalorResultPage *self)
   self->current = prepare_tab(self, &visit, FALSE);
   if (!self->current->content)
     make_content(self, self->current);
+  /* A view that was asked for has its tab, if only to say why it is empty. */
+  gtk_widget_show(self->current->box);
   gtk_toggle_button_set_active(self->current->button, TRUE);
   gtk_stack_set_visible_child(self->views, self->current->content);
   show_timeline(self, views[visit.view].has_timeline);
@@ -330,10 +336,13 @@ void calor_result_page_make_tabs(CalorResultPage *self)
       add_tab(self, view);
     gtk_shortcut_controller_add_shortcut(
         GTK_SHORTCUT_CONTROLLER(keys),
-        gtk_shortcut_new_with_arguments(gtk_keyval_trigger_new(GDK_KEY_1 + view, GDK_ALT_MASK),
+        gtk_shortcut_new_with_arguments(gtk_keyval_trigger_new(views[view].key, GDK_ALT_MASK),
                                         gtk_named_action_new("result.show-view"), "s",
                                         views[view].name));
   }
+  gtk_widget_set_visible(
+      ((CalorViewTab *)self->tabs->pdata[CALOR_VIEW_RANKS])->box,
+      calor_profile_has_grouping(calor_session_get_profile(self->session), CALOR_BY_RANK));
   gtk_shortcut_controller_set_scope(GTK_SHORTCUT_CONTROLLER(keys), GTK_SHORTCUT_SCOPE_MANAGED);
   gtk_widget_add_controller(GTK_WIDGET(self), keys);
   g_signal_connect_object(self->session, "open-source", G_CALLBACK(on_open_source), self,

@@ -67,9 +67,22 @@ static void add_cell(CalorCard *card, const CalorRow *row, const CalorColumn *co
     gtk_label_set_max_width_chars(GTK_LABEL(label), NAME_CHARS * 2 / 3);
 }
 
-/* The key is the first column. `advice` has a text or NULL for each row, or is NULL. */
-static void fill_table(CalorCard *card, GPtrArray *rows, GPtrArray *columns, GPtrArray *advice)
+/* One link stands for all the keys, which come first. */
+static GPtrArray *with_one_key(GPtrArray *all)
 {
+  GPtrArray *columns = g_ptr_array_new();
+
+  for (guint i = 0; i < all->len; i++) {
+    if (i + 1 == all->len || !((const CalorColumn *)all->pdata[i + 1])->is_key)
+      g_ptr_array_add(columns, all->pdata[i]);
+  }
+  return columns;
+}
+
+/* `advice` has a text or NULL for each row, or is NULL. */
+static void fill_table(CalorCard *card, GPtrArray *rows, GPtrArray *all_columns, GPtrArray *advice)
+{
+  g_autoptr(GPtrArray) columns = with_one_key(all_columns);
   CalorTree *tree = calor_row_tree(rows->pdata[0]);
   CalorProfile *profile = calor_tree_profile(tree);
   CalorBarScale scale = { 0 };
@@ -90,10 +103,11 @@ static void fill_table(CalorCard *card, GPtrArray *rows, GPtrArray *columns, GPt
         add_link(card, profile, calor_row_group(rows->pdata[i]), calor_tree_metric(tree));
     CalorPlace place = calor_row_place(rows->pdata[i]);
 
-    /* Bottom-up may charge that to the library's lock function, and have no such row. */
-    if (calor_tree_metric(tree) == CALOR_METRIC_BLAME_TIME
+    /* Bottom-up may charge blame to the library's lock function, and have no such row. */
+    if ((calor_tree_metric(tree) == CALOR_METRIC_BLAME_TIME
+         || calor_row_group(rows->pdata[i]).grouping == CALOR_BY_SOURCE_LINE)
         && !calor_profile_function(profile, place.function)->is_stand_in)
-      calor_link_to_source(link, place, CALOR_METRIC_BLAME_TIME);
+      calor_link_to_source(link, place, calor_tree_metric(tree));
     for (guint j = 1; j < columns->len; j++)
       add_cell(card, rows->pdata[i], columns->pdata[j], scale);
     if (advice && advice->pdata[i])

@@ -1,5 +1,7 @@
 #include "lane-text.h"
 
+#include "tree.h"
+
 #include <glib/gi18n.h>
 
 char *calor_time_format(double time_ns)
@@ -75,12 +77,69 @@ static void add_region(GPtrArray *facts, const CalorTimelineData *data, const Ca
                                          time));
 }
 
+static void add_mpi_call(GPtrArray *facts, const CalorTimelineData *data, const CalorInterval *call)
+{
+  g_autofree char *name = calor_group_label(data->profile, call->group);
+  g_autofree char *time = calor_duration_format(call->time_s * 1e9);
+  g_autofree char *caller =
+      calor_place_describe(data->profile, (CalorPlace){ call->function, call->line });
+
+  if (call->is_sum)
+    g_ptr_array_add(facts,
+                    g_strdup_printf(ngettext("%lu short call of %s, %s in all",
+                                             "%lu short calls of %s, %s in all", call->count),
+                                    call->count, name, time));
+  else
+    g_ptr_array_add(facts, g_strdup_printf(_("%s for %s"), name, time));
+  if (*caller)
+    g_ptr_array_add(facts, g_strdup_printf(_("Called from %s"), caller));
+  if (call->imbalance_s > 0) {
+    g_autofree char *wait = calor_duration_format(call->imbalance_s * 1e9);
+
+    g_ptr_array_add(facts, g_strdup_printf(_("It waited %s for a late rank"), wait));
+  }
+}
+
+/* Those that left the lane or arrived there within the span, unless they are too many to list. */
+static void add_messages(GPtrArray *facts, const CalorTimelineData *data, const CalorLane *lane,
+                         CalorTimeSpan span)
+{
+  const guint most_looked_at = 20000, most_listed = 4;
+  const CalorTimeline *timeline = data->timelines->pdata[lane->result];
+  guint first_fact = facts->len;
+
+  if (calor_timeline_count_messages(timeline, span) > most_looked_at)
+    return;
+
+  g_autoptr(GArray) messages = calor_timeline_messages(timeline, span, most_looked_at);
+  for (guint i = 0; i < messages->len && facts->len - first_fact <= most_listed; i++) {
+    const CalorMessage *message = &g_array_index(messages, CalorMessage, i);
+    gboolean leaves = message->from_track - lane->first_track < lane->n_tracks
+                      && message->span.start_ns >= span.start_ns;
+    gboolean arrives = message->to_track - lane->first_track < lane->n_tracks
+                       && message->span.end_ns <= span.end_ns;
+
+    if (!leaves && !arrives)
+      continue;
+
+    g_autofree char *size = g_format_size(message->n_bytes);
+    int peer =
+        calor_timeline_track(timeline, leaves ? message->to_track : message->from_track)->rank;
+    g_ptr_array_add(facts, g_strdup_printf(leaves ? _("Sent %s to rank %d, tag %d")
+                                                  : _("Received %s from rank %d, tag %d"),
+                                           size, peer, message->tag));
+  }
+  if (facts->len - first_fact > most_listed)
+    g_ptr_array_set_size(facts, (int)first_fact);
+}
+
 static void add_activity(GPtrArray *facts, const CalorTimelineData *data, const CalorLane *lane,
                          CalorTimeSpan span)
 {
   const float least_cpus = 0.0005f;
   guint32 function = calor_lane_function(data, lane, span);
   const CalorInterval *wait = calor_lane_interval(data, lane, span);
+  const CalorInterval *call = calor_lane_mpi_call(data, lane, span);
   CalorBucket bucket;
 
   calor_lane_read(data, lane, span, &bucket, 1);
@@ -89,13 +148,19 @@ static void add_activity(GPtrArray *facts, const CalorTimelineData *data, const 
     add_share(facts, _("Spin and overhead"), bucket.wasted);
   if (bucket.waiting > least_cpus && lane->kind == CALOR_LANE_THREAD)
     add_share(facts, _("Waiting"), bucket.waiting);
+  if (call)
+    add_share(facts, _("In MPI"), bucket.mpi);
   if (bucket.highlighted > least_cpus)
     add_share(facts, _("Selected code"), bucket.highlighted);
   if (bucket.all - bucket.running > least_cpus)
     add_share(facts, _("Filtered out"), bucket.all - bucket.running);
   if (wait)
     add_wait(facts, data, lane, wait);
-  if (function && bucket.running > least_cpus) {
+  if (call) {
+    add_mpi_call(facts, data, call);
+    add_messages(facts, data, lane, span);
+  }
+  if (function && bucket.running > (call ? MAX(bucket.mpi, least_cpus) : least_cpus)) {
     g_autofree char *name =
         calor_name_shorten(calor_profile_function(data->profile, function)->name);
 

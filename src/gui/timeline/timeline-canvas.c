@@ -50,7 +50,7 @@ const CalorLane *calor_timeline_canvas_lane(CalorTimelineCanvas *self)
 static void rebuild_lanes(CalorTimelineScene *scene)
 {
   g_array_unref(scene->lanes);
-  scene->lanes = calor_timeline_data_lanes(scene->data, scene->collapsed, scene->is_compact);
+  scene->lanes = calor_timeline_data_lanes(scene->data, scene->toggled, scene->is_compact);
   scene->cursor_lane = MIN(scene->cursor_lane, scene->lanes->len - 1);
   calor_canvas_update(scene->canvas);
 }
@@ -59,6 +59,7 @@ void calor_timeline_canvas_set_data(CalorTimelineCanvas *self, CalorTimelineData
 {
   CalorTimelineScene *scene = &self->scene;
   gboolean is_traced = calor_profile_has_metric(data->profile, CALOR_METRIC_WAIT_TIME)
+                       || calor_profile_has_metric(data->profile, CALOR_METRIC_MPI_TIME)
                        || calor_profile_has_grouping(data->profile, CALOR_BY_REGION);
 
   g_clear_pointer(&scene->data, calor_timeline_data_free);
@@ -90,8 +91,10 @@ static char *describe_label(const CalorTimelineScene *scene, const CalorLane *la
   const CalorTrack *track = calor_lane_track(scene->data, lane);
   g_autofree char *text = calor_lane_describe(scene->data, lane, lane->life, "\n");
 
-  if (lane->kind != CALOR_LANE_THREAD)
+  if (!track || (lane->kind == CALOR_LANE_PROCESS && lane->label == track->process_label))
     return g_steal_pointer(&text);
+  if (lane->kind == CALOR_LANE_PROCESS)
+    return g_strconcat(text, "\n", track->process_label, NULL);
   return g_strconcat(text, "\n", lane->label == track->label ? track->process_label : track->label,
                      NULL);
 }
@@ -204,32 +207,36 @@ static GMenuModel *calor_timeline_canvas_menu(CalorCanvas *canvas, GdkRectangle 
   return G_MENU_MODEL(menu);
 }
 
+static void toggle(CalorTimelineScene *scene, const CalorLane *lane)
+{
+  if (!g_hash_table_remove(scene->toggled, calor_lane_key(lane)))
+    g_hash_table_add(scene->toggled, calor_lane_key(lane));
+}
+
 static void toggle_lane(GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  CalorTimelineScene *scene = scene_of(widget);
   const CalorLane *lane = calor_timeline_canvas_lane(CALOR_TIMELINE_CANVAS(widget));
-  gpointer key = lane ? calor_lane_key(lane) : NULL;
 
-  if (!key)
+  if (!lane || !calor_lane_key(lane))
     return;
-  if (!g_hash_table_remove(scene->collapsed, key))
-    g_hash_table_add(scene->collapsed, key);
-  rebuild_lanes(scene);
+  toggle(scene_of(widget), lane);
+  rebuild_lanes(scene_of(widget));
 }
 
 static void collapse_all(GtkWidget *widget, const char *action, GVariant *collapses)
 {
+  const guint n_levels = 2;
   CalorTimelineScene *scene = scene_of(widget);
 
-  if (!g_variant_get_boolean(collapses))
-    g_hash_table_remove_all(scene->collapsed);
-  for (guint i = 0; i < scene->lanes->len && g_variant_get_boolean(collapses); i++) {
-    gpointer key = calor_lane_key(calor_timeline_scene_lane(scene, i));
+  for (guint level = 0; level < n_levels; level++) {
+    for (guint i = 0; i < scene->lanes->len; i++) {
+      const CalorLane *lane = calor_timeline_scene_lane(scene, i);
 
-    if (key)
-      g_hash_table_add(scene->collapsed, key);
+      if (calor_lane_key(lane) && lane->is_collapsed != g_variant_get_boolean(collapses))
+        toggle(scene, lane);
+    }
+    rebuild_lanes(scene);
   }
-  rebuild_lanes(scene);
 }
 
 /* Returns whether there is a cursor now. */
@@ -346,7 +353,7 @@ static void calor_timeline_canvas_finalize(GObject *object)
 
   g_clear_pointer(&scene->data, calor_timeline_data_free);
   g_array_unref(scene->lanes);
-  g_hash_table_unref(scene->collapsed);
+  g_hash_table_unref(scene->toggled);
   G_OBJECT_CLASS(calor_timeline_canvas_parent_class)->finalize(object);
 }
 
@@ -410,7 +417,7 @@ static void calor_timeline_canvas_init(CalorTimelineCanvas *self)
 
   self->scene.canvas = CALOR_CANVAS(self);
   self->scene.lanes = g_array_new(FALSE, FALSE, sizeof(CalorLane));
-  self->scene.collapsed = g_hash_table_new(NULL, NULL);
+  self->scene.toggled = g_hash_table_new(NULL, NULL);
   g_signal_connect_swapped(drag, "drag-begin", G_CALLBACK(on_drag_begin), self);
   g_signal_connect_swapped(drag, "drag-update", G_CALLBACK(on_drag_update), self);
   g_signal_connect_swapped(drag, "drag-end", G_CALLBACK(on_drag_end), self);

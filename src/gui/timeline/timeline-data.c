@@ -18,6 +18,7 @@ CalorTimelineData *calor_timeline_data_new(CalorProfile *profile, const CalorFil
   data->run = run;
   data->timelines = g_ptr_array_new_with_free_func((GDestroyNotify)calor_timeline_free);
   data->max_cpus = 1;
+  data->labels = g_string_chunk_new(1024);
   return data;
 }
 
@@ -25,6 +26,7 @@ void calor_timeline_data_free(gpointer pointer)
 {
   CalorTimelineData *data = pointer;
 
+  g_string_chunk_free(data->labels);
   g_ptr_array_unref(data->timelines);
   calor_filter_free(data->filter);
   calor_profile_unref(data->profile);
@@ -112,15 +114,30 @@ gpointer calor_lane_key(const CalorLane *lane)
 }
 
 /* Returns whether the lanes below the heading show. */
-static gboolean add_heading(GArray *lanes, CalorLane heading, GHashTable *collapsed)
+static gboolean add_heading(GArray *lanes, CalorLane heading, GHashTable *toggled)
 {
-  heading.is_collapsed = g_hash_table_contains(collapsed, calor_lane_key(&heading));
+  heading.is_collapsed ^= g_hash_table_contains(toggled, calor_lane_key(&heading));
   g_array_append_val(lanes, heading);
   return !heading.is_collapsed;
 }
 
-static CalorLane process_at(const CalorTimeline *timeline, guint result, guint first_track)
+/* MPI libraries start threads that do next to nothing. */
+static guint count_busy(const CalorTimeline *timeline, const CalorLane *lane)
 {
+  const double least_share = 0.05;
+  guint end = lane->first_track + lane->n_tracks, n_busy = 0;
+  double most_s = 0;
+
+  for (guint i = lane->first_track; i < end; i++)
+    most_s = MAX(most_s, calor_timeline_track(timeline, i)->cpu_time_s);
+  for (guint i = lane->first_track; i < end; i++)
+    n_busy += calor_timeline_track(timeline, i)->cpu_time_s > least_share * most_s;
+  return MAX(n_busy, 1);
+}
+
+static CalorLane process_at(const CalorTimelineData *data, guint result, guint first_track)
+{
+  const CalorTimeline *timeline = data->timelines->pdata[result];
   const CalorTrack *first = calor_timeline_track(timeline, first_track);
   CalorLane lane = { CALOR_LANE_PROCESS, result, first_track, .label = first->process_label,
                      .life = first->life };
@@ -133,6 +150,14 @@ static CalorLane process_at(const CalorTimeline *timeline, guint result, guint f
     lane.life.start_ns = MIN(lane.life.start_ns, track->life.start_ns);
     lane.life.end_ns = MAX(lane.life.end_ns, track->life.end_ns);
   }
+  lane.n_busy = first->rank >= 0 ? count_busy(timeline, &lane) : lane.n_tracks;
+  if (first->rank >= 0) {
+    g_autofree char *label = g_strdup_printf(_("Rank %d · %s"), first->rank, first->process_name);
+
+    lane.label = g_string_chunk_insert_const(data->labels, label);
+    lane.is_collapsed =
+        lane.n_tracks > 1 && calor_profile_result(data->profile, result)->n_ranks > 1;
+  }
   return lane;
 }
 
@@ -141,21 +166,21 @@ static void add_threads(GArray *lanes, const CalorTimeline *timeline, const Calo
 {
   for (guint i = process->first_track; i < process->first_track + process->n_tracks; i++) {
     const CalorTrack *track = calor_timeline_track(timeline, i);
-    CalorLane lane = {
-      CALOR_LANE_THREAD, process->result, i, 1, indent, track->label, track->life
-    };
+    CalorLane lane = { CALOR_LANE_THREAD, process->result, i, 1, 1, indent,
+                       track->label,      track->life };
 
     g_array_append_val(lanes, lane);
   }
 }
 
-static void add_processes(GArray *lanes, const CalorTimeline *timeline, guint result, guint indent,
-                          GHashTable *collapsed, gboolean is_compact)
+static void add_processes(GArray *lanes, const CalorTimelineData *data, guint result, guint indent,
+                          GHashTable *toggled, gboolean is_compact)
 {
+  const CalorTimeline *timeline = data->timelines->pdata[result];
   guint n_tracks = calor_timeline_n_tracks(timeline);
 
   for (guint track = 0; track < n_tracks;) {
-    CalorLane process = process_at(timeline, result, track);
+    CalorLane process = process_at(data, result, track);
 
     process.indent = indent;
     track += process.n_tracks;
@@ -164,7 +189,7 @@ static void add_processes(GArray *lanes, const CalorTimeline *timeline, guint re
     } else if (process.n_tracks == 1) {
       process.kind = CALOR_LANE_THREAD;
       g_array_append_val(lanes, process);
-    } else if (add_heading(lanes, process, collapsed)) {
+    } else if (add_heading(lanes, process, toggled)) {
       add_threads(lanes, timeline, &process, indent + 1);
     }
   }
@@ -192,7 +217,7 @@ static void add_regions(GArray *lanes, const CalorTimelineData *data, guint resu
     g_array_append_val(lanes, lane);
 }
 
-GArray *calor_timeline_data_lanes(const CalorTimelineData *data, GHashTable *collapsed,
+GArray *calor_timeline_data_lanes(const CalorTimelineData *data, GHashTable *toggled,
                                   gboolean is_compact)
 {
   GArray *lanes = g_array_new(FALSE, FALSE, sizeof(CalorLane));
@@ -204,12 +229,10 @@ GArray *calor_timeline_data_lanes(const CalorTimelineData *data, GHashTable *col
     g_array_append_val(lanes, usage);
   }
   for (guint result = 0; result < data->timelines->len; result++) {
-    if (has_several
-        && !add_heading(lanes, whole_result(data, CALOR_LANE_RESULT, result), collapsed))
+    if (has_several && !add_heading(lanes, whole_result(data, CALOR_LANE_RESULT, result), toggled))
       continue;
     add_regions(lanes, data, result, has_several);
-    add_processes(lanes, data->timelines->pdata[result], result, has_several, collapsed,
-                  is_compact);
+    add_processes(lanes, data, result, has_several, toggled, is_compact);
   }
   return lanes;
 }
@@ -279,6 +302,27 @@ static void fit_to_waits(const CalorTimelineData *data, const CalorLane *lane, C
   }
 }
 
+/* The same goes for MPI calls. Their time is shown as such, so the lane runs only outside them. */
+static void fit_to_mpi(const CalorLane *lane, CalorBucket *buckets, guint n_buckets)
+{
+  float full = lane->n_busy;
+
+  for (CalorBucket *bucket = buckets; bucket < buckets + n_buckets; bucket++) {
+    float inside = MIN(bucket->mpi, full);
+    float outside =
+        MAX(bucket->running - bucket->wasted_in_mpi, bucket->running * (1 - inside / full));
+
+    outside = inside > 0 ? MIN(outside, full - inside) : outside;
+    bucket->all += outside - bucket->running;
+    bucket->running = outside;
+    bucket->wasted = CLAMP(bucket->wasted - bucket->wasted_in_mpi, 0, outside);
+    bucket->highlighted = MIN(bucket->highlighted, outside + inside);
+    bucket->waiting = MIN(bucket->waiting, full - inside);
+    bucket->mpi = inside;
+    bucket->mpi_imbalance = MIN(bucket->mpi_imbalance, inside);
+  }
+}
+
 void calor_lane_read(const CalorTimelineData *data, const CalorLane *lane, CalorTimeSpan span,
                      CalorBucket *buckets, guint n_buckets)
 {
@@ -286,6 +330,21 @@ void calor_lane_read(const CalorTimelineData *data, const CalorLane *lane, Calor
                       n_buckets);
   if (lane->kind == CALOR_LANE_THREAD)
     fit_to_waits(data, lane, span, buckets, n_buckets);
+  if (calor_lane_mpi_call(data, lane, lane->life))
+    fit_to_mpi(lane, buckets, n_buckets);
+}
+
+const CalorInterval *calor_lane_mpi_call(const CalorTimelineData *data, const CalorLane *lane,
+                                         CalorTimeSpan span)
+{
+  const CalorTimeline *timeline = data->timelines->pdata[lane->result];
+  const CalorInterval *call = NULL;
+
+  if (!calor_lane_track(data, lane) || !calor_timeline_has_mpi(timeline))
+    return NULL;
+  for (guint i = 0; i < lane->n_tracks && !call; i++)
+    call = calor_timeline_mpi_call(timeline, lane->first_track + i, span);
+  return call;
 }
 
 guint32 calor_lane_function(const CalorTimelineData *data, const CalorLane *lane,
@@ -313,9 +372,12 @@ CalorGroup calor_lane_subject(const CalorTimelineData *data, const CalorLane *la
                               CalorTimeSpan span)
 {
   const CalorInterval *interval = calor_lane_interval(data, lane, span);
+  const CalorInterval *call = calor_lane_mpi_call(data, lane, span);
   CalorBucket bucket;
 
   calor_lane_read(data, lane, span, &bucket, 1);
+  if (call && bucket.mpi > MAX(bucket.running, bucket.waiting))
+    return call->group;
   if (interval
       && (lane->kind == CALOR_LANE_REGIONS || bucket.waiting > bucket.running - bucket.wasted))
     return interval->group;

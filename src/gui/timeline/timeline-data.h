@@ -11,6 +11,7 @@ typedef struct {
   GPtrArray *timelines;     /* by result */
   guint64 elapsed_ns;       /* of the longest */
   guint max_cpus;           /* the top of the CPU usage graphs */
+  GStringChunk *labels;     /* of the lanes of ranks */
 } CalorTimelineData;
 
 typedef enum {
@@ -26,6 +27,7 @@ typedef struct {
   CalorLaneKind kind;
   guint result;
   guint first_track, n_tracks;
+  guint n_busy; /* of its tracks, those that do more than idle; at least 1 */
   guint indent;
   const char *label;
   CalorTimeSpan life;
@@ -44,9 +46,10 @@ gboolean calor_timeline_data_has_waits(const CalorTimelineData *data, guint resu
 /* Whether the filter's times let a time through. */
 gboolean calor_timeline_data_includes(const CalorTimelineData *data, double time_ns);
 
-/* Returns CalorLane. `collapsed` is a set of calor_lane_key(). The heading of a result's only
- * process is left out when `is_compact`. */
-GArray *calor_timeline_data_lanes(const CalorTimelineData *data, GHashTable *collapsed,
+/* Returns CalorLane. Ranks start collapsed and other headings open; `toggled` is the set of
+ * calor_lane_key() of those that are not so. The heading of a result's only process is left out
+ * when `is_compact`. */
+GArray *calor_timeline_data_lanes(const CalorTimelineData *data, GHashTable *toggled,
                                   gboolean is_compact);
 
 /* Names a lane that can collapse, whatever the filter is; NULL for other lanes. */
@@ -60,6 +63,10 @@ guint32 calor_lane_function(const CalorTimelineData *data, const CalorLane *lane
 /* What took most of a span: a wait of a thread, or a segment of a region. Else NULL. */
 const CalorInterval *calor_lane_interval(const CalorTimelineData *data, const CalorLane *lane,
                                          CalorTimeSpan span);
-/* The sync object, the region or the function that took most of a span; its id may be 0. */
+/* The MPI call of a thread or a process that took most of a span, or NULL. */
+const CalorInterval *calor_lane_mpi_call(const CalorTimelineData *data, const CalorLane *lane,
+                                         CalorTimeSpan span);
+/* The sync object, the region, the MPI function or the function that took most of a span; its id
+ * may be 0. */
 CalorGroup calor_lane_subject(const CalorTimelineData *data, const CalorLane *lane,
                               CalorTimeSpan span);

@@ -83,7 +83,7 @@ static float full_cpus(const CalorTimelineScene *scene, const CalorLane *lane)
 {
   guint n_cpus = scene->data->max_cpus;
 
-  return calor_lane_track(scene->data, lane) ? MIN(n_cpus, lane->n_tracks) : n_cpus;
+  return calor_lane_track(scene->data, lane) ? MIN(n_cpus, lane->n_busy) : n_cpus;
 }
 
 static void draw_levels(CalorPainter *painter, GdkRectangle box, guint n_cpus)
@@ -120,6 +120,7 @@ static void draw_graph(const CalorTimelineScene *scene, CalorPainter *painter,
     .bucket_width = lane->kind == CALOR_LANE_THREAD ? THREAD_BUCKET_WIDTH : SUM_BUCKET_WIDTH,
     .full_cpus = full_cpus(scene, lane),
     .shows_waits = lane->kind == CALOR_LANE_THREAD,
+    .shows_mpi = calor_lane_track(scene->data, lane) != NULL,
     .box = box_of(scene, lane->life, (GdkRectangle){ 0, box.y + 2, box.width, box.height - 3 }),
     .band_height = CLAMP(box.height / 5, 4, 7),
   };
@@ -285,6 +286,7 @@ void calor_timeline_scene_draw(const CalorTimelineScene *scene, CalorPainter *pa
   draw_lanes(scene, painter, RULER_HEIGHT, scene->pinned_height);
   draw_lanes(scene, painter, scene->pinned_height, painter->height);
   calor_transitions_draw(scene, painter);
+  calor_message_lines_draw(scene, painter);
   if (scene->data->filter->times->len > 0)
     draw_filtered_times(scene, painter);
   calor_painter_fill(painter, line_color(), (GdkRectangle){ PLOT_X - 1, 0, 1, painter->height });

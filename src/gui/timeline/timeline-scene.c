@@ -64,6 +64,28 @@ guint calor_timeline_scene_lane_at(const CalorTimelineScene *scene, int y)
   return lane < scene->lanes->len ? lane : G_MAXUINT;
 }
 
+guint *calor_timeline_scene_find_lanes(const CalorTimelineScene *scene, guint result)
+{
+  guint *lanes = g_new0(guint, calor_timeline_n_tracks(scene->data->timelines->pdata[result]));
+
+  for (guint i = 0; i < scene->lanes->len; i++) {
+    const CalorLane *lane = calor_timeline_scene_lane(scene, i);
+
+    if (lane->result != result || !calor_lane_track(scene->data, lane))
+      continue;
+    for (guint track = lane->first_track; track < lane->first_track + lane->n_tracks; track++)
+      lanes[track] = i;
+  }
+  return lanes;
+}
+
+CalorTimeSpan calor_timeline_scene_view(const CalorTimelineScene *scene)
+{
+  const CalorViewport *viewport = calor_canvas_viewport(scene->canvas);
+
+  return (CalorTimeSpan){ viewport->start, viewport->start + viewport->span };
+}
+
 gboolean calor_timeline_scene_has_selection(const CalorTimelineScene *scene)
 {
   return scene->has_cursor && scene->has_time && fabs(scene->cursor_ns - scene->anchor_ns) >= 1;

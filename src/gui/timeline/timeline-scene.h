@@ -14,7 +14,7 @@ typedef struct {
   gboolean is_compact;
   CalorTimelineData *data; /* NULL at first */
   GArray *lanes;           /* CalorLane */
-  GHashTable *collapsed;
+  GHashTable *toggled;     /* see calor_timeline_data_lanes() */
 
   int usage_height, lane_height;
   int pinned_height; /* of the ruler and the lanes that do not scroll */
@@ -32,6 +32,10 @@ const CalorLane *calor_timeline_scene_lane(const CalorTimelineScene *scene, guin
 GdkRectangle calor_timeline_scene_lane_box(const CalorTimelineScene *scene, guint lane);
 /* G_MAXUINT where there is none. */
 guint calor_timeline_scene_lane_at(const CalorTimelineScene *scene, int y);
+
+/* The lane that shows each track of a result, as a new array; 0 for one that none shows. */
+guint *calor_timeline_scene_find_lanes(const CalorTimelineScene *scene, guint result);
+CalorTimeSpan calor_timeline_scene_view(const CalorTimelineScene *scene);
 
 gboolean calor_timeline_scene_has_selection(const CalorTimelineScene *scene);
 /* The selected times, or else a few pixels at the cursor, or else the life of its lane. */
@@ -53,3 +57,8 @@ guint calor_transitions_count(const CalorTimelineScene *scene);
 /* Whether those in view are few enough to tell apart. */
 gboolean calor_transitions_fit(const CalorTimelineScene *scene);
 void calor_transitions_draw(const CalorTimelineScene *scene, CalorPainter *painter);
+
+/* message-lines.c; these are as for transitions */
+guint calor_message_lines_count(const CalorTimelineScene *scene);
+gboolean calor_message_lines_fit(const CalorTimelineScene *scene);
+void calor_message_lines_draw(const CalorTimelineScene *scene, CalorPainter *painter);

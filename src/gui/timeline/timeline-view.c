@@ -4,6 +4,7 @@
 #include "legend.h"
 #include "timeline-canvas.h"
 #include "trace.h"
+#include "tree.h"
 #include "widget-class.h"
 #include "worker.h"
 
@@ -24,7 +25,7 @@ struct _CalorTimelineView {
 
   CalorTimelineCanvas *canvas;
   GtkWidget *selection_bar, *status_bar, *filtered_legend, *selected_legend;
-  GtkLabel *selection_label, *status, *transition_legend;
+  GtkLabel *selection_label, *status, *transition_legend, *message_legend;
   GtkDropDown *run_chooser;
   GtkBox *legend;
   GtkSpinner *spinner;
@@ -65,17 +66,6 @@ static void reload(CalorTimelineView *self)
                                              run == GTK_INVALID_LIST_POSITION ? 0 : run));
 }
 
-/* The function that ran the most at the cursor, if it has code to show. */
-static guint32 function_at_cursor(CalorTimelineView *self)
-{
-  const CalorLane *lane = calor_timeline_canvas_lane(self->canvas);
-  const CalorTimelineData *data = self->scene->data;
-  guint32 function =
-      lane ? calor_lane_function(data, lane, calor_timeline_scene_cursor_span(self->scene)) : 0;
-
-  return function && !calor_profile_function(data->profile, function)->is_stand_in ? function : 0;
-}
-
 /* On a thread's name, that thread. Its id may be 0. */
 static CalorGroup group_at_cursor(CalorTimelineView *self)
 {
@@ -89,6 +79,28 @@ static CalorGroup group_at_cursor(CalorTimelineView *self)
   return (CalorGroup){ 0 };
 }
 
+/* The line of the MPI call at the cursor, or else the function that ran the most there. Its
+ * function is 0 if it has no code to show. */
+static CalorPlace place_at_cursor(CalorTimelineView *self)
+{
+  const CalorLane *lane = calor_timeline_canvas_lane(self->canvas);
+  const CalorTimelineData *data = self->scene->data;
+  CalorPlace place = { 0 };
+
+  if (!lane)
+    return place;
+
+  CalorTimeSpan span = calor_timeline_scene_cursor_span(self->scene);
+  const CalorInterval *call = group_at_cursor(self).grouping == CALOR_BY_MPI_FUNCTION
+                                  ? calor_lane_mpi_call(data, lane, span)
+                                  : NULL;
+  place = call ? (CalorPlace){ call->function, call->line }
+               : (CalorPlace){ calor_lane_function(data, lane, span) };
+  if (place.function && calor_profile_function(data->profile, place.function)->is_stand_in)
+    place.function = 0;
+  return place;
+}
+
 static void update_actions(CalorTimelineView *self)
 {
   GtkWidget *widget = GTK_WIDGET(self);
@@ -100,7 +112,8 @@ static void update_actions(CalorTimelineView *self)
   gtk_widget_action_set_enabled(widget, "timeline.zoom-to-selection",
                                 calor_timeline_scene_has_selection(self->scene));
   gtk_widget_action_set_enabled(widget, "timeline.unselect", self->scene->has_cursor);
-  gtk_widget_action_set_enabled(widget, "timeline.view-source", function_at_cursor(self) != 0);
+  gtk_widget_action_set_enabled(widget, "timeline.view-source",
+                                place_at_cursor(self).function != 0);
   gtk_widget_action_set_enabled(widget, "timeline.show-bottom-up", group_at_cursor(self).id != 0);
 }
 
@@ -145,12 +158,36 @@ static void update_transition_legend(CalorTimelineView *self)
                                                      : _("↓ Zoom in for transitions"));
 }
 
+static void update_message_legend(CalorTimelineView *self)
+{
+  gboolean has_some = self->scene->data && calor_message_lines_count(self->scene) > 0;
+
+  gtk_widget_set_visible(GTK_WIDGET(self->message_legend), has_some);
+  if (has_some)
+    gtk_label_set_label(self->message_legend, calor_message_lines_fit(self->scene)
+                                                  ? _("↘ Message")
+                                                  : _("↘ Zoom in for messages"));
+}
+
+static gboolean update_legends(GtkWidget *widget, GdkFrameClock *clock, gpointer data)
+{
+  update_message_legend(CALOR_TIMELINE_VIEW(widget));
+  update_transition_legend(CALOR_TIMELINE_VIEW(widget));
+  return G_SOURCE_REMOVE;
+}
+
 static void on_canvas_changed(CalorTimelineView *self)
 {
-  update_transition_legend(self);
+  update_legends(GTK_WIDGET(self), NULL, NULL);
   update_actions(self);
   update_selection_bar(self);
   update_status(self);
+}
+
+/* What fits depends on the width, but no label may change during an allocation. */
+static void on_canvas_resized(CalorTimelineView *self)
+{
+  gtk_widget_add_tick_callback(GTK_WIDGET(self), update_legends, NULL, NULL);
 }
 
 /* Beside the selection where there is room, so that it hides none of it. */
@@ -259,9 +296,11 @@ static void filter(GtkWidget *widget, const char *action, GVariant *exclude)
 static void view_source(GtkWidget *widget, const char *action, GVariant *parameter)
 {
   CalorTimelineView *self = CALOR_TIMELINE_VIEW(widget);
+  CalorPlace place = place_at_cursor(self);
 
-  calor_session_set_metric(self->session, CALOR_METRIC_CPU_TIME);
-  calor_session_open_source(self->session, function_at_cursor(self), 0, 0);
+  calor_session_set_metric(self->session,
+                           place.line ? CALOR_METRIC_MPI_TIME : CALOR_METRIC_CPU_TIME);
+  calor_session_open_source(self->session, place.function, 0, place.line);
 }
 
 static void select_group(GtkWidget *widget, const char *action, GVariant *parameter)
@@ -276,9 +315,10 @@ static void select_group(GtkWidget *widget, const char *action, GVariant *parame
 static void show_bottom_up(GtkWidget *widget, const char *action, GVariant *parameter)
 {
   CalorGroup group = group_at_cursor(CALOR_TIMELINE_VIEW(widget));
-  CalorMetric metric = group.grouping == CALOR_BY_SYNC_OBJECT ? CALOR_METRIC_WAIT_TIME
-                       : group.grouping == CALOR_BY_REGION    ? CALOR_METRIC_REGION_TIME
-                                                              : CALOR_METRIC_CPU_TIME;
+  CalorMetric metric = group.grouping == CALOR_BY_SYNC_OBJECT    ? CALOR_METRIC_WAIT_TIME
+                       : group.grouping == CALOR_BY_MPI_FUNCTION ? CALOR_METRIC_MPI_TIME
+                       : group.grouping == CALOR_BY_REGION       ? CALOR_METRIC_REGION_TIME
+                                                                 : CALOR_METRIC_CPU_TIME;
 
   gtk_widget_activate_action(widget, "result.show-bottom-up", "(uuu)", group.grouping, group.id,
                              metric);
@@ -345,6 +385,7 @@ static void calor_timeline_view_class_init(CalorTimelineViewClass *class)
   gtk_widget_class_set_template_from_resource(widget_class, "/org/calor/Calor/timeline-view.ui");
   gtk_widget_class_bind_template_child(widget_class, CalorTimelineView, canvas);
   gtk_widget_class_bind_template_child(widget_class, CalorTimelineView, legend);
+  gtk_widget_class_bind_template_child(widget_class, CalorTimelineView, message_legend);
   gtk_widget_class_bind_template_child(widget_class, CalorTimelineView, run_chooser);
   gtk_widget_class_bind_template_child(widget_class, CalorTimelineView, selection_bar);
   gtk_widget_class_bind_template_child(widget_class, CalorTimelineView, selection_label);
@@ -353,6 +394,7 @@ static void calor_timeline_view_class_init(CalorTimelineViewClass *class)
   gtk_widget_class_bind_template_child(widget_class, CalorTimelineView, status_bar);
   gtk_widget_class_bind_template_child(widget_class, CalorTimelineView, transition_legend);
   gtk_widget_class_bind_template_callback(widget_class, on_canvas_changed);
+  gtk_widget_class_bind_template_callback(widget_class, on_canvas_resized);
   gtk_widget_class_bind_template_callback(widget_class, place_selection_bar);
   gtk_widget_class_set_layout_manager_type(widget_class, GTK_TYPE_BIN_LAYOUT);
   gtk_widget_class_set_css_name(widget_class, "timeline");
@@ -389,6 +431,10 @@ static void fill_legend(CalorTimelineView *self, const CalorProfile *profile)
   calor_legend_add(self->legend, CALOR_COLOR_RUNNING, _("Running"));
   calor_legend_add(self->legend, CALOR_COLOR_WASTED, _("Spin and overhead"));
   calor_legend_add(self->legend, CALOR_COLOR_WAITING, has_waits ? _("Waiting") : _("Not running"));
+  if (calor_profile_has_metric(profile, CALOR_METRIC_MPI_TIME)) {
+    calor_legend_add(self->legend, CALOR_COLOR_MPI, _("MPI"));
+    calor_legend_add(self->legend, CALOR_COLOR_MPI_WAIT, _("Imbalance"));
+  }
   if (calor_profile_has_grouping(profile, CALOR_BY_REGION))
     calor_legend_add(self->legend, CALOR_COLOR_REGION, _("Region"));
   self->filtered_legend =

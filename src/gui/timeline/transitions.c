@@ -10,11 +10,8 @@ enum {
 static const CalorInterval *const *in_view(const CalorTimelineScene *scene, guint result,
                                            guint *count)
 {
-  const CalorViewport *viewport = calor_canvas_viewport(scene->canvas);
-
-  return calor_timeline_transitions(
-      scene->data->timelines->pdata[result],
-      (CalorTimeSpan){ viewport->start, viewport->start + viewport->span }, count);
+  return calor_timeline_transitions(scene->data->timelines->pdata[result],
+                                    calor_timeline_scene_view(scene), count);
 }
 
 guint calor_transitions_count(const CalorTimelineScene *scene)
@@ -32,20 +29,6 @@ gboolean calor_transitions_fit(const CalorTimelineScene *scene)
 {
   return calor_transitions_count(scene)
          <= (guint)calor_canvas_plot_width(scene->canvas) / LEAST_DISTANCE_PX;
-}
-
-/* By track; 0, which is no thread's lane, for one that is collapsed. */
-static guint *find_lanes(const CalorTimelineScene *scene, guint result)
-{
-  guint *lanes = g_new0(guint, calor_timeline_n_tracks(scene->data->timelines->pdata[result]));
-
-  for (guint i = 0; i < scene->lanes->len; i++) {
-    const CalorLane *lane = calor_timeline_scene_lane(scene, i);
-
-    if (lane->kind == CALOR_LANE_THREAD && lane->result == result)
-      lanes[lane->first_track] = i;
-  }
-  return lanes;
 }
 
 /* One that is scrolled far away comes out just outside. */
@@ -80,12 +63,12 @@ void calor_transitions_draw(const CalorTimelineScene *scene, CalorPainter *paint
   gdk_cairo_set_source_rgba(painter->cr, &color);
   for (guint result = 0, count; result < scene->data->timelines->len; result++) {
     const CalorInterval *const *waits = in_view(scene, result, &count);
-    g_autofree guint *lanes = find_lanes(scene, result);
+    g_autofree guint *lanes = calor_timeline_scene_find_lanes(scene, result);
 
     for (guint i = 0; i < count; i++) {
       guint from = lanes[waits[i]->peer_track], to = lanes[waits[i]->track];
 
-      if (from && to)
+      if (from && to && from != to)
         add_arrow(painter->cr, calor_canvas_x_of(scene->canvas, waits[i]->span.end_ns),
                   middle_of(scene, painter, from), middle_of(scene, painter, to));
     }

@@ -4,7 +4,7 @@
 
 /* Heights in pixels, each from the base line. */
 typedef struct {
-  gint16 effective, running, all, waiting;
+  gint16 effective, running, all, mpi, late, waiting;
 } Column;
 
 /* Whatever ran at all gets a pixel. */
@@ -27,6 +27,8 @@ static void fill_columns(const CalorUsageGraph *graph, guint32 *pixels, int widt
                        calor_pixel_of(calor_palette_stripe(CALOR_COLOR_WASTED)) };
   guint32 left_out = calor_pixel_of(calor_palette_color(CALOR_COLOR_FILTERED_OUT));
   guint32 waiting = calor_pixel_of(calor_palette_color(CALOR_COLOR_WAITING));
+  guint32 mpi = calor_pixel_of(calor_palette_color(CALOR_COLOR_MPI));
+  guint32 late = calor_pixel_of(calor_palette_color(CALOR_COLOR_MPI_WAIT));
   g_autofree Column *columns = g_new(Column, width);
   float scale = height / graph->full_cpus;
 
@@ -35,17 +37,22 @@ static void fill_columns(const CalorUsageGraph *graph, guint32 *pixels, int widt
     /* A bucket that overflows keeps its proportions. */
     float fit = bucket->all > graph->full_cpus ? height / bucket->all : scale;
     float asleep = graph->shows_waits ? MAX(bucket->waiting - bucket->wasted, 0) : 0;
+    float active = bucket->all + (graph->shows_mpi ? bucket->mpi : 0);
 
-    columns[x] =
-        (Column){ height_of(bucket->running - bucket->wasted, fit, height),
-                  height_of(bucket->running, fit, height), height_of(bucket->all, fit, height),
-                  height_of(bucket->all + asleep, fit, height) };
+    columns[x] = (Column){ height_of(bucket->running - bucket->wasted, fit, height),
+                           height_of(bucket->running, fit, height),
+                           height_of(bucket->all, fit, height),
+                           height_of(MAX(active - bucket->mpi_imbalance, 0), fit, height),
+                           height_of(active, fit, height),
+                           height_of(active + asleep, fit, height) };
   }
   for (int level = height - 1; level >= 0; level--) {
     for (int x = 0; x < width; x++) {
       const Column *column = &columns[x];
       guint32 pixel = level < column->waiting ? waiting : 0;
 
+      pixel = level < column->late ? late : pixel;
+      pixel = level < column->mpi ? mpi : pixel;
       pixel = level < column->all ? left_out : pixel;
       pixel = level < column->running ? wasted[calor_is_stripe(x, level)] : pixel;
       *pixels++ = level < column->effective ? running : pixel;

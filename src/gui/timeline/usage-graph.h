@@ -9,7 +9,7 @@ typedef struct {
   int bucket_width; /* in pixels */
   int first_offset; /* how much of the first bucket is left of the box */
   float full_cpus;  /* what fills the height */
-  gboolean shows_waits;
+  gboolean shows_waits, shows_mpi;
   GdkRectangle box;
   int band_height; /* of the band at the bottom of the box that shows the highlight */
 } CalorUsageGraph;
