@@ -24,8 +24,7 @@ RANKS_PER_HOST = 32
 N_SAMPLES = 10_000
 # What the four ranks of the workload use on average.
 RANK_CPU_MS = 550
-# In the large traced job more of the messages go between hosts, and have to be aligned.
-MOST_RATIOS = {"replicated": 12, "traced": 15}
+MOST_RATIO = 12
 
 
 def collect_ranks(calor: Path) -> list[Path]:
@@ -85,7 +84,7 @@ def main() -> int:
             many_s, megabytes = measure(calor, report, jobs[kind][1])
             print_cells(f"{report}, {kind}", f"{few_s:.2f} s", f"{many_s:.2f} s",
                         f"{many_s / few_s:.1f}x", f"{megabytes:.0f} MB")
-            is_met &= many_s <= 5 and many_s <= MOST_RATIOS[kind] * few_s and megabytes <= 1000
+            is_met &= many_s <= 5 and many_s <= MOST_RATIO * few_s and megabytes <= 1000
     return 0 if is_met else 1
 
 

@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 from harness import SOURCE_DIR, WORKLOADS, Command, Truth, judge, measure, parse_measures, run
 
 RATE_HZ = 20_000
-RUN_SECONDS = 0.5
+RUN_SECONDS = 2
 MAX_EXTRA_NS = 25
 MAX_SLOWDOWN_PERCENT = 10
 CONTENTION = WORKLOADS / "contention.c"

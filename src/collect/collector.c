@@ -1,5 +1,6 @@
 #include "collector.h"
 
+#include "code-pack.h"
 #include "fd.h"
 #include "host.h"
 #include "result-dir.h"
@@ -227,6 +228,9 @@ static void complete(Collection *collection)
   calor_fd_clear(&collection->reserve_fd);
   if (collection->run)
     calor_run_close(collection->run);
+  /* Where this fails, the files are as good unpacked. */
+  if (collection->context.options->seat)
+    calor_code_pack_make(collection->context.result_dir, NULL);
   collection->manifest->complete = TRUE;
   if (!calor_manifest_write(collection->manifest, collection->context.result_dir, &error))
     tell(collection, CALOR_LOG_WARNING, error->message);

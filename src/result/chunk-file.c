@@ -7,7 +7,6 @@
 #include <sys/stat.h>
 #include <zstd.h>
 
-#define MAX_FILE_SIZE ((gsize)16 << 30)
 /* Real files expand 2 to 10 times. The bound keeps a small hostile one from taking all memory. */
 #define EXPANSION_ALLOWANCE ((gsize)64 << 20)
 #define MAX_EXPANSION 100
@@ -129,12 +128,10 @@ static gboolean read_records(CalorCursor records, const CalorRecordReader *reade
   return TRUE;
 }
 
-gboolean calor_chunk_file_read(const char *path, const CalorRecordReader *readers, gpointer reader,
-                               GPtrArray *chunks, CalorChunkFaults *faults, GError **error)
+gboolean calor_chunk_file_read(GBytes *file, const char *path, const CalorRecordReader *readers,
+                               gpointer reader, GPtrArray *chunks, CalorChunkFaults *faults,
+                               GError **error)
 {
-  g_autoptr(GBytes) file = calor_read_regular_file(path, MAX_FILE_SIZE, error);
-  if (file == NULL)
-    return FALSE;
   gsize allowance = EXPANSION_ALLOWANCE + MAX_EXPANSION * g_bytes_get_size(file);
   CalorCursor rest = cursor_over(file);
   *faults = (CalorChunkFaults){ 0 };

@@ -5,6 +5,8 @@
 
 #include <gio/gio.h>
 
+#define CALOR_MAX_CHUNK_FILE_SIZE ((gsize)16 << 30)
+
 /* Reads a regular file, and neither waits for a pipe nor takes more than `max_size` bytes. */
 GBytes *calor_read_regular_file(const char *path, gsize max_size, GError **error);
 
@@ -30,6 +32,7 @@ typedef struct {
 
 /* Hands each record to its entry in `readers`, which ends with an empty one. The first record must
  * be that of the first entry. Fails for an unknown essential record. When `chunks` is not NULL, it
- * gets the GBytes that the cursors pointed into. */
-gboolean calor_chunk_file_read(const char *path, const CalorRecordReader *readers, gpointer reader,
-                               GPtrArray *chunks, CalorChunkFaults *faults, GError **error);
+ * gets the GBytes that the cursors pointed into. `path` only names the file. */
+gboolean calor_chunk_file_read(GBytes *file, const char *path, const CalorRecordReader *readers,
+                               gpointer reader, GPtrArray *chunks, CalorChunkFaults *faults,
+                               GError **error);

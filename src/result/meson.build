@@ -1,6 +1,7 @@
 result_sources = files(
   'analysis-type.c',
   'chunk-file.c',
+  'code-pack.c',
   'intern-table.c',
   'job-dir.c',
   'job.c',

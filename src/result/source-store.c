@@ -1,6 +1,7 @@
 #include "source-store.h"
 
 #include "chunk-file.h"
+#include "code-pack.h"
 #include "stored-names.h"
 
 enum {
@@ -43,7 +44,8 @@ GBytes *calor_source_store_read(const char *result_dir, const char *hash, GError
       calor_keyed_path(result_dir, CALOR_SOURCES_DIR, hash, CALOR_SOURCES_SUFFIX);
   GBytes *text = NULL;
   if (path != NULL) {
-    g_autoptr(GBytes) copy = calor_read_regular_file(path, 2 * CALOR_MAX_SOURCE_SIZE, error);
+    g_autoptr(GBytes) copy =
+        calor_code_pack_read(result_dir, path, 2 * CALOR_MAX_SOURCE_SIZE, error);
     if (copy == NULL)
       return NULL;
     const guint8 *start = g_bytes_get_data(copy, NULL);

@@ -10,6 +10,7 @@
 #define CALOR_SYMBOLS_SUFFIX ".symbols"
 #define CALOR_SOURCES_DIR "sources"
 #define CALOR_SOURCES_SUFFIX ".zst"
+#define CALOR_CODE_PACK_FILE "code.pack"
 
 #define CALOR_STREAM_MAGIC "calor events"
 #define CALOR_SYMBOLS_MAGIC "calor symbols"

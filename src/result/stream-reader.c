@@ -386,7 +386,9 @@ CalorStream *calor_stream_read(const char *path, GError **error)
 {
   g_autoptr(CalorStream) stream = calor_stream_new();
   Reader reader = { stream };
-  if (!calor_chunk_file_read(path, readers, &reader, NULL, &stream->faults, error))
+  g_autoptr(GBytes) file = calor_read_regular_file(path, CALOR_MAX_CHUNK_FILE_SIZE, error);
+  if (file == NULL
+      || !calor_chunk_file_read(file, path, readers, &reader, NULL, &stream->faults, error))
     return NULL;
   return g_steal_pointer(&stream);
 }

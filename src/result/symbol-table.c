@@ -163,7 +163,9 @@ CalorSymbolTable *calor_symbol_table_read(const char *result_dir, const char *ke
   table->chunks = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
   table->absorbed_texts = g_ptr_array_new_with_free_func((GDestroyNotify)g_string_chunk_free);
   table->texts = g_string_chunk_new(4096);
-  if (!calor_chunk_file_read(path, readers, table, table->chunks, &table->faults, error))
+  g_autoptr(GBytes) file = calor_code_pack_read(result_dir, path, CALOR_MAX_CHUNK_FILE_SIZE, error);
+  if (file == NULL
+      || !calor_chunk_file_read(file, path, readers, table, table->chunks, &table->faults, error))
     return NULL;
   sort_table(table);
   return g_steal_pointer(&table);

@@ -40,6 +40,8 @@ def test_hybrid_job_is_one_result(library):
                build_ranks(library, "-fopenmp"))
     truth = parse_truth(done.stdout)
     assert names("r0*/*") == [f"r000tr.{os.uname().nodename}/rank.{rank}" for rank in range(3)]
+    assert sorted(path.name for path in Path().glob("r0*/rank.1/**/*")) == [
+        "code.pack", "manifest.json", "run0.events"]
     assert done.stderr.count("Elapsed Time:") == 1 and "Rank Count: 3" in done.stderr
     os.remove("ranks.c")
 

@@ -1,3 +1,4 @@
+#include "code-pack.h"
 #include "result-dir.h"
 #include "scratch-dir.h"
 #include "source-store.h"
@@ -44,6 +45,32 @@ static void test_sources(void)
   g_assert_null(calor_source_read_file(pipe, NULL));
 }
 
+static void test_a_pack_gives_a_whole_source_or_none(void)
+{
+  const char *dir = "packed", *path = "packed/code.pack";
+  g_autoptr(GBytes) text = g_bytes_new_static("int x;", 6);
+  g_autoptr(GBytes) other = g_bytes_new_static("int y;", 6);
+  g_autofree char *hash = calor_source_store_add(dir, text, NULL);
+  g_free(calor_source_store_add(dir, other, NULL));
+  g_assert_true(calor_code_pack_make(dir, NULL));
+  g_assert_false(g_file_test("packed/sources", G_FILE_TEST_EXISTS));
+  g_autoptr(GBytes) whole = calor_source_store_read(dir, hash, NULL);
+  g_assert_true(g_bytes_equal(text, whole));
+
+  g_autofree char *pack = NULL;
+  gsize size = 0;
+  g_assert_true(g_file_get_contents(path, &pack, &size, NULL));
+  for (gsize at = 0; at < 2 * size; at++) {
+    g_autoptr(GError) error = NULL;
+    g_autofree guint8 *damaged = g_memdup2(pack, size);
+    damaged[at / 2] ^= g_test_rand_int_range(1, 256);
+    g_assert_true(g_file_set_contents_full(path, (char *)damaged, (gssize)(at % 2 ? size : at / 2),
+                                           G_FILE_SET_CONTENTS_NONE, 0666, NULL));
+    g_autoptr(GBytes) copy = calor_source_store_read(dir, hash, &error);
+    g_assert_true(copy != NULL ? g_bytes_equal(text, copy) : error != NULL);
+  }
+}
+
 static void test_knobs(void)
 {
   static const char *const cases[][3] = {
@@ -69,6 +96,8 @@ int main(int argc, char **argv)
   g_test_add_func("/result-dir/numbers-follow-the-highest", test_numbers_follow_the_highest);
   g_test_add_func("/result-dir/nothing-is-overwritten", test_nothing_is_overwritten);
   g_test_add_func("/result-dir/sources", test_sources);
+  g_test_add_func("/result-dir/a-pack-gives-a-whole-source-or-none",
+                  test_a_pack_gives_a_whole_source_or_none);
   g_test_add_func("/result-dir/knobs", test_knobs);
   return run_tests_in_scratch_dir();
 }
