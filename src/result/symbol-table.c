@@ -1,5 +1,6 @@
 #include "symbol-table.h"
 
+#include "code-pack.h"
 #include "manifest.h"
 #include "stored-names.h"
 
