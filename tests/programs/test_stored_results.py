@@ -27,3 +27,17 @@ def test_format_1_keeps_its_source_and_code():
     listing = ("-report", "hotspots", "-r", FORMAT_1, "-source-object", "function=two_lines")
     assert "BURN(0.6)" in calor(*listing).stdout
     assert "mulsd" in calor(*listing, "-group-by", "address").stdout
+
+
+def test_format_1_keeps_a_job_with_its_waits_regions_and_messages():
+    job = FORMAT_1.with_name("format-1-job")
+    report = summary(result=job)
+    expected = {"CPU Time": 0.538563, "Rank Count": 2, "MPI Time": 0.535486, "MPI Call Count": 16,
+                "Late Sender": 0.102446, "Wait at Collective": 0.06533, "Wait Time": 2.046524,
+                "Wait Count": 20, "Parallel Region Time": 0.197231, "Lock Contention": 0.041988}
+    assert {label: report["metrics"][label] for label in expected} == exactly(expected)
+    assert report["warnings"] == []
+    assert calor("-report", "mpi-messages", "-r", job, "-format", "csv").stdout.split()[1:] == [
+        "0,1,3,12", "1,0,3,12"]
+    assert "volatile" in calor("-report", "hotspots", "-r", job, "-source-object",
+                               "function=work").stdout
