@@ -33,6 +33,13 @@ def test_a_run_over_ssh(open_window, ssh_host):
     assert support.total(support.rows(result=project / "r000hs"), Function="spin") > 0
     assert "where=ssh" in (project / "calor.project").read_text()
 
+    window.key("F5")
+    window.label("Profiling only there on cluster")
+    ssh_host.drop_connections()
+    window.label("connection to cluster was lost")
+    window.button("Fetch All of It").click()
+    steps.wait_for_result(window, "result")
+
 
 def test_a_result_on_a_host(open_window, ssh_host, work_dir):
     window = open_window(env=ssh_host.env)
@@ -60,7 +67,7 @@ def test_a_batch_job_on_a_host_outlives_the_window(open_window, ssh_host, slurm,
     window.label("The script is yours now")
     window.key("Escape")
     window.wait_active(re.compile("Calor$"))
-    window.button("Submit").click()
+    window.button("Submit").press()
     job = window.label(re.compile(r"Job \d+ Waits")).name.split()[1]
     window.quit()
 

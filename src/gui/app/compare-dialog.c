@@ -193,15 +193,19 @@ static void add_row(CalorCompareDialog *self, guint candidate)
   GtkWidget *remove =
       g_object_new(GTK_TYPE_BUTTON, "icon-name", "edit-delete-symbolic", "valign", GTK_ALIGN_CENTER,
                    "has-frame", FALSE, "tooltip-text", _("Leave Out"), NULL);
-  GtkWidget *rank = g_object_new(GTK_TYPE_ENTRY, "placeholder-text", _("All ranks"), "width-chars",
-                                 8, "max-width-chars", 8, "valign", GTK_ALIGN_CENTER,
-                                 "tooltip-text", _("A Rank’s Number, or Nothing for the Whole Job"),
+  GtkWidget *rank_title =
+      g_object_new(GTK_TYPE_LABEL, "label", _("Rank"), "margin-start", 12, NULL);
+  GtkWidget *rank = g_object_new(GTK_TYPE_ENTRY, "placeholder-text", _("All"), "width-chars", 5,
+                                 "max-width-chars", 5, "valign", GTK_ALIGN_CENTER, "tooltip-text",
+                                 _("A Rank’s Number, or Nothing for the Whole Job"),
                                  "activates-default", TRUE, NULL);
 
   gtk_accessible_update_property(GTK_ACCESSIBLE(rank), GTK_ACCESSIBLE_PROPERTY_LABEL, _("Rank"),
                                  -1);
   g_object_set_data(G_OBJECT(row), "rank", rank);
   g_signal_connect_object(rank, "changed", G_CALLBACK(update), self, G_CONNECT_SWAPPED);
+  g_object_bind_property(rank, "visible", rank_title, "visible", G_BINDING_SYNC_CREATE);
+  adw_action_row_add_suffix(ADW_ACTION_ROW(row), rank_title);
   adw_action_row_add_suffix(ADW_ACTION_ROW(row), rank);
   g_signal_connect(factory, "setup", G_CALLBACK(set_up_label), NULL);
   g_object_set(row, "factory", factory, "model", self->labels, "selected", candidate, NULL);

@@ -129,6 +129,7 @@ static void show_report(CalorBatchView *self)
   gtk_widget_set_visible(self->cancel, report->phase == CALOR_PHASE_IN_SLURM && report->id);
   gtk_widget_set_visible(self->retry, report->phase == CALOR_PHASE_EMPTY
                                           || (failure && report->phase != CALOR_PHASE_REFUSED));
+  gtk_button_set_label(GTK_BUTTON(self->retry), failure ? _("_Try Again") : _("_Look Again"));
   gtk_widget_set_visible(self->configure, is_over);
   gtk_widget_set_visible(self->forget, gtk_widget_get_visible(self->retry));
   gtk_widget_action_set_enabled(GTK_WIDGET(self), "batch.cancel",

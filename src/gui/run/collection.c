@@ -60,6 +60,9 @@ static CalorCollectionState read_outcome(CalorCollection *self)
   if (status == EXIT_TARGET_FAILED && has_result)
     return CALOR_COLLECTION_TARGET_FAILED;
   self->failure = calor_output_log_find_last(self->output, STATUS_PREFIX);
+  /* Launchers have their own statuses, and the result tells which rank has failed. */
+  if (!self->failure && has_launcher && has_result)
+    return CALOR_COLLECTION_TARGET_FAILED;
   if (!self->failure && has_launcher)
     self->failure = g_strdup_printf(_("the launcher %s exited with status %d; its output says why"),
                                     self->command->arguments[0], status);

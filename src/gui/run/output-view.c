@@ -36,6 +36,30 @@ static void cut_start(CalorOutputView *self, GtkTextBuffer *buffer)
   self->is_cut = TRUE;
 }
 
+/* A view that has no size yet would scroll all but the last line out of sight. */
+static gboolean scroll_to_end(GtkWidget *widget, GdkFrameClock *clock, gpointer unused)
+{
+  CalorOutputView *self = CALOR_OUTPUT_VIEW(widget);
+  GtkTextBuffer *buffer = gtk_text_view_get_buffer(self->text_view);
+  GtkTextIter last_line;
+
+  if (gtk_widget_get_height(GTK_WIDGET(self->text_view)) == 0)
+    return gtk_widget_get_mapped(widget);
+  gtk_text_buffer_get_end_iter(buffer, &last_line);
+  gtk_text_iter_set_line_offset(&last_line, 0);
+  gtk_text_buffer_move_mark(buffer, self->end_mark, &last_line);
+  /* Someone who has selected text is reading it. */
+  if (!gtk_text_buffer_get_has_selection(buffer))
+    gtk_text_view_scroll_to_mark(self->text_view, self->end_mark, 0, TRUE, 1, 1);
+  return G_SOURCE_REMOVE;
+}
+
+static void calor_output_view_map(GtkWidget *widget)
+{
+  GTK_WIDGET_CLASS(calor_output_view_parent_class)->map(widget);
+  gtk_widget_add_tick_callback(widget, scroll_to_end, NULL, NULL);
+}
+
 static void append(CalorOutputView *self, const char *text)
 {
   GtkTextBuffer *buffer = gtk_text_view_get_buffer(self->text_view);
@@ -45,9 +69,7 @@ static void append(CalorOutputView *self, const char *text)
   gtk_text_buffer_insert(buffer, &end, text, -1);
   cut_start(self, buffer);
   gtk_label_set_text(self->remark, self->is_cut ? _("Only the end is kept") : "");
-  /* Someone who has selected text is reading it. */
-  if (!gtk_text_buffer_get_has_selection(buffer))
-    gtk_text_view_scroll_to_mark(self->text_view, self->end_mark, 0, TRUE, 0, 1);
+  scroll_to_end(GTK_WIDGET(self), NULL, NULL);
 }
 
 static gboolean on_step(gpointer data)
@@ -108,6 +130,7 @@ static void calor_output_view_class_init(CalorOutputViewClass *class)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
 
   G_OBJECT_CLASS(class)->dispose = calor_output_view_dispose;
+  widget_class->map = calor_output_view_map;
   gtk_widget_class_set_template_from_resource(widget_class, "/org/calor/Calor/output-view.ui");
   gtk_widget_class_bind_template_child(widget_class, CalorOutputView, text_view);
   gtk_widget_class_bind_template_child(widget_class, CalorOutputView, remark);

@@ -4,9 +4,11 @@
 #include "card.h"
 #include "job.h"
 #include "output-view.h"
+#include "result-name.h"
 #include "result-page.h"
 #include "run-history.h"
 #include "run-view.h"
+#include "shell-words.h"
 
 #include <glib/gi18n.h>
 
@@ -37,6 +39,19 @@ static void offer_comparison(CalorResultTab *self)
                                        self->earlier_dir);
 }
 
+/* After a lost connection, the collector names the result that has stayed on the host. */
+static void offer_remains(CalorResultTab *self)
+{
+  const char *failure = calor_collection_get_failure(self->collection);
+  const char *option = failure ? g_strrstr(failure, " -r ") : NULL;
+  g_auto(GStrv) words = option ? calor_words_split(option + strlen(" -r "), NULL) : NULL;
+
+  if (words && words[0] && calor_result_is_remote(words[0])
+      && calor_collection_get_command(self->collection)->system)
+    calor_banner_set_button(self->banner, _("Fetch All of It"), "win.open",
+                            g_variant_new_string(words[0]));
+}
+
 static void show_result(CalorResultTab *self, const char *failure)
 {
   calor_result_tab_load(self);
@@ -44,6 +59,7 @@ static void show_result(CalorResultTab *self, const char *failure)
   calor_banner_show(self->banner, CALOR_BANNER_ERROR, failure);
   if (calor_collection_has_orphans(self->collection))
     calor_banner_set_button(self->banner, _("End the Application"), NULL, NULL);
+  offer_remains(self);
   if (calor_collection_get_state(self->collection) == CALOR_COLLECTION_DONE)
     offer_comparison(self);
 }
@@ -65,6 +81,8 @@ static void on_collection_changed(CalorResultTab *self)
 
 void calor_result_tab_end_orphans(CalorResultTab *self)
 {
+  if (calor_collection_get_state(self->collection) != CALOR_COLLECTION_DIED)
+    return;
   calor_collection_end_orphans(self->collection);
   calor_banner_set_button(self->banner, NULL, NULL, NULL);
 }
