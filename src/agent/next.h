@@ -15,10 +15,10 @@
 
 #define CALOR_EXPORT __attribute__((visibility("default")))
 
-#if __GLIBC_PREREQ(2, 34)
-#define CALOR_NEWER_FUNCTIONS(X) X(_Fork) X(execveat)
-#else
-#define CALOR_NEWER_FUNCTIONS(X)
+/* An agent that was built on an older glibc may run on one that has these. */
+#if !__GLIBC_PREREQ(2, 34)
+pid_t _Fork(void);
+int execveat(int, const char *, char *const[], char *const[], int);
 #endif
 
 /* clang-format off */
@@ -31,13 +31,14 @@
   X(getaddrinfo_a) X(lio_listio) X(lio_listio64) X(mq_notify) X(timer_create) \
   X(popen) X(system) \
   X(sigaction) X(sigaltstack) X(syscall) \
-  X(pthread_create) X(thrd_create) \
-  CALOR_NEWER_FUNCTIONS(X)
+  X(pthread_create) X(thrd_create)
 /* clang-format on */
 
 typedef struct {
 #define CALOR_NEXT_FIELD(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses) */
   CALOR_NEXT_FUNCTIONS(CALOR_NEXT_FIELD)
+  CALOR_NEXT_FIELD(_Fork)
+  CALOR_NEXT_FIELD(execveat)
 #undef CALOR_NEXT_FIELD
 } CalorNextFunctions;
 
@@ -47,6 +48,12 @@ extern CalorNextFunctions calor_next;
  * wrappers are called in signal handlers and after vfork. */
 void calor_next_resolve(void);
 
+/* The version that a program which is linked today would call, or NULL. */
+void *calor_next_find(const char *name);
+/* For a function that came with glibc 2.`minor`. On an older one, where only a program that looks
+ * for it at run time can call it, a stand-in sets ENOSYS and returns `failure`: -1 or ENOSYS. */
+void *calor_next_find_newer(const char *name, int minor, int failure);
+
 /* The lookup here serves calls before the agent's start, and libraries that were loaded since. */
 #define CALOR_NEXT(name)                                                                           \
-  (calor_next.name ? calor_next.name : (__typeof__(calor_next.name))dlsym(RTLD_NEXT, #name))
+  (calor_next.name ? calor_next.name : (__typeof__(calor_next.name))calor_next_find(#name))

@@ -5,17 +5,42 @@
 
 CalorWaitFunctions calor_wait_next;
 
+#if __GLIBC_PREREQ(2, 35)
 const char *calor_library_at(uintptr_t runtime_address)
 {
-  void *address = (void *)runtime_address;
-#if __GLIBC_PREREQ(2, 35)
   struct dl_find_object found;
-  return _dl_find_object(address, &found) == 0 ? found.dlfo_link_map->l_name : NULL;
-#else
-  Dl_info found;
-  return dladdr(address, &found) ? found.dli_fname : NULL;
-#endif
+
+  return _dl_find_object((void *)runtime_address, &found) == 0 ? found.dlfo_link_map->l_name : NULL;
 }
+#else
+typedef struct {
+  uintptr_t runtime_address;
+  const char *name;
+} Search;
+
+static int search_library(struct dl_phdr_info *library, size_t size, void *data)
+{
+  Search *search = data;
+
+  for (int i = 0; i < library->dlpi_phnum; i++) {
+    const ElfW(Phdr) *segment = &library->dlpi_phdr[i];
+    if (segment->p_type == PT_LOAD
+        && search->runtime_address - library->dlpi_addr - segment->p_vaddr < segment->p_memsz)
+      search->name = library->dlpi_name;
+  }
+  return search->name != NULL;
+}
+
+/* dladdr() would wait for any constructor that dlopen() is running, which may wait for the caller.
+ */
+const char *calor_library_at(uintptr_t runtime_address)
+{
+  Search search = { runtime_address };
+
+  dl_iterate_phdr(search_library, &search);
+  return search.name;
+}
+#endif
 
 static bool has_prefix(const char *text, const char *prefix)
 {
@@ -61,7 +86,10 @@ void calor_wait_next_resolve(void)
 #define RESOLVE_VERSIONS(name)                                                                     \
   calor_wait_next.name = find_version(#name, CALOR_NEW_CONDITION_VERSION);                         \
   calor_wait_next.old_##name = find_version(#name, CALOR_OLD_CONDITION_VERSION);
+#define RESOLVE_NEWER(name, minor, failure)                                                        \
+  calor_wait_next.name = calor_next_find_newer(#name, minor, failure);
   CALOR_WAIT_FUNCTIONS(RESOLVE)
+  CALOR_CLOCK_WAIT_FUNCTIONS(RESOLVE_NEWER)
   CALOR_CONDITION_FUNCTIONS(RESOLVE_VERSIONS)
   calor_wait_next.is_glibc = is_in_glibc(calor_wait_next.pthread_mutex_lock);
   errno = saved_errno;

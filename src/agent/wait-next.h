@@ -7,16 +7,24 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define CALOR_HAS_CLOCK_WAITS __GLIBC_PREREQ(2, 31)
+/* An agent that was built on an older glibc may run on one that has these. */
+#if !__GLIBC_PREREQ(2, 30)
+int pthread_mutex_clocklock(pthread_mutex_t *, clockid_t, const struct timespec *);
+int pthread_cond_clockwait(pthread_cond_t *, pthread_mutex_t *, clockid_t, const struct timespec *);
+int pthread_rwlock_clockrdlock(pthread_rwlock_t *, clockid_t, const struct timespec *);
+int pthread_rwlock_clockwrlock(pthread_rwlock_t *, clockid_t, const struct timespec *);
+int sem_clockwait(sem_t *, clockid_t, const struct timespec *);
+#endif
+#if !__GLIBC_PREREQ(2, 31)
+int pthread_clockjoin_np(pthread_t, void **, clockid_t, const struct timespec *);
+#endif
 
 /* clang-format off */
-#if CALOR_HAS_CLOCK_WAITS
+/* With the minor version of glibc that has it first, and what it returns on an older one. */
 #define CALOR_CLOCK_WAIT_FUNCTIONS(X) \
-  X(pthread_mutex_clocklock) X(pthread_cond_clockwait) X(pthread_rwlock_clockrdlock) \
-  X(pthread_rwlock_clockwrlock) X(sem_clockwait) X(pthread_clockjoin_np)
-#else
-#define CALOR_CLOCK_WAIT_FUNCTIONS(X)
-#endif
+  X(pthread_mutex_clocklock, 30, ENOSYS) X(pthread_cond_clockwait, 30, ENOSYS) \
+  X(pthread_rwlock_clockrdlock, 30, ENOSYS) X(pthread_rwlock_clockwrlock, 30, ENOSYS) \
+  X(sem_clockwait, 30, -1) X(pthread_clockjoin_np, 31, ENOSYS)
 
 #define CALOR_WAIT_FUNCTIONS(X) \
   X(pthread_mutex_init) X(pthread_mutex_destroy) X(pthread_mutex_lock) X(pthread_mutex_trylock) \
@@ -32,8 +40,7 @@
   X(sem_init) X(sem_destroy) X(sem_close) X(sem_wait) X(sem_trywait) X(sem_timedwait) X(sem_post) \
   X(pthread_once) X(call_once) \
   X(pthread_join) X(pthread_timedjoin_np) X(thrd_join) \
-  X(sleep) X(usleep) X(nanosleep) X(clock_nanosleep) X(thrd_sleep) \
-  CALOR_CLOCK_WAIT_FUNCTIONS(X)
+  X(sleep) X(usleep) X(nanosleep) X(clock_nanosleep) X(thrd_sleep)
 
 /* Each of these has two versions, which lay a condition out differently. */
 #define CALOR_CONDITION_FUNCTIONS(X) \
@@ -46,9 +53,10 @@
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 typedef struct {
-#define CALOR_WAIT_FIELD(name) __typeof__(name) *name;
+#define CALOR_WAIT_FIELD(name, ...) __typeof__(name) *name;
 #define CALOR_OLD_WAIT_FIELD(name) __typeof__(name) *old_##name;
   CALOR_WAIT_FUNCTIONS(CALOR_WAIT_FIELD)
+  CALOR_CLOCK_WAIT_FUNCTIONS(CALOR_WAIT_FIELD)
   CALOR_CONDITION_FUNCTIONS(CALOR_WAIT_FIELD)
   CALOR_CONDITION_FUNCTIONS(CALOR_OLD_WAIT_FIELD)
 #undef CALOR_OLD_WAIT_FIELD

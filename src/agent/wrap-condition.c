@@ -51,14 +51,12 @@
 DEFINE_CONDITION_FUNCTIONS(, "@@" CALOR_NEW_CONDITION_VERSION)
 DEFINE_CONDITION_FUNCTIONS(old_, "@" CALOR_OLD_CONDITION_VERSION)
 
-#if CALOR_HAS_CLOCK_WAITS
 CALOR_EXPORT int pthread_cond_clockwait(pthread_cond_t *cond, pthread_mutex_t *mutex,
                                         clockid_t clock_id, const struct timespec *abstime)
 {
   return WAIT(cond, mutex, calor_outcome_of_error, pthread_cond_clockwait, cond, mutex, clock_id,
               abstime);
 }
-#endif
 
 CALOR_EXPORT int cnd_init(cnd_t *cond)
 {

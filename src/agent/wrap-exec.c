@@ -100,14 +100,12 @@ CALOR_EXPORT int fexecve(int fd, char *const argv[], char *const envp[])
   return CALOR_NEXT(fexecve)(fd, argv, envp);
 }
 
-#if __GLIBC_PREREQ(2, 34)
 CALOR_EXPORT int execveat(int fd, const char *path, char *const argv[], char *const envp[],
                           int flags)
 {
   CARRY_AGENT(envp, fd, path);
   return CALOR_NEXT(execveat)(fd, path, argv, envp, flags);
 }
-#endif
 
 CALOR_EXPORT int posix_spawn(pid_t *pid, const char *path,
                              const posix_spawn_file_actions_t *file_actions,

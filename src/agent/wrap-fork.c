@@ -27,7 +27,6 @@ CALOR_EXPORT pid_t fork(void)
   return fork_with(CALOR_NEXT(fork));
 }
 
-#if __GLIBC_PREREQ(2, 34)
 /* This one runs no fork handlers. */
 CALOR_EXPORT pid_t _Fork(void)
 {
@@ -36,4 +35,3 @@ CALOR_EXPORT pid_t _Fork(void)
     calor_agent_restart();
   return pid;
 }
-#endif

@@ -29,13 +29,11 @@ CALOR_EXPORT int pthread_timedjoin_np(pthread_t th, void **thread_return,
   JOIN(calor_outcome_of_error, pthread_timedjoin_np, th, thread_return, abstime);
 }
 
-#if CALOR_HAS_CLOCK_WAITS
 CALOR_EXPORT int pthread_clockjoin_np(pthread_t th, void **thread_return, clockid_t clockid,
                                       const struct timespec *abstime)
 {
   JOIN(calor_outcome_of_error, pthread_clockjoin_np, th, thread_return, clockid, abstime);
 }
-#endif
 
 CALOR_EXPORT int thrd_join(thrd_t thr, int *res)
 {

@@ -99,7 +99,6 @@ CALOR_EXPORT int pthread_mutex_timedlock(pthread_mutex_t *mutex, const struct ti
   LOCK(mutex, calor_outcome_of_error, pthread_mutex_timedlock, mutex, abstime);
 }
 
-#if CALOR_HAS_CLOCK_WAITS
 CALOR_EXPORT int pthread_mutex_clocklock(pthread_mutex_t *mutex, clockid_t clockid,
                                          const struct timespec *abstime)
 {
@@ -107,7 +106,6 @@ CALOR_EXPORT int pthread_mutex_clocklock(pthread_mutex_t *mutex, clockid_t clock
     return CALOR_WAIT_NEXT(pthread_mutex_clocklock)(mutex, clockid, abstime);
   LOCK(mutex, calor_outcome_of_error, pthread_mutex_clocklock, mutex, clockid, abstime);
 }
-#endif
 
 CALOR_EXPORT int pthread_mutex_trylock(pthread_mutex_t *mutex)
 {

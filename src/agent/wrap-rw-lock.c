@@ -54,7 +54,6 @@ CALOR_EXPORT int pthread_rwlock_timedwrlock(pthread_rwlock_t *rwlock,
        pthread_rwlock_timedwrlock, rwlock, abstime);
 }
 
-#if CALOR_HAS_CLOCK_WAITS
 CALOR_EXPORT int pthread_rwlock_clockrdlock(pthread_rwlock_t *rwlock, clockid_t clockid,
                                             const struct timespec *abstime)
 {
@@ -68,7 +67,6 @@ CALOR_EXPORT int pthread_rwlock_clockwrlock(pthread_rwlock_t *rwlock, clockid_t 
   LOCK(calor_deadline_is_valid(clockid, abstime), pthread_rwlock_trywrlock,
        pthread_rwlock_clockwrlock, rwlock, clockid, abstime);
 }
-#endif
 
 CALOR_EXPORT int pthread_rwlock_tryrdlock(pthread_rwlock_t *rwlock)
 {

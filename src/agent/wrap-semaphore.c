@@ -44,12 +44,10 @@ CALOR_EXPORT int sem_timedwait(sem_t *sem, const struct timespec *abstime)
   WAIT(calor_deadline_is_valid(CLOCK_REALTIME, abstime), true, sem_timedwait, sem, abstime);
 }
 
-#if CALOR_HAS_CLOCK_WAITS
 CALOR_EXPORT int sem_clockwait(sem_t *sem, clockid_t clock, const struct timespec *abstime)
 {
   WAIT(calor_deadline_is_valid(clock, abstime), false, sem_clockwait, sem, clock, abstime);
 }
-#endif
 
 CALOR_EXPORT int sem_post(sem_t *sem)
 {
