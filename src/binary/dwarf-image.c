@@ -81,14 +81,18 @@ static gboolean load_contents(CalorDwarfImage *image, const CalorSections *secti
   return TRUE;
 }
 
+/* libdw 0.188 reads a section's converted data, and later releases its raw data. */
 static gboolean attach_contents(CalorDwarfImage *image)
 {
   for (guint i = 0; i < image->contents->len; i++) {
-    Elf_Data *data = elf_getdata(elf_getscn(image->elf, 2 + i), NULL);
+    Elf_Scn *section = elf_getscn(image->elf, 2 + i);
+    Elf_Data *data = elf_getdata(section, NULL);
+    Elf_Data *raw = elf_rawdata(section, NULL);
 
-    if (!data)
+    if (!data || !raw)
       return FALSE;
     data->d_buf = (void *)g_bytes_get_data(image->contents->pdata[i], &data->d_size);
+    *raw = *data;
   }
   return TRUE;
 }
