@@ -107,7 +107,7 @@ gboolean calor_archive_is_archive(const char *path)
     return FALSE;
   gboolean is_read = fread(start, sizeof start, 1, file) == 1;
   (void)fclose(file);
-  return is_read && g_str_has_prefix(start + TAR_MAGIC_OFFSET, TAR_MAGIC);
+  return is_read && memcmp(start + TAR_MAGIC_OFFSET, TAR_MAGIC, strlen(TAR_MAGIC)) == 0;
 }
 
 static gboolean is_plain_result(const char *folder, const char *name)
