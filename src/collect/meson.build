@@ -49,7 +49,7 @@ collect_sources = files(
   'tracer.c',
   'variable-names.c',
 )
-collect_uses = [wire_dep, unwind_dep, resolve_dep, result_dep]
+collect_uses = [dependency('threads'), wire_dep, unwind_dep, resolve_dep, result_dep]
 
 collect_dep = declare_dependency(
   link_with: static_library('collect', collect_sources, dependencies: collect_uses),

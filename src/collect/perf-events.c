@@ -29,6 +29,8 @@ enum {
   /* Left for the result's files, modules and /proc. */
   SPARE_DESCRIPTORS = 96,
   MAX_LISTING_ROUNDS = 4,
+  /* PERF_FORMAT_LOST, which headers older than Linux 6.0 lack. */
+  FORMAT_LOST = 1 << 4,
 };
 
 /* How long the collector may be kept from draining before a sample is lost. */
@@ -76,7 +78,7 @@ static void describe_events(CalorPerfEvents *events, const CalorSamplerSettings 
   timer->sample_period = events->interval_ns + events->interval_ns / DETUNING_DIVISOR;
   timer->sample_type |= PERF_SAMPLE_IP | PERF_SAMPLE_REGS_USER;
   timer->sample_regs_user = calor_host_processor.perf_register_mask;
-  timer->read_format = PERF_FORMAT_LOST;
+  timer->read_format = FORMAT_LOST;
   if (settings->with_stacks) {
     guint32 size =
         settings->stack_size ? MIN(settings->stack_size, MAX_STACK_COPY) : MAX_STACK_COPY;

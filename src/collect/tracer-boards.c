@@ -5,6 +5,7 @@
 #include "proc-fs.h"
 #include "tracer-private.h"
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #define SHORTEST_HARVEST_NS (40 * CALOR_NS_PER_MS)
@@ -48,7 +49,7 @@ gboolean calor_tracer_add_board(CalorRecorder *recorder, CalorThread *thread,
 
   if (!tracer->has_met_thread && tracer->settings.features & CALOR_TRACE_WAITS) {
     calor_tracer_write_empty_wait(recorder, thread);
-    if (!calor_proc_thread_clock(getpid(), gettid(), &own_clock_ns))
+    if (!calor_proc_thread_clock(getpid(), (pid_t)syscall(SYS_gettid), &own_clock_ns))
       calor_agent_warn(recorder, CALOR_AGENT_NO_SCHEDULER_TIMES);
   }
   tracer->has_met_thread = TRUE;

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
@@ -147,7 +148,7 @@ static gpointer work(gpointer data)
 /* A batch thread does not take the CPU from the target when it wakes. */
 static gpointer work_in_background(gpointer queue)
 {
-  id_t thread = (id_t)gettid();
+  id_t thread = (id_t)syscall(SYS_gettid);
 
   is_background_thread = TRUE;
   if (sched_getscheduler(0) != SCHED_IDLE)

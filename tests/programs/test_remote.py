@@ -1,15 +1,18 @@
 """Collecting on a host and reading from one, through a real sshd."""
 
+import getpass
 import os
 import re
 import shutil
 import signal
+import socket
+import subprocess
 from pathlib import Path
 
 import pytest
 from collecting import (collecting, command, is_running, let_run, manifest, refusal, target_pid,
                         wait_until)
-from support import build, calor, close, collect, parse_truth, rows, run, summary, total
+from support import CALOR, build, calor, close, collect, parse_truth, rows, run, summary, total
 
 ODD_WORDS = ["a b", "it's", '"$HOME"', "`id`", "$(id)", "; exit 3", "-oPort=1", "", "a\nb", "*"]
 
@@ -117,6 +120,23 @@ def test_killed_collector_leaves_what_it_wrote(ssh_host, there, burn):
 ])
 def test_failed_login_says_what_to_do(ssh_host, host, cause):
     assert cause in refusal("true", options=["-target-system", f"ssh:{host}"], result="new/r")
+
+
+def test_ctrl_c_while_the_host_is_silent_leaves_nothing(ssh_host):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        system = f"ssh:{getpass.getuser()}@cluster:{silent.getsockname()[1]}"
+        with subprocess.Popen([CALOR, "-c", "hs", "-target-system", system, "true"], text=True,
+                              stderr=subprocess.PIPE, start_new_session=True) as job:
+            silent.settimeout(60)
+            with silent.accept()[0]:
+                os.killpg(job.pid, signal.SIGINT)
+                assert job.stderr.read() == "calor: interrupted\n" and job.wait() == 2
+    assert not os.listdir()
+
+
+def test_slow_reader_gets_all_the_output(there):
+    script = '"$@" head -c 1000000 /dev/zero | { sleep 2.5; wc -c; }'
+    assert int(run("sh", "-c", script, "sh", CALOR, "-c", "hs", *there).stdout) == 1000000
 
 
 def test_missing_program_leaves_nothing(ssh_host, there):
