@@ -13,7 +13,8 @@ struct CalorSymbolList {
   GArray *symbols;
   GArray *sized, *unsized; /* range maps of indexes into `symbols` */
   GHashTable *public_aliases;
-  GHashTable *namesakes; /* from a stripped name to a GPtrArray of symbols; made on first use */
+  GHashTable *namesakes; /* from a stripped name to a GPtrArray of symbols; made on first need */
+  guint n_scans;         /* for namesakes, before that */
   guint32 n_scopes;
   gboolean is_fortran;
 };
@@ -295,15 +296,36 @@ static GHashTable *group_namesakes(const CalorSymbolList *list)
   return groups;
 }
 
+/* Grouping the kernel's symbols takes as long as dozens of scans, and most runs ask for a few. */
+static GPtrArray *find_namesakes(CalorSymbolList *list, const char *name)
+{
+  const guint max_scans = 32;
+
+  if (!list->namesakes && ++list->n_scans > max_scans)
+    list->namesakes = group_namesakes(list);
+  if (list->namesakes) {
+    GPtrArray *group = g_hash_table_lookup(list->namesakes, name);
+    return group ? g_ptr_array_ref(group) : NULL;
+  }
+
+  GPtrArray *found = g_ptr_array_new();
+  for (guint i = 0; i < list->symbols->len; i++) {
+    CalorSymbol *symbol = &g_array_index(list->symbols, CalorSymbol, i);
+    g_autofree char *own = strstr(symbol->name, name) ? calor_symbol_strip(symbol->name) : NULL;
+
+    if (g_strcmp0(own, name) == 0)
+      g_ptr_array_add(found, symbol);
+  }
+  return found;
+}
+
 guint64 calor_symbol_list_discriminate(CalorSymbolList *list, const CalorSymbol *symbol)
 {
   if (symbol->scope == 0)
     return 0;
-  if (!list->namesakes)
-    list->namesakes = group_namesakes(list);
 
   g_autofree char *name = calor_symbol_strip(symbol->name);
-  const GPtrArray *group = g_hash_table_lookup(list->namesakes, name);
+  g_autoptr(GPtrArray) group = find_namesakes(list, name);
   gboolean has_global = FALSE, has_local_original = FALSE, has_rival = FALSE;
   for (guint i = 0; group && i < group->len; i++) {
     const CalorSymbol *other = group->pdata[i];

@@ -57,8 +57,8 @@ def test_from_the_load_to_messages_collectives_and_their_lines(open_window):
     reported = {row["Rank"]: row for row in support.rows("-group-by", "rank")}
     for rank, _, work, mpi, imbalance in cells_of(window, "Load Balance"):
         row = reported.pop(int(rank))
-        assert [work, mpi, imbalance] == [
-            f"{row[name]:.3f}s" for name in ("CPU Time:Effective Time", "MPI Time", "MPI Imbalance")]
+        names = "CPU Time:Effective Time", "MPI Time", "MPI Imbalance"
+        assert [work, mpi, imbalance] == [f"{row[name]:.3f}s" for name in names]
     assert not reported
     window.label(re.compile(r"^Least work \S+ \(rank 0\) · Mean \S+ · Most \S+ \(rank 2\)$"))
 
