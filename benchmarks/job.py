@@ -12,6 +12,7 @@ import itertools
 import json
 import os
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -25,6 +26,7 @@ N_SAMPLES = 10_000
 # What the four ranks of the workload use on average.
 RANK_CPU_MS = 550
 MOST_RATIO = 12
+N_ROUNDS = 7
 
 
 def collect_ranks(calor: Path) -> list[Path]:
@@ -53,16 +55,22 @@ def simulate(calor: Path, n_ranks: int) -> str:
     return str(folder / run(["env", "-C", folder, simulator, str(n_ranks)]).strip())
 
 
-def measure(calor: Path, report: str, job: str) -> tuple[float, float]:
-    """The best seconds of three, and the peak megabytes."""
-    seconds = []
-    for _ in range(3):
-        start = time.perf_counter()
-        child = subprocess.Popen([calor, "-quiet", "-report", report, "-r", job],
-                                 stdout=subprocess.DEVNULL)
-        usage = os.wait4(child.pid, 0)[2]
-        seconds.append(time.perf_counter() - start)
-    return min(seconds), usage.ru_maxrss / 1024
+def open_job(calor: Path, report: str, job: str) -> tuple[float, float]:
+    """The seconds, and the peak megabytes."""
+    start = time.perf_counter()
+    child = subprocess.Popen([calor, "-quiet", "-report", report, "-r", job],
+                             stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    if status != 0:
+        sys.exit(f"the {report} report of {job} failed")
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def measure(calor: Path, report: str, small: str, large: str) -> list[float]:
+    """The medians of both jobs' seconds and megabytes; they take turns."""
+    rounds = [(*open_job(calor, report, small), *open_job(calor, report, large))
+              for _ in range(N_ROUNDS)]
+    return [statistics.median(column) for column in zip(*rounds)]
 
 
 def main() -> int:
@@ -80,8 +88,7 @@ def main() -> int:
         jobs = {"replicated": (small, large),
                 "traced": (simulate(calor, 102), simulate(calor, 1024))}
         for kind, report in itertools.product(jobs, ("hotspots", "summary")):
-            few_s = measure(calor, report, jobs[kind][0])[0]
-            many_s, megabytes = measure(calor, report, jobs[kind][1])
+            few_s, _, many_s, megabytes = measure(calor, report, *jobs[kind])
             print_cells(f"{report}, {kind}", f"{few_s:.2f} s", f"{many_s:.2f} s",
                         f"{many_s / few_s:.1f}x", f"{megabytes:.0f} MB")
             is_met &= many_s <= 5 and many_s <= MOST_RATIO * few_s and megabytes <= 1000
