@@ -1,9 +1,9 @@
 /* Save as Archive. */
 #include "window-private.h"
 
-#include "result-archive.h"
 #include "card.h"
 #include "dialogs.h"
+#include "result-archive.h"
 #include "result-name.h"
 
 #include <errno.h>

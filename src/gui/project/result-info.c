@@ -1,8 +1,8 @@
 #include "result-info.h"
 
-#include "result-archive.h"
 #include "batch-job.h"
 #include "job-parts.h"
+#include "result-archive.h"
 #include "result-dir.h"
 #include "result-name.h"
 #include "shell-words.h"

@@ -1,8 +1,8 @@
 #include "result-name.h"
 
-#include "result-archive.h"
 #include "fetch.h"
 #include "job.h"
+#include "result-archive.h"
 #include "result-dir.h"
 #include "shell-words.h"
 
