@@ -3,9 +3,20 @@
 #include "result-dir.h"
 #include "shell.h"
 
+#include <fcntl.h>
+#include <glob.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The path of a socket must be short, which TMPDIR need not be. */
+#define SOCKET_DIR_PREFIX "/tmp/calor-ssh-"
+#define LOCKING_TIME_S 60
+
 struct CalorConnection {
   CalorAddress *address;
   char *socket_dir; /* of the shared login; NULL where the user has one open already */
+  int lock_fd;      /* on that folder, which marks it as in use */
   GStrv defaults;   /* options for what the user's configuration leaves open; or NULL */
   CalorHostFacts facts;
   char **fact_lines;
@@ -82,11 +93,46 @@ static GStrv choose_defaults(const CalorConnection *connection)
   return g_strv_builder_end(options);
 }
 
-/* The path of a socket must be short, which TMPDIR need not be. */
-static char *make_socket_dir(void)
+static int lock_dir(const char *path)
 {
-  g_autofree char *path = g_strdup("/tmp/calor-ssh-XXXXXX");
-  return g_mkdtemp(path) ? g_steal_pointer(&path) : NULL;
+  int fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+
+  if (fd < 0 || flock(fd, LOCK_EX | LOCK_NB) == 0)
+    return fd;
+  close(fd);
+  return -1;
+}
+
+/* A calor that is killed leaves its folder, which is empty once the shared login has timed out. */
+static void remove_abandoned_dirs(void)
+{
+  glob_t found = { 0 };
+
+  glob(SOCKET_DIR_PREFIX "??????", GLOB_NOSORT, NULL, &found);
+  for (gsize i = 0; i < found.gl_pathc; i++) {
+    const char *path = found.gl_pathv[i];
+    struct stat status;
+    gboolean is_old = lstat(path, &status) == 0 && status.st_uid == geteuid()
+                      && time(NULL) - status.st_mtime > LOCKING_TIME_S;
+    int fd = is_old ? lock_dir(path) : -1;
+
+    if (fd >= 0) {
+      rmdir(path);
+      close(fd);
+    }
+  }
+  globfree(&found);
+}
+
+static void make_socket_dir(CalorConnection *connection)
+{
+  g_autofree char *path = g_strdup(SOCKET_DIR_PREFIX "XXXXXX");
+
+  remove_abandoned_dirs();
+  if (!g_mkdtemp(path))
+    return;
+  connection->lock_fd = lock_dir(path);
+  connection->socket_dir = g_steal_pointer(&path);
 }
 
 static gboolean read_facts(CalorConnection *connection, CalorLogin login, GCancellable *cancellable,
@@ -136,7 +182,7 @@ CalorConnection *calor_connection_open(const char *system, CalorLogin login,
     connection->defaults = choose_defaults(connection);
     g_autofree char *own_login = ask_ssh(connection, CALOR_WORDS("-O", "check"));
     if (!own_login)
-      connection->socket_dir = make_socket_dir();
+      make_socket_dir(connection);
   }
   return read_facts(connection, login, cancellable, error) ? g_steal_pointer(&connection) : NULL;
 }
@@ -146,6 +192,8 @@ void calor_connection_free(CalorConnection *connection)
   if (connection->socket_dir) {
     g_free(ask_ssh(connection, CALOR_WORDS("-O", "exit")));
     calor_result_dir_discard(connection->socket_dir);
+    if (connection->lock_fd >= 0)
+      close(connection->lock_fd);
   }
   g_clear_pointer(&connection->address, calor_address_free);
   g_strfreev(connection->defaults);

@@ -7,6 +7,7 @@ import shutil
 import signal
 import socket
 import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -52,6 +53,14 @@ def test_collector_is_sent_once_and_the_result_comes_back(ssh_host, there, burn)
     done = calor("-c", "hotspots", *options[:-2], "sh", "-c", "cat /proc/$PPID/maps")
     assert "Copying" not in done.stderr
     assert re.search(r"/my tools/collector-.*/libglib", done.stdout)
+
+
+def test_the_folder_of_a_killed_login_is_removed(there):
+    abandoned = tempfile.mktemp(prefix="calor-ssh-", dir="/tmp")[:-2]
+    os.mkdir(abandoned, 0o700)
+    os.utime(abandoned, (0, 0))
+    calor("-R", "summary", "-r", f"{there[1]}:nothing", status=2)
+    assert not os.path.exists(abandoned)
 
 
 def test_target_has_its_arguments_streams_and_status(ssh_host, there):
