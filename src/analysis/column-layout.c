@@ -225,7 +225,9 @@ static void add_spread(Layout *layout, guint result)
       .kind = kind,
       .metric = tree->metric,
       .result = result,
-      .is_primary = is_single,
+      /* The mean follows from the sum, and MPI Time needs its room. */
+      .is_primary =
+          is_single && (kind != CALOR_COLUMN_RANK_MEAN || !(tree->families & CALOR_METRICS_MPI)),
       .is_extra = !is_single,
     };
     add(layout, column,

@@ -79,6 +79,8 @@ const CalorResult *calor_profile_result(const CalorProfile *profile, guint resul
 gboolean calor_profile_has_metric(const CalorProfile *profile, CalorMetric metric);
 /* Everything that bears on the figures, as sentences. Every report and view shows them. */
 const char *const *calor_profile_warnings(const CalorProfile *profile);
+/* How one of them ends, for a reader that says this in its own way. */
+const char *calor_no_samples_warning(void);
 
 const CalorFunction *calor_profile_function(const CalorProfile *profile, guint32 function);
 /* The base name. */

@@ -171,16 +171,21 @@ static void add_run(CalorProfile *profile, guint index, CalorStream *stream)
 static gboolean is_whole(const CalorRun *run)
 {
   return run->has_ended && run->end_reason != CALOR_END_INTERRUPTED
-         && run->end_reason != CALOR_END_STOPPED;
+         && run->end_reason != CALOR_END_STOPPED && run->end_reason != CALOR_END_SIGNALED
+         && (run->end_reason != CALOR_END_EXITED || run->end_status == 0);
+}
+
+const char *calor_no_samples_warning(void)
+{
+  return _("The result has no samples: the program used too little CPU time while it was sampled. "
+           "Give it more work, or shorten the sampling-interval.");
 }
 
 static void warn_of_result(CalorProfile *profile, guint index)
 {
   const CalorResult *result = &profile->sides[index].info;
   if (result->n_samples == 0 && !(result->families & (CALOR_METRICS_WAITS | CALOR_METRICS_MPI)))
-    calor_profile_warn(profile, index,
-                       _("The result has no samples: the program used too little CPU time while "
-                         "it was sampled. Give it more work, or shorten the sampling-interval."));
+    calor_profile_warn(profile, index, "%s", calor_no_samples_warning());
   guint64 n_lost = 0;
   for (guint run = 0; run < result->n_runs; run++)
     n_lost += result->runs[run].n_lost_samples;
@@ -194,9 +199,10 @@ static void warn_of_result(CalorProfile *profile, guint index)
                        _("The collection was cut short or is still going on, so functions and "
                          "later runs may be missing."));
   if (result->n_runs > 1 && !is_whole(&result->runs[result->n_runs - 1]))
-    calor_profile_warn(profile, index,
-                       _("The last of its %u runs was ended early, which lowers their mean."),
-                       result->n_runs);
+    calor_profile_warn(
+        profile, index,
+        _("The last of its %u runs failed or was ended early, which lowers their mean."),
+        result->n_runs);
 }
 
 gboolean calor_load_result(CalorProfile *profile, guint result, GError **error)

@@ -214,6 +214,7 @@ def test_a_result_with_no_samples(open_window):
     support.collect("true", options=["-start-paused"])
     window = open_window("r")
     window.label("No samples were taken")
+    assert not window.find_all(re.compile("button"), "Show 1 More")  # Only the pause is left.
     for view in range(2, 9):
         window.key(f"alt+{view}")
     window.label("No Samples")

@@ -103,6 +103,7 @@ static CalorTableColumn lay_out(CalorGrid *self, CalorShownColumn shown)
 typedef enum {
   PLACE_FIRST_METRIC,
   PLACE_REGIONS,
+  PLACE_MPI,
   PLACE_FIGURES,
   PLACE_ATTRIBUTES,
   N_PLACES,
@@ -114,6 +115,8 @@ static Place place_of(CalorGrid *self, const CalorColumn *column)
     return PLACE_ATTRIBUTES;
   if (column->metric == self->first_metric)
     return PLACE_FIRST_METRIC;
+  if (calor_metric_info(column->metric)->family & CALOR_METRICS_ALL_MPI)
+    return PLACE_MPI;
   return calor_metric_info(column->metric)->family == CALOR_METRICS_REGIONS ? PLACE_REGIONS
                                                                             : PLACE_FIGURES;
 }

@@ -7,8 +7,9 @@
 
 static void add_failure(GString *text, const CalorResult *result, gboolean with_name)
 {
-  /* A program that only waited has something to show where waits were traced. */
-  gboolean is_empty = !result->n_samples && !(result->families & CALOR_METRICS_WAITS);
+  /* A program that only waited has something to show where waits or MPI were traced. */
+  gboolean is_empty =
+      !result->n_samples && !(result->families & (CALOR_METRICS_WAITS | CALOR_METRICS_MPI));
 
   if (!result->target_failure && !is_empty)
     return;
@@ -45,13 +46,18 @@ static void show_failures(CalorResultPage *self, CalorProfile *profile)
 
 static void show_warnings(CalorResultPage *self, CalorProfile *profile)
 {
-  const char *const *warnings = calor_profile_warnings(profile);
-  guint n_warnings = g_strv_length((char **)warnings);
+  const char *first = NULL;
+  guint n_warnings = 0;
 
-  if (!n_warnings)
+  /* The other banner says that there are no samples. */
+  for (const char *const *warning = calor_profile_warnings(profile); *warning; warning++) {
+    if (!g_str_has_suffix(*warning, calor_no_samples_warning()) && n_warnings++ == 0)
+      first = *warning;
+  }
+  if (!first)
     return;
 
-  g_autofree char *text = calor_sentence_new(warnings[0]);
+  g_autofree char *text = calor_sentence_new(first);
   g_autofree char *label =
       g_strdup_printf(ngettext("Show %u More", "Show %u More", n_warnings - 1), n_warnings - 1);
   calor_banner_show(self->warning_banner, CALOR_BANNER_WARNING, text);
