@@ -1,6 +1,7 @@
 #include "job-loader.h"
 
 #include "images.h"
+#include "mpi-events.h"
 #include "read-ahead.h"
 #include "stream-merger.h"
 
@@ -13,7 +14,8 @@ typedef struct {
   CalorProfile *profile;
   guint result;
   CalorSide *side;
-  GPtrArray *paths; /* for each member, those of its streams by run */
+  GPtrArray *paths;    /* for each member, those of its streams by run */
+  GArray *misnumbered; /* the ranks to which MPI gave another number */
 } Loader;
 
 char *calor_format_ranks(const GArray *ranks)
@@ -66,6 +68,32 @@ static void give_rank(CalorStream *stream, const CalorManifest *manifest)
     g_array_index(stream->processes, CalorProcessInfo, i).rank = manifest->rank;
 }
 
+/* Peers are in MPI's numbering, which is not the launcher's when that could not reach the library
+ * and each task became a world of one. A message to itself is put right. Returns whether the two
+ * differ. */
+static gboolean renumber_peers(CalorStream *stream, const CalorManifest *manifest)
+{
+  const CalorEventKind *kinds[] = { &calor_event_mpi_send, &calor_event_mpi_receive,
+                                    &calor_event_mpi_collective };
+  gboolean differs = FALSE;
+  for (guint k = 0; manifest->rank >= 0 && !manifest->is_system_wide && k < G_N_ELEMENTS(kinds);
+       k++) {
+    const CalorEventTable *table = calor_stream_events(stream, kinds[k]);
+    for (guint i = 0; table != NULL && i < table->n_events; i++) {
+      int rank = calor_thread_process(stream, g_array_index(table->thread, guint32, i))->rank;
+      if (rank < 0 || rank == manifest->rank)
+        continue;
+      differs = TRUE;
+      if (kinds[k] == &calor_event_mpi_collective)
+        break;
+      GArray *peers = table->values->pdata[CALOR_MPI_MESSAGE_PEER];
+      if (g_array_index(peers, gint64, i) == rank)
+        g_array_index(peers, gint64, i) = manifest->rank;
+    }
+  }
+  return differs;
+}
+
 static const char *stream_path(const Loader *loader, guint member, guint run)
 {
   const GPtrArray *paths = loader->paths->pdata[member];
@@ -94,6 +122,22 @@ static void warn_of_cut(const Loader *loader, const CalorStream *stream, const c
                        file, elapsed);
 }
 
+static void warn_of_ranks(const Loader *loader, const GArray *ranks, const char *what)
+{
+  g_autofree char *list = calor_format_ranks(ranks);
+  if (ranks->len > 0)
+    calor_profile_warn(loader->profile, loader->result,
+                       ngettext("Rank %s: %s", "Ranks %s: %s", ranks->len), list, what);
+}
+
+static void adopt(const Loader *loader, CalorStream *stream, const CalorManifest *manifest)
+{
+  note_failure(loader, stream, manifest->rank);
+  if (renumber_peers(stream, manifest) && stream->run == 0)
+    g_array_append_val(loader->misnumbered, manifest->rank);
+  give_rank(stream, manifest);
+}
+
 static gboolean add_single_run(const Loader *loader, guint run, GPtrArray *streams, GError **error)
 {
   const CalorJobMember *member = calor_job_member(loader->side->job, 0);
@@ -113,19 +157,10 @@ static gboolean add_single_run(const Loader *loader, guint run, GPtrArray *strea
     return TRUE;
   }
   warn_of_cut(loader, stream, file);
-  note_failure(loader, stream, member->manifest->rank);
-  give_rank(stream, member->manifest);
+  adopt(loader, stream, member->manifest);
   calor_images_add(loader->profile, loader->result, stream, 1, member);
   g_ptr_array_add(streams, g_steal_pointer(&stream));
   return TRUE;
-}
-
-static void warn_of_ranks(const Loader *loader, const GArray *ranks, const char *what)
-{
-  g_autofree char *list = calor_format_ranks(ranks);
-  if (ranks->len > 0)
-    calor_profile_warn(loader->profile, loader->result,
-                       ngettext("Rank %s: %s", "Ranks %s: %s", ranks->len), list, what);
 }
 
 static void add_merged_run(const Loader *loader, guint run, GPtrArray *streams)
@@ -147,8 +182,7 @@ static void add_merged_run(const Loader *loader, guint run, GPtrArray *streams)
     }
     if (!stream->has_ended || stream->faults.is_cut)
       g_array_append_val(cut, member->manifest->rank);
-    note_failure(loader, stream, member->manifest->rank);
-    give_rank(stream, member->manifest);
+    adopt(loader, stream, member->manifest);
     merger = merger != NULL ? merger : calor_stream_merger_new();
     const CalorStream *merged =
         calor_stream_merger_add(merger, stream, member->manifest->rank,
@@ -196,7 +230,8 @@ GPtrArray *calor_load_streams(CalorProfile *profile, guint result, GError **erro
   CalorSide *side = &profile->sides[result];
   guint n_members = side->job->members->len, n_runs = 0;
   g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(free_paths);
-  Loader loader = { profile, result, side, paths };
+  g_autoptr(GArray) misnumbered = g_array_new(FALSE, FALSE, sizeof(int));
+  Loader loader = { profile, result, side, paths, misnumbered };
   for (guint i = 0; i < side->job->warnings->len; i++)
     calor_profile_warn(profile, result, "%s", (char *)side->job->warnings->pdata[i]);
   warn_of_absent_ranks(&loader);
@@ -215,6 +250,10 @@ GPtrArray *calor_load_streams(CalorProfile *profile, guint result, GError **erro
     else if (!add_single_run(&loader, run, streams, error))
       return NULL;
   }
+  warn_of_ranks(&loader, misnumbered,
+                _("MPI gave another rank than the launcher did, so the tasks probably ran as "
+                  "separate jobs, and the peers of messages may be wrong. Use the launcher of this "
+                  "MPI library, or give srun its --mpi option."));
   g_ptr_array_set_free_func(streams, NULL);
   return g_steal_pointer(&streams);
 }

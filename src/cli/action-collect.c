@@ -1,5 +1,6 @@
 #include "actions.h"
 
+#include "choice.h"
 #include "collector.h"
 #include "control-client.h"
 #include "job.h"
@@ -19,12 +20,11 @@ typedef struct {
   const CalorJobSeat *seat; /* or NULL */
   GPtrArray *warnings;      /* those that have been said */
   gboolean yields_system;   /* to another rank on this node */
+  gboolean yields_progress; /* likewise, or a thousand ranks would all say the same */
 } Status;
 
-static void tell(CalorLogLevel level, const char *text, gpointer user_data)
+static void say(Status *status, CalorLogLevel level, const char *text)
 {
-  Status *status = user_data;
-
   if (status->is_quiet)
     return;
   g_autofree char *rank =
@@ -32,6 +32,16 @@ static void tell(CalorLogLevel level, const char *text, gpointer user_data)
   calor_console_say("%s%s%s", level == CALOR_LOG_WARNING ? "warning: " : "", text, rank);
   if (level == CALOR_LOG_WARNING)
     g_ptr_array_add(status->warnings, g_strdup(text));
+}
+
+static void tell(CalorLogLevel level, const char *text, gpointer user_data)
+{
+  Status *status = user_data;
+
+  if (level == CALOR_LOG_WARNING || !status->seat)
+    say(status, level, text);
+  else if (!status->is_quiet && !status->yields_progress)
+    calor_console_say("%s (on %s)", text, status->seat->host);
 }
 
 /* A result's warnings are the collector's, made into sentences. */
@@ -115,16 +125,23 @@ int calor_action_collect(const CalorRequest *request)
   CalorCollectOutcome outcome;
   g_autoptr(GError) error = NULL;
 
+  /* The second run would fail in MPI_Init, and halve every mean. */
+  if (is_rank && request->n_runs > 1) {
+    calor_usage_error(&error, "-repeat does not work in a rank, since MPI starts once in a launch; "
+                              "repeat the launcher: calor -collect ... -repeat N -- mpirun ...");
+    return calor_console_fail(CALOR_EXIT_USAGE, error);
+  }
+
   gboolean is_relayed = g_getenv(CALOR_RELAYED_VARIABLE) != NULL;
   g_unsetenv(CALOR_RELAYED_VARIABLE);
+  status.yields_progress = is_rank && !request->is_quiet && !calor_system_claim(&seat, "progress");
   for (guint i = 0; i < request->notices->len; i++)
     tell(CALOR_LOG_INFO, request->notices->pdata[i], &status);
-  status.yields_system = request->analyze_system && is_rank && !calor_system_claim(&seat);
+  status.yields_system = request->analyze_system && is_rank && !calor_system_claim(&seat, "system");
   if (status.yields_system)
-    tell(CALOR_LOG_INFO,
-         *request->target ? "Another rank profiles this node's system, and this one its own program"
-                          : "Another rank profiles this node's system, which leaves nothing to do",
-         &status);
+    say(&status, CALOR_LOG_INFO,
+        *request->target ? "Another rank profiles this node's system, and this one its own program"
+                         : "Another rank profiles this node's system, which leaves nothing to do");
   if (status.yields_system && !*request->target)
     return CALOR_EXIT_DONE;
   gboolean has_collected = collect(request, &status, &outcome, &error);
@@ -149,7 +166,7 @@ int calor_action_collect(const CalorRequest *request)
   g_autofree char *failure =
       g_strdup_printf("The program failed with status %d", outcome.target_status);
   if (outcome.target_status)
-    tell(CALOR_LOG_INFO, failure, &status);
+    say(&status, CALOR_LOG_INFO, failure);
   if (speaks && !is_relayed)
     calor_console_say_where("Result", result_dir);
   if (request->returns_target_status)

@@ -9,13 +9,13 @@
 #include <sys/un.h>
 
 /* An abstract socket's name is the kernel's to give once, and leaves no file. Nobody connects. */
-gboolean calor_system_claim(const CalorJobSeat *seat)
+gboolean calor_system_claim(const CalorJobSeat *seat, const char *role)
 {
   g_autofree char *job = g_compute_checksum_for_string(G_CHECKSUM_MD5, seat->job_id, -1);
   struct sockaddr_un address = { .sun_family = AF_UNIX };
   int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
 
-  g_snprintf(address.sun_path + 1, sizeof address.sun_path - 1, "calor-system-%u-%s", getuid(),
+  g_snprintf(address.sun_path + 1, sizeof address.sun_path - 1, "calor-%s-%u-%s", role, getuid(),
              job);
   if (bind(fd, (struct sockaddr *)&address, sizeof address) == 0 || errno != EADDRINUSE)
     return TRUE;

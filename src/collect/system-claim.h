@@ -4,7 +4,8 @@
 
 #include "job-dir.h"
 
-/* Returns FALSE when another rank has the claim. Else it lasts until this process ends. */
-gboolean calor_system_claim(const CalorJobSeat *seat);
+/* Claims a role that one rank on each node has. Returns FALSE when another rank has it. Else the
+ * claim lasts until this process ends. */
+gboolean calor_system_claim(const CalorJobSeat *seat, const char *role);
 /* Whether a process is the collector of another rank of this one's job. */
 gboolean calor_system_is_peer(guint32 pid);

@@ -62,10 +62,28 @@ char *calor_job_dir_name(const char *pattern, const CalorAnalysisType *type,
   }
 }
 
+/* When a job is run again with more ranks, the launch fails at the directories of the first ones.
+ * What the added ranks left would then be the newest job, and hide the good one. */
+static char *find_smaller_job(const char *name, const CalorJobSeat *seat)
+{
+  CalorJobSeat first = *seat;
+  first.rank = 0;
+  g_autofree char *path = rank_dir(name, &first);
+  g_autoptr(CalorManifest) manifest = calor_manifest_read(path, NULL);
+  return manifest != NULL && manifest->rank == 0 && manifest->world_size > 0
+                 && manifest->world_size <= seat->rank
+                 && !g_str_equal(manifest->job_id, seat->job_id)
+             ? g_steal_pointer(&path)
+             : NULL;
+}
+
 char *calor_job_dir_create(const char *name, const CalorJobSeat *seat, GError **error)
 {
   /* A plain result would hide the job, and so it fails as that does. */
-  g_autofree char *path = calor_result_dir_is_result(name) ? g_strdup(name) : rank_dir(name, seat);
+  g_autofree char *path =
+      calor_result_dir_is_result(name) ? g_strdup(name) : find_smaller_job(name, seat);
+  if (path == NULL)
+    path = rank_dir(name, seat);
   return calor_result_dir_claim(path, error) ? g_steal_pointer(&path) : NULL;
 }
 

@@ -48,6 +48,15 @@ static void list_node(GArray *dirs, const char *node)
   }
 }
 
+/* Names and hosts may both have dots: run.big.node1 is no node of the job run. */
+static gboolean is_of_longer_name(const CalorRankDir *dir, const char *suffix)
+{
+  g_autoptr(CalorManifest) manifest =
+      strchr(suffix + 1, '.') != NULL ? calor_manifest_read(dir->path, NULL) : NULL;
+  g_autofree char *host = manifest != NULL ? g_strconcat(".", manifest->host.name, NULL) : NULL;
+  return host != NULL && g_str_has_suffix(suffix + 1, host);
+}
+
 /* Without the slashes that a shell's completion leaves. */
 static char *plain_name(const char *path)
 {
@@ -70,23 +79,34 @@ GArray *calor_job_list(const char *name)
     const char *suffix = entry + strlen(base);
     g_autofree char *path = g_strconcat(job, suffix, NULL);
     int rank = parse_rank(suffix + 1);
-    if (rank != CALOR_NO_RANK && calor_result_dir_is_result(path))
+    if (rank != CALOR_NO_RANK && calor_result_dir_is_result(path)) {
       g_array_append_vals(dirs, &(CalorRankDir){ g_steal_pointer(&path), rank }, 1);
-    else
-      list_node(dirs, path);
+      continue;
+    }
+    guint first = dirs->len;
+    list_node(dirs, path);
+    if (dirs->len > first && is_of_longer_name(&g_array_index(dirs, CalorRankDir, first), suffix))
+      g_array_set_size(dirs, first);
   }
   g_array_sort(dirs, compare_ranks);
   return dirs;
 }
 
-static GArray *list_one_rank(const char *path)
+/* Splits NAME.N. Returns NULL for any other path. */
+static char *split_rank(const char *path, int *rank)
 {
   g_autofree char *name = plain_name(path);
-  char *dot = strrchr(name, '.');
-  int rank = dot != NULL ? parse_rank(dot + 1) : CALOR_NO_RANK;
-  if (rank == CALOR_NO_RANK)
+  const char *dot = strrchr(name, '.');
+  *rank = dot != NULL ? parse_rank(dot + 1) : CALOR_NO_RANK;
+  return *rank != CALOR_NO_RANK ? g_strndup(name, (gsize)(dot - name)) : NULL;
+}
+
+static GArray *list_one_rank(const char *path)
+{
+  int rank = CALOR_NO_RANK;
+  g_autofree char *name = split_rank(path, &rank);
+  if (name == NULL)
     return rank_dirs_new();
-  *dot = '\0';
   GArray *dirs = calor_job_list(name);
   for (guint i = dirs->len; i-- > 0;) {
     if (g_array_index(dirs, CalorRankDir, i).rank != rank)
@@ -192,6 +212,53 @@ static void keep_newest(CalorJob *job)
                                     n_others, others->str, n_others > MAX_NAMED ? ", …" : ""));
 }
 
+/* The directory of the rank that NAME.N would stand for, if a job or a result of its own had not
+ * taken that name. */
+static char *find_hidden_rank(const char *path)
+{
+  g_autofree char *name = plain_name(path);
+  g_autoptr(GArray) ranks = list_one_rank(name);
+  if (ranks->len == 0)
+    return NULL;
+  g_autoptr(GArray) own = calor_job_list(name);
+  gboolean is_taken = own->len > 0 || calor_result_dir_is_result(name);
+  for (guint i = 0; is_taken && i < ranks->len; i++) {
+    const char *dir = g_array_index(ranks, CalorRankDir, i).path;
+    if (own->len > 0 || !g_str_equal(dir, name))
+      return g_strdup(dir);
+  }
+  return NULL;
+}
+
+char *calor_job_rank_path(const char *name, int rank)
+{
+  g_autofree char *path = g_strdup_printf("%s.%d", name, rank);
+  char *hidden = find_hidden_rank(path);
+  return hidden != NULL ? hidden : g_steal_pointer(&path);
+}
+
+/* For a NAME.N that is no directory of a rank, where NAME itself is something to read. */
+static CalorJob *find_rank_within(const char *name, int rank, GError **error)
+{
+  g_autofree char *unpacked =
+      calor_archive_is_archive(name) ? calor_archive_unpack(name, error) : g_strdup(name);
+  if (unpacked == NULL)
+    return NULL;
+  g_autofree char *path = g_strdup_printf("%s.%d", unpacked, rank);
+  if (!g_str_equal(unpacked, name) && calor_job_exists(path))
+    return calor_job_find(path, error);
+  if (calor_result_dir_is_result(unpacked))
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+                _("%s.%d does not exist, and %s is a single result; if a launcher ran within it, "
+                  "read that with -filter rank=%d or -group-by rank"),
+                name, rank, name, rank);
+  else
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+                _("the job %s has no result of rank %d; list its ranks with -report load-balance"),
+                name, rank);
+  return NULL;
+}
+
 CalorJob *calor_job_find(const char *path, GError **error)
 {
   if (calor_archive_is_archive(path)) {
@@ -207,6 +274,12 @@ CalorJob *calor_job_find(const char *path, GError **error)
     g_autoptr(GArray) dirs = list_any(path, &job->is_whole);
     read_members(job, dirs, &first_error);
   }
+  g_autofree char *hidden = find_hidden_rank(path);
+  if (hidden != NULL && !g_str_equal(hidden, path))
+    g_ptr_array_add(job->warnings,
+                    g_strdup_printf(_("%s is a collection of its own, and not a rank of another "
+                                      "job. To read that rank, name %s."),
+                                    path, hidden));
   if (job->members->len > 0) {
     keep_newest(job);
     return g_steal_pointer(&job);
@@ -215,6 +288,10 @@ CalorJob *calor_job_find(const char *path, GError **error)
     g_propagate_error(error, g_steal_pointer(&first_error));
     return NULL;
   }
+  int rank = CALOR_NO_RANK;
+  g_autofree char *name = g_file_test(path, G_FILE_TEST_EXISTS) ? NULL : split_rank(path, &rank);
+  if (name != NULL && calor_job_exists(name))
+    return find_rank_within(name, rank, error);
   CalorManifest *manifest = calor_manifest_read(path, error);
   if (manifest == NULL)
     return NULL;

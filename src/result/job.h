@@ -25,6 +25,9 @@ void calor_job_free(CalorJob *job);
 /* Whether there is anything to find, without reading it. */
 gboolean calor_job_exists(const char *path);
 
+/* NAME.N, or the rank's directory where something else has that name. */
+char *calor_job_rank_path(const char *name, int rank);
+
 typedef struct {
   char *path;
   int rank;

@@ -43,6 +43,7 @@ def test_hybrid_job_is_one_result(library):
     assert sorted(path.name for path in Path().glob("r0*/rank.1/**/*")) == [
         "code.pack", "manifest.json", "run0.events"]
     assert done.stderr.count("Elapsed Time:") == 1 and "Rank Count: 3" in done.stderr
+    assert done.stderr.count("Collection started") == done.stderr.count("Collection stopped") == 1
     os.remove("ranks.c")
 
     job = {"result": "r000tr"}
@@ -119,12 +120,67 @@ def test_ranks_that_start_together_agree_on_a_name():
 
 
 def test_only_the_newest_job_is_read_and_none_is_overwritten():
-    as_rank(0, "-r", "r", job="old")
+    as_rank(0, "-r", "r", job="old", size=3)
     as_rank(1, "-r", "r", job="new", size=3)
     as_rank(2, "-r", "r", job="new", size=3)
     assert summary()["info"]["Job ID"] == "new"
     assert "older jobs" in warnings() and "rank.0" in warnings()
     assert "never overwritten" in as_rank(1, "-r", "r", job="newer", status=2).stderr
+
+
+@pytest.mark.parametrize("layout", ["node", "rank"])
+def test_a_rerun_with_more_ranks_does_not_hide_the_job(layout):
+    options = "-r", "r", "-mpi-layout", layout
+    as_rank(0, *options, job="old", size=1)
+    assert "never overwritten" in as_rank(1, *options, job="new", status=2).stderr
+    assert summary()["info"]["Job ID"] == "old"
+
+
+def test_jobs_whose_names_extend_each_other_stay_apart():
+    names_of_jobs = "r", "r.big one", "r.1"
+    for name in names_of_jobs:
+        for rank in range(2):
+            as_rank(rank, "-r", name, job=name)
+    for name in names_of_jobs:
+        assert summary(result=name)["info"]["Job ID"] == name
+        assert "older jobs" not in warnings(result=name)
+    assert f"name r.{os.uname().nodename}/rank.1" in warnings(result="r.1")
+    assert "To read that rank" not in warnings(result="r.0")
+
+
+def test_ranks_of_an_archive_and_ranks_that_are_not_there():
+    for rank in range(2):
+        as_rank(rank, "-r", "r")
+    assert "has no result of rank 7" in calor("-R", "summary", "-r", "r.7", status=2).stderr
+    calor("-archive", "-r", "r")
+    env = os.environ | {"XDG_CACHE_HOME": os.path.abspath("cache")}
+    assert summary(result="r.calor.1", env=env)["metrics"] == summary(result="r.1")["metrics"]
+    calor("-c", "hs", "-q", "-r", "plain", "true")
+    assert "-filter rank=1" in calor("-R", "summary", "-r", "plain.1", status=2).stderr
+
+
+def test_no_failed_run_lowers_a_mean_in_silence():
+    assert "repeat the launcher" in as_rank(0, "-r", "r", "-repeat", 2, status=1).stderr
+    assert not names("*")
+    calor("-c", "hs", "-q", "-r", "r", "-repeat", 2, "mkdir", "once", status=4)
+    assert "last of its 2 runs failed" in calor("-R", "hotspots", "-r", "r").stderr
+
+
+def test_tasks_that_are_worlds_of_their_own():
+    require(LAUNCHERS["mpich"][0])
+    Path("self.c").write_text("""#include <mpi.h>
+        int main(int argc, char **argv) {
+          MPI_Init(&argc, &argv);
+          MPI_Sendrecv_replace(&argc, 1, MPI_INT, 0, 0, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+          MPI_Finalize();
+        }""")
+    program = build("self.c", compiler="mpicc.mpich")
+    for task in "01":
+        calor("-c", "hs", "-trace-mpi", "-q", "-r", "r", program,
+              env=os.environ | {"SLURM_PROCID": task, "SLURM_STEP_NUM_TASKS": "2"})
+    messages = report("mpi-messages")
+    assert [(row["Sender"], row["Receiver"]) for row in messages["rows"]] == [(0, 0), (1, 1)]
+    assert "Rank 1: MPI gave another rank" in "".join(messages["warnings"])
 
 
 def test_what_is_no_rank_gets_a_plain_directory():

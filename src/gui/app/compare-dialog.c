@@ -91,8 +91,14 @@ static char *chosen_path(CalorCompareDialog *self, guint row)
   Ranks ranks = ranks_of(self, chosen(self, row));
   g_autofree char *rank = g_strstrip(g_strdup(gtk_editable_get_text(rank_entry(self, row))));
 
-  return g_strjoin(".", self->paths->pdata[chosen(self, row)],
-                   *rank && ranks.first <= ranks.last ? rank : NULL, NULL);
+  const char *job = self->paths->pdata[chosen(self, row)];
+  gint64 number = 0;
+
+  if (!*rank || ranks.first > ranks.last)
+    return g_strdup(job);
+  return g_ascii_string_to_signed(rank, 10, ranks.first, ranks.last, &number, NULL)
+             ? calor_job_rank_path(job, (int)number)
+             : g_build_filename(job, rank, NULL);
 }
 
 /* Returns why the row's rank is wrong, or NULL. */

@@ -143,7 +143,7 @@ static void find_conflicts(CalorRunCommand *command)
                      _("The whole system includes them. Switch one of the two."));
   if (has_ranks && calor_run_command_has(command, "-repeat"))
     calor_draft_note(command->cautions, "repeat",
-                     _("MPI cannot start twice in one launch. For an MPI program, use Run Again."));
+                     _("Ranks refuse this, as MPI starts once in a launch. Use Run Again."));
 }
 
 CalorRunCommand *calor_run_command_new(const CalorRunConfig *config, const char *project_dir,

@@ -49,7 +49,7 @@ void calor_ranks_data_free(gpointer pointer)
 
 char *calor_ranks_data_path(const CalorRanksData *data, int rank)
 {
-  return g_strdup_printf("%s.%d", calor_profile_result(data->profile, data->result)->path, rank);
+  return calor_job_rank_path(calor_profile_result(data->profile, data->result)->path, rank);
 }
 
 CalorGroup calor_ranks_data_group(const CalorRanksData *data, int rank)
