@@ -144,8 +144,11 @@ def measure_totals(setup: Setup) -> Iterator[Row]:
         truth = setup.collect(profiler, [program, "spinning", "500000"])
         lock = setup.lock(profiler, "spin_lock")
         title = f"{lock['Wait Count'] / truth['elapsed']:,.0f} spin waits a second"
-        yield error(f"{title}: Wait Time, against the time in the calls", profiler,
-                    truth["spin_lock"], lock["Wait Time"], "s")
+        # The true wait lies between the two. The first leaves out the lock's way to the other core;
+        # the second takes in the clock, the calls that did not wait, and the tracer's own work.
+        for bound, key in ("until each release", "until_released"), ("in the calls", "spin_lock"):
+            yield error(f"{title}: Wait Time, against the time {bound}", profiler, truth[key],
+                        lock["Wait Time"], "s")
         yield error(f"{title}: Blame Time, against Wait Time", profiler, lock["Wait Time"],
                     lock["Blame Time"], "s")
         yield stream_rate(title, profiler, truth["elapsed"])

@@ -91,7 +91,7 @@ static Context enter(Context caller, CalorDuty duty)
   case CALOR_DUTY_PROBE:
     return caller.duty == CALOR_DUTY_AGENT ? (Context){ CALOR_ACTIVITY_OVERHEAD, duty } : caller;
   default:
-    return (Context){ caller.activity, caller.duty == CALOR_DUTY_AGENT ? duty : caller.duty };
+    return (Context){ caller.activity, caller.duty };
   }
 }
 

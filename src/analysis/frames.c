@@ -1,7 +1,10 @@
 /* Turns each stored frame into sites, through its inlined calls, and classifies each stack. */
 #include "activity.h"
+#include "entry-point.h"
 #include "line-map.h"
+#include "system-code.h"
 
+#define AGENT "[Calor agent]"
 #define TRUNCATED "[Truncated]"
 #define UNKNOWN "[Unknown]"
 /* Compilers stay far below this; a made-up table could square the size of a result. */
@@ -27,10 +30,15 @@ static const CalorModule *made_module(Expander *expander, const char *name, gboo
   return module;
 }
 
+static char *function_key(const CalorModule *module, const char *name)
+{
+  return g_strdup_printf("%u %s", module->entity.id, name);
+}
+
 /* A function that no symbol table has. */
 static guint32 made_function(Expander *expander, const CalorModule *module, const char *name)
 {
-  g_autofree char *key = g_strdup_printf("%u %s", module->entity.id, name);
+  g_autofree char *key = function_key(module, name);
   guint32 id = GPOINTER_TO_UINT(g_hash_table_lookup(expander->made_functions, key));
   if (id != 0)
     return id;
@@ -135,6 +143,8 @@ static guint32 frame_address(Expander *expander, const CalorRunData *run, const 
   if (image == NULL)
     return function_address(
         expander, made_function(expander, made_module(expander, UNKNOWN, FALSE), UNKNOWN));
+  if (calor_is_agent(image->module->name))
+    return function_address(expander, made_function(expander, image->module, AGENT));
   guint32 id = calor_intern(&expander->addresses, (guintptr)image | frame->is_return_address,
                             frame->elf_address);
   if (id < expander->profile->addresses->len)
@@ -146,6 +156,34 @@ static guint32 frame_address(Expander *expander, const CalorRunData *run, const 
   g_autofree char *name = address.routine == NULL ? unknown_name(image) : NULL;
   add_address(expander, address, name != NULL ? made_function(expander, image->module, name) : 0);
   return id;
+}
+
+/* So that an entry point is one function, whether a stack or only a call names it. */
+static void note_runtime_functions(Expander *expander)
+{
+  const CalorProfile *profile = expander->profile;
+  for (guint32 id = 1; id < profile->functions->len; id++) {
+    const CalorModule *module = calor_function_module(profile, id);
+    if (module->is_system && calor_is_openmp_runtime(module->name))
+      g_hash_table_insert(expander->made_functions,
+                          function_key(module, calor_profile_function(profile, id)->name),
+                          GUINT_TO_POINTER(id));
+  }
+}
+
+static guint32 lost_entry_point(Expander *expander, guint32 caller_id, guint32 callee_id)
+{
+  const CalorProfile *profile = expander->profile;
+  const CalorAddress *caller = calor_address(profile, caller_id);
+  const CalorAddress *callee = calor_address(profile, callee_id);
+  if (callee->image == NULL || !callee->image->module->is_system || caller->image == NULL
+      || caller->image->module->is_system || !calor_is_openmp_runtime(callee->image->module->name))
+    return 0;
+  g_autofree char *name = calor_called_entry_point(caller);
+  guint32 function = name != NULL ? made_function(expander, callee->image->module, name) : 0;
+  return function != 0 && function != calor_site(profile, callee->first_site)->function
+             ? function_address(expander, function)
+             : 0;
 }
 
 static void expand_run(Expander *expander, CalorRunData *run)
@@ -166,6 +204,8 @@ static void expand_run(Expander *expander, CalorRunData *run)
     gboolean is_outermost = parent->cut != 0 && stacks[stacks[i].parent].parent == 0;
     run->stacks[i] = (CalorStackInfo){ addresses[stacks[i].frame],
                                        is_cut_root || is_outermost ? i : parent->cut };
+    run->stacks[i].entry_point =
+        lost_entry_point(expander, parent->address, run->stacks[i].address);
   }
 }
 
@@ -175,6 +215,7 @@ void calor_expand_frames(CalorProfile *profile)
   g_autoptr(GHashTable) made_functions =
       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   Expander expander = { profile, { 0 }, made_modules, made_functions };
+  note_runtime_functions(&expander);
   for (guint i = 0; i < profile->runs->len; i++)
     expand_run(&expander, &g_array_index(profile->runs, CalorRunData, i));
   calor_intern_table_clear(&expander.addresses);

@@ -37,6 +37,9 @@ static const struct {
 static const char *const system_headers[] = { "/usr/include/", "/include/c++/", "/lib/gcc/",
                                               "/lib/clang/", "/rustc/" };
 
+/* The C++ libraries wait on their own tables on behalf of the program's objects. */
+static const char *const pooled_variables[] = { "std::__", "__gnu_internal::" };
+
 typedef struct {
   CalorProfile *profile;
   const CalorRunData *run;
@@ -59,7 +62,8 @@ static void find_library_code(CalorProfile *profile)
 
 guint32 calor_stack_user_site(const CalorProfile *profile, const CalorRunData *run, guint32 stack)
 {
-  guint32 leaf = 0;
+  guint32 leaf = 0, client = 0;
+  const CalorImage *leaf_image = NULL;
   for (; stack != 0; stack = g_array_index(run->stream->stacks, CalorStack, stack).parent) {
     const CalorAddress *address = calor_address(profile, run->stacks[stack].address);
     /* The start of an outlined body stands for its directive, whatever is inlined there. */
@@ -68,10 +72,15 @@ guint32 calor_stack_user_site(const CalorProfile *profile, const CalorRunData *r
       if (!profile->is_library[calor_site(profile, site)->function]
           && !run->stacks[stack].is_in_mpi)
         return site;
-      leaf = leaf != 0 ? leaf : site;
+      if (leaf == 0) {
+        leaf = site;
+        leaf_image = address->image;
+      } else if (client == 0 && address->image != NULL && address->image != leaf_image) {
+        client = site;
+      }
     }
   }
-  return leaf;
+  return client != 0 ? client : leaf;
 }
 
 static char *describe_place(const CalorProfile *profile, guint32 id)
@@ -131,11 +140,20 @@ static guint32 intern_group(Matcher *matcher, CalorGrouping grouping, CalorObjec
   return id;
 }
 
+static gboolean is_telling(const char *name)
+{
+  for (guint i = 0; i < G_N_ELEMENTS(pooled_variables); i++) {
+    if (g_str_has_prefix(name, pooled_variables[i]))
+      return FALSE;
+  }
+  return name[0] != '\0';
+}
+
 static CalorRunObject match_object(Matcher *matcher, const CalorObjectInfo *info)
 {
   CalorRunObject object = { calor_object_type_parse(info->type), 0, CALOR_REGION_UNKNOWN };
   CalorObjectGroup group = { .type = object.type };
-  if (info->name[0] != '\0')
+  if (is_telling(info->name))
     group.name = info->name;
   else if (object.type < CALOR_OBJECT_OMP_IDLE)
     group.site = calor_stack_user_site(matcher->profile, matcher->run, info->stack);

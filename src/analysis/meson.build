@@ -5,6 +5,7 @@ analysis_sources = files(
   'column-layout.c',
   'column.c',
   'comparability.c',
+  'entry-point.c',
   'event-metrics.c',
   'filter.c',
   'frames.c',

@@ -93,9 +93,10 @@ typedef struct {
 
 typedef struct {
   guint32 address;
-  guint32 cut;     /* the stack whose frame is the outermost that is known, or 0 when it is whole */
-  guint8 activity; /* CalorActivity */
-  guint8 is_in_mpi; /* its frame is MPI's, or that of a library that MPI uses */
+  guint32 cut; /* the stack whose frame is the outermost that is known, or 0 when it is whole */
+  guint32 entry_point; /* the address of what its caller called, if that jumped here; or 0 */
+  guint8 activity;     /* CalorActivity */
+  guint8 is_in_mpi;    /* its frame is MPI's, or that of a library that MPI uses */
 } CalorStackInfo;
 
 /* The objects of all runs that are one sync object, region, barrier or MPI function. */
@@ -288,7 +289,8 @@ static inline const CalorObjectGroup *calor_object_group(const CalorProfile *pro
                         group.id);
 }
 
-/* The innermost that is no library code, or else the leaf; 0 for no stack. */
+/* The innermost that is no library code; else the call into the leaf's module, or the leaf; 0 for
+ * no stack. */
 guint32 calor_stack_user_site(const CalorProfile *profile, const CalorRunData *run, guint32 stack);
 
 /* Ids go up to this. */

@@ -120,6 +120,10 @@ static char *find_openmp_loss(const CalorSummaryContext *context)
   const CalorSummary *summary = context->summary;
   double serial_s = flagged_s(summary, CALOR_LABEL_SERIAL);
   double gain_s = flagged_s(summary, CALOR_LABEL_GAIN);
+  double room_s = gain_s > 0 ? calor_summary_gain_within_cpus(context, gain_s) : 0;
+  if (room_s < gain_s && room_s >= serial_s)
+    return g_strdup(_("Parallel regions had more threads than CPUs, so their threads took turns."));
+  gain_s = room_s;
   const CalorRow *top = serial_s >= gain_s
                             ? top_row(summary, CALOR_BY_FUNCTION, CALOR_METRIC_SERIAL_CPU_TIME)
                             : top_row(summary, CALOR_BY_REGION, CALOR_METRIC_POTENTIAL_GAIN);
@@ -169,6 +173,24 @@ static double wait_merit(const CalorRow *row)
          + calor_row_value(row, 0, CALOR_METRIC_BLAME_TIME, CALOR_SCOPE_TOTAL);
 }
 
+static char *describe_wait(const CalorSummaryContext *context, const CalorRow *row)
+{
+  g_autofree char *name = name_row(context, row);
+  g_autofree char *own = seconds(costly_wait_s(row));
+  switch (calor_object_group(context->profile, row->group)->type) {
+  case CALOR_OBJECT_PREEMPTION:
+    return g_strdup_printf(_("Threads were ready for %s and got no CPU: other programs ran, or "
+                             "threads are bound to the same CPU."),
+                           own);
+  case CALOR_OBJECT_UNTRACED:
+    return g_strdup_printf(
+        _("Threads waited %s in calls that are not traced, such as I/O, while CPUs stood idle."),
+        own);
+  default:
+    return g_strdup_printf(_("Threads waited %s for %s while CPUs stood idle."), own, name);
+  }
+}
+
 static char *find_wait(const CalorSummaryContext *context)
 {
   const CalorRow *top = top_row(context->summary, CALOR_BY_SYNC_OBJECT, CALOR_METRIC_WAIT_TIME);
@@ -177,10 +199,7 @@ static char *find_wait(const CalorSummaryContext *context)
   const GPtrArray *rows = calor_tree_table(top->tree);
   for (guint i = 0; i < rows->len; i++)
     top = wait_merit(rows->pdata[i]) > wait_merit(top) ? rows->pdata[i] : top;
-  g_autofree char *name = name_row(context, top);
-  g_autofree char *own = seconds(costly_wait_s(top));
-  g_autofree char *lead =
-      g_strdup_printf(_("Threads waited %s for %s while CPUs stood idle."), own, name);
+  g_autofree char *lead = describe_wait(context, top);
   const CalorRow *holder = top_row(context->summary, CALOR_BY_FUNCTION, CALOR_METRIC_BLAME_TIME);
   if (holder == NULL || calor_row_value(top, 0, CALOR_METRIC_BLAME_TIME, CALOR_SCOPE_TOTAL) <= 0)
     return g_steal_pointer(&lead);

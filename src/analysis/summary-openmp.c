@@ -14,6 +14,8 @@
 #define NOTABLE_LONE_WORK 0.15
 /* Of the CPU time in regions. */
 #define NOTABLE_SOURCELESS 0.1
+/* Of the time in regions: how far samples may be off in their work. */
+#define WORK_BLUR 0.1
 
 static double clipped_s(const CalorSubject *subject, const CalorRunEvent *event, double time_ns)
 {
@@ -183,8 +185,33 @@ static char *advise_on_serial(const CalorSubject *subject, double value)
         "Sort by Serial CPU Time to find that code; then make its loops parallel, or faster."));
 }
 
+/* The losses are those of threads that each have a CPU. Where they take turns, one that waits
+ * leaves its CPU to the others, and the regions cannot take less than their work does. */
+static double gain_within_cpus(const CalorSubject *subject, double gain_s)
+{
+  if (cpu_count(subject) == 0)
+    return gain_s;
+  double parallel_s = calor_subject_mean(subject, parallel);
+  double room_s = parallel_s - calor_subject_mean(subject, parallel_work) / cpu_count(subject);
+  return gain_s - room_s > WORK_BLUR * parallel_s ? fmax(room_s, 0) : gain_s;
+}
+
+double calor_summary_gain_within_cpus(const CalorSummaryContext *context, double gain_s)
+{
+  CalorSubject subject = { context, .result = calor_profile_result(context->profile, 0) };
+  return gain_within_cpus(&subject, gain_s);
+}
+
 static char *advise_on_gain(const CalorSubject *subject, double value)
 {
+  double room_s = gain_within_cpus(subject, value);
+  if (room_s < value && calor_subject_is_notable(subject, value, NOTABLE_GAIN)) {
+    g_autofree char *room = calor_value_format(room_s, CALOR_UNIT_SECONDS);
+    return g_strdup_printf(_("This much needs a CPU for each thread. Here the threads shared %u, "
+                             "where their work leaves at most %s to gain. Run with "
+                             "OMP_NUM_THREADS=%u, or on more CPUs."),
+                           cpu_count(subject), room, cpu_count(subject));
+  }
   return calor_subject_is_notable(subject, value, NOTABLE_GAIN)
              ? g_strdup(_("Parallel regions lose much time to imbalance, locks or overhead. The "
                           "top OpenMP regions show where, each with its cause."))

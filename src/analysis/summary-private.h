@@ -24,6 +24,9 @@ void calor_summary_add_rankings(const CalorSummaryContext *context);
 void calor_summary_add_open_waits(const CalorSummaryContext *context);
 void calor_summary_add_finding(const CalorSummaryContext *context);
 
+/* Of the first result: its Potential Gain, or less when it had too few CPUs for that. */
+double calor_summary_gain_within_cpus(const CalorSummaryContext *context, double gain_s);
+
 /* Of the items that two results are judged by. Free the array alone. */
 const char **calor_summary_judged_labels(void);
 

@@ -245,6 +245,11 @@ gboolean calor_is_openmp_runtime(const char *module_name)
   return is_library(module_name, openmp_libraries);
 }
 
+gboolean calor_is_agent(const char *module_name)
+{
+  return is_library(module_name, agent_libraries);
+}
+
 gboolean calor_never_returns(const char *label)
 {
   return is_function(label, final_functions);
@@ -259,7 +264,7 @@ CalorDuty calor_duty_by_name(const CalorModule *module, const char *function_nam
 {
   if (is_function(function_name, spin_functions))
     return CALOR_DUTY_SPIN;
-  if (is_library(module->name, agent_libraries))
+  if (calor_is_agent(module->name))
     return CALOR_DUTY_AGENT;
   if (is_function(function_name, overhead_functions))
     return CALOR_DUTY_OVERHEAD;

@@ -6,6 +6,7 @@
 gboolean calor_is_system_module(const CalorModuleInfo *module);
 
 gboolean calor_is_openmp_runtime(const char *module_name);
+gboolean calor_is_agent(const char *module_name);
 
 /* Whether a call to this label, which may end in @plt, is known not to come back. */
 gboolean calor_never_returns(const char *label);
@@ -20,7 +21,7 @@ typedef enum {
   CALOR_DUTY_SPIN,
   CALOR_DUTY_OVERHEAD,
   CALOR_DUTY_RUNTIME, /* overhead, unless a spin loop calls it */
-  CALOR_DUTY_AGENT,   /* overhead, but the calls that it wraps are not */
+  CALOR_DUTY_AGENT,   /* overhead, with what it calls; wrappers are not in stacks */
   CALOR_DUTY_PROBE,   /* overhead when the agent calls it, and else none */
 } CalorDuty;
 

@@ -118,8 +118,12 @@ static guint32 *read_run(Builder *builder, const CalorRunData *run)
   for (guint32 stack = 0; stack < n_stacks; stack++) {
     guint32 parent = g_array_index(run->stream->stacks, CalorStack, stack).parent;
     const CalorAddress *address = calor_address(builder->profile, run->stacks[stack].address);
-    walks[stack] = step(builder, parent != 0 ? walks[parent] : (Walk){ 0 }, address,
-                        run->stacks[stack].is_in_mpi);
+    const CalorStackInfo *info = &run->stacks[stack];
+    Walk walk = parent != 0 ? walks[parent] : (Walk){ 0 };
+    if (info->entry_point != 0 && builder->modes->call_stack_mode == CALOR_STACKS_USER_PLUS_ONE)
+      walk =
+          step(builder, walk, calor_address(builder->profile, info->entry_point), info->is_in_mpi);
+    walks[stack] = step(builder, walk, address, info->is_in_mpi);
     leaves[stack] = leaf_node(builder, walks[stack], address);
   }
   return leaves;

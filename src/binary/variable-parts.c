@@ -141,7 +141,9 @@ static gboolean enter_member(Dwarf_Die *member, gpointer *state, gpointer data)
     return FALSE;
 
   const char *name = calor_die_string(member, DW_AT_name);
-  if (name && !is_reserved(name))
+  /* An opaque type, such as omp_lock_t, is one private member. */
+  gboolean is_opaque = name && name[0] == '_' && size == size_of(&place->type);
+  if (name && !is_reserved(name) && !is_opaque)
     g_string_append_printf(place->name, ".%s", name);
   *place = (Place){ type, place->offset - start, place->name, TRUE };
   return FALSE;

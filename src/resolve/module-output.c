@@ -291,6 +291,14 @@ static void report_problems(CalorModuleOutput *output, const CalorModuleTables *
   }
 }
 
+/* The calls of such a module name the entry points of an OpenMP runtime. */
+static gboolean has_regions(const CalorModuleTables *tables)
+{
+  GHashTable *parents = calor_routine_map_outline_parents(tables->routines);
+
+  return parents && g_hash_table_size(parents) > 0;
+}
+
 void calor_module_output_add(CalorModuleOutput *output, CalorModuleTables *tables,
                              CalorRequest request)
 {
@@ -305,7 +313,7 @@ void calor_module_output_add(CalorModuleOutput *output, CalorModuleTables *table
   if (!routine) {
     CalorExtent extent = calor_routine_map_find(tables->routines, request.elf_address);
     routine = claim(output, request.elf_address, extent.start, extent.end);
-    needs_code |= write_routine(output, tables, routine, &extent);
+    needs_code |= write_routine(output, tables, routine, &extent) || has_regions(tables);
     report_problems(output, tables);
   }
   if (needs_code && !routine->has_code)

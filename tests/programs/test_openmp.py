@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from support import (build, close, collect, line_of, require, rows, run, stacks, summary, total,
-                     under)
+from support import (CALOR, build, calor, close, collect, line_of, require, rows, run, stacks,
+                     summary, total, under)
 
 SERIAL = "Serial Time (outside parallel regions)"
 SETTINGS = {"OMP_WAIT_POLICY": "passive", "OMP_CANCELLATION": "true", "OMP_NUM_THREADS": "2"}
@@ -72,6 +72,32 @@ def test_serial_time_and_imbalance(compiler, sampler):
     assert under(stacks(), "main", "even") == close(8 * 0.2, 0.15)
 
 
+def test_no_gain_is_promised_beyond_the_cpus():
+    cpu = min(os.sched_getaffinity(0))
+    collect(build("omp_crowded.c", "-fopenmp"), analysis="hpc-performance",
+            launcher=("taskset", "-c", cpu, CALOR))
+    found = summary()
+    advice = row_with(found["flags"], "metric", "Potential Gain")["advice"]
+    # Other programs on that CPU can leave room for any gain.
+    if found["metrics"]["Effective Time"] > 0.5 * found["metrics"]["Elapsed Time"]:
+        assert "OMP_NUM_THREADS=1" in advice
+        assert "could take" not in calor("-report", "summary", "-r", "r").stdout
+
+
+@pytest.mark.parametrize("flags", [[], ["-g0", "-fno-plt"]])
+def test_the_runtime_goes_by_the_calls_of_the_program(flags, monkeypatch):
+    if len(os.sched_getaffinity(0)) < 2:
+        pytest.skip("with one CPU, the runtime does not spin")
+    monkeypatch.setenv("OMP_WAIT_POLICY", "active")
+    collect(build("omp_crowded.c", "-fopenmp", *flags), "spin", analysis="threading")
+    table = [row for row in rows() if row["CPU Time"] > 0]
+    waiting = {row["Function"] for row in table if row["CPU Time:Spin Time"] > 0.02}
+    assert waiting == {"GOMP_parallel", "GOMP_barrier"}
+    agent = [row for row in table if "libcalor-agent" in row["Module"]]
+    assert [(row["Function"], row["CPU Time:Effective Time"]) for row in agent] \
+        == [("[Calor agent]", 0)]
+
+
 @both_compilers
 def test_hotspots_stitches_stacks_and_stores_no_region(compiler):
     collect(build("omp.c", "-fopenmp", compiler=compiler), "parallel", sampler="sw")
@@ -121,6 +147,7 @@ def check_waits(truth):
         assert row["Wait Time"] == near(truth[key]), text
         assert row["Blame Time"] == near(truth[key]), text
     assert row_with(table, "Sync Object", "plain_lock")["Wait Count"] <= 1
+    assert row_with(table, "Sync Object", "plain_lock")["Sync Object"] == "OpenMP Lock plain_lock"
     assert row_with(table, "Sync Object", "Taskwait")["Wait Time"] == near(truth["taskwait_waited"])
     assert row_with(table, "Sync Object", "Join Barrier in sections")["Wait Time"] \
         == close(2 * truth["sections_lost"], 0.1, 0.05)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support import build, close, collect, run, summary
+from support import build, close, collect, rows, run, summary
 
 
 def measure(*command, **options):
@@ -46,6 +46,11 @@ def test_tbb():
     expect_the_rest_to_spin(*measure(program))
     _, pieces = measure(program, "pieces", result="pieces")
     assert pieces["Overhead Time"] > 0.8 * pieces["CPU Time"]
+
+    # An idle worker has no frame of the program's.
+    collect(program, analysis="threading", result="waits")
+    objects = [row["Sync Object"] for row in rows("-group-by", "sync-object", result="waits")]
+    assert objects and not [name for name in objects if " in syscall " in name]
 
     run("strip", "--strip-debug", program)
     expect_the_rest_to_spin(*measure(program, result="bare"))

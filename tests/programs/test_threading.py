@@ -101,6 +101,7 @@ def test_standard_library(compiler, flags):
     for name, variable in ("mutex", "till"), ("shared", "office.ledgers[2]"), ("condition", "bell"):
         assert object_named(by_object, f"shop::{variable}")["Wait Time"] == waited(truth[name])
     assert below("hold_mutex", "Blame Time") == waited(truth["mutex"])
+    assert object_named(by_object, "Futex in wait_wide")["Wait Time"] == waited(truth["wide"])
 
 
 def test_holders_and_names_in_a_stripped_program():
@@ -122,6 +123,11 @@ def test_holders_and_names_in_a_stripped_program():
     for name, label in (("make_first", "make_first"), ("make_second", "make_second"),
                         ("pool", "pool.shelves[1][2].mutex"), ("local_lock", "local_lock")):
         assert object_named(by_object, label)["Wait Time"] == waited(truth[name]), name
+
+
+def test_the_finding_puts_an_untraced_wait_in_words():
+    collect("sh", "-c", "sleep 0.6 | cat | cat")
+    assert "in calls that are not traced" in support.calor("-report", "summary", "-r", "r").stdout
 
 
 def test_a_member_is_an_offset_without_debug_information():

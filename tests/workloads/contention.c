@@ -81,18 +81,24 @@ static void paced(void)
   pthread_join(thread, NULL);
 }
 
+/* The time in the calls is more than the waiting: it has the reading of the clock, the calls that
+ * find the lock free, and a tracer's work. A wait proper lasts until the holder lets go. */
 static void *spin_in_turn(void *unused)
 {
-  double waited = 0;
+  static _Alignas(64) double released_at;
+  double in_calls = 0, until_released = 0;
   for (long i = 0; i < n_rounds; i++) {
     double start = wall_now();
     pthread_spin_lock(&spin_lock);
-    waited += wall_now() - start;
+    in_calls += wall_now() - start;
+    until_released += released_at > start ? released_at - start : 0;
     compute(200);
+    released_at = wall_now();
     pthread_spin_unlock(&spin_lock);
     compute(50);
   }
-  truth("spin_lock", waited);
+  truth("spin_lock", in_calls);
+  truth("until_released", until_released);
   return unused;
 }
 

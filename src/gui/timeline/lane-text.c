@@ -143,11 +143,13 @@ static void add_activity(GPtrArray *facts, const CalorTimelineData *data, const 
   CalorBucket bucket;
 
   calor_lane_read(data, lane, span, &bucket, 1);
-  add_share(facts, _("Running"), bucket.running);
+  /* As in the picture, spinning is neither running nor waiting. */
+  float waiting = MIN(bucket.waiting, 1 - bucket.all);
+  add_share(facts, _("Running"), MAX(bucket.running - bucket.wasted, 0));
   if (bucket.wasted > least_cpus)
     add_share(facts, _("Spin and overhead"), bucket.wasted);
-  if (bucket.waiting > least_cpus && lane->kind == CALOR_LANE_THREAD)
-    add_share(facts, _("Waiting"), bucket.waiting);
+  if (waiting > least_cpus && lane->kind == CALOR_LANE_THREAD)
+    add_share(facts, _("Waiting"), waiting);
   if (call)
     add_share(facts, _("In MPI"), bucket.mpi);
   if (bucket.highlighted > least_cpus)

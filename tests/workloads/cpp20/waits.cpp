@@ -26,6 +26,7 @@ std::condition_variable bell;
 static std::mutex guard;
 static std::promise<void> promise;
 static std::atomic<int> flag;
+static std::atomic<long> wide_flag; // too wide for a futex
 static std::latch latch(1);
 static std::binary_semaphore semaphore(0);
 static std::once_flag once;
@@ -70,6 +71,11 @@ static NOINLINE void wait_future()
 static NOINLINE void wait_atomic()
 {
   WAITS("atomic", flag.wait(0));
+}
+
+static NOINLINE void wait_wide()
+{
+  WAITS("wide", wide_flag.wait(0));
 }
 
 static NOINLINE void wait_latch()
@@ -127,6 +133,7 @@ int main()
   block(wait_condition, [] { shop::bell.notify_one(); });
   block(wait_future, [] { promise.set_value(); });
   block(wait_atomic, [] { flag = 1, flag.notify_one(); });
+  block(wait_wide, [] { wide_flag = 1, wide_flag.notify_one(); });
   block(wait_latch, [] { latch.count_down(); });
   block(wait_semaphore, [] { semaphore.release(); });
   wait_join();

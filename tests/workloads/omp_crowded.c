@@ -1,0 +1,43 @@
+/* One thread of a team works while the others wait for it. With an argument, the first of two waits
+ * at a barrier and at the join, and then keeps a tracer busy with a lock. */
+#include "truth.h"
+
+#include <omp.h>
+
+static void work_as(int thread, double seconds)
+{
+  for (double end = cpu_now() + seconds; omp_get_thread_num() == thread && cpu_now() < end;) {
+    for (volatile int i = 0; i < 100000; i++)
+      continue;
+  }
+}
+
+static void spin(void)
+{
+  omp_lock_t lock;
+
+#pragma omp parallel num_threads(2)
+  {
+    work_as(1, 0.2);
+#pragma omp barrier
+    work_as(1, 0.2);
+  }
+  omp_init_lock(&lock);
+  for (int i = 0; i < 5000000; i++) {
+    omp_set_lock(&lock);
+    omp_unset_lock(&lock);
+  }
+  omp_destroy_lock(&lock);
+}
+
+int main(int argc, char **argv)
+{
+  (void)argv;
+  if (argc > 1) {
+    spin();
+    return 0;
+  }
+#pragma omp parallel num_threads(8)
+  work_as(0, 0.6);
+  return 0;
+}
