@@ -44,6 +44,7 @@ analysis_sources = files(
   'shift-curve.c',
   'short-name.c',
   'sieve.c',
+  'sorted-times.c',
   'source-blocks.c',
   'spin-loops.c',
   'stacks.c',

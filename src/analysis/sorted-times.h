@@ -10,6 +10,9 @@ static inline int calor_compare_times(gconstpointer a, gconstpointer b)
   return (first > second) - (first < second);
 }
 
+/* Stable, and in linear time: a job's timeline has tens of millions of edges. */
+void calor_sort_by_time(GArray *array);
+
 static inline guint calor_count_before(const GArray *sorted, guint64 time_ns)
 {
   gsize size = g_array_get_element_size((GArray *)sorted);

@@ -33,8 +33,8 @@ CalorTimelineMessages calor_timeline_messages_new(const CalorSieve *sieve, const
     g_array_append_val(all.messages, message);
     g_array_append_val(all.ends_ns, message.span.end_ns);
   }
-  g_array_sort(all.messages, calor_compare_times);
-  g_array_sort(all.ends_ns, calor_compare_times);
+  calor_sort_by_time(all.messages);
+  calor_sort_by_time(all.ends_ns);
   return all;
 }
 

@@ -167,15 +167,16 @@ static CalorSieve *highlight_sieve(CalorProfile *profile, const CalorFilter *fil
 
 static void distribute(CalorTimeline *timeline, GArray *edges)
 {
-  g_array_sort(edges, calor_compare_times);
+  calor_sort_by_time(edges);
   CalorCurve *all = curve_of(timeline, CALOR_ALL_TRACKS);
+  g_array_set_size(all->edges, edges->len);
   for (guint i = 0; i < edges->len; i++) {
     const TrackEdge *entry = &g_array_index(edges, TrackEdge, i);
     CalorCurve *own = curve_of(timeline, entry->track);
     CalorCurve *process =
         curve_of(timeline, calor_timeline_track(timeline, entry->track)->process_track);
     g_array_append_val(own->edges, entry->edge);
-    g_array_append_val(all->edges, entry->edge);
+    g_array_index(all->edges, CalorCurveEdge, i) = entry->edge;
     if (process != own && process != all)
       g_array_append_val(process->edges, entry->edge);
   }

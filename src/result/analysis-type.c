@@ -30,7 +30,8 @@ static const CalorAnalysisType types[] = {
     N_("Finds where threads wait, for which lock, and who made them wait."), TRUE, sampling_knobs,
     G_N_ELEMENTS(sampling_knobs), CALOR_TRACES_WAITS | CALOR_TRACES_OPENMP },
   { "hpc-performance", "hpc", no_names, N_("HPC Performance Characterization"), N_("Parallelism"),
-    N_("Finds serial code, OpenMP regions that lose time, and loops that are not vectorized."),
+    N_("Finds waits in MPI, serial code, OpenMP regions that lose time, and loops that are not "
+       "vectorized."),
     TRUE, sampling_knobs, G_N_ELEMENTS(sampling_knobs),
     CALOR_TRACES_OPENMP | CALOR_TRACES_MPI | CALOR_SHOWS_HPC },
   { "io", "io", no_names },

@@ -11,6 +11,7 @@ unit_tests = {
   'mpi': made_result_dep,
   'mpi-clocks': made_result_dep,
   'queries': made_result_dep,
+  'sorted-times': analysis_dep,
   'source-blocks': analysis_dep,
   'threads': made_result_dep,
 }

@@ -100,7 +100,7 @@ static void draw_bar(CalorCellView *self, GtkSnapshot *snapshot)
 {
   const CalorCellContent *content = &self->content;
   GtkWidget *widget = GTK_WIDGET(self);
-  int figure_px = calor_measure_font(widget).digit_px * FIGURE_DIGITS;
+  int figure_px = calor_measure_font(widget).digit_px * MAX(FIGURE_DIGITS, content->figure_digits);
   int room = gtk_widget_get_width(widget) - 2 * CALOR_CELL_PADDING_PX - figure_px;
   int top = (gtk_widget_get_height(widget) - BAR_HEIGHT_PX) / 2;
 

@@ -33,6 +33,7 @@ typedef struct {
    */
   gboolean has_bar;
   double bar_start, bar_end;
+  int figure_digits; /* of the longest figure that a bar must leave room for; or 0 */
   CalorBarPart bar_parts[CALOR_MAX_BAR_PARTS];
   CalorColor color;
   int indent_px;

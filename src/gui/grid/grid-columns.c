@@ -2,6 +2,7 @@
 #include "grid-private.h"
 
 #include "menu-text.h"
+#include "row-cells.h"
 #include "settings.h"
 
 #include <glib/gi18n.h>
@@ -89,8 +90,16 @@ static CalorTableColumn lay_out(CalorGrid *self, CalorShownColumn shown)
     .natural_width = 8,
   };
 
+  /* The sums of a job can be days long, and no row has more than all. */
+  if (column->kind == CALOR_COLUMN_VALUE || column->kind == CALOR_COLUMN_DIFFERENCE) {
+    double most = calor_row_value(calor_tree_root(self->list->tree), column->result, column->metric,
+                                  CALOR_SCOPE_TOTAL);
+
+    layout.least_width = MAX(layout.least_width, calor_figure_digits(most, column->metric));
+    layout.natural_width = layout.least_width;
+  }
   if (shown.has_bar) {
-    layout.natural_width = 19;
+    layout.natural_width += 11;
     layout.stretch = 1;
   } else if (column->kind == CALOR_COLUMN_ATTRIBUTE && !layout.is_figure) {
     layout.natural_width = 14;

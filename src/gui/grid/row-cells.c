@@ -70,12 +70,20 @@ void calor_verdict_describe(CalorVerdict verdict, CalorCellContent *content)
   content->is_strong = content->has_text_color = !content->is_faint;
 }
 
+int calor_figure_digits(double value, CalorMetric metric)
+{
+  g_autofree char *text = calor_value_format(value, calor_metric_info(metric)->unit);
+
+  return (int)strlen(text);
+}
+
 static void add_value_bar(const CalorRow *row, const CalorColumn *column, double scale,
                           CalorCellContent *content)
 {
   CalorBarPart *part = content->bar_parts;
 
   content->has_bar = TRUE;
+  content->figure_digits = calor_figure_digits(scale, column->metric);
   content->color = color_of(column->metric);
   content->bar_end = calor_row_value(row, column->result, column->metric, column->scope) / scale;
   for (guint i = 0; i < G_N_ELEMENTS(bar_looks); i++) {
@@ -126,6 +134,7 @@ void calor_row_describe_cell(const CalorRow *row, const CalorColumn *column, Cal
     content->is_faint = change.verdict == CALOR_VERDICT_SAME;
     if (scale.difference > 0 && change.confidence)
       add_difference_bar(&change, scale.difference, content);
+    content->figure_digits = calor_figure_digits(-scale.difference, column->metric);
   } else if (column->kind != CALOR_COLUMN_ATTRIBUTE) {
     double number = calor_row_cell(row, column).number;
 

@@ -10,6 +10,8 @@ typedef struct {
   double value, difference;
 } CalorBarScale;
 
+/* The width of a value's text, in digits. */
+int calor_figure_digits(double value, CalorMetric metric);
 void calor_row_describe_label(const CalorRow *row, CalorCellContent *content);
 void calor_row_describe_cell(const CalorRow *row, const CalorColumn *column, CalorBarScale scale,
                              CalorCellContent *content);
