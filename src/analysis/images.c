@@ -7,14 +7,15 @@ static const char *identity_of(const CalorModuleInfo *module)
   return module->key[0] != '\0' ? module->key : module->path;
 }
 
-static void read_symbols(CalorProfile *profile, CalorImage *image, const CalorJobMember *member)
+static void read_symbols(CalorProfile *profile, CalorImage *image, const CalorJobMember *member,
+                         gboolean is_expected)
 {
   g_autoptr(GError) error = NULL;
   CalorSymbolTable *symbols = calor_symbol_table_read(member->path, image->info.key, &error);
   for (guint i = 0; symbols != NULL && i < symbols->warnings->len; i++)
     calor_profile_warn(profile, image->result, "%s", (char *)symbols->warnings->pdata[i]);
   /* Those of an unfinished collection lag behind its events, and it has a warning of its own. */
-  if (member->manifest->complete && (symbols == NULL || symbols->faults.is_cut))
+  if (is_expected && member->manifest->complete && (symbols == NULL || symbols->faults.is_cut))
     calor_profile_warn(profile, image->result,
                        _("Functions of %s are unknown, as its symbols are missing or damaged (%s). "
                          "Copy the whole result again, or collect a new one."),
@@ -51,20 +52,40 @@ static CalorImage *find_image(CalorProfile *profile, guint result, const CalorMo
   return image;
 }
 
+/* Returns whether the frame still lacks symbols. */
+static gboolean add_frame(CalorProfile *profile, guint result, const CalorStream *stream,
+                          CalorImage **images, guint32 index, const CalorJobMember *member,
+                          gboolean is_own)
+{
+  const CalorFrame *frame = &g_array_index(stream->frames, CalorFrame, index);
+  if (frame->name != NULL || frame->module == 0)
+    return FALSE;
+  CalorImage **image = &images[frame->module];
+  if (*image == NULL)
+    *image = find_image(profile, result,
+                        &g_array_index(stream->modules, CalorModuleInfo, frame->module));
+  if (!needs_symbols(*image, frame))
+    return FALSE;
+  if ((*image)->last_read != member)
+    read_symbols(profile, *image, member, is_own);
+  /* What a finished rank could not name, no other can. */
+  return (!is_own || !member->manifest->complete || (*image)->symbols == NULL)
+         && needs_symbols(*image, frame);
+}
+
 void calor_images_add(CalorProfile *profile, guint result, const CalorStream *stream,
-                      guint32 first_frame, const CalorJobMember *member)
+                      guint32 first_frame, const CalorJobMember *member, GArray *unnamed)
 {
   g_autofree CalorImage **images = g_new0(CalorImage *, stream->modules->len);
-  for (guint i = first_frame; i < stream->frames->len; i++) {
-    const CalorFrame *frame = &g_array_index(stream->frames, CalorFrame, i);
-    if (frame->name != NULL || frame->module == 0)
-      continue;
-    CalorImage **image = &images[frame->module];
-    if (*image == NULL)
-      *image = find_image(profile, result,
-                          &g_array_index(stream->modules, CalorModuleInfo, frame->module));
-    if ((*image)->last_read != member && needs_symbols(*image, frame))
-      read_symbols(profile, *image, member);
+  guint n_earlier = unnamed != NULL ? unnamed->len : 0;
+  for (guint32 i = first_frame; i < stream->frames->len; i++) {
+    if (add_frame(profile, result, stream, images, i, member, TRUE) && unnamed != NULL)
+      g_array_append_val(unnamed, i);
+  }
+  for (guint i = n_earlier; i-- > 0;) {
+    guint32 index = g_array_index(unnamed, guint32, i);
+    if (!add_frame(profile, result, stream, images, index, member, FALSE))
+      g_array_remove_index_fast(unnamed, i);
   }
 }
 

@@ -158,7 +158,7 @@ static gboolean add_single_run(const Loader *loader, guint run, GPtrArray *strea
   }
   warn_of_cut(loader, stream, file);
   adopt(loader, stream, member->manifest);
-  calor_images_add(loader->profile, loader->result, stream, 1, member);
+  calor_images_add(loader->profile, loader->result, stream, 1, member, NULL);
   g_ptr_array_add(streams, g_steal_pointer(&stream));
   return TRUE;
 }
@@ -168,6 +168,7 @@ static void add_merged_run(const Loader *loader, guint run, GPtrArray *streams)
   CalorStreamMerger *merger = NULL;
   g_autoptr(GArray) lost = g_array_new(FALSE, FALSE, sizeof(int));
   g_autoptr(GArray) cut = g_array_new(FALSE, FALSE, sizeof(int));
+  g_autoptr(GArray) unnamed = g_array_new(FALSE, FALSE, sizeof(guint32));
   guint32 n_frames = 1;
   g_autofree const char **paths = g_new(const char *, loader->paths->len);
   for (guint i = 0; i < loader->paths->len; i++)
@@ -187,7 +188,7 @@ static void add_merged_run(const Loader *loader, guint run, GPtrArray *streams)
     const CalorStream *merged =
         calor_stream_merger_add(merger, stream, member->manifest->rank,
                                 calor_side_host(loader->side, member->manifest->host.name));
-    calor_images_add(loader->profile, loader->result, merged, n_frames, member);
+    calor_images_add(loader->profile, loader->result, merged, n_frames, member, unnamed);
     n_frames = merged->frames->len;
   }
   warn_of_ranks(

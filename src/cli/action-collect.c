@@ -113,6 +113,14 @@ static gboolean collect(const CalorRequest *request, Status *status, CalorCollec
   return calor_collect(&options, outcome, error);
 }
 
+CalorExit calor_action_refuse(CalorExit status, const GError *error)
+{
+  calor_console_fail(status, error);
+  calor_console_survive_closed_pipes();
+  calor_launcher_abort(status);
+  return status;
+}
+
 int calor_action_collect(const CalorRequest *request)
 {
   g_autoptr(GPtrArray) warnings = g_ptr_array_new_null_terminated(0, g_free, TRUE);
@@ -129,7 +137,7 @@ int calor_action_collect(const CalorRequest *request)
   if (is_rank && request->n_runs > 1) {
     calor_usage_error(&error, "-repeat does not work in a rank, since MPI starts once in a launch; "
                               "repeat the launcher: calor -collect ... -repeat N -- mpirun ...");
-    return calor_console_fail(CALOR_EXIT_USAGE, error);
+    return calor_action_refuse(CALOR_EXIT_USAGE, error);
   }
 
   gboolean is_relayed = g_getenv(CALOR_RELAYED_VARIABLE) != NULL;
@@ -147,7 +155,7 @@ int calor_action_collect(const CalorRequest *request)
   gboolean has_collected = collect(request, &status, &outcome, &error);
   calor_console_survive_closed_pipes();
   if (!has_collected)
-    return calor_console_fail(CALOR_EXIT_FAILED, error);
+    return calor_action_refuse(CALOR_EXIT_FAILED, error);
 
   g_autofree char *result_dir = outcome.result_dir;
   gboolean speaks = !request->is_quiet && (!is_rank || calor_job_dir_is_first(result_dir, &seat));

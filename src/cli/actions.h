@@ -18,3 +18,5 @@ CalorFilter *calor_request_filter(const CalorRequest *request);
 /* The summary after a collection, without the warnings that are among `said`. */
 gboolean calor_request_print_summary(const CalorRequest *request, const char *result_dir,
                                      const char *const *said, GError **error);
+/* As calor_console_fail(), where the program never starts: other ranks must not wait for it. */
+CalorExit calor_action_refuse(CalorExit status, const GError *error);

@@ -37,6 +37,6 @@ int main(int argc, char **argv)
   g_autoptr(CalorRequest) request =
       calor_command_line_parse((const char *const *)argv + MIN(argc, 1), &error);
   if (!request)
-    return calor_console_fail(CALOR_EXIT_USAGE, error);
+    return calor_action_refuse(CALOR_EXIT_USAGE, error);
   return run(request);
 }

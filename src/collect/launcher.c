@@ -2,11 +2,14 @@
 
 #include "proc-fs.h"
 
+#include <stdio.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 /* Wrappers such as numactl, time or a shell may stand between a launcher and its rank. */
 enum {
-  MAX_ANCESTORS = 16
+  MAX_ANCESTORS = 16,
+  MAX_DRAIN_MS = 1000,
 };
 
 /* Hydra, MPICH's launcher, names a job in no variable. Its proxies on all hosts are told the same
@@ -49,6 +52,24 @@ char *calor_launcher_job_id_of(guint32 pid)
   g_auto(GStrv) environment = calor_proc_read_words(pid, "environ");
 
   return find_job_id(pid, environment);
+}
+
+void calor_launcher_abort(int status)
+{
+  g_auto(GStrv) parent = calor_proc_read_words((guint32)getppid(), "cmdline");
+  const char *number = g_getenv("PMI_FD");
+  guint64 fd = 0;
+  int n_unread = 0;
+
+  /* A script around the collector may mean to go on without it. */
+  if (!parent[0] || !strstr(parent[0], "pmi_proxy") || !number
+      || !g_ascii_string_to_unsigned(number, 10, STDERR_FILENO + 1, G_MAXINT, &fd, NULL))
+    return;
+  /* The launcher drops what it has not read by then, such as the reason. */
+  for (guint i = 0;
+       i < MAX_DRAIN_MS && ioctl(STDERR_FILENO, FIONREAD, &n_unread) == 0 && n_unread > 0; i++)
+    g_usleep(G_TIME_SPAN_MILLISECOND);
+  dprintf((int)fd, "cmd=abort exitcode=%d\n", status);
 }
 
 CalorRank calor_launcher_rank_of(guint32 pid)

@@ -4,6 +4,7 @@
 #include "launcher.h"
 #include "proc-fs.h"
 #include "static-openmp.h"
+#include "system-claim.h"
 #include "thread-events.h"
 
 enum {
@@ -88,8 +89,11 @@ CalorProcess *calor_recorder_exec(CalorRecorder *recorder, CalorProcess *previou
 {
   g_autofree char *whole_name = calor_proc_complete_name(pid, name);
   CalorProcess *process = add_process(recorder, previous, pid, whole_name, time_ns);
+  CalorRank rank = calor_launcher_rank_of(pid);
 
-  calor_recorder_set_rank(recorder, process, calor_launcher_rank_of(pid));
+  /* A rank's collector has its variables, and does none of its work. */
+  if (rank.rank != CALOR_NO_RANK && !calor_system_is_collector(pid))
+    calor_recorder_set_rank(recorder, process, rank);
   if (previous) {
     const CalorThread *oldest = g_queue_peek_head(&previous->threads);
     process->exec_thread = oldest ? oldest->id : 0;

@@ -23,7 +23,7 @@ gboolean calor_system_claim(const CalorJobSeat *seat, const char *role)
   return FALSE;
 }
 
-static gboolean runs_own_program(guint32 pid)
+gboolean calor_system_is_collector(guint32 pid)
 {
   g_autofree char *path = g_strdup_printf("/proc/%u/exe", pid);
   struct stat own, other;
@@ -34,7 +34,7 @@ static gboolean runs_own_program(guint32 pid)
 
 gboolean calor_system_is_peer(guint32 pid)
 {
-  if (!runs_own_program(pid))
+  if (!calor_system_is_collector(pid))
     return FALSE;
 
   int rank = calor_launcher_rank_of(pid).rank;

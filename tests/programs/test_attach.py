@@ -206,6 +206,9 @@ def test_ranks_that_all_ask_for_the_system_are_counted_once():
     ranks = rows("-group-by", "rank,process")
     assert total(ranks, Process=program[2:]) == close(0.4)
     assert len([row for row in ranks if row["Process"] == program[2:]]) == 2
+    own = next(manifest(path)["rank"] for path in Path().glob("r.*/rank.*")
+               if manifest(path)["system_wide"])
+    assert total(ranks, Process="calor", Rank=own) < total(ranks, Process="calor") / 2
     assert sorted(manifest(path)["system_wide"] for path in Path().glob("r.*/rank.*")) \
         == [False, True]
 

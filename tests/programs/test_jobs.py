@@ -183,6 +183,26 @@ def test_tasks_that_are_worlds_of_their_own():
     assert "Rank 1: MPI gave another rank" in "".join(messages["warnings"])
 
 
+@pytest.mark.parametrize("words, status", [(["-c", "hs", "./absent"], 2), (["-c", "nonesuch"], 1)])
+def test_a_rank_that_is_refused_ends_the_launch(words, status):
+    done = run("mpirun.mpich", "-n", 1, CALOR, *words, ":", "-n", 1, build_ranks("mpich"),
+               status=status, timeout=40)
+    assert words[-1] in done.stderr
+
+
+def test_a_killed_rank_takes_no_symbols_from_the_others():
+    program = build("burn.c")
+    for rank in "01":
+        calor("-c", "hs", "-q", "-r", "r", "-mpi-layout", "rank", program, 0.1,
+              env=os.environ | {"PMI_RANK": rank})
+    manifest = Path("r.0/manifest.json")
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"complete": False}))
+    os.remove("r.0/code.pack")
+    # The second rank then has no frame that is new.
+    shutil.copy("r.1/run0.events", "r.0")
+    assert total(rows(), Function="burn") == close(2 * total(rows(result="r.1"), Function="burn"))
+
+
 def test_what_is_no_rank_gets_a_plain_directory():
     as_rank(0, "-r", "named", "-mpi-layout", "single")
     calor("-c", "hs", "-q", "-r", "batch", "true",

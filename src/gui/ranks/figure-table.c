@@ -16,6 +16,7 @@ struct _CalorFigureTable {
   GArray *rows;
   GPtrArray *order; /* of the rows */
   double full_bar;
+  int digits[CALOR_MAX_FIGURE_COLUMNS]; /* of each column's longest figure */
 };
 
 static guint selected_signal, activated_signal;
@@ -84,8 +85,8 @@ static void show_columns(CalorFigureTable *self)
       .help = column->help ? _(column->help) : NULL,
       .is_figure = !column->is_text,
       .sorting = i == self->sorted_by ? sorting : CALOR_UNSORTED,
-      .least_width = MIN(column->width, 7),
-      .natural_width = column->width,
+      .least_width = MAX(MIN(column->width, 7), self->digits[i]),
+      .natural_width = MAX(column->width, self->digits[i]),
       .stretch = column->stretch,
     };
   }
@@ -116,6 +117,7 @@ void calor_figure_table_show(CalorFigureTable *self, GArray *rows, const char *n
 
   self->rows = g_array_ref(rows);
   self->full_bar = 0;
+  memset(self->digits, 0, sizeof self->digits);
   g_ptr_array_set_size(self->order, 0);
   for (guint i = 0; i < rows->len; i++) {
     CalorFigureRow *row = &g_array_index(rows, CalorFigureRow, i);
@@ -124,6 +126,8 @@ void calor_figure_table_show(CalorFigureTable *self, GArray *rows, const char *n
     if (old && !selected && is_same_row(old, row))
       selected = row;
     for (guint j = 0; j < self->n_columns; j++) {
+      if (!self->columns[j].is_text)
+        self->digits[j] = MAX(self->digits[j], (int)g_utf8_strlen(row->cells[j].text, -1));
       if (self->columns[j].has_bar)
         self->full_bar = fmax(self->full_bar, row->cells[j].number);
     }
@@ -146,6 +150,7 @@ static void describe_cell(gpointer owner, guint index, guint column, CalorCellCo
   if (!self->columns[column].has_bar || !(cell->number > 0))
     return;
   content->has_bar = TRUE;
+  content->figure_digits = self->digits[column];
   content->bar_end = cell->number / self->full_bar;
   content->color = self->columns[column].color;
   if (cell->part > 0)
