@@ -97,6 +97,8 @@ static CalorTableColumn lay_out(CalorGrid *self, CalorShownColumn shown)
 
     layout.least_width = MAX(layout.least_width, calor_figure_digits(most, column->metric));
     layout.natural_width = layout.least_width;
+    /* A bar keeps a little room beside a long figure. */
+    layout.least_width += shown.has_bar && layout.least_width > 8 ? 3 : 0;
   }
   if (shown.has_bar) {
     layout.natural_width += 11;
