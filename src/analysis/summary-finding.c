@@ -124,6 +124,10 @@ static char *find_openmp_loss(const CalorSummaryContext *context)
   if (room_s < gain_s && room_s >= serial_s)
     return g_strdup(_("Parallel regions had more threads than CPUs, so their threads took turns."));
   gain_s = room_s;
+  if (serial_s > gain_s
+      && calor_summary_item(summary, "Serial CPU Time")->values[0] < DOMINANT_SHARE * serial_s)
+    return g_strdup_printf(_("%s of the run is serial, and the program mostly waited there."),
+                           calor_summary_item(summary, CALOR_LABEL_SERIAL)->texts[0]);
   const CalorRow *top = serial_s >= gain_s
                             ? top_row(summary, CALOR_BY_FUNCTION, CALOR_METRIC_SERIAL_CPU_TIME)
                             : top_row(summary, CALOR_BY_REGION, CALOR_METRIC_POTENTIAL_GAIN);

@@ -31,6 +31,9 @@ static const char *const troubles[] = {
   [CALOR_AGENT_CONTEXT_LOST] =
       "the hw sampler could not keep up with so many OpenMP regions or threads, so some samples "
       "count for the wrong region; use -knob sampling-mode=sw",
+  [CALOR_AGENT_REGION_CUT] =
+      "the target ended inside an OpenMP region, whose losses since its last barrier are missing "
+      "from Potential Gain; let the region finish, or read the waits of -collect threading",
   [CALOR_AGENT_NO_SCHEDULER_TIMES] =
       "this kernel has no /proc/PID/schedstat, so preemption and untraced waits are found only "
       "when a thread ends, and are not placed in time",

@@ -21,6 +21,8 @@ enum {
   /* The first period after which a sleeper is read again is this part of the longest. */
   SLEEP_STEPS = 8,
   HURRIED_DRAIN_MS = 5,
+  /* A segment that is cut short matters when it is this part of its thread's life. */
+  NOTABLE_PART = 50,
 };
 
 gboolean calor_tracer_add_board(CalorRecorder *recorder, CalorThread *thread,
@@ -178,8 +180,11 @@ void calor_tracer_end_thread(CalorRecorder *recorder, CalorThread *thread, guint
   harvest_wait(recorder, traced, time_ns, 0, CALOR_WAIT_OPEN);
   harvest_call(recorder, traced, time_ns, 0, CALOR_WAIT_OPEN);
   for (int i = 0; i < CALOR_MAX_OPEN_SEGMENTS; i++) {
-    if (take_open(&board->segments[i], time_ns, 0, FALSE, &event))
-      calor_tracer_write(recorder, thread, &event, CALOR_WAIT_OPEN);
+    if (!take_open(&board->segments[i], time_ns, 0, FALSE, &event))
+      continue;
+    calor_tracer_write(recorder, thread, &event, CALOR_WAIT_OPEN);
+    if (event.amounts[CALOR_TRACE_TIME] > calor_excess(time_ns, thread->start_ns) / NOTABLE_PART)
+      calor_agent_warn(recorder, CALOR_AGENT_REGION_CUT);
   }
   /* A thread that is killed in its sleep has no last word. */
   if (traced->is_asleep && !traced->has_run)

@@ -84,6 +84,12 @@ def test_no_gain_is_promised_beyond_the_cpus():
         assert "could take" not in calor("-report", "summary", "-r", "r").stdout
 
 
+def test_a_serial_wait_is_not_blamed_on_a_function():
+    program = build("omp_crowded.c", "-fopenmp")
+    collect("sh", "-c", f"sleep 1; {program} brief", analysis="hpc-performance")
+    assert "serial, and the program mostly waited" in calor("-report", "summary", "-r", "r").stdout
+
+
 @pytest.mark.parametrize("flags", [[], ["-g0", "-fno-plt"]])
 def test_the_runtime_goes_by_the_calls_of_the_program(flags, monkeypatch):
     if len(os.sched_getaffinity(0)) < 2:
@@ -223,6 +229,8 @@ def test_high_rates_and_a_kill(compiler):
 
     collect(program, "kill", analysis="hpc-performance", result="killed", status=4)
     assert regions("killed")["fatal"]["Elapsed Time"] > 0.35
+    for result, is_cut in ("r", False), ("killed", True):
+        assert ("inside an OpenMP region" in str(summary(result=result)["warnings"])) == is_cut
 
 
 def build_plugin(name, *flags, compiler="gcc"):

@@ -186,3 +186,16 @@ def test_a_deadlock_leads_to_its_lines(open_window):
     line = support.line_of("ledger.c", "/* waits")
     waits.button(f"post at ledger.c:{line}").press()
     window.label(re.compile(rf"^Line {line} · Wait Time: "))
+
+
+def test_the_shares_of_a_spinning_thread_add_up(open_window):
+    if len(os.sched_getaffinity(0)) < 2:
+        pytest.skip("with one CPU, the runtime does not spin")
+    support.collect(support.build("omp_crowded.c", "-fopenmp"), "spin", analysis="threading",
+                    env=os.environ | {"OMP_WAIT_POLICY": "active"})
+    window = open_window("r")
+    window.find("panel", "Metrics")
+    describe_whole_lane(window, "ctrl+End", "Up")
+    lane = window.label(re.compile(r"\(TID: \d+\) · .* · Spin and overhead ")).name
+    shares = re.findall(r"(?:Running|Spin and overhead|Waiting) ([\d.]+)%", lane)
+    assert 90 < sum(map(float, shares)) < 101

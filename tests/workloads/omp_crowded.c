@@ -1,8 +1,9 @@
-/* One thread of a team works while the others wait for it. With an argument, the first of two waits
- * at a barrier and at the join, and then keeps a tracer busy with a lock. */
+/* One thread of a team works while the others wait for it; with "brief", not for long. With "spin",
+ * the first of two waits at a barrier and at the join, and then keeps a tracer busy with a lock. */
 #include "truth.h"
 
 #include <omp.h>
+#include <string.h>
 
 static void work_as(int thread, double seconds)
 {
@@ -32,12 +33,11 @@ static void spin(void)
 
 int main(int argc, char **argv)
 {
-  (void)argv;
-  if (argc > 1) {
+  if (argc > 1 && strcmp(argv[1], "spin") == 0) {
     spin();
     return 0;
   }
 #pragma omp parallel num_threads(8)
-  work_as(0, 0.6);
+  work_as(0, argc > 1 ? 0.05 : 0.6);
   return 0;
 }
