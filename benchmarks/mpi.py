@@ -67,15 +67,16 @@ class Setup:
     samplers: Sequence[str]
     rounds: int
 
-    def collect(self, job: Job, sampler: str) -> Truth:
+    def collect(self, job: Job, sampler: str, analysis: str = "hpc-performance") -> Truth:
         shutil.rmtree(sampler, ignore_errors=True)
         os.mkdir(sampler)
-        return job.run(self.calor, "-collect", "hpc-performance", "-r", f"{sampler}/r", "-quiet",
+        return job.run(self.calor, "-collect", analysis, "-r", f"{sampler}/r", "-quiet",
                        "-no-summary", f"-knob=sampling-mode={sampler}", "--")
 
-    def medians(self, job: Job) -> list[Truth]:
-        """Of the unprofiled run and then of each sampler, which take turns."""
-        rounds = [[job.run(), *(self.collect(job, sampler) for sampler in self.samplers)]
+    def medians(self, job: Job, analyses: Sequence[str]) -> list[Truth]:
+        """Of the unprofiled run and then of each sampler's analyses, which take turns."""
+        rounds = [[job.run(), *(self.collect(job, sampler, analysis) for sampler in self.samplers
+                                for analysis in analyses)]
                   for _ in range(self.rounds)]
         return [{scene: statistics.median(truth[scene] for truth in column) for scene in job.scenes}
                 for column in zip(*rounds)]
@@ -91,18 +92,26 @@ def compile_for(library: str) -> Command:
     return [f"./{library}"]
 
 
-def measure_overhead(setup: Setup, library: str) -> Iterator[Row]:
-    job = Job(library, 2, ["warm", "halo", *(scene for scene, _ in CALLS.values())])
-    alone, *all_traced = setup.medians(job)
+def measure_calls(setup: Setup, library: str) -> Iterator[Row]:
+    job = Job(library, 2, ["warm", *(scene for scene, _ in CALLS.values())])
+    alone, *all_traced = setup.medians(job, ["hpc-performance"])
     for sampler, traced in zip(setup.samplers, all_traced):
         for title, (scene, n_calls) in CALLS.items():
             extra_ns = (traced[scene] - alone[scene]) / n_calls
             yield Row(title, library, sampler, f"{alone[scene] / n_calls:.0f} ns",
                       f"{extra_ns:+.0f} ns", f"{MAX_EXTRA_NS} ns", extra_ns <= MAX_EXTRA_NS)
-        percent = 100 * (traced["halo"] / alone["halo"] - 1)
-        yield Row("A step of halo exchange, with 6 calls", library, sampler,
-                  f"{alone['halo'] / 1e3:.0f} µs", f"{percent:+.1f}%", f"{MAX_SLOWDOWN_PERCENT}%",
-                  percent <= MAX_SLOWDOWN_PERCENT)
+
+
+def measure_halo(setup: Setup, library: str) -> Iterator[Row]:
+    job = Job(library, 2, ["warm", "halo"])
+    medians = setup.medians(job, ["hotspots", "hpc-performance"])
+    alone, *profiled = (each["halo"] for each in medians)
+    for sampler, sampled, traced in zip(setup.samplers, profiled[::2], profiled[1::2]):
+        for title, step_ns in ("unprofiled", alone), ("sampled with no trace", sampled):
+            percent = 100 * (traced / step_ns - 1)
+            yield Row(f"A step of halo exchange, against one {title}", library, sampler,
+                      f"{step_ns / 1e3:.0f} µs", f"{percent:+.1f}%", f"{MAX_SLOWDOWN_PERCENT}%",
+                      percent <= MAX_SLOWDOWN_PERCENT)
 
 
 def measure_ranks(setup: Setup, library: str) -> Iterator[Row]:
@@ -118,7 +127,7 @@ def measure_ranks(setup: Setup, library: str) -> Iterator[Row]:
                   f"{truth['cpu']:.2f} s", f"{100 * (found / truth['cpu'] - 1):+.1f}%")
 
 
-MEASURES = {"overhead": measure_overhead, "ranks": measure_ranks}
+MEASURES = {"calls": measure_calls, "halo": measure_halo, "ranks": measure_ranks}
 
 
 def main() -> int:
