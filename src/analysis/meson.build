@@ -64,6 +64,7 @@ analysis_sources = files(
   'system-code.c',
   'tally.c',
   'text-diff.c',
+  'timeline-bins.c',
   'timeline-curve.c',
   'timeline-events.c',
   'timeline-messages.c',

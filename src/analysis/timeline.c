@@ -1,13 +1,16 @@
 #include "timeline.h"
 
 #include "sorted-times.h"
-#include "timeline-curve.h"
+#include "timeline-bins.h"
 #include "timeline-events.h"
 #include "timeline-messages.h"
 
 #include <math.h>
 
 #define MAX_EDGES_LOOKED_AT 4001
+/* Each takes about 300 bytes. */
+#define MAX_EXACT_SAMPLES 1000000
+#define N_BINS 500000
 
 struct CalorTimeline {
   CalorProfile *profile;
@@ -18,12 +21,8 @@ struct CalorTimeline {
   CalorTimelineEvents *events;
   CalorTimelineMessages messages;
   gboolean has_mpi;
+  guint64 resolution_ns;
 };
-
-typedef struct {
-  CalorCurveEdge edge;
-  guint32 track;
-} TrackEdge;
 
 static int compare_threads(gconstpointer a, gconstpointer b, gpointer process_order)
 {
@@ -165,13 +164,61 @@ static CalorSieve *highlight_sieve(CalorProfile *profile, const CalorFilter *fil
   return calor_sieve_new(profile, alone);
 }
 
+/* Shares the bins out among the threads with many samples. Where few pass the filter, only the
+ * others are averaged, and the resolution stays 0. */
+static CalorTimelineBins *plan_bins(CalorTimeline *timeline, GArray *edges, const CalorSieve *sieve,
+                                    const CalorRunData *run, const guint32 *track_of_thread)
+{
+  if (calor_table_length(run->series[CALOR_SERIES_SAMPLED]) <= MAX_EXACT_SAMPLES)
+    return NULL;
+  guint n_tracks = timeline->tracks->len, n_passing = 0;
+  g_autofree guint *counts = g_new0(guint, n_tracks);
+  CalorRunEvent event;
+  for (CalorEventIter iter = { run, CALOR_SERIES_BIT(SAMPLED) }; calor_event_next(&iter, &event);) {
+    counts[track_of_thread[event.context.thread]]++;
+    n_passing += n_passing <= MAX_EXACT_SAMPLES && calor_sieve_passes(sieve, run, &event);
+  }
+  guint64 width_ns = 1;
+  for (guint i = 0; i < n_tracks; i++) {
+    CalorTimeSpan life = calor_timeline_track(timeline, i)->life;
+    width_ns += counts[i] > N_BINS / n_tracks ? (life.end_ns - life.start_ns) / N_BINS : 0;
+  }
+  timeline->resolution_ns = n_passing > MAX_EXACT_SAMPLES ? width_ns : 0;
+  return calor_timeline_bins_new(edges, n_tracks, width_ns);
+}
+
+static void add_events(CalorTimeline *timeline, GArray *edges, const CalorSieve *sieve,
+                       const CalorSieve *lit, const CalorRunData *run,
+                       const guint32 *track_of_thread)
+{
+  CalorTimelineBins *bins = plan_bins(timeline, edges, sieve, run, track_of_thread);
+  guint traced =
+      CALOR_SERIES_BIT(WAIT) | CALOR_SERIES_BIT(MPI_CALL) | CALOR_SERIES_BIT(MPI_IMBALANCE);
+  CalorRunEvent event;
+  for (CalorEventIter iter = { run, CALOR_CPU_SERIES | traced }; calor_event_next(&iter, &event);) {
+    if (traced & 1U << event.series && event.context.thread == 0)
+      continue;
+    CalorTrackEdge entry = { rising_edge(sieve, lit, run, &event),
+                             track_of_thread[event.context.thread] };
+    gboolean passes = (entry.edge.channels & 1 << CALOR_CHANNEL_RUNNING) != 0;
+    if (bins != NULL && event.series == CALOR_SERIES_SAMPLED
+        && (timeline->resolution_ns > 0 || !passes))
+      calor_timeline_bins_add(bins, entry, event.span.end_ns);
+    else
+      calor_edges_add(edges, entry, event.span.end_ns);
+    if (passes)
+      g_array_index(timeline->tracks, CalorTrack, entry.track).cpu_time_s += event.amount_ns / 1e9;
+  }
+  g_clear_pointer(&bins, calor_timeline_bins_finish);
+}
+
 static void distribute(CalorTimeline *timeline, GArray *edges)
 {
   calor_sort_by_time(edges);
   CalorCurve *all = curve_of(timeline, CALOR_ALL_TRACKS);
   g_array_set_size(all->edges, edges->len);
   for (guint i = 0; i < edges->len; i++) {
-    const TrackEdge *entry = &g_array_index(edges, TrackEdge, i);
+    const CalorTrackEdge *entry = &g_array_index(edges, CalorTrackEdge, i);
     CalorCurve *own = curve_of(timeline, entry->track);
     CalorCurve *process =
         curve_of(timeline, calor_timeline_track(timeline, entry->track)->process_track);
@@ -212,23 +259,8 @@ CalorTimeline *calor_timeline_new(CalorProfile *profile, const CalorFilter *filt
 
   g_autoptr(CalorSieve) sieve = calor_sieve_new(profile, filter);
   g_autoptr(CalorSieve) lit = highlight_sieve(profile, filter, highlight);
-  g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(TrackEdge));
-  CalorRunEvent event;
-  guint traced =
-      CALOR_SERIES_BIT(WAIT) | CALOR_SERIES_BIT(MPI_CALL) | CALOR_SERIES_BIT(MPI_IMBALANCE);
-  for (CalorEventIter iter = { data, CALOR_CPU_SERIES | traced };
-       calor_event_next(&iter, &event);) {
-    if (traced & 1U << event.series && event.context.thread == 0)
-      continue;
-    TrackEdge entry = { rising_edge(sieve, lit, data, &event),
-                        track_of_thread[event.context.thread] };
-    g_array_append_val(edges, entry);
-    entry.edge.time_ns = event.span.end_ns;
-    entry.edge.n_cpus = -entry.edge.n_cpus;
-    g_array_append_val(edges, entry);
-    if (entry.edge.channels & 1 << CALOR_CHANNEL_RUNNING)
-      g_array_index(timeline->tracks, CalorTrack, entry.track).cpu_time_s += event.amount_ns / 1e9;
-  }
+  g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(CalorTrackEdge));
+  add_events(timeline, edges, sieve, lit, data, track_of_thread);
   distribute(timeline, edges);
   if (data->series[CALOR_SERIES_SERIAL] != NULL)
     add_serial_curve(&timeline->serial, data);
@@ -249,6 +281,11 @@ void calor_timeline_free(CalorTimeline *timeline)
   g_array_unref(timeline->tracks);
   calor_profile_unref(timeline->profile);
   g_free(timeline);
+}
+
+guint64 calor_timeline_resolution_ns(const CalorTimeline *timeline)
+{
+  return timeline->resolution_ns;
 }
 
 guint calor_timeline_n_tracks(const CalorTimeline *timeline)

@@ -40,6 +40,8 @@ typedef struct {
 CalorTimeline *calor_timeline_new(CalorProfile *profile, const CalorFilter *filter, guint result,
                                   guint run, const CalorCondition *highlight);
 void calor_timeline_free(CalorTimeline *timeline);
+/* With very many samples, those that pass the filter are averaged over this long; else 0. */
+guint64 calor_timeline_resolution_ns(const CalorTimeline *timeline);
 
 /* The tracks of one process are together; ranks come first and in order, and all else is in order
  * of start. */

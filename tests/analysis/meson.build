@@ -14,4 +14,5 @@ unit_tests = {
   'sorted-times': analysis_dep,
   'source-blocks': analysis_dep,
   'threads': made_result_dep,
+  'timeline-bins': analysis_dep,
 }

@@ -132,13 +132,27 @@ static void update_selection_bar(CalorTimelineView *self)
   gtk_widget_queue_allocate(gtk_widget_get_parent(self->selection_bar));
 }
 
+static char *make_hint(const CalorTimelineData *data)
+{
+  guint64 resolution_ns = 0;
+
+  for (guint i = 0; data && i < data->timelines->len; i++)
+    resolution_ns = MAX(resolution_ns, calor_timeline_resolution_ns(data->timelines->pdata[i]));
+  if (resolution_ns == 0)
+    return g_strdup(_("Drag to select a time. Scroll to zoom."));
+
+  g_autofree char *length = calor_duration_format(resolution_ns);
+  return g_strdup_printf(
+      _("Samples are averaged over %s. Filter by a rank or a thread to see each."), length);
+}
+
 static void update_status(CalorTimelineView *self)
 {
   const CalorLane *lane = calor_timeline_canvas_lane(self->canvas);
   g_autofree char *text =
       lane ? calor_lane_describe(self->scene->data, lane,
                                  calor_timeline_scene_cursor_span(self->scene), " · ")
-           : g_strdup(_("Drag to select a time. Scroll to zoom."));
+           : make_hint(self->scene->data);
 
   if (g_str_equal(text, gtk_label_get_text(self->status)))
     return;
