@@ -152,8 +152,8 @@ def measure_gaps(setup: Setup) -> Iterator[Row]:
               for _ in range(setup.rounds)]
     bare, calor, perf = (statistics.median(column) for column in zip(*rounds))
     ours, theirs = calor - bare, perf - bare
-    yield Row("Time that the target loses", f"gaps ({bare:.2f}% alone)", f"+{ours:.2f}%",
-              f"+{theirs:.2f}%", f"{theirs / ours:.1f}x" if ours > 0 else "", "1x", ours <= theirs)
+    yield Row("Time that the target loses", f"gaps ({bare:.2f}% alone)", f"{ours:+.2f}%",
+              f"{theirs:+.2f}%", f"{theirs / ours:.1f}x" if ours > 0 else "", "1x", ours <= theirs)
 
 
 def watch_peak_memory(process: "subprocess.Popen[bytes]") -> list[float]:

@@ -11,9 +11,12 @@
 enum {
   SIDE = 512,
   DEPTH = 30,
+  N_STEPS = 1000,
 };
 
 static int rank, next, previous;
+/* Of the latest steps of the halo exchange: the seconds of the exchange and of the reduction. */
+static double talks[N_STEPS][2];
 
 static void talk_to_self(void)
 {
@@ -64,8 +67,9 @@ static void poll_once(void)
 static void relax(void)
 {
   static double grids[2][SIDE + 2][SIDE];
-  static int turn;
+  static int turn, step;
   double(*old)[SIDE] = grids[turn], (*new)[SIDE] = grids[!turn], change = 0;
+  double *talk = talks[step++ % N_STEPS], start = wall_now();
   MPI_Request requests[4];
 
   MPI_Irecv(old[0], SIDE, MPI_DOUBLE, previous, 0, WORLD, &requests[0]);
@@ -73,14 +77,29 @@ static void relax(void)
   MPI_Isend(old[SIDE], SIDE, MPI_DOUBLE, next, 0, WORLD, &requests[2]);
   MPI_Isend(old[1], SIDE, MPI_DOUBLE, previous, 1, WORLD, &requests[3]);
   MPI_Waitall(4, requests, MPI_STATUSES_IGNORE);
+  talk[0] = wall_now() - start;
   for (int i = 1; i <= SIDE; i++) {
     for (int j = 1; j < SIDE - 1; j++) {
       new[i][j] = (old[i - 1][j] + old[i + 1][j] + old[i][j - 1] + old[i][j + 1] + 1) / 4;
       change += (new[i][j] - old[i][j]) * (new[i][j] - old[i][j]);
     }
   }
+  start = wall_now();
   MPI_Allreduce(MPI_IN_PLACE, &change, 1, MPI_DOUBLE, MPI_SUM, WORLD);
+  talk[1] = wall_now() - start;
   turn = !turn;
+}
+
+/* The rank that comes last does not wait, so its time is what the calls add to a step. */
+static void tell_talks(void)
+{
+  double sum = 0;
+
+  MPI_Allreduce(MPI_IN_PLACE, talks, 2 * N_STEPS, MPI_DOUBLE, MPI_MIN, WORLD);
+  for (int i = 0; i < N_STEPS; i++)
+    sum += talks[i][0] + talks[i][1];
+  if (rank == 0)
+    truth("calls", 1e9 * sum / N_STEPS);
 }
 
 NOINLINE static void work_and_pass_on(void)
@@ -106,7 +125,7 @@ static const struct {
 } scenes[] = {
   { "warm", warm_up, 1 },       { "self", talk_to_self, 20000 }, { "deep", talk_from_deep, 200 },
   { "poll", poll_once, 60000 }, { "ring", pass_on, 50000 },      { "reduce", reduce, 50000 },
-  { "halo", relax, 1000 },      { "work", work_and_pass_on, 1 },
+  { "halo", relax, N_STEPS },   { "talks", tell_talks, 1 },      { "work", work_and_pass_on, 1 },
 };
 
 static void play(const char *name)

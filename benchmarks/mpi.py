@@ -2,7 +2,7 @@
 """Measures what tracing MPI costs a program, beside its unprofiled run.
 
 Prints a Markdown table. It needs MPICH, Open MPI and an idle machine with two cores, and takes
-under two minutes. The times are taken once the collectors have read their symbols, and include what
+about two minutes. The times are taken once the collectors have read their symbols, and include what
 sampling costs.
 """
 
@@ -67,18 +67,17 @@ class Setup:
     samplers: Sequence[str]
     rounds: int
 
-    def collect(self, job: Job, sampler: str, analysis: str = "hpc-performance") -> Truth:
+    def collect(self, job: Job, sampler: str) -> Truth:
         shutil.rmtree(sampler, ignore_errors=True)
         os.mkdir(sampler)
-        return job.run(self.calor, "-collect", analysis, "-r", f"{sampler}/r", "-quiet",
+        return job.run(self.calor, "-collect", "hpc-performance", "-r", f"{sampler}/r", "-quiet",
                        "-no-summary", f"-knob=sampling-mode={sampler}", "--")
 
-    def medians(self, job: Job, analyses: Sequence[str]) -> list[Truth]:
-        """Of the unprofiled run and then of each sampler's analyses, which take turns."""
-        rounds = [[job.run(), *(self.collect(job, sampler, analysis) for sampler in self.samplers
-                                for analysis in analyses)]
+    def medians(self, job: Job) -> list[Truth]:
+        """Of the unprofiled run and then of each sampler, which take turns."""
+        rounds = [[job.run(), *(self.collect(job, sampler) for sampler in self.samplers)]
                   for _ in range(self.rounds)]
-        return [{scene: statistics.median(truth[scene] for truth in column) for scene in job.scenes}
+        return [{key: statistics.median(truth[key] for truth in column) for key in column[0]}
                 for column in zip(*rounds)]
 
     def report(self, name: str, sampler: str) -> Any:
@@ -94,7 +93,7 @@ def compile_for(library: str) -> Command:
 
 def measure_calls(setup: Setup, library: str) -> Iterator[Row]:
     job = Job(library, 2, ["warm", *(scene for scene, _ in CALLS.values())])
-    alone, *all_traced = setup.medians(job, ["hpc-performance"])
+    alone, *all_traced = setup.medians(job)
     for sampler, traced in zip(setup.samplers, all_traced):
         for title, (scene, n_calls) in CALLS.items():
             extra_ns = (traced[scene] - alone[scene]) / n_calls
@@ -103,14 +102,13 @@ def measure_calls(setup: Setup, library: str) -> Iterator[Row]:
 
 
 def measure_halo(setup: Setup, library: str) -> Iterator[Row]:
-    job = Job(library, 2, ["warm", "halo"])
-    medians = setup.medians(job, ["hotspots", "hpc-performance"])
-    alone, *profiled = (each["halo"] for each in medians)
-    for sampler, sampled, traced in zip(setup.samplers, profiled[::2], profiled[1::2]):
-        for title, step_ns in ("unprofiled", alone), ("sampled with no trace", sampled):
-            percent = 100 * (traced / step_ns - 1)
-            yield Row(f"A step of halo exchange, against one {title}", library, sampler,
-                      f"{step_ns / 1e3:.0f} µs", f"{percent:+.1f}%", f"{MAX_SLOWDOWN_PERCENT}%",
+    """The second row leaves out sampling, and most of the noise in the speed of the machine."""
+    alone, *all_traced = setup.medians(Job(library, 2, ["warm", "halo", "talks"]))
+    for sampler, traced in zip(setup.samplers, all_traced):
+        for title, key in ("A step of halo exchange", "halo"), ("Its six calls alone", "calls"):
+            percent = 100 * (traced[key] - alone[key]) / alone["halo"]
+            yield Row(title, library, sampler, f"{alone[key] / 1e3:.0f} µs",
+                      f"{percent:+.1f}% of a step", f"{MAX_SLOWDOWN_PERCENT}%",
                       percent <= MAX_SLOWDOWN_PERCENT)
 
 
