@@ -37,6 +37,9 @@ static CalorColor color_of(CalorMetric metric)
   }
   if (metric == CALOR_METRIC_REGION_TIME)
     return CALOR_COLOR_REGION;
+  if (calor_metric_info(metric)->family & CALOR_METRICS_ALL_MPI)
+    return calor_metric_info(metric)->family == CALOR_METRICS_MPI ? CALOR_COLOR_MPI
+                                                                  : CALOR_COLOR_MPI_WAIT;
   return calor_metric_info(metric)->family & CALOR_METRICS_SAMPLED ? CALOR_COLOR_RUNNING
                                                                    : CALOR_COLOR_WASTED;
 }

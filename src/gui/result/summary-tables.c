@@ -93,7 +93,8 @@ static void fill_table(CalorCard *card, GPtrArray *rows, GPtrArray *all_columns,
     const CalorColumn *column = columns->pdata[i];
     GtkWidget *title = calor_card_add_text(
         card, column->title,
-        CALOR_LABEL_FAINT | (column->unit == CALOR_UNIT_TEXT ? 0 : CALOR_LABEL_FIGURE));
+        CALOR_LABEL_FAINT
+            | (column->is_key || column->unit == CALOR_UNIT_TEXT ? 0 : CALOR_LABEL_FIGURE));
 
     gtk_widget_set_tooltip_text(title, column->help);
   }
