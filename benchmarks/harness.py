@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -58,6 +59,13 @@ def print_titles(*titles: str) -> None:
     print()
     print_cells(*titles)
     print_cells(*["---"] * len(titles))
+
+
+@dataclass(frozen=True)
+class Options:
+    calor: Path
+    samplers: Sequence[str]
+    rounds: int
 
 
 def parse_measures(parser: argparse.ArgumentParser, measures: Collection[str],

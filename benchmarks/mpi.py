@@ -13,12 +13,11 @@ import shutil
 import statistics
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from harness import SOURCE_DIR, Command, Truth, judge, measure, parse_measures, run
+from harness import SOURCE_DIR, Command, Options, Truth, judge, measure, parse_measures, run
 
 MAX_EXTRA_NS = 1000
 MAX_SLOWDOWN_PERCENT = 5
@@ -61,12 +60,7 @@ class Row(NamedTuple):
     is_met: bool | None = None
 
 
-@dataclass(frozen=True)
-class Setup:
-    calor: Path
-    samplers: Sequence[str]
-    rounds: int
-
+class Setup(Options):
     def collect(self, job: Job, sampler: str) -> Truth:
         shutil.rmtree(sampler, ignore_errors=True)
         os.mkdir(sampler)

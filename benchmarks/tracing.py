@@ -11,12 +11,12 @@ import shutil
 import statistics
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from harness import SOURCE_DIR, WORKLOADS, Command, Truth, judge, measure, parse_measures, run
+from harness import (SOURCE_DIR, WORKLOADS, Command, Options, Truth, judge, measure, parse_measures,
+                     run)
 
 RATE_HZ = 20_000
 RUN_SECONDS = 2
@@ -43,12 +43,7 @@ class Row(NamedTuple):
     is_met: bool | None = None
 
 
-@dataclass(frozen=True)
-class Setup:
-    calor: Path
-    samplers: Sequence[str]
-    rounds: int
-
+class Setup(Options):
     def profilers(self, *analyses: str) -> list[Profiler]:
         return [Profiler(analysis, sampler) for analysis in analyses for sampler in self.samplers]
 
