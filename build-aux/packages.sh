@@ -18,10 +18,16 @@ test_packages=(
   binutils clang dwz g++ gfortran libc6-dbg libomp-dev libtbb-dev lld llvm mount sqlite3
   util-linux xz-utils
   munge openssh-client openssh-server slurm-client slurmctld slurmd
-  libc++-dev libc++abi-dev libjemalloc2
+  libc++-dev libc++abi-dev libjemalloc2 linux-perf nodejs python3-numpy
   libmpich-dev libopenmpi-dev mpich openmpi-bin otf2-tools python3-mpi4py
   appstream at-spi2-core dbus dbus-x11 desktop-file-utils fonts-cantarell fonts-dejavu-core
   gir1.2-atspi-2.0 imagemagick openbox python3-gi python3-pyatspi x11-apps xauth xclip xdotool xvfb
+)
+
+# What the tests take from conda-forge, by the folder that it goes to.
+declare -A conda_tools=(
+  [py3.12]='python=3.12' [py3.13]='python=3.13' [py3.14]='python=3.14'
+  [tools]='go-nocgo gprof2dot ittapi-static'
 )
 
 say() {
@@ -62,4 +68,21 @@ install_packages() {
   "${apt[@]}" update </dev/null >&2 || true
   "${apt[@]}" install -y --no-install-recommends "${missing[@]}" </dev/null >/dev/null ||
     die "cannot install the missing packages; $remedy"
+}
+
+# Without micromamba, the tests that need these are skipped.
+install_conda_tools() {
+  local top=$1 name wanted
+  if ! command -v micromamba >/dev/null; then
+    say "there is no micromamba here, so the tests that need ${conda_tools[*]} will be skipped"
+    return
+  fi
+  for name in "${!conda_tools[@]}"; do
+    [[ ! -f $top/$name/packages || $(<"$top/$name/packages") != "${conda_tools[$name]}" ]] || continue
+    say "installing ${conda_tools[$name]} from conda-forge"
+    read -ra wanted <<<"${conda_tools[$name]}"
+    micromamba create -q -y -p "$top/$name" --override-channels -c conda-forge "${wanted[@]}" \
+      </dev/null >&2 || die "cannot install ${wanted[*]}; check that conda-forge can be reached"
+    echo "${conda_tools[$name]}" >"$top/$name/packages"
+  done
 }

@@ -1,6 +1,7 @@
 # Each folder adds its unit tests here as NAME: DEPENDENCIES, for a program in FOLDER/test-NAME.c.
 layers = [
   'agent', 'binary', 'unwind', 'result', 'resolve', 'collect', 'remote', 'analysis', 'report', 'cli',
+  'collect/io', 'collect/memory', 'collect/python', 'collect/tasks',
 ]
 if get_option('gui')
   layers += 'gui'
@@ -11,10 +12,10 @@ foreach layer : layers
   subdir(layer)
   foreach name, uses : unit_tests
     test(name,
-      executable('test-@0@-@1@'.format(layer, name), layer / 'test-@0@.c'.format(name),
+      executable('test-@0@-@1@'.format(layer.underscorify(), name), layer / 'test-@0@.c'.format(name),
         dependencies: uses,
       ),
-      suite: layer,
+      suite: layer.split('/')[0],
       protocol: 'tap',
       timeout: 120,
       env: {

@@ -18,7 +18,8 @@ WORKLOADS = SOURCE_DIR / "tests" / "workloads"
 BUILD_DIR = (SOURCE_DIR / os.environ.get("CALOR_BUILD_DIR", "build")).resolve()
 CALOR = BUILD_DIR / "src" / "cli" / "calor"
 CALOR_GUI = BUILD_DIR / "src" / "gui" / "calor-gui"
-AGENTS = [BUILD_DIR / "src" / "agent" / f"libcalor-agent{kind}.so" for kind in ("", "-waits")]
+AGENTS = sorted((BUILD_DIR / "src" / "agent").glob("libcalor-*.so"))
+TOOLS_DIR = SOURCE_DIR / os.environ.get("CALOR_TEST_TOOLS", "_build-test/tools")
 DEMO = BUILD_DIR / "src" / "demo" / "calor-demo"
 
 Stack = collections.namedtuple("Stack", "frames seconds")
@@ -29,6 +30,13 @@ def require(*programs):
     for program in programs:
         if not shutil.which(program):
             pytest.skip(f"{program} is not installed")
+
+
+def tool(path):
+    """A file of conda-forge's, such as "py3.12/bin/python3"; skips the test where it is missing."""
+    if not (TOOLS_DIR / path).exists():
+        pytest.skip(f"{path} is not installed; build-aux/test installs it with micromamba")
+    return TOOLS_DIR / path
 
 
 def run(*command, status=0, timeout=120, **options):

@@ -7,6 +7,7 @@
 #include "mpi-library.h"
 #include "next.h"
 #include "omp-binding.h"
+#include "parts.h"
 #include "thread-table.h"
 #include "trace.h"
 
@@ -132,6 +133,7 @@ void calor_agent_restart(void)
     calor_agent.process.pid_namespace = read_pid_namespace();
   calor_agent_send(CALOR_WIRE_FORK_START, calor_agent.process.pid, &parent, sizeof parent, NULL);
   calor_threads_restart();
+  calor_parts_notify(CALOR_PART_FORKED);
 }
 
 __attribute__((constructor)) void calor_agent_start(void)
@@ -154,6 +156,7 @@ __attribute__((constructor)) void calor_agent_start(void)
     pthread_atfork(calor_mappings_before_fork, calor_mappings_after_fork, calor_agent_restart);
     calor_threads_start_main();
     calor_mpi_find_library();
+    calor_parts_notify(CALOR_PART_START);
   }
   errno = saved_errno;
 }

@@ -27,6 +27,7 @@ agent_sources = files(
   'omp-team.c',
   'ompt-events.c',
   'ompt.c',
+  'parts.c',
   'program.c',
   'recent-stacks.c',
   'stack-copy.c',
@@ -69,6 +70,11 @@ agent_wait_sources = files(
   'wrap-spin-lock.c',
 )
 
+subdir('io')
+subdir('memory')
+subdir('python')
+subdir('tasks')
+
 # The flags keep the rules of handler.h in every kind of build. Optimization is among them, because
 # tail calls keep the agent's frames off the program's stacks.
 agent_options = {
@@ -83,7 +89,11 @@ agent_options = {
   'gnu_symbol_visibility': 'hidden',
   'override_options': ['b_sanitize=none', 'b_coverage=false', 'b_lto=false', 'optimization=2'],
 }
-agent_common = static_library('calor-agent-common', agent_sources, pic: true, kwargs: agent_options)
+agent_common = static_library('calor-agent-common',
+  agent_sources, agent_python_sources, agent_task_sources,
+  pic: true,
+  kwargs: agent_options,
+)
 
 agent_link_args = [
   '-static-libgcc',
@@ -94,10 +104,15 @@ agent_link_args = [
   '-Wl,--version-script=' + meson.current_source_dir() / 'versions.map',
 ]
 
-# Only an analysis of waits pays for the wrappers of locks.
-agent_libraries = []
-foreach name, sources : { 'calor-agent': [], 'calor-agent-waits': agent_wait_sources }
-  agent_libraries += shared_module(name, sources,
+# Only the analysis that needs a family of wrappers pays for it.
+agent_variants = {
+  'calor-agent': [],
+  'calor-agent-io': agent_io_sources,
+  'calor-agent-memory': agent_memory_sources,
+  'calor-agent-waits': agent_wait_sources,
+}
+foreach name, sources : agent_variants
+  shared_module(name, sources,
     link_whole: agent_common,
     link_args: agent_link_args,
     link_depends: 'versions.map',

@@ -2,6 +2,7 @@
 
 #include "agent.h"
 #include "handler.h"
+#include "parts.h"
 #include "text.h"
 
 #include <fcntl.h>
@@ -169,6 +170,7 @@ static void on_thread_exit(void *data)
   }
   if (calor_agent.channel && calor_syscall(SYS_gettid) == thread->tid) {
     calor_threads_stop_timer(thread);
+    calor_parts_notify(CALOR_PART_THREAD_END);
     calor_trace_end_thread(&thread->trace);
     calor_threads_send_own_clock(CALOR_WIRE_THREAD_END);
   }

@@ -75,24 +75,36 @@ uint32_t calor_trace_code_stack(const void *code, bool is_return_address)
   return calor_trace_intern_stack((CalorWireStack){ .end = CALOR_WIRE_WHOLE }, &address, 1, NULL);
 }
 
-uint32_t calor_trace_object(CalorTraceObjectType type, const void *address, uint32_t stack,
-                            uint32_t parent)
+static uint32_t intern_object(CalorWireObject object, const char *name, size_t name_size)
 {
-  CalorWireObject object = {
-    .hash =
-        calor_hash_step(calor_hash_step(calor_hash_step(CALOR_HASH_SEED, type), (uintptr_t)address),
-                        (uint64_t)stack << 32 | parent),
-    .runtime_address = (uintptr_t)address,
-    .type = type,
-    .stack = stack,
-    .parent = parent,
-  };
+  object.hash = calor_hash_step(
+      calor_hash_step(calor_hash_step(CALOR_HASH_SEED, object.type), object.runtime_address),
+      (uint64_t)object.stack << 32 | object.parent);
+  for (size_t i = 0; i < name_size; i++)
+    object.hash = calor_hash_step(object.hash, (uint8_t)name[i]);
 
   object.id = find_place(objects, object.hash, FEW_PROBES);
   if (object.id != 0)
-    announce(&objects[object.id - 1], CALOR_WIRE_OBJECT, &object, sizeof object, NULL, 0);
+    announce(&objects[object.id - 1], CALOR_WIRE_OBJECT, &object, sizeof object, name, name_size);
   else
-    calor_trace_warn("a process has more than 100,000 sync objects and regions; the time of "
-                     "further ones is shown with no object");
+    calor_trace_warn("a process has more than 100,000 sync objects, regions, tasks and files; "
+                     "further ones are shown with no object");
   return object.id;
+}
+
+uint32_t calor_trace_object(CalorTraceObjectType type, const void *address, uint32_t stack,
+                            uint32_t parent)
+{
+  return intern_object(
+      (CalorWireObject){
+          .runtime_address = (uintptr_t)address, .type = type, .stack = stack, .parent = parent },
+      NULL, 0);
+}
+
+uint32_t calor_trace_named_object(CalorTraceObjectType type, const char *name, size_t name_size,
+                                  uint32_t parent)
+{
+  return intern_object((CalorWireObject){ .type = type, .parent = parent }, name,
+                       name_size < CALOR_WIRE_MAX_OBJECT_NAME ? name_size
+                                                              : CALOR_WIRE_MAX_OBJECT_NAME);
 }

@@ -57,6 +57,9 @@ uint32_t calor_trace_code_stack(const void *code, bool is_return_address);
  * NULL; `stack` and `parent` may be 0. */
 uint32_t calor_trace_object(CalorTraceObjectType type, const void *address, uint32_t stack,
                             uint32_t parent);
+/* One that is known by a name, which may hold any bytes. */
+uint32_t calor_trace_named_object(CalorTraceObjectType type, const char *name, size_t name_size,
+                                  uint32_t parent);
 
 /* Events. */
 

@@ -3,6 +3,7 @@
 #include "agent.h"
 #include "environment.h"
 #include "next.h"
+#include "parts.h"
 #include "program.h"
 #include "thread-table.h"
 
@@ -15,6 +16,7 @@ static size_t prepare(const CalorProgram *program, char *const *environment)
 {
   bool takes_agent = calor_program_takes_agent(program, environment);
   if (!program->is_child && calor_agent_is_active()) {
+    calor_parts_notify(CALOR_PART_LEAVING);
     calor_threads_send_clocks();
     calor_agent_send(CALOR_WIRE_EXEC, calor_syscall(SYS_gettid), NULL, 0, NULL);
   }

@@ -1,6 +1,7 @@
 /* Reads every thread's clock before the process ends, for the time since its last sample. */
 #include "agent.h"
 #include "next.h"
+#include "parts.h"
 #include "thread-table.h"
 
 /* exit() comes here as a destructor, after those of the program. */
@@ -8,6 +9,7 @@ __attribute__((destructor)) static void report_exit(void)
 {
   if (!calor_agent_is_active())
     return;
+  calor_parts_notify(CALOR_PART_LEAVING);
   calor_threads_send_clocks();
   calor_agent_send(CALOR_WIRE_EXIT, 0, NULL, 0, NULL);
 }

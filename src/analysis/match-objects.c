@@ -17,6 +17,7 @@ static const struct {
   [CALOR_OBJECT_SEMAPHORE] = { "Semaphore" },
   [CALOR_OBJECT_ONCE] = { "Once Flag" },
   [CALOR_OBJECT_FUTEX] = { "Futex" },
+  [CALOR_OBJECT_GIL] = { "Python GIL" },
   [CALOR_OBJECT_JOIN] = { "Thread Join" },
   [CALOR_OBJECT_SLEEP] = { "Sleep" },
   [CALOR_OBJECT_OMP_CRITICAL] = { "OpenMP Critical" },

@@ -35,10 +35,28 @@ static const char *way_round(const CalorAgentLink *link)
   return link->settings.features & CALOR_TRACE_EVENTS ? "" : ", or use -knob sampling-mode=hw";
 }
 
+static const char *variant_of(CalorTraceFeatures features)
+{
+  static const struct {
+    CalorTraceFeatures feature;
+    const char *suffix;
+  } variants[] = {
+    { CALOR_TRACE_WAITS, "-waits" },
+    { CALOR_TRACE_IO, "-io" },
+    { CALOR_TRACE_MEMORY, "-memory" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS(variants); i++) {
+    if (features & variants[i].feature)
+      return variants[i].suffix;
+  }
+  return "";
+}
+
 static gboolean locate_agent(CalorAgentLink *link, GError **error)
 {
-  const char *file_name = link->settings.features & CALOR_TRACE_WAITS ? CALOR_AGENT_WAITS_FILE_NAME
-                                                                      : CALOR_AGENT_FILE_NAME;
+  g_autofree char *file_name =
+      g_strconcat(CALOR_AGENT_STEM, variant_of(link->settings.features), ".so", NULL);
   g_autofree char *path = find_agent(file_name);
   gboolean needs_alias = path && strpbrk(path, " :$");
 
@@ -103,6 +121,7 @@ CalorAgentLink *calor_agent_link_new(const CalorSamplerSettings *settings, guint
     .with_stacks = settings->with_stacks,
     .features = settings->features,
     .n_histories = interval_ns == 0 ? MIN(n_histories, CALOR_MAX_HISTORIES) : 0,
+    .part_size = calor_tracer_parts_size(settings->features),
   };
   if (!locate_agent(link, error) || !create_channel(link, error))
     g_clear_pointer(&link, calor_agent_link_free);

@@ -15,6 +15,8 @@ typedef struct CalorAgentLink {
 /* `interval_ns` is that of the agent's timers, or 0 for an agent that only traces. */
 CalorAgentLink *calor_agent_link_new(const CalorSamplerSettings *settings, guint64 interval_ns,
                                      GError **error);
+/* The shared memory that the parts of the tracer need for these features. */
+gsize calor_tracer_parts_size(CalorTraceFeatures features);
 /* Stops the agents. */
 void calor_agent_link_free(CalorAgentLink *link);
 

@@ -46,9 +46,15 @@ collect_sources = files(
   'tracer-events.c',
   'tracer-mpi.c',
   'tracer-off-cpu.c',
+  'tracer-part.c',
   'tracer.c',
   'variable-names.c',
 )
+subdir('io')
+subdir('memory')
+subdir('python')
+subdir('tasks')
+
 collect_uses = [dependency('threads'), wire_dep, unwind_dep, resolve_dep, result_dep]
 
 collect_dep = declare_dependency(

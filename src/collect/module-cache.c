@@ -45,8 +45,7 @@ static CalorModule *add_module(CalorModuleCache *cache, CalorModuleKind kind, co
   module->index = cache->modules->len;
   module->kind = kind;
   module->path = g_strdup(path);
-  module->is_agent = g_str_has_suffix(path, "/" CALOR_AGENT_FILE_NAME)
-                     || g_str_has_suffix(path, "/" CALOR_AGENT_WAITS_FILE_NAME);
+  module->is_agent = g_regex_match_simple("/" CALOR_AGENT_STEM "(-[a-z]+)?\\.so$", path, 0, 0);
   module->starts_threads =
       g_regex_match_simple("/lib(c|pthread)(-[0-9.]+)?\\.so[^/]*$", path, 0, 0);
   g_ptr_array_add(cache->modules, module);

@@ -45,6 +45,7 @@ struct CalorThread {
 struct CalorRecorder {
   CalorRecorderOptions options;
   CalorTracer *tracer; /* NULL when no agent is loaded */
+  GArray *parts;       /* the tracer's, with their states */
   GQueue processes;
   GArray *module_ids; /* guint32 by module index; 0 for one that is not in the stream yet */
   GArray *frames;     /* CalorUnwoundFrame of the sample at hand */
@@ -77,6 +78,14 @@ void calor_tracer_end_thread(CalorRecorder *recorder, CalorThread *thread, guint
 /* Sets the stream's ids for the context of a sample, where it has one. */
 void calor_tracer_place_sample(CalorRecorder *recorder, CalorThread *thread,
                                const CalorRawSample *sample, guint32 *region, guint32 *fork_stack);
+
+/* And of tracer-part.h. These do nothing when no agent is loaded. */
+void calor_tracer_parts_start(CalorRecorder *recorder);
+void calor_tracer_parts_free(CalorRecorder *recorder);
+void calor_tracer_parts_start_process(CalorRecorder *recorder, CalorProcess *process,
+                                      CalorProcess *origin, gboolean is_fork);
+void calor_tracer_parts_end_process(CalorRecorder *recorder, CalorProcess *process,
+                                    guint64 time_ns);
 
 /* Returns its argument, which may be NULL. */
 CalorDefinitions *calor_definitions_share(CalorDefinitions *definitions);

@@ -22,6 +22,7 @@ CalorRecorder *calor_recorder_new(const CalorRecorderOptions *options)
   recorder->module_ids = g_array_new(FALSE, TRUE, sizeof(guint32));
   recorder->frames = g_array_new(FALSE, FALSE, sizeof(CalorUnwoundFrame));
   recorder->logged = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  calor_tracer_parts_start(recorder);
   return recorder;
 }
 
@@ -48,6 +49,7 @@ static void free_process(CalorRecorder *recorder, CalorProcess *process)
 
 void calor_recorder_free(CalorRecorder *recorder)
 {
+  calor_tracer_parts_free(recorder);
   while (recorder->processes.head)
     free_process(recorder, g_queue_peek_head(&recorder->processes));
   g_clear_pointer(&recorder->tracer, calor_tracer_free);
@@ -81,6 +83,7 @@ CalorProcess *calor_recorder_fork(CalorRecorder *recorder, CalorProcess *parent,
 
   g_array_append_vals(process->space, parent->space->data, parent->space->len);
   process->definitions = calor_definitions_share(parent->definitions);
+  calor_tracer_parts_start_process(recorder, process, parent, TRUE);
   return process;
 }
 
@@ -94,6 +97,7 @@ CalorProcess *calor_recorder_exec(CalorRecorder *recorder, CalorProcess *previou
   /* A rank's collector has its variables, and does none of its work. */
   if (rank.rank != CALOR_NO_RANK && !calor_system_is_collector(pid))
     calor_recorder_set_rank(recorder, process, rank);
+  calor_tracer_parts_start_process(recorder, process, previous, FALSE);
   if (previous) {
     const CalorThread *oldest = g_queue_peek_head(&previous->threads);
     process->exec_thread = oldest ? oldest->id : 0;
@@ -125,6 +129,7 @@ void calor_recorder_end_process(CalorRecorder *recorder, CalorProcess *process, 
 {
   while (process->threads.head)
     calor_recorder_end_thread(recorder, g_queue_peek_head(&process->threads), time_ns);
+  calor_tracer_parts_end_process(recorder, process, time_ns);
   calor_stream_writer_end_process(recorder->options.writer, process->id, time_ns);
   free_process(recorder, process);
 }

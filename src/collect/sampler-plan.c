@@ -24,9 +24,19 @@ static gboolean is_set(const CalorCollectOptions *options, const char *name)
 
 static CalorTraceFeatures features_of(const CalorAnalysisType *analysis)
 {
-  return CALOR_TRACE_FORKS | (analysis->features & CALOR_TRACES_OPENMP ? CALOR_TRACE_OPENMP : 0)
-         | (analysis->features & CALOR_TRACES_WAITS ? CALOR_TRACE_WAITS : 0)
-         | (analysis->features & CALOR_TRACES_MPI ? CALOR_TRACE_MPI : 0);
+  static const struct {
+    CalorAnalysisFeatures analysis;
+    CalorTraceFeatures trace;
+  } pairs[] = {
+    { CALOR_TRACES_OPENMP, CALOR_TRACE_OPENMP }, { CALOR_TRACES_WAITS, CALOR_TRACE_WAITS },
+    { CALOR_TRACES_MPI, CALOR_TRACE_MPI },       { CALOR_TRACES_IO, CALOR_TRACE_IO },
+    { CALOR_TRACES_MEMORY, CALOR_TRACE_MEMORY },
+  };
+  CalorTraceFeatures features = CALOR_TRACE_FORKS;
+
+  for (gsize i = 0; i < G_N_ELEMENTS(pairs); i++)
+    features |= analysis->features & pairs[i].analysis ? pairs[i].trace : 0;
+  return features;
 }
 
 static CalorSamplerSettings read_settings(const CalorCollectOptions *options)

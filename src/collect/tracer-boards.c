@@ -3,7 +3,7 @@
 #include "agent-warnings.h"
 #include "clocks.h"
 #include "proc-fs.h"
-#include "tracer-private.h"
+#include "tracer-part.h"
 
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -221,6 +221,8 @@ static void harvest_all(CalorRecorder *recorder, guint64 time_ns, gboolean is_fo
       n_awake += calor_tracer_watch(recorder, traced, is_forced ? 0 : sleep_ns / SLEEP_STEPS,
                                     is_forced ? 0 : sleep_ns);
   }
+
+  calor_tracer_parts_harvest(recorder, time_ns);
 
   guint64 period_ns = MAX(n_with_events, n_awake) * NS_PER_THREAD;
   tracer->boards->log_gap_ns = MAX(n_with_events, 1) * (guint64)CALOR_LEAST_LOG_GAP_NS;

@@ -27,6 +27,7 @@ typedef struct Object {
   struct Object *parent;
   guint nesting;
   CalorObjectType type;
+  char *name; /* its own, or NULL */
   Stack *stack;
   CalorModule *module; /* that may hold its variable, or NULL */
   guint64 elf_address;
@@ -59,6 +60,7 @@ static void clear_object(gpointer data)
 {
   Object *object = data;
 
+  g_free(object->name);
   g_clear_pointer(&object->parent, release_object);
   g_clear_pointer(&object->stack, release_stack);
 }
@@ -190,7 +192,8 @@ gboolean calor_tracer_define_stack(CalorRecorder *recorder, CalorProcess *proces
 }
 
 gboolean calor_tracer_define_object(CalorRecorder *recorder, CalorProcess *process,
-                                    const CalorWireObject *wire)
+                                    const CalorWireObject *wire, const guint8 *name,
+                                    gsize name_size)
 {
 #define STORED_TYPE(name) [CALOR_TRACE_##name] = CALOR_OBJECT_##name,
   static const CalorObjectType types[] = { CALOR_TRACE_OBJECT_TYPES(STORED_TYPE) };
@@ -198,7 +201,7 @@ gboolean calor_tracer_define_object(CalorRecorder *recorder, CalorProcess *proce
   Object *parent = find_object(process, wire->parent);
 
   if (wire->id == 0 || wire->id > CALOR_WIRE_MAX_IDS || wire->type >= G_N_ELEMENTS(types)
-      || (parent && parent->nesting >= MAX_NESTING))
+      || name_size > CALOR_WIRE_MAX_OBJECT_NAME || (parent && parent->nesting >= MAX_NESTING))
     return FALSE;
   if (known && known->hash == wire->hash)
     return TRUE;
@@ -211,6 +214,7 @@ gboolean calor_tracer_define_object(CalorRecorder *recorder, CalorProcess *proce
     .parent = acquire(parent),
     .nesting = parent ? parent->nesting + 1 : 0,
     .type = types[wire->type],
+    .name = name_size > 0 ? g_strndup((const char *)name, name_size) : NULL,
     .stack = acquire(find_stack(process, wire->stack)),
     .module = range ? range->module : NULL,
     .elf_address = range ? wire->runtime_address - range->bias : 0,
@@ -244,7 +248,7 @@ static guint32 store_object(CalorRecorder *recorder, CalorProcess *process, Obje
 
   g_autofree char *name = object->module ? calor_module_cache_variable(
                               recorder->options.modules, object->module, object->elf_address)
-                                         : NULL;
+                                         : g_strdup(object->name);
   guint32 parent = store_object(recorder, process, object->parent);
   guint32 stack = store_stack(recorder, process, object->stack);
   object->stored =

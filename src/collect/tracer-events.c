@@ -1,7 +1,7 @@
 /* Writes waits, blame and segments into the stream. */
 #include "agent-warnings.h"
 #include "clocks.h"
-#include "tracer-private.h"
+#include "tracer-part.h"
 
 #define MAX_BYTES (G_GUINT64_CONSTANT(1) << 52)
 
@@ -57,13 +57,17 @@ static void store_thread_event(CalorRecorder *recorder, const Event *event)
 
 static void store(CalorRecorder *recorder, const Event *event)
 {
-  (event->kind >= CALOR_TRACE_MPI_CALL ? calor_tracer_store_mpi : store_thread_event)(recorder,
-                                                                                      event);
+  if (event->kind >= CALOR_TRACE_MPI_CALL)
+    calor_tracer_store_mpi(recorder, event);
+  else if (event->kind <= CALOR_TRACE_SEGMENT)
+    store_thread_event(recorder, event);
+  else if (!calor_tracer_parts_store(recorder, event))
+    calor_agent_warn(recorder, CALOR_AGENT_TRACE_OVERWRITTEN);
 }
 
 static gboolean is_bytes(guint32 kind, int amount)
 {
-  return kind >= CALOR_TRACE_MPI_CALL && amount >= CALOR_TRACE_BYTES;
+  return kind >= CALOR_TRACE_IO_CALL && amount >= CALOR_TRACE_BYTES;
 }
 
 /* Cuts off what lies before a moment within the event. A single call is counted with the first
@@ -171,6 +175,7 @@ gboolean calor_tracer_translate(CalorRecorder *recorder, CalorThread *thread,
     .region = calor_tracer_region(recorder, process, key->region),
     .peer = thread_id(recorder, process, event->peer),
     .team_size = event->team_size,
+    .function = key->function,
     .state = state,
     .start_ns = event->start_ns,
     .end_ns = event->end_ns,

@@ -44,7 +44,8 @@ struct CalorTracedThread {
 gboolean calor_tracer_define_stack(CalorRecorder *recorder, CalorProcess *process,
                                    const CalorWireStack *wire, const guint8 *addresses, gsize size);
 gboolean calor_tracer_define_object(CalorRecorder *recorder, CalorProcess *process,
-                                    const CalorWireObject *wire);
+                                    const CalorWireObject *wire, const guint8 *name,
+                                    gsize name_size);
 gboolean calor_tracer_knows_key(const CalorProcess *process, const CalorTraceKey *key);
 /* From the agent's ids to the stream's; 0 for one that is not known. */
 guint32 calor_tracer_stack(CalorRecorder *recorder, CalorProcess *process, guint32 id);
@@ -56,6 +57,8 @@ guint32 calor_tracer_object(CalorRecorder *recorder, CalorProcess *process, guin
 typedef struct {
   CalorTraceKind kind;
   guint32 thread, stack, object, region, peer, team_size;
+  guint32 task;     /* as CALOR_COLUMN_TASK */
+  guint32 function; /* the key's */
   CalorWaitState state;
   guint64 start_ns, end_ns;
   guint64 amounts[CALOR_TRACE_N_AMOUNTS];

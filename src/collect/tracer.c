@@ -1,7 +1,7 @@
 /* The tracer's life, and the messages of the agents. */
 #include "agent-warnings.h"
 #include "clocks.h"
-#include "tracer-private.h"
+#include "tracer-part.h"
 
 enum {
   MAX_WARNING_SIZE = 1024,
@@ -46,6 +46,7 @@ void calor_tracer_finish(CalorRecorder *recorder)
 {
   const CalorTracer *tracer = recorder->tracer;
 
+  calor_tracer_parts_finish(recorder);
   if (tracer->n_samples_astray * SAMPLES_PER_HARMLESS_STRAY > tracer->n_samples)
     calor_agent_warn(recorder, CALOR_AGENT_CONTEXT_LOST);
   if (tracer->settings.features & CALOR_TRACE_MPI && recorder->has_rank && !tracer->has_met_mpi)
@@ -101,7 +102,8 @@ static gboolean on_stack(CalorRecorder *recorder, const Message *message)
 
 static gboolean on_object(CalorRecorder *recorder, const Message *message)
 {
-  return calor_tracer_define_object(recorder, message->process, &message->object);
+  return calor_tracer_define_object(recorder, message->process, &message->object, message->rest,
+                                    message->rest_size);
 }
 
 static gboolean on_event(CalorRecorder *recorder, const Message *message)
@@ -159,9 +161,11 @@ gboolean calor_recorder_trace(CalorRecorder *recorder, CalorProcess *process,
 {
   const CalorWireHeader *header = &raw->header;
 
-  if (!recorder->tracer || header->kind >= CALOR_WIRE_N_KINDS || !kinds[header->kind].handle
+  if (!recorder->tracer || header->kind >= CALOR_WIRE_N_KINDS
       || header->body_size < kinds[header->kind].fixed_size)
     return FALSE;
+  if (!kinds[header->kind].handle)
+    return calor_tracer_parts_receive(recorder, process, raw);
 
   gsize fixed_size = kinds[header->kind].fixed_size;
   Message message = {

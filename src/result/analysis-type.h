@@ -28,6 +28,8 @@ typedef enum {
   CALOR_TRACES_OPENMP = 1 << 1,
   CALOR_SHOWS_HPC = 1 << 2, /* physical cores, vectorization and memory */
   CALOR_TRACES_MPI = 1 << 3,
+  CALOR_TRACES_IO = 1 << 4,
+  CALOR_TRACES_MEMORY = 1 << 5,
 } CalorAnalysisFeatures;
 
 typedef struct {

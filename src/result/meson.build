@@ -11,6 +11,7 @@ result_sources = files(
   'process-list.c',
   'rank.c',
   'record.c',
+  'resource-events.c',
   'result-archive.c',
   'result-cache.c',
   'result-dir.c',
@@ -22,6 +23,7 @@ result_sources = files(
   'symbol-table.c',
   'symbol-writer.c',
   'tar.c',
+  'task-events.c',
   'thread-events.c',
 )
 result_uses = [

@@ -10,6 +10,7 @@ static const char *const type_names[CALOR_N_OBJECT_TYPES] = {
   [CALOR_OBJECT_SEMAPHORE] = "semaphore",
   [CALOR_OBJECT_ONCE] = "once",
   [CALOR_OBJECT_FUTEX] = "futex",
+  [CALOR_OBJECT_GIL] = "gil",
   [CALOR_OBJECT_JOIN] = "join",
   [CALOR_OBJECT_SLEEP] = "sleep",
   [CALOR_OBJECT_OMP_CRITICAL] = "omp-critical",
@@ -24,6 +25,14 @@ static const char *const type_names[CALOR_N_OBJECT_TYPES] = {
   [CALOR_OBJECT_OMP_IDLE] = "omp-idle",
   [CALOR_OBJECT_PREEMPTION] = "preemption",
   [CALOR_OBJECT_UNTRACED] = "untraced",
+  [CALOR_OBJECT_DOMAIN] = "domain",
+  [CALOR_OBJECT_TASK] = "task",
+  [CALOR_OBJECT_COUNTER] = "counter",
+  [CALOR_OBJECT_FILE] = "file",
+  [CALOR_OBJECT_SOCKET] = "socket",
+  [CALOR_OBJECT_PIPE] = "pipe",
+  [CALOR_OBJECT_DEVICE] = "device",
+  [CALOR_OBJECT_UNATTRIBUTED] = "unattributed",
 };
 
 const char *calor_object_type_name(CalorObjectType type)

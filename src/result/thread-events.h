@@ -20,6 +20,7 @@ typedef enum {
   CALOR_OBJECT_SEMAPHORE,
   CALOR_OBJECT_ONCE,
   CALOR_OBJECT_FUTEX,
+  CALOR_OBJECT_GIL,
   CALOR_OBJECT_JOIN,  /* one for each call site */
   CALOR_OBJECT_SLEEP, /* likewise */
   CALOR_OBJECT_OMP_CRITICAL,
@@ -35,6 +36,15 @@ typedef enum {
   CALOR_OBJECT_OMP_IDLE,   /* a worker between two regions */
   CALOR_OBJECT_PREEMPTION, /* ready to run, with no CPU */
   CALOR_OBJECT_UNTRACED,   /* off the CPU in no traced call */
+  /* No thread waits for these. Their names are their own, and they need no stack. */
+  CALOR_OBJECT_DOMAIN,
+  CALOR_OBJECT_TASK,    /* its parent is its domain, if it has one */
+  CALOR_OBJECT_COUNTER, /* likewise */
+  CALOR_OBJECT_FILE,
+  CALOR_OBJECT_SOCKET,
+  CALOR_OBJECT_PIPE,
+  CALOR_OBJECT_DEVICE, /* a terminal, an eventfd, or any other descriptor */
+  CALOR_OBJECT_UNATTRIBUTED,
   CALOR_N_OBJECT_TYPES,
 } CalorObjectType;
 

@@ -8,8 +8,7 @@ agent_from_bindir = run_command('realpath', '--canonicalize-missing', '--no-syml
 
 agent_location = configuration_data()
 agent_location.set_quoted('CALOR_AGENT_BUILT_FOLDER', '../agent')
-agent_location.set_quoted('CALOR_AGENT_FILE_NAME', 'libcalor-agent.so')
-agent_location.set_quoted('CALOR_AGENT_WAITS_FILE_NAME', 'libcalor-agent-waits.so')
+agent_location.set_quoted('CALOR_AGENT_STEM', 'libcalor-agent')
 agent_location.set_quoted('CALOR_AGENT_INSTALLED_FOLDER', agent_from_bindir)
 configure_file(output: 'agent-location.h', configuration: agent_location)
 

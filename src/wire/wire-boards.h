@@ -84,13 +84,23 @@ static inline CalorWireBoards *calor_channel_boards(CalorChannel *channel)
   return (CalorWireBoards *)((char *)channel + calor_channel_size());
 }
 
-/* Of the channel and the boards together. */
-static inline size_t calor_shared_size(const CalorChannelSettings *settings)
+static inline size_t calor_boards_end(const CalorChannelSettings *settings)
 {
   if (!(settings->features & CALOR_TRACE_EVENTS))
     return calor_channel_size() + offsetof(CalorWireBoards, sum_tables);
   return calor_channel_size() + sizeof(CalorWireBoards)
          + settings->n_histories * sizeof(CalorWireChange[CALOR_HISTORY_LENGTH]);
+}
+
+static inline void *calor_channel_part(CalorChannel *channel, const CalorChannelSettings *settings)
+{
+  return (char *)channel + calor_boards_end(settings);
+}
+
+/* Of the channel and all that follows it. */
+static inline size_t calor_shared_size(const CalorChannelSettings *settings)
+{
+  return calor_boards_end(settings) + settings->part_size;
 }
 
 static inline CalorWireState calor_board_state(const CalorWireBoard *board)

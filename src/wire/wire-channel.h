@@ -52,6 +52,7 @@ typedef struct {
   uint32_t with_stacks;
   uint32_t features; /* CalorTraceFeatures */
   uint32_t n_histories;
+  uint64_t part_size; /* of the memory that the analysis has to itself */
 } CalorChannelSettings;
 
 typedef struct {

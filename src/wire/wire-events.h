@@ -10,16 +10,20 @@ typedef enum {
   CALOR_TRACE_OPENMP = 1 << 1, /* regions, segments and the runtime's waits; implies the former */
   CALOR_TRACE_WAITS = 1 << 2,
   CALOR_TRACE_MPI = 1 << 3,
-  CALOR_TRACE_EVENTS = CALOR_TRACE_OPENMP | CALOR_TRACE_WAITS | CALOR_TRACE_MPI,
+  CALOR_TRACE_IO = 1 << 4,
+  CALOR_TRACE_MEMORY = 1 << 5,
+  CALOR_TRACE_EVENTS = CALOR_TRACE_OPENMP | CALOR_TRACE_WAITS | CALOR_TRACE_MPI | CALOR_TRACE_IO
+                       | CALOR_TRACE_MEMORY,
 } CalorTraceFeatures;
 
 /* Each is stored as the CALOR_OBJECT_ of the same name. */
 /* clang-format off */
 #define CALOR_TRACE_OBJECT_TYPES(X) \
   X(MUTEX) X(CONDITION) X(RW_LOCK) X(SPIN_LOCK) X(BARRIER) X(SEMAPHORE) X(ONCE) X(FUTEX) \
-  X(JOIN) X(SLEEP) \
+  X(GIL) X(JOIN) X(SLEEP) \
   X(OMP_CRITICAL) X(OMP_ATOMIC) X(OMP_ORDERED) X(OMP_LOCK) X(OMP_TASKWAIT) \
-  X(OMP_REGION) X(OMP_NESTED_REGION) X(OMP_BARRIER) X(OMP_JOIN)
+  X(OMP_REGION) X(OMP_NESTED_REGION) X(OMP_BARRIER) X(OMP_JOIN) \
+  X(DOMAIN) X(TASK) X(COUNTER) X(FILE) X(SOCKET) X(PIPE) X(DEVICE)
 /* clang-format on */
 
 typedef enum {
@@ -41,6 +45,9 @@ typedef enum {
   CALOR_TRACE_WAIT,
   CALOR_TRACE_BLAME,
   CALOR_TRACE_SEGMENT,
+  /* From here on, the amounts after the count are no times. */
+  CALOR_TRACE_IO_CALL,
+  CALOR_TRACE_ALLOCATION,
   /* The rest have a function, and neither object nor region. */
   CALOR_TRACE_MPI_CALL,
   CALOR_TRACE_MPI_SEND,
@@ -53,7 +60,7 @@ typedef enum {
 typedef struct {
   uint32_t kind, stack, object, region;
   uint32_t tid;      /* 0 for the thread that tells of it; else another of its process */
-  uint32_t function; /* CalorMpiFunction */
+  uint32_t function; /* CalorMpiFunction, or what else a kind tells its calls apart by */
   int32_t ranks;     /* a message's peer, or the size of a collective's communicator */
 } CalorTraceKey;
 

@@ -22,10 +22,15 @@ typedef enum {
   CALOR_WIRE_TRACED_THREAD, /* TracedThread */
   CALOR_WIRE_TRACED_CLOCK,  /* TracedClock */
   CALOR_WIRE_STACK,         /* Stack, then its addresses, leaf first */
-  CALOR_WIRE_OBJECT,        /* Object */
+  CALOR_WIRE_OBJECT,        /* Object, then its name if it has one of its own */
   CALOR_WIRE_EVENT,         /* CalorTraceEvent, then its CalorWireMpiIdentity if it has one */
   CALOR_WIRE_WARNING,       /* Its text */
   CALOR_WIRE_RANK,          /* Rank */
+  /* Each of these has its bodies in the wire header of its name. */
+  CALOR_WIRE_PYTHON,
+  CALOR_WIRE_TASKS,
+  CALOR_WIRE_IO,
+  CALOR_WIRE_MEMORY,
   CALOR_WIRE_N_KINDS,
   CALOR_WIRE_FIRST_TRACED = CALOR_WIRE_TRACED_THREAD,
 } CalorWireKind;
@@ -52,6 +57,7 @@ enum {
   CALOR_WIRE_MAX_PIECES = 2,
   CALOR_WIRE_MAX_FRAMES = 4096,
   CALOR_WIRE_MAX_IDS = 1 << 17,
+  CALOR_WIRE_MAX_OBJECT_NAME = 4096,
 };
 
 typedef struct {

@@ -1,0 +1,1 @@
+agent_io_sources = files()

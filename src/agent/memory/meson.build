@@ -1,0 +1,1 @@
+agent_memory_sources = files()

@@ -1,0 +1,1 @@
+agent_python_sources = files()

@@ -1,0 +1,1 @@
+agent_task_sources = files()

@@ -1,0 +1,3 @@
+collect_sources += files(
+  'python-tracer.c',
+)

@@ -1,0 +1,3 @@
+collect_sources += files(
+  'task-tracer.c',
+)

@@ -1,0 +1,21 @@
+#include "task-events.h"
+
+static const CalorValueColumn task_values[CALOR_N_TASK_VALUES] = {
+  [CALOR_TASK_TIME] = { "time", CALOR_VALUE_NANOSECONDS },
+  [CALOR_TASK_COUNT] = { "count", CALOR_VALUE_COUNT },
+  [CALOR_TASK_STATE] = { "state", CALOR_VALUE_ID },
+  [CALOR_TASK_DEPTH] = { "depth", CALOR_VALUE_ID },
+};
+
+static const CalorValueColumn frame_values[CALOR_N_FRAME_VALUES] = {
+  [CALOR_FRAME_VALUE_TIME] = { "time", CALOR_VALUE_NANOSECONDS },
+  [CALOR_FRAME_VALUE_COUNT] = { "count", CALOR_VALUE_COUNT },
+  [CALOR_FRAME_VALUE_STATE] = { "state", CALOR_VALUE_ID },
+};
+
+static const CalorValueColumn counter_values[] = { { "value", CALOR_VALUE_REAL } };
+
+const CalorEventKind calor_event_task = { "task", TRUE, TRUE, CALOR_N_TASK_VALUES, task_values };
+const CalorEventKind calor_event_frame = { "frame", TRUE, TRUE, CALOR_N_FRAME_VALUES,
+                                           frame_values };
+const CalorEventKind calor_event_counter = { "counter", FALSE, TRUE, 1, counter_values };
