@@ -119,7 +119,7 @@ static int protection_at(const CalorLoadedObject *object, uintptr_t address)
   return protection;
 }
 
-static bool overwrite(const CalorLoadedObject *object, uintptr_t *word, uintptr_t value)
+bool calor_loaded_overwrite(const CalorLoadedObject *object, uintptr_t *word, uintptr_t value)
 {
   uintptr_t page = (uintptr_t)word & -CALOR_PAGE_SIZE;
   int protection = protection_at(object, (uintptr_t)word);
@@ -136,7 +136,7 @@ static bool overwrite(const CalorLoadedObject *object, uintptr_t *word, uintptr_
 
 bool calor_loaded_redefine(const CalorLoadedObject *object, ElfW(Sym) * symbol, uintptr_t address)
 {
-  return overwrite(object, &symbol->st_value, address - object->bias);
+  return calor_loaded_overwrite(object, &symbol->st_value, address - object->bias);
 }
 
 bool calor_loaded_rebind(const CalorLoadedObject *object, CalorRebindFunc *rebind)
@@ -153,7 +153,7 @@ bool calor_loaded_rebind(const CalorLoadedObject *object, CalorRebindFunc *rebin
         continue;
       uintptr_t wanted = rebind(object->names + object->symbols[index].st_name, *word);
       if (wanted != *word)
-        is_complete &= overwrite(object, word, wanted);
+        is_complete &= calor_loaded_overwrite(object, word, wanted);
     }
   }
   return is_complete;

@@ -24,6 +24,9 @@ ElfW(Sym) * calor_loaded_symbol(const CalorLoadedObject *object, const char *nam
 /* 0 unless the object defines it. */
 uintptr_t calor_loaded_address(const CalorLoadedObject *object, const char *name);
 
+/* Changes a word of the object's memory, which may be read-only. */
+bool calor_loaded_overwrite(const CalorLoadedObject *object, uintptr_t *word, uintptr_t value);
+
 /* From now on the loader and dlsym() find `address` under this symbol. */
 bool calor_loaded_redefine(const CalorLoadedObject *object, ElfW(Sym) * symbol, uintptr_t address);
 

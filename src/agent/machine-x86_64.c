@@ -1,5 +1,7 @@
 #include "machine.h"
 
+#include "io/io-hooks.h"
+
 #include <errno.h>
 #include <linux/futex.h>
 #include <sys/auxv.h>
@@ -32,11 +34,15 @@ __asm__(".pushsection .text\n"
 
 long calor_machine_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
+  bool is_read = number == SYS_read || number == SYS_pread64;
   register long r10 __asm__("r10") = d, r8 __asm__("r8") = e, r9 __asm__("r9") = f;
+
   __asm__ volatile("syscall"
                    : "+a"(number)
                    : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
                    : "rcx", "r11", "memory");
+  if (is_read && number > 0 && calor_io_count_own_read)
+    calor_io_count_own_read(number);
   return number;
 }
 

@@ -2,6 +2,7 @@
  * them may cost the agent its handler, and some of the threads run functions of the program's. */
 #include "agent.h"
 #include "handler.h"
+#include "io/io-hooks.h"
 #include "next.h"
 #include "thread-table.h"
 
@@ -56,6 +57,13 @@ static int keep_handler(int result)
   return result;
 }
 
+static int note_transfer(int result)
+{
+  if (calor_io_warn_of_interface)
+    calor_io_warn_of_interface("POSIX AIO");
+  return result;
+}
+
 CALOR_EXPORT int timer_create(clockid_t clock_id, struct sigevent *evp, timer_t *timerid)
 {
   struct sigevent copy;
@@ -72,7 +80,7 @@ CALOR_EXPORT int mq_notify(mqd_t mqdes, const struct sigevent *notification)
 #define DEFINE_TRANSFER(name, Request)                                                             \
   CALOR_EXPORT int name(Request *aiocbp)                                                           \
   {                                                                                                \
-    return keep_handler(CALOR_NEXT(name)(aiocbp));                                                 \
+    return keep_handler(note_transfer(CALOR_NEXT(name)(aiocbp)));                                                 \
   }
 
 #define DEFINE_SYNC(name, Request)                                                                 \
@@ -81,11 +89,11 @@ CALOR_EXPORT int mq_notify(mqd_t mqdes, const struct sigevent *notification)
     return keep_handler(CALOR_NEXT(name)(operation, aiocbp));                                      \
   }
 
-#define DEFINE_LIST(name, Element)                                                                 \
+#define DEFINE_LIST(name, Element, note)                                                                 \
   CALOR_EXPORT int name(int mode, Element list[], int nent, struct sigevent *sig)                  \
   {                                                                                                \
     struct sigevent copy;                                                                          \
-    return keep_handler(CALOR_NEXT(name)(mode, list, nent, with_stand_in(sig, &copy)));            \
+    return keep_handler(note(CALOR_NEXT(name)(mode, list, nent, with_stand_in(sig, &copy))));            \
   }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
@@ -95,7 +103,7 @@ DEFINE_TRANSFER(aio_write, struct aiocb)
 DEFINE_TRANSFER(aio_write64, struct aiocb64)
 DEFINE_SYNC(aio_fsync, struct aiocb)
 DEFINE_SYNC(aio_fsync64, struct aiocb64)
-DEFINE_LIST(lio_listio, struct aiocb *const)
-DEFINE_LIST(lio_listio64, struct aiocb64 *const)
+DEFINE_LIST(lio_listio, struct aiocb *const, note_transfer)
+DEFINE_LIST(lio_listio64, struct aiocb64 *const, note_transfer)
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
-DEFINE_LIST(getaddrinfo_a, struct gaicb *)
+DEFINE_LIST(getaddrinfo_a, struct gaicb *, )

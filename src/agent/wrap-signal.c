@@ -1,9 +1,15 @@
 /* The little that a program could still see or break of the agent's signal handling. */
 #include "agent.h"
 #include "handler.h"
+#include "io/io-hooks.h"
 #include "next.h"
 #include "thread-table.h"
 #include "wrap-futex.h"
+
+enum {
+  /* The same on every processor, and newer than the oldest headers. */
+  IO_URING_SETUP = 425,
+};
 
 CALOR_EXPORT int sigaltstack(const stack_t *ss, stack_t *oss)
 {
@@ -33,5 +39,7 @@ long wrap_syscall(long number, long a, long b, long c, long d, long e, long f)
   }
   if (number == SYS_futex && calor_futex_call)
     return calor_futex_call(number, a, b, c, d, e, f);
+  if ((number == IO_URING_SETUP || number == SYS_io_submit) && calor_io_warn_of_interface)
+    calor_io_warn_of_interface(number == IO_URING_SETUP ? "io_uring" : "Linux AIO");
   return CALOR_NEXT(syscall)(number, a, b, c, d, e, f);
 }

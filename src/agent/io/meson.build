@@ -1,1 +1,15 @@
-agent_io_sources = files()
+agent_io_sources = files(
+  'io-account.c',
+  'io-call.c',
+  'io-descriptor.c',
+  'io-next.c',
+  'io-socket.c',
+  'io-start.c',
+  'io-stdio.c',
+  'io-user-memory.c',
+  'wrap-jump.c',
+  'wrap-open.c',
+  'wrap-poll.c',
+  'wrap-socket.c',
+  'wrap-transfer.c',
+)

@@ -1,3 +1,6 @@
 collect_sources += files(
+  'io-accounts.c',
+  'io-counters.c',
+  'io-events.c',
   'io-tracer.c',
 )
