@@ -80,7 +80,7 @@ CALOR_EXPORT int mq_notify(mqd_t mqdes, const struct sigevent *notification)
 #define DEFINE_TRANSFER(name, Request)                                                             \
   CALOR_EXPORT int name(Request *aiocbp)                                                           \
   {                                                                                                \
-    return keep_handler(note_transfer(CALOR_NEXT(name)(aiocbp)));                                                 \
+    return keep_handler(note_transfer(CALOR_NEXT(name)(aiocbp)));                                  \
   }
 
 #define DEFINE_SYNC(name, Request)                                                                 \
@@ -89,11 +89,11 @@ CALOR_EXPORT int mq_notify(mqd_t mqdes, const struct sigevent *notification)
     return keep_handler(CALOR_NEXT(name)(operation, aiocbp));                                      \
   }
 
-#define DEFINE_LIST(name, Element, note)                                                                 \
+#define DEFINE_LIST(name, Element, note)                                                           \
   CALOR_EXPORT int name(int mode, Element list[], int nent, struct sigevent *sig)                  \
   {                                                                                                \
     struct sigevent copy;                                                                          \
-    return keep_handler(note(CALOR_NEXT(name)(mode, list, nent, with_stand_in(sig, &copy))));            \
+    return keep_handler(note(CALOR_NEXT(name)(mode, list, nent, with_stand_in(sig, &copy))));      \
   }
 /* NOLINTEND(bugprone-macro-parentheses) */
 

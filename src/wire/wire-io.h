@@ -27,8 +27,8 @@ enum {
 };
 
 /* Follows the name of an asynchronous interface. Either end may be the one to notice it. */
-#define CALOR_WIRE_IO_INTERFACE_WARNING \
-  " is in use, whose transfers are not traced: they show as [Unattributed I/O] where the kernel " \
+#define CALOR_WIRE_IO_INTERFACE_WARNING                                                            \
+  " is in use, whose transfers are not traced: they show as [Unattributed I/O] where the kernel "  \
   "counts them, and else not at all; have the program use ordinary calls to see them by file"
 
 /* The kernel's counters. */

@@ -1,4 +1,5 @@
-/* One traced call of input or output. All of it keeps errno, and may be used in a signal handler. */
+/* One traced call of input or output. All of it keeps errno, and may be used in a signal handler.
+ */
 #pragma once
 
 #include "io-descriptor.h"

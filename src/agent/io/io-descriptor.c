@@ -63,7 +63,8 @@ static bool identify(int fd, Descriptor *descriptor)
   uint64_t hash = calor_hash_step(CALOR_HASH_SEED, status->stx_ino);
   hash = calor_hash_step(hash, (uint64_t)status->stx_dev_major << 32 | status->stx_dev_minor);
   if (status->stx_mask & STATX_BTIME)
-    hash = calor_hash_step(hash, (uint64_t)status->stx_btime.tv_sec << 32 | status->stx_btime.tv_nsec);
+    hash =
+        calor_hash_step(hash, (uint64_t)status->stx_btime.tv_sec << 32 | status->stx_btime.tv_nsec);
   /* A file may be open under two names. A socket has one, which its duplicates have to share. */
   hash = calor_hash_step(hash, S_ISSOCK(status->stx_mode) ? 0 : fd);
   descriptor->fd = fd;
@@ -77,7 +78,8 @@ static bool is_young(const struct statx *status)
   if (!S_ISREG(status->stx_mode) || !(status->stx_mask & STATX_BTIME))
     return false;
   uint64_t birth_ns = status->stx_btime.tv_sec * UINT64_C(1000000000) + status->stx_btime.tv_nsec;
-  return calor_agent_read_clock(CLOCK_REALTIME_COARSE) - birth_ns + YOUTH_NS < 2 * (uint64_t)YOUTH_NS;
+  return calor_agent_read_clock(CLOCK_REALTIME_COARSE) - birth_ns + YOUTH_NS
+         < 2 * (uint64_t)YOUTH_NS;
 }
 
 static uint16_t read_generation(int fd)

@@ -60,9 +60,12 @@ static char *append_protocol(char *end, int fd)
     int family, protocol; /* the latter is 0 for any */
     char name[8];
   } protocols[] = {
-    { AF_INET, IPPROTO_TCP, "tcp" },   { AF_INET, IPPROTO_UDP, "udp" },
-    { AF_INET, IPPROTO_SCTP, "sctp" }, { AF_INET, 0, "ip" },
-    { AF_UNIX, 0, "unix" },            { AF_NETLINK, 0, "netlink" },
+    { AF_INET, IPPROTO_TCP, "tcp" },
+    { AF_INET, IPPROTO_UDP, "udp" },
+    { AF_INET, IPPROTO_SCTP, "sctp" },
+    { AF_INET, 0, "ip" },
+    { AF_UNIX, 0, "unix" },
+    { AF_NETLINK, 0, "netlink" },
     { AF_PACKET, 0, "packet" },
   };
   int family = read_option(fd, SO_DOMAIN), protocol = read_option(fd, SO_PROTOCOL);

@@ -40,7 +40,8 @@ gboolean calor_io_counters_read(guint32 pid, const CalorWireIoShared *shared,
   g_autofree char *status = calor_proc_read(pid, "stat");
   const char *fields = status ? strrchr(status, ')') : NULL;
   if (!fields
-      || sscanf(fields, ") %*c %*d %*d %*d %*d %*d %*u %*u %lu %lu", &children_faults, &major_faults)
+      || sscanf(fields, ") %*c %*d %*d %*d %*d %*d %*u %*u %lu %lu", &children_faults,
+                &major_faults)
              != 2)
     return FALSE;
   if (children_faults > 0)

@@ -5,7 +5,8 @@
 
 #include <glib.h>
 
-/* As CalorWireIoReading.own. Returns FALSE when the process is gone, or not the caller's to read. */
+/* As CalorWireIoReading.own. Returns FALSE when the process is gone, or not the caller's to read.
+ */
 gboolean calor_io_counters_read(guint32 pid, const CalorWireIoShared *shared,
                                 const CalorWireIoTally *tally, CalorWireIoCounters *own);
 
