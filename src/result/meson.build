@@ -2,6 +2,7 @@ result_sources = files(
   'analysis-type.c',
   'chunk-file.c',
   'code-pack.c',
+  'hardware-events.c',
   'intern-table.c',
   'job-dir.c',
   'job.c',
