@@ -1,4 +1,5 @@
 collect_sources += files(
+  'fault-rings.c',
   'io-accounts.c',
   'io-counters.c',
   'io-events.c',
