@@ -141,6 +141,7 @@ static void charge(CalorContention *contention, uint64_t now_ns)
       .object = contention->object,
       .region = contention->blamed_region,
       .tid = tid == calor_trace_tid() ? 0 : tid,
+      .task = contention->blamed_task,
     },
     .start_ns = start_ns < now_ns ? start_ns : now_ns,
     .end_ns = now_ns,
@@ -168,6 +169,7 @@ static void take_blame(CalorContention *contention, const Hold *hold, const void
   atomic_store_explicit(&contention->blamed_tid, calor_trace_tid(), memory_order_relaxed);
   atomic_store_explicit(&contention->blamed_region, calor_trace_context().region,
                         memory_order_relaxed);
+  atomic_store_explicit(&contention->blamed_task, calor_trace_task(), memory_order_relaxed);
   atomic_store_explicit(&contention->is_due, false, memory_order_relaxed);
   charge(contention, now_ns);
   calor_contention_set_debt(contention, false);

@@ -16,7 +16,7 @@ typedef struct {
   _Atomic uint64_t settled_ns; /* when the ledger was last emptied */
   _Atomic uint32_t object;
   _Atomic uint32_t n_releases, releaser;
-  _Atomic uint32_t blamed_tid, blamed_stack, blamed_region;
+  _Atomic uint32_t blamed_tid, blamed_stack, blamed_region, blamed_task;
   atomic_bool is_due;   /* the next release is to be blamed, however soon it comes */
   atomic_bool has_debt; /* a waiter has left, and its time awaits that release */
 } CalorContention;

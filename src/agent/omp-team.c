@@ -85,6 +85,7 @@ static void begin_region(CalorOmpTeam *team, const CalorOmpFork *fork)
                               : calor_omp_directive_stack(fork->return_address);
 
   team->outer_context = calor_trace_context();
+  team->outer_context.task = calor_trace_inherited_task();
   bool is_nested =
       team->outer_context.region != 0 && team->outer_context.region != CALOR_TRACE_IDLE;
   team->region = calor_trace_object(
@@ -96,8 +97,9 @@ static void begin_region(CalorOmpTeam *team, const CalorOmpFork *fork)
   for (int i = 0; i < CALOR_TRACE_N_AMOUNTS; i++)
     team->reported_ns[i] = 0;
   team->fork_ns = calor_trace_now();
-  calor_trace_set_context((CalorTraceContext){ team->region, team->outer_context.fork_stack },
-                          team->fork_ns);
+  calor_trace_set_context(
+      (CalorTraceContext){ team->region, team->outer_context.fork_stack, team->outer_context.task },
+      team->fork_ns);
   begin_segment(team, team->fork_ns);
 }
 
@@ -120,6 +122,7 @@ CalorOmpTeam *calor_omp_team_fork(const CalorOmpFork *fork)
   team->body = (void (*)(void *))fork->body;
   team->size = size;
   team->region = 0;
+  team->task = calor_trace_task();
   team->fork_stack = fork->is_internal ? calor_trace_context().fork_stack
                                        : calor_trace_stack(fork->call.function, fork->call.site);
   if (is_traced)
@@ -135,12 +138,13 @@ CalorOmpTeam *calor_omp_forked_team(void)
 
 void calor_omp_team_enter(CalorOmpTeam *team, unsigned index, unsigned size)
 {
-  uint64_t now_ns = calor_trace_wants(CALOR_TRACE_OPENMP) ? calor_trace_now() : 0;
+  uint64_t now_ns = calor_trace_context_time();
 
   calor_omp_body = (uintptr_t)team->body;
   calor_omp_member = NULL;
   if (index > 0)
-    calor_trace_set_context((CalorTraceContext){ team->region, team->fork_stack }, now_ns);
+    calor_trace_set_context((CalorTraceContext){ team->region, team->fork_stack, team->task },
+                            now_ns);
   if (team->region == 0 || index >= team->capacity)
     return;
 

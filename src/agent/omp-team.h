@@ -71,8 +71,8 @@ struct CalorOmpTeam {
   int (*get_index)(void), (*get_size)(void);
 
   uint64_t fork_ns;
-  uint32_t region, join; /* objects; 0 in a team that is not traced */
-  uint32_t fork_stack;
+  uint32_t region, join;     /* objects; 0 in a team that is not traced */
+  uint32_t fork_stack, task; /* what the workers inherit */
   unsigned capacity;
 
   /* The rest is for the thread that forked. */

@@ -57,17 +57,7 @@ static void close_activity(CalorThreadTrace *trace, uint64_t time_ns)
   atomic_store_explicit(&board->version, (board->version | 1) + 1, memory_order_release);
 }
 
-static void open_event(CalorWireOpenEvent *open, CalorTraceKey key, uint32_t detail,
-                       uint64_t start_ns, bool counts)
-{
-  open->key = key;
-  open->detail = detail;
-  atomic_store_explicit(&open->from_ns, (start_ns & ~CALOR_TIME_FLAG) | counts,
-                        memory_order_release);
-}
-
-/* The collector may have reported some or all of it. Returns whether anything is left. */
-static bool close_event(CalorWireOpenEvent *open, uint64_t end_ns, CalorTraceEvent *event)
+bool calor_trace_close_event(CalorWireOpenEvent *open, uint64_t end_ns, CalorTraceEvent *event)
 {
   uint64_t from_ns = atomic_exchange(&open->from_ns, 0);
 
@@ -86,7 +76,7 @@ static void finish_wait(CalorWireBoard *board, uint32_t peer, uint64_t end_ns)
     return;
 
   CalorTraceEvent event;
-  bool is_unreported = close_event(&board->wait, end_ns, &event);
+  bool is_unreported = calor_trace_close_event(&board->wait, end_ns, &event);
   event.peer = peer;
   board->activity.waited_ns += calor_later(start_ns, end_ns) - start_ns;
   board->activity.wait_start_ns = 0;
@@ -103,6 +93,8 @@ static void change_context(CalorThreadTrace *trace, CalorTraceContext context, u
   finish_wait(trace->board, 0, time_ns);
   if (trace->context.region == CALOR_TRACE_IDLE && activity->context_ns != 0)
     activity->idle_ns += time_ns - activity->context_ns;
+  trace->inherited_task = context.task;
+  context.task = trace->own_task != 0 ? trace->own_task : context.task;
   activity->context = trace->context = context;
   activity->context_ns = time_ns;
 }
@@ -139,6 +131,17 @@ CalorTraceContext calor_trace_context(void)
   return own_state().context;
 }
 
+uint32_t calor_trace_task(void)
+{
+  return own_state().context.task;
+}
+
+uint32_t calor_trace_inherited_task(void)
+{
+  const CalorThreadTrace *trace = settled_self();
+  return trace ? trace->inherited_task : 0;
+}
+
 bool calor_trace_is_waiting(void)
 {
   CalorWireState state = own_state();
@@ -147,6 +150,9 @@ bool calor_trace_is_waiting(void)
 
 static void claim_history(CalorThreadTrace *trace)
 {
+  if (trace->history || calor_agent.settings.n_histories == 0)
+    return;
+
   CalorWireBoards *boards = calor_channel_boards(calor_agent.channel);
   int index = calor_bitmap_claim(boards->claimed_histories, calor_agent.settings.n_histories);
 
@@ -162,10 +168,28 @@ void calor_trace_set_context(CalorTraceContext context, uint64_t now_ns)
   if (!trace)
     return;
 
-  if (!trace->history && calor_agent.settings.n_histories > 0)
-    claim_history(trace);
+  claim_history(trace);
   open_activity(trace->board);
   change_context(trace, context, now_ns);
+  close_activity(trace, now_ns);
+}
+
+uint64_t calor_trace_context_time(void)
+{
+  return calor_trace_wants(CALOR_TRACE_EVENTS) || !calor_agent_samples() ? calor_trace_now() : 0;
+}
+
+void calor_trace_set_task(uint32_t task, uint64_t now_ns)
+{
+  CalorThreadTrace *trace = settled_self();
+  if (!trace)
+    return;
+
+  claim_history(trace);
+  trace->own_task = task;
+  trace->context.task = task != 0 ? task : trace->inherited_task;
+  open_activity(trace->board);
+  trace->board->activity.context.task = trace->context.task;
   close_activity(trace, now_ns);
 }
 
@@ -203,13 +227,14 @@ void calor_trace_begin_wait(const CalorTraceWait *wait, uint64_t now_ns)
     return;
 
   CalorWireBoard *board = trace->board;
-  const CalorTraceKey key = { CALOR_TRACE_WAIT, wait->stack, wait->object, trace->context.region };
+  const CalorTraceKey key = { CALOR_TRACE_WAIT, wait->stack, wait->object, trace->context.region,
+                              .task = trace->context.task };
   open_activity(board);
   finish_wait(board, 0, now_ns);
   trace->n_waits++;
   board->activity.wait_start_ns = now_ns;
   board->lock_key = wait->lock ? key_of_lock(wait->lock) : 0;
-  open_event(&board->wait, key, wait->peer, now_ns, !wait->is_resumed);
+  calor_trace_open_event(&board->wait, key, wait->peer, now_ns, !wait->is_resumed);
   close_activity(trace, now_ns);
 }
 
@@ -239,9 +264,13 @@ void calor_trace_drop_wait(void)
 void calor_trace_begin_segment(const CalorTraceEvent *event)
 {
   CalorThreadTrace *trace = calor_trace_self();
-  if (trace && trace->n_segments++ < CALOR_MAX_OPEN_SEGMENTS)
-    open_event(&trace->board->segments[trace->n_segments - 1], event->key, event->team_size,
-               event->start_ns, true);
+  CalorTraceKey key = event->key;
+  if (!trace || trace->n_segments++ >= CALOR_MAX_OPEN_SEGMENTS)
+    return;
+
+  key.task = trace->context.task;
+  calor_trace_open_event(&trace->board->segments[trace->n_segments - 1], key, event->team_size,
+                         event->start_ns, true);
 }
 
 void calor_trace_end_segment(const CalorTraceEvent *event)
@@ -264,20 +293,26 @@ void calor_trace_begin_call(CalorTraceKey key, uint64_t now_ns)
     return;
 
   /* One that was left by a jump or an exception counts, though its time is unknown. */
-  if (trace->board->call.from_ns != 0 && close_event(&trace->board->call, 0, &abandoned))
+  if (trace->board->call.from_ns != 0
+      && calor_trace_close_event(&trace->board->call, 0, &abandoned))
     calor_trace_sum(&abandoned);
-  open_event(&trace->board->call, key, 0, now_ns, true);
+  key.task = trace->context.task;
+  calor_trace_open_event(&trace->board->call, key, 0, now_ns, true);
 }
 
 bool calor_trace_end_call(uint64_t now_ns, CalorTraceEvent *event)
 {
   CalorThreadTrace *trace = calor_trace_self();
-  return trace && close_event(&trace->board->call, now_ns, event);
+  return trace && calor_trace_close_event(&trace->board->call, now_ns, event);
 }
 
 void calor_trace_start_thread(CalorThreadTrace *trace, CalorTraceContext context)
 {
-  *trace = (CalorThreadTrace){ .context = context };
+  /* The tasks of a forked child are its own again once it has been told of the fork. */
+  uint32_t inherited_task = trace->inherited_task;
+
+  context.task = inherited_task;
+  *trace = (CalorThreadTrace){ .context = context, .inherited_task = inherited_task };
   /* Time off the CPU counts from the start, whether the thread makes a traced call or not. */
   if (calor_trace_wants(CALOR_TRACE_WAITS) || context.fork_stack != 0)
     calor_trace_self();

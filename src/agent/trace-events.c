@@ -25,24 +25,25 @@ static bool is_worth_logging(CalorThreadTrace *trace, const CalorTraceEvent *eve
   return true;
 }
 
-static CalorWireSumTable *own_sum_table(CalorThreadTrace *trace)
+static CalorWireSumTable *own_sum_table(CalorThreadTrace *trace, int number)
 {
-  CalorWireBoards *boards = calor_channel_boards(calor_agent.channel);
-  int index =
-      trace->sum_table ? -1 : calor_bitmap_claim(boards->claimed_sum_tables, CALOR_MAX_SUM_TABLES);
+  if (trace->sum_tables[number])
+    return trace->sum_tables[number];
 
+  CalorWireBoards *boards = calor_channel_boards(calor_agent.channel);
+  int index = calor_bitmap_claim(boards->claimed_sum_tables, CALOR_MAX_SUM_TABLES);
   if (index >= 0) {
-    trace->sum_table = &boards->sum_tables[index];
-    trace->board->sum_table = index + 1;
+    trace->sum_tables[number] = &boards->sum_tables[index];
+    trace->board->sum_tables[number] = index + 1;
   }
-  return trace->sum_table;
+  return trace->sum_tables[number];
 }
 
 static bool is_same_key(const CalorTraceKey *a, const CalorTraceKey *b)
 {
   return a->stack == b->stack && a->object == b->object && a->kind == b->kind
          && a->region == b->region && a->tid == b->tid && a->function == b->function
-         && a->ranks == b->ranks;
+         && a->ranks == b->ranks && a->task == b->task;
 }
 
 static void add(CalorTraceEvent *sum, const CalorTraceEvent *event)
@@ -56,15 +57,16 @@ static void add(CalorTraceEvent *sum, const CalorTraceEvent *event)
     sum->amounts[i] += event->amounts[i];
 }
 
-static bool add_to_sum(CalorWireSumTable *table, const CalorTraceEvent *event,
-                       const CalorTraceKey *key, int n_probes)
+static bool add_to_sum(CalorWireSumTable *table, const CalorTraceEvent *event)
 {
-  uint64_t hash = calor_hash_step(
-      calor_hash_step(CALOR_HASH_SEED + key->kind, (uint64_t)key->stack << 32 | key->object),
-      (uint64_t)key->region << 32 | key->tid);
+  const CalorTraceKey *key = &event->key;
+  uint64_t hash =
+      calor_hash_step(calor_hash_step(CALOR_HASH_SEED + ((uint64_t)key->task << 8 | key->kind),
+                                      (uint64_t)key->stack << 32 | key->object),
+                      (uint64_t)key->region << 32 | key->tid);
 
   hash = calor_hash_step(hash, (uint64_t)key->function << 32 | (uint32_t)key->ranks);
-  for (int i = 0; table && i < n_probes; i++) {
+  for (int i = 0; table && i < FEW_PROBES; i++) {
     uint32_t place = ((hash >> 32) + i) % CALOR_SUMS_PER_TABLE;
     CalorTraceEvent *sum = &table->sums[place];
     uint8_t state = atomic_load_explicit(&table->states[place], memory_order_relaxed);
@@ -72,7 +74,7 @@ static bool add_to_sum(CalorWireSumTable *table, const CalorTraceEvent *event,
         || !atomic_compare_exchange_strong(&table->states[place], &state, CALOR_SUM_BUSY))
       continue;
     if (state == CALOR_SUM_FREE)
-      *sum = (CalorTraceEvent){ *key, event->start_ns };
+      *sum = (CalorTraceEvent){ *key, event->start_ns, .lacks_pauses = true };
     add(sum, event);
     atomic_store_explicit(&table->states[place], CALOR_SUM_FILLED, memory_order_release);
     return true;
@@ -88,21 +90,64 @@ static bool log_event(const CalorTraceEvent *event)
   return false;
 }
 
-static void emit(const CalorTraceEvent *event, bool may_log)
+/* A sum cannot be cut at the edges of a pause later, so its parts are cut now. Returns whether
+ * anything is left. */
+static bool leave_out_pauses(CalorTraceEvent *event)
 {
-  CalorThreadTrace *trace = calor_trace_self();
+  uint64_t whole_ns = calor_later(event->end_ns - event->start_ns, 1);
+  uint64_t unpaused_ns =
+      calor_channel_unpaused_ns(calor_agent.channel, event->start_ns, event->start_ns + whole_ns);
+  double share = (double)unpaused_ns / (double)whole_ns;
 
-  if (!trace || !calor_trace_wants(CALOR_TRACE_EVENTS)
-      || (may_log && is_worth_logging(trace, event) && log_event(event))
-      || add_to_sum(own_sum_table(trace), event, &event->key, FEW_PROBES))
-    return;
+  for (int i = 0; unpaused_ns < whole_ns && i < CALOR_TRACE_N_AMOUNTS; i++) {
+    if (calor_trace_is_time(event->key.kind, i))
+      event->amounts[i] = (uint64_t)(share * (double)event->amounts[i] + 0.5);
+  }
+  return unpaused_ns > 0;
+}
+
+static bool sum_event(CalorThreadTrace *trace, const CalorTraceEvent *given)
+{
+  CalorTraceEvent event = *given;
+
+  if ((atomic_load_explicit(&calor_agent.channel->n_edges, memory_order_relaxed) != 0
+       && !leave_out_pauses(&event))
+      || add_to_sum(own_sum_table(trace, 0), &event))
+    return true;
+
+  /* A program may go through thousands of files between two harvests, each with few calls. */
+  if (event.key.kind == CALOR_TRACE_IO_CALL && log_event(given))
+    return true;
 
   /* With more stacks than sums, the stack is given up before the time is. */
-  CalorTraceKey key = event->key;
-  key.stack = 0;
-  if (add_to_sum(trace->sum_table, event, &key, 4 * FEW_PROBES))
-    calor_trace_warn_of_cut_stacks();
-  else if (!log_event(event))
+  event.key.stack = 0;
+  for (int i = 1; i < CALOR_TABLES_PER_THREAD; i++) {
+    if (add_to_sum(own_sum_table(trace, i), &event)) {
+      calor_trace_warn_of_cut_stacks();
+      return true;
+    }
+  }
+  return false;
+}
+
+static CalorTraceEvent in_task(const CalorTraceEvent *event, uint32_t task)
+{
+  CalorTraceEvent placed = *event;
+
+  if (placed.key.task == 0 && placed.key.tid == 0)
+    placed.key.task = task;
+  return placed;
+}
+
+static void emit(const CalorTraceEvent *given, bool may_log)
+{
+  CalorThreadTrace *trace = calor_trace_self();
+  if (!trace)
+    return;
+
+  const CalorTraceEvent event = in_task(given, trace->context.task);
+  if (!(may_log && is_worth_logging(trace, &event) && log_event(&event))
+      && !sum_event(trace, &event) && !log_event(&event))
     atomic_fetch_add(&calor_channel_boards(calor_agent.channel)->n_lost_events, 1);
 }
 
@@ -118,6 +163,8 @@ void calor_trace_sum(const CalorTraceEvent *event)
 
 void calor_trace_log(const CalorTraceEvent *event, const void *detail, size_t detail_size)
 {
-  if (!calor_trace_send(CALOR_WIRE_EVENT, event, sizeof *event, detail, detail_size))
+  const CalorTraceEvent placed = in_task(event, calor_trace_task());
+
+  if (!calor_trace_send(CALOR_WIRE_EVENT, &placed, sizeof placed, detail, detail_size))
     calor_trace_sum(event);
 }

@@ -42,6 +42,19 @@ static inline bool calor_trace_is_running(void)
 /* The calling thread's, with a board. NULL when it has none, and once the run is over. */
 CalorThreadTrace *calor_trace_self(void);
 
+/* Shows an event in progress to the collector. */
+static inline void calor_trace_open_event(CalorWireOpenEvent *open, CalorTraceKey key,
+                                          uint32_t detail, uint64_t start_ns, bool counts)
+{
+  open->key = key;
+  open->detail = detail;
+  atomic_store_explicit(&open->from_ns, (start_ns & ~CALOR_TIME_FLAG) | counts,
+                        memory_order_release);
+}
+
+/* The collector may have reported some or all of it. Returns whether anything is left. */
+bool calor_trace_close_event(CalorWireOpenEvent *open, uint64_t end_ns, CalorTraceEvent *event);
+
 /* Like calor_agent_send(), from the calling thread and with no system call. Returns whether there
  * was room, and counts nothing. */
 bool calor_trace_send(CalorWireKind kind, const void *body, size_t body_size, const void *rest,

@@ -5,10 +5,11 @@
 
 typedef struct {
   CalorWireBoard *board; /* NULL until it is needed, and when there is none to be had */
-  CalorWireSumTable *sum_table;
+  CalorWireSumTable *sum_tables[CALOR_TABLES_PER_THREAD];
   CalorWireChange *history;
   bool has_asked_for_board;
-  CalorTraceContext context; /* a forked child cannot take it from its parent's board */
+  CalorTraceContext context;         /* a forked child cannot take it from its parent's board */
+  uint32_t own_task, inherited_task; /* the context has the first, or else the second */
   uint32_t n_segments;
   long n_waits;
   uint64_t next_log_ns, next_unwind_ns; /* how far each budget is spent */

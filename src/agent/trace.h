@@ -63,7 +63,8 @@ uint32_t calor_trace_named_object(CalorTraceObjectType type, const char *name, s
 
 /* Events. */
 
-/* Logs an event that is over, or adds it to a sum. The caller fills in all of it. */
+/* Logs an event that is over, or adds it to a sum. The caller fills in all of it but the task. What
+ * fell into a pause is left out. */
 void calor_trace_emit(const CalorTraceEvent *event);
 /* For a caller with a budget of its own. With no room for the one, each of them does the other. */
 void calor_trace_log(const CalorTraceEvent *event, const void *detail, size_t detail_size);
@@ -103,8 +104,16 @@ bool calor_trace_end_call(uint64_t now_ns, CalorTraceEvent *event);
 /* The context. */
 
 CalorTraceContext calor_trace_context(void);
-/* With CALOR_TRACE_FORKS alone, the time is not used and may be 0. */
+/* Its task is the one that the thread inherits, and holds while it has none of its own. */
 void calor_trace_set_context(CalorTraceContext context, uint64_t now_ns);
+/* The time for that, or 0 in a run that has no use for it. */
+uint64_t calor_trace_context_time(void);
+
+/* The context's, in a few nanoseconds. */
+uint32_t calor_trace_task(void);
+uint32_t calor_trace_inherited_task(void);
+/* The innermost of the thread's own tasks, or 0. A wait goes on. */
+void calor_trace_set_task(uint32_t task, uint64_t now_ns);
 
 typedef struct CalorWireBoard CalorTraceWorker;
 

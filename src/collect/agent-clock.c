@@ -10,39 +10,18 @@ enum {
   UNLUCKY_INTERVALS = 6,
 };
 
-void calor_pauses_set(GArray *pauses, gboolean paused, guint64 time_ns)
+/* No sample's worth of CPU time is as long, at any usual interval. */
+#define LONG_GAIN_NS (50 * CALOR_NS_PER_MS)
+
+/* A program may pause around its sleeps, or many times between two ticks, so the share of the wall
+ * time says little. The moment of a tick is a fair draw from the thread's CPU time. */
+static gboolean counts_as_its_end(const GArray *pauses, guint64 start_ns, guint64 end_ns,
+                                  guint64 cpu_ns)
 {
-  CalorPause *last = pauses->len > 0 ? &g_array_index(pauses, CalorPause, pauses->len - 1) : NULL;
-  gboolean is_paused = last && last->end_ns == CALOR_NEVER;
-  CalorPause next = { time_ns, CALOR_NEVER };
+  guint first = calor_pauses_after(pauses, start_ns);
+  const CalorPause *pause = first < pauses->len ? &g_array_index(pauses, CalorPause, first) : NULL;
 
-  if (paused && !is_paused)
-    g_array_append_val(pauses, next);
-  else if (!paused && is_paused)
-    last->end_ns = time_ns;
-}
-
-/* Returns the share of the stretch that was not paused. */
-static double leave_out_pauses(CalorClockGain *gain, const GArray *pauses)
-{
-  const guint64 start_ns = gain->start_ns, end_ns = gain->end_ns;
-  guint64 paused_ns = 0;
-
-  for (guint i = pauses->len; i-- > 0;) {
-    const CalorPause *pause = &g_array_index(pauses, CalorPause, i);
-    if (pause->end_ns <= start_ns)
-      break;
-    if (pause->start_ns <= start_ns && pause->end_ns >= end_ns)
-      return 0;
-    if (pause->start_ns >= end_ns)
-      continue;
-    paused_ns += MIN(pause->end_ns, end_ns) - MAX(pause->start_ns, start_ns);
-    if (pause->start_ns <= start_ns)
-      gain->start_ns = pause->end_ns;
-    if (pause->end_ns >= end_ns)
-      gain->end_ns = pause->start_ns;
-  }
-  return paused_ns == 0 ? 1 : 1 - (double)paused_ns / (double)(end_ns - start_ns);
+  return pause && pause->is_programs && pause->start_ns < end_ns && cpu_ns < LONG_GAIN_NS;
 }
 
 CalorClockGain calor_agent_clock_advance(CalorClockReading *last, CalorClockReading now,
@@ -57,7 +36,9 @@ CalorClockGain calor_agent_clock_advance(CalorClockReading *last, CalorClockRead
   };
   CalorClockGain gain = { last->time_ns, latest.time_ns };
 
-  double share = leave_out_pauses(&gain, pauses);
+  double share = calor_pauses_leave_out(pauses, &gain.start_ns, &gain.end_ns);
+  if (counts_as_its_end(pauses, last->time_ns, latest.time_ns, latest.cpu_ns - last->cpu_ns))
+    share = calor_pauses_at(pauses, latest.time_ns) ? 0 : 1;
   gain.unsampled_ns = (guint64)(share * (double)(latest.cpu_ns - last->cpu_ns));
   *last = latest;
   return gain;

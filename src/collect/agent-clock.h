@@ -2,9 +2,7 @@
  * time and pauses. */
 #pragma once
 
-#include "wire-messages.h"
-
-#include <glib.h>
+#include "pauses.h"
 
 typedef struct {
   guint64 time_ns;
@@ -12,19 +10,13 @@ typedef struct {
 } CalorClockReading;
 
 typedef struct {
-  guint64 start_ns, end_ns; /* the end is CALOR_NEVER while it lasts */
-} CalorPause;
-
-/* Starts or ends the last of an array of them, unless that is done already. */
-void calor_pauses_set(GArray *pauses, gboolean paused, guint64 time_ns);
-
-typedef struct {
   guint64 start_ns, end_ns; /* the stretch, less any pause at either end */
   guint64 sampled_ns, unsampled_ns;
 } CalorClockGain;
 
 /* Moves `last` on to `now`, and counts the gain as unsampled. `pauses` holds CalorPause in order;
- * a stretch that they cover in part counts in proportion. */
+ * a stretch that they cover in part counts in proportion, or a short one that a
+ * program has paused in counts as its end does. */
 CalorClockGain calor_agent_clock_advance(CalorClockReading *last, CalorClockReading now,
                                          const GArray *pauses);
 

@@ -1,6 +1,8 @@
 #include "agent-link.h"
 
 #include "agent-location.h"
+#include "clocks.h"
+#include "io/fault-rings.h"
 #include "wire-launch.h"
 
 #include <errno.h>
@@ -32,7 +34,9 @@ static char *find_agent(const char *file_name)
 
 static const char *way_round(const CalorAgentLink *link)
 {
-  return link->settings.features & CALOR_TRACE_EVENTS ? "" : ", or use -knob sampling-mode=hw";
+  return link->settings.features & CALOR_TRACE_EVENTS || link->settings.interval_ns == 0
+             ? ""
+             : ", or use -knob sampling-mode=hw";
 }
 
 static const char *variant_of(CalorTraceFeatures features)
@@ -121,10 +125,13 @@ CalorAgentLink *calor_agent_link_new(const CalorSamplerSettings *settings, guint
     .with_stacks = settings->with_stacks,
     .features = settings->features,
     .n_histories = interval_ns == 0 ? MIN(n_histories, CALOR_MAX_HISTORIES) : 0,
+    .exact_block_size = settings->exact_block_size,
     .part_size = calor_tracer_parts_size(settings->features),
   };
   if (!locate_agent(link, error) || !create_channel(link, error))
     g_clear_pointer(&link, calor_agent_link_free);
+  else
+    calor_channel_set_paused(link->channel, settings->start_paused, calor_monotonic_ns(), FALSE);
   return link;
 }
 
@@ -136,6 +143,7 @@ void calor_agent_link_free(CalorAgentLink *link)
   }
   if (link->agent_fd >= 0)
     close(link->agent_fd);
+  g_clear_pointer(&link->fault_rings, calor_fault_rings_free);
   g_free(link->preload_path);
   g_free(link);
 }

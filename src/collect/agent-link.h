@@ -10,6 +10,7 @@ typedef struct CalorAgentLink {
   int segment;
   int agent_fd; /* or -1 */
   char *preload_path;
+  struct CalorFaultRings *fault_rings; /* NULL unless input and output are traced */
 } CalorAgentLink;
 
 /* `interval_ns` is that of the agent's timers, or 0 for an agent that only traces. */

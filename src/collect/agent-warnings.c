@@ -29,8 +29,8 @@ static const char *const troubles[] = {
       "the target wrote into the agent's memory, so " CALOR_AGENT_TRACED
       " are missing or wrong; look for stray writes in it",
   [CALOR_AGENT_CONTEXT_LOST] =
-      "the hw sampler could not keep up with so many OpenMP regions or threads, so some samples "
-      "count for the wrong region; use -knob sampling-mode=sw",
+      "the hw sampler could not keep up with so many OpenMP regions, tasks or threads, so some "
+      "samples count for the wrong region or task; use -knob sampling-mode=sw",
   [CALOR_AGENT_REGION_CUT] =
       "the target ended inside an OpenMP region, whose losses since its last barrier are missing "
       "from Potential Gain; let the region finish, or read the waits of -collect threading",

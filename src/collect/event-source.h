@@ -17,6 +17,8 @@ typedef struct {
   guint32 stack_size; /* of a hw sample; 0 for the most that the kernel allows */
   gboolean with_stacks, follow_child, start_paused;
   CalorTraceFeatures features; /* of the agent, if the sampler loads it */
+  gboolean needs_agent;        /* even under the kernel's sampler */
+  guint32 exact_block_size;    /* smaller allocations may be sampled */
   /* Whether a process is a collector whose target the system's profile leaves out. May be NULL. */
   gboolean (*is_peer)(guint32 pid);
 } CalorSamplerSettings;

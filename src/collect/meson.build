@@ -21,6 +21,7 @@ collect_sources = files(
   'launcher.c',
   'module-cache.c',
   'off-cpu-ledger.c',
+  'pauses.c',
   'perf-events.c',
   'perf-open.c',
   'perf-records.c',

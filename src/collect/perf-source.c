@@ -154,6 +154,9 @@ static void set_paused(CalorEventSource *base, CalorRecorder *recorder, gboolean
   /* The books are closed while the timers still run: time without them would pass for the kernel's.
    */
   catch_up(source, recorder, TRUE);
+  /* A program that resumes does not wait for its timers. The recorder leaves out the pause. */
+  if (base->agent)
+    return;
   calor_perf_tasks_set_paused(source->tasks, paused);
   calor_perf_events_set_sampling(source->events, !paused);
 }
@@ -198,7 +201,7 @@ CalorEventSource *calor_perf_source_new(const CalorSamplerSettings *settings, GE
   };
   CalorAgentLink *agent = NULL;
 
-  if (settings->features & CALOR_TRACE_EVENTS) {
+  if (settings->needs_agent) {
     agent = calor_agent_link_new(settings, 0, error);
     if (!agent)
       return NULL;
@@ -207,5 +210,6 @@ CalorEventSource *calor_perf_source_new(const CalorSamplerSettings *settings, GE
   PerfSource *source = g_new0(PerfSource, 1);
   source->base = (CalorEventSource){ .class = &class, .agent = agent, .wake_fd = -1 };
   source->settings = *settings;
+  source->settings.start_paused &= !agent;
   return &source->base;
 }

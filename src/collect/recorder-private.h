@@ -35,6 +35,7 @@ struct CalorThread {
   guint64 start_ns;
   CalorProcess *process;
   CalorTracedThread *traced; /* NULL unless it has a board */
+  gboolean has_given_name;   /* by the program to the profiler; the kernel's counts no more */
   /* Its last stack, root first. The next one mostly shares all but a few frames with it. */
   GArray *levels;
   guint32 levels_root;
@@ -44,8 +45,10 @@ struct CalorThread {
 
 struct CalorRecorder {
   CalorRecorderOptions options;
-  CalorTracer *tracer; /* NULL when no agent is loaded */
-  GArray *parts;       /* the tracer's, with their states */
+  CalorTracer *tracer;         /* NULL when no agent is loaded */
+  GArray *parts;               /* the tracer's, with their states */
+  GArray *pauses;              /* as far as they have been read */
+  GHashTable *ignored_threads; /* the ids of those that have asked to be left out */
   GQueue processes;
   GArray *module_ids; /* guint32 by module index; 0 for one that is not in the stream yet */
   GArray *frames;     /* CalorUnwoundFrame of the sample at hand */
@@ -63,6 +66,8 @@ guint32 calor_recorder_intern_stack(CalorRecorder *recorder, CalorThread *thread
 guint32 calor_recorder_intern_frames(CalorRecorder *recorder, CalorProcess *process,
                                      const GArray *frames, const char *cut_reason,
                                      guint32 fork_stack);
+/* Whether the thread with this id has asked to be left out. */
+gboolean calor_recorder_ignores(const CalorRecorder *recorder, guint32 thread);
 /* A stack of one frame. */
 guint32 calor_recorder_named_stack(CalorRecorder *recorder, CalorFrameKind kind, const char *name);
 
@@ -75,9 +80,12 @@ const CalorEventKind *calor_tracer_sample_kind(const CalorTracer *tracer);
 void calor_tracer_add_thread(CalorTracer *tracer, const CalorThread *thread);
 /* Writes what is left on the thread's board, if it has one. */
 void calor_tracer_end_thread(CalorRecorder *recorder, CalorThread *thread, guint64 time_ns);
-/* Sets the stream's ids for the context of a sample, where it has one. */
-void calor_tracer_place_sample(CalorRecorder *recorder, CalorThread *thread,
-                               const CalorRawSample *sample, guint32 *region, guint32 *fork_stack);
+/* The context of a sample, in the stream's ids. */
+CalorTraceContext calor_tracer_place_sample(CalorRecorder *recorder, CalorThread *thread,
+                                            const CalorRawSample *sample);
+/* Writes an event with CALOR_COLUMN_TASK after its values. */
+void calor_tracer_add_event(CalorRecorder *recorder, const CalorEventKind *kind, CalorEvent event,
+                            guint32 task);
 
 /* And of tracer-part.h. These do nothing when no agent is loaded. */
 void calor_tracer_parts_start(CalorRecorder *recorder);

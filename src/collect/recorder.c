@@ -22,6 +22,8 @@ CalorRecorder *calor_recorder_new(const CalorRecorderOptions *options)
   recorder->module_ids = g_array_new(FALSE, TRUE, sizeof(guint32));
   recorder->frames = g_array_new(FALSE, FALSE, sizeof(CalorUnwoundFrame));
   recorder->logged = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  recorder->pauses = g_array_new(FALSE, FALSE, sizeof(CalorPause));
+  recorder->ignored_threads = g_hash_table_new(NULL, NULL);
   calor_tracer_parts_start(recorder);
   return recorder;
 }
@@ -56,6 +58,8 @@ void calor_recorder_free(CalorRecorder *recorder)
   g_array_unref(recorder->module_ids);
   g_array_unref(recorder->frames);
   g_hash_table_unref(recorder->logged);
+  g_array_unref(recorder->pauses);
+  g_hash_table_unref(recorder->ignored_threads);
   g_free(recorder);
 }
 
@@ -164,7 +168,13 @@ CalorThread *calor_recorder_add_thread(CalorRecorder *recorder, CalorProcess *pr
 
 void calor_recorder_name_thread(CalorRecorder *recorder, CalorThread *thread, const char *name)
 {
-  calor_stream_writer_name_thread(recorder->options.writer, thread->id, name);
+  if (!thread->has_given_name)
+    calor_stream_writer_name_thread(recorder->options.writer, thread->id, name);
+}
+
+gboolean calor_recorder_ignores(const CalorRecorder *recorder, guint32 thread)
+{
+  return g_hash_table_contains(recorder->ignored_threads, GUINT_TO_POINTER(thread));
 }
 
 void calor_recorder_end_thread(CalorRecorder *recorder, CalorThread *thread, guint64 time_ns)
@@ -246,50 +256,85 @@ void calor_recorder_expect_kernel(CalorRecorder *recorder)
   calor_module_cache_symbols(modules, calor_module_cache_kernel(modules));
 }
 
-static void add_cpu_time(CalorRecorder *recorder, const CalorEventKind *kind, CalorEvent event,
-                         guint64 cpu_time_ns)
+const GArray *calor_recorder_pauses(CalorRecorder *recorder)
 {
-  const gint64 value = (gint64)cpu_time_ns;
+  if (recorder->options.agent)
+    calor_pauses_follow(recorder->pauses, recorder->options.agent->channel);
+  return recorder->pauses;
+}
 
-  event.values = &value;
-  calor_stream_writer_add_event(recorder->options.writer, kind, &event);
-  recorder->totals.cpu_time_ns += cpu_time_ns;
+void calor_recorder_set_paused(CalorRecorder *recorder, gboolean paused, guint64 time_ns)
+{
+  if (recorder->options.agent)
+    calor_channel_set_paused(recorder->options.agent->channel, paused, time_ns, FALSE);
+  else
+    calor_pauses_set(recorder->pauses, paused, time_ns);
+  /* So that no sum lies across the edge. */
+  calor_recorder_harvest(recorder, time_ns, TRUE);
+}
+
+/* Beside an agent, the kernel's sampler runs on through a pause. */
+static gboolean samples_in_pauses(const CalorRecorder *recorder)
+{
+  return recorder->options.agent && recorder->options.agent->settings.interval_ns == 0;
 }
 
 void calor_recorder_sample(CalorRecorder *recorder, CalorThread *thread,
                            const CalorRawSample *sample)
 {
-  CalorEvent event = { .start_ns = sample->time_ns, .thread = thread->id, .cpu = sample->cpu };
-  guint32 fork_stack = 0;
+  const gint64 value = (gint64)sample->cpu_time_ns;
+  CalorTraceContext context = calor_tracer_place_sample(recorder, thread, sample);
 
-  calor_tracer_place_sample(recorder, thread, sample, &event.object, &fork_stack);
-  event.stack = calor_recorder_intern_stack(recorder, thread, sample, fork_stack);
+  if (calor_recorder_ignores(recorder, thread->id)
+      || (samples_in_pauses(recorder)
+          && calor_pauses_at(calor_recorder_pauses(recorder), sample->time_ns)))
+    return;
+
+  const CalorEvent event = {
+    .start_ns = sample->time_ns,
+    .thread = thread->id,
+    .cpu = sample->cpu,
+    .stack = calor_recorder_intern_stack(recorder, thread, sample, context.fork_stack),
+    .object = context.region,
+    .values = &value,
+  };
   if (event.stack == 0) {
     calor_recorder_unsampled(recorder, thread, CALOR_FRAME_UNSAMPLED,
                              calor_excess(sample->time_ns, sample->cpu_time_ns), sample->time_ns,
                              sample->cpu_time_ns);
     return;
   }
-  add_cpu_time(recorder,
-               recorder->tracer ? calor_tracer_sample_kind(recorder->tracer) : &calor_event_sample,
-               event, sample->cpu_time_ns);
+  if (recorder->tracer)
+    calor_tracer_add_event(recorder, calor_tracer_sample_kind(recorder->tracer), event,
+                           context.task);
+  else
+    calor_stream_writer_add_event(recorder->options.writer, &calor_event_sample, &event);
+  recorder->totals.cpu_time_ns += sample->cpu_time_ns;
   recorder->totals.n_samples++;
 }
 
 void calor_recorder_unsampled(CalorRecorder *recorder, CalorThread *thread, const char *frame_name,
                               guint64 start_ns, guint64 end_ns, guint64 cpu_time_ns)
 {
-  if (cpu_time_ns == 0)
+  gint64 value = (gint64)cpu_time_ns;
+
+  end_ns = MAX(start_ns, end_ns);
+  if (thread && samples_in_pauses(recorder))
+    value = (gint64)((double)value
+                     * calor_pauses_leave_out(calor_recorder_pauses(recorder), &start_ns, &end_ns));
+  if (value == 0 || (thread && calor_recorder_ignores(recorder, thread->id)))
     return;
 
   const CalorEvent event = {
     .start_ns = start_ns,
-    .duration_ns = calor_excess(end_ns, start_ns),
+    .duration_ns = end_ns - start_ns,
     .thread = thread ? thread->id : 0,
     .cpu = CALOR_NO_CPU,
     .stack = calor_recorder_named_stack(recorder, CALOR_FRAME_SYNTHETIC, frame_name),
+    .values = &value,
   };
-  add_cpu_time(recorder, &calor_event_unsampled, event, cpu_time_ns);
+  calor_stream_writer_add_event(recorder->options.writer, &calor_event_unsampled, &event);
+  recorder->totals.cpu_time_ns += value;
 }
 
 void calor_recorder_lost(CalorRecorder *recorder, guint64 time_ns, guint64 n_samples)

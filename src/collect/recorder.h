@@ -65,6 +65,8 @@ typedef struct {
   const guint64 *kernel_addresses; /* leaf first */
   guint n_kernel_addresses;
   const CalorWireState *state; /* NULL when it is to be looked up by the time */
+  const guint8 *python_frames; /* CalorWirePythonFrame */
+  guint n_python_frames;
 } CalorRawSample;
 
 void calor_recorder_sample(CalorRecorder *recorder, CalorThread *thread,

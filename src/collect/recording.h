@@ -4,6 +4,7 @@
 #include "agent-link.h"
 #include "collector.h"
 #include "module-cache.h"
+#include "pauses.h"
 #include "stream-writer.h"
 
 /* All borrowed for the recorder's life. */
@@ -21,6 +22,7 @@ typedef struct {
 typedef struct {
   guint64 n_samples;
   guint64 cpu_time_ns; /* sampled or not */
+  gboolean has_ignored_threads;
 } CalorRecorderTotals;
 
 CalorRecorder *calor_recorder_new(const CalorRecorderOptions *options);
@@ -33,6 +35,8 @@ void calor_recorder_free(CalorRecorder *recorder);
 guint calor_recorder_harvest(CalorRecorder *recorder, guint64 time_ns, gboolean is_forced);
 /* What is traced is left out for the time of a pause. */
 void calor_recorder_set_paused(CalorRecorder *recorder, gboolean paused, guint64 time_ns);
+/* CalorPause, with the target's own up to now. A later call may add to the array. */
+const GArray *calor_recorder_pauses(CalorRecorder *recorder);
 
 void calor_recorder_end_all(CalorRecorder *recorder, guint64 time_ns);
 /* Flush through here, since a flush can void the ids that the recorder holds. */

@@ -1,21 +1,61 @@
 #include "clocks.h"
 #include "run-private.h"
 
-void calor_run_write_pause(CalorRun *run, guint64 time_ns)
-{
-  const CalorEvent pause = {
-    .start_ns = run->pause_start_ns,
-    .duration_ns = calor_excess(time_ns, run->pause_start_ns),
-    .cpu = CALOR_NO_CPU,
-  };
+/* A target that pauses and resumes more often than this would flood the status lines. */
+#define LASTING_NS (300 * CALOR_NS_PER_MS)
 
-  calor_stream_writer_add_event(run->writer, &calor_event_pause, &pause);
-  run->pause_start_ns += pause.duration_ns;
+static const CalorPause *last_pause(const CalorRun *run)
+{
+  const GArray *pauses = calor_recorder_pauses(run->recorder);
+
+  return pauses->len > 0 ? &g_array_index(pauses, CalorPause, pauses->len - 1) : NULL;
 }
 
-void calor_run_close_pause(CalorRun *run, guint64 time_ns, const CalorTargetUsage *usage)
+gboolean calor_run_is_paused(const CalorRun *run)
 {
-  calor_run_write_pause(run, time_ns);
+  const CalorPause *last = last_pause(run);
+
+  return last && last->end_ns == CALOR_NEVER;
+}
+
+static gboolean is_detached(const CalorRun *run)
+{
+  return run->source->agent && run->source->agent->channel->is_detached;
+}
+
+static void show_state(CalorRun *run, gboolean paused)
+{
+  if (paused != run->shows_pause)
+    calor_run_tell(run, CALOR_LOG_INFO, "Collection %s", paused ? "paused" : "resumed");
+  run->shows_pause = paused;
+}
+
+void calor_run_write_pauses(CalorRun *run, guint64 time_ns)
+{
+  const CalorPause *last = last_pause(run);
+  gboolean is_paused = last && last->end_ns == CALOR_NEVER;
+
+  if (last && (is_paused ? last->start_ns : last->end_ns) + LASTING_NS < time_ns)
+    show_state(run, is_paused);
+
+  const GArray *pauses = calor_recorder_pauses(run->recorder);
+  for (; run->n_written_pauses < pauses->len; run->n_written_pauses++) {
+    const CalorPause *pause = &g_array_index(pauses, CalorPause, run->n_written_pauses);
+    guint64 start_ns = MAX(pause->start_ns, run->written_ns), end_ns = MIN(pause->end_ns, time_ns);
+
+    run->has_program_paused |= pause->is_programs;
+    if (end_ns > start_ns)
+      calor_stream_writer_add_event(
+          run->writer, &calor_event_pause,
+          &(CalorEvent){ start_ns, end_ns - start_ns, .cpu = CALOR_NO_CPU });
+    run->written_ns = MAX(run->written_ns, end_ns);
+    if (pause->end_ns > time_ns)
+      break;
+  }
+}
+
+void calor_run_close_pause(CalorRun *run, const CalorTargetUsage *usage)
+{
   run->paused_cpu_time_ns +=
       calor_excess(usage->cpu_time_ns + usage->error_ns, run->usage_at_pause.cpu_time_ns);
 }
@@ -26,24 +66,21 @@ void calor_run_set_paused(CalorRun *run, gboolean paused)
   CalorEventSource *source = run->source;
 
   run->resume_due_ns = CALOR_NEVER;
-  if (paused == run->is_paused)
+  if (paused == calor_run_is_paused(run) || is_detached(run))
     return;
-  run->is_paused = paused;
 
   if (paused) {
     run->usage_at_pause = calor_target_usage(run->target);
     source->class->set_paused(source, run->recorder, TRUE);
-    run->pause_start_ns = run->last_active_ns = calor_monotonic_ns();
-    calor_recorder_set_paused(run->recorder, TRUE, run->pause_start_ns);
+    calor_recorder_set_paused(run->recorder, TRUE, calor_monotonic_ns());
   } else {
     guint64 now_ns = calor_monotonic_ns();
     source->class->set_paused(source, run->recorder, FALSE);
-    calor_recorder_set_paused(run->recorder, FALSE, now_ns);
+    calor_recorder_set_paused(run->recorder, FALSE, source->agent ? calor_monotonic_ns() : now_ns);
     CalorTargetUsage usage = calor_target_usage(run->target);
-    calor_run_close_pause(run, now_ns, &usage);
-    run->first_active_ns = MIN(run->first_active_ns, now_ns);
+    calor_run_close_pause(run, &usage);
   }
-  calor_run_tell(run, CALOR_LOG_INFO, "Collection %s", paused ? "paused" : "resumed");
+  show_state(run, paused);
 }
 
 static CalorFigure elapsed(const CalorRun *run, guint64 time_ns)
@@ -53,8 +90,10 @@ static CalorFigure elapsed(const CalorRun *run, guint64 time_ns)
 
 static char *change_pause(CalorRun *run, gboolean paused)
 {
-  gboolean is_change = paused != run->is_paused;
+  gboolean is_change = paused != calor_run_is_paused(run);
 
+  if (is_detached(run))
+    return g_strdup("Collection stays paused: the target has detached from it");
   calor_run_set_paused(run, paused);
   if (!is_change)
     return g_strdup(paused ? "Collection is paused already" : "Collection is not paused");
@@ -87,7 +126,7 @@ static char *mark_run(CalorRun *run)
 
 static char *describe_run(CalorRun *run)
 {
-  const char *state = run->is_paused ? "is paused" : "is running";
+  const char *state = calor_run_is_paused(run) ? "is paused" : "is running";
   CalorRecorderTotals totals = calor_recorder_totals(run->recorder);
   GString *text = g_string_new(NULL);
   pid_t pid = calor_target_pid(run->target);

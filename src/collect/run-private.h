@@ -18,9 +18,10 @@ struct CalorRun {
   CalorEndReason reason;
   int end_status;
 
-  gboolean is_paused;
-  guint64 pause_start_ns;
-  guint64 first_active_ns, last_active_ns; /* the bounds of the time that was not paused */
+  guint n_written_pauses;
+  guint64 written_ns;   /* up to when the pauses are in the stream */
+  gboolean shows_pause; /* by the last of the status lines */
+  gboolean has_program_paused;
   CalorTargetUsage usage_at_pause;
   guint64 paused_cpu_time_ns; /* at most */
 
@@ -31,11 +32,12 @@ struct CalorRun {
 void calor_run_tell(const CalorRun *run, CalorLogLevel level, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
+gboolean calor_run_is_paused(const CalorRun *run);
 void calor_run_set_paused(CalorRun *run, gboolean paused);
-/* Writes the pause that is going on, up to this moment. */
-void calor_run_write_pause(CalorRun *run, guint64 time_ns);
-/* Ends it there, with the target at this usage. */
-void calor_run_close_pause(CalorRun *run, guint64 time_ns, const CalorTargetUsage *usage);
+/* Writes the pauses up to this moment, and tells of a lasting change that the target has made. */
+void calor_run_write_pauses(CalorRun *run, guint64 time_ns);
+/* Accounts for a pause that ends with the target at this usage. */
+void calor_run_close_pause(CalorRun *run, const CalorTargetUsage *usage);
 
 /* A CalorControlFunc for a run. */
 CalorControlAnswer calor_run_command(const char *command, gpointer user_data);

@@ -72,7 +72,7 @@ static void announce(const CalorRun *run)
     calor_run_tell(run, CALOR_LOG_INFO, "Collection started");
   if (n_runs > 1)
     calor_run_tell(run, CALOR_LOG_INFO, "Run %u of %u", run->number + 1, n_runs);
-  if (run->is_paused)
+  if (run->shows_pause)
     calor_run_tell(run, CALOR_LOG_INFO, "Collection paused");
 }
 
@@ -103,10 +103,11 @@ gboolean calor_run_start(CalorRun *run, GError **error)
       .start_ns = run->start_ns,
   });
   run->is_sampling = TRUE;
-  run->is_paused = context->plan->settings.start_paused;
-  run->pause_start_ns = run->start_ns;
-  calor_recorder_set_paused(run->recorder, run->is_paused, run->start_ns);
-  run->first_active_ns = run->is_paused ? CALOR_NEVER : run->start_ns;
+  run->shows_pause = context->plan->settings.start_paused;
+  run->written_ns = run->start_ns;
+  /* An agent was told before the target started, which may have resumed by now. */
+  if (!run->source->agent)
+    calor_recorder_set_paused(run->recorder, run->shows_pause, run->start_ns);
   run->stop_due_ns = due_after(run, options->duration_s);
   run->resume_due_ns = due_after(run, options->resume_after_s);
   run->symbol_cpu_time_at_start_ns = calor_resolver_cpu_time_ns(context->resolver);
@@ -123,8 +124,7 @@ static gboolean flush(CalorRun *run, guint64 now_ns)
 
   run->flush_due_ns = now_ns + FLUSH_PERIOD_NS;
   /* In pieces, so that a live or a killed result has the pause that is still going on. */
-  if (run->is_paused)
-    calor_run_write_pause(run, now_ns);
+  calor_run_write_pauses(run, now_ns);
   if (calor_recorder_flush(run->recorder, now_ns, &error))
     return TRUE;
   run->has_failed_write = TRUE;
@@ -198,7 +198,7 @@ static End sample_until_end(CalorRun *run)
     guint64 now_ns = calor_monotonic_ns();
     /* Before reaping: what has ended keeps its clock in /proc until then. */
     guint drain_ms = source->class->drain(source, run->recorder);
-    guint harvest_ms = calor_recorder_harvest(run->recorder, now_ns, FALSE);
+    guint harvest_ms = calor_recorder_harvest(run->recorder, now_ns, child_has_ended);
     guint64 drain_due_ns = now_ns + MIN(drain_ms, harvest_ms) * CALOR_NS_PER_MS;
 
     if (child_has_ended)
@@ -215,18 +215,20 @@ static End sample_until_end(CalorRun *run)
   }
 }
 
-/* Catches what no source could see, such as a static child under the sw sampler. */
-static void report_remainder(CalorRun *run, const CalorTargetUsage *usage)
+/* Catches what no source could see, such as a static child under the sw sampler. It is not known
+ * how much time went into what the target itself has left out. */
+static void report_remainder(CalorRun *run, const CalorTargetUsage *usage, guint64 first_active_ns,
+                             guint64 last_active_ns)
 {
   guint64 true_ns = calor_excess(usage->cpu_time_ns, run->paused_cpu_time_ns);
   guint64 remainder_ns = calor_excess(true_ns, calor_recorder_totals(run->recorder).cpu_time_ns);
 
-  if (run->first_active_ns == CALOR_NEVER
+  if (run->has_program_paused || calor_recorder_totals(run->recorder).has_ignored_threads
       || remainder_ns < MAX(MIN_REMAINDER_NS, true_ns / MIN_REMAINDER_DIVISOR))
     return;
   if (run->context->options->follow_child)
-    calor_recorder_unsampled(run->recorder, NULL, CALOR_FRAME_UNSAMPLED, run->first_active_ns,
-                             run->last_active_ns, remainder_ns);
+    calor_recorder_unsampled(run->recorder, NULL, CALOR_FRAME_UNSAMPLED, first_active_ns,
+                             last_active_ns, remainder_ns);
   else if (remainder_ns > MAX(true_ns / 2, MIN_UNFOLLOWED_NS))
     calor_recorder_log(
         run->recorder, CALOR_LOG_WARNING,
@@ -255,14 +257,19 @@ static void stop_sampling(CalorRun *run, const End *end)
   run->end_ns = is_by_target(end->reason) && usage.n_running == 0 && is_alone
                     ? end->time_ns
                     : calor_monotonic_ns();
-  if (run->is_paused)
-    calor_run_close_pause(run, run->end_ns, &usage);
-  else
-    run->last_active_ns = run->end_ns;
-  report_remainder(run, &usage);
+  calor_run_write_pauses(run, run->end_ns);
+  if (calor_run_is_paused(run))
+    calor_run_close_pause(run, &usage);
+
+  guint64 first_active_ns = run->start_ns, last_active_ns = run->end_ns;
+  gboolean was_active = calor_pauses_leave_out(calor_recorder_pauses(run->recorder),
+                                               &first_active_ns, &last_active_ns)
+                        > 0;
+  if (was_active)
+    report_remainder(run, &usage, first_active_ns, last_active_ns);
   calor_recorder_end_all(run->recorder, run->end_ns);
 
-  if (run->first_active_ns == CALOR_NEVER)
+  if (!was_active)
     calor_recorder_log(run->recorder, CALOR_LOG_WARNING,
                        "collection was paused from start to end; resume it with -command resume, "
                        "or with a -resume-after that is shorter than the run");

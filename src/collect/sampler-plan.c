@@ -4,6 +4,7 @@
 #include "agent-source.h"
 #include "agent-warnings.h"
 #include "clocks.h"
+#include "io/fault-rings.h"
 #include "perf-source.h"
 #include "proc-fs.h"
 #include "system-claim.h"
@@ -42,6 +43,11 @@ static CalorTraceFeatures features_of(const CalorAnalysisType *analysis)
 static CalorSamplerSettings read_settings(const CalorCollectOptions *options)
 {
   double interval_ms = g_ascii_strtod(knob(options, "sampling-interval"), NULL);
+  const char *block_size = knob(options, "mem-object-size-min-thres");
+  gboolean has_tasks = g_strcmp0(knob(options, "enable-user-tasks"), "false") != 0;
+  CalorTraceFeatures features = features_of(options->analysis)
+                                | (options->traces_mpi ? CALOR_TRACE_MPI : 0)
+                                | (has_tasks ? CALOR_TRACE_TASKS : 0);
 
   return (CalorSamplerSettings){
     .scope = options->analyze_system ? CALOR_SCOPE_SYSTEM : CALOR_SCOPE_LAUNCHED,
@@ -51,7 +57,9 @@ static CalorSamplerSettings read_settings(const CalorCollectOptions *options)
     .with_stacks = g_str_equal(knob(options, "enable-stack-collection"), "true"),
     .follow_child = options->follow_child,
     .start_paused = options->start_paused || options->resume_after_s > 0,
-    .features = features_of(options->analysis) | (options->traces_mpi ? CALOR_TRACE_MPI : 0),
+    .features = features,
+    .needs_agent = (features & CALOR_TRACE_EVENTS) != 0,
+    .exact_block_size = block_size ? (guint32)g_ascii_strtoull(block_size, NULL, 10) : 0,
   };
 }
 
@@ -151,7 +159,7 @@ static CalorEventSource *try_launch(const CalorSamplerPlan *plan, CalorTarget **
   CalorSamplerSettings settings = plan->settings;
 
   if (agent_obstacle(plan))
-    settings.features = 0;
+    settings.needs_agent = FALSE;
 
   CalorEventSource *source = plan->sampler->create(&settings, error);
   if (!source)
@@ -162,8 +170,12 @@ static CalorEventSource *try_launch(const CalorSamplerPlan *plan, CalorTarget **
     calor_agent_link_confine(source->agent, calor_target_pid(*target));
   if (*target
       && (!source->class->attach
-          || source->class->attach(source, calor_target_pid(*target), error)))
+          || source->class->attach(source, calor_target_pid(*target), error))) {
+    /* After the sampler, which has the first claim to locked memory. */
+    if (source->agent && settings.features & CALOR_TRACE_IO)
+      source->agent->fault_rings = calor_fault_rings_open(calor_target_pid(*target), &settings);
     return source;
+  }
   g_clear_pointer(target, calor_target_free);
   source->class->free(source);
   return NULL;

@@ -75,23 +75,17 @@ static int index_of(guint32 number, guint32 n_parts)
   return number - 1 < n_parts ? (int)number - 1 : -1;
 }
 
-static int sum_table_of(const CalorTracer *tracer, const CalorWireBoard *board)
-{
-  return index_of(board->sum_table,
-                  tracer->settings.features & CALOR_TRACE_EVENTS ? CALOR_MAX_SUM_TABLES : 0);
-}
-
 static int history_of(const CalorTracer *tracer, const CalorWireBoard *board)
 {
   return index_of(board->history, tracer->settings.n_histories);
 }
 
-static void harvest_sums(CalorRecorder *recorder, CalorTracedThread *traced, gboolean is_last)
+static void harvest_table(CalorRecorder *recorder, CalorTracedThread *traced,
+                          CalorWireSumTable *table, gboolean is_last)
 {
-  int index = sum_table_of(recorder->tracer, traced->board);
-  CalorWireSumTable *table = index < 0 ? NULL : &recorder->tracer->boards->sum_tables[index];
+  const CalorProcess *process = traced->thread->process;
 
-  for (int i = 0; table && i < CALOR_SUMS_PER_TABLE; i++) {
+  for (int i = 0; i < CALOR_SUMS_PER_TABLE; i++) {
     guint8 state = atomic_load_explicit(&table->states[i], memory_order_relaxed);
     if (state == CALOR_SUM_FREE || (state != CALOR_SUM_FILLED && !is_last)
         || !atomic_compare_exchange_strong(&table->states[i], &state, CALOR_SUM_BUSY))
@@ -99,7 +93,10 @@ static void harvest_sums(CalorRecorder *recorder, CalorTracedThread *traced, gbo
 
     /* The news of its stack may still be on its way. */
     CalorTraceEvent sum = table->sums[i];
-    gboolean is_due = is_last || calor_tracer_knows_key(traced->thread->process, &sum.key);
+    gboolean is_due =
+        is_last
+        || (calor_tracer_knows_key(process, &sum.key)
+            && calor_tracer_knows_key(process, &(CalorTraceKey){ .object = sum.key.task }));
     /* A thread that is killed as it starts a sum must not leave an old one there. */
     if (is_due)
       table->sums[i].end_ns = 0;
@@ -110,10 +107,27 @@ static void harvest_sums(CalorRecorder *recorder, CalorTracedThread *traced, gbo
   }
 }
 
-/* Takes an open event up to a moment, if it is old enough, and leaves the rest to the thread when
- * it `goes_on`. */
-static gboolean take_open(CalorWireOpenEvent *open, guint64 end_ns, guint64 least_ns,
-                          gboolean goes_on, CalorTraceEvent *event)
+static void harvest_sums(CalorRecorder *recorder, CalorTracedThread *traced, gboolean is_last)
+{
+  CalorWireBoards *boards = recorder->tracer->boards;
+
+  for (int i = 0; i < CALOR_TABLES_PER_THREAD; i++) {
+    int index = index_of(traced->board->sum_tables[i], CALOR_MAX_SUM_TABLES);
+    if (index < 0)
+      continue;
+    harvest_table(recorder, traced, &boards->sum_tables[index], is_last);
+    if (is_last)
+      calor_bitmap_release(boards->claimed_sum_tables, index);
+  }
+}
+
+guint64 calor_tracer_piece_ns(const CalorTracer *tracer)
+{
+  return MAX(SHORTEST_PIECE_NS, tracer->threads.length * NS_PER_THREAD);
+}
+
+gboolean calor_tracer_take_open(CalorWireOpenEvent *open, guint64 end_ns, guint64 least_ns,
+                                gboolean goes_on, CalorTraceEvent *event)
 {
   guint64 from_ns = open->from_ns, start_ns = from_ns & ~CALOR_TIME_FLAG;
 
@@ -146,9 +160,11 @@ static void harvest_wait(CalorRecorder *recorder, const CalorTracedThread *trace
     /* A worker that is soon called again reports its wait itself, and may sum it. */
     if (state != CALOR_WAIT_OPEN && time_ns - dismissed_ns < SHORTEST_HARVEST_NS)
       return;
-    if (take_open(&board->wait, dismissed_ns, state == CALOR_WAIT_OPEN ? 0 : 1, FALSE, &event))
+    if (calor_tracer_take_open(&board->wait, dismissed_ns, state == CALOR_WAIT_OPEN ? 0 : 1, FALSE,
+                               &event))
       calor_tracer_write(recorder, traced->thread, &event, CALOR_WAIT_ENDED);
-  } else if (take_open(&board->wait, time_ns, least_ns, state != CALOR_WAIT_OPEN, &event)) {
+  } else if (calor_tracer_take_open(&board->wait, time_ns, least_ns, state != CALOR_WAIT_OPEN,
+                                    &event)) {
     event.peer = state == CALOR_WAIT_OPEN ? awaited_thread(boards, board) : 0;
     calor_tracer_write(recorder, traced->thread, &event, state);
     if (event.amounts[CALOR_TRACE_COUNT] > 0 && !traced->thread->process->is_ending)
@@ -162,7 +178,7 @@ static void harvest_call(CalorRecorder *recorder, const CalorTracedThread *trace
   CalorWireBoard *board = &recorder->tracer->boards->boards[traced->board_index];
   CalorTraceEvent event;
 
-  if (take_open(&board->call, time_ns, least_ns, state != CALOR_WAIT_OPEN, &event))
+  if (calor_tracer_take_open(&board->call, time_ns, least_ns, state != CALOR_WAIT_OPEN, &event))
     calor_tracer_write(recorder, traced->thread, &event, state);
 }
 
@@ -180,7 +196,7 @@ void calor_tracer_end_thread(CalorRecorder *recorder, CalorThread *thread, guint
   harvest_wait(recorder, traced, time_ns, 0, CALOR_WAIT_OPEN);
   harvest_call(recorder, traced, time_ns, 0, CALOR_WAIT_OPEN);
   for (int i = 0; i < CALOR_MAX_OPEN_SEGMENTS; i++) {
-    if (!take_open(&board->segments[i], time_ns, 0, FALSE, &event))
+    if (!calor_tracer_take_open(&board->segments[i], time_ns, 0, FALSE, &event))
       continue;
     calor_tracer_write(recorder, thread, &event, CALOR_WAIT_OPEN);
     if (event.amounts[CALOR_TRACE_TIME] > calor_excess(time_ns, thread->start_ns) / NOTABLE_PART)
@@ -191,10 +207,7 @@ void calor_tracer_end_thread(CalorRecorder *recorder, CalorThread *thread, guint
     calor_tracer_close_ledger(recorder, traced, time_ns,
                               &(CalorWireTracedClock){ traced->ledger.last.cpu_ns, TRUE });
 
-  int sum_table = sum_table_of(tracer, board);
   int history = history_of(tracer, board);
-  if (sum_table >= 0)
-    calor_bitmap_release(tracer->boards->claimed_sum_tables, sum_table);
   if (history >= 0)
     calor_bitmap_release(tracer->boards->claimed_histories, history);
   calor_bitmap_release(tracer->boards->claimed_boards, traced->board_index);
@@ -204,7 +217,7 @@ void calor_tracer_end_thread(CalorRecorder *recorder, CalorThread *thread, guint
 static void harvest_all(CalorRecorder *recorder, guint64 time_ns, gboolean is_forced)
 {
   CalorTracer *tracer = recorder->tracer;
-  guint64 piece_ns = MAX(SHORTEST_PIECE_NS, tracer->threads.length * NS_PER_THREAD);
+  guint64 piece_ns = calor_tracer_piece_ns(tracer);
   guint64 sleep_ns = MAX(SHORTEST_PIECE_NS, tracer->threads.length * NS_PER_THREAD * PROC_COST);
   guint n_with_events = 0, n_awake = 0;
 
@@ -233,8 +246,11 @@ guint calor_recorder_harvest(CalorRecorder *recorder, guint64 time_ns, gboolean 
 {
   CalorTracer *tracer = recorder->tracer;
 
-  if (!tracer || !(tracer->settings.features & CALOR_TRACE_EVENTS))
+  if (!tracer)
     return G_MAXINT;
+
+  CalorChannel *channel = recorder->options.agent->channel;
+  channel->n_edges_read = calor_pauses_follow(recorder->pauses, channel);
   if (is_forced || time_ns >= tracer->next_harvest_ns)
     harvest_all(recorder, time_ns, is_forced);
   if (atomic_exchange(&tracer->boards->n_lost_events, 0) > 0)
@@ -256,7 +272,8 @@ static CalorWireState look_back(CalorTracer *tracer, const CalorWireBoard *board
   tracer->n_samples++;
   if (index < 0) {
     CalorWireState present = calor_board_state(board);
-    gboolean has_context = present.context.region != 0 || present.context.fork_stack != 0;
+    gboolean has_context =
+        present.context.region != 0 || present.context.fork_stack != 0 || present.context.task != 0;
     tracer->n_samples_astray += has_context;
     return (CalorWireState){ present.context };
   }
@@ -281,13 +298,14 @@ static CalorWireState look_back(CalorTracer *tracer, const CalorWireBoard *board
   return (CalorWireState){ change.context, change.time_ns & CALOR_TIME_FLAG };
 }
 
-void calor_tracer_place_sample(CalorRecorder *recorder, CalorThread *thread,
-                               const CalorRawSample *sample, guint32 *region, guint32 *fork_stack)
+CalorTraceContext calor_tracer_place_sample(CalorRecorder *recorder, CalorThread *thread,
+                                            const CalorRawSample *sample)
 {
   CalorTracedThread *traced = thread->traced;
+  CalorTraceContext stored = { 0 };
 
   if (!traced)
-    return;
+    return stored;
 
   CalorWireState state =
       sample->state ? *sample->state : look_back(recorder->tracer, traced->board, sample->time_ns);
@@ -297,7 +315,9 @@ void calor_tracer_place_sample(CalorRecorder *recorder, CalorThread *thread,
   else if (state.context.region == CALOR_TRACE_IDLE)
     traced->busy_idle_ns += sample->cpu_time_ns;
   if (recorder->tracer->settings.features & CALOR_TRACE_OPENMP)
-    *region = calor_tracer_region(recorder, thread->process, state.context.region);
+    stored.region = calor_tracer_region(recorder, thread->process, state.context.region);
   if (recorder->options.with_stacks)
-    *fork_stack = calor_tracer_stack(recorder, thread->process, state.context.fork_stack);
+    stored.fork_stack = calor_tracer_stack(recorder, thread->process, state.context.fork_stack);
+  stored.task = calor_tracer_object(recorder, thread->process, state.context.task);
+  return stored;
 }

@@ -1,6 +1,7 @@
 /* Writes waits, blame and segments into the stream. */
 #include "agent-warnings.h"
 #include "clocks.h"
+#include "task-events.h"
 #include "tracer-part.h"
 
 #define MAX_BYTES (G_GUINT64_CONSTANT(1) << 52)
@@ -15,6 +16,17 @@ static const struct {
   [CALOR_OFF_CPU_PREEMPTED] = { CALOR_OBJECT_PREEMPTION, CALOR_FRAME_PREEMPTED },
   [CALOR_OFF_CPU_UNTRACED] = { CALOR_OBJECT_UNTRACED, CALOR_FRAME_UNTRACED },
 };
+
+void calor_tracer_add_event(CalorRecorder *recorder, const CalorEventKind *kind, CalorEvent event,
+                            guint32 task)
+{
+  gint64 values[kind->n_values + 1];
+
+  memcpy(values, event.values, kind->n_values * sizeof *values);
+  values[kind->n_values] = task;
+  event.values = values;
+  calor_stream_writer_add_event(recorder->options.writer, calor_event_kind_with_task(kind), &event);
+}
 
 static void store_thread_event(CalorRecorder *recorder, const Event *event)
 {
@@ -49,14 +61,18 @@ static void store_thread_event(CalorRecorder *recorder, const Event *event)
     [CALOR_TRACE_SEGMENT] = { &calor_event_segment, segment },
   };
 
-  calor_stream_writer_add_event(recorder->options.writer, forms[event->kind].kind,
-                                &(CalorEvent){ event->start_ns, event->end_ns - event->start_ns,
-                                               event->thread, CALOR_NO_CPU, event->stack,
-                                               event->object, forms[event->kind].values });
+  calor_tracer_add_event(recorder, forms[event->kind].kind,
+                         (CalorEvent){ event->start_ns, event->end_ns - event->start_ns,
+                                       event->thread, CALOR_NO_CPU, event->stack, event->object,
+                                       forms[event->kind].values },
+                         event->task);
 }
 
 static void store(CalorRecorder *recorder, const Event *event)
 {
+  /* A frame is the whole process's. */
+  if (event->kind != CALOR_TRACE_FRAME && calor_recorder_ignores(recorder, event->thread))
+    return;
   if (event->kind >= CALOR_TRACE_MPI_CALL)
     calor_tracer_store_mpi(recorder, event);
   else if (event->kind <= CALOR_TRACE_SEGMENT)
@@ -82,8 +98,7 @@ static Event split(Event *rest, guint64 time_ns, gboolean is_kept)
   first.state = is_sum ? CALOR_WAIT_SUMMED : CALOR_WAIT_CONTINUED;
   first.peer = 0;
   for (int i = 0; i < CALOR_TRACE_N_AMOUNTS; i++) {
-    gboolean is_counted = i == CALOR_TRACE_COUNT || is_bytes(rest->kind, i);
-    double part = is_counted && !is_sum ? is_kept : share;
+    double part = is_sum || calor_trace_is_time(rest->kind, i) ? share : is_kept;
     first.amounts[i] = MIN((guint64)(part * (double)rest->amounts[i] + 0.5), rest->amounts[i]);
     rest->amounts[i] -= first.amounts[i];
   }
@@ -92,12 +107,10 @@ static Event split(Event *rest, guint64 time_ns, gboolean is_kept)
 
 void calor_tracer_store(CalorRecorder *recorder, Event event)
 {
-  const GArray *pauses = recorder->tracer->pauses;
-  guint i = pauses->len;
+  const GArray *pauses = calor_recorder_pauses(recorder);
+  guint first_pause = event.lacks_pauses ? pauses->len : calor_pauses_after(pauses, event.start_ns);
 
-  while (i > 0 && g_array_index(pauses, CalorPause, i - 1).end_ns > event.start_ns)
-    i--;
-  for (; i < pauses->len; i++) {
+  for (guint i = first_pause; i < pauses->len; i++) {
     const CalorPause *pause = &g_array_index(pauses, CalorPause, i);
     if (pause->start_ns >= event.end_ns)
       break;
@@ -143,8 +156,8 @@ static gboolean is_credible(const CalorRecorder *recorder, const CalorTraceEvent
   guint64 start_ns = recorder->options.start_ns, now_ns = calor_monotonic_ns();
   guint64 most = now_ns - start_ns;
 
-  /* Blame is summed over the waiters, and the segments of a recursive region lie in one another. */
-  if (event->key.kind == CALOR_TRACE_BLAME || event->key.kind == CALOR_TRACE_SEGMENT)
+  /* Blame is summed over the waiters, and segments, tasks and frames may lie in one another. */
+  if (event->key.kind >= CALOR_TRACE_BLAME && event->key.kind <= CALOR_TRACE_FRAME)
     most *= CALOR_MAX_BOARDS;
   for (int i = 0; i < CALOR_TRACE_N_AMOUNTS; i++) {
     if (event->amounts[i] > (is_bytes(event->key.kind, i) ? MAX_BYTES : most))
@@ -175,8 +188,10 @@ gboolean calor_tracer_translate(CalorRecorder *recorder, CalorThread *thread,
     .region = calor_tracer_region(recorder, process, key->region),
     .peer = thread_id(recorder, process, event->peer),
     .team_size = event->team_size,
+    .task = calor_tracer_object(recorder, process, key->task),
     .function = key->function,
     .state = state,
+    .lacks_pauses = event->lacks_pauses != 0,
     .start_ns = event->start_ns,
     .end_ns = event->end_ns,
   };

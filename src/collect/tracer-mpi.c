@@ -49,10 +49,11 @@ void calor_tracer_store_mpi(CalorRecorder *recorder, const CalorStoredEvent *eve
     values[CALOR_MPI_MESSAGE_SEQUENCE] = (gint64)identity->sequence;
     values[CALOR_MPI_MESSAGE_TAG] = identity->tag;
   }
-  calor_stream_writer_add_event(recorder->options.writer, kind,
-                                &(CalorEvent){ event->start_ns, event->end_ns - event->start_ns,
-                                               event->thread, CALOR_NO_CPU, event->stack,
-                                               event->object, values });
+  calor_tracer_add_event(recorder, kind,
+                         (CalorEvent){ event->start_ns, event->end_ns - event->start_ns,
+                                       event->thread, CALOR_NO_CPU, event->stack, event->object,
+                                       values },
+                         event->task);
 }
 
 static guint32 function_object(CalorRecorder *recorder, CalorMpiFunction function)

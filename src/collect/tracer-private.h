@@ -13,7 +13,6 @@ struct CalorTracer {
   CalorChannelSettings settings;
   GQueue threads;         /* CalorTracedThread */
   GHashTable *thread_ids; /* the latest for each tid, kept after its end */
-  GArray *pauses;         /* CalorPause */
   guint32 cause_objects[CALOR_N_OFF_CPU_CAUSES];
   guint32 mpi_functions[CALOR_N_MPI_FUNCTIONS]; /* their objects, or 0 */
   guint64 next_harvest_ns;
@@ -60,6 +59,7 @@ typedef struct {
   guint32 task;     /* as CALOR_COLUMN_TASK */
   guint32 function; /* the key's */
   CalorWaitState state;
+  gboolean lacks_pauses; /* as in a CalorTraceEvent */
   guint64 start_ns, end_ns;
   guint64 amounts[CALOR_TRACE_N_AMOUNTS];
   gint32 ranks;
@@ -93,6 +93,13 @@ void calor_tracer_store_mpi(CalorRecorder *recorder, const CalorStoredEvent *eve
 
 gboolean calor_tracer_add_board(CalorRecorder *recorder, CalorThread *thread,
                                 const CalorWireHeader *header, const CalorWireTracedThread *wire);
+
+/* Takes an open event up to a moment, if it is old enough, and leaves the rest to its thread when
+ * it `goes_on`. */
+gboolean calor_tracer_take_open(CalorWireOpenEvent *open, guint64 end_ns, guint64 least_ns,
+                                gboolean goes_on, CalorTraceEvent *event);
+/* How long an open event has to be for a piece of it to be taken. */
+guint64 calor_tracer_piece_ns(const CalorTracer *tracer);
 
 /* For a thread that is found asleep. An agent's samples bring the name, and it may never have one.
  */

@@ -16,7 +16,6 @@ CalorTracer *calor_tracer_new(const CalorAgentLink *link)
   tracer->boards = calor_channel_boards(link->channel);
   tracer->settings = link->settings;
   tracer->thread_ids = g_hash_table_new(NULL, NULL);
-  tracer->pauses = g_array_new(FALSE, FALSE, sizeof(CalorPause));
   return tracer;
 }
 
@@ -25,15 +24,13 @@ void calor_tracer_free(CalorTracer *tracer)
   while (tracer->threads.head)
     g_free(g_queue_pop_head_link(&tracer->threads)->data);
   g_hash_table_unref(tracer->thread_ids);
-  g_array_unref(tracer->pauses);
   g_free(tracer);
 }
 
 void calor_tracer_add_thread(CalorTracer *tracer, const CalorThread *thread)
 {
-  if (tracer->settings.features & CALOR_TRACE_EVENTS)
-    g_hash_table_insert(tracer->thread_ids, GUINT_TO_POINTER(thread->tid),
-                        GUINT_TO_POINTER(thread->id));
+  g_hash_table_insert(tracer->thread_ids, GUINT_TO_POINTER(thread->tid),
+                      GUINT_TO_POINTER(thread->id));
 }
 
 const CalorEventKind *calor_tracer_sample_kind(const CalorTracer *tracer)
@@ -51,15 +48,6 @@ void calor_tracer_finish(CalorRecorder *recorder)
     calor_agent_warn(recorder, CALOR_AGENT_CONTEXT_LOST);
   if (tracer->settings.features & CALOR_TRACE_MPI && recorder->has_rank && !tracer->has_met_mpi)
     calor_agent_warn(recorder, CALOR_AGENT_NO_MPI);
-}
-
-void calor_recorder_set_paused(CalorRecorder *recorder, gboolean paused, guint64 time_ns)
-{
-  if (!recorder->tracer)
-    return;
-  calor_pauses_set(recorder->tracer->pauses, paused, time_ns);
-  /* So that no sum lies across the edge. */
-  calor_recorder_harvest(recorder, time_ns, TRUE);
 }
 
 typedef struct {

@@ -19,3 +19,23 @@ const CalorEventKind calor_event_task = { "task", TRUE, TRUE, CALOR_N_TASK_VALUE
 const CalorEventKind calor_event_frame = { "frame", TRUE, TRUE, CALOR_N_FRAME_VALUES,
                                            frame_values };
 const CalorEventKind calor_event_counter = { "counter", FALSE, TRUE, 1, counter_values };
+
+const CalorEventKind *calor_event_kind_with_task(const CalorEventKind *kind)
+{
+  static GHashTable *extended_kinds;
+
+  if (!extended_kinds)
+    extended_kinds = g_hash_table_new(NULL, NULL);
+
+  CalorEventKind *extended = g_hash_table_lookup(extended_kinds, kind);
+  if (!extended) {
+    CalorValueColumn *values = g_new(CalorValueColumn, kind->n_values + 1);
+    memcpy(values, kind->values, kind->n_values * sizeof *values);
+    values[kind->n_values] = (CalorValueColumn){ CALOR_COLUMN_TASK, CALOR_VALUE_OBJECT };
+    extended = g_memdup2(kind, sizeof *kind);
+    extended->n_values++;
+    extended->values = values;
+    g_hash_table_insert(extended_kinds, (gpointer)kind, extended);
+  }
+  return extended;
+}

@@ -8,14 +8,21 @@
  * that its thread was in, or 0. */
 #define CALOR_COLUMN_TASK "task"
 
+/* The same kind with that value added, for writing. It lives for ever. For one thread at a time. */
+const CalorEventKind *calor_event_kind_with_task(const CalorEventKind *kind);
+
 /* The thread was in the object, a CALOR_OBJECT_TASK; the events of ITT are stored so too. The leaf
- * of the stack is the call that began it. */
+ * of the stack is the call that began it. A marker has no duration.
+ *
+ * There is an object for each path of tasks. Its parents are the distinct tasks around it, and then
+ * the outermost one's domain, so it is recursive if one of them has its name. An object with no
+ * name is called after the leaf of its stack. */
 extern const CalorEventKind calor_event_task;
 enum {
   CALOR_TASK_TIME, /* with the tasks within it */
   CALOR_TASK_COUNT,
   CALOR_TASK_STATE, /* CalorWaitState */
-  CALOR_TASK_DEPTH, /* the number of tasks around it */
+  CALOR_TASK_DEPTH, /* the number of tasks around it on its thread, up to 63 */
   CALOR_N_TASK_VALUES,
 };
 

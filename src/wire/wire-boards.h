@@ -3,29 +3,20 @@
  * may be asleep or dead. A thread claims each part, and the collector releases it. */
 #pragma once
 
-#include "wire-channel.h"
+#include "wire-pauses.h"
+#include "wire-tasks.h"
 
 enum {
   CALOR_MAX_BOARDS = 32768,
   CALOR_MAX_OPEN_SEGMENTS = 4,
   CALOR_MAX_SUM_TABLES = 1024,
   CALOR_SUMS_PER_TABLE = 512,
+  CALOR_TABLES_PER_THREAD = 16, /* all but the first are for sums that have lost their stack */
   CALOR_MAX_HISTORIES = 2048,
   CALOR_HISTORY_LENGTH = 1 << 16,
   CALOR_N_HOLDERS = 8192,
   CALOR_LEAST_LOG_GAP_NS = 500000,
 };
-
-/* The lowest bit of a time serves as a flag. */
-#define CALOR_TIME_FLAG UINT64_C(1)
-
-/* An event in progress. Whoever changes `from_ns` has the time since then to report, so that none
- * is reported twice. */
-typedef struct {
-  _Atomic uint64_t from_ns; /* 0 when there is none; flagged while it is still to be counted */
-  CalorTraceKey key;
-  uint32_t detail; /* a wait's peer, or a segment's team size */
-} CalorWireOpenEvent;
 
 /* What a thread has been doing. */
 typedef struct {
@@ -41,9 +32,9 @@ typedef struct CalorWireBoard {
   /* Set by another thread: when the wait ended and idleness began. The owner takes it into the
    * activity at its next call, and puts 0. */
   _Atomic uint64_t dismissed_ns;
-  _Atomic uint32_t sum_table, history; /* counted from 1; 0 is none */
-  _Atomic uint64_t n_changes;          /* that were ever put into the history */
-  uint64_t lock_key;                   /* of the wait, for its holder; or 0 */
+  _Atomic uint32_t sum_tables[CALOR_TABLES_PER_THREAD], history; /* counted from 1; 0 is none */
+  _Atomic uint64_t n_changes; /* that were ever put into the history */
+  uint64_t lock_key;          /* of the wait, for its holder; or 0 */
   CalorWireOpenEvent wait, call, segments[CALOR_MAX_OPEN_SEGMENTS];
 } CalorWireBoard;
 
@@ -74,7 +65,7 @@ typedef struct {
   /* By the low bits of a lock's key: its high half, and the holder's tid. */
   _Atomic uint64_t holders[CALOR_N_HOLDERS];
   CalorWireBoard boards[CALOR_MAX_BOARDS];
-  /* The memory ends here unless events are traced. */
+  CalorWireTasks tasks;
   CalorWireSumTable sum_tables[CALOR_MAX_SUM_TABLES];
   CalorWireChange histories[][CALOR_HISTORY_LENGTH];
 } CalorWireBoards;
@@ -86,8 +77,6 @@ static inline CalorWireBoards *calor_channel_boards(CalorChannel *channel)
 
 static inline size_t calor_boards_end(const CalorChannelSettings *settings)
 {
-  if (!(settings->features & CALOR_TRACE_EVENTS))
-    return calor_channel_size() + offsetof(CalorWireBoards, sum_tables);
   return calor_channel_size() + sizeof(CalorWireBoards)
          + settings->n_histories * sizeof(CalorWireChange[CALOR_HISTORY_LENGTH]);
 }

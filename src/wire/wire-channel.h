@@ -13,7 +13,7 @@
 
 typedef enum {
   CALOR_CHANNEL_RUNNING,
-  CALOR_CHANNEL_PAUSED,
+  CALOR_CHANNEL_PAUSED, /* it follows the edges of wire-pauses.h */
   CALOR_CHANNEL_FINISHED,
 } CalorChannelState;
 
@@ -26,7 +26,8 @@ enum {
   CALOR_CHANNEL_MAX_POOL_BUFFERS = 8192,
   CALOR_CHANNEL_MAX_MESSAGES = 12288,
   CALOR_CHANNEL_MAX_BODY_SIZE = (8 << 20) - sizeof(CalorWireHeader),
-  CALOR_CHANNEL_POOLS_OFFSET = 8192,
+  CALOR_CHANNEL_N_EDGES = 1 << 18,
+  CALOR_CHANNEL_POOLS_OFFSET = 8192 + CALOR_CHANNEL_N_EDGES * sizeof(uint64_t),
 };
 
 /* The first pool is closed to samples, so that a flood of them costs no thread and no mapping. */
@@ -52,15 +53,19 @@ typedef struct {
   uint32_t with_stacks;
   uint32_t features; /* CalorTraceFeatures */
   uint32_t n_histories;
-  uint64_t part_size; /* of the memory that the analysis has to itself */
+  uint32_t exact_block_size; /* smaller allocations may be sampled */
+  uint64_t part_size;        /* of the memory that the analysis has to itself */
 } CalorChannelSettings;
 
 typedef struct {
   CalorChannelSettings settings;
   _Atomic uint32_t state;
-  _Alignas(64) _Atomic uint32_t newest; /* the offset of the last message pushed, or 0 */
+  _Atomic uint32_t is_detached;           /* a program has paused for good */
+  _Atomic uint64_t n_edges, n_edges_read; /* of pauses, ever; and those that the collector has */
+  _Alignas(64) _Atomic uint32_t newest;   /* the offset of the last message pushed, or 0 */
   _Atomic uint32_t n_lost_samples, n_lost_others;
   _Alignas(64) CalorChannelBitmaps claimed;
+  _Atomic uint64_t edges[CALOR_CHANNEL_N_EDGES];
 } CalorChannel;
 
 _Static_assert(sizeof(CalorChannel) <= CALOR_CHANNEL_POOLS_OFFSET, "the pools overlap the header");

@@ -2,6 +2,7 @@
  * those that it forks; 0 is none. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* What the agent is to trace. */
@@ -12,6 +13,8 @@ typedef enum {
   CALOR_TRACE_MPI = 1 << 3,
   CALOR_TRACE_IO = 1 << 4,
   CALOR_TRACE_MEMORY = 1 << 5,
+  CALOR_TRACE_TASKS = 1 << 6, /* what a program reports through the ITT API or calor.h */
+  /* Those of an analysis that is about traced calls. */
   CALOR_TRACE_EVENTS = CALOR_TRACE_OPENMP | CALOR_TRACE_WAITS | CALOR_TRACE_MPI | CALOR_TRACE_IO
                        | CALOR_TRACE_MEMORY,
 } CalorTraceFeatures;
@@ -39,12 +42,15 @@ typedef enum {
 typedef struct {
   uint32_t region;     /* the innermost one's object, CALOR_TRACE_IDLE, or 0 */
   uint32_t fork_stack; /* what the thread's own frames hang under, or 0 */
+  uint32_t task;       /* the innermost one's object, or 0 */
 } CalorTraceContext;
 
 typedef enum {
   CALOR_TRACE_WAIT,
   CALOR_TRACE_BLAME,
   CALOR_TRACE_SEGMENT,
+  CALOR_TRACE_IN_TASK, /* its function is its depth */
+  CALOR_TRACE_FRAME,   /* its function is a class of its duration */
   /* From here on, the amounts after the count are no times. */
   CALOR_TRACE_IO_CALL,
   CALOR_TRACE_ALLOCATION,
@@ -62,6 +68,7 @@ typedef struct {
   uint32_t tid;      /* 0 for the thread that tells of it; else another of its process */
   uint32_t function; /* CalorMpiFunction, or what else a kind tells its calls apart by */
   int32_t ranks;     /* a message's peer, or the size of a collective's communicator */
+  uint32_t task;     /* left 0, it becomes the context's, unless the event is another thread's */
 } CalorTraceKey;
 
 /* The amounts of an event, which add up in a sum. */
@@ -80,13 +87,30 @@ enum {
   CALOR_TRACE_RECEIVED_BYTES,
 };
 
+static inline bool calor_trace_is_time(uint32_t kind, int amount)
+{
+  return amount == CALOR_TRACE_TIME || (amount != CALOR_TRACE_COUNT && kind < CALOR_TRACE_IO_CALL);
+}
+
 typedef struct {
   CalorTraceKey key;
   uint64_t start_ns, end_ns;
   uint32_t peer;      /* a wait's: a tid, or 0. A sum has none. */
   uint32_t team_size; /* a segment's. A sum has the largest. */
   uint64_t amounts[CALOR_TRACE_N_AMOUNTS];
+  uint32_t lacks_pauses; /* a sum's: what fell into them has been left out of the amounts */
 } CalorTraceEvent;
+
+/* The lowest bit of a time serves as a flag. */
+#define CALOR_TIME_FLAG UINT64_C(1)
+
+/* An event in progress. Whoever changes `from_ns` has the time since then to report, so that none
+ * is reported twice. */
+typedef struct {
+  _Atomic uint64_t from_ns; /* 0 when there is none; flagged while it is still to be counted */
+  CalorTraceKey key;
+  uint32_t detail; /* a wait's peer, or a segment's team size */
+} CalorWireOpenEvent;
 
 enum {
   CALOR_WIRE_NO_RANK = -1,

@@ -218,7 +218,7 @@ static void test_sums(Fixture *fixture, gconstpointer data)
   CalorWireSumTable *table = &fixture->boards->sum_tables[0];
 
   g_assert_cmpint(calor_bitmap_claim(fixture->boards->claimed_sum_tables, 1), ==, 0);
-  fixture->boards->boards[1].sum_table = 1;
+  fixture->boards->boards[1].sum_tables[0] = 1;
   define_stack(fixture, 1, 0, CALOR_WIRE_WHOLE, "p");
   for (int i = 0; i < 3; i++) {
     table->sums[i] = wait_of(i == 1 ? 2 : 1, i, 10);
