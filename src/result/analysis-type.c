@@ -6,7 +6,8 @@
 
 static const char *const no_names[] = { NULL };
 
-static const CalorKnob sampling_knobs[] = {
+/* Every analysis has the sampling knobs, which come first. */
+static const CalorKnob knobs[] = {
   { "sampling-mode", N_("Sampler"),
     N_("sw samples from inside the program and needs no rights. hw samples from the kernel, also "
        "in static programs and at high rates. auto takes sw wherever it can."),
@@ -20,26 +21,38 @@ static const CalorKnob sampling_knobs[] = {
   { "stack-size", N_("Stack copy size"),
     N_("The stack that each hw sample copies; 0 is the most that the kernel allows."),
     CALOR_KNOB_INTEGER, "16384", .minimum = 0, .maximum = 65528, .unit = N_("bytes") },
+  { "enable-user-tasks", N_("Collect tasks and frames"),
+    N_("Records what the program reports through the ITT API or calor.h. auto does, except in "
+       "hotspots under hw for a program whose own file uses neither."),
+    CALOR_KNOB_CHOICE, "auto", NAMES("auto", "true", "false") },
+  { "mem-object-size-min-thres", N_("Smallest exact block"),
+    N_("Blocks of this size and more are all recorded. Smaller ones are sampled where they are "
+       "many, and their figures are then estimates. 0 records every block."),
+    CALOR_KNOB_INTEGER, "4096", .minimum = 0, .maximum = 1 << 20, .unit = N_("bytes") },
+};
+
+enum {
+  N_MEMORY_KNOBS = G_N_ELEMENTS(knobs),
+  N_SAMPLING_KNOBS = N_MEMORY_KNOBS - 1,
 };
 
 static const CalorAnalysisType types[] = {
   { "hotspots", "hs", NAMES("advanced-hotspots"), N_("Hotspots"), N_("Algorithm"),
-    N_("Finds the functions, lines and call paths that take the most CPU time."), TRUE,
-    sampling_knobs, G_N_ELEMENTS(sampling_knobs) },
+    N_("Finds the functions, lines and call paths that take the most CPU time."), TRUE, knobs,
+    N_SAMPLING_KNOBS },
   { "threading", "tr", NAMES("locksandwaits", "concurrency"), N_("Threading"), N_("Parallelism"),
-    N_("Finds where threads wait, for which lock, and who made them wait."), TRUE, sampling_knobs,
-    G_N_ELEMENTS(sampling_knobs), CALOR_TRACES_WAITS | CALOR_TRACES_OPENMP },
+    N_("Finds where threads wait, for which lock, and who made them wait."), TRUE, knobs,
+    N_SAMPLING_KNOBS, CALOR_TRACES_WAITS | CALOR_TRACES_OPENMP },
   { "hpc-performance", "hpc", no_names, N_("HPC Performance Characterization"), N_("Parallelism"),
     N_("Finds waits in MPI, serial code, OpenMP regions that lose time, and loops that are not "
        "vectorized."),
-    TRUE, sampling_knobs, G_N_ELEMENTS(sampling_knobs),
-    CALOR_TRACES_OPENMP | CALOR_TRACES_MPI | CALOR_SHOWS_HPC },
+    TRUE, knobs, N_SAMPLING_KNOBS, CALOR_TRACES_OPENMP | CALOR_TRACES_MPI | CALOR_SHOWS_HPC },
   { "io", "io", no_names, N_("Input and Output"), N_("I/O"),
-    N_("Finds whether, where and why a program waits for files, sockets and pipes."), TRUE,
-    sampling_knobs, G_N_ELEMENTS(sampling_knobs), CALOR_TRACES_IO },
+    N_("Finds whether, where and why a program waits for files, sockets and pipes."), TRUE, knobs,
+    N_SAMPLING_KNOBS, CALOR_TRACES_IO },
   { "memory-consumption", "mc", no_names, N_("Memory Consumption"), N_("Memory"),
     N_("Finds the code that allocates the most memory, holds it at the peak, or never frees it."),
-    TRUE, sampling_knobs, G_N_ELEMENTS(sampling_knobs), CALOR_TRACES_MEMORY },
+    TRUE, knobs, N_MEMORY_KNOBS, CALOR_TRACES_MEMORY },
   { "memory-access", "macc", no_names },
   { "uarch-exploration", "ue", NAMES("general-exploration") },
   { "performance-snapshot", "ps", no_names },
