@@ -95,6 +95,12 @@ static void read_stack(const guint64 *words, CalorStackCopy *copy, CalorRawSampl
   sample->n_copies = 1;
 }
 
+void calor_perf_record_read_user(const guint64 *words, CalorRegisters *registers,
+                                 CalorStackCopy *copy, CalorRawSample *sample)
+{
+  read_stack(read_registers(words, registers, sample), copy, sample);
+}
+
 static void deliver_sample(const SampleRecord *record, guint32 cpu, guint64 sample_type,
                            CalorPerfTasks *tasks)
 {

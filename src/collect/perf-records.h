@@ -8,3 +8,7 @@
 /* `sample_type` is that of the sampling event. Other kinds of record are passed over. */
 void calor_perf_record_deliver(const struct perf_event_header *record, guint32 cpu,
                                guint64 sample_type, CalorPerfTasks *tasks);
+
+/* Points `sample` at the registers and the copy of the stack that a sample's record ends with. */
+void calor_perf_record_read_user(const guint64 *words, CalorRegisters *registers,
+                                 CalorStackCopy *copy, CalorRawSample *sample);

@@ -7,7 +7,7 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
-static gboolean parse_mapping(const char *line, CalorMapping *mapping)
+static gboolean parse_mapping(const char *line, gboolean with_data, CalorMapping *mapping)
 {
   char permissions[5] = "";
   guint major = 0, minor = 0;
@@ -19,16 +19,26 @@ static gboolean parse_mapping(const char *line, CalorMapping *mapping)
     return FALSE;
   mapping->device = makedev(major, minor);
   mapping->path = line + path_offset;
-  return permissions[2] == 'x';
+  return with_data || permissions[2] == 'x';
+}
+
+static void parse_maps(char *text, gboolean with_data, CalorMappingFunc func, gpointer user_data)
+{
+  for (const char *line; (line = strsep(&text, "\n"));) {
+    CalorMapping mapping = { 0 };
+    if (parse_mapping(line, with_data, &mapping))
+      func(&mapping, user_data);
+  }
 }
 
 void calor_proc_parse_maps(char *text, CalorMappingFunc func, gpointer user_data)
 {
-  for (const char *line; (line = strsep(&text, "\n"));) {
-    CalorMapping mapping = { 0 };
-    if (parse_mapping(line, &mapping))
-      func(&mapping, user_data);
-  }
+  parse_maps(text, FALSE, func, user_data);
+}
+
+void calor_proc_parse_all_maps(char *text, CalorMappingFunc func, gpointer user_data)
+{
+  parse_maps(text, TRUE, func, user_data);
 }
 
 GArray *calor_proc_list_threads(guint32 pid)

@@ -8,6 +8,8 @@ typedef void (*CalorMappingFunc)(const CalorMapping *mapping, gpointer user_data
 
 /* Calls `func` for each executable mapping in the text of a maps file, which it overwrites. */
 void calor_proc_parse_maps(char *text, CalorMappingFunc func, gpointer user_data);
+/* The same, with the mappings of data too. */
+void calor_proc_parse_all_maps(char *text, CalorMappingFunc func, gpointer user_data);
 
 /* The ids of a process's threads, as guint32. */
 GArray *calor_proc_list_threads(guint32 pid);

@@ -24,6 +24,7 @@ typedef struct {
   /* These two count from `first`. */
   CalorWireIoCounters latest, stored;
   guint64 unattributed[CALOR_WIRE_IO_N_DIRECTIONS];
+  guint64 n_placed_faults;
   /* The part of `first` that earlier images of the process have accounted for. */
   guint64 inherited[CALOR_WIRE_IO_N_DIRECTIONS];
 } Account;
@@ -34,6 +35,7 @@ struct CalorIoAccounts {
   GHashTable *by_process; /* Account */
   guint64 next_watch_ns;
   guint32 object; /* of what is unattributed, or 0 */
+  gboolean has_unplaced_faults;
   /* The target's first process. Once it has died, only root could still open its counters. */
   guint32 root_pid;
   int root_fd;
@@ -57,18 +59,25 @@ void calor_io_accounts_free(CalorIoAccounts *accounts)
   g_free(accounts);
 }
 
-static void store_unattributed(CalorIoAccounts *accounts, CalorIoSpan span, int direction,
-                               guint64 n_bytes)
+static void store_unattributed(CalorIoAccounts *accounts, CalorIoSpan span, int counter,
+                               guint64 amount)
 {
-  if (n_bytes == 0)
+  static const CalorIoOperation operations[CALOR_WIRE_IO_N_COUNTERS] = {
+    [CALOR_WIRE_IO_BYTES_READ] = CALOR_IO_READ,
+    [CALOR_WIRE_IO_BYTES_WRITTEN] = CALOR_IO_WRITE,
+    [CALOR_WIRE_IO_MAJOR_FAULTS] = CALOR_IO_FAULT,
+  };
+  CalorRecorder *recorder = accounts->recorder;
+
+  if (amount == 0)
     return;
   if (accounts->object == 0)
-    accounts->object =
-        calor_stream_writer_add_object(accounts->recorder->options.writer,
-                                       calor_object_type_name(CALOR_OBJECT_UNATTRIBUTED), "", 0, 0);
-  calor_io_events_add_unattributed(
-      accounts->recorder, span, accounts->object,
-      direction == CALOR_WIRE_IO_BYTES_READ ? CALOR_IO_READ : CALOR_IO_WRITE, n_bytes);
+    accounts->object = calor_stream_writer_add_object(
+        recorder->options.writer, calor_object_type_name(CALOR_OBJECT_UNATTRIBUTED), "", 0, 0);
+  calor_io_events_add_sum(
+      recorder, span,
+      calor_recorder_named_stack(recorder, CALOR_FRAME_SYNTHETIC, CALOR_FRAME_UNATTRIBUTED),
+      accounts->object, operations[counter], amount);
 }
 
 static guint64 explained_now(const Account *account, int direction)
@@ -130,6 +139,10 @@ void calor_io_accounts_open(CalorIoAccounts *accounts, CalorProcess *process,
   {
     account->inherited[i] = earlier ? known_total(earlier, i) : 0;
   }
+  /* Faults count from the exec, since the loader's have their files and stacks too. */
+  if (earlier)
+    account->first.of[CALOR_WIRE_IO_MAJOR_FAULTS] = earlier->first.of[CALOR_WIRE_IO_MAJOR_FAULTS]
+                                                    + earlier->latest.of[CALOR_WIRE_IO_MAJOR_FAULTS];
   g_hash_table_insert(accounts->by_process, process, account);
   if (accounts->root_pid == 0) {
     g_autofree char *path = g_strdup_printf("/proc/%u/io", process->pid);
@@ -167,7 +180,7 @@ static gboolean start(CalorIoAccounts *accounts, Account *account, const CalorPr
   account->is_readable = reading->is_readable != 0;
   account->is_watched = account->is_readable && header->process.pid_namespace == 0;
   account->span = (CalorIoSpan){ thread ? thread->id : 0, .end_ns = process->start_ns };
-  for (int i = 0; i < CALOR_WIRE_IO_N_COUNTERS; i++)
+  for (int i = 0; i < CALOR_WIRE_IO_MAJOR_FAULTS; i++)
     account->first.of[i] = MIN(reading->own.of[i], MAX_COUNTER);
   if (process->pid == accounts->root_pid)
     accounts->root_span.thread = account->span.thread;
@@ -244,12 +257,36 @@ void calor_io_accounts_watch(CalorIoAccounts *accounts, guint64 time_ns)
   accounts->next_watch_ns = time_ns + MAX(SHORTEST_PERIOD_NS, n_threads * NS_PER_THREAD);
 }
 
+void calor_io_accounts_count_fault(CalorIoAccounts *accounts, CalorProcess *process)
+{
+  Account *account = g_hash_table_lookup(accounts->by_process, process);
+
+  account->n_placed_faults++;
+}
+
+static void settle_faults(CalorIoAccounts *accounts, Account *account, const CalorProcess *process,
+                          guint64 time_ns)
+{
+  guint64 *n_faults = &account->latest.of[CALOR_WIRE_IO_MAJOR_FAULTS];
+
+  *n_faults = MAX(*n_faults, account->n_placed_faults);
+  store_unattributed(accounts, (CalorIoSpan){ account->span.thread, process->start_ns, time_ns },
+                     CALOR_WIRE_IO_MAJOR_FAULTS, *n_faults - account->n_placed_faults);
+  accounts->has_unplaced_faults |= *n_faults > account->n_placed_faults;
+}
+
+gboolean calor_io_accounts_has_unplaced_faults(const CalorIoAccounts *accounts)
+{
+  return accounts->has_unplaced_faults;
+}
+
 void calor_io_accounts_close(CalorIoAccounts *accounts, CalorProcess *process, guint64 time_ns)
 {
   Account *account = g_hash_table_lookup(accounts->by_process, process);
 
   if (process->pid == accounts->root_pid)
     read_root(accounts);
+  settle_faults(accounts, account, process, time_ns);
   if (account->is_readable)
     settle(accounts, account, NULL, time_ns);
   FOR_EACH_DIRECTION(i)

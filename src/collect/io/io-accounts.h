@@ -19,8 +19,11 @@ void calor_io_accounts_open(CalorIoAccounts *accounts, CalorProcess *process,
 /* Returns FALSE for a reading that no agent can have written. */
 gboolean calor_io_accounts_take(CalorIoAccounts *accounts, CalorProcess *process,
                                 const CalorWireHeader *header, const CalorWireIoReading *reading);
+/* For a major fault that has been stored with its stack. */
+void calor_io_accounts_count_fault(CalorIoAccounts *accounts, CalorProcess *process);
 /* Reads /proc, where that is due. */
 void calor_io_accounts_watch(CalorIoAccounts *accounts, guint64 time_ns);
 void calor_io_accounts_close(CalorIoAccounts *accounts, CalorProcess *process, guint64 time_ns);
 /* After the last has been closed. */
 void calor_io_accounts_finish(CalorIoAccounts *accounts);
+gboolean calor_io_accounts_has_unplaced_faults(const CalorIoAccounts *accounts);

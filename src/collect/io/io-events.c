@@ -71,13 +71,12 @@ void calor_io_events_add_account(CalorRecorder *recorder, CalorIoSpan span,
   calor_tracer_store(recorder, event);
 }
 
-void calor_io_events_add_unattributed(CalorRecorder *recorder, CalorIoSpan span, guint32 object,
+void calor_io_events_add_sum(CalorRecorder *recorder, CalorIoSpan span, guint32 stack, guint32 object,
                                       CalorIoOperation operation, guint64 amount)
 {
   CalorStoredEvent event = sum_over(span, operation);
 
-  event.stack =
-      calor_recorder_named_stack(recorder, CALOR_FRAME_SYNTHETIC, CALOR_FRAME_UNATTRIBUTED);
+  event.stack = stack;
   event.object = object;
   event.amounts[operation == CALOR_IO_FAULT ? CALOR_TRACE_COUNT : CALOR_TRACE_BYTES] = amount;
   calor_tracer_store(recorder, event);

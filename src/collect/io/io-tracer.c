@@ -1,10 +1,11 @@
 /* The tracer's part for input and output. */
-#include "io-accounts.h"
+#include "io-faults.h"
 #include "tracer-part.h"
 
 typedef struct {
   CalorRecorder *recorder;
   CalorIoAccounts *accounts;
+  CalorIoFaults *faults;
 } IoTracer;
 
 static gpointer create(CalorRecorder *recorder, void *shared)
@@ -12,6 +13,7 @@ static gpointer create(CalorRecorder *recorder, void *shared)
   IoTracer *self = g_new(IoTracer, 1);
 
   *self = (IoTracer){ recorder, calor_io_accounts_new(recorder, shared) };
+  self->faults = calor_io_faults_new(recorder, recorder->options.agent->fault_rings, self->accounts);
   return self;
 }
 
@@ -19,6 +21,7 @@ static void free_tracer(gpointer data)
 {
   IoTracer *self = data;
 
+  calor_io_faults_free(self->faults);
   calor_io_accounts_free(self->accounts);
   g_free(self);
 }
@@ -28,6 +31,7 @@ static void start_process(gpointer data, CalorProcess *process, CalorProcess *or
 {
   const IoTracer *self = data;
 
+  calor_io_faults_start_process(self->faults, process);
   calor_io_accounts_open(self->accounts, process, is_fork ? NULL : origin);
 }
 
@@ -54,6 +58,7 @@ static void harvest(gpointer data, guint64 time_ns)
 {
   const IoTracer *self = data;
 
+  calor_io_faults_drain(self->faults, time_ns);
   calor_io_accounts_watch(self->accounts, time_ns);
 }
 
@@ -61,14 +66,22 @@ static void end_process(gpointer data, CalorProcess *process, guint64 time_ns)
 {
   const IoTracer *self = data;
 
+  calor_io_faults_end_process(self->faults, process, time_ns);
   calor_io_accounts_close(self->accounts, process, time_ns);
 }
 
 static void finish(gpointer data)
 {
   const IoTracer *self = data;
+  int refusal = self->recorder->options.agent->fault_rings->refusal;
 
   calor_io_accounts_finish(self->accounts);
+  if (refusal != 0 && calor_io_accounts_has_unplaced_faults(self->accounts))
+    calor_recorder_log(self->recorder, CALOR_LOG_WARNING,
+                       "major faults are counted under %s, with no file and no stack, since the "
+                       "kernel would not report them (%s); that takes perf_event_open, with "
+                       "kernel.perf_event_paranoid at 2 or less, and some locked memory",
+                       CALOR_FRAME_UNATTRIBUTED, g_strerror(refusal));
 }
 
 const CalorTracerPart calor_io_tracer = {

@@ -3,5 +3,7 @@ collect_sources += files(
   'io-accounts.c',
   'io-counters.c',
   'io-events.c',
+  'io-faults.c',
   'io-tracer.c',
+  'mapped-files.c',
 )

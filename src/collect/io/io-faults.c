@@ -1,0 +1,186 @@
+#include "io-faults.h"
+
+#include "mapped-files.h"
+#include "perf-records.h"
+
+typedef struct {
+  struct perf_event_header header;
+  guint64 code_address;
+  guint32 pid, tid;
+  guint64 time_ns, address;
+  guint64 words[];
+} FaultRecord;
+
+typedef struct {
+  struct perf_event_header header;
+  guint32 pid, tid;
+  guint64 runtime_start, length, file_offset;
+  char path[];
+} MapRecord;
+
+typedef struct {
+  struct perf_event_header header;
+  guint32 pid, parent_pid, tid;
+} TaskRecord;
+
+/* The faults of one drain that agree in thread, stack and file. */
+typedef struct {
+  CalorIoSpan span;
+  guint32 stack, object;
+  guint64 n_faults;
+} Sum;
+
+struct CalorIoFaults {
+  CalorRecorder *recorder;
+  CalorFaultRings *rings;
+  CalorIoAccounts *accounts;
+  CalorMappedFiles *files;
+  GHashTable *processes; /* by pid */
+  GHashTable *sums;
+};
+
+static guint hash_sum(gconstpointer data)
+{
+  const Sum *sum = data;
+
+  return (sum->span.thread * 31 + sum->stack) * 31 + sum->object;
+}
+
+static gboolean is_same_sum(gconstpointer first, gconstpointer second)
+{
+  const Sum *a = first, *b = second;
+
+  return a->span.thread == b->span.thread && a->stack == b->stack && a->object == b->object;
+}
+
+CalorIoFaults *calor_io_faults_new(CalorRecorder *recorder, CalorFaultRings *rings,
+                                   CalorIoAccounts *accounts)
+{
+  CalorIoFaults *faults = g_new(CalorIoFaults, 1);
+
+  *faults = (CalorIoFaults){
+    .recorder = recorder,
+    .rings = rings,
+    .accounts = accounts,
+    .files = calor_mapped_files_new(recorder->options.writer),
+    .processes = g_hash_table_new(NULL, NULL),
+    .sums = g_hash_table_new_full(hash_sum, is_same_sum, g_free, NULL),
+  };
+  return faults;
+}
+
+void calor_io_faults_free(CalorIoFaults *faults)
+{
+  calor_mapped_files_free(faults->files);
+  g_hash_table_unref(faults->processes);
+  g_hash_table_unref(faults->sums);
+  g_free(faults);
+}
+
+static guint32 intern_stack(CalorRecorder *recorder, CalorProcess *process,
+                            const FaultRecord *record)
+{
+  CalorRawSample sample = { .time_ns = record->time_ns };
+  CalorRegisters registers;
+  CalorStackCopy copy;
+  /* The thread itself may have ended by now. */
+  g_autoptr(GArray) levels = g_array_new(FALSE, FALSE, sizeof(CalorStackLevel));
+  CalorThread thread = { .process = process, .levels = levels };
+
+  calor_perf_record_read_user(record->words, &registers, &copy, &sample);
+  return sample.registers ? calor_recorder_intern_stack(recorder, &thread, &sample, 0) : 0;
+}
+
+static void add_fault(CalorIoFaults *faults, const FaultRecord *record)
+{
+  CalorRecorder *recorder = faults->recorder;
+  CalorProcess *process = g_hash_table_lookup(faults->processes, GUINT_TO_POINTER(record->pid));
+  guint32 thread = GPOINTER_TO_UINT(
+      g_hash_table_lookup(recorder->tracer->thread_ids, GUINT_TO_POINTER(record->tid)));
+  Sum key = { { thread, MAX(record->time_ns, recorder->options.start_ns) } };
+
+  key.stack = process && thread != 0 ? intern_stack(recorder, process, record) : 0;
+  if (key.stack == 0)
+    return;
+  key.object = calor_mapped_files_find(faults->files, record->pid, record->address);
+
+  Sum *sum = g_hash_table_lookup(faults->sums, &key);
+  if (!sum) {
+    sum = g_memdup2(&key, sizeof key);
+    g_hash_table_add(faults->sums, sum);
+  }
+  sum->span.end_ns = MAX(record->time_ns, sum->span.start_ns);
+  sum->n_faults++;
+  calor_io_accounts_count_fault(faults->accounts, process);
+}
+
+static void handle_record(CalorPerfRing *ring, const struct perf_event_header *record,
+                          guint64 time_ns, gpointer user_data)
+{
+  CalorIoFaults *faults = user_data;
+  const MapRecord *map = (const MapRecord *)record;
+  const TaskRecord *task = (const TaskRecord *)record;
+
+  switch (record->type) {
+  case PERF_RECORD_SAMPLE:
+    add_fault(faults, (const FaultRecord *)record);
+    break;
+  case PERF_RECORD_MMAP:
+    calor_mapped_files_map(faults->files, map->pid,
+                           &(CalorMapping){ map->runtime_start, map->runtime_start + map->length,
+                                            .path = map->path });
+    break;
+  case PERF_RECORD_FORK:
+    if (task->pid != task->parent_pid)
+      calor_mapped_files_fork(faults->files, task->parent_pid, task->pid);
+    break;
+  case PERF_RECORD_EXIT:
+    if (task->pid == task->tid)
+      calor_mapped_files_forget(faults->files, task->pid);
+    break;
+  case PERF_RECORD_LOST:
+    calor_mapped_files_forget_all(faults->files);
+    calor_recorder_log(faults->recorder, CALOR_LOG_WARNING,
+                       "major faults came faster than they could be read, so some are under "
+                       "%s; raise ulimit -l for larger buffers",
+                       CALOR_FRAME_UNATTRIBUTED);
+    break;
+  default:
+    break;
+  }
+}
+
+void calor_io_faults_drain(CalorIoFaults *faults, guint64 until_ns)
+{
+  GHashTableIter iter;
+  const Sum *sum;
+
+  calor_perf_rings_merge(faults->rings->rings, faults->rings->n_rings, until_ns, handle_record,
+                         faults);
+  /* Now, as the next flush may void the stacks' ids. */
+  g_hash_table_iter_init(&iter, faults->sums);
+  while (g_hash_table_iter_next(&iter, (gpointer *)&sum, NULL)) {
+    calor_io_events_add_sum(faults->recorder, sum->span, sum->stack, sum->object, CALOR_IO_FAULT,
+                            sum->n_faults);
+    g_hash_table_iter_remove(&iter);
+  }
+}
+
+void calor_io_faults_start_process(CalorIoFaults *faults, CalorProcess *process)
+{
+  gpointer pid = GUINT_TO_POINTER(process->pid);
+
+  if (g_hash_table_contains(faults->processes, pid))
+    calor_io_faults_drain(faults, process->start_ns);
+  g_hash_table_insert(faults->processes, pid, process);
+}
+
+void calor_io_faults_end_process(CalorIoFaults *faults, CalorProcess *process, guint64 time_ns)
+{
+  gpointer pid = GUINT_TO_POINTER(process->pid);
+
+  if (g_hash_table_lookup(faults->processes, pid) != process)
+    return;
+  calor_io_faults_drain(faults, time_ns);
+  g_hash_table_remove(faults->processes, pid);
+}
