@@ -14,7 +14,7 @@ int main(int argc, char **argv)
   static char block[BLOCK_SIZE];
   int n_passes = atoi(argv[1]);
   int source = open("source", O_RDWR | O_CREAT, 0600);
-  int copy = open("copy", O_WRONLY | O_CREAT, 0600);
+  int copy = open("copied", O_WRONLY | O_CREAT, 0600);
 
   /* With both in the page cache, no disk hides what tracing costs. */
   for (int i = 0; i < N_BLOCKS; i++)

@@ -141,8 +141,9 @@ void calor_io_accounts_open(CalorIoAccounts *accounts, CalorProcess *process,
   }
   /* Faults count from the exec, since the loader's have their files and stacks too. */
   if (earlier)
-    account->first.of[CALOR_WIRE_IO_MAJOR_FAULTS] = earlier->first.of[CALOR_WIRE_IO_MAJOR_FAULTS]
-                                                    + earlier->latest.of[CALOR_WIRE_IO_MAJOR_FAULTS];
+    account->first.of[CALOR_WIRE_IO_MAJOR_FAULTS] =
+        earlier->first.of[CALOR_WIRE_IO_MAJOR_FAULTS]
+        + earlier->latest.of[CALOR_WIRE_IO_MAJOR_FAULTS];
   g_hash_table_insert(accounts->by_process, process, account);
   if (accounts->root_pid == 0) {
     g_autofree char *path = g_strdup_printf("/proc/%u/io", process->pid);

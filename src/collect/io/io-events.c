@@ -71,8 +71,8 @@ void calor_io_events_add_account(CalorRecorder *recorder, CalorIoSpan span,
   calor_tracer_store(recorder, event);
 }
 
-void calor_io_events_add_sum(CalorRecorder *recorder, CalorIoSpan span, guint32 stack, guint32 object,
-                                      CalorIoOperation operation, guint64 amount)
+void calor_io_events_add_sum(CalorRecorder *recorder, CalorIoSpan span, guint32 stack,
+                             guint32 object, CalorIoOperation operation, guint64 amount)
 {
   CalorStoredEvent event = sum_over(span, operation);
 

@@ -18,5 +18,5 @@ typedef struct {
 void calor_io_events_add_account(CalorRecorder *recorder, CalorIoSpan span,
                                  const CalorWireIoCounters *gain);
 /* `amount` is of bytes, or of faults. */
-void calor_io_events_add_sum(CalorRecorder *recorder, CalorIoSpan span, guint32 stack, guint32 object,
-                                      CalorIoOperation operation, guint64 amount);
+void calor_io_events_add_sum(CalorRecorder *recorder, CalorIoSpan span, guint32 stack,
+                             guint32 object, CalorIoOperation operation, guint64 amount);

@@ -126,9 +126,9 @@ static void handle_record(CalorPerfRing *ring, const struct perf_event_header *r
     add_fault(faults, (const FaultRecord *)record);
     break;
   case PERF_RECORD_MMAP:
-    calor_mapped_files_map(faults->files, map->pid,
-                           &(CalorMapping){ map->runtime_start, map->runtime_start + map->length,
-                                            .path = map->path });
+    calor_mapped_files_map(
+        faults->files, map->pid,
+        &(CalorMapping){ map->runtime_start, map->runtime_start + map->length, .path = map->path });
     break;
   case PERF_RECORD_FORK:
     if (task->pid != task->parent_pid)

@@ -13,7 +13,8 @@ static gpointer create(CalorRecorder *recorder, void *shared)
   IoTracer *self = g_new(IoTracer, 1);
 
   *self = (IoTracer){ recorder, calor_io_accounts_new(recorder, shared) };
-  self->faults = calor_io_faults_new(recorder, recorder->options.agent->fault_rings, self->accounts);
+  self->faults =
+      calor_io_faults_new(recorder, recorder->options.agent->fault_rings, self->accounts);
   return self;
 }
 
