@@ -4,6 +4,7 @@
  * The cache is a tree, stored by the hash of each path. Given the stack pointer and the return
  * addresses so far, it tells where the next one lies, or which stack they make. So every return
  * address is read from the live stack each time, and no entry can go stale. */
+#include "python/python-stack.h"
 #include "recent-stacks.h"
 #include "trace-private.h"
 
@@ -17,6 +18,8 @@ enum {
   CACHE_WAYS = 4,
   /* A thread may unwind a frame in this much of its time, which comes to a few percent of it. */
   NS_PER_FRAME = 20000,
+  /* Allocations are sampled, and their stacks are the whole answer. */
+  NS_PER_ALLOCATING_FRAME = NS_PER_FRAME / 20,
   BURST_FRAMES = 100000,
 };
 
@@ -226,6 +229,15 @@ static Walk *map_walk(int index)
   return walks[index];
 }
 
+static void fill_walk(Walk *walk, CalorCallSite site)
+{
+  walk->site = site;
+  walk->n_frames = 0;
+  walk->end = CALOR_WIRE_NO_RULE;
+  walk->is_cacheable = true;
+  _Unwind_Backtrace(add_frame, walk);
+}
+
 static uint32_t unwind(const Request *request, CalorThreadTrace *trace)
 {
   uint64_t now_ns = calor_trace_now();
@@ -239,20 +251,50 @@ static uint32_t unwind(const Request *request, CalorThreadTrace *trace)
   uint32_t id = 0;
   if (walk) {
     bool is_announced = false;
-    walk->site = request->site;
-    walk->n_frames = 0;
-    walk->end = CALOR_WIRE_NO_RULE;
-    walk->is_cacheable = true;
-    _Unwind_Backtrace(add_frame, walk);
+    fill_walk(walk, request->site);
     id = walk->n_frames > 0 ? intern_walk(request, walk, &is_announced) : 0;
     if (is_announced && walk->is_cacheable)
       remember(request, walk, id, now_ns);
+    uint64_t frame_ns =
+        calor_trace_wants(CALOR_TRACE_MEMORY) ? NS_PER_ALLOCATING_FRAME : NS_PER_FRAME;
     trace->next_unwind_ns =
-        calor_later(trace->next_unwind_ns, now_ns) + (walk->n_frames + 1) * NS_PER_FRAME;
+        calor_later(trace->next_unwind_ns, now_ns) + (walk->n_frames + 1) * frame_ns;
   }
   if (index >= 0)
     calor_bitmap_release(claimed_walks, index);
   return id;
+}
+
+/* Takes the slots of a stack from the cache. Returns whether all were there. */
+static bool retrace(const Request *request, Walk *walk)
+{
+  const uintptr_t *slot = slot_below(request->site.stack_pointer);
+  uint64_t hash = hash_request(request);
+
+  for (walk->n_frames = 0; walk->n_frames < MAX_FRAMES;) {
+    walk->slots[walk->n_frames++] = slot;
+    hash = calor_hash_code(hash, *slot);
+    uint32_t value = look_up(hash);
+    if (value == 0 || value & ENDS_STACK)
+      return value != 0;
+    slot += value;
+  }
+  return false;
+}
+
+static uint32_t add_python(const Request *request, CalorPythonCall call, bool is_unwound)
+{
+  if (!calor_python_call_find(&call, request->earlier.stack_pointer))
+    return call.id;
+
+  int index = is_unwound ? calor_bitmap_claim(claimed_walks, MAX_WALKS) : -1;
+  Walk *walk = index < 0 ? NULL : map_walk(index);
+  if (walk && !retrace(request, walk))
+    fill_walk(walk, request->site);
+  calor_python_call_announce(&call, walk ? walk->slots : NULL, walk ? walk->n_frames : 0);
+  if (index >= 0)
+    calor_bitmap_release(claimed_walks, index);
+  return call.id;
 }
 
 uint32_t calor_trace_caller_stack(const void *function, uintptr_t return_address)
@@ -267,20 +309,21 @@ uint32_t calor_trace_caller_stack(const void *function, uintptr_t return_address
 uint32_t calor_trace_earlier_stack(const void *function, CalorCallSite earlier, CalorCallSite site)
 {
   CalorAgentThread *thread = calor_threads_self();
-  uint32_t id = 0;
+  uintptr_t caller = earlier.return_address != 0 ? earlier.return_address : site.return_address;
 
   if (!calor_trace_is_running())
     return 0;
-  if (thread && calor_agent.settings.with_stacks) {
-    const Request request = { function, site, earlier, thread->trace.context.fork_stack };
-    id = recall(&request, &thread->stack);
-    if (id == 0)
-      id = unwind(&request, &thread->trace);
-  }
-  if (id != 0)
+  if (!thread || !calor_agent.settings.with_stacks)
+    return calor_trace_caller_stack(function, caller);
+
+  const Request request = { function, site, earlier, thread->trace.context.fork_stack };
+  uint32_t known = recall(&request, &thread->stack);
+  uint32_t unwound = known != 0 ? known : unwind(&request, &thread->trace);
+  uint32_t id = unwound != 0 ? unwound : calor_trace_caller_stack(function, caller);
+  if (!calor_python_is_readable() || id == 0 || (unwound == 0 && earlier.return_address != 0))
     return id;
-  return calor_trace_caller_stack(function, earlier.return_address != 0 ? earlier.return_address
-                                                                        : site.return_address);
+  /* The cache has no stack with a signal's frame, so a known one has interrupted nothing. */
+  return add_python(&request, (CalorPythonCall){ id, .is_wary = known == 0 }, unwound != 0);
 }
 
 uint32_t calor_trace_stack(const void *function, CalorCallSite site)

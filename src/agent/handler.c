@@ -1,6 +1,7 @@
 #include "handler.h"
 
 #include "agent.h"
+#include "python/python-frames.h"
 #include "stack-copy.h"
 #include "thread-table.h"
 
@@ -44,10 +45,12 @@ static void keep_interruption(ucontext_t *context)
     calor_machine_cancel_restart(context);
 }
 
-static CalorWireHeader *claim_sample(const CalorAgentThread *thread, const CalorStackPlan *plan)
+static CalorWireHeader *claim_sample(const CalorAgentThread *thread, const CalorStackPlan *plan,
+                                     size_t n_python_frames)
 {
   return calor_agent_claim(CALOR_WIRE_SAMPLE, thread->tid,
-                           sizeof(CalorWireSample) + calor_stack_plan_size(plan));
+                           sizeof(CalorWireSample) + n_python_frames * sizeof(CalorWirePythonFrame)
+                               + calor_stack_plan_size(plan));
 }
 
 static CalorWireArrival arrival_of(CalorAgentThread *thread, const ucontext_t *context)
@@ -80,9 +83,10 @@ static void take_sample(CalorAgentThread *thread, const ucontext_t *context)
   if (bulk == CALOR_WIRE_LARGE_SKIPPED)
     plan = (CalorStackPlan){ 0 };
 
-  CalorWireHeader *header = claim_sample(thread, &plan);
+  size_t n_python_frames = bulk == CALOR_WIRE_LARGE_SKIPPED ? 0 : calor_python_count();
+  CalorWireHeader *header = claim_sample(thread, &plan, n_python_frames);
   if (!header && calor_stack_plan_shorten(&plan))
-    header = claim_sample(thread, &plan);
+    header = claim_sample(thread, &plan, n_python_frames);
   if (!header) {
     thread->has_dropped = true;
     calor_agent_count_lost(CALOR_WIRE_SAMPLE);
@@ -97,7 +101,11 @@ static void take_sample(CalorAgentThread *thread, const ucontext_t *context)
   sample->state =
       thread->trace.board ? calor_board_state(thread->trace.board) : (CalorWireState){ 0 };
   calor_machine_read_registers(context, sample->registers);
-  calor_stack_copy(&plan, sample->pieces, (uint8_t *)(sample + 1));
+  CalorWirePythonFrame *frames = (CalorWirePythonFrame *)(sample + 1);
+  if (n_python_frames > 0)
+    n_python_frames = calor_python_read(frames, n_python_frames, true, thread->tid).n_frames;
+  sample->n_python_frames = n_python_frames;
+  calor_stack_copy(&plan, sample->pieces, (uint8_t *)(frames + n_python_frames));
   calor_channel_push(calor_agent.channel, header);
   thread->has_dropped = false;
 }

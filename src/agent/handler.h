@@ -3,7 +3,8 @@
  * It interrupts anything, malloc and the loader included, perhaps on a small stack of the
  * program's. So the handler, and all that it calls:
  *   - calls nothing outside the agent, not even memcpy, which another library may have replaced;
- *     calor_syscall() and calor_machine_copy() serve instead, and errno is never touched;
+ *     calor_syscall() and calor_machine_copy() serve instead, and errno is never touched; the
+ *     two accessors of python-interpreter.h are the exception;
  *   - allocates nothing, takes no lock, waits for nothing and opens no descriptor;
  *   - uses no thread-local storage, as the timer hands it its thread;
  *   - reads the program's memory only where the kernel has just said that it can;

@@ -6,7 +6,8 @@
 #include <sys/uio.h>
 
 enum {
-  MAX_COPY_SIZE = CALOR_CHANNEL_MAX_BODY_SIZE - sizeof(CalorWireSample),
+  MAX_COPY_SIZE = CALOR_CHANNEL_MAX_BODY_SIZE - sizeof(CalorWireSample)
+                  - CALOR_WIRE_MAX_PYTHON_FRAMES * sizeof(CalorWirePythonFrame),
   /* For a stack whose end is unknown or out of reach. */
   PARTIAL_COPY_SIZE = 60 << 10,
   SHORT_COPY_SIZE = 7 << 10,

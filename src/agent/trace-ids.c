@@ -1,5 +1,7 @@
 /* Gives stacks and objects their ids, and announces each before anything can refer to it. An id is
  * a place in a table of 64-bit hashes; what they stand for is kept by the collector alone. */
+#include "trace-ids.h"
+
 #include "trace-private.h"
 
 enum {
@@ -67,6 +69,21 @@ uint32_t calor_trace_intern_stack(CalorWireStack stack, const uint64_t *addresse
   if (is_announced)
     *is_announced = is_known;
   return stack.id;
+}
+
+uint32_t calor_trace_claim_stack(uint64_t hash, bool *is_announced)
+{
+  uint32_t id = find_place(stacks, hash, FEW_PROBES);
+
+  *is_announced = id != 0 && stacks[id - 1] & IS_ANNOUNCED;
+  if (id == 0)
+    calor_trace_warn_of_cut_stacks();
+  return id;
+}
+
+void calor_trace_set_stack_announced(uint32_t id)
+{
+  atomic_fetch_or(&stacks[id - 1], IS_ANNOUNCED);
 }
 
 uint32_t calor_trace_code_stack(const void *code, bool is_return_address)

@@ -1,5 +1,7 @@
 #include "wait.h"
 
+#include "python/python-gil.h"
+
 /* glibc runs these handlers on cancellation, and also on a longjmp past their buffers. */
 void _pthread_cleanup_push(struct _pthread_cleanup_buffer *buffer, void (*routine)(void *),
                            void *argument);
@@ -44,6 +46,11 @@ static void abandon(void *wait)
 void calor_wait_begin(CalorWait *wait, CalorWaitTarget target, const void *function,
                       CalorCallSite site)
 {
+  /* Waiting for its mutexes, or for another thread to take it over, adds time and no count. */
+  bool is_for_gil = calor_gil_has_part(target.address);
+  if (is_for_gil)
+    target = (CalorWaitTarget){ .type = CALOR_TRACE_GIL };
+
   *wait = (CalorWait){ .target = target, .function = function, .site = site };
   wait->is_traced = calor_waits_are_traced() && !calor_trace_is_waiting()
                     && !calor_code_is_in(site.return_address, openmp_runtimes);
@@ -54,9 +61,11 @@ void calor_wait_begin(CalorWait *wait, CalorWaitTarget target, const void *funct
   wait->stack = calor_trace_stack(function, site);
   CalorTraceWait trace = {
     .stack = wait->stack,
-    .object = calor_sync_object_find(target.type, target.address, wait->stack),
+    .object = is_for_gil ? calor_gil_object()
+                         : calor_sync_object_find(target.type, target.address, wait->stack),
     .peer = target.peer,
     .lock = target.is_lock ? target.address : NULL,
+    .is_resumed = is_for_gil,
   };
 
   /* Waits that nobody is blamed for are entered as taking no time. */

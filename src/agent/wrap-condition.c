@@ -1,5 +1,8 @@
 /* Condition variables. A wait includes taking the mutex again, and then holds it. */
 #include "mutex.h"
+#include "python/python-gil.h"
+
+#define IS_OF_GIL(cond) (calor_gil_has_part(cond) && calor_waits_are_traced())
 
 #define WAIT(cond, mutex, outcome_of, name, ...)                                                   \
   ({                                                                                               \
@@ -21,6 +24,7 @@
   DEFINE_VERSIONED(prefix, version, pthread_cond_init, pthread_cond_t *cond,                       \
                    const pthread_condattr_t *attributes)                                           \
   {                                                                                                \
+    calor_gil_consider(cond);                                                                      \
     return CALOR_CREATE(CALOR_TRACE_CONDITION, prefix##pthread_cond_init, cond, attributes);       \
   }                                                                                                \
   DEFINE_VERSIONED(prefix, version, pthread_cond_destroy, pthread_cond_t *cond)                    \
@@ -29,7 +33,10 @@
   }                                                                                                \
   DEFINE_VERSIONED(prefix, version, pthread_cond_signal, pthread_cond_t *cond)                     \
   {                                                                                                \
-    return CALOR_WAKE(prefix##pthread_cond_signal, cond);                                          \
+    if (!IS_OF_GIL(cond))                                                                          \
+      return CALOR_WAKE(prefix##pthread_cond_signal, cond);                                        \
+    calor_gil_signal(cond, CALOR_WAIT_NEXT(prefix##pthread_cond_signal), CALOR_CALL_SITE());       \
+    return calor_wait_next.prefix##pthread_cond_signal(cond);                                      \
   }                                                                                                \
   DEFINE_VERSIONED(prefix, version, pthread_cond_broadcast, pthread_cond_t *cond)                  \
   {                                                                                                \
@@ -43,6 +50,9 @@
   DEFINE_VERSIONED(prefix, version, pthread_cond_timedwait, pthread_cond_t *cond,                  \
                    pthread_mutex_t *mutex, const struct timespec *abstime)                         \
   {                                                                                                \
+    __auto_type next = CALOR_WAIT_NEXT(prefix##pthread_cond_timedwait);                            \
+    if (IS_OF_GIL(cond) && calor_gil_wait(cond, next, CALOR_CALL_SITE()))                          \
+      return next(cond, mutex, abstime);                                                           \
     return WAIT(cond, mutex, calor_outcome_of_error, prefix##pthread_cond_timedwait, cond, mutex,  \
                 abstime);                                                                          \
   }

@@ -1,6 +1,7 @@
 /* Turns each stored frame into sites, through its inlined calls, and classifies each stack. */
 #include "activity.h"
 #include "entry-point.h"
+#include "images.h"
 #include "line-map.h"
 #include "system-code.h"
 
@@ -128,6 +129,24 @@ static guint32 function_address(Expander *expander, guint32 function)
   return id;
 }
 
+static guint32 named_address(Expander *expander, guint result, const CalorFrame *frame)
+{
+  CalorProfile *profile = expander->profile;
+  guint32 function = 0;
+  const CalorImage *script = calor_script_image(profile, result, frame, &function);
+  if (script == NULL)
+    return function_address(expander, named_function(expander, frame));
+  guint32 id =
+      calor_intern(&expander->addresses, (guintptr)script, calor_pack_ids(function, frame->line));
+  if (id == profile->addresses->len) {
+    CalorAddress address = { .first_site = profile->sites->len, .n_sites = 1 };
+    add_site(profile, script, script->functions[function], frame->line != 0 ? script->files[1] : 0,
+             frame->line, FALSE);
+    g_array_append_val(profile->addresses, address);
+  }
+  return id;
+}
+
 static char *unknown_name(const CalorImage *image)
 {
   if (image->info.kind == CALOR_MODULE_ANONYMOUS)
@@ -138,7 +157,7 @@ static char *unknown_name(const CalorImage *image)
 static guint32 frame_address(Expander *expander, const CalorRunData *run, const CalorFrame *frame)
 {
   if (frame->name != NULL)
-    return function_address(expander, named_function(expander, frame));
+    return named_address(expander, run->result, frame);
   const CalorImage *image = run->images[frame->module];
   if (image == NULL)
     return function_address(

@@ -52,12 +52,61 @@ static CalorImage *find_image(CalorProfile *profile, guint result, const CalorMo
   return image;
 }
 
+static gboolean is_in_script(const CalorFrame *frame)
+{
+  return frame->name != NULL && frame->file[0] != '\0'
+         && (frame->kind == CALOR_FRAME_INTERPRETED || frame->kind == CALOR_FRAME_JIT);
+}
+
+/* No path or key of a module starts with a line break. */
+static char *script_identity(const CalorFrame *frame)
+{
+  return g_strconcat("\n", frame->script.hash, " ", frame->file, NULL);
+}
+
+/* A script is a module with one file and no code, whose functions are those that frames name. */
+static void add_script_frame(CalorProfile *profile, guint result, const CalorFrame *frame)
+{
+  CalorSide *side = &profile->sides[result];
+  g_autofree char *identity = script_identity(frame);
+  CalorImage *image = g_hash_table_lookup(side->images_by_identity, identity);
+  if (image == NULL) {
+    CalorSourceFileInfo file = { frame->file, frame->script.hash };
+    image = calor_profile_alloc(profile, 1, sizeof *image);
+    *image = (CalorImage){ { CALOR_MODULE_SCRIPT, file.path, file.hash, "" },
+                           result,
+                           .symbols = calor_symbol_table_new() };
+    g_array_append_val(image->symbols->files, file);
+    g_hash_table_insert(side->images_by_identity, g_string_chunk_insert(profile->texts, identity),
+                        image);
+    g_ptr_array_add(side->images, image);
+  }
+  g_array_index(image->symbols->files, CalorSourceFileInfo, 1).is_newer_than_module |=
+      frame->script.is_edited;
+  calor_symbol_table_define(image->symbols, &(CalorFunctionInfo){ frame->name, frame->name, 1,
+                                                                  frame->script.first_line });
+}
+
+const CalorImage *calor_script_image(const CalorProfile *profile, guint result,
+                                     const CalorFrame *frame, guint32 *function)
+{
+  if (!is_in_script(frame))
+    return NULL;
+  g_autofree char *identity = script_identity(frame);
+  CalorImage *image = g_hash_table_lookup(profile->sides[result].images_by_identity, identity);
+  if (image != NULL)
+    *function = calor_symbol_table_find(image->symbols, frame->name, frame->script.first_line);
+  return image != NULL && *function != 0 ? image : NULL;
+}
+
 /* Returns whether the frame still lacks symbols. */
 static gboolean add_frame(CalorProfile *profile, guint result, const CalorStream *stream,
                           CalorImage **images, guint32 index, const CalorJobMember *member,
                           gboolean is_own)
 {
   const CalorFrame *frame = &g_array_index(stream->frames, CalorFrame, index);
+  if (is_in_script(frame))
+    add_script_frame(profile, result, frame);
   if (frame->name != NULL || frame->module == 0)
     return FALSE;
   CalorImage **image = &images[frame->module];

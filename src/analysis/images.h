@@ -13,3 +13,8 @@ void calor_images_add(CalorProfile *profile, guint result, const CalorStream *st
 CalorImage **calor_images_of(CalorProfile *profile, guint result, const CalorStream *stream);
 /* After the last result. */
 void calor_images_number_builds(CalorProfile *profile);
+
+/* The image of the file that a named frame is in, with the index of its function there. NULL for a
+ * frame with no file. */
+const CalorImage *calor_script_image(const CalorProfile *profile, guint result,
+                                     const CalorFrame *frame, guint32 *function);

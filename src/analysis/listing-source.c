@@ -95,7 +95,11 @@ void calor_listing_load_source(CalorListing *listing, const CalorProfile *profil
     return;
   }
   listing->origin = has_changed_here(file) ? CALOR_SOURCE_STORED_CHANGED : CALOR_SOURCE_STORED;
-  if (file->info.is_newer_than_module)
+  if (file->info.is_newer_than_module && listing->is_script)
+    listing->notice = g_strdup_printf(_("%s was written while the program ran. If that was after "
+                                        "it was loaded, the times may be on the wrong lines."),
+                                      file->name);
+  else if (file->info.is_newer_than_module)
     listing->notice = g_strdup_printf(_("%s was edited after the program was built, so the times "
                                         "may be on the wrong lines. Rebuild, and run again."),
                                       file->name);

@@ -1,6 +1,7 @@
 #include "code-map.h"
 #include "line-map.h"
 #include "listing-source.h"
+#include "system-code.h"
 #include "tree-private.h"
 
 #include <glib/gi18n-lib.h>
@@ -315,6 +316,7 @@ CalorListing *calor_listing_new(CalorProfile *profile, const CalorFilter *filter
   if (listing->function != 0) {
     const CalorFunctionEntity *function =
         function_version(profile, listing->function, listing->result);
+    listing->is_script = calor_is_script_function(function);
     add_file(listing, function->info.file);
     if (listing->file == 0)
       listing->file = function->info.file;

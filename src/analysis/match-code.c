@@ -53,6 +53,18 @@ static const CalorMatchRule module_rules[] = {
   { CALOR_MATCH_BY_MEMBERS },          { CALOR_MATCH_END },
 };
 
+/* Every package of Python has an __init__.py, so that keeps its folder. */
+static const char *name_of_image(const CalorImage *image)
+{
+  const char *path = image->info.path, *name = calor_base_name(path);
+  if (path[0] == '\0')
+    return "[Anonymous]";
+  if (name == path || !g_str_equal(name, "__init__.py"))
+    return name;
+  const char *slash = g_strrstr_len(path, name - 1 - path, "/");
+  return slash != NULL ? slash + 1 : path;
+}
+
 static void match_modules(CalorProfile *profile, const CalorSide *side)
 {
   const char *program = side->info.manifest->command[0];
@@ -60,7 +72,7 @@ static void match_modules(CalorProfile *profile, const CalorSide *side)
   g_autoptr(GPtrArray) modules = g_ptr_array_new();
   for (guint i = 0; i < side->images->len; i++) {
     CalorImage *image = side->images->pdata[i];
-    const char *name = image->info.path[0] ? calor_base_name(image->info.path) : "[Anonymous]";
+    const char *name = name_of_image(image);
     image->module = g_hash_table_lookup(by_name, name);
     if (image->module == NULL) {
       image->module = calor_profile_alloc(profile, 1, sizeof(CalorModule));

@@ -1,5 +1,7 @@
 #include "system-code.h"
 
+#include "interpreter-name.h"
+
 /* A library's name up to ".so" or to its version. A final * stands for any rest. */
 static const char *const system_libraries[] = {
   /* The loader and the C library. */
@@ -235,9 +237,9 @@ static gboolean is_function(const char *name, const char *const *patterns)
 gboolean calor_is_system_module(const CalorModuleInfo *module)
 {
   const char *name = calor_base_name(module->path);
-  return module->kind == CALOR_MODULE_KERNEL || module->kind == CALOR_MODULE_VDSO
-         || is_library(name, system_libraries) || is_library(name, mpi_libraries)
-         || is_library(name, mpi_transports);
+  return calor_is_python_runtime(module->path) || module->kind == CALOR_MODULE_KERNEL
+         || module->kind == CALOR_MODULE_VDSO || is_library(name, system_libraries)
+         || is_library(name, mpi_libraries) || is_library(name, mpi_transports);
 }
 
 gboolean calor_is_openmp_runtime(const char *module_name)

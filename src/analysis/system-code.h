@@ -5,6 +5,12 @@
 
 gboolean calor_is_system_module(const CalorModuleInfo *module);
 
+/* One of Python, or of generated code that names its source: it has a file, and no instructions. */
+static inline gboolean calor_is_script_function(const CalorFunctionEntity *function)
+{
+  return function->image != NULL && function->image->info.kind == CALOR_MODULE_SCRIPT;
+}
+
 gboolean calor_is_openmp_runtime(const char *module_name);
 gboolean calor_is_agent(const char *module_name);
 

@@ -1,16 +1,19 @@
 #include "view.h"
 
+#include "interpreter-name.h"
 #include "system-code.h"
 
 #define N_KEPT_VIEWS 4
 
 typedef enum {
   ROLE_USER,
+  ROLE_SCRIPT, /* user code that an interpreter runs */
   ROLE_SYSTEM,
-  ROLE_OPENMP,    /* system code that calls the bodies of regions and tasks */
-  ROLE_INTERRUPT, /* system code that the program did not call */
-  ROLE_STAND_IN,  /* always shown */
-  ROLE_CHARGED,   /* never shown, unless nothing else is */
+  ROLE_INTERPRETER, /* system code, which a script does not call but is run by */
+  ROLE_OPENMP,      /* system code that calls the bodies of regions and tasks */
+  ROLE_INTERRUPT,   /* system code that the program did not call */
+  ROLE_STAND_IN,    /* always shown */
+  ROLE_CHARGED,     /* never shown, unless nothing else is */
 } Role;
 
 /* Where the reading of a stack stands after one of its frames. */
@@ -19,6 +22,7 @@ typedef struct {
   guint32 forker;        /* within the OpenMP runtime, the one before that; else 0 */
   gboolean has_code : 1; /* more than a stand-in was kept */
   gboolean is_in_user : 1;
+  gboolean is_in_script : 1;
 } Walk;
 
 typedef struct {
@@ -28,22 +32,30 @@ typedef struct {
   GArray *nodes; /* CalorNode in order of making, with no end */
 } Builder;
 
-static Role system_role(const CalorModule *module, const CalorFunction *function)
+static Role module_role(const CalorModule *module)
 {
-  if (calor_is_interrupt_entry(function->name))
-    return ROLE_INTERRUPT;
+  if (calor_is_python_runtime(module->path))
+    return ROLE_INTERPRETER;
   return calor_is_openmp_runtime(module->name) ? ROLE_OPENMP : ROLE_SYSTEM;
 }
 
 static guint8 *find_roles(const CalorProfile *profile, const CalorFilter *modes)
 {
   guint8 *roles = g_new0(guint8, profile->functions->len);
+  g_autofree guint8 *system_roles = g_new0(guint8, profile->modules->len);
+  for (guint32 module = 1; module < profile->modules->len; module++)
+    system_roles[module] = module_role(profile->modules->pdata[module]);
   for (guint32 function = 1; function < profile->functions->len; function++) {
+    const CalorFunctionEntity *entity = profile->functions->pdata[function];
     const CalorModule *module = calor_function_module(profile, function);
     if (module->is_stand_in)
       roles[function] = ROLE_STAND_IN;
     else if (module->is_system && modes->call_stack_mode != CALOR_STACKS_ALL)
-      roles[function] = system_role(module, calor_profile_function(profile, function));
+      roles[function] = calor_is_interrupt_entry(entity->info.name)
+                            ? ROLE_INTERRUPT
+                            : system_roles[module->entity.id];
+    else if (calor_is_script_function(entity))
+      roles[function] = ROLE_SCRIPT;
     for (guint i = 0; i < modes->charged->len; i++) {
       CalorGroup group = g_array_index(modes->charged, CalorGroup, i);
       if (group.id == (group.grouping == CALOR_BY_MODULE ? module->entity.id : function))
@@ -80,6 +92,11 @@ static Walk step(Builder *builder, Walk walk, const CalorAddress *address, gbool
   for (guint32 site = address->first_site; site < end_site(builder, address); site++) {
     guint32 function = calor_site(builder->profile, site)->function;
     Role role = builder->roles[function];
+    gboolean is_script = role == ROLE_SCRIPT;
+    if (is_script)
+      role = ROLE_USER;
+    if (role == ROLE_INTERPRETER)
+      role = walk.is_in_script ? ROLE_CHARGED : ROLE_SYSTEM;
     if (role == ROLE_USER && is_in_mpi && builder->modes->call_stack_mode != CALOR_STACKS_ALL)
       role = ROLE_SYSTEM;
     if (role == ROLE_OPENMP && walk.forker == 0)
@@ -95,6 +112,7 @@ static Walk step(Builder *builder, Walk walk, const CalorAddress *address, gbool
     walk.node = add_node(builder, walk.node, site);
     walk.has_code |= role != ROLE_STAND_IN;
     walk.is_in_user = role == ROLE_USER;
+    walk.is_in_script = is_script;
   }
   return walk;
 }

@@ -251,9 +251,11 @@ static void find_code(CalorAgentReader *reader, const Message *message, guint64 
 /* Returns the number of pieces, or -1 when they are not within the message. */
 static int locate_pieces(const Message *message, CalorStackCopy *copies)
 {
-  gsize offset = 0;
+  gsize offset = message->sample.n_python_frames * sizeof(CalorWirePythonFrame);
   int n_copies = 0;
 
+  if (message->sample.n_python_frames > CALOR_WIRE_MAX_PYTHON_FRAMES || offset > message->rest_size)
+    return -1;
   for (int i = 0; i < CALOR_WIRE_MAX_PIECES; i++) {
     const CalorWirePiece *piece = &message->sample.pieces[i];
     if (piece->size > message->rest_size - offset
@@ -308,7 +310,9 @@ static gboolean on_sample(CalorAgentReader *reader, const Message *message)
   find_code(reader, message, registers.values[CALOR_REGISTER_IP]);
   calor_recorder_sample(reader->recorder, thread->recorded,
                         &(CalorRawSample){ message->time_ns, gain.sampled_ns, wire->cpu, &registers,
-                                           copies, n_copies, .state = &wire->state });
+                                           copies, n_copies, .state = &wire->state,
+                                           .python_frames = message->rest,
+                                           .n_python_frames = wire->n_python_frames });
   return TRUE;
 }
 

@@ -1,8 +1,10 @@
 #include "module-cache.h"
 
 #include "agent-location.h"
+#include "clocks.h"
 #include "containers.h"
 #include "file-root.h"
+#include "interpreter-name.h"
 #include "variable-names.h"
 
 #include <link.h>
@@ -17,7 +19,8 @@ struct CalorModuleCache {
   GPtrArray *modules;
   /* A module has several keys: a path with a build id, with a file's state, or with a problem. */
   GHashTable *by_key;
-  CalorModule *kernel, *unknown;
+  CalorModule *kernel, *unknown, *python;
+  GHashTable *scripts; /* CalorScript, by all that it holds */
   CalorVariableNames *variables;
   GPtrArray *containers;
 };
@@ -38,6 +41,15 @@ static void free_module(gpointer data)
   g_free(module);
 }
 
+static void free_script(gpointer data)
+{
+  CalorScript *script = data;
+
+  g_free(script->path);
+  g_free(script->hash);
+  g_free(script);
+}
+
 static CalorModule *add_module(CalorModuleCache *cache, CalorModuleKind kind, const char *path)
 {
   CalorModule *module = g_new0(CalorModule, 1);
@@ -48,6 +60,7 @@ static CalorModule *add_module(CalorModuleCache *cache, CalorModuleKind kind, co
   module->is_agent = g_regex_match_simple("/" CALOR_AGENT_STEM "(-[a-z]+)?\\.so$", path, 0, 0);
   module->starts_threads =
       g_regex_match_simple("/lib(c|pthread)(-[0-9.]+)?\\.so[^/]*$", path, 0, 0);
+  module->is_python = calor_is_python_interpreter(path);
   g_ptr_array_add(cache->modules, module);
   return module;
 }
@@ -64,6 +77,8 @@ CalorModuleCache *calor_module_cache_new(CalorResolver *resolver, const char *co
   cache->by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   cache->kernel = add_module(cache, CALOR_MODULE_KERNEL, "vmlinux");
   cache->unknown = add_module(cache, CALOR_MODULE_ANONYMOUS, "[unknown]");
+  cache->python = add_module(cache, CALOR_MODULE_SCRIPT, "[python]");
+  cache->scripts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_script);
   return cache;
 }
 
@@ -71,6 +86,7 @@ void calor_module_cache_free(CalorModuleCache *cache)
 {
   calor_variable_names_free(cache->variables);
   g_hash_table_unref(cache->by_key);
+  g_hash_table_unref(cache->scripts);
   g_ptr_array_unref(cache->modules);
   g_ptr_array_unref(cache->containers);
   g_free(cache);
@@ -282,6 +298,49 @@ CalorModule *calor_module_cache_kernel(CalorModuleCache *cache)
 CalorModule *calor_module_cache_unknown(CalorModuleCache *cache)
 {
   return cache->unknown;
+}
+
+CalorModule *calor_module_cache_python(CalorModuleCache *cache)
+{
+  return cache->python;
+}
+
+/* NULL for what is no path, such as "<string>", and for a relative one whose process has gone. */
+static char *absolute_path(guint32 pid, const char *path)
+{
+  if (g_path_is_absolute(path))
+    return g_strdup(path);
+
+  g_autofree char *link = g_strdup_printf("/proc/%u/cwd", pid);
+  g_autofree char *folder = path[0] != '<' ? g_file_read_link(link, NULL) : NULL;
+  return folder && g_path_is_absolute(folder) ? g_canonicalize_filename(path, folder) : NULL;
+}
+
+const CalorScript *calor_module_cache_script(CalorModuleCache *cache, guint32 pid, guint64 start_ns,
+                                             const char *path)
+{
+  gboolean is_gone = FALSE;
+  g_autofree char *absolute = absolute_path(pid, path);
+  g_auto(CalorFoundSource) found = { 0 };
+
+  if (absolute) {
+    const CalorContainer *container = calor_containers_find(cache->containers, pid, &is_gone);
+    calor_resolver_fetch_script(cache->resolver, container ? container->root : NULL, absolute,
+                                &found);
+  }
+  if (found.path && !g_path_is_absolute(path))
+    path = found.path;
+
+  guint64 wall_start_ns = calor_clock_ns(CLOCK_REALTIME) - (calor_monotonic_ns() - start_ns);
+  gboolean is_edited = found.path && found.modified_ns > (gint64)wall_start_ns;
+  g_autofree char *key = g_strdup_printf("%d %s %s", is_edited, found.hash ? found.hash : "", path);
+  CalorScript *script = g_hash_table_lookup(cache->scripts, key);
+  if (!script) {
+    script = g_new(CalorScript, 1);
+    *script = (CalorScript){ g_strdup(path), g_steal_pointer(&found.hash), is_edited };
+    g_hash_table_insert(cache->scripts, g_steal_pointer(&key), script);
+  }
+  return script;
 }
 
 CalorUnwindTable *calor_module_cache_table(CalorModuleCache *cache, CalorModule *module)

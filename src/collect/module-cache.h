@@ -12,6 +12,7 @@ typedef struct {
   char *problem;      /* the warning that is due once this module is sampled, or NULL */
   gboolean is_agent, is_checked_for_openmp;
   gboolean starts_threads; /* the C library */
+  gboolean is_python;      /* the interpreter */
   CalorUnwindTable *table;
   CalorResolverModule *symbols;
 } CalorModule;
@@ -29,6 +30,20 @@ CalorModule *calor_module_cache_map(CalorModuleCache *cache, guint32 pid,
 CalorModule *calor_module_cache_kernel(CalorModuleCache *cache);
 /* Holds the addresses that no mapping does. */
 CalorModule *calor_module_cache_unknown(CalorModuleCache *cache);
+
+/* Holds the frames of Python, whose addresses are those of python/python-tracer.h. */
+CalorModule *calor_module_cache_python(CalorModuleCache *cache);
+
+typedef struct {
+  char *path; /* absolute, if it was found */
+  char *hash; /* of its copy, or NULL */
+  gboolean is_edited;
+} CalorScript;
+
+/* The source file that an interpreter names so, in a process that started at `start_ns`. It is
+ * copied now. */
+const CalorScript *calor_module_cache_script(CalorModuleCache *cache, guint32 pid, guint64 start_ns,
+                                             const char *path);
 
 /* Most modules are never sampled, so these two are made on first use. Either may be NULL. */
 CalorUnwindTable *calor_module_cache_table(CalorModuleCache *cache, CalorModule *module);

@@ -1,6 +1,7 @@
 #include "recorder-private.h"
 
 #include "host-processor.h"
+#include "python/python-tracer.h"
 #include "symbol-types.h"
 
 static const char *const cut_reasons[] = {
@@ -82,6 +83,14 @@ static guint32 intern_frame(const Builder *builder, const CalorUnwoundFrame *fra
 
   if (name)
     return calor_stream_writer_named_frame(options->writer, CALOR_FRAME_JIT, name, "", 0);
+  if (module->kind == CALOR_MODULE_SCRIPT)
+    return calor_python_store_frame(recorder, frame->elf_address);
+  /* Only the agent's samples have a state. */
+  if (module->is_python && builder->sample && !builder->sample->state)
+    calor_recorder_log(recorder, CALOR_LOG_WARNING,
+                       "samples of Python have native stacks only, as the hw sampler cannot read "
+                       "its frames; for Python functions and lines, have Calor start the program, "
+                       "with -knob sampling-mode=sw");
 
   guint32 id =
       calor_stream_writer_native_frame(options->writer, module_id(recorder, module),
@@ -202,8 +211,15 @@ static void push_leaf(Builder *builder)
   } else if (sample->registers) {
     guint64 address = sample->registers->values[CALOR_REGISTER_IP];
     const CalorCodeRange *range = calor_address_space_find(builder->process->space, address);
-    push_frame(builder, &(CalorUnwoundFrame){ range ? range->module : NULL,
-                                              range ? address - range->bias : address });
+    CalorUnwoundFrame leaf = { range ? range->module : NULL,
+                               range ? address - range->bias : address };
+    GArray *python = g_array_set_size(builder->recorder->frames, 0);
+
+    /* The interpreter's time is that of the line which it runs. */
+    if (range && ((const CalorModule *)range->module)->is_python)
+      calor_python_add_frames(builder->recorder, python, sample->python_frames,
+                              sample->n_python_frames);
+    push_frame(builder, python->len > 0 ? (const CalorUnwoundFrame *)python->data : &leaf);
   }
 }
 
@@ -224,6 +240,10 @@ guint32 calor_recorder_intern_stack(CalorRecorder *recorder, CalorThread *thread
                        recorder->frames);
   else
     g_array_set_size(recorder->frames, 0);
+
+  if (calor_python_add_frames(recorder, recorder->frames, sample->python_frames,
+                              sample->n_python_frames))
+    end = CALOR_STACK_TOO_DEEP;
 
   guint n_frames = start_stack(&builder, recorder->frames, cut_reasons[end], fork_stack);
   reuse_levels(&builder, thread);

@@ -1,6 +1,9 @@
 /* The stacks and objects that a process has announced. Their addresses are looked up at once, since
  * the code may be unloaded later, and they enter the stream when they are first used. */
+#include "tracer-definitions.h"
+
 #include "clocks.h"
+#include "python/python-tracer.h"
 #include "symbol-types.h"
 #include "tracer-private.h"
 
@@ -16,6 +19,7 @@ typedef struct Stack {
   guint64 hash;
   struct Stack *fork_stack;
   guint nesting;
+  gboolean has_python;
   const char *cut_reason;
   GArray *frames; /* CalorUnwoundFrame, leaf first */
   guint32 stored; /* its id in the stream, while the recorder has had `n_flushes` */
@@ -185,8 +189,36 @@ gboolean calor_tracer_define_stack(CalorRecorder *recorder, CalorProcess *proces
     guint64 address;
     memcpy(&address, addresses + i * sizeof address, sizeof address);
     CalorUnwoundFrame frame = locate(recorder, process, address);
+    frame.stack_pointer = calor_wire_frame_place(n_frames - 1 - i);
     g_array_append_val(stack->frames, frame);
   }
+  g_hash_table_insert(own_definitions(process)->stacks, GUINT_TO_POINTER(wire->id), stack);
+  return TRUE;
+}
+
+gboolean calor_tracer_define_python_stack(CalorRecorder *recorder, CalorProcess *process,
+                                          const CalorWirePythonStack *wire,
+                                          const guint8 *wire_frames, gsize n_wire_frames)
+{
+  const Stack *known = find_stack(process, wire->id);
+  Stack *native = find_stack(process, wire->native_stack);
+
+  if (wire->id == 0 || wire->id > CALOR_WIRE_MAX_IDS || (native && native->has_python))
+    return FALSE;
+  if (!native || (known && known->hash == wire->hash))
+    return TRUE;
+
+  Stack *stack = g_rc_box_dup(sizeof *stack, native);
+  stack->hash = wire->hash;
+  stack->has_python = TRUE;
+  stack->fork_stack = acquire(native->fork_stack);
+  stack->frames = g_array_copy(native->frames);
+  stack->stored = 0;
+  /* Unwound, and still only the caller: that of an earlier call, from frames that have gone. */
+  if (wire->is_placed && g_strcmp0(native->cut_reason, CALOR_CUT_CALLER_ONLY) == 0)
+    n_wire_frames = 0;
+  if (calor_python_add_frames(recorder, stack->frames, wire_frames, n_wire_frames))
+    stack->cut_reason = CALOR_CUT_TOO_DEEP;
   g_hash_table_insert(own_definitions(process)->stacks, GUINT_TO_POINTER(wire->id), stack);
   return TRUE;
 }
@@ -234,6 +266,13 @@ static guint32 store_stack(CalorRecorder *recorder, CalorProcess *process, Stack
     stack->n_flushes = recorder->n_flushes;
   }
   return stack->stored;
+}
+
+const GArray *calor_tracer_stack_frames(const CalorProcess *process, guint32 id)
+{
+  const Stack *stack = find_stack(process, id);
+
+  return stack ? stack->frames : NULL;
 }
 
 guint32 calor_tracer_stack(CalorRecorder *recorder, CalorProcess *process, guint32 id)

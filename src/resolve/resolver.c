@@ -198,18 +198,21 @@ static void load_tables(Turn *turn)
   }
 }
 
+static void keep_first_error(CalorResolver *resolver, const GError *error)
+{
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&resolver->lock);
+
+  if (!resolver->error)
+    resolver->error = g_error_copy(error);
+}
+
 static void flush(Turn *turn)
 {
-  CalorResolver *resolver = turn->resolver;
   g_autoptr(GError) error = NULL;
 
   turn->module->flush_due_us = CALOR_NEVER;
-  if (calor_module_output_flush(turn->module->output, &error))
-    return;
-
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&resolver->lock);
-  if (!resolver->error)
-    resolver->error = g_steal_pointer(&error);
+  if (!calor_module_output_flush(turn->module->output, &error))
+    keep_first_error(turn->resolver, error);
 }
 
 static void resolve(Turn *turn, CalorRequest request)
@@ -346,6 +349,15 @@ void calor_resolver_request(CalorResolver *resolver, CalorResolverModule *module
   g_mutex_unlock(&resolver->lock);
   if (is_first)
     calor_work_queue_wake(resolver->work, &module->task);
+}
+
+void calor_resolver_fetch_script(CalorResolver *resolver, const char *root, const char *path,
+                                 CalorFoundSource *found)
+{
+  g_autoptr(GError) error = NULL;
+
+  if (!calor_source_finder_fetch_script(resolver->sources, root, path, found, &error))
+    keep_first_error(resolver, error);
 }
 
 static void pass_on_cancellation(GCancellable *source, gpointer target)

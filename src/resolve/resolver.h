@@ -2,7 +2,7 @@
  * while the target runs. No call but calor_resolver_finish() waits for that work. */
 #pragma once
 
-#include "elf-file.h"
+#include "source-finder.h"
 
 typedef struct CalorResolver CalorResolver;
 /* Owned by the resolver. */
@@ -28,6 +28,10 @@ const char *calor_resolver_module_key(const CalorResolverModule *module);
 /* Asks for the routine that holds a frame. What is resolved reaches the disk within a second. */
 void calor_resolver_request(CalorResolver *resolver, CalorResolverModule *module,
                             guint64 elf_address, gboolean is_return_address);
+
+/* Copies a script at once, since it may be gone when its process is. */
+void calor_resolver_fetch_script(CalorResolver *resolver, const char *root, const char *path,
+                                 CalorFoundSource *found);
 
 /* Waits until every request is on disk. Cancelling gives up downloads, and nothing else. */
 gboolean calor_resolver_finish(CalorResolver *resolver, GCancellable *cancellable, GError **error);

@@ -152,19 +152,33 @@ static gboolean copy_once(CalorSourceFinder *finder, CalorFoundSource *found, GE
   return TRUE;
 }
 
+/* Takes over `open_path`, which may be NULL. */
+static gboolean fetch(CalorSourceFinder *finder, const char *root, char *open_path,
+                      CalorFoundSource *found, GError **error)
+{
+  *found = (CalorFoundSource){ .path = open_path };
+  if (!open_path)
+    return TRUE;
+  found->modified_ns = calor_file_modified_ns(open_path);
+
+  gboolean is_done = !finder->embed_sources || copy_once(finder, found, error);
+  found->path = g_strdup(calor_root_strip(root, open_path));
+  g_free(open_path);
+  return is_done;
+}
+
 gboolean calor_source_finder_fetch(CalorSourceFinder *finder, const char *recorded_path,
                                    const CalorElfFile *module, CalorFoundSource *found,
                                    GError **error)
 {
-  *found = (CalorFoundSource){ .path = locate(finder, recorded_path, module) };
-  if (!found->path)
-    return TRUE;
-  found->modified_ns = calor_file_modified_ns(found->path);
+  return fetch(finder, calor_elf_file_root(module), locate(finder, recorded_path, module), found,
+               error);
+}
 
-  gboolean is_done = !finder->embed_sources || copy_once(finder, found, error);
-  g_autofree char *open_path = found->path;
-  found->path = g_strdup(calor_root_strip(calor_elf_file_root(module), open_path));
-  return is_done;
+gboolean calor_source_finder_fetch_script(CalorSourceFinder *finder, const char *root,
+                                          const char *path, CalorFoundSource *found, GError **error)
+{
+  return fetch(finder, root, try_under(root, "/", path), found, error);
 }
 
 guint64 calor_source_finder_size(CalorSourceFinder *finder)

@@ -20,6 +20,10 @@ void calor_source_finder_free(CalorSourceFinder *finder);
 gboolean calor_source_finder_fetch(CalorSourceFinder *finder, const char *recorded_path,
                                    const CalorElfFile *module, CalorFoundSource *found,
                                    GError **error);
+/* For a script, which is only looked for where it ran. `root` is as in file-root.h. */
+gboolean calor_source_finder_fetch_script(CalorSourceFinder *finder, const char *root,
+                                          const char *path, CalorFoundSource *found,
+                                          GError **error);
 /* The size of the copies. */
 guint64 calor_source_finder_size(CalorSourceFinder *finder);
 

@@ -67,9 +67,11 @@ static guint32 merge_frame(CalorStreamMerger *merger, CalorFrame frame, const gu
                       frame.elf_address);
   } else {
     /* Equal texts are kept once, so an address stands for the text. */
-    g_autofree char *identity = g_strconcat(frame.name, "\n", frame.file, NULL);
+    g_autofree char *identity = g_strdup_printf("%u %s %s\n%s", frame.script.first_line,
+                                                frame.script.hash, frame.name, frame.file);
     frame.name = keep(merger, frame.name);
     frame.file = keep(merger, frame.file);
+    frame.script.hash = keep(merger, frame.script.hash);
     id = calor_intern(&merger->frames, (guintptr)keep(merger, identity) | (guint64)1 << 63,
                       calor_pack_ids(frame.kind, frame.line));
   }

@@ -85,6 +85,12 @@ static void read_named_frame(gpointer data, CalorCursor *fields)
   frame->name = calor_get_text(fields, stream->texts);
   frame->file = calor_get_text(fields, stream->texts);
   frame->line = calor_get_below(fields, ANY_ID);
+  frame->script.hash = "";
+  if (fields->next == fields->end)
+    return;
+  frame->script.first_line = calor_get_below(fields, ANY_ID);
+  frame->script.hash = calor_get_text(fields, stream->texts);
+  frame->script.is_edited = calor_get_number(fields) != 0;
 }
 
 static void read_stacks(gpointer data, CalorCursor *fields)

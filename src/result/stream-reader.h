@@ -23,6 +23,7 @@ typedef struct {
       const char *file;
       guint32 line;
       CalorFrameKind kind;
+      CalorScriptInfo script; /* its hash is never NULL */
     };
   };
 } CalorFrame;

@@ -16,6 +16,7 @@ typedef enum {
   CALOR_MODULE_VDSO = 1,
   CALOR_MODULE_KERNEL = 2,
   CALOR_MODULE_ANONYMOUS = 3, /* code with no file; its addresses are runtime addresses */
+  CALOR_MODULE_SCRIPT = 255,  /* never stored: it stands for named frames that have a file */
 } CalorModuleKind;
 
 typedef struct {
@@ -32,6 +33,13 @@ typedef enum {
   CALOR_FRAME_INTERPRETED = 2,
   CALOR_FRAME_JIT = 3,
 } CalorFrameKind;
+
+/* What a named frame with a file has besides. */
+typedef struct {
+  const char *hash;   /* of the file's copy in the source store; empty or NULL with none */
+  guint32 first_line; /* of the function */
+  gboolean is_edited; /* since its process started, so its lines may not be those that ran */
+} CalorScriptInfo;
 
 #define CALOR_FRAME_UNSAMPLED "[Unsampled]"
 #define CALOR_FRAME_KERNEL "[Kernel]"

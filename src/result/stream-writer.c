@@ -221,11 +221,23 @@ guint32 calor_stream_writer_native_frame(CalorStreamWriter *writer, guint32 modu
 guint32 calor_stream_writer_named_frame(CalorStreamWriter *writer, CalorFrameKind kind,
                                         const char *name, const char *file, guint32 line)
 {
+  return calor_stream_writer_script_frame(writer, kind, name, file, line, NULL);
+}
+
+guint32 calor_stream_writer_script_frame(CalorStreamWriter *writer, CalorFrameKind kind,
+                                         const char *name, const char *file, guint32 line,
+                                         const CalorScriptInfo *script)
+{
   GByteArray *fields = g_byte_array_new();
   calor_put_number(fields, kind);
   calor_put_text(fields, name);
   calor_put_text(fields, file);
   calor_put_number(fields, line);
+  if (script != NULL) {
+    calor_put_number(fields, script->first_line);
+    calor_put_text(fields, script->hash != NULL ? script->hash : "");
+    calor_put_number(fields, script->is_edited != 0);
+  }
   g_autoptr(GBytes) key = g_byte_array_free_to_bytes(fields);
   guint32 frame = GPOINTER_TO_UINT(g_hash_table_lookup(writer->named_frames, key));
   if (frame != 0)

@@ -40,6 +40,9 @@ guint32 calor_stream_writer_native_frame(CalorStreamWriter *writer, guint32 modu
                                          gboolean *is_new);
 guint32 calor_stream_writer_named_frame(CalorStreamWriter *writer, CalorFrameKind kind,
                                         const char *name, const char *file, guint32 line);
+guint32 calor_stream_writer_script_frame(CalorStreamWriter *writer, CalorFrameKind kind,
+                                         const char *name, const char *file, guint32 line,
+                                         const CalorScriptInfo *script);
 guint32 calor_stream_writer_stack(CalorStreamWriter *writer, guint32 parent, guint32 frame);
 void calor_stream_writer_set_table_cap(CalorStreamWriter *writer, guint n_entries);
 

@@ -145,15 +145,9 @@ static void sort_table(CalorSymbolTable *table)
   g_array_sort(table->labels, compare_addresses);
 }
 
-CalorSymbolTable *calor_symbol_table_read(const char *result_dir, const char *key, GError **error)
+CalorSymbolTable *calor_symbol_table_new(void)
 {
-  g_autofree char *path =
-      calor_keyed_path(result_dir, CALOR_SYMBOLS_DIR, key, CALOR_SYMBOLS_SUFFIX);
-  if (path == NULL) {
-    g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, "the name of its symbols is damaged");
-    return NULL;
-  }
-  g_autoptr(CalorSymbolTable) table = g_new0(CalorSymbolTable, 1);
+  CalorSymbolTable *table = g_new0(CalorSymbolTable, 1);
   table->files = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(CalorSourceFileInfo)), 1);
   table->functions = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(CalorFunctionInfo)), 1);
   table->routines = g_array_new(FALSE, FALSE, sizeof(CalorRoutine));
@@ -164,6 +158,39 @@ CalorSymbolTable *calor_symbol_table_read(const char *result_dir, const char *ke
   table->chunks = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
   table->absorbed_texts = g_ptr_array_new_with_free_func((GDestroyNotify)g_string_chunk_free);
   table->texts = g_string_chunk_new(4096);
+  table->defined = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  return table;
+}
+
+static char *definition_key(const char *name, guint32 line)
+{
+  return g_strdup_printf("%u %s", line, name);
+}
+
+guint32 calor_symbol_table_find(const CalorSymbolTable *table, const char *name, guint32 line)
+{
+  g_autofree char *key = definition_key(name, line);
+  return GPOINTER_TO_UINT(g_hash_table_lookup(table->defined, key));
+}
+
+void calor_symbol_table_define(CalorSymbolTable *table, const CalorFunctionInfo *function)
+{
+  if (calor_symbol_table_find(table, function->name, function->line) != 0)
+    return;
+  g_hash_table_insert(table->defined, definition_key(function->name, function->line),
+                      GUINT_TO_POINTER(table->functions->len));
+  g_array_append_vals(table->functions, function, 1);
+}
+
+CalorSymbolTable *calor_symbol_table_read(const char *result_dir, const char *key, GError **error)
+{
+  g_autofree char *path =
+      calor_keyed_path(result_dir, CALOR_SYMBOLS_DIR, key, CALOR_SYMBOLS_SUFFIX);
+  if (path == NULL) {
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, "the name of its symbols is damaged");
+    return NULL;
+  }
+  g_autoptr(CalorSymbolTable) table = calor_symbol_table_new();
   g_autoptr(GBytes) file = calor_code_pack_read(result_dir, path, CALOR_MAX_CHUNK_FILE_SIZE, error);
   if (file == NULL
       || !calor_chunk_file_read(file, path, readers, table, table->chunks, &table->faults, error))
@@ -178,6 +205,7 @@ void calor_symbol_table_free(CalorSymbolTable *table)
                        table->labels };
   for (guint i = 0; i < G_N_ELEMENTS(arrays); i++)
     g_array_unref(arrays[i]);
+  g_hash_table_unref(table->defined);
   g_ptr_array_unref(table->warnings);
   g_ptr_array_unref(table->chunks);
   g_ptr_array_unref(table->absorbed_texts);

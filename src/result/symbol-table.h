@@ -15,7 +15,15 @@ typedef struct {
   GArray *codes, *labels;
   GPtrArray *chunks, *absorbed_texts;
   GStringChunk *texts;
+  GHashTable *defined; /* the ids of those functions, by line and name */
 } CalorSymbolTable;
+
+/* An empty one, for code that has no symbol file. */
+CalorSymbolTable *calor_symbol_table_new(void);
+/* Adds a function to such a table, unless it has one of that name and line. Texts are borrowed. */
+void calor_symbol_table_define(CalorSymbolTable *table, const CalorFunctionInfo *function);
+/* The id of a function that was added so, or 0. */
+guint32 calor_symbol_table_find(const CalorSymbolTable *table, const char *name, guint32 line);
 
 /* A cut or damaged file is read up to the fault. */
 CalorSymbolTable *calor_symbol_table_read(const char *result_dir, const char *key, GError **error);

@@ -171,6 +171,7 @@ CalorStackEnd calor_unwind(const CalorRegisters *registers, const CalorStackCopy
       .module = frame->code.module,
       .elf_address = instruction_pointer(frame) - frame->code.bias,
       .is_return_address = frame->is_return_address && !frame->rule.is_trampoline,
+      .stack_pointer = stack_pointer(frame),
     };
     end = step_to_caller(&target, frame, &pair[n_frames % 2]);
   }

@@ -43,6 +43,7 @@ typedef struct {
   gpointer module; /* NULL where no mapping holds the address, which then is a runtime address */
   guint64 elf_address;
   gboolean is_return_address;
+  guint64 stack_pointer; /* the frame reaches from here up to its caller's */
 } CalorUnwoundFrame;
 
 typedef enum {

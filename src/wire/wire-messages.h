@@ -3,6 +3,7 @@
 #pragma once
 
 #include "wire-events.h"
+#include "wire-python.h"
 
 typedef enum {
   CALOR_WIRE_START = 1,    /* Clock. A new image; it stands for its first thread's start, too. */
@@ -15,7 +16,7 @@ typedef enum {
   CALOR_WIRE_THREAD_END,   /* Clock */
   CALOR_WIRE_MAP,          /* Mapping, then its path */
   CALOR_WIRE_UNMAP,        /* Mapping, of which the addresses count */
-  CALOR_WIRE_SAMPLE,       /* Sample, then the bytes of its pieces */
+  CALOR_WIRE_SAMPLE,       /* Sample, its Python frames, then the bytes of its pieces */
   CALOR_WIRE_OBSTACLE,     /* Obstacle, then the path of the program that is about to run */
   CALOR_WIRE_NO_TIMER,     /* No body. The kernel refused this thread a timer. */
   /* The rest are of tracing, and are all that is needed beside the kernel's sampler. */
@@ -105,6 +106,7 @@ typedef struct {
   uint16_t arrival, bulk;
   uint64_t registers[CALOR_WIRE_N_REGISTERS]; /* by DWARF number */
   CalorWirePiece pieces[CALOR_WIRE_MAX_PIECES];
+  uint64_t n_python_frames;
 } CalorWireSample;
 
 typedef struct {

@@ -1,3 +1,5 @@
 collect_sources += files(
+  'python-lines.c',
+  'python-merge.c',
   'python-tracer.c',
 )
