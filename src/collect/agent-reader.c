@@ -410,6 +410,7 @@ double calor_agent_reader_drain(CalorAgentReader *reader, CalorRecorder *recorde
 
   reader->recorder = recorder;
   reader->now_ns = calor_monotonic_ns();
+  calor_pauses_follow(reader->pauses, reader->channel);
   for (guint32 i = 0; i < reader->n_messages; i++) {
     const CalorChannelMessage *message = &reader->messages[i];
     is_intact &= handle(reader, message);
@@ -429,9 +430,7 @@ double calor_agent_reader_drain(CalorAgentReader *reader, CalorRecorder *recorde
 
 void calor_agent_reader_set_paused(CalorAgentReader *reader, gboolean paused)
 {
-  calor_pauses_set(reader->pauses, paused, calor_monotonic_ns());
-  if (reader->channel->state != CALOR_CHANNEL_FINISHED)
-    reader->channel->state = paused ? CALOR_CHANNEL_PAUSED : CALOR_CHANNEL_RUNNING;
+  calor_channel_set_paused(reader->channel, paused, calor_monotonic_ns(), FALSE);
 }
 
 void calor_agent_reader_finish(CalorAgentReader *reader, CalorRecorder *recorder)
