@@ -57,6 +57,13 @@ static const Field fields[] = {
   FIELD("job_id", FIELD_TEXT, job_id),
   FIELD("rank", FIELD_INT, rank),
   FIELD("world_size", FIELD_INT, world_size),
+  FIELD("imported_from", FIELD_TEXT, imported_from),
+  FIELD("lacks_cpu_time", FIELD_BOOLEAN, lacks_cpu_time),
+  FIELD("lacks_timeline", FIELD_BOOLEAN, lacks_timeline),
+  FIELD("defers_symbols", FIELD_BOOLEAN, defers_symbols),
+  FIELD("omits_sources", FIELD_BOOLEAN, omits_sources),
+  FIELD("search_dirs", FIELD_TEXTS, search_dirs),
+  FIELD("source_search_dirs", FIELD_TEXTS, source_search_dirs),
 };
 
 CalorManifest *calor_manifest_new(void)

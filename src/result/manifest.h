@@ -42,6 +42,14 @@ typedef struct {
   CalorHost host;
   char *job_id;
   int rank, world_size; /* -1 and 0 outside a job */
+
+  char *imported_from;     /* the file's name; empty for a result that Calor collected */
+  gboolean lacks_cpu_time; /* that file has counts of events, and nothing that gives CPU time */
+  gboolean lacks_timeline; /* it has sums for stacks, with no times, threads or samples */
+
+  gboolean defers_symbols; /* they were left for -finalize; see calor_result_needs_finalizing() */
+  gboolean omits_sources;  /* by -no-embed-sources */
+  char **search_dirs, **source_search_dirs; /* absolute, where symbols were deferred */
 } CalorManifest;
 
 CalorManifest *calor_manifest_new(void);
