@@ -121,7 +121,9 @@ static gboolean is_primary(const CalorTree *tree, CalorMetric metric)
   if (metric == tree->metric || has_scopes(tree))
     return metric == tree->metric;
   if (tree->profile->n_results > 1)
-    return tree->metric == CALOR_METRIC_CPU_TIME && metric == CALOR_METRIC_REGION_TIME;
+    return tree->metric == CALOR_METRIC_CPU_TIME
+           && (metric == CALOR_METRIC_REGION_TIME || metric == CALOR_METRIC_TASK_TIME
+               || metric == CALOR_METRIC_FRAME_TIME);
   /* Waste is worth its width where there is some. */
   if (metric == CALOR_METRIC_SPIN_TIME || metric == CALOR_METRIC_OVERHEAD_TIME)
     return calor_row_value(tree->root, 0, metric, CALOR_SCOPE_TOTAL)
@@ -183,7 +185,8 @@ static void add_single_values(Layout *layout, CalorMetric metric)
   if (has_scopes(tree) && metric == tree->metric) {
     CalorColumn total = value_column(tree, metric, CALOR_SCOPE_TOTAL);
     total.is_extra = TRUE;
-    add(layout, total, g_strdup(total.unit == CALOR_UNIT_SECONDS ? "Total Seconds" : "Total Count"),
+    const char *name = total.unit == CALOR_UNIT_BYTES ? "Total Bytes" : "Total Count";
+    add(layout, total, g_strdup(total.unit == CALOR_UNIT_SECONDS ? "Total Seconds" : name),
         value_title(tree, metric, total.scope), value_help(tree, metric, total.scope));
   }
   if (has_total(tree, metric))

@@ -91,12 +91,27 @@ static double number_of(const CalorRow *row, const CalorColumn *column)
   }
 }
 
+static gboolean is_estimate(const CalorRow *row, const CalorColumn *column)
+{
+  gboolean is_difference = column->kind == CALOR_COLUMN_DIFFERENCE;
+  return (is_difference || column->kind == CALOR_COLUMN_VALUE || column->kind == CALOR_COLUMN_SHARE)
+         && (calor_row_is_estimate(row, column->result, column->metric, column->scope)
+             || (is_difference && calor_row_is_estimate(row, 1, column->metric, column->scope)));
+}
+
+char *calor_cell_format(CalorCell cell, CalorUnit unit)
+{
+  g_autofree char *text = calor_value_format(cell.number, unit);
+  return cell.is_estimate && !isnan(cell.number) ? g_strconcat("~", text, NULL)
+                                                 : g_steal_pointer(&text);
+}
+
 CalorCell calor_row_cell(const CalorRow *row, const CalorColumn *column)
 {
   if (column->kind == CALOR_COLUMN_ATTRIBUTE)
     return attribute_cell(row, column);
   if (column->unit != CALOR_UNIT_TEXT)
-    return (CalorCell){ NULL, number_of(row, column) };
+    return (CalorCell){ NULL, number_of(row, column), is_estimate(row, column) };
   CalorChange change = calor_row_change(row, column->metric, column->scope);
   gboolean is_verdict = column->kind == CALOR_COLUMN_VERDICT;
   if (change.confidence == NULL)
@@ -108,8 +123,7 @@ char *calor_row_format(const CalorRow *row, const CalorColumn *column)
 {
   CalorCell cell = calor_row_cell(row, column);
   if (column->kind != CALOR_COLUMN_ATTRIBUTE)
-    return cell.text != NULL ? g_strdup(_(cell.text))
-                             : calor_value_format(cell.number, column->unit);
+    return cell.text != NULL ? g_strdup(_(cell.text)) : calor_cell_format(cell, column->unit);
   if (isnan(cell.number))
     return g_strdup(cell.text != NULL ? cell.text : "");
   return calor_value_format(cell.number, column->unit);

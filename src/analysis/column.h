@@ -42,7 +42,11 @@ typedef struct {
 typedef struct {
   const char *text;
   double number;
+  gboolean is_estimate;
 } CalorCell;
+
+/* As calor_value_format(), with "~" before an estimate. */
+char *calor_cell_format(CalorCell cell, CalorUnit unit);
 
 /* CalorColumn, in the order of the report; owned by the tree. */
 GPtrArray *calor_tree_columns(CalorTree *tree);

@@ -12,7 +12,12 @@ guint calor_series_of(CalorMetricFamily families)
          | (families & CALOR_METRICS_WAITS ? waits : 0)
          | (families & CALOR_METRICS_REGIONS ? regions : 0)
          | (families & CALOR_METRICS_MPI ? CALOR_SERIES_BIT(MPI_CALL) : 0)
-         | (families & CALOR_METRICS_MPI_WAITS ? CALOR_SERIES_BIT(MPI_IMBALANCE) : 0);
+         | (families & CALOR_METRICS_MPI_WAITS ? CALOR_SERIES_BIT(MPI_IMBALANCE) : 0)
+         | (families & CALOR_METRICS_IO ? CALOR_SERIES_BIT(IO) : 0)
+         | (families & CALOR_METRICS_MEMORY ? CALOR_SERIES_BIT(ALLOCATION) : 0)
+         | (families & CALOR_METRICS_PEAK ? CALOR_SERIES_BIT(PEAK) : 0)
+         | (families & CALOR_METRICS_TASKS ? CALOR_SERIES_BIT(TASK) : 0)
+         | (families & CALOR_METRICS_FRAMES ? CALOR_SERIES_BIT(FRAME) : 0);
 }
 
 static void add(const CalorMetricSums *to, CalorMetric metric, double value)
@@ -23,7 +28,8 @@ static void add(const CalorMetricSums *to, CalorMetric metric, double value)
 /* A sample or a call counts whole at one moment, though its time is divided. */
 static double share_at(const CalorMetricSums *to, guint64 time_ns)
 {
-  return (double)calor_sieve_overlap_ns(to->sieve, (CalorTimeSpan){ time_ns, time_ns + 1 });
+  return to->frame_share
+         * (double)calor_sieve_overlap_ns(to->sieve, (CalorTimeSpan){ time_ns, time_ns + 1 });
 }
 
 static void add_count(const CalorMetricSums *to, CalorMetric metric, const CalorRunEvent *event,
@@ -81,7 +87,8 @@ static void divide_wait(const CalorMetricSums *to, const CalorRunData *run,
       calor_utilization_curve_divide(run->utilization, span, times_ns);
   }
   for (guint i = 0; i < CALOR_N_UTILIZATIONS; i++)
-    add(to, CALOR_METRIC_WAIT_IDLE + i, times_ns[i] * calor_event_rate(event) / 1e9);
+    add(to, CALOR_METRIC_WAIT_IDLE + i,
+        times_ns[i] * calor_event_rate(event) * to->frame_share / 1e9);
 }
 
 static void add_segment(const CalorMetricSums *to, const CalorRunData *run,
@@ -122,6 +129,78 @@ static void add_imbalance(const CalorMetricSums *to, const CalorRunEvent *event,
     add(to, CALOR_METRIC_ESTIMATED_IMBALANCE, time_s);
 }
 
+static void add_io(const CalorMetricSums *to, const CalorRunData *run, const CalorRunEvent *event,
+                   double share)
+{
+  guint64 operation = (guint64)calor_event_value(event, CALOR_IO_OPERATION);
+  double time_s = event->amount_ns * share / 1e9;
+  double n_bytes = calor_event_amount(event, CALOR_IO_BYTES) * share;
+  if (operation == CALOR_IO_FAULT) {
+    add_count(to, CALOR_METRIC_MAJOR_FAULTS, event, CALOR_IO_COUNT, share);
+    return;
+  }
+  add(to, CALOR_METRIC_IO_TIME, time_s);
+  add(to, CALOR_METRIC_READ_TIME + MIN(operation, CALOR_IO_OPEN), time_s);
+  add_count(to, CALOR_METRIC_IO_COUNT, event, CALOR_IO_COUNT, share);
+  if (operation <= CALOR_IO_SYNC)
+    add_count(to, CALOR_METRIC_READ_COUNT + operation, event, CALOR_IO_COUNT, share);
+  if (operation > CALOR_IO_WRITE)
+    return;
+  add(to, operation == CALOR_IO_READ ? CALOR_METRIC_BYTES_READ : CALOR_METRIC_BYTES_WRITTEN,
+      n_bytes);
+  if (calor_event_type(run, event) == CALOR_OBJECT_UNATTRIBUTED)
+    add(to, CALOR_METRIC_UNATTRIBUTED_BYTES, n_bytes);
+  if (operation == CALOR_IO_WRITE
+      && calor_event_value(event, CALOR_IO_SIZE_CLASS) < calor_size_class(CALOR_TINY_WRITE_BYTES))
+    add_count(to, CALOR_METRIC_TINY_WRITES, event, CALOR_IO_COUNT, share);
+}
+
+static void add_allocation(const CalorMetricSums *to, const CalorRunEvent *event, double share)
+{
+  static const struct {
+    guint column;
+    CalorMetric metric;
+    int sign;
+  } sums[] = {
+    { CALOR_ALLOCATION_BYTES, CALOR_METRIC_ALLOCATED_BYTES, 1 },
+    { CALOR_ALLOCATION_BYTES, CALOR_METRIC_KEPT_BYTES, 1 },
+    { CALOR_ALLOCATION_COUNT, CALOR_METRIC_ALLOCATIONS, 1 },
+    { CALOR_ALLOCATION_COUNT, CALOR_METRIC_KEPT_BLOCKS, 1 },
+    { CALOR_ALLOCATION_FREED_BYTES, CALOR_METRIC_FREED_BYTES, 1 },
+    { CALOR_ALLOCATION_FREED_BYTES, CALOR_METRIC_KEPT_BYTES, -1 },
+    { CALOR_ALLOCATION_FREED_COUNT, CALOR_METRIC_DEALLOCATIONS, 1 },
+    { CALOR_ALLOCATION_FREED_COUNT, CALOR_METRIC_KEPT_BLOCKS, -1 },
+    { CALOR_ALLOCATION_ESTIMATED_BYTES, CALOR_METRIC_ESTIMATED_BYTES, 1 },
+    { CALOR_ALLOCATION_MAPPED_BYTES, CALOR_METRIC_MAPPED_BYTES, 1 },
+    { CALOR_ALLOCATION_UNMAPPED_BYTES, CALOR_METRIC_UNMAPPED_BYTES, 1 },
+  };
+  for (guint i = 0; i < G_N_ELEMENTS(sums); i++)
+    add(to, sums[i].metric, sums[i].sign * calor_event_amount(event, sums[i].column) * share);
+}
+
+static void add_task(const CalorMetricSums *to, const CalorRunData *run, const CalorRunEvent *event,
+                     double share)
+{
+  const CalorRunObject *task = &run->objects[event->context.object];
+  double time_s = event->amount_ns * share / 1e9;
+  add(to, CALOR_METRIC_INSTANCE_TIME, time_s);
+  add_count(to, CALOR_METRIC_TASK_COUNT, event, CALOR_TASK_COUNT, share);
+  if (!calor_sieve_is_inner_task(to->sieve, run, event))
+    add(to, CALOR_METRIC_TASK_TIME, time_s);
+  if (!task->is_recursive || calor_event_value(event, CALOR_TASK_DEPTH) == 0)
+    add(to, CALOR_METRIC_TASK_TYPE_TIME, time_s);
+}
+
+static void add_frame(const CalorMetricSums *to, const CalorRunEvent *event, double share)
+{
+  add(to, CALOR_METRIC_FRAME_TIME, event->amount_ns * share / 1e9);
+  add_count(to, CALOR_METRIC_FRAME_COUNT, event, CALOR_FRAME_VALUE_COUNT, share);
+  if (!calor_event_value(event, CALOR_FRAME_VALUE_IS_SLOW))
+    return;
+  add(to, CALOR_METRIC_SLOW_FRAME_TIME, event->amount_ns * share / 1e9);
+  add_count(to, CALOR_METRIC_SLOW_FRAMES, event, CALOR_FRAME_VALUE_COUNT, share);
+}
+
 void calor_event_add(const CalorMetricSums *to, const CalorRunData *run, const CalorRunEvent *event,
                      double share)
 {
@@ -147,6 +226,22 @@ void calor_event_add(const CalorMetricSums *to, const CalorRunData *run, const C
     break;
   case CALOR_SERIES_MPI_IMBALANCE:
     add_imbalance(to, event, time_s);
+    break;
+  case CALOR_SERIES_IO:
+    add_io(to, run, event, share);
+    break;
+  case CALOR_SERIES_ALLOCATION:
+    add_allocation(to, event, share);
+    break;
+  case CALOR_SERIES_PEAK:
+    add(to, CALOR_METRIC_PEAK_BYTES, calor_event_amount(event, CALOR_PEAK_BYTES) * share);
+    add(to, CALOR_METRIC_PEAK_BLOCKS, calor_event_amount(event, CALOR_PEAK_COUNT) * share);
+    break;
+  case CALOR_SERIES_TASK:
+    add_task(to, run, event, share);
+    break;
+  case CALOR_SERIES_FRAME:
+    add_frame(to, event, share);
     break;
   default:
     add_cpu_time(to, run, event, time_s);

@@ -11,6 +11,7 @@ typedef struct {
   CalorMetricFamily families;
   const guint8 *slots; /* by metric: its index in `sums` */
   double *sums;
+  double frame_share; /* the part that frames leave of what passes the filter's times */
 } CalorMetricSums;
 
 /* `share` is the part of the event that counts. */

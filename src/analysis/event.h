@@ -8,7 +8,7 @@ typedef struct {
   const CalorEventTable *table;
   guint index;
   CalorTimeSpan span; /* never empty */
-  double amount_ns;   /* of CPU, wait, blame or elapsed time, spread evenly over the span */
+  double amount_ns;   /* its first value, spread evenly over the span */
   guint32 stack;
   CalorContext context;
 } CalorRunEvent;
@@ -27,6 +27,12 @@ typedef struct {
 static inline gint64 calor_event_value(const CalorRunEvent *event, guint column)
 {
   return g_array_index((GArray *)event->table->values->pdata[column], gint64, event->index);
+}
+
+/* A count or a size, which damage may have made negative. */
+static inline double calor_event_amount(const CalorRunEvent *event, guint column)
+{
+  return (double)MAX(calor_event_value(event, column), 0);
 }
 
 static inline guint32 calor_event_region(const CalorRunData *run, const CalorRunEvent *event)
@@ -65,6 +71,10 @@ static inline void calor_event_read(const CalorRunData *run, CalorSeries series,
   event->context.cpu = g_array_index(table->cpu, guint32, i);
   event->context.object = table->kind.has_object ? g_array_index(table->object, guint32, i) : 0;
   event->context.region = calor_event_region(run, event);
+  event->context.task =
+      run->tasks[series] != NULL ? (guint32)run->tasks[series][i] : CALOR_TASK_NOT_STORED;
+  if (series == CALOR_SERIES_TASK)
+    event->context.task = event->context.object;
 }
 
 static inline gboolean calor_event_next(CalorEventIter *iter, CalorRunEvent *event)

@@ -32,5 +32,6 @@ void calor_filter_free(CalorFilter *filter)
 
 gboolean calor_filter_is_narrowing(const CalorFilter *filter)
 {
-  return filter->conditions->len > 0 || filter->times->len > 0;
+  return filter->conditions->len > 0 || filter->times->len > 0
+         || calor_frame_condition_is_set(filter->frames);
 }

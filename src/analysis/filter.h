@@ -14,7 +14,7 @@ typedef enum {
 typedef struct {
   CalorGroup group;
   gboolean exclude;
-  gboolean with_callees; /* for code: anywhere in the stack, and not only at its leaf */
+  gboolean with_callees; /* code anywhere in the stack; a task with those within it */
 } CalorCondition;
 
 /* Inclusions are ORed, and exclusions always hold. */
@@ -22,6 +22,19 @@ typedef struct {
   CalorTimeSpan span;
   gboolean exclude;
 } CalorTimeCondition;
+
+/* Keeps the time within frames of some lengths, in every thread of their process. With conditions
+ * on frame domains, it is the frames of those. All zeros is no condition. */
+typedef struct {
+  guint64 shortest_ns;
+  guint64 longest_ns; /* they are shorter than this; 0 for no bound */
+  gboolean only_slow; /* see CALOR_SLOW_FRAME_FACTOR */
+} CalorFrameCondition;
+
+static inline gboolean calor_frame_condition_is_set(CalorFrameCondition condition)
+{
+  return condition.shortest_ns > 0 || condition.longest_ns > 0 || condition.only_slow;
+}
 
 typedef struct {
   GArray *conditions; /* CalorCondition */
@@ -32,6 +45,7 @@ typedef struct {
   /* What rows are ordered, shared out and judged by, and what makes a line the hottest. A tree that
    * lacks it takes its own first. */
   CalorMetric metric;
+  CalorFrameCondition frames;
 } CalorFilter;
 
 /* Counts everything, in the default modes. */

@@ -121,6 +121,31 @@ static const CalorGroupingInfo groupings[CALOR_N_GROUPINGS] = {
                               .only = CALOR_METRICS_ALL_MPI,
                               .lack = "no MPI call was traced; collect an MPI program with "
                                       "-trace-mpi" },
+  [CALOR_BY_FILE] = { "file",
+                      NULL,
+                      N_("File"),
+                      FALSE,
+                      { CALOR_ATTRIBUTE_FILE },
+                      .needs = CALOR_METRICS_IO,
+                      .only = CALOR_METRICS_IO,
+                      .lack = "no input or output was traced; use -collect io" },
+  [CALOR_BY_TASK] = { "task",
+                      NULL,
+                      N_("Task Type"),
+                      FALSE,
+                      { CALOR_ATTRIBUTE_TASK },
+                      .needs = CALOR_METRICS_TASKS,
+                      .only = ~(CALOR_METRICS_PEAK | CALOR_METRICS_REGIONS),
+                      .lack =
+                          "the program reported no task; mark some with the ITT API or calor.h" },
+  [CALOR_BY_FRAME_DOMAIN] = { "frame-domain",
+                              NULL,
+                              N_("Frame Domain"),
+                              FALSE,
+                              { CALOR_ATTRIBUTE_FRAME_DOMAIN },
+                              .needs = CALOR_METRICS_FRAMES,
+                              .only = ~(CALOR_METRICS_PEAK | CALOR_METRICS_REGIONS),
+                              .lack = "the program reported no frame; mark some with the ITT API" },
 };
 
 static const CalorAttributeInfo attributes[CALOR_N_ATTRIBUTES] = {
@@ -146,6 +171,9 @@ static const CalorAttributeInfo attributes[CALOR_N_ATTRIBUTES] = {
   [CALOR_ATTRIBUTE_REGION] = { N_("OpenMP Region") },
   [CALOR_ATTRIBUTE_BARRIER] = { N_("OpenMP Barrier") },
   [CALOR_ATTRIBUTE_MPI_FUNCTION] = { N_("MPI Function") },
+  [CALOR_ATTRIBUTE_FILE] = { N_("File") },
+  [CALOR_ATTRIBUTE_TASK] = { N_("Task Type") },
+  [CALOR_ATTRIBUTE_FRAME_DOMAIN] = { N_("Frame Domain") },
 };
 
 const CalorGroupingInfo *calor_grouping_info(CalorGrouping grouping)
@@ -200,6 +228,14 @@ guint32 calor_context_group(const CalorProfile *profile, const CalorRunData *run
     return run->objects[context->object].barrier;
   case CALOR_BY_MPI_FUNCTION:
     return run->objects[context->object].mpi_function;
+  case CALOR_BY_FILE:
+    return run->objects[context->object].file;
+  case CALOR_BY_TASK:
+    return context->task != CALOR_TASK_NOT_STORED
+               ? MAX(run->objects[context->task].task, CALOR_NO_TASK)
+               : CALOR_UNKNOWN_TASK;
+  case CALOR_BY_FRAME_DOMAIN:
+    return MAX(run->objects[context->object].frame_domain, CALOR_NO_FRAME);
   default:
     return run->actors[context->thread][grouping - CALOR_FIRST_ACTOR];
   }
@@ -224,12 +260,9 @@ guint32 calor_group_count(const CalorProfile *profile, CalorGrouping grouping)
     return profile->cores.n_keys;
   case CALOR_BY_PACKAGE:
     return profile->packages.n_keys;
-  case CALOR_BY_SYNC_OBJECT:
-  case CALOR_BY_REGION:
-  case CALOR_BY_BARRIER:
-  case CALOR_BY_MPI_FUNCTION:
-    return profile->objects[grouping - CALOR_FIRST_OBJECT]->len - 1;
   default:
+    if (calor_is_object_grouping(grouping))
+      return profile->objects[grouping - CALOR_FIRST_OBJECT]->len - 1;
     return profile->actors[grouping - CALOR_FIRST_ACTOR]->len - 1;
   }
 }
@@ -349,12 +382,9 @@ char *calor_group_label(const CalorProfile *profile, CalorGroup group)
       return g_strdup(UNKNOWN);
     return g_strdup_printf("%s_%lu", group.grouping == CALOR_BY_CORE ? "cpu" : "package",
                            processor_number(profile, group));
-  case CALOR_BY_SYNC_OBJECT:
-  case CALOR_BY_REGION:
-  case CALOR_BY_BARRIER:
-  case CALOR_BY_MPI_FUNCTION:
-    return g_strdup(calor_object_group(profile, group)->label);
   default:
+    if (calor_is_object_grouping(group.grouping))
+      return g_strdup(calor_object_group(profile, group)->label);
     return g_strdup(actor_of(profile, group)->label);
   }
 }

@@ -25,8 +25,14 @@ typedef enum {
   CALOR_BY_REGION,
   CALOR_BY_BARRIER,
   CALOR_BY_MPI_FUNCTION,
+  CALOR_BY_FILE,
+  CALOR_BY_TASK,         /* the innermost */
+  CALOR_BY_FRAME_DOMAIN, /* by time; what falls in frames of several is in the row of each */
   CALOR_N_GROUPINGS,
 } CalorGrouping;
+
+/* Sets of groupings and of attributes have a bit for each. */
+G_STATIC_ASSERT(CALOR_N_GROUPINGS < 32);
 
 typedef enum {
   CALOR_ATTRIBUTE_NONE,
@@ -51,8 +57,13 @@ typedef enum {
   CALOR_ATTRIBUTE_REGION,
   CALOR_ATTRIBUTE_BARRIER,
   CALOR_ATTRIBUTE_MPI_FUNCTION,
+  CALOR_ATTRIBUTE_FILE,
+  CALOR_ATTRIBUTE_TASK,
+  CALOR_ATTRIBUTE_FRAME_DOMAIN,
   CALOR_N_ATTRIBUTES,
 } CalorAttribute;
+
+G_STATIC_ASSERT(CALOR_N_ATTRIBUTES <= 32);
 
 typedef struct {
   const char *name;  /* "source-line" */

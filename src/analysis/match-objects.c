@@ -2,6 +2,10 @@
  * by its line, so that the locks of one table are one row, and rows match between results. */
 #include "mpi-events.h"
 #include "profile-private.h"
+#include "resource-events.h"
+
+/* Far deeper than tasks are stored. It keeps a damaged result from taking quadratic time. */
+#define MAX_RECURSION_PERIOD 4096
 
 /* Like the names of functions, these are never translated. */
 static const struct {
@@ -34,9 +38,11 @@ static const struct {
   [CALOR_OBJECT_UNTRACED] = { CALOR_FRAME_UNTRACED },
 };
 
-/* Parts of the paths of the headers that come with compilers and system libraries. */
-static const char *const system_headers[] = { "/usr/include/", "/include/c++/", "/lib/gcc/",
-                                              "/lib/clang/", "/rustc/" };
+/* Parts of the paths of the headers that come with compilers and system libraries, and of
+ * Python's libraries. */
+static const char *const system_headers[] = { "/usr/include/", "/include/c++/",   "/lib/gcc/",
+                                              "/lib/clang/",   "/rustc/",         "/lib/python3.",
+                                              "/lib/python3/", "/lib64/python3.", "<frozen " };
 
 /* The C++ libraries wait on their own tables on behalf of the program's objects. */
 static const char *const pooled_variables[] = { "std::__", "__gnu_internal::" };
@@ -150,9 +156,65 @@ static gboolean is_telling(const char *name)
   return name[0] != '\0';
 }
 
+/* A task may be named by its function. */
+static const char *name_of(const Matcher *matcher, const CalorObjectInfo *info)
+{
+  const CalorProfile *profile = matcher->profile;
+  if (calor_object_type_parse(info->type) == CALOR_OBJECT_UNATTRIBUTED)
+    return CALOR_FRAME_UNATTRIBUTED;
+  if (info->name[0] != '\0')
+    return info->name;
+  if (info->stack == 0)
+    return "[Unnamed]";
+  guint32 site = calor_address(profile, matcher->run->stacks[info->stack].address)->first_site;
+  return calor_profile_function(profile, calor_site(profile, site)->function)->name;
+}
+
+/* A file, a task or a domain is known by its name alone. */
+static guint32 intern_named(Matcher *matcher, CalorGrouping grouping, const CalorObjectInfo *info)
+{
+  const char *label = name_of(matcher, info);
+  g_autofree char *identity = g_strdup_printf("%d %s", grouping, label);
+  guint32 id = GPOINTER_TO_UINT(g_hash_table_lookup(matcher->ids, identity));
+  if (id != 0)
+    return id;
+  CalorObjectGroup group = { label, grouping == CALOR_BY_FILE ? calor_base_name(label) : label,
+                             calor_object_type_parse(info->type) };
+  id = g_array_append_val(matcher->profile->objects[grouping - CALOR_FIRST_OBJECT], group)->len - 1;
+  g_hash_table_insert(matcher->ids, g_steal_pointer(&identity), GUINT_TO_POINTER(id));
+  return id;
+}
+
+/* A task's parent is the one around it. */
+static void place_task(const CalorRunData *run, CalorRunObject *object, guint32 parent)
+{
+  object->task_depth = run->objects[parent].task != 0 ? run->objects[parent].task_depth + 1 : 0;
+  for (guint i = 0; i < MIN(object->task_depth, MAX_RECURSION_PERIOD) && !object->is_recursive;
+       i++) {
+    object->is_recursive = run->objects[parent].task == object->task;
+    parent = g_array_index(run->stream->objects, CalorObjectInfo, parent).parent;
+  }
+}
+
+static CalorRunObject match_named(Matcher *matcher, const CalorObjectInfo *info,
+                                  CalorRunObject object)
+{
+  if (object.type == CALOR_OBJECT_TASK) {
+    object.task = intern_named(matcher, CALOR_BY_TASK, info);
+    place_task(matcher->run, &object, info->parent);
+  } else if (object.type == CALOR_OBJECT_DOMAIN) {
+    object.frame_domain = intern_named(matcher, CALOR_BY_FRAME_DOMAIN, info);
+  } else if (object.type != CALOR_OBJECT_COUNTER) {
+    object.file = intern_named(matcher, CALOR_BY_FILE, info);
+  }
+  return object;
+}
+
 static CalorRunObject match_object(Matcher *matcher, const CalorObjectInfo *info)
 {
   CalorRunObject object = { calor_object_type_parse(info->type), 0, CALOR_REGION_UNKNOWN };
+  if (object.type >= CALOR_OBJECT_DOMAIN)
+    return match_named(matcher, info, object);
   CalorObjectGroup group = { .type = object.type };
   if (is_telling(info->name))
     group.name = info->name;
@@ -183,19 +245,29 @@ static CalorRunObject match_object(Matcher *matcher, const CalorObjectInfo *info
 
 void calor_match_objects(CalorProfile *profile)
 {
-  static const CalorObjectGroup no_regions[] = { { "[Serial]" },
-                                                 { CALOR_FRAME_OMP_IDLE },
-                                                 { CALOR_FRAME_UNSAMPLED } };
+  static const struct {
+    CalorGrouping grouping;
+    CalorObjectGroup group;
+  } firsts[] = {
+    { CALOR_BY_REGION, { "[Serial]" } },
+    { CALOR_BY_REGION, { CALOR_FRAME_OMP_IDLE } },
+    { CALOR_BY_REGION, { CALOR_FRAME_UNSAMPLED } },
+    { CALOR_BY_FILE, { "[No single file]" } },
+    { CALOR_BY_TASK, { "[Outside any task]" } },
+    { CALOR_BY_TASK, { "[Unknown task]" } },
+    { CALOR_BY_FRAME_DOMAIN, { "[Outside any frame]" } },
+  };
   g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   find_library_code(profile);
-  g_array_append_vals(profile->objects[CALOR_BY_REGION - CALOR_FIRST_OBJECT], no_regions,
-                      G_N_ELEMENTS(no_regions));
+  for (guint i = 0; i < G_N_ELEMENTS(firsts); i++)
+    g_array_append_val(profile->objects[firsts[i].grouping - CALOR_FIRST_OBJECT], firsts[i].group);
   for (guint i = 0; i < profile->runs->len; i++) {
     const CalorRunData *run = &g_array_index(profile->runs, CalorRunData, i);
     Matcher matcher = { profile, run, ids };
     /* Where no region was traced, nobody knows what was serial. */
     gboolean has_regions = profile->sides[run->result].info.families & CALOR_METRICS_REGIONS;
     run->objects[0].region = has_regions ? CALOR_REGION_SERIAL : 0;
+    run->objects[0].file = CALOR_NO_FILE;
     for (guint id = 1; id < run->stream->objects->len; id++)
       run->objects[id] =
           match_object(&matcher, &g_array_index(run->stream->objects, CalorObjectInfo, id));

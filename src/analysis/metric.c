@@ -23,6 +23,26 @@ static double vector_width(const double *sums)
   return sums[most] > 0 ? ldexp(128, (int)most - CALOR_METRIC_PACKED_128) : NAN;
 }
 
+static double ratio(double part, double whole)
+{
+  return whole > 0 ? part / whole : NAN;
+}
+
+static double mean_block(const double *sums)
+{
+  return ratio(sums[CALOR_METRIC_ALLOCATED_BYTES], sums[CALOR_METRIC_ALLOCATIONS]);
+}
+
+static double mean_task_time(const double *sums)
+{
+  return ratio(sums[CALOR_METRIC_INSTANCE_TIME], sums[CALOR_METRIC_TASK_COUNT]);
+}
+
+static double frame_rate(const double *sums)
+{
+  return ratio(sums[CALOR_METRIC_FRAME_COUNT], sums[CALOR_METRIC_FRAME_TIME]);
+}
+
 #define WHOLE(name, help, unit, family, rank, ...)                                                 \
   {                                                                                                \
     name, name, help, CALOR_UNIT_##unit, CALOR_METRICS_##family, CALOR_RANK_##rank, __VA_ARGS__    \
@@ -32,6 +52,9 @@ static double vector_width(const double *sums)
     column, title, help, CALOR_UNIT_SECONDS, CALOR_METRICS_##family, CALOR_RANK_##rank, TRUE,      \
         __VA_ARGS__                                                                                \
   }
+
+#define WORK(...) WHOLE(__VA_ARGS__, .is_work = TRUE)
+#define HEAP(...) WORK(__VA_ARGS__, .may_be_sampled = TRUE)
 
 static const CalorMetricInfo metrics[CALOR_N_METRICS] = {
   [CALOR_METRIC_CPU_TIME] =
@@ -174,6 +197,115 @@ static const CalorMetricInfo metrics[CALOR_N_METRICS] = {
       PART("Packed FP Time:512-bit", N_("512-bit FP Time"),
            N_("Packed FP Time in vectors of 512 bits, as with AVX-512."), ARITHMETIC, EXTRA),
 
+  [CALOR_METRIC_IO_TIME] =
+      WHOLE(N_("I/O Wait Time"),
+            N_("The wall-clock time in calls on files, sockets and pipes, summed over all threads. "
+               "It includes the CPU time of those calls."),
+            SECONDS, IO, PRIMARY, .can_lead = TRUE),
+  [CALOR_METRIC_READ_TIME] = PART("I/O Wait Time:Read", N_("Read Time"),
+                                  N_("I/O Wait Time in calls that read or receive."), IO, EXTRA),
+  [CALOR_METRIC_WRITE_TIME] = PART("I/O Wait Time:Write", N_("Write Time"),
+                                   N_("I/O Wait Time in calls that write or send."), IO, EXTRA),
+  [CALOR_METRIC_SYNC_TIME] = PART("I/O Wait Time:Sync", N_("Sync Time"),
+                                  N_("I/O Wait Time in fsync and its kin."), IO, EXTRA),
+  [CALOR_METRIC_POLL_TIME] =
+      PART("I/O Wait Time:Poll", N_("Poll Time"),
+           N_("I/O Wait Time in poll and its kin, accept and connect."), IO, EXTRA),
+  [CALOR_METRIC_OPEN_TIME] =
+      PART("I/O Wait Time:Open", N_("Open Time"),
+           N_("I/O Wait Time in calls that open, close or move no bytes."), IO, EXTRA),
+  [CALOR_METRIC_BYTES_READ] =
+      WORK(N_("Bytes Read"), N_("What calls read or received, also from the page cache."), BYTES,
+           IO, PRIMARY, .can_lead = TRUE),
+  [CALOR_METRIC_BYTES_WRITTEN] = WORK(N_("Bytes Written"), N_("What calls wrote or sent."), BYTES,
+                                      IO, PRIMARY, .can_lead = TRUE),
+  [CALOR_METRIC_IO_COUNT] = WORK(N_("I/O Count"), N_("The calls on files, sockets and pipes."),
+                                 COUNT, IO, PRIMARY, .can_lead = TRUE),
+  [CALOR_METRIC_READ_COUNT] =
+      WORK(N_("Reads"), N_("The calls that read or receive."), COUNT, IO, EXTRA),
+  [CALOR_METRIC_WRITE_COUNT] =
+      WORK(N_("Writes"), N_("The calls that write or send."), COUNT, IO, EXTRA),
+  [CALOR_METRIC_SYNC_COUNT] =
+      WORK(N_("Syncs"), N_("The calls of fsync and its kin."), COUNT, IO, EXTRA, .can_lead = TRUE),
+  [CALOR_METRIC_TINY_WRITES] = WORK(N_("Tiny Writes"), N_("The writes of less than 512 bytes."),
+                                    COUNT, IO, EXTRA, .can_lead = TRUE),
+  [CALOR_METRIC_MAJOR_FAULTS] = WHOLE(N_("Major Faults"),
+                                      N_("How often a page of a mapped file had to be fetched from "
+                                         "storage. Their time is not measured."),
+                                      COUNT, IO, USUAL, .can_lead = TRUE),
+  [CALOR_METRIC_UNATTRIBUTED_BYTES] = WORK(N_("Unattributed Bytes"),
+                                           N_("The part of Bytes Read and Bytes Written that the "
+                                              "kernel counted and no traced call explains."),
+                                           BYTES, IO, EXTRA),
+
+  [CALOR_METRIC_ALLOCATED_BYTES] =
+      HEAP(N_("Allocation Size"),
+           N_("The bytes that were asked of the heap, whether or not they were freed."), BYTES,
+           MEMORY, PRIMARY, .can_lead = TRUE),
+  [CALOR_METRIC_ALLOCATIONS] =
+      HEAP(N_("Allocations"), N_("The blocks that were asked of the heap."), COUNT, MEMORY, PRIMARY,
+           .can_lead = TRUE),
+  [CALOR_METRIC_KEPT_BYTES] = HEAP(
+      N_("Allocation/Deallocation Delta"),
+      N_("Allocation Size less Deallocation Size. Over a whole run, it is what was never freed."),
+      BYTES, MEMORY, PRIMARY, .can_lead = TRUE),
+  [CALOR_METRIC_PEAK_BYTES] =
+      HEAP(N_("Bytes at Peak"),
+           N_("What was allocated here and still live when the heap of its process was largest."),
+           BYTES, PEAK, PRIMARY, .can_lead = TRUE),
+  [CALOR_METRIC_PEAK_BLOCKS] = HEAP(N_("Blocks at Peak"), N_("The blocks that hold Bytes at Peak."),
+                                    COUNT, PEAK, USUAL, .can_lead = TRUE),
+  [CALOR_METRIC_FREED_BYTES] =
+      HEAP(N_("Deallocation Size"),
+           N_("The bytes that were freed, charged to the code that allocated them."), BYTES, MEMORY,
+           USUAL, .can_lead = TRUE),
+  [CALOR_METRIC_DEALLOCATIONS] =
+      HEAP(N_("Deallocations"),
+           N_("The blocks that were freed, charged to the code that allocated them."), COUNT,
+           MEMORY, USUAL, .can_lead = TRUE),
+  [CALOR_METRIC_KEPT_BLOCKS] =
+      HEAP(N_("Unfreed Blocks"), N_("Allocations less Deallocations."), COUNT, MEMORY, EXTRA),
+  [CALOR_METRIC_MEAN_BLOCK] =
+      HEAP(N_("Average Block Size"), N_("Allocation Size divided by Allocations."), BYTES, MEMORY,
+           EXTRA, .derive = mean_block),
+  [CALOR_METRIC_ESTIMATED_BYTES] =
+      WHOLE(N_("Estimated Size"),
+            N_("The part of Allocation Size that is scaled up from a sample of small blocks. Where "
+               "it is not 0, the figures of the heap are estimates."),
+            BYTES, MEMORY, USUAL),
+  [CALOR_METRIC_MAPPED_BYTES] =
+      WORK(N_("Mapped Size"),
+           N_("The anonymous memory that the program mapped by itself. It is no part of the heap."),
+           BYTES, MEMORY, USUAL, .can_lead = TRUE),
+  [CALOR_METRIC_UNMAPPED_BYTES] =
+      WORK(N_("Unmapped Size"), N_("The part of Mapped Size that was unmapped again."), BYTES,
+           MEMORY, EXTRA),
+
+  [CALOR_METRIC_TASK_TIME] =
+      WHOLE(N_("Task Time"),
+            N_("The wall-clock time in tasks, with those within them, summed over all threads. No "
+               "moment of a thread counts twice in one row."),
+            SECONDS, TASKS, PRIMARY, .can_lead = TRUE),
+  [CALOR_METRIC_TASK_TYPE_TIME] = WHOLE("", NULL, SECONDS, TASKS, HIDDEN),
+  [CALOR_METRIC_INSTANCE_TIME] = WHOLE("", NULL, SECONDS, TASKS, HIDDEN),
+  [CALOR_METRIC_TASK_COUNT] = WORK(N_("Task Count"), N_("How often a task began."), COUNT, TASKS,
+                                   PRIMARY, .can_lead = TRUE),
+  [CALOR_METRIC_MEAN_TASK_TIME] =
+      WHOLE(N_("Average Task Time"), N_("The mean time from the beginning of a task to its end."),
+            SECONDS, TASKS, USUAL, .derive = mean_task_time),
+
+  [CALOR_METRIC_FRAME_TIME] = WHOLE(N_("Frame Time"), N_("The wall-clock time in frames."), SECONDS,
+                                    FRAMES, PRIMARY, .can_lead = TRUE),
+  [CALOR_METRIC_FRAME_COUNT] = WORK(N_("Frame Count"), N_("How often a frame began."), COUNT,
+                                    FRAMES, PRIMARY, .can_lead = TRUE),
+  [CALOR_METRIC_FRAME_RATE] = WHOLE(N_("Frame Rate"), N_("Frame Count divided by Frame Time."),
+                                    RATE, FRAMES, USUAL, .derive = frame_rate),
+  [CALOR_METRIC_SLOW_FRAMES] = WHOLE(
+      N_("Slow Frames"), N_("The frames that took over 1.5 times the median of their domain."),
+      COUNT, FRAMES, USUAL),
+  [CALOR_METRIC_SLOW_FRAME_TIME] = WHOLE(
+      N_("Slow Frame Time"), N_("The Frame Time of the slow frames."), SECONDS, FRAMES, EXTRA),
+
   [CALOR_METRIC_SAMPLES] = WHOLE(N_("Samples"),
                                  N_("How often the program was seen here. A time that rests on 100 "
                                     "samples is good to about 10%."),
@@ -187,6 +319,25 @@ static const CalorMetricInfo metrics[CALOR_N_METRICS] = {
 const CalorMetricInfo *calor_metric_info(CalorMetric metric)
 {
   return &metrics[metric];
+}
+
+const char *calor_metric_remedy(CalorMetric metric)
+{
+  static const struct {
+    CalorMetricFamily families;
+    const char *remedy;
+  } remedies[] = {
+    { CALOR_METRICS_IO, "collect a dynamically linked program with io" },
+    { CALOR_METRICS_MEMORY | CALOR_METRICS_PEAK,
+      "collect a dynamically linked program with memory-consumption" },
+    { CALOR_METRICS_TASKS, "mark tasks with the ITT API or calor.h" },
+    { CALOR_METRICS_FRAMES, "mark frames with the ITT API" },
+    { ~0U, "collect it with threading or hpc-performance" },
+  };
+  guint i = 0;
+  while (!(remedies[i].families & metrics[metric].family))
+    i++;
+  return remedies[i].remedy;
 }
 
 CalorUtilization calor_utilization_of(guint n_busy, guint n_cpus)
@@ -206,19 +357,39 @@ const char *calor_utilization_name(CalorUtilization utilization)
   return names[utilization];
 }
 
+/* In powers of 1000, as g_format_size(), which follows the locale and has no sign. */
+static const char *scale_bytes(double *n_bytes)
+{
+  static const char *const units[] = { " B", " kB", " MB", " GB", " TB", " PB", " EB" };
+  guint i = 0;
+  for (; fabs(*n_bytes) >= (i == 0 ? 999.5 : 999.95) && i + 1 < G_N_ELEMENTS(units); i++)
+    *n_bytes /= 1000;
+  return units[i];
+}
+
 char *calor_value_format(double value, CalorUnit unit)
 {
   static const struct {
     const char *format, *suffix;
+    gboolean is_of_bytes;
   } styles[] = {
-    [CALOR_UNIT_TEXT] = { "%g", "" },       [CALOR_UNIT_ID] = { "%.0f", "" },
-    [CALOR_UNIT_SECONDS] = { "%.3f", "s" }, [CALOR_UNIT_COUNT] = { "%.0f", "" },
-    [CALOR_UNIT_PERCENT] = { "%.1f", "%" }, [CALOR_UNIT_FACTOR] = { "%.2f", "x" },
+    [CALOR_UNIT_TEXT] = { "%g", "" },
+    [CALOR_UNIT_ID] = { "%.0f", "" },
+    [CALOR_UNIT_SECONDS] = { "%.3f", "s" },
+    [CALOR_UNIT_COUNT] = { "%.0f", "" },
+    [CALOR_UNIT_PERCENT] = { "%.1f", "%" },
+    [CALOR_UNIT_FACTOR] = { "%.2f", "x" },
+    [CALOR_UNIT_BYTES] = { "%.1f", "", TRUE },
+    [CALOR_UNIT_RATE] = { "%.1f", "/s" },
+    [CALOR_UNIT_BYTE_RATE] = { "%.1f", "/s", TRUE },
+    [CALOR_UNIT_NUMBER] = { "%.10g", "" },
   };
   if (isnan(value))
     return g_strdup("n/a");
   char buffer[G_ASCII_DTOSTR_BUF_SIZE];
-  const char *digits = g_ascii_formatd(buffer, sizeof buffer, styles[unit].format, value);
+  const char *size = styles[unit].is_of_bytes ? scale_bytes(&value) : "";
+  const char *digits = g_ascii_formatd(
+      buffer, sizeof buffer, g_str_equal(size, " B") ? "%.0f" : styles[unit].format, value);
   gboolean is_negative_zero = digits[0] == '-' && strpbrk(digits, "123456789") == NULL;
-  return g_strconcat(digits + is_negative_zero, styles[unit].suffix, NULL);
+  return g_strconcat(digits + is_negative_zero, size, styles[unit].suffix, NULL);
 }

@@ -11,6 +11,10 @@ typedef enum {
   CALOR_UNIT_COUNT,
   CALOR_UNIT_PERCENT, /* 0 to 100 */
   CALOR_UNIT_FACTOR,
+  CALOR_UNIT_BYTES,
+  CALOR_UNIT_RATE, /* in a second */
+  CALOR_UNIT_BYTE_RATE,
+  CALOR_UNIT_NUMBER, /* of any size and no known unit */
 } CalorUnit;
 
 typedef enum {
@@ -51,6 +55,43 @@ typedef enum {
   CALOR_METRIC_PACKED_128,
   CALOR_METRIC_PACKED_256,
   CALOR_METRIC_PACKED_512,
+  CALOR_METRIC_IO_TIME,
+  CALOR_METRIC_READ_TIME, /* and the next four, in the order of CalorIoOperation */
+  CALOR_METRIC_WRITE_TIME,
+  CALOR_METRIC_SYNC_TIME,
+  CALOR_METRIC_POLL_TIME,
+  CALOR_METRIC_OPEN_TIME,
+  CALOR_METRIC_BYTES_READ,
+  CALOR_METRIC_BYTES_WRITTEN,
+  CALOR_METRIC_IO_COUNT,
+  CALOR_METRIC_READ_COUNT, /* and the next two, likewise */
+  CALOR_METRIC_WRITE_COUNT,
+  CALOR_METRIC_SYNC_COUNT,
+  CALOR_METRIC_TINY_WRITES,
+  CALOR_METRIC_MAJOR_FAULTS,
+  CALOR_METRIC_UNATTRIBUTED_BYTES,
+  CALOR_METRIC_ALLOCATED_BYTES,
+  CALOR_METRIC_ALLOCATIONS,
+  CALOR_METRIC_KEPT_BYTES,
+  CALOR_METRIC_PEAK_BYTES,
+  CALOR_METRIC_PEAK_BLOCKS,
+  CALOR_METRIC_FREED_BYTES,
+  CALOR_METRIC_DEALLOCATIONS,
+  CALOR_METRIC_KEPT_BLOCKS,
+  CALOR_METRIC_MEAN_BLOCK,
+  CALOR_METRIC_ESTIMATED_BYTES,
+  CALOR_METRIC_MAPPED_BYTES,
+  CALOR_METRIC_UNMAPPED_BYTES,
+  CALOR_METRIC_TASK_TIME,
+  CALOR_METRIC_TASK_TYPE_TIME, /* what that is in a row of one type of task */
+  CALOR_METRIC_INSTANCE_TIME,  /* of every task, however it is nested */
+  CALOR_METRIC_TASK_COUNT,
+  CALOR_METRIC_MEAN_TASK_TIME,
+  CALOR_METRIC_FRAME_TIME,
+  CALOR_METRIC_FRAME_COUNT,
+  CALOR_METRIC_FRAME_RATE,
+  CALOR_METRIC_SLOW_FRAMES,
+  CALOR_METRIC_SLOW_FRAME_TIME,
   CALOR_METRIC_SAMPLES,
   CALOR_METRIC_ELAPSED_SHARE,
   CALOR_N_METRICS,
@@ -67,9 +108,27 @@ typedef enum {
   CALOR_METRICS_RANKS = 1 << 6, /* the spread of any metric across several ranks */
   CALOR_METRICS_MPI = 1 << 7,
   CALOR_METRICS_MPI_WAITS = 1 << 8, /* these need the partners of the calls */
+  CALOR_METRICS_IO = 1 << 9,
+  CALOR_METRICS_MEMORY = 1 << 10,
+  CALOR_METRICS_PEAK = 1 << 11, /* what was live at the heap's peak; it is not known by task */
+  /* These two only in a tree that is grouped by them, or that one of them leads. */
+  CALOR_METRICS_TASKS = 1 << 12,
+  CALOR_METRICS_FRAMES = 1 << 13,
+  /* These have figures in the summary alone. */
+  CALOR_METRICS_IO_ACCOUNT = 1 << 14,
+  CALOR_METRICS_LEVELS = 1 << 15,
 } CalorMetricFamily;
 
+/* A write of fewer bytes is tiny. It is a power of two, as stored sizes are. */
+#define CALOR_TINY_WRITE_BYTES 512
+/* A frame is slow when it takes this many times the median of its domain. */
+#define CALOR_SLOW_FRAME_FACTOR 1.5
+
 #define CALOR_METRICS_ALL_MPI (CALOR_METRICS_MPI | CALOR_METRICS_MPI_WAITS)
+
+/* With one of these, a result needs no samples to say something. */
+#define CALOR_METRICS_TRACED                                                                       \
+  (CALOR_METRICS_WAITS | CALOR_METRICS_MPI | CALOR_METRICS_IO | CALOR_METRICS_MEMORY)
 
 #define CALOR_METRICS_SAMPLED                                                                      \
   (CALOR_METRICS_CPU | CALOR_METRICS_SERIAL | CALOR_METRICS_ARITHMETIC | CALOR_METRICS_SCALING)
@@ -92,9 +151,13 @@ typedef struct {
   gboolean can_lead; /* it makes sense as a filter's metric */
   /* For one that is no sum. `sums` is by metric; it returns NAN where it has no meaning. */
   double (*derive)(const double *sums);
+  gboolean is_work;        /* it counts what the program did, whatever the machine's speed */
+  gboolean may_be_sampled; /* it is an estimate where CALOR_METRIC_ESTIMATED_BYTES is not 0 */
 } CalorMetricInfo;
 
 const CalorMetricInfo *calor_metric_info(CalorMetric metric);
+/* How to get a result that has it: "collect it with io". */
+const char *calor_metric_remedy(CalorMetric metric);
 
 /* How well the CPUs that a program may use were used at some moment. */
 typedef enum {
@@ -110,5 +173,6 @@ CalorUtilization calor_utilization_of(guint n_busy, guint n_cpus);
 /* "Idle", "Poor", "Ok", "Ideal" or "Over". Marked for translation. */
 const char *calor_utilization_name(CalorUtilization utilization);
 
-/* For people, with a decimal point in every locale: "0.560s", "74.9%", "1.93x". NAN is "n/a". */
+/* For people, with a decimal point in every locale: "0.560s", "74.9%", "1.93x", "12.3 MB". NAN
+ * is "n/a". */
 char *calor_value_format(double value, CalorUnit unit);

@@ -18,6 +18,10 @@
 /* Starting a program varies by about this much, however short it is. */
 #define START_UP_JITTER_S 0.002
 
+/* Names, times and the environment change the sizes of a program's strings and its output a little.
+ */
+#define WORK_FLOOR 0.01
+
 /* By whether noise is measured, and whether there is a yardstick. */
 static const double floors[2][2] = { { 0.15, 0.10 }, { 0.05, 0.03 } };
 
@@ -137,7 +141,8 @@ static double chance_margin(const CalorProfile *profile, const CalorMeasurement 
   double sampling_variance = 0;
   for (guint result = 0; result < 2; result++) {
     guint first = profile->sides[result].first_run;
-    const double *slowness = measurement->is_whole ? NULL : noise->slowness + first;
+    const double *slowness =
+        measurement->is_whole || measurement->is_work ? NULL : noise->slowness + first;
     spreads[result] = calor_spread(measurement->values + first, slowness, n_runs(profile, result));
     if (slowness != NULL)
       spreads[result].variance *=
@@ -147,15 +152,17 @@ static double chance_margin(const CalorProfile *profile, const CalorMeasurement 
   guint level = measurement->n_tested > 1 ? g_bit_storage(measurement->n_tested - 1) : 0;
   double margin = fmax(noise->normal_critical[level] * sqrt(sampling_variance),
                        noise->t_critical[level] * standard_error(profile, spreads));
-  return measurement->is_whole && !noise->is_measured ? hypot(margin, START_UP_JITTER_S) : margin;
+  return measurement->is_whole && !measurement->is_work && !noise->is_measured
+             ? hypot(margin, START_UP_JITTER_S)
+             : margin;
 }
 
 static CalorVerdict verdict_of(const CalorChange *change)
 {
   if (change->low > 0)
-    return change->second > 0 ? CALOR_VERDICT_FASTER : CALOR_VERDICT_GONE;
+    return change->second != 0 ? CALOR_VERDICT_FASTER : CALOR_VERDICT_GONE;
   if (change->high < 0)
-    return change->first > 0 ? CALOR_VERDICT_SLOWER : CALOR_VERDICT_NEW;
+    return change->first != 0 ? CALOR_VERDICT_SLOWER : CALOR_VERDICT_NEW;
   return CALOR_VERDICT_SAME;
 }
 
@@ -171,10 +178,11 @@ CalorChange calor_noise_judge(const CalorProfile *profile, const CalorMeasuremen
 
   /* The spread of a whole run already holds the machine's, so the yardstick has nothing to add. */
   gboolean is_raw = measurement->is_whole && noise->is_measured;
-  double drift = is_raw ? 1 : noise->drift;
-  double least = fmin(change.first, change.second);
+  double drift = is_raw || measurement->is_work ? 1 : noise->drift;
+  double least = fmin(fabs(change.first), fabs(change.second));
   double chance = chance_margin(profile, measurement);
-  double margin = hypot(chance, (is_raw ? floors[TRUE][FALSE] : noise->floor) * least);
+  double time_floor = is_raw ? floors[TRUE][FALSE] : noise->floor;
+  double margin = hypot(chance, (measurement->is_work ? WORK_FLOOR : time_floor) * least);
   double corrected = change.first * sqrt(drift) - change.second / sqrt(drift);
   change.low = fmin(change.difference, corrected) - margin;
   change.high = fmax(change.difference, corrected) + margin;
@@ -185,7 +193,7 @@ CalorChange calor_noise_judge(const CalorProfile *profile, const CalorMeasuremen
   if (noise->is_measured || is_beyond_doubt)
     change.confidence = N_("high");
   else
-    change.confidence = noise->n_yardsticks > 0 ? N_("medium") : N_("low");
+    change.confidence = noise->n_yardsticks > 0 || measurement->is_work ? N_("medium") : N_("low");
   return change;
 }
 
@@ -210,6 +218,10 @@ char *calor_noise_describe(const CalorProfile *profile)
                              "%+.0f%% in the machine is allowed for."),
                            noise->n_yardsticks, round(100 * (noise->shift - 1)) + 0.0,
                            round(100 * (noise->drift - 1)) + 0.0);
+  if (profile->families & (CALOR_METRICS_IO | CALOR_METRICS_MEMORY))
+    g_string_append_printf(
+        text, " %s",
+        _("Bytes and counts have a floor of 1% and no drift; for them, slower means more."));
   if (!noise->is_measured)
     g_string_append_printf(text, " %s", _("Collect with -repeat 5 or more to be sure."));
   return g_string_free(text, FALSE);

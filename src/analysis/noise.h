@@ -29,6 +29,7 @@ typedef struct {
   gboolean is_whole;           /* it is the run's, and not that of some of its code */
   gboolean is_elapsed;         /* so other programs' load may change it by any amount */
   guint n_tested;
+  gboolean is_work; /* bytes or a count, which the machine's speed does not change */
 } CalorMeasurement;
 
 CalorChange calor_noise_judge(const CalorProfile *profile, const CalorMeasurement *measurement);

@@ -99,7 +99,7 @@ typedef struct {
   guint8 is_in_mpi;    /* its frame is MPI's, or that of a library that MPI uses */
 } CalorStackInfo;
 
-/* The objects of all runs that are one sync object, region, barrier or MPI function. */
+/* The objects of all runs that are one sync object, region, file or the like. */
 typedef struct {
   const char *label;
   const char *name; /* of its variable, or else of the function that has its site; or NULL */
@@ -110,7 +110,7 @@ typedef struct {
 
 enum {
   CALOR_FIRST_OBJECT = CALOR_BY_SYNC_OBJECT,
-  CALOR_N_OBJECT_KINDS = CALOR_BY_MPI_FUNCTION - CALOR_BY_SYNC_OBJECT + 1,
+  CALOR_N_OBJECT_KINDS = CALOR_N_GROUPINGS - CALOR_BY_SYNC_OBJECT,
 };
 
 /* The first ids of CALOR_BY_REGION, for time in no region. */
@@ -120,13 +120,23 @@ enum {
   CALOR_REGION_UNKNOWN,
 };
 
+/* Likewise for files, tasks and frame domains. */
+enum {
+  CALOR_NO_FILE = 1,
+  CALOR_NO_TASK = 1,
+  CALOR_UNKNOWN_TASK = 2,
+  CALOR_NO_FRAME = 1,
+};
+
 /* One of a stream's objects, and the groups that hold it; 0 where it is in none. */
 typedef struct {
   CalorObjectType type;
-  guint32 sync_object, region, barrier, mpi_function;
+  guint32 sync_object, region, barrier, mpi_function, file, task, frame_domain;
+  guint32 task_depth;    /* the tasks among its parents */
+  gboolean is_recursive; /* one of those is in its own group */
 } CalorRunObject;
 
-/* The kinds of event that queries sum. The first value of each is a time. */
+/* The kinds of event that queries sum. The first value of each is a time, or bytes for memory. */
 typedef enum {
   CALOR_SERIES_SAMPLED,
   CALOR_SERIES_UNSAMPLED,
@@ -139,20 +149,29 @@ typedef enum {
   CALOR_SERIES_MPI_RECEIVE,
   CALOR_SERIES_MPI_COLLECTIVE,
   CALOR_SERIES_MPI_IMBALANCE, /* see mpi-trace.h; it is not stored */
+  CALOR_SERIES_IO,
+  CALOR_SERIES_ALLOCATION,
+  CALOR_SERIES_TASK,
+  CALOR_SERIES_PEAK, /* these two are derived from what is stored; see resource-series.h */
+  CALOR_SERIES_FRAME,
   CALOR_N_SERIES,
 } CalorSeries;
+
+G_STATIC_ASSERT(CALOR_N_SERIES <= 32);
 
 typedef struct {
   guint result;
   const CalorRun *run;
   CalorStream *stream;
   const CalorEventTable *series[CALOR_N_SERIES]; /* NULL where it has no such event */
+  const gint64 *tasks[CALOR_N_SERIES];           /* the object of each event's task, or NULL */
   CalorImage **images;                           /* by the stream's module */
   CalorStackInfo *stacks;                        /* by the stream's stack */
   guint32 (*actors)[CALOR_N_ACTOR_KINDS];        /* by the stream's thread */
   guint32 *leaders;            /* by thread: the first of its rank and host; NULL outside a job */
   CalorRunObject *objects;     /* by the stream's object */
   double sample_s;             /* what a sample stands for, on average */
+  double sample_bytes;         /* what a sampled allocation stands for; 0 with none */
   guint n_openmp_ranks;        /* that each have their serial time; at least 1, with regions */
   struct CalorLoadCurve *load; /* in a scaling study only */
   struct CalorUtilizationCurve *utilization; /* with waits only */
@@ -259,7 +278,10 @@ typedef struct {
   guint32 thread, object; /* the stream's */
   guint32 cpu;
   guint32 region; /* the profile's */
+  guint32 task;   /* the stream's object, or CALOR_TASK_NOT_STORED */
 } CalorContext;
+
+#define CALOR_TASK_NOT_STORED G_MAXUINT32
 
 static inline const CalorProcessInfo *calor_thread_process(const CalorStream *stream,
                                                            guint32 thread)
@@ -279,7 +301,7 @@ guint32 calor_context_group(const CalorProfile *profile, const CalorRunData *run
 
 static inline gboolean calor_is_object_grouping(CalorGrouping grouping)
 {
-  return grouping >= CALOR_BY_SYNC_OBJECT && grouping <= CALOR_BY_MPI_FUNCTION;
+  return grouping >= CALOR_BY_SYNC_OBJECT;
 }
 
 static inline const CalorObjectGroup *calor_object_group(const CalorProfile *profile,

@@ -2,6 +2,7 @@
 #include "mpi-trace.h"
 #include "noise.h"
 #include "profile-private.h"
+#include "resource-series.h"
 #include "serial-time.h"
 #include "utilization-curve.h"
 #include "view.h"
@@ -181,6 +182,7 @@ static void prepare_traces(CalorProfile *profile, CalorRunData *run)
     calor_find_serial_time(run);
   if (result->families & CALOR_METRICS_WAITS)
     run->utilization = calor_utilization_curve_new(run, result->n_cpus);
+  calor_join_frames(profile, run);
   if (run->mpi != NULL)
     calor_mpi_find_regions(profile, run);
   if (run->mpi != NULL && result->families & CALOR_METRICS_MPI_WAITS)
@@ -244,6 +246,19 @@ const CalorResult *calor_profile_result(const CalorProfile *profile, guint resul
 gboolean calor_profile_has_metric(const CalorProfile *profile, CalorMetric metric)
 {
   return (profile->families & calor_metric_info(metric)->family) != 0;
+}
+
+CalorMetric calor_profile_lead_metric(const CalorProfile *profile)
+{
+  static const CalorMetric leads[] = { CALOR_METRIC_ALLOCATED_BYTES, CALOR_METRIC_IO_TIME };
+  CalorMetricFamily shared = profile->families;
+  for (guint i = 0; i < profile->n_results; i++)
+    shared &= profile->sides[i].info.families;
+  for (guint i = 0; i < G_N_ELEMENTS(leads); i++) {
+    if (calor_metric_info(leads[i])->family & shared)
+      return leads[i];
+  }
+  return CALOR_METRIC_CPU_TIME;
 }
 
 const char *const *calor_profile_warnings(const CalorProfile *profile)

@@ -77,6 +77,8 @@ guint calor_profile_n_results(const CalorProfile *profile);
 const CalorResult *calor_profile_result(const CalorProfile *profile, guint result);
 /* Whether one of its results has it. */
 gboolean calor_profile_has_metric(const CalorProfile *profile, CalorMetric metric);
+/* What its analysis is about, for a filter's metric: CPU Time unless all results share another. */
+CalorMetric calor_profile_lead_metric(const CalorProfile *profile);
 /* Everything that bears on the figures, as sentences. Every report and view shows them. */
 const char *const *calor_profile_warnings(const CalorProfile *profile);
 /* How one of them ends, for a reader that says this in its own way. */

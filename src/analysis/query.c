@@ -33,9 +33,16 @@ static void add_groups(CalorRowBuilder *builder, const CalorTree *tree, CalorPar
   for (guint32 i = part.begin; i < part.end; i++) {
     const CalorItem *item = &tree->tally.items[i];
     const CalorRunData *run = &g_array_index(tree->profile->runs, CalorRunData, item->run);
+    CalorPart own = { item->node, i, i + 1, i + 1 };
+    if (grouping == CALOR_BY_FRAME_DOMAIN) {
+      const CalorKey *sets = tree->tally.sets;
+      for (guint64 set = calor_item_set(&tree->tally, item); set != 0; set = sets[set].first)
+        calor_row_builder_add(builder, (guint32)sets[set].second, 0, own);
+      continue;
+    }
     guint32 id = is_code ? calor_node_group(tree, item->node, grouping)
                          : calor_context_group(tree->profile, run, &item->context, grouping);
-    calor_row_builder_add(builder, id, 0, (CalorPart){ item->node, i, i + 1, i + 1 });
+    calor_row_builder_add(builder, id, 0, own);
   }
 }
 

@@ -15,7 +15,8 @@ double *calor_row_by_rank(const CalorRow *row, guint result, CalorMetric metric)
       const CalorRunData *run = &g_array_index(profile->runs, CalorRunData, item->run);
       if (item->result == result)
         sums[calor_context_group(profile, run, &item->context, CALOR_BY_RANK)] +=
-            calor_item_value(tally, i, metric) / profile->sides[result].info.n_runs;
+            calor_item_value(tally, i, calor_row_sum(row, metric))
+            / profile->sides[result].info.n_runs;
     }
   }
   return sums;

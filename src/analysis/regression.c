@@ -12,7 +12,7 @@ const char **calor_regression_metrics(void)
 /* A run that did not do all its work would pass any gate. */
 static const char *find_fault(const CalorResult *result, const CalorResult *other)
 {
-  if (result->n_samples == 0)
+  if (result->n_samples == 0 && !(result->families & (CALOR_METRICS_IO | CALOR_METRICS_MEMORY)))
     return "it has no samples";
   if (result->target_failure != NULL)
     return "its program failed";
@@ -70,7 +70,7 @@ gboolean calor_regression_check(CalorProfile *profile, const CalorFilter *filter
   }
   if (!check_result(profile, 0, error) || !check_result(profile, 1, error))
     return FALSE;
-  if (summary->hotspots->len == 0) {
+  if (!calor_row_has_children(calor_tree_root(summary->functions))) {
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
                 "cannot judge a regression: nothing passes the filter in either result; check it");
     return FALSE;

@@ -2,15 +2,19 @@
 #include "event.h"
 #include "images.h"
 #include "job-loader.h"
+#include "resource-series.h"
 #include "sorted-times.h"
 
 #include <glib/gi18n-lib.h>
 
 static const CalorEventKind *const known_kinds[] = {
-  &calor_event_sample,   &calor_event_unsampled,   &calor_event_lost,
-  &calor_event_pause,    &calor_event_mark,        &calor_event_wait,
-  &calor_event_blame,    &calor_event_segment,     &calor_event_mpi_call,
-  &calor_event_mpi_send, &calor_event_mpi_receive, &calor_event_mpi_collective,
+  &calor_event_sample,    &calor_event_unsampled,    &calor_event_lost,
+  &calor_event_pause,     &calor_event_mark,         &calor_event_wait,
+  &calor_event_blame,     &calor_event_segment,      &calor_event_mpi_call,
+  &calor_event_mpi_send,  &calor_event_mpi_receive,  &calor_event_mpi_collective,
+  &calor_event_task,      &calor_event_frame,        &calor_event_counter,
+  &calor_event_io,        &calor_event_io_account,   &calor_event_allocation,
+  &calor_event_heap_peak, &calor_event_memory_level,
 };
 
 /* A long pause is stored in pieces. */
@@ -158,6 +162,7 @@ static void add_run(CalorProfile *profile, guint index, CalorStream *stream)
   if (trace != NULL)
     add_mpi_trace(result, &data, trace);
   warn_of_run(profile, &data);
+  calor_add_resource_series(profile, &data);
   data.images = calor_images_of(profile, index, stream);
   scan_events(profile, &data);
   g_array_append_val(profile->runs, data);
@@ -184,7 +189,7 @@ const char *calor_no_samples_warning(void)
 static void warn_of_result(CalorProfile *profile, guint index)
 {
   const CalorResult *result = &profile->sides[index].info;
-  if (result->n_samples == 0 && !(result->families & (CALOR_METRICS_WAITS | CALOR_METRICS_MPI)))
+  if (result->n_samples == 0 && !(result->families & CALOR_METRICS_TRACED))
     calor_profile_warn(profile, index, "%s", calor_no_samples_warning());
   guint64 n_lost = 0;
   for (guint run = 0; run < result->n_runs; run++)

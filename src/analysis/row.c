@@ -39,13 +39,14 @@ static double *sums_of(const CalorRow *row, guint result, CalorScope scope)
 static double add_items(CalorRow *row, CalorScope scope, guint32 begin, guint32 end)
 {
   const CalorTally *tally = &row->tree->tally;
+  guint weight_slot = tally->slots[calor_row_sum(row, row->tree->metric)];
   double weight = 0;
   for (guint32 i = begin; i < end; i++) {
     const double *values = &tally->values[tally->items[i].first_value];
     double *sums = sums_of(row, tally->items[i].result, scope);
     for (guint slot = 1; slot < tally->n_slots; slot++)
       sums[slot] += values[slot];
-    weight += values[tally->slots[row->tree->metric]];
+    weight += values[weight_slot];
   }
   return weight;
 }
@@ -62,9 +63,9 @@ static gboolean has_values(const CalorRow *row)
 {
   const CalorTree *tree = row->tree;
   for (CalorMetric metric = 0; metric < CALOR_N_METRICS; metric++) {
-    for (guint result = 0; result < tree->profile->n_results; result++) {
-      if (sums_of(row, result, CALOR_SCOPE_TOTAL)[tree->tally.slots[metric]] != 0
-          && row_has_metric(row, metric))
+    guint slot = tree->tally.slots[metric];
+    for (guint result = 0; slot != 0 && result < tree->profile->n_results; result++) {
+      if (sums_of(row, result, CALOR_SCOPE_TOTAL)[slot] != 0 && row_has_metric(row, metric))
         return TRUE;
     }
   }
@@ -83,7 +84,7 @@ static gboolean has_many(const CalorRow *row, CalorGrouping grouping)
 
 static void sum_parts(CalorRow *row)
 {
-  double heaviest = -1;
+  double heaviest = -INFINITY;
   for (guint i = 0; i < row->n_parts; i++) {
     CalorPart part = row->parts[i];
     add_items(row, CALOR_SCOPE_SELF, part.begin, part.self_end);
@@ -112,12 +113,14 @@ void calor_row_builder_add(CalorRowBuilder *builder, guint32 id, guint32 variant
 static int compare_weights(gconstpointer a, gconstpointer b)
 {
   const CalorRow *one = *(CalorRow *const *)a, *other = *(CalorRow *const *)b;
-  /* Code that only waits has no CPU time to tell it apart. */
+  /* Code that only waits has no CPU time to tell it apart, and code that only computes no bytes. */
   gboolean is_tie = one->weight == other->weight;
-  double first =
-      is_tie ? calor_row_value(one, 0, CALOR_METRIC_WAIT_TIME, CALOR_SCOPE_TOTAL) : one->weight;
-  double second =
-      is_tie ? calor_row_value(other, 0, CALOR_METRIC_WAIT_TIME, CALOR_SCOPE_TOTAL) : other->weight;
+  CalorMetric next =
+      one->tree->metric == CALOR_METRIC_CPU_TIME || one->tree->families & CALOR_METRICS_WAITS
+          ? CALOR_METRIC_WAIT_TIME
+          : CALOR_METRIC_CPU_TIME;
+  double first = is_tie ? calor_row_value(one, 0, next, CALOR_SCOPE_TOTAL) : one->weight;
+  double second = is_tie ? calor_row_value(other, 0, next, CALOR_SCOPE_TOTAL) : other->weight;
   return (first < second) - (first > second);
 }
 
@@ -178,18 +181,29 @@ gboolean calor_tree_has_metric(const CalorTree *tree, CalorMetric metric)
          && metric != (has_barriers ? CALOR_METRIC_REGION_COUNT : CALOR_METRIC_BARRIER_COUNT);
 }
 
-static void choose_metrics(CalorTree *tree, CalorMetric wanted)
+static void choose_metrics(CalorTree *tree, const CalorFilter *filter)
 {
+  CalorMetric wanted = filter->metric;
+  CalorMetricFamily asked = calor_metric_info(wanted)->family;
   tree->families = tree->profile->families;
+  for (guint i = 0; i < filter->conditions->len; i++) {
+    if (g_array_index(filter->conditions, CalorCondition, i).group.grouping == CALOR_BY_TASK)
+      tree->families &= ~CALOR_METRICS_PEAK;
+  }
   for (guint i = 0; i < tree->n_groupings; i++) {
     const CalorGroupingInfo *info = calor_grouping_info(tree->groupings[i]);
     tree->families &= info->only != 0 ? info->only : tree->families;
     tree->region_depth = info->needs == CALOR_METRICS_REGIONS ? i + 1 : tree->region_depth;
+    tree->task_depth = tree->groupings[i] == CALOR_BY_TASK ? i + 1 : tree->task_depth;
+    asked |= info->needs;
   }
+  tree->families &= asked | ~(CALOR_METRICS_TASKS | CALOR_METRICS_FRAMES);
   /* A flat table has only the rows of its last grouping. */
   if (tree->region_depth == 0 || (!tree->with_callers && tree->region_depth < tree->n_groupings))
     tree->families &= ~CALOR_METRICS_REGIONS;
   tree->metric = calor_metric_info(wanted)->derive == NULL ? wanted : CALOR_METRIC_CPU_TIME;
+  if (!calor_tree_has_metric(tree, tree->metric))
+    tree->metric = calor_profile_lead_metric(tree->profile);
   for (CalorMetric metric = 0; metric < CALOR_N_METRICS; metric++) {
     if (!calor_tree_has_metric(tree, tree->metric))
       tree->metric = metric;
@@ -211,8 +225,10 @@ CalorTree *calor_tree_new(CalorProfile *profile, const CalorFilter *filter, Calo
       tree->groupings[tree->n_groupings++] = groupings[i];
     used |= 1U << groupings[i];
   }
-  choose_metrics(tree, filter->metric);
-  g_autoptr(CalorSieve) sieve = calor_sieve_new(profile, filter);
+  choose_metrics(tree, filter);
+  g_autoptr(CalorSieve) sieve = used & 1U << CALOR_BY_FRAME_DOMAIN
+                                    ? calor_sieve_new_for_frames(profile, filter)
+                                    : calor_sieve_new(profile, filter);
   tree->view = g_atomic_rc_box_acquire(sieve->view);
   /* A table gives each row's spread across ranks. */
   tree->tally =
@@ -314,6 +330,13 @@ gboolean calor_row_has_children(const CalorRow *row)
   return row->has_children;
 }
 
+gboolean calor_row_is_estimate(const CalorRow *row, guint result, CalorMetric metric,
+                               CalorScope scope)
+{
+  return calor_metric_info(metric)->may_be_sampled
+         && calor_row_value(row, result, CALOR_METRIC_ESTIMATED_BYTES, scope) > 0;
+}
+
 double calor_row_value(const CalorRow *row, guint result, CalorMetric metric, CalorScope scope)
 {
   const CalorResult *owner = calor_profile_result(row->tree->profile, result);
@@ -323,7 +346,7 @@ double calor_row_value(const CalorRow *row, guint result, CalorMetric metric, Ca
   if (!(info->family & owner->families) || !row_has_metric(row, metric))
     return NAN;
   if (info->derive == NULL)
-    return sums[slots[metric]] / owner->n_runs;
+    return sums[slots[calor_row_sum(row, metric)]] / owner->n_runs;
   double by_metric[CALOR_N_METRICS];
   for (CalorMetric each = 0; each < CALOR_N_METRICS; each++)
     by_metric[each] = sums[slots[each]];

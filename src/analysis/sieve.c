@@ -1,5 +1,7 @@
 #include "sieve.h"
 
+#include "sorted-times.h"
+
 enum {
   INCLUDED = 1,
   EXCLUDED = 2,
@@ -20,7 +22,9 @@ static guint8 *mark_groups(const CalorProfile *profile, const CalorFilter *filte
     guint32 n_groups = calor_group_count(profile, grouping);
     if (marks == NULL)
       marks = g_new0(guint8, n_groups + 1);
-    gboolean is_inherited = condition.with_callees && calor_grouping_info(grouping)->is_code;
+    gboolean is_inherited =
+        condition.with_callees
+        && (calor_grouping_info(grouping)->is_code || grouping == CALOR_BY_TASK);
     guint8 mark = (condition.exclude ? EXCLUDED : INCLUDED) << (is_inherited ? INHERITED_SHIFT : 0);
     *needed |= condition.exclude ? 0 : mark;
     if (condition.group.id != 0 && condition.group.id <= n_groups)
@@ -48,6 +52,40 @@ static void sift_nodes(CalorSieve *sieve, CalorGrouping grouping, const guint8 *
   }
 }
 
+static guint8 *sift_tasks(const CalorRunData *run, const guint8 *marks, guint8 needed)
+{
+  guint n_objects = run->stream->objects->len;
+  guint8 *outcomes = g_new0(guint8, n_objects + 1);
+  g_autofree guint8 *found = g_new0(guint8, n_objects);
+  for (guint32 id = 0; id < n_objects; id++) {
+    guint32 parent = g_array_index(run->stream->objects, CalorObjectInfo, id).parent;
+    gboolean is_nested = run->objects[id].task_depth > 0;
+    found[id] = (is_nested ? found[parent] & INHERITED : 0)
+                | marks[MAX(run->objects[id].task, CALOR_NO_TASK)];
+    outcomes[id] = (fails(found[id], needed) ? CALOR_TASK_FAILS : 0)
+                   | (is_nested && outcomes[parent] != CALOR_TASK_FAILS ? CALOR_TASK_IS_WITHIN : 0);
+  }
+  outcomes[n_objects] = fails(marks[CALOR_UNKNOWN_TASK], needed) ? CALOR_TASK_FAILS : 0;
+  return outcomes;
+}
+
+static void add_frames(CalorSieve *sieve, const CalorFilter *filter, gboolean is_wanted)
+{
+  guint8 needed = 0;
+  g_autofree guint8 *marks = mark_groups(sieve->profile, filter, CALOR_BY_FRAME_DOMAIN, &needed);
+  if (!is_wanted && marks == NULL && !calor_frame_condition_is_set(filter->frames))
+    return;
+  sieve->frames = calor_frame_map_new(sieve->profile, filter->frames);
+  const CalorInternTable *sets = &sieve->frames->sets;
+  g_autofree guint8 *found = g_new0(guint8, sets->n_keys + 1);
+  sieve->set_fails = g_new0(guint8, sets->n_keys + 1);
+  for (guint32 set = 1; marks != NULL && set <= sets->n_keys; set++) {
+    found[set] = found[sets->keys[set].first] | marks[sets->keys[set].second];
+    sieve->set_fails[set] = fails(found[set], needed);
+  }
+  sieve->set_fails[CALOR_NO_FRAME] |= calor_frame_condition_is_set(filter->frames);
+}
+
 static void add_grouping(CalorSieve *sieve, const CalorFilter *filter, CalorGrouping grouping)
 {
   guint8 needed = 0;
@@ -57,6 +95,14 @@ static void add_grouping(CalorSieve *sieve, const CalorFilter *filter, CalorGrou
   sieve->has_line_conditions |= grouping == CALOR_BY_SOURCE_LINE;
   if (calor_grouping_info(grouping)->is_code) {
     sift_nodes(sieve, grouping, marks, needed);
+    return;
+  }
+  if (grouping == CALOR_BY_TASK) {
+    const GArray *runs = sieve->profile->runs;
+    sieve->task_marks = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < runs->len; i++)
+      g_ptr_array_add(sieve->task_marks,
+                      sift_tasks(&g_array_index(runs, CalorRunData, i), marks, needed));
     return;
   }
   for (guint32 id = 0; id <= calor_group_count(sieve->profile, grouping); id++)
@@ -100,20 +146,37 @@ static GArray *passing_spans(GArray *times)
   return spans;
 }
 
-CalorSieve *calor_sieve_new(CalorProfile *profile, const CalorFilter *filter)
+static CalorSieve *sieve_new(CalorProfile *profile, const CalorFilter *filter, gboolean with_frames)
 {
   CalorSieve *sieve = g_new0(CalorSieve, 1);
   sieve->profile = profile;
   sieve->view = calor_view_get(profile, filter);
-  for (CalorGrouping grouping = 0; grouping < CALOR_N_GROUPINGS; grouping++)
-    add_grouping(sieve, filter, grouping);
+  for (CalorGrouping grouping = 0; grouping < CALOR_N_GROUPINGS; grouping++) {
+    if (grouping == CALOR_BY_FRAME_DOMAIN)
+      add_frames(sieve, filter, with_frames);
+    else
+      add_grouping(sieve, filter, grouping);
+  }
   if (filter->times->len > 0)
     sieve->spans = passing_spans(filter->times);
   return sieve;
 }
 
+CalorSieve *calor_sieve_new(CalorProfile *profile, const CalorFilter *filter)
+{
+  return sieve_new(profile, filter, FALSE);
+}
+
+CalorSieve *calor_sieve_new_for_frames(CalorProfile *profile, const CalorFilter *filter)
+{
+  return sieve_new(profile, filter, TRUE);
+}
+
 void calor_sieve_free(CalorSieve *sieve)
 {
+  g_clear_pointer(&sieve->task_marks, g_ptr_array_unref);
+  g_clear_pointer(&sieve->frames, calor_frame_map_free);
+  g_free(sieve->set_fails);
   calor_view_unref(sieve->view);
   g_free(sieve->node_fails);
   for (CalorGrouping grouping = 0; grouping < CALOR_N_GROUPINGS; grouping++)
@@ -138,9 +201,26 @@ guint32 calor_sieve_call(const CalorSieve *sieve, guint32 leaf, gboolean is_hold
   return leaf;
 }
 
-gboolean calor_sieve_passes(const CalorSieve *sieve, const CalorRunData *run,
-                            const CalorRunEvent *event)
+static guint8 task_marks(const CalorSieve *sieve, const CalorRunData *run,
+                         const CalorRunEvent *event)
 {
+  const guint8 *marks = sieve->task_marks->pdata[calor_sieve_run_index(sieve, run)];
+  return marks[MIN(event->context.task, run->stream->objects->len)];
+}
+
+gboolean calor_sieve_is_inner_task(const CalorSieve *sieve, const CalorRunData *run,
+                                   const CalorRunEvent *task)
+{
+  return calor_event_value(task, CALOR_TASK_DEPTH) > 0
+         && (sieve->task_marks == NULL || task_marks(sieve, run, task) & CALOR_TASK_IS_WITHIN);
+}
+
+/* All conditions but those on frames. */
+static gboolean meets_conditions(const CalorSieve *sieve, const CalorRunData *run,
+                                 const CalorRunEvent *event)
+{
+  if (sieve->task_marks != NULL && task_marks(sieve, run, event) & CALOR_TASK_FAILS)
+    return FALSE;
   if (sieve->node_fails != NULL && sieve->node_fails[calor_sieve_node(sieve, run, event, FALSE)])
     return FALSE;
   for (CalorGrouping by = 0; sieve->has_context_conditions && by < CALOR_N_GROUPINGS; by++) {
@@ -150,6 +230,68 @@ gboolean calor_sieve_passes(const CalorSieve *sieve, const CalorRunData *run,
       return FALSE;
   }
   return TRUE;
+}
+
+static double add_portion(const CalorSieve *sieve, GArray *portions, CalorPortion portion)
+{
+  if (portion.share <= 0 || sieve->set_fails[portion.set])
+    return 0;
+  guint i = 0;
+  while (portions != NULL && i < portions->len
+         && g_array_index(portions, CalorPortion, i).set != portion.set)
+    i++;
+  if (portions != NULL && i == portions->len)
+    g_array_append_val(portions, portion);
+  else if (portions != NULL)
+    g_array_index(portions, CalorPortion, i).share += portion.share;
+  return portion.share;
+}
+
+static double share_of(const CalorSieve *sieve, const CalorRunEvent *event, CalorTimeSpan part,
+                       gboolean with_times)
+{
+  return (double)(with_times ? calor_sieve_overlap_ns(sieve, part) : part.end_ns - part.start_ns)
+         / (double)(event->span.end_ns - event->span.start_ns);
+}
+
+/* Returns the sum of the portions, which may be NULL. A frame lies in its own domain alone. */
+static double divide(const CalorSieve *sieve, const CalorRunData *run, const CalorRunEvent *event,
+                     gboolean with_times, GArray *portions)
+{
+  if (event->series == CALOR_SERIES_FRAME) {
+    CalorPortion all = { run->objects[event->context.object].frame_domain,
+                         share_of(sieve, event, event->span, with_times) };
+    return calor_frame_meets(event, sieve->frames->condition) ? add_portion(sieve, portions, all)
+                                                              : 0;
+  }
+  const GPtrArray *processes = sieve->frames->runs->pdata[calor_sieve_run_index(sieve, run)];
+  const GArray *stretches = processes->pdata[calor_event_process(run, event->context.thread)];
+  const CalorFrameStretch *at = (const CalorFrameStretch *)stretches->data,
+                          *end = at + stretches->len;
+  double sum = 0;
+  for (at += calor_count_before(stretches, event->span.start_ns + 1) - 1;
+       at < end && at->start_ns < event->span.end_ns; at++) {
+    CalorTimeSpan stretch = { at->start_ns, at + 1 < end ? at[1].start_ns : G_MAXUINT64 };
+    double share = share_of(sieve, event, calor_span_clip(stretch, event->span), with_times);
+    sum += add_portion(sieve, portions, (CalorPortion){ at->set, share * at->share });
+    sum += add_portion(sieve, portions, (CalorPortion){ CALOR_NO_FRAME, share * (1 - at->share) });
+  }
+  return sum;
+}
+
+void calor_sieve_divide(const CalorSieve *sieve, const CalorRunData *run,
+                        const CalorRunEvent *event, GArray *portions)
+{
+  g_array_set_size(portions, 0);
+  if (meets_conditions(sieve, run, event))
+    divide(sieve, run, event, TRUE, portions);
+}
+
+gboolean calor_sieve_passes(const CalorSieve *sieve, const CalorRunData *run,
+                            const CalorRunEvent *event)
+{
+  return meets_conditions(sieve, run, event)
+         && (sieve->frames == NULL || divide(sieve, run, event, FALSE, NULL) > 0);
 }
 
 guint64 calor_sieve_overlap_ns(const CalorSieve *sieve, CalorTimeSpan span)
@@ -168,8 +310,10 @@ guint64 calor_sieve_overlap_ns(const CalorSieve *sieve, CalorTimeSpan span)
 guint64 calor_sieve_unpaused_ns(const CalorSieve *sieve, const CalorRun *run, CalorTimeSpan span)
 {
   guint64 time_ns = calor_sieve_overlap_ns(sieve, span);
-  for (guint i = 0; i < run->pauses->len; i++) {
-    CalorTimeSpan both = calor_span_clip(span, g_array_index(run->pauses, CalorTimeSpan, i));
+  const CalorTimeSpan *pauses = (const CalorTimeSpan *)run->pauses->data;
+  for (guint i = MAX(calor_count_before(run->pauses, span.start_ns), 1) - 1;
+       i < run->pauses->len && pauses[i].start_ns < span.end_ns; i++) {
+    CalorTimeSpan both = calor_span_clip(span, pauses[i]);
     if (both.start_ns < both.end_ns)
       time_ns -= MIN(time_ns, calor_sieve_overlap_ns(sieve, both));
   }
@@ -189,10 +333,9 @@ double calor_sieve_elapsed_s(const CalorSieve *sieve, guint result)
 double calor_sieve_share(const CalorSieve *sieve, const CalorRunData *run,
                          const CalorRunEvent *event)
 {
-  if (!calor_sieve_passes(sieve, run, event))
+  if (!meets_conditions(sieve, run, event))
     return 0;
-  if (sieve->spans == NULL)
-    return 1;
-  return (double)calor_sieve_overlap_ns(sieve, event->span)
-         / (double)(event->span.end_ns - event->span.start_ns);
+  if (sieve->frames != NULL)
+    return divide(sieve, run, event, TRUE, NULL);
+  return sieve->spans != NULL ? share_of(sieve, event, event->span, TRUE) : 1;
 }

@@ -30,6 +30,7 @@ struct CalorTree {
   CalorMetricFamily families;
   CalorMetric metric;
   guint region_depth; /* that of its last rows of regions or barriers, or 0 */
+  guint task_depth;   /* that of its rows of tasks, or 0 */
   CalorView *view;
   CalorTally tally;
   CalorRow *root;
@@ -87,6 +88,15 @@ GPtrArray *calor_columns_new(const CalorTree *tree);
 static inline guint32 calor_node_group(const CalorTree *tree, guint32 node, CalorGrouping grouping)
 {
   return calor_site_group(tree->profile, tree->view->nodes[node].site, grouping);
+}
+
+/* The sum that a row has for a metric. A task's own row has its time even within another task. */
+static inline CalorMetric calor_row_sum(const CalorRow *row, CalorMetric metric)
+{
+  guint depth = row->tree->task_depth;
+  return metric == CALOR_METRIC_TASK_TIME && depth != 0 && row->depth >= depth
+             ? CALOR_METRIC_TASK_TYPE_TIME
+             : metric;
 }
 
 /* All items at and below a node. */

@@ -51,6 +51,10 @@ GPtrArray *calor_row_children(CalorRow *row);
  * row does not have the metric. */
 double calor_row_value(const CalorRow *row, guint result, CalorMetric metric, CalorScope scope);
 
+/* Whether that rests on a sample of the allocations. */
+gboolean calor_row_is_estimate(const CalorRow *row, guint result, CalorMetric metric,
+                               CalorScope scope);
+
 /* Where a row's code is: for a sync object the call that waited longest, and for a region, a
  * barrier or a loop its statement. What is not known is 0. */
 typedef struct {

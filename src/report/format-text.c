@@ -29,7 +29,7 @@ static void set_cell(Writer *writer, const CalorField *field, CalorCell cell)
     calor_terminal_append(writer->cell, cell.text);
   } else if (field->unit != CALOR_UNIT_TEXT
              && (field->unit != CALOR_UNIT_ID || !isnan(cell.number))) {
-    g_autofree char *text = calor_value_format(cell.number, field->unit);
+    g_autofree char *text = calor_cell_format(cell, field->unit);
     g_string_append(writer->cell, text);
   }
 }

@@ -7,6 +7,7 @@ GPtrArray *calor_group_names(CalorProfile *profile, CalorGrouping grouping)
 {
   g_autoptr(CalorFilter) filter = calor_filter_new();
   filter->call_stack_mode = CALOR_STACKS_ALL;
+  filter->metric = calor_profile_lead_metric(profile);
   g_autoptr(CalorTree) tree = calor_grouping_info(grouping)->is_code
                                   ? calor_query_totals(profile, filter, grouping)
                                   : calor_query_bottom_up(profile, filter, &grouping, 1, FALSE);

@@ -141,8 +141,9 @@ static void write_folded_text(const CalorReport *report, const CalorOutput *outp
 gboolean calor_folded_report_prepare(CalorReport *report, GError **error)
 {
   const CalorReportRequest *request = report->request;
-  const CalorMetricInfo *metric = calor_metric_info(request->filter->metric);
-  g_autoptr(GPtrArray) rows = flatten(calor_select_top_down(report), NULL, 0);
+  CalorTree *tree = calor_select_top_down(report);
+  const CalorMetricInfo *metric = calor_metric_info(calor_tree_metric(tree));
+  g_autoptr(GPtrArray) rows = flatten(tree, NULL, 0);
   GPtrArray *leaves = g_ptr_array_new();
 
   for (guint i = 1; i < rows->len; i++) {

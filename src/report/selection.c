@@ -171,6 +171,12 @@ static CalorTree *adopt(CalorReport *report, CalorTree *tree)
   if (!calor_row_has_children(calor_tree_root(tree))
       && calor_filter_is_narrowing(report->request->filter))
     calor_report_warn(report, "no time passes the filter");
+  CalorMetric asked = report->request->filter->metric;
+  if (asked != calor_profile_lead_metric(report->request->profile) && asked != CALOR_METRIC_CPU_TIME
+      && asked != calor_tree_metric(tree))
+    calor_report_warn(report, "%s is not known under these groupings and filters, so rows go by %s",
+                      calor_metric_info(asked)->title,
+                      calor_metric_info(calor_tree_metric(tree))->title);
   return tree;
 }
 
