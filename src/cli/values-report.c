@@ -7,7 +7,6 @@
 /* Ids from here on are no CalorGrouping. */
 enum {
   KEY_FUNCTION_STACK = CALOR_N_GROUPINGS,
-  KEY_FIRST_RESERVED,
 };
 
 void calor_add_reports(const CalorRequest *request, GArray *choices)
@@ -50,17 +49,12 @@ gboolean calor_parse_delimiter(CalorRequest *request, const CalorOption *option,
 
 void calor_add_groupings(const CalorRequest *request, GArray *choices)
 {
-  static const char *const reserved[] = { "task", "frame-domain", "file" };
-
   for (int i = 0; i < CALOR_N_GROUPINGS; i++) {
     const CalorGroupingInfo *info = calor_grouping_info(i);
     calor_choices_add(choices, (CalorChoice){ info->name, i, info->title });
     if (info->alias)
       calor_choices_add(choices, (CalorChoice){ info->alias, i });
   }
-  for (int i = 0; i < (int)G_N_ELEMENTS(reserved); i++)
-    calor_choices_add(choices,
-                      (CalorChoice){ reserved[i], KEY_FIRST_RESERVED + i, .is_reserved = TRUE });
 }
 
 /* The items between commas, which live as long as the request. */

@@ -28,8 +28,6 @@ gui_sources = files(
   'common/widget-class.c',
   'common/worker.c',
   'flame/flame-canvas.c',
-  'flame/flame-data.c',
-  'flame/flame-graph.c',
   'flame/flame-scene.c',
   'flame/flame-search.c',
   'flame/flame-view.c',

@@ -1,4 +1,7 @@
 report_sources = files(
+  'drawing/colors.c',
+  'drawing/flame-data.c',
+  'drawing/flame-graph.c',
   'format-csv.c',
   'format-json.c',
   'format-number.c',
@@ -26,7 +29,7 @@ report_sources = files(
   'terminal-text.c',
   'text-layout.c',
 )
-report_uses = [analysis_dep]
+report_uses = [analysis_dep, declare_dependency(include_directories: ['drawing'])]
 
 otf2_dep = dependency('otf2', version: '>= 3.0', required: get_option('otf2'))
 if otf2_dep.found()

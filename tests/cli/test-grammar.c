@@ -164,8 +164,6 @@ static void test_reserved_names(void)
     "-R pprof",
     "-R trace-events",
     "-R hotspots -format html",
-    "-R hotspots -group-by task",
-    "-R hotspots -filter frame-domain=x",
   };
   for (guint i = 0; i < G_N_ELEMENTS(lines); i++)
     assert_refused(lines[i], "not in this release");

@@ -1,6 +1,5 @@
 unit_tests = {
   'code-sheet': [gui_dep],
-  'flame-graph': [gui_dep],
   'grid-rows': [gui_dep, made_result_dep],
   'history': [gui_dep],
   'job-parts': [gui_dep],

@@ -45,32 +45,6 @@ guint calor_flame_scene_cursor(const CalorFlameScene *scene)
   return scene->data ? calor_flame_graph_find(scene->data->graph, scene->cursor) : CALOR_NO_FRAME;
 }
 
-static GdkRGBA change_color(CalorFrameChange change)
-{
-  gboolean is_better =
-      change.verdict == CALOR_VERDICT_FASTER || change.verdict == CALOR_VERDICT_GONE;
-
-  if (change.verdict == CALOR_VERDICT_SAME)
-    return calor_palette_color(CALOR_COLOR_STAND_IN);
-  return calor_palette_mix(CALOR_COLOR_BACKGROUND,
-                           is_better ? CALOR_COLOR_FASTER : CALOR_COLOR_SLOWER,
-                           0.3 + 0.38 * change.strength);
-}
-
-static GdkRGBA frame_color(const CalorFlameScene *scene, guint index, const CalorRow *row)
-{
-  const CalorFunction *function = calor_flame_function(row);
-
-  if (scene->data->changes)
-    return change_color(g_array_index(scene->data->changes, CalorFrameChange, index));
-  if (!function || function->is_stand_in)
-    return calor_palette_color(CALOR_COLOR_STAND_IN);
-  if (function->is_system)
-    return calor_palette_color(CALOR_COLOR_SYSTEM_CODE);
-  return calor_palette_mix(CALOR_COLOR_USER_CODE, CALOR_COLOR_USER_SELF_TIME,
-                           calor_flame_self_share(scene->data, row));
-}
-
 /* A narrow frame would say "std::…" and no more. */
 static const char *drop_scopes(CalorPainter *painter, const char *name, int width)
 {
@@ -110,7 +84,8 @@ static gboolean is_match(const CalorFlameScene *scene, const CalorFrameBox *fram
 /* What a search does not match is faded, and so are the callers of the frame that is zoomed to. */
 static GdkRGBA fill_color(const CalorFlameScene *scene, guint index, const CalorFrameBox *frame)
 {
-  GdkRGBA color = frame_color(scene, index, frame->node);
+  CalorBlend blend = calor_flame_color(scene->data, index);
+  GdkRGBA color = calor_palette_mix(blend.from, blend.to, blend.amount);
 
   if (is_match(scene, frame))
     return scene->data->changes

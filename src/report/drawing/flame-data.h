@@ -1,6 +1,7 @@
-/* A tree and the flame graph of its visible part, made by a worker. The graph's nodes are rows. */
+/* A tree and the flame graph of its visible part, for the window or an SVG. The graph's nodes are rows. */
 #pragma once
 
+#include "colors.h"
 #include "flame-graph.h"
 #include "verdict.h"
 
@@ -43,10 +44,12 @@ void calor_flame_data_free(gpointer data);
 
 /* NULL for the root. */
 const CalorFunction *calor_flame_function(const CalorRow *row);
+/* What sets its width. */
+double calor_flame_weight(const CalorFlameData *data, const CalorRow *row);
 /* A short name. */
 char *calor_flame_name(const CalorRow *row);
-/* How much of a frame is its own time, from 0 to 1. Not for a comparison. */
-double calor_flame_self_share(const CalorFlameData *data, const CalorRow *row);
+/* By whose code it is and how much of it is self time, or with two results by what changed. */
+CalorBlend calor_flame_color(const CalorFlameData *data, guint frame);
 /* The share of the root, or with two results what changed; NULL within noise. */
 char *calor_flame_figure(const CalorFlameData *data, guint frame);
 /* The name and the times in plain text, with `separator` between them. */

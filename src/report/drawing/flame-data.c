@@ -9,9 +9,8 @@ static double total_of(const CalorRow *row, guint result)
   return calor_row_weight(row, result, CALOR_SCOPE_TOTAL);
 }
 
-static double weight_of(gpointer row, gconstpointer pointer)
+double calor_flame_weight(const CalorFlameData *data, const CalorRow *row)
 {
-  const CalorFlameData *data = pointer;
   double sum = 0;
 
   if (data->result != CALOR_FLAME_ALL_RESULTS)
@@ -19,6 +18,11 @@ static double weight_of(gpointer row, gconstpointer pointer)
   for (guint result = 0; result < calor_profile_n_results(calor_tree_profile(data->tree)); result++)
     sum += total_of(row, result);
   return sum;
+}
+
+static double weight_of(gpointer row, gconstpointer data)
+{
+  return calor_flame_weight(data, row);
 }
 
 static GPtrArray *children_of(gpointer row)
@@ -158,11 +162,36 @@ char *calor_flame_name(const CalorRow *row)
   return function ? calor_name_shorten(function->name) : g_strdup(_("Total"));
 }
 
-double calor_flame_self_share(const CalorFlameData *data, const CalorRow *row)
+static double self_share(const CalorFlameData *data, const CalorRow *row)
 {
   if (data->is_inverted)
     return calor_row_depth(row) == 1;
   return calor_row_weight(row, data->result, CALOR_SCOPE_SELF) / total_of(row, data->result);
+}
+
+static CalorBlend change_color(CalorFrameChange change)
+{
+  gboolean is_better =
+      change.verdict == CALOR_VERDICT_FASTER || change.verdict == CALOR_VERDICT_GONE;
+
+  if (change.verdict == CALOR_VERDICT_SAME)
+    return (CalorBlend){ CALOR_COLOR_STAND_IN };
+  return (CalorBlend){ CALOR_COLOR_BACKGROUND, is_better ? CALOR_COLOR_FASTER : CALOR_COLOR_SLOWER,
+                       0.3 + 0.38 * change.strength };
+}
+
+CalorBlend calor_flame_color(const CalorFlameData *data, guint frame)
+{
+  const CalorRow *row = calor_flame_graph_frame(data->graph, frame)->node;
+  const CalorFunction *function = calor_flame_function(row);
+
+  if (data->changes)
+    return change_color(g_array_index(data->changes, CalorFrameChange, frame));
+  if (!function || function->is_stand_in)
+    return (CalorBlend){ CALOR_COLOR_STAND_IN };
+  if (function->is_system)
+    return (CalorBlend){ CALOR_COLOR_SYSTEM_CODE };
+  return (CalorBlend){ CALOR_COLOR_USER_CODE, CALOR_COLOR_USER_SELF_TIME, self_share(data, row) };
 }
 
 static char *format_share(const CalorRow *row, guint result)
