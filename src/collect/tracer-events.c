@@ -142,7 +142,7 @@ guint32 calor_tracer_region(CalorRecorder *recorder, CalorProcess *process, guin
 }
 
 /* A peer may have ended, or share the lock from another process. */
-static guint32 thread_id(const CalorRecorder *recorder, const CalorProcess *process, guint32 tid)
+guint32 calor_tracer_thread(const CalorRecorder *recorder, const CalorProcess *process, guint32 tid)
 {
   const CalorThread *thread = g_hash_table_lookup(process->threads_by_tid, GUINT_TO_POINTER(tid));
 
@@ -179,14 +179,14 @@ gboolean calor_tracer_translate(CalorRecorder *recorder, CalorThread *thread,
     return FALSE;
   }
 
-  guint32 other = thread_id(recorder, process, key->tid);
+  guint32 other = calor_tracer_thread(recorder, process, key->tid);
   *stored = (Event){
     .kind = key->kind,
     .thread = other != 0 ? other : thread->id,
     .stack = calor_tracer_stack(recorder, process, key->stack),
     .object = calor_tracer_object(recorder, process, key->object),
     .region = calor_tracer_region(recorder, process, key->region),
-    .peer = thread_id(recorder, process, event->peer),
+    .peer = calor_tracer_thread(recorder, process, event->peer),
     .team_size = event->team_size,
     .task = calor_tracer_object(recorder, process, key->task),
     .function = key->function,

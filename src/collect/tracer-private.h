@@ -49,6 +49,8 @@ gboolean calor_tracer_knows_key(const CalorProcess *process, const CalorTraceKey
 /* From the agent's ids to the stream's; 0 for one that is not known. */
 guint32 calor_tracer_stack(CalorRecorder *recorder, CalorProcess *process, guint32 id);
 guint32 calor_tracer_object(CalorRecorder *recorder, CalorProcess *process, guint32 id);
+/* CalorUnwoundFrame, leaf first; NULL for a stack that is not known. */
+const GArray *calor_tracer_stack_frames(const CalorProcess *process, guint32 id);
 
 /* tracer-events.c */
 
@@ -71,6 +73,9 @@ gboolean calor_tracer_translate(CalorRecorder *recorder, CalorThread *thread,
                                 const CalorTraceEvent *event, CalorWaitState state,
                                 CalorStoredEvent *stored);
 void calor_tracer_store(CalorRecorder *recorder, CalorStoredEvent event);
+/* The stream's id for a tid, also of a thread that has ended; or 0. */
+guint32 calor_tracer_thread(const CalorRecorder *recorder, const CalorProcess *process,
+                            guint32 tid);
 /* The stream's id for a context's region. */
 guint32 calor_tracer_region(CalorRecorder *recorder, CalorProcess *process, guint32 region);
 /* Leaves out what fell into pauses. An event that no agent can have written is warned of. */
