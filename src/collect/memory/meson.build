@@ -1,3 +1,5 @@
 collect_sources += files(
+  'memory-ledger.c',
   'memory-tracer.c',
+  'runtime-blocks.c',
 )
