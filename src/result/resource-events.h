@@ -25,7 +25,7 @@ typedef enum {
   CALOR_IO_SYNC = 2,
   CALOR_IO_POLL = 3,  /* waits until a descriptor is ready; also accept and connect */
   CALOR_IO_OPEN = 4,  /* also closes, and other calls that move no bytes */
-  CALOR_IO_FAULT = 5, /* major faults on a mapped file; their bytes are not read by a call */
+  CALOR_IO_FAULT = 5, /* major faults on a mapped file: a count, with no bytes and no time */
   CALOR_N_IO_OPERATIONS,
 } CalorIoOperation;
 

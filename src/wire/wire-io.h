@@ -71,6 +71,11 @@ typedef struct {
   uint64_t explained[CALOR_WIRE_IO_N_DIRECTIONS]; /* by the tally, at that moment */
 } CalorWireIoReading;
 
+static inline uint32_t calor_wire_io_operation(uint32_t function)
+{
+  return function % (1 << CALOR_WIRE_IO_CLASS_SHIFT);
+}
+
 static inline uint64_t calor_wire_io_explained(const CalorWireIoTally *tally, int direction)
 {
   return tally->traced[direction]

@@ -154,6 +154,56 @@ NOINLINE static void descriptors(void)
   }
 }
 
+/* Shuffles files among descriptors in every way, seen and unseen, and keeps its own account. */
+NOINLINE static void shuffle(void)
+{
+  enum {
+    FIRST_FD = 200,
+    N_FDS = 5,
+    N_FILES = 7
+  };
+  int file_of[N_FDS] = { -1, -1, -1, -1, -1 };
+  long n_bytes[N_FILES] = { 0 };
+  char name[32];
+
+  srand(7);
+  for (int step = 0; step < 3000; step++) {
+    int a = rand() % N_FDS, b = rand() % N_FDS, file = rand() % N_FILES, is_raw = rand() % 2;
+    int action = file_of[a] < 0 ? 0 : rand() % 6;
+    snprintf(name, sizeof name, "shuffled-%d", file);
+    if (action == 0) {
+      int fd = is_raw ? (int)raw(SYS_open, (long)name, O_WRONLY | O_CREAT, 0600) : create(name);
+      EXPECT(raw(SYS_dup2, fd, FIRST_FD + a, 0) >= 0 && fclose(fdopen(fd, "w")) == 0);
+      file_of[a] = file;
+    } else if (action == 1) {
+      EXPECT(dup2(FIRST_FD + a, FIRST_FD + b) >= 0);
+      file_of[b] = file_of[a];
+    } else if (action == 2) {
+      EXPECT((is_raw ? raw(SYS_close, FIRST_FD + a, 0, 0) : close(FIRST_FD + a)) == 0);
+      file_of[a] = -1;
+    } else {
+      n_bytes[file_of[a]] += write(FIRST_FD + a, block, rand() % 100);
+    }
+  }
+  for (int file = 0; file < N_FILES; file++) {
+    snprintf(name, sizeof name, "shuffled-%d", file);
+    WRITTEN(name, n_bytes[file]);
+  }
+}
+
+NOINLINE static void nameless_pipe(void)
+{
+  int ends[2];
+
+  EXPECT(pipe(ends) == 0);
+  pid_t child = fork();
+  if (child == 0)
+    _exit(write(dup(ends[1]), block, 555) != 555);
+  EXPECT(read(ends[0], block, sizeof block) == 555);
+  reap(child);
+  truth("pipe", ends[0]);
+}
+
 NOINLINE static void names(void)
 {
   char path[1024] = "";
@@ -312,6 +362,8 @@ static void calls(void)
   EXPECT(dup(0) == lowest);
   streams();
   descriptors();
+  shuffle();
+  nameless_pipe();
   names();
   sockets();
   failures();
@@ -389,6 +441,14 @@ static void faults(void)
   truth("faults", (double)(after.ru_majflt - before.ru_majflt));
 }
 
+static void queue(void)
+{
+  unsigned long context = 0;
+
+  truth("has_queue", raw(SYS_io_setup, 1, (long)&context, 0) == 0);
+  poll(NULL, 0, 450);
+}
+
 static void many_files(void)
 {
   for (int i = atoi(scene_arguments[0]); i > 0; i--) {
@@ -402,8 +462,13 @@ static void many_files(void)
 int main(int argc, char **argv)
 {
   static const Scene scenes[] = {
-    { "calls", calls },   { "unseen", unseen },         { "blocked", blocked },
-    { "faults", faults }, { "many-files", many_files }, { NULL },
+    { "calls", calls },
+    { "unseen", unseen },
+    { "blocked", blocked },
+    { "faults", faults },
+    { "many-files", many_files },
+    { "queue", queue },
+    { NULL },
   };
   return run_scene(scenes, argv);
 }

@@ -40,11 +40,6 @@ static void emit(CalorTraceEvent *event, int direction, int64_t n_moved, CalorIo
     calor_io_account_add(direction, n_moved);
 }
 
-static uint32_t operation_of(const CalorTraceKey *key)
-{
-  return key->function % (1 << CALOR_WIRE_IO_CLASS_SHIFT);
-}
-
 void calor_io_tell(CalorIoCall *call, int64_t n_moved, CalorIoCounting counting)
 {
   CalorTraceEvent event = { call->key, call->start_ns, call->end_ns,
@@ -55,8 +50,9 @@ void calor_io_tell(CalorIoCall *call, int64_t n_moved, CalorIoCounting counting)
     event = (CalorTraceEvent){ .start_ns = call->end_ns, .end_ns = call->end_ns };
   event.key = call->key;
   emit(&event,
-       operation_of(&call->key) == CALOR_WIRE_IO_WRITE ? CALOR_WIRE_IO_BYTES_WRITTEN
-                                                       : CALOR_WIRE_IO_BYTES_READ,
+       calor_wire_io_operation(call->key.function) == CALOR_WIRE_IO_WRITE
+           ? CALOR_WIRE_IO_BYTES_WRITTEN
+           : CALOR_WIRE_IO_BYTES_READ,
        n_moved, counting);
 }
 
@@ -67,7 +63,7 @@ void calor_io_tell_source(const CalorIoCall *call, uint32_t object, int64_t n_mo
                             .amounts[CALOR_TRACE_COUNT] = 1 };
 
   event.key.object = object;
-  event.key.function += CALOR_WIRE_IO_READ - operation_of(&call->key);
+  event.key.function += CALOR_WIRE_IO_READ - calor_wire_io_operation(call->key.function);
   emit(&event, CALOR_WIRE_IO_BYTES_READ, n_moved, counting);
 }
 

@@ -46,6 +46,13 @@ typedef struct {
 
 static _Atomic uint64_t entries[N_ENTRIES];
 
+/* A file may be open under two names. The name of a socket or a pipe is made up once, and has to be
+ * the same for all of its descriptors. */
+static bool has_one_name(const struct statx *status)
+{
+  return S_ISSOCK(status->stx_mode) || S_ISFIFO(status->stx_mode);
+}
+
 /* It asks for nothing that a network file system would have to fetch or to flush for. */
 static bool identify(int fd, Descriptor *descriptor)
 {
@@ -65,8 +72,7 @@ static bool identify(int fd, Descriptor *descriptor)
   if (status->stx_mask & STATX_BTIME)
     hash =
         calor_hash_step(hash, (uint64_t)status->stx_btime.tv_sec << 32 | status->stx_btime.tv_nsec);
-  /* A file may be open under two names. A socket has one, which its duplicates have to share. */
-  hash = calor_hash_step(hash, S_ISSOCK(status->stx_mode) ? 0 : fd);
+  hash = calor_hash_step(hash, has_one_name(status) ? 0 : fd);
   descriptor->fd = fd;
   descriptor->place = &entries[hash % N_ENTRIES];
   descriptor->check = hash >> 35;
@@ -231,7 +237,7 @@ uint32_t calor_io_closing_object(int fd)
     return 0;
 
   uint32_t object = look_up(&descriptor);
-  if (!S_ISSOCK(descriptor.status.stx_mode))
+  if (!has_one_name(&descriptor.status))
     atomic_store_explicit(descriptor.place, 0, memory_order_relaxed);
   return object;
 }

@@ -32,6 +32,24 @@ static void tell_opened(CalorIoCall *call, int fd)
 OPEN_FAMILY()
 OPEN_FAMILY(64)
 
+/* A pipe is named at once, so that a forked child knows its end by the same name. */
+static int name_pipe(int result, const int *ends)
+{
+  if (result == 0 && calor_io_is_traced())
+    calor_io_opened_object(ends[0]);
+  return result;
+}
+
+CALOR_IO_WRAPPER(int, pipe, (int ends[2]), 0)
+{
+  return name_pipe(CALOR_IO_NEXT(pipe)(ends), ends);
+}
+
+CALOR_IO_WRAPPER(int, pipe2, (int ends[2], int flags), 0)
+{
+  return name_pipe(CALOR_IO_NEXT(pipe2)(ends, flags), ends);
+}
+
 CALOR_IO_WRAPPER(int, close, (int fd), 0)
 {
   __typeof__(wrap_close) *next = CALOR_IO_NEXT(close);

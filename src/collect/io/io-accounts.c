@@ -3,6 +3,7 @@
 #include "clocks.h"
 #include "fd.h"
 #include "io-counters.h"
+#include "proc-fs.h"
 
 #include <fcntl.h>
 
@@ -90,6 +91,12 @@ static void note_counters(Account *account, const CalorWireIoCounters *own)
   for (int i = 0; i < CALOR_WIRE_IO_N_COUNTERS; i++)
     account->latest.of[i] = MAX(account->latest.of[i],
                                 calor_excess(MIN(own->of[i], MAX_COUNTER), account->first.of[i]));
+}
+
+static void forget_bytes(Account *account)
+{
+  account->latest.of[CALOR_WIRE_IO_BYTES_READ] = 0;
+  account->latest.of[CALOR_WIRE_IO_BYTES_WRITTEN] = 0;
 }
 
 /* Stores what is new. `explained` is from no earlier than the latest counters, or NULL for now. */
@@ -205,10 +212,7 @@ gboolean calor_io_accounts_take(CalorIoAccounts *accounts, CalorProcess *process
 
   /* A reading from /proc that is still to be settled may be later than this one. */
   account->is_watched = FALSE;
-  FOR_EACH_DIRECTION(i)
-  {
-    account->latest.of[i] = 0;
-  }
+  forget_bytes(account);
   if (!reading->is_readable)
     return TRUE;
   note_counters(account, &reading->own);
@@ -218,12 +222,27 @@ gboolean calor_io_accounts_take(CalorIoAccounts *accounts, CalorProcess *process
   return TRUE;
 }
 
+/* The kernel may have counted a part of a call that is still in progress, as when stdio needs
+ * several writes for one buffer. Such a reading is given up; a later one has its bytes too. */
+static void discount_open_calls(const CalorProcess *process, Account *account)
+{
+  for (const GList *link = process->threads.head; link; link = link->next) {
+    const CalorTracedThread *traced = ((const CalorThread *)link->data)->traced;
+    if (!traced || traced->board->call.from_ns == 0)
+      continue;
+    guint32 operation = calor_wire_io_operation(traced->board->call.key.function);
+    if (operation == CALOR_WIRE_IO_READ || operation == CALOR_WIRE_IO_WRITE)
+      forget_bytes(account);
+  }
+}
+
 static void watch(CalorIoAccounts *accounts, const CalorProcess *process, Account *account,
                   guint64 time_ns)
 {
   CalorWireIoCounters own;
 
   /* One period late, when the calls that were returning at the reading have been tallied. */
+  discount_open_calls(process, account);
   settle(accounts, account, NULL, time_ns);
   if (!calor_io_counters_read(process->pid, accounts->shared, account->tally, &own))
     return;
@@ -231,12 +250,10 @@ static void watch(CalorIoAccounts *accounts, const CalorProcess *process, Accoun
 
   /* Ever more seldom, as a process can have a great many mappings. */
   account->n_readings++;
-  const char *interface = (account->n_readings & (account->n_readings - 1)) == 0
-                              ? calor_io_find_interface(process->pid)
-                              : NULL;
-  if (interface)
-    calor_recorder_log(accounts->recorder, CALOR_LOG_WARNING, "%s" CALOR_WIRE_IO_INTERFACE_WARNING,
-                       interface);
+  if ((account->n_readings & (account->n_readings - 1)) == 0) {
+    g_autofree char *maps = calor_proc_read_maps(process->pid);
+    calor_io_warn_of_queues(accounts->recorder, maps);
+  }
 }
 
 void calor_io_accounts_watch(CalorIoAccounts *accounts, guint64 time_ns)

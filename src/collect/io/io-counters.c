@@ -50,19 +50,18 @@ gboolean calor_io_counters_read(guint32 pid, const CalorWireIoShared *shared,
   return TRUE;
 }
 
-const char *calor_io_find_interface(guint32 pid)
+void calor_io_warn_of_queues(CalorRecorder *recorder, const char *mappings)
 {
   static const struct {
     const char *mapping, *name;
   } interfaces[] = {
-    { " anon_inode:[io_uring]", "io_uring" },
-    { " /[aio] ", "Linux AIO" },
+    { "anon_inode:[io_uring]", "io_uring" },
+    { "/[aio] (deleted)", "Linux AIO" },
   };
-  g_autofree char *maps = calor_proc_read_maps(pid);
 
-  for (gsize i = 0; maps && i < G_N_ELEMENTS(interfaces); i++) {
-    if (strstr(maps, interfaces[i].mapping))
-      return interfaces[i].name;
+  for (gsize i = 0; mappings && i < G_N_ELEMENTS(interfaces); i++) {
+    if (strstr(mappings, interfaces[i].mapping))
+      calor_recorder_log(recorder, CALOR_LOG_WARNING, "%s" CALOR_WIRE_IO_INTERFACE_WARNING,
+                         interfaces[i].name);
   }
-  return NULL;
 }

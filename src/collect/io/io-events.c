@@ -4,9 +4,8 @@
 
 enum {
   MAX_SIZE_CLASS = 64,
-  OPERATION_MASK = (1 << CALOR_WIRE_IO_CLASS_SHIFT) - 1,
   /* In place of an operation: the amounts from CALOR_TRACE_BYTES on are the kernel's counters. */
-  ACCOUNT = OPERATION_MASK,
+  ACCOUNT = (1 << CALOR_WIRE_IO_CLASS_SHIFT) - 1,
 };
 
 #define SAME(a, b) G_STATIC_ASSERT((int)(a) == (int)(b))
@@ -31,7 +30,7 @@ void calor_io_events_store(CalorRecorder *recorder, const CalorStoredEvent *even
     [CALOR_IO_COUNT] = amounts[CALOR_TRACE_COUNT],
     [CALOR_IO_STATE] = event->state,
     [CALOR_IO_BYTES] = amounts[CALOR_TRACE_BYTES],
-    [CALOR_IO_OPERATION] = event->function & OPERATION_MASK,
+    [CALOR_IO_OPERATION] = calor_wire_io_operation(event->function),
     [CALOR_IO_SIZE_CLASS] = event->function >> CALOR_WIRE_IO_CLASS_SHIFT,
     [CALOR_IO_TASK] = event->task,
   };

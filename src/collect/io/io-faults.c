@@ -1,5 +1,6 @@
 #include "io-faults.h"
 
+#include "io-counters.h"
 #include "mapped-files.h"
 #include "perf-records.h"
 
@@ -126,6 +127,7 @@ static void handle_record(CalorPerfRing *ring, const struct perf_event_header *r
     add_fault(faults, (const FaultRecord *)record);
     break;
   case PERF_RECORD_MMAP:
+    calor_io_warn_of_queues(faults->recorder, map->path);
     calor_mapped_files_map(
         faults->files, map->pid,
         &(CalorMapping){ map->runtime_start, map->runtime_start + map->length, .path = map->path });
