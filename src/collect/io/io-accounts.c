@@ -12,8 +12,6 @@
 #define NS_PER_THREAD (2 * CALOR_NS_PER_MS)
 #define MAX_COUNTER (G_GUINT64_CONSTANT(1) << 52)
 
-#define FOR_EACH_DIRECTION(i) for (int i = 0; (i) < CALOR_WIRE_IO_N_DIRECTIONS; (i)++)
-
 /* Of one image. */
 typedef struct {
   CalorWireIoTally *tally; /* NULL until its agent has started */
@@ -108,8 +106,7 @@ static void settle(CalorIoAccounts *accounts, Account *account, const guint64 *e
 
   account->span.start_ns = account->span.end_ns;
   account->span.end_ns = MAX(time_ns, account->span.start_ns);
-  FOR_EACH_DIRECTION(i)
-  {
+  for (int i = 0; i < CALOR_WIRE_IO_N_DIRECTIONS; i++) {
     guint64 known = (explained ? MIN(explained[i], MAX_COUNTER) : explained_now(account, i))
                     + account->unattributed[i];
     guint64 n_new = calor_excess(total.of[i], known);
@@ -142,10 +139,8 @@ void calor_io_accounts_open(CalorIoAccounts *accounts, CalorProcess *process,
   Account *account = g_new0(Account, 1);
   const Account *earlier = g_hash_table_lookup(accounts->by_process, replaced);
 
-  FOR_EACH_DIRECTION(i)
-  {
+  for (int i = 0; i < CALOR_WIRE_IO_N_DIRECTIONS; i++)
     account->inherited[i] = earlier ? known_total(earlier, i) : 0;
-  }
   /* Faults count from the exec, since the loader's have their files and stacks too. */
   if (earlier)
     account->first.of[CALOR_WIRE_IO_MAJOR_FAULTS] =
@@ -161,10 +156,8 @@ void calor_io_accounts_open(CalorIoAccounts *accounts, CalorProcess *process,
 
 static void note_root(CalorIoAccounts *accounts, const CalorWireIoCounters *with_children)
 {
-  FOR_EACH_DIRECTION(i)
-  {
+  for (int i = 0; i < CALOR_WIRE_IO_N_DIRECTIONS; i++)
     accounts->of_all[i] = CLAMP(with_children->of[i], accounts->of_all[i], MAX_COUNTER);
-  }
 }
 
 static void read_root(CalorIoAccounts *accounts)
@@ -307,10 +300,8 @@ void calor_io_accounts_close(CalorIoAccounts *accounts, CalorProcess *process, g
   settle_faults(accounts, account, process, time_ns);
   if (account->is_readable)
     settle(accounts, account, NULL, time_ns);
-  FOR_EACH_DIRECTION(i)
-  {
+  for (int i = 0; i < CALOR_WIRE_IO_N_DIRECTIONS; i++)
     accounts->of_closed[i] += known_total(account, i) - account->inherited[i];
-  }
   if (account->tally)
     calor_bitmap_release(accounts->shared->claimed, account->tally - accounts->shared->tallies);
   accounts->root_span.end_ns = MAX(accounts->root_span.end_ns, time_ns);
@@ -324,8 +315,7 @@ void calor_io_accounts_finish(CalorIoAccounts *accounts)
   /* Children that were left out on request are not missing. */
   if (accounts->recorder->tracer->settings.only_pid != 0)
     return;
-  FOR_EACH_DIRECTION(i)
-  {
+  for (int i = 0; i < CALOR_WIRE_IO_N_DIRECTIONS; i++) {
     rest.of[i] = calor_excess(accounts->of_all[i], accounts->of_closed[i]);
     store_unattributed(accounts, accounts->root_span, i, rest.of[i]);
   }
