@@ -6,6 +6,7 @@
 #include "perf-open.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/mman.h>
 
 enum {
@@ -87,7 +88,9 @@ static int open_rings(CalorFaultRings *faults, pid_t pid, const CalorSamplerSett
 CalorFaultRings *calor_fault_rings_open(pid_t pid, const CalorSamplerSettings *settings)
 {
   CalorFaultRings *faults = g_new0(CalorFaultRings, 1);
+  g_autofree char *counters_path = g_strdup_printf("/proc/%d/io", pid);
 
+  faults->counters_fd = open(counters_path, O_RDONLY | O_CLOEXEC);
   faults->fds = g_array_new(FALSE, FALSE, sizeof(int));
   g_array_set_clear_func(faults->fds, (GDestroyNotify)calor_fd_clear);
   faults->refusal = open_rings(faults, pid, settings);
@@ -99,6 +102,7 @@ CalorFaultRings *calor_fault_rings_open(pid_t pid, const CalorSamplerSettings *s
 void calor_fault_rings_free(CalorFaultRings *faults)
 {
   unmap_rings(faults);
+  calor_fd_clear(&faults->counters_fd);
   g_array_unref(faults->fds);
   g_free(faults->rings);
   g_free(faults);

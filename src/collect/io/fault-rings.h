@@ -1,4 +1,5 @@
-/* The kernel's reports of a target's major faults, and of the mappings that they fall into. */
+/* What has to be opened before a target starts: the kernel's reports of its major faults and of the
+ * mappings that they fall into, and its counters. */
 #pragma once
 
 #include "event-source.h"
@@ -9,6 +10,9 @@ typedef struct CalorFaultRings {
   int refusal;   /* its errno */
   CalorPerfRing *rings;
   GArray *fds;
+  /* The target's /proc/PID/io, or -1. Once it has died, which may be at once, only root could still
+   * open that. */
+  int counters_fd;
 } CalorFaultRings;
 
 /* For a target that is yet to call exec. */

@@ -1,11 +1,10 @@
 #include "io-accounts.h"
 
 #include "clocks.h"
-#include "fd.h"
 #include "io-counters.h"
 #include "proc-fs.h"
 
-#include <fcntl.h>
+#include <unistd.h>
 
 #define SHORTEST_PERIOD_NS (100 * CALOR_NS_PER_MS)
 /* With many threads, the period grows by this much for each. */
@@ -35,25 +34,26 @@ struct CalorIoAccounts {
   guint64 next_watch_ns;
   guint32 object; /* of what is unattributed, or 0 */
   gboolean has_unplaced_faults;
-  /* The target's first process. Once it has died, only root could still open its counters. */
+  /* The target's first process. */
   guint32 root_pid;
   int root_fd;
   CalorIoSpan root_span;
   guint64 of_all[CALOR_WIRE_IO_N_DIRECTIONS], of_closed[CALOR_WIRE_IO_N_DIRECTIONS];
 };
 
-CalorIoAccounts *calor_io_accounts_new(CalorRecorder *recorder, CalorWireIoShared *shared)
+CalorIoAccounts *calor_io_accounts_new(CalorRecorder *recorder, CalorWireIoShared *shared,
+                                       int root_fd)
 {
   CalorIoAccounts *accounts = g_new(CalorIoAccounts, 1);
 
-  *accounts = (CalorIoAccounts){ recorder, shared, g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                                 .root_fd = -1, .root_span.start_ns = recorder->options.start_ns };
+  *accounts =
+      (CalorIoAccounts){ recorder, shared, g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                         .root_fd = root_fd, .root_span.start_ns = recorder->options.start_ns };
   return accounts;
 }
 
 void calor_io_accounts_free(CalorIoAccounts *accounts)
 {
-  calor_fd_clear(&accounts->root_fd);
   g_hash_table_unref(accounts->by_process);
   g_free(accounts);
 }
@@ -147,11 +147,8 @@ void calor_io_accounts_open(CalorIoAccounts *accounts, CalorProcess *process,
         earlier->first.of[CALOR_WIRE_IO_MAJOR_FAULTS]
         + earlier->latest.of[CALOR_WIRE_IO_MAJOR_FAULTS];
   g_hash_table_insert(accounts->by_process, process, account);
-  if (accounts->root_pid == 0) {
-    g_autofree char *path = g_strdup_printf("/proc/%u/io", process->pid);
+  if (accounts->root_pid == 0)
     accounts->root_pid = process->pid;
-    accounts->root_fd = open(path, O_RDONLY | O_CLOEXEC);
-  }
 }
 
 static void note_root(CalorIoAccounts *accounts, const CalorWireIoCounters *with_children)

@@ -10,7 +10,9 @@
 
 typedef struct CalorIoAccounts CalorIoAccounts;
 
-CalorIoAccounts *calor_io_accounts_new(CalorRecorder *recorder, CalorWireIoShared *shared);
+/* It borrows `root_fd`, which is /proc/PID/io of the target's first process, or -1. */
+CalorIoAccounts *calor_io_accounts_new(CalorRecorder *recorder, CalorWireIoShared *shared,
+                                       int root_fd);
 void calor_io_accounts_free(CalorIoAccounts *accounts);
 
 /* `replaced` is the image before an exec, or NULL. */

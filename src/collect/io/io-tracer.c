@@ -11,10 +11,10 @@ typedef struct {
 static gpointer create(CalorRecorder *recorder, void *shared)
 {
   IoTracer *self = g_new(IoTracer, 1);
+  CalorFaultRings *rings = recorder->options.agent->fault_rings;
 
-  *self = (IoTracer){ recorder, calor_io_accounts_new(recorder, shared) };
-  self->faults =
-      calor_io_faults_new(recorder, recorder->options.agent->fault_rings, self->accounts);
+  *self = (IoTracer){ recorder, calor_io_accounts_new(recorder, shared, rings->counters_fd) };
+  self->faults = calor_io_faults_new(recorder, rings, self->accounts);
   return self;
 }
 

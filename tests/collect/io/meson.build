@@ -1,1 +1,3 @@
-unit_tests = {}
+unit_tests = {
+  'io-tracer': [collect_dep],
+}
