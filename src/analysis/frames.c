@@ -66,6 +66,8 @@ static guint32 named_function(Expander *expander, const CalorFrame *frame)
     return stand_in(expander, TRUNCATED);
   case CALOR_FRAME_SYNTHETIC:
     return stand_in(expander, frame->name);
+  case CALOR_FRAME_IMPORTED:
+    return made_function(expander, made_module(expander, "[Imported]", FALSE), frame->name);
   default: {
     const char *module = frame->kind == CALOR_FRAME_JIT ? "[JIT]" : "[Interpreted]";
     return made_function(expander, made_module(expander, module, FALSE), frame->name);

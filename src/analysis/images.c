@@ -15,7 +15,12 @@ static void read_symbols(CalorProfile *profile, CalorImage *image, const CalorJo
   for (guint i = 0; symbols != NULL && i < symbols->warnings->len; i++)
     calor_profile_warn(profile, image->result, "%s", (char *)symbols->warnings->pdata[i]);
   /* Those of an unfinished collection lag behind its events, and it has a warning of its own. */
-  if (is_expected && member->manifest->complete && (symbols == NULL || symbols->faults.is_cut))
+  if (is_expected && symbols == NULL && member->manifest->defers_symbols)
+    calor_profile_warn(profile, image->result,
+                       _("Functions of %s are unknown, as the result is not finalized for it. Run "
+                         "calor -finalize, with -search-dir for the folder of that build."),
+                       image->info.path);
+  else if (is_expected && member->manifest->complete && (symbols == NULL || symbols->faults.is_cut))
     calor_profile_warn(profile, image->result,
                        _("Functions of %s are unknown, as its symbols are missing or damaged (%s). "
                          "Copy the whole result again, or collect a new one."),

@@ -294,6 +294,16 @@ static char *explain_no_lines(const CalorProfile *profile, const CalorListing *l
                          function->image->module->name, name);
 }
 
+static gboolean has_lines(const CalorProfile *profile, guint32 function)
+{
+  for (guint32 id = 1; id < profile->sites->len; id++) {
+    const CalorSite *site = calor_site(profile, id);
+    if (site->function == function && calor_profile_line_file(profile, site->line) != 0)
+      return TRUE;
+  }
+  return FALSE;
+}
+
 static void instruction_clear(gpointer data)
 {
   g_free(((CalorListingInstruction *)data)->text);
@@ -336,6 +346,9 @@ CalorListing *calor_listing_new(CalorProfile *profile, const CalorFilter *filter
     calor_listing_load_source(listing, profile, file, request);
   else
     listing->notice = explain_no_lines(profile, listing);
+  if (listing->notice == NULL && listing->is_script && !has_lines(profile, listing->function))
+    listing->notice = g_strdup(_("Its runtime names only where this function starts, so its time "
+                                 "is not divided among its lines."));
   return listing;
 }
 

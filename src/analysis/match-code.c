@@ -53,12 +53,15 @@ static const CalorMatchRule module_rules[] = {
   { CALOR_MATCH_BY_MEMBERS },          { CALOR_MATCH_END },
 };
 
-/* Every package of Python has an __init__.py, so that keeps its folder. */
+/* Every package of Python has an __init__.py, so that keeps its folder. What is built into Node.js
+ * has no file. */
 static const char *name_of_image(const CalorImage *image)
 {
   const char *path = image->info.path, *name = calor_base_name(path);
   if (path[0] == '\0')
     return "[Anonymous]";
+  if (image->info.kind == CALOR_MODULE_SCRIPT && g_str_has_prefix(path, "node:"))
+    return path;
   if (name == path || !g_str_equal(name, "__init__.py"))
     return name;
   const char *slash = g_strrstr_len(path, name - 1 - path, "/");

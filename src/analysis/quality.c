@@ -18,6 +18,8 @@ static const struct {
                   "-XX:+PreserveFramePointer") },
   { CALOR_CUT_CALLER_ONLY,
     N_("parallel regions were forked from more places than the agent follows") },
+  { CALOR_CUT_CHAIN_ENDED, N_("perf's chain of frame pointers ends there; record with --call-graph "
+                              "dwarf, or build with -fno-omit-frame-pointer") },
   { CALOR_CUT_TOO_DEEP, N_("they have more frames than Calor keeps") },
 };
 

@@ -13,7 +13,8 @@
 
 typedef struct {
   guint64 runtime_start, runtime_end;
-  char name[];
+  CalorJitCode code; /* with no name until it is first found */
+  char label[];
 } Entry;
 
 struct CalorJitMap {
@@ -23,6 +24,15 @@ struct CalorJitMap {
   off_t read_size;
   GTree *entries; /* Entry, none overlapping */
 };
+
+static void free_entry(gpointer data)
+{
+  Entry *entry = data;
+
+  g_free(entry->code.name);
+  g_free(entry->code.file);
+  g_free(entry);
+}
 
 /* Overlapping entries compare as equal, which makes the tree one of intervals. */
 static int compare_entries(gconstpointer a, gconstpointer b, gpointer unused)
@@ -48,7 +58,7 @@ CalorJitMap *calor_jit_map_new(guint32 pid, guint64 start_ns)
   map->paths[1] = g_strdup_printf("/tmp/perf-%u.map", pid);
   map->owner = uids ? (uid_t)g_ascii_strtoull(uids, NULL, 10) : geteuid();
   map->start_ns = start_ns;
-  map->entries = g_tree_new_full(compare_entries, NULL, g_free, NULL);
+  map->entries = g_tree_new_full(compare_entries, NULL, free_entry, NULL);
   return map;
 }
 
@@ -72,10 +82,10 @@ static void add_line(CalorJitMap *map, char *line)
     return;
 
   gsize name_size = strlen(name) + 1;
-  Entry *entry = g_malloc(sizeof *entry + name_size);
+  Entry *entry = g_malloc0(sizeof *entry + name_size);
   entry->runtime_start = start;
   entry->runtime_end = end;
-  memcpy(entry->name, name, name_size);
+  memcpy(entry->label, name, name_size);
   while (g_tree_remove(map->entries, entry))
     continue;
   g_tree_insert(map->entries, entry, entry);
@@ -107,9 +117,9 @@ static FILE *open_if_grown(const CalorJitMap *map)
   return NULL;
 }
 
-static void read_new_lines(CalorJitMap *map)
+/* Closes the file, which may be NULL. */
+static void read_lines(CalorJitMap *map, FILE *file)
 {
-  FILE *file = open_if_grown(map);
   char *line = NULL;
   size_t capacity = 0;
 
@@ -125,15 +135,47 @@ static void read_new_lines(CalorJitMap *map)
   (void)fclose(file);
 }
 
-const char *calor_jit_map_find(CalorJitMap *map, guint64 runtime_address, guint64 time_ns)
+/* V8 writes "KIND:", a sign for the compiler's tier, and "NAME FILE:LINE:COLUMN". All the tiers of
+ * a function are to be one row. Any other label is a name as it stands. */
+static CalorJitCode parse_label(const char *label)
+{
+  g_autoptr(GRegex) pattern =
+      g_regex_new("^(?:JS|LazyCompile|Function|InterpretedFunction|Script|Eval):[*~^+]?'?(.*?) "
+                  "(/.*|file://.*|[^ ]+):([0-9]{1,9}):[0-9]+$",
+                  G_REGEX_RAW, 0, NULL);
+  g_autoptr(GMatchInfo) match = NULL;
+
+  if (!g_regex_match(pattern, label, 0, &match))
+    return (CalorJitCode){ g_strdup(label) };
+
+  g_auto(GStrv) parts = g_match_info_fetch_all(match);
+  char *path = g_filename_from_uri(parts[2], NULL, NULL);
+  return (CalorJitCode){ g_strdup(parts[1][0] ? parts[1] : "(anonymous)"),
+                         path ? path : g_strdup(parts[2]),
+                         (guint32)g_ascii_strtoull(parts[3], NULL, 10) };
+}
+
+CalorJitMap *calor_jit_map_new_finished(const char *path)
+{
+  CalorJitMap *map = g_new0(CalorJitMap, 1);
+
+  map->read_ns = CALOR_NEVER;
+  map->entries = g_tree_new_full(compare_entries, NULL, g_free, NULL);
+  read_lines(map, path ? fopen(path, "re") : NULL);
+  return map;
+}
+
+CalorJitCode *calor_jit_map_find(CalorJitMap *map, guint64 runtime_address, guint64 time_ns)
 {
   /* Samples come in batches, and one look at the file serves all that were taken before it. */
   if (time_ns >= map->read_ns) {
     map->read_ns = calor_monotonic_ns();
-    read_new_lines(map);
+    read_lines(map, open_if_grown(map));
   }
 
   const Entry wanted = { runtime_address, runtime_address + 1 };
-  const Entry *entry = g_tree_lookup(map->entries, &wanted);
-  return entry ? entry->name : NULL;
+  Entry *entry = g_tree_lookup(map->entries, &wanted);
+  if (entry && !entry->code.name)
+    entry->code = parse_label(entry->label);
+  return entry ? &entry->code : NULL;
 }

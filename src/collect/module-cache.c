@@ -290,6 +290,16 @@ CalorModule *calor_module_cache_map(CalorModuleCache *cache, guint32 pid,
   return module;
 }
 
+CalorModule *calor_module_cache_adopt(CalorModuleCache *cache, CalorModuleKind kind,
+                                      const char *path, CalorElfFile *file, char *problem)
+{
+  CalorModule *module = add_module(cache, kind, path);
+
+  module->file = file;
+  module->problem = problem;
+  return module;
+}
+
 CalorModule *calor_module_cache_kernel(CalorModuleCache *cache)
 {
   return cache->kernel;
@@ -354,7 +364,7 @@ CalorResolverModule *calor_module_cache_symbols(CalorModuleCache *cache, CalorMo
 {
   if (!module->symbols && module->file)
     module->symbols = calor_resolver_add_file(cache->resolver, module->file);
-  else if (!module->symbols && module->kind == CALOR_MODULE_KERNEL)
+  else if (!module->symbols && module->kind == CALOR_MODULE_KERNEL && !module->problem)
     module->symbols = calor_resolver_add_kernel(cache->resolver);
   return module->symbols;
 }

@@ -27,6 +27,11 @@ void calor_module_cache_free(CalorModuleCache *cache);
  * now, since it may be gone later. Never NULL. */
 CalorModule *calor_module_cache_map(CalorModuleCache *cache, guint32 pid,
                                     const CalorMapping *mapping, guint64 *bias);
+/* A module of a recording that was made earlier, whose file the caller has looked for. It takes
+ * over the file and the problem; either may be NULL. */
+CalorModule *calor_module_cache_adopt(CalorModuleCache *cache, CalorModuleKind kind,
+                                      const char *path, CalorElfFile *file, char *problem);
+/* Its symbols are the running kernel's, unless it is given others, or a problem, first. */
 CalorModule *calor_module_cache_kernel(CalorModuleCache *cache);
 /* Holds the addresses that no mapping does. */
 CalorModule *calor_module_cache_unknown(CalorModuleCache *cache);

@@ -1,8 +1,13 @@
 #include "recorder-private.h"
 
+#include "clocks.h"
 #include "host-processor.h"
+#include "proc-fs.h"
 #include "python/python-tracer.h"
 #include "symbol-types.h"
+
+/* How long /proc is left alone after it did not explain an address. */
+#define MAPS_RETRY_NS (500 * CALOR_NS_PER_MS)
 
 static const char *const cut_reasons[] = {
   [CALOR_STACK_WHOLE] = NULL,
@@ -21,14 +26,17 @@ typedef struct {
   const CalorRawSample *sample;
   guint depth; /* how many of the thread's levels belong to this sample's stack so far */
   guint32 stack;
+  guint64 unmapped_address; /* the last that the unwinder asked for in vain */
 } Builder;
 
 static const CalorCodeRange *find_code(guint64 runtime_address, gpointer user_data)
 {
-  const Builder *builder = user_data;
+  Builder *builder = user_data;
   CalorCodeRange *range = calor_address_space_find(builder->process->space, runtime_address);
 
-  if (range && !range->table)
+  if (!range)
+    builder->unmapped_address = runtime_address;
+  else if (!range->table)
     range->table = calor_module_cache_table(builder->recorder->options.modules, range->module);
   return range;
 }
@@ -61,7 +69,7 @@ static guint32 module_id(CalorRecorder *recorder, CalorModule *module)
   return *id;
 }
 
-static const char *jit_name(const Builder *builder, const CalorUnwoundFrame *frame)
+static CalorJitCode *find_jit_code(const Builder *builder, const CalorUnwoundFrame *frame)
 {
   CalorProcess *process = builder->process;
 
@@ -72,21 +80,39 @@ static const char *jit_name(const Builder *builder, const CalorUnwoundFrame *fra
       builder->time_ns);
 }
 
+/* A map has no lines but the function's first, so the frame gets none. */
+static guint32 intern_jit_frame(const Builder *builder, CalorJitCode *code)
+{
+  const CalorRecorderOptions *options = &builder->recorder->options;
+  const CalorProcess *process = builder->process;
+
+  if (!code->file)
+    return calor_stream_writer_named_frame(options->writer, CALOR_FRAME_JIT, code->name, "", 0);
+  if (!code->script)
+    code->script =
+        calor_module_cache_script(options->modules, process->pid, process->start_ns, code->file);
+
+  const CalorScriptInfo script = { code->script->hash, code->first_line, code->script->is_edited };
+  return calor_stream_writer_script_frame(options->writer, CALOR_FRAME_JIT, code->name,
+                                          code->script->path, 0, &script);
+}
+
 static guint32 intern_frame(const Builder *builder, const CalorUnwoundFrame *frame)
 {
   CalorRecorder *recorder = builder->recorder;
   const CalorRecorderOptions *options = &recorder->options;
   CalorModule *module =
       frame->module ? frame->module : calor_module_cache_unknown(options->modules);
-  const char *name = module->kind == CALOR_MODULE_ANONYMOUS ? jit_name(builder, frame) : NULL;
+  CalorJitCode *code =
+      module->kind == CALOR_MODULE_ANONYMOUS ? find_jit_code(builder, frame) : NULL;
   gboolean is_new = FALSE;
 
-  if (name)
-    return calor_stream_writer_named_frame(options->writer, CALOR_FRAME_JIT, name, "", 0);
+  if (code)
+    return intern_jit_frame(builder, code);
   if (module->kind == CALOR_MODULE_SCRIPT)
     return calor_python_store_frame(recorder, frame->elf_address);
-  /* Only the agent's samples have a state. */
-  if (module->is_python && builder->sample && !builder->sample->state)
+  if (module->is_python && builder->sample
+      && !(options->agent && options->agent->settings.interval_ns != 0))
     calor_recorder_log(recorder, CALOR_LOG_WARNING,
                        "samples of Python have native stacks only, as the hw sampler cannot read "
                        "its frames; for Python functions and lines, have Calor start the program, "
@@ -223,6 +249,46 @@ static void push_leaf(Builder *builder)
   }
 }
 
+/* /proc shows the present, so a file there may not be the one that the sample met. */
+static void add_generated_code(const CalorMapping *mapping, gpointer user_data)
+{
+  const Builder *builder = user_data;
+
+  if (mapping->inode == 0 && mapping->runtime_start <= builder->unmapped_address
+      && builder->unmapped_address < mapping->runtime_end)
+    calor_recorder_map(builder->recorder, builder->process, mapping);
+}
+
+/* The agent announces no generated code, which may only ever be met as a caller. */
+static gboolean find_generated_caller(Builder *builder)
+{
+  CalorProcess *process = builder->process;
+
+  if (builder->unmapped_address == 0 || !builder->sample->state || process->is_ending
+      || calor_monotonic_ns() < process->next_maps_ns)
+    return FALSE;
+
+  g_autofree char *maps = calor_proc_read_maps(process->pid);
+  calor_proc_parse_maps(maps, add_generated_code, builder);
+  if (calor_recorder_is_mapped(process, builder->unmapped_address))
+    return TRUE;
+  process->next_maps_ns = calor_monotonic_ns() + MAPS_RETRY_NS;
+  return FALSE;
+}
+
+static CalorStackEnd unwind(Builder *builder)
+{
+  const CalorRawSample *sample = builder->sample;
+  CalorStackEnd end;
+
+  do {
+    builder->unmapped_address = 0;
+    end = calor_unwind(sample->registers, sample->copies, sample->n_copies, find_code, builder,
+                       builder->recorder->frames);
+  } while (end != CALOR_STACK_WHOLE && find_generated_caller(builder));
+  return end;
+}
+
 guint32 calor_recorder_intern_stack(CalorRecorder *recorder, CalorThread *thread,
                                     const CalorRawSample *sample, guint32 fork_stack)
 {
@@ -236,8 +302,7 @@ guint32 calor_recorder_intern_stack(CalorRecorder *recorder, CalorThread *thread
   }
 
   if (sample->registers)
-    end = calor_unwind(sample->registers, sample->copies, sample->n_copies, find_code, &builder,
-                       recorder->frames);
+    end = unwind(&builder);
   else
     g_array_set_size(recorder->frames, 0);
 

@@ -59,11 +59,11 @@ void calor_debug_files_clear(CalorDebugFiles *files)
   g_clear_pointer(&files->supplement, calor_elf_file_unref);
 }
 
-static void load_kernel_symbols(CalorModuleTables *tables)
+static void load_kernel_symbols(CalorModuleTables *tables, const char *kallsyms)
 {
-  char *text = NULL;
+  char *text = g_strdup(kallsyms);
 
-  if (!g_file_get_contents("/proc/kallsyms", &text, NULL, NULL)
+  if ((!text && !g_file_get_contents("/proc/kallsyms", &text, NULL, NULL))
       || !calor_symbol_list_add_kernel(tables->symbols, text))
     tables->problem = g_strdup("kernel functions have no names, since /proc/kallsyms hides their "
                                "addresses; collect as root, or set kernel.kptr_restrict to 0 and "
@@ -118,20 +118,37 @@ static void load_file(CalorModuleTables *tables, const char *const *search_dirs,
                                       refused_path, calor_elf_file_path(tables->file));
 }
 
-CalorModuleTables *calor_module_tables_load(CalorElfFile *file, const char *const *search_dirs,
-                                            const CalorDebugFiles *downloaded)
+static CalorModuleTables *new_tables(CalorElfFile *file)
 {
   CalorModuleTables *tables = g_new0(CalorModuleTables, 1);
 
   tables->file = ref_or_null(file);
   tables->symbols = calor_symbol_list_new();
-  if (file)
-    load_file(tables, search_dirs, downloaded);
-  else
-    load_kernel_symbols(tables);
-  calor_symbol_list_index(tables->symbols);
-  tables->routines = calor_routine_map_new(file, tables->symbols);
   return tables;
+}
+
+static CalorModuleTables *index_tables(CalorModuleTables *tables)
+{
+  calor_symbol_list_index(tables->symbols);
+  tables->routines = calor_routine_map_new(tables->file, tables->symbols);
+  return tables;
+}
+
+CalorModuleTables *calor_module_tables_load(CalorElfFile *file, const char *const *search_dirs,
+                                            const CalorDebugFiles *downloaded)
+{
+  CalorModuleTables *tables = new_tables(file);
+
+  load_file(tables, search_dirs, downloaded);
+  return index_tables(tables);
+}
+
+CalorModuleTables *calor_module_tables_load_kernel(const char *kallsyms)
+{
+  CalorModuleTables *tables = new_tables(NULL);
+
+  load_kernel_symbols(tables, kallsyms);
+  return index_tables(tables);
 }
 
 void calor_module_tables_free(CalorModuleTables *tables)

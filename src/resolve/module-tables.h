@@ -23,6 +23,8 @@ typedef struct {
 /* `downloaded` is used in place of a search. */
 CalorModuleTables *calor_module_tables_load(CalorElfFile *file, const char *const *search_dirs,
                                             const CalorDebugFiles *downloaded);
+/* From a text in the format of /proc/kallsyms, or with NULL from the running kernel. */
+CalorModuleTables *calor_module_tables_load_kernel(const char *kallsyms);
 void calor_module_tables_free(CalorModuleTables *tables);
 
 /* Whether a file was overwritten in place, so that nothing in the tables can be trusted. */

@@ -24,8 +24,10 @@ typedef enum {
 struct CalorResolverModule {
   CalorTask task, download_task;
   CalorElfFile *file; /* NULL for the kernel */
+  char *kallsyms;     /* of a kernel that is not the running one */
   char *key;
   gint64 modified_ns;
+  gboolean is_deferred;
 
   /* Under the resolver's lock. */
   GArray *pending; /* of CalorRequest */
@@ -44,6 +46,7 @@ struct CalorResolverModule {
 struct CalorResolver {
   char *result_dir;
   GStrv search_dirs;
+  gboolean defers;
   CalorSourceFinder *sources;
   CalorWorkQueue *work, *downloads;
   GCancellable *stop_downloads;
@@ -71,6 +74,7 @@ static void free_module(gpointer data)
   calor_debug_files_clear(&module->arrived);
   calor_debug_files_clear(&module->downloaded);
   g_clear_pointer(&module->file, calor_elf_file_unref);
+  g_free(module->kallsyms);
   g_free(module->key);
   g_free(module);
 }
@@ -183,8 +187,9 @@ static void load_tables(Turn *turn)
   CalorResolver *resolver = turn->resolver;
   CalorResolverModule *module = turn->module;
 
-  turn->tables = calor_module_tables_load(module->file, (const char *const *)resolver->search_dirs,
-                                          &module->downloaded);
+  turn->tables = module->file ? calor_module_tables_load(
+                     module->file, (const char *const *)resolver->search_dirs, &module->downloaded)
+                              : calor_module_tables_load_kernel(module->kallsyms);
   if (turn->download_state != DOWNLOAD_NOT_TRIED)
     return;
 
@@ -263,6 +268,7 @@ CalorResolver *calor_resolver_new(const char *result_dir, const CalorResolverOpt
 
   resolver->result_dir = g_strdup(result_dir);
   resolver->search_dirs = g_strdupv((char **)options->search_dirs);
+  resolver->defers = options->defers;
   resolver->sources =
       calor_source_finder_new(result_dir, options->source_search_dirs, options->embed_sources);
   resolver->work = calor_work_queue_new(take_turn, resolver);
@@ -304,6 +310,7 @@ static CalorResolverModule *get_module(CalorResolver *resolver, const char *key,
   module->file = file ? calor_elf_file_ref(file) : NULL;
   module->key = g_strdup(key);
   module->modified_ns = modified_ns >= 0 ? modified_ns : g_get_real_time() * 1000;
+  module->is_deferred = resolver->defers && modified_ns >= 0 && !calor_elf_file_root(file);
   module->pending = new_request_array();
   g_hash_table_insert(resolver->modules, module->key, module);
   return module;
@@ -329,6 +336,18 @@ CalorResolverModule *calor_resolver_add_kernel(CalorResolver *resolver)
   return module;
 }
 
+CalorResolverModule *calor_resolver_add_kernel_list(CalorResolver *resolver, char *kallsyms)
+{
+  g_autofree char *key = g_compute_checksum_for_string(G_CHECKSUM_MD5, kallsyms, -1);
+  CalorResolverModule *module = get_module(resolver, key, NULL);
+
+  if (module->kallsyms)
+    g_free(kallsyms);
+  else
+    module->kallsyms = kallsyms;
+  return module;
+}
+
 const char *calor_resolver_module_key(const CalorResolverModule *module)
 {
   return module->key;
@@ -341,7 +360,7 @@ void calor_resolver_request(CalorResolver *resolver, CalorResolverModule *module
                            .has_self_time = !is_return_address };
 
   /* No routine can hold the last address, since its end would not be a number. */
-  if (request.elf_address == G_MAXUINT64)
+  if (request.elf_address == G_MAXUINT64 || module->is_deferred)
     return;
 
   g_mutex_lock(&resolver->lock);

@@ -12,6 +12,7 @@ typedef struct {
   const char *const *search_dirs;        /* for debug files; may be NULL */
   const char *const *source_search_dirs; /* may be NULL */
   gboolean embed_sources;
+  gboolean defers; /* it passes over requests in files that can be opened again later */
 } CalorResolverOptions;
 
 CalorResolver *calor_resolver_new(const char *result_dir, const CalorResolverOptions *options);
@@ -22,6 +23,8 @@ CalorResolverModule *calor_resolver_add_file(CalorResolver *resolver, CalorElfFi
 /* The running kernel, whose addresses are runtime addresses. Its symbols take long to read, so that
  * starts now: call this when sampling starts, since the first sample in it may be at the exit. */
 CalorResolverModule *calor_resolver_add_kernel(CalorResolver *resolver);
+/* Another kernel, by its symbols in the format of /proc/kallsyms. It takes over the text. */
+CalorResolverModule *calor_resolver_add_kernel_list(CalorResolver *resolver, char *kallsyms);
 /* The key for the module's record in a stream. */
 const char *calor_resolver_module_key(const CalorResolverModule *module);
 

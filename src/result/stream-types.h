@@ -32,6 +32,7 @@ typedef enum {
   CALOR_FRAME_CUT = 1,       /* the root of a cut stack; its name is a CALOR_CUT_* reason */
   CALOR_FRAME_INTERPRETED = 2,
   CALOR_FRAME_JIT = 3,
+  CALOR_FRAME_IMPORTED = 4, /* of a file that holds nothing but names */
 } CalorFrameKind;
 
 /* What a named frame with a file has besides. */
@@ -49,6 +50,7 @@ typedef struct {
 #define CALOR_CUT_BAD_FRAME "bad-frame"
 #define CALOR_CUT_UNKNOWN_CODE "unknown-code"
 #define CALOR_CUT_TOO_DEEP "too-deep"
+#define CALOR_CUT_CHAIN_ENDED "chain-ended" /* of frame pointers, which perf has followed */
 #define CALOR_CUT_CALLER_ONLY "caller-only" /* of a traced call that was not unwound */
 
 typedef enum {

@@ -17,7 +17,9 @@ static void append(const char *text)
 
 static const char *find(CalorJitMap *map, guint64 address)
 {
-  return calor_jit_map_find(map, address, calor_monotonic_ns());
+  const CalorJitCode *code = calor_jit_map_find(map, address, calor_monotonic_ns());
+
+  return code ? code->name : NULL;
 }
 
 static void test_follows_the_file(void)
@@ -40,6 +42,32 @@ static void test_follows_the_file(void)
   unlink(path);
 }
 
+static void test_labels_of_v8(void)
+{
+  static const struct {
+    const char *label, *name, *file;
+    guint32 first_line;
+  } cases[] = {
+    { "JS:*hot /src/app.js:7:20", "hot", "/src/app.js", 7 },
+    { "LazyCompile:~get size /my files/a b.js:12:3", "get size", "/my files/a b.js", 12 },
+    { "JS:^ node:internal/validators:161:40", "(anonymous)", "node:internal/validators", 161 },
+    { "JS:+run file:///my%20files/app.mjs:2:1", "run", "/my files/app.mjs", 2 },
+    { "RegExp:a b:1:2", "RegExp:a b:1:2" },
+    { "Ljava/lang/String;::hashCode", "Ljava/lang/String;::hashCode" },
+  };
+  g_autoptr(CalorJitMap) map = calor_jit_map_new((guint32)getpid(), calor_monotonic_ns());
+
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autofree char *line = g_strdup_printf("1000 10 %s\n", cases[i].label);
+    append(line);
+    const CalorJitCode *code = calor_jit_map_find(map, 0x1000, calor_monotonic_ns());
+    g_assert_cmpstr(code->name, ==, cases[i].name);
+    g_assert_cmpstr(code->file, ==, cases[i].file);
+    g_assert_cmpuint(code->first_line, ==, cases[i].first_line);
+  }
+  unlink(path);
+}
+
 static void test_ignores_an_earlier_processes_file(void)
 {
   g_autoptr(CalorJitMap) map = calor_jit_map_new((guint32)getpid(), calor_monotonic_ns());
@@ -55,6 +83,7 @@ int main(int argc, char **argv)
   g_test_init(&argc, &argv, NULL);
   path = g_strdup_printf("/tmp/perf-%d.map", getpid());
   g_test_add_func("/jit-map/follows-the-file", test_follows_the_file);
+  g_test_add_func("/jit-map/v8", test_labels_of_v8);
   g_test_add_func("/jit-map/stale", test_ignores_an_earlier_processes_file);
   return g_test_run();
 }

@@ -8,7 +8,7 @@ import sys
 import threading
 import time
 
-SECONDS = 0.12
+SECONDS = 0.08
 
 
 def burn(seconds=SECONDS):
@@ -24,10 +24,10 @@ def measure(scene):
 
 
 def lines():
-    for _ in range(2):
+    for _ in range(3):
         until = time.thread_time() + SECONDS
         while time.thread_time() < until:
-            pow(3, 20000)  # the hot line
+            pow(3, 200000)  # the hot line
 
 
 class Größe:

@@ -21,5 +21,6 @@ function measure(scene) {
   console.log(`truth ${scene.name} ${seconds() - start}`);
 }
 
+console.log(`truth pid ${process.pid}`);
 measure(arithmetic);
 measure(sorting);

@@ -1,1 +1,3 @@
-unit_tests = {}
+unit_tests = {
+  'python': [collect_dep],
+}
