@@ -150,6 +150,15 @@ const void *__wrap__Unwind_Find_FDE(void *address, FrameBases *bases)
   return rule;
 }
 
+extern void *__libc_stack_end;
+
+/* The loader's entry code, which calls the libraries' constructors, has no rule. */
+static bool is_at_process_start(const uintptr_t *slot)
+{
+  const uintptr_t slack = 4 * sizeof *slot;
+  return (uintptr_t)__libc_stack_end - (uintptr_t)slot <= slack;
+}
+
 static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *data)
 {
   Walk *walk = data;
@@ -176,8 +185,11 @@ static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *data
   walk->slots[n] = slot;
   walk->addresses[2 + n] = address | (is_exact ? CALOR_WIRE_EXACT_ADDRESS : 0);
   walk->n_frames++;
-  return (void *)_Unwind_GetDataRelBase(context) == NO_RULE_MARK ? _URC_END_OF_STACK
-                                                                 : _URC_NO_REASON;
+  if ((void *)_Unwind_GetDataRelBase(context) != NO_RULE_MARK)
+    return _URC_NO_REASON;
+  if (is_at_process_start(slot))
+    walk->end = CALOR_WIRE_WHOLE;
+  return _URC_END_OF_STACK;
 }
 
 static bool is_in_same_function(uintptr_t a, uintptr_t b)

@@ -249,13 +249,25 @@ static void push_leaf(Builder *builder)
   }
 }
 
-/* /proc shows the present, so a file there may not be the one that the sample met. */
+static gboolean has_module(const CalorProcess *process, const char *path)
+{
+  for (guint i = 0; i < process->space->len; i++) {
+    const CalorModule *module = g_array_index(process->space, CalorCodeRange, i).module;
+    if (g_str_equal(module->path, path))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* /proc shows the present, so a new file there may not be the one that the sample met. A known one
+ * is there twice when a runtime maps its own code next to what it generates, as V8 does. */
 static void add_generated_code(const CalorMapping *mapping, gpointer user_data)
 {
   const Builder *builder = user_data;
 
-  if (mapping->inode == 0 && mapping->runtime_start <= builder->unmapped_address
-      && builder->unmapped_address < mapping->runtime_end)
+  if (mapping->runtime_start <= builder->unmapped_address
+      && builder->unmapped_address < mapping->runtime_end
+      && (mapping->inode == 0 || has_module(builder->process, mapping->path)))
     calor_recorder_map(builder->recorder, builder->process, mapping);
 }
 
