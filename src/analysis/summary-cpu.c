@@ -103,6 +103,10 @@ static char *advise_on_waste(const CalorSubject *subject, double value)
 {
   if (value <= NOTABLE_WASTE * calor_subject_sum(subject, CALOR_METRIC_CPU_TIME))
     return NULL;
+  if (subject->result->features & (CALOR_TRACES_IO | CALOR_TRACES_MEMORY)
+      && subject->rule->metric == CALOR_METRIC_OVERHEAD_TIME)
+    return g_strdup(_("Tracing so many calls takes CPU time, which is under [Calor agent]. Use the "
+                      "hotspots analysis to measure speed."));
   if (subject->result->n_ranks > 1 && subject->rule->metric == CALOR_METRIC_SPIN_TIME)
     return g_strdup(_("Ranks or their threads spend much CPU time waiting for each other. Sort by "
                       "Spin Time to see where; then balance their work."));
@@ -125,6 +129,9 @@ static char *advise_on_utilization(const CalorSubject *subject, double value)
   if (subject->result->families & CALOR_METRICS_WAITS && calor_subject_mean(subject, threads) > 1)
     return g_strdup(_("Half of the CPUs or more did no effective work. The top waiting objects "
                       "show what the threads did instead."));
+  if (calor_subject_sum(subject, CALOR_METRIC_IO_TIME) > calor_subject_watched_s(subject) / 2)
+    return g_strdup(
+        _("The program was in calls of I/O for most of the time. The top files show for what."));
   if (calor_subject_sum(subject, CALOR_METRIC_CPU_TIME) < calor_subject_watched_s(subject) / 2)
     return g_strdup(_("The program was off the CPU for most of the time: it waited for input, "
                       "output, a lock or a busy machine. The threading analysis shows which."));

@@ -75,8 +75,8 @@ static char *find_hotspot(const CalorSummaryContext *context)
   return g_strjoin(" ", lead, line, NULL);
 }
 
-static const CalorRow *top_row(const CalorSummary *summary, CalorGrouping grouping,
-                               CalorMetric metric)
+const CalorRow *calor_summary_top_row(const CalorSummary *summary, CalorGrouping grouping,
+                                      CalorMetric metric)
 {
   for (guint i = 0; i < summary->rankings->len; i++) {
     const CalorRanking *ranking = &g_array_index(summary->rankings, CalorRanking, i);
@@ -93,7 +93,7 @@ static double flagged_s(const CalorSummary *summary, const char *label)
   return item != NULL && item->advice != NULL ? item->values[0] : 0;
 }
 
-static char *name_row(const CalorSummaryContext *context, const CalorRow *row)
+char *calor_summary_name_row(const CalorSummaryContext *context, const CalorRow *row)
 {
   context->summary->finding_metric = row->tree->metric;
   if (row->group.grouping == CALOR_BY_FUNCTION)
@@ -128,12 +128,13 @@ static char *find_openmp_loss(const CalorSummaryContext *context)
       && calor_summary_item(summary, "Serial CPU Time")->values[0] < DOMINANT_SHARE * serial_s)
     return g_strdup_printf(_("%s of the run is serial, and the program mostly waited there."),
                            calor_summary_item(summary, CALOR_LABEL_SERIAL)->texts[0]);
-  const CalorRow *top = serial_s >= gain_s
-                            ? top_row(summary, CALOR_BY_FUNCTION, CALOR_METRIC_SERIAL_CPU_TIME)
-                            : top_row(summary, CALOR_BY_REGION, CALOR_METRIC_POTENTIAL_GAIN);
+  const CalorRow *top =
+      serial_s >= gain_s
+          ? calor_summary_top_row(summary, CALOR_BY_FUNCTION, CALOR_METRIC_SERIAL_CPU_TIME)
+          : calor_summary_top_row(summary, CALOR_BY_REGION, CALOR_METRIC_POTENTIAL_GAIN);
   if (top == NULL || serial_s + gain_s == 0)
     return NULL;
-  g_autofree char *name = name_row(context, top);
+  g_autofree char *name = calor_summary_name_row(context, top);
   g_autofree char *own = seconds(top->weight);
   if (serial_s < gain_s)
     return g_strdup_printf(_("Parallel regions could take %s less; %s loses %s of that."),
@@ -149,14 +150,15 @@ static char *find_openmp_loss(const CalorSummaryContext *context)
 static char *find_late_ranks(const CalorSummaryContext *context)
 {
   const CalorSummary *summary = context->summary;
-  const CalorRow *top = top_row(summary, CALOR_BY_SOURCE_LINE, CALOR_METRIC_MPI_IMBALANCE);
+  const CalorRow *top =
+      calor_summary_top_row(summary, CALOR_BY_SOURCE_LINE, CALOR_METRIC_MPI_IMBALANCE);
   double openmp_s =
       fmax(flagged_s(summary, CALOR_LABEL_SERIAL), flagged_s(summary, CALOR_LABEL_GAIN));
   if (top == NULL
       || 2 * flagged_s(summary, CALOR_LABEL_MPI_IMBALANCE)
              <= openmp_s * calor_profile_result(context->profile, 0)->n_ranks)
     return NULL;
-  g_autofree char *line = name_row(context, top);
+  g_autofree char *line = calor_summary_name_row(context, top);
   g_autofree char *own = seconds(top->weight);
   return g_strdup_printf(_("Ranks waited %s for each other; %s of that is at %s."),
                          calor_summary_item(summary, CALOR_LABEL_MPI_IMBALANCE)->texts[0], own,
@@ -179,7 +181,7 @@ static double wait_merit(const CalorRow *row)
 
 static char *describe_wait(const CalorSummaryContext *context, const CalorRow *row)
 {
-  g_autofree char *name = name_row(context, row);
+  g_autofree char *name = calor_summary_name_row(context, row);
   g_autofree char *own = seconds(costly_wait_s(row));
   switch (calor_object_group(context->profile, row->group)->type) {
   case CALOR_OBJECT_PREEMPTION:
@@ -197,17 +199,19 @@ static char *describe_wait(const CalorSummaryContext *context, const CalorRow *r
 
 static char *find_wait(const CalorSummaryContext *context)
 {
-  const CalorRow *top = top_row(context->summary, CALOR_BY_SYNC_OBJECT, CALOR_METRIC_WAIT_TIME);
+  const CalorRow *top =
+      calor_summary_top_row(context->summary, CALOR_BY_SYNC_OBJECT, CALOR_METRIC_WAIT_TIME);
   if (top == NULL || flagged_s(context->summary, CALOR_LABEL_POOR_WAIT) == 0)
     return NULL;
   const GPtrArray *rows = calor_tree_table(top->tree);
   for (guint i = 0; i < rows->len; i++)
     top = wait_merit(rows->pdata[i]) > wait_merit(top) ? rows->pdata[i] : top;
   g_autofree char *lead = describe_wait(context, top);
-  const CalorRow *holder = top_row(context->summary, CALOR_BY_FUNCTION, CALOR_METRIC_BLAME_TIME);
+  const CalorRow *holder =
+      calor_summary_top_row(context->summary, CALOR_BY_FUNCTION, CALOR_METRIC_BLAME_TIME);
   if (holder == NULL || calor_row_value(top, 0, CALOR_METRIC_BLAME_TIME, CALOR_SCOPE_TOTAL) <= 0)
     return g_steal_pointer(&lead);
-  g_autofree char *holder_name = name_row(context, holder);
+  g_autofree char *holder_name = calor_summary_name_row(context, holder);
   g_autofree char *blame = seconds(holder->weight);
   return g_strdup_printf(_("%s By holding a lock, %s made others wait %s."), lead, holder_name,
                          blame);
@@ -217,7 +221,8 @@ static char *find_busiest_process(const CalorSummaryContext *context)
 {
   if (!calor_profile_result(context->profile, 0)->manifest->is_system_wide)
     return NULL;
-  const CalorRow *top = top_row(context->summary, CALOR_BY_PROCESS, CALOR_METRIC_CPU_TIME);
+  const CalorRow *top =
+      calor_summary_top_row(context->summary, CALOR_BY_PROCESS, CALOR_METRIC_CPU_TIME);
   if (top == NULL)
     return NULL;
   g_autofree char *name = calor_row_label(top);
@@ -349,11 +354,35 @@ static char *find_fastest(const CalorSummaryContext *context)
       elapsed->texts[slowest], calor_profile_result(context->profile, slowest)->name);
 }
 
+static char *find_slow_frames(const CalorSummaryContext *context)
+{
+  const CalorSummaryItem *slow = calor_summary_item(context->summary, "Slow Frames");
+  if (slow == NULL || slow->advice == NULL)
+    return NULL;
+  return g_strdup_printf(_("Of %s frames, %s took over 1.5 times the usual."),
+                         calor_summary_item(context->summary, "Frame Count")->texts[0],
+                         slow->texts[0]);
+}
+
+/* An analysis of I/O or memory answers its own question first. */
+static char *find_answer(const CalorSummaryContext *context)
+{
+  CalorSummary *summary = context->summary;
+  g_autofree char *general = summary->n_results == 1 ? find_fault(context) : find_outcome(context);
+  g_autofree char *own = calor_summary_find_resources(context);
+  if (own != NULL && summary->n_results == 1 && summary->finding_metric != CALOR_METRIC_CPU_TIME)
+    return g_steal_pointer(&own);
+  if (own != NULL)
+    return g_strjoin(" ", own, general, NULL);
+  g_autofree char *frames = summary->n_results == 1 ? find_slow_frames(context) : NULL;
+  return g_strjoin(" ", general, frames, NULL);
+}
+
 void calor_summary_add_finding(const CalorSummaryContext *context)
 {
   CalorSummary *summary = context->summary;
   if (summary->n_results <= 2)
-    summary->finding = summary->n_results == 1 ? find_fault(context) : find_outcome(context);
+    summary->finding = find_answer(context);
   else
     summary->finding = summary->scaling != NULL ? find_scaling(context) : find_fastest(context);
   const char *failure = calor_profile_result(context->profile, 0)->target_failure;

@@ -13,6 +13,8 @@ static const struct {
   /* It is shown when an analysis has these; with none, when a result has the families. */
   CalorAnalysisFeatures features;
   gboolean is_of_mpi; /* it is shown for every job too, and for every trace of MPI */
+  const char *section;
+  const char *why_missing; /* other than that the program could not be traced */
 } tables[] = {
   { calor_cpu_rules, CALOR_METRICS_CPU },
   { calor_core_rules, CALOR_METRICS_CPU, CALOR_SHOWS_HPC },
@@ -24,12 +26,20 @@ static const struct {
   { calor_wait_rules, CALOR_METRICS_WAITS, CALOR_TRACES_WAITS },
   { calor_openmp_rules, CALOR_METRICS_REGIONS },
   { calor_arithmetic_rules, CALOR_METRICS_ARITHMETIC },
+  { calor_io_rules, CALOR_METRICS_IO, CALOR_TRACES_IO, .section = CALOR_SECTION_IO },
+  { calor_account_rules, CALOR_METRICS_IO_ACCOUNT, CALOR_TRACES_IO, .section = CALOR_SECTION_IO,
+    .why_missing = N_("/proc/PID/io could not be read") },
+  { calor_peak_rules, CALOR_METRICS_LEVELS, CALOR_TRACES_MEMORY, .section = CALOR_SECTION_MEMORY },
+  { calor_memory_rules, CALOR_METRICS_MEMORY, CALOR_TRACES_MEMORY,
+    .section = CALOR_SECTION_MEMORY },
+  { calor_task_rules, CALOR_METRICS_TASKS, .section = CALOR_SECTION_TASKS },
+  { calor_frame_rules, CALOR_METRICS_FRAMES, .section = CALOR_SECTION_FRAMES },
   { calor_quality_rules, CALOR_METRICS_CPU },
 };
 
 double calor_subject_sum(const CalorSubject *subject, CalorMetric metric)
 {
-  return calor_row_value(subject->context->summary->functions->root, subject->index, metric,
+  return calor_row_value(calor_summary_total(subject->context, metric), subject->index, metric,
                          CALOR_SCOPE_TOTAL);
 }
 
@@ -74,11 +84,13 @@ static void warn_of_missing(const CalorSummaryContext *context, const char *labe
 static double measure(const CalorSubject *subject)
 {
   const CalorRule *rule = subject->rule;
-  if (rule->of_result == NULL)
-    return rule->of_run != NULL ? calor_subject_mean(subject, rule->of_run)
-                                : calor_subject_sum(subject, rule->metric);
+  if (is_sum(rule))
+    return calor_subject_sum(subject, rule->metric);
   const char *why_missing = NULL;
-  double value = rule->of_result(subject, &why_missing);
+  double value = rule->of_run != NULL ? calor_subject_mean(subject, rule->of_run)
+                                      : rule->of_result(subject, &why_missing);
+  if (isnan(value) && rule->why_missing != NULL)
+    why_missing = _(rule->why_missing);
   if (why_missing != NULL)
     warn_of_missing(subject->context, rule->label, subject->index, why_missing);
   return value;
@@ -88,15 +100,21 @@ static CalorChange judge(const CalorSummaryContext *context, const CalorRule *ru
 {
   const CalorProfile *profile = context->profile;
   if (rule->of_run == NULL)
-    return calor_row_change(context->summary->functions->root, rule->metric, CALOR_SCOPE_TOTAL);
+    return calor_row_change(calor_summary_total(context, rule->metric), rule->metric,
+                            CALOR_SCOPE_TOTAL);
   g_autofree double *values = g_new(double, profile->runs->len);
   for (guint i = 0; i < profile->runs->len; i++) {
     const CalorRunData *run = &g_array_index(profile->runs, CalorRunData, i);
     CalorSubject subject = subject_of(context, rule, run->result);
     values[i] = rule->of_run(&subject, run);
   }
-  return calor_noise_judge(profile,
-                           &(CalorMeasurement){ values, .is_whole = TRUE, .is_elapsed = TRUE });
+  CalorMeasurement measurement = { values, .is_whole = TRUE,
+                                   .is_elapsed = rule->unit == CALOR_UNIT_SECONDS,
+                                   .is_work = rule->unit != CALOR_UNIT_SECONDS };
+  for (guint result = 0; result < 2; result++)
+    measurement.sampling_variance[result] =
+        pow(rule->jitter * values[profile->sides[result].first_run], 2);
+  return calor_noise_judge(profile, &measurement);
 }
 
 static CalorSummaryItem item_new(const CalorSummaryContext *context, const CalorRule *rule,
@@ -119,10 +137,15 @@ static CalorSummaryItem item_new(const CalorSummaryContext *context, const Calor
     CalorSubject subject = subject_of(context, rule, result);
     double value = item.values[result] =
         subject.result->families & families ? measure(&subject) : NAN;
+    gboolean is_estimate = is_sum(rule)
+                           && calor_row_is_estimate(calor_summary_total(context, rule->metric),
+                                                    result, rule->metric, CALOR_SCOPE_TOTAL);
+    item.is_estimate |= is_estimate;
     item.has_change &= !isnan(value);
-    item.texts[result] = rule->format != NULL && !isnan(value)
-                             ? rule->format(&subject, value)
-                             : calor_value_format(value, rule->unit);
+    item.texts[result] =
+        rule->format != NULL && !isnan(value)
+            ? rule->format(&subject, value)
+            : calor_cell_format((CalorCell){ NULL, value, is_estimate }, rule->unit);
     if (result + 1 == n_results && rule->advise != NULL && !isnan(value))
       item.advice = rule->advise(&subject, value);
   }
@@ -150,16 +173,19 @@ static void add_table(const CalorSummaryContext *context, guint index)
       tables[index].is_of_mpi && profile->families & (CALOR_METRICS_RANKS | CALOR_METRICS_MPI);
   if (!is_shown)
     return;
+  const char *why = tables[index].why_missing != NULL ? _(tables[index].why_missing)
+                                                      : _("the program could not be traced");
   /* What only some results lack has a warning of the profile's. */
   for (guint result = 0; result < profile->n_results; result++) {
     if (!(profile->families & families))
       warn_of_missing(context, label_of(tables[index].rules), result,
                       tables[index].is_of_mpi
                           ? calor_mpi_why_missing(profile, result, tables[index].rules->metric)
-                          : _("the program could not be traced"));
+                          : why);
   }
   for (const CalorRule *rule = tables[index].rules; rule->unit != CALOR_UNIT_TEXT; rule++) {
     CalorSummaryItem item = item_new(context, rule, families);
+    item.section = tables[index].section;
     g_array_append_val(context->summary->items, item);
   }
 }

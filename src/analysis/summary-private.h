@@ -4,23 +4,46 @@
 #include "quality.h"
 #include "summary.h"
 
+#include <glib/gi18n-lib.h>
+
 #define CALOR_LABEL_ELAPSED "Elapsed Time"
 #define CALOR_LABEL_SERIAL "Serial Time (outside parallel regions)"
 #define CALOR_LABEL_GAIN "OpenMP Potential Gain"
 #define CALOR_LABEL_MPI_IMBALANCE "MPI Imbalance"
 #define CALOR_LABEL_POOR_WAIT "Wait Time with poor CPU Utilization"
 
+#define CALOR_LABEL_PEAK_HEAP "Peak Heap Size"
+
+#define CALOR_SECTION_IO N_("Input and Output")
+#define CALOR_SECTION_MEMORY N_("Memory Consumption")
+#define CALOR_SECTION_TASKS N_("Tasks")
+#define CALOR_SECTION_FRAMES N_("Frames")
+
 typedef struct {
   CalorSummary *summary;
   CalorProfile *profile;
   const CalorFilter *filter;
   const CalorSieve *sieve;
-  CalorQuality *qualities; /* per result */
+  CalorQuality *qualities;   /* per result */
+  CalorTree *tasks, *frames; /* by type and by domain; NULL where the profile has none */
 } CalorSummaryContext;
+
+/* The row that holds all of a metric. */
+const CalorRow *calor_summary_total(const CalorSummaryContext *context, CalorMetric metric);
+/* The first row of a ranking, or NULL. */
+const CalorRow *calor_summary_top_row(const CalorSummary *summary, CalorGrouping grouping,
+                                      CalorMetric metric);
+/* For a finding, which then leads to the row's code. */
+char *calor_summary_name_row(const CalorSummaryContext *context, const CalorRow *row);
+/* Sentences on I/O or memory in one result or between two; NULL when the profile is not about them.
+ */
+char *calor_summary_find_resources(const CalorSummaryContext *context);
 
 void calor_summary_add_items(const CalorSummaryContext *context);
 void calor_summary_add_facts(const CalorSummaryContext *context);
 void calor_summary_add_rankings(const CalorSummaryContext *context);
+void calor_summary_add_distributions(const CalorSummaryContext *context);
+void calor_summary_add_counters(const CalorSummaryContext *context);
 void calor_summary_add_open_waits(const CalorSummaryContext *context);
 void calor_summary_add_finding(const CalorSummaryContext *context);
 

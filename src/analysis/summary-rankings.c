@@ -1,6 +1,6 @@
 /* The table of a summary's top-five lists, with the advice on their rows. */
 #include "code-map.h"
-#include "summary-private.h"
+#include "summary-rule.h"
 #include "tree-private.h"
 
 #include <glib/gi18n-lib.h>
@@ -98,6 +98,8 @@ typedef struct {
   gboolean (*takes)(const CalorRow *row);
   char *(*advise)(const CalorSummaryContext *context, const CalorRow *row);
   gboolean is_for_system; /* only where every process was profiled */
+  const char *section;
+  gboolean with_cpu_time; /* after the other metrics */
 } Kind;
 
 static const Kind kinds[] = {
@@ -150,6 +152,56 @@ static const Kind kinds[] = {
     FALSE,
     is_arithmetic_loop,
     advise_on_loop },
+  { N_("Top Files"),
+    N_("The files, sockets and pipes whose calls took the most time."),
+    CALOR_BY_FILE,
+    { CALOR_METRIC_IO_TIME, CALOR_METRIC_BYTES_READ, CALOR_METRIC_BYTES_WRITTEN,
+      CALOR_METRIC_IO_COUNT },
+    .advise = calor_advise_on_file,
+    .section = CALOR_SECTION_IO },
+  { N_("Top I/O Callers"),
+    N_("The functions whose calls of I/O took the most time."),
+    CALOR_BY_FUNCTION,
+    { CALOR_METRIC_IO_TIME, CALOR_METRIC_BYTES_READ, CALOR_METRIC_BYTES_WRITTEN,
+      CALOR_METRIC_IO_COUNT },
+    TRUE,
+    .section = CALOR_SECTION_IO },
+  { N_("Top Allocators"),
+    N_("The functions that asked the heap for the most bytes."),
+    CALOR_BY_FUNCTION,
+    { CALOR_METRIC_ALLOCATED_BYTES, CALOR_METRIC_ALLOCATIONS, CALOR_METRIC_MEAN_BLOCK },
+    TRUE,
+    .section = CALOR_SECTION_MEMORY },
+  { N_("Top Holders at the Peak"),
+    N_("The functions whose blocks made up the heap when it was largest."),
+    CALOR_BY_FUNCTION,
+    { CALOR_METRIC_PEAK_BYTES, CALOR_METRIC_PEAK_BLOCKS },
+    TRUE,
+    .section = CALOR_SECTION_MEMORY },
+  { N_("Top Unfreed Allocations"),
+    N_("The functions that allocated the most that was not freed."),
+    CALOR_BY_FUNCTION,
+    { CALOR_METRIC_KEPT_BYTES, CALOR_METRIC_KEPT_BLOCKS },
+    TRUE,
+    .section = CALOR_SECTION_MEMORY },
+  { N_("Top Mappers"),
+    N_("The functions that mapped the most anonymous memory."),
+    CALOR_BY_FUNCTION,
+    { CALOR_METRIC_MAPPED_BYTES, CALOR_METRIC_UNMAPPED_BYTES },
+    TRUE,
+    .section = CALOR_SECTION_MEMORY },
+  { N_("Top Tasks"),
+    N_("The tasks that took the longest. Their CPU Time leaves out the tasks within them."),
+    CALOR_BY_TASK,
+    { CALOR_METRIC_TASK_TIME, CALOR_METRIC_TASK_COUNT, CALOR_METRIC_MEAN_TASK_TIME },
+    .section = CALOR_SECTION_TASKS,
+    .with_cpu_time = TRUE },
+  { N_("Top Frame Domains"),
+    N_("The domains whose frames took the longest."),
+    CALOR_BY_FRAME_DOMAIN,
+    { CALOR_METRIC_FRAME_TIME, CALOR_METRIC_FRAME_COUNT, CALOR_METRIC_FRAME_RATE,
+      CALOR_METRIC_SLOW_FRAMES },
+    .section = CALOR_SECTION_FRAMES },
 };
 
 static guint count_metrics(const Kind *kind)
@@ -169,7 +221,8 @@ static GPtrArray *choose_columns(const Kind *kind, CalorTree *tree)
       g_ptr_array_add(chosen, all->pdata[i]);
   }
   /* Several results leave room for one metric. */
-  for (guint m = 0; m < (tree->profile->n_results > 1 ? 1 : count_metrics(kind)); m++) {
+  for (guint m = 0;
+       m < (tree->profile->n_results > 1 ? 1 : count_metrics(kind) + kind->with_cpu_time); m++) {
     for (guint i = 0; i < all->len; i++) {
       const CalorColumn *column = all->pdata[i];
       if (column->metric == kind->metrics[m]
@@ -204,7 +257,8 @@ static CalorRanking ranking_new(const CalorSummaryContext *context, const Kind *
                            tree,
                            g_ptr_array_new(),
                            choose_columns(kind, tree),
-                           g_ptr_array_new_with_free_func(g_free) };
+                           g_ptr_array_new_with_free_func(g_free),
+                           kind->section };
   const GPtrArray *rows = calor_tree_table(tree);
   for (guint i = 0; i < rows->len && ranking.rows->len < N_ROWS; i++) {
     CalorRow *row = rows->pdata[i];
@@ -227,7 +281,7 @@ void calor_summary_add_rankings(const CalorSummaryContext *context)
     if (kind->is_for_system && !calor_profile_result(context->profile, 0)->manifest->is_system_wide)
       continue;
     CalorRanking ranking = ranking_new(context, kind);
-    if (ranking.rows->len > 0)
+    if (ranking.rows->len > 0 && calor_tree_metric(ranking.tree) == ranking.metric)
       g_array_append_val(rankings, ranking);
     else
       ranking_clear(&ranking);

@@ -30,12 +30,21 @@ struct CalorRule {
   CalorGrouping grouping;
   gboolean is_judged; /* a sum of `metric` always is */
   gboolean is_quality;
+  /* For `of_run`: why it may give NAN; and for bytes or a count, the share by which runs of one
+   * program differ even so. */
+  const char *why_missing;
+  double jitter;
 };
 
 /* Each ends with a rule of no unit. */
 extern const CalorRule calor_cpu_rules[], calor_core_rules[], calor_rank_rules[], calor_mpi_rules[],
     calor_mpi_imbalance_rules[], calor_mpi_wait_rules[], calor_mpi_call_rules[], calor_wait_rules[],
-    calor_openmp_rules[], calor_arithmetic_rules[], calor_quality_rules[];
+    calor_openmp_rules[], calor_arithmetic_rules[], calor_quality_rules[], calor_io_rules[],
+    calor_account_rules[], calor_peak_rules[], calor_memory_rules[], calor_task_rules[],
+    calor_frame_rules[];
+
+/* For a row of a ranking of files. */
+char *calor_advise_on_file(const CalorSummaryContext *context, const CalorRow *row);
 
 /* Under the filter. */
 double calor_subject_sum(const CalorSubject *subject, CalorMetric metric);

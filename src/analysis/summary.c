@@ -120,6 +120,22 @@ static gpointer measure_runs(gpointer data)
   return NULL;
 }
 
+static CalorTree *table_if_any(CalorProfile *profile, const CalorFilter *filter,
+                               CalorGrouping grouping)
+{
+  return calor_profile_has_grouping(profile, grouping)
+             ? calor_query_bottom_up(profile, filter, &grouping, 1, FALSE)
+             : NULL;
+}
+
+const CalorRow *calor_summary_total(const CalorSummaryContext *context, CalorMetric metric)
+{
+  CalorMetricFamily family = calor_metric_info(metric)->family;
+  if (family == CALOR_METRICS_TASKS || family == CALOR_METRICS_FRAMES)
+    return (family == CALOR_METRICS_TASKS ? context->tasks : context->frames)->root;
+  return context->summary->functions->root;
+}
+
 CalorSummary *calor_summary_new(CalorProfile *profile, const CalorFilter *asked)
 {
   /* Each of its tables has its own metric. */
@@ -133,7 +149,9 @@ CalorSummary *calor_summary_new(CalorProfile *profile, const CalorFilter *asked)
     g_ptr_array_add(summary->warnings, g_strdup(profile->warnings->pdata[i]));
   g_autoptr(CalorSieve) sieve = calor_sieve_new(profile, filter);
   CalorQuality qualities[CALOR_MAX_RESULTS];
-  CalorSummaryContext context = { summary, profile, filter, sieve, qualities };
+  g_autoptr(CalorTree) tasks = table_if_any(profile, filter, CALOR_BY_TASK);
+  g_autoptr(CalorTree) frames = table_if_any(profile, filter, CALOR_BY_FRAME_DOMAIN);
+  CalorSummaryContext context = { summary, profile, filter, sieve, qualities, tasks, frames };
   GThread *measurer = g_thread_new("calor-summary", measure_runs, &context);
   add_rows(summary, profile, filter);
   summary->scaling = calor_scaling_new(profile, filter);
@@ -143,6 +161,8 @@ CalorSummary *calor_summary_new(CalorProfile *profile, const CalorFilter *asked)
   calor_summary_add_items(&context);
   calor_summary_add_facts(&context);
   calor_summary_add_rankings(&context);
+  calor_summary_add_distributions(&context);
+  calor_summary_add_counters(&context);
   calor_summary_add_open_waits(&context);
   calor_summary_add_finding(&context);
   add_notes(&context);
@@ -158,6 +178,8 @@ void calor_summary_free(CalorSummary *summary)
   g_free(summary->histograms);
   g_free(summary->concurrency);
   g_array_unref(summary->rankings);
+  g_array_unref(summary->distributions);
+  g_array_unref(summary->lists);
   g_array_unref(summary->open_waits);
   g_free(summary->finding);
   g_free(summary->method);

@@ -7,6 +7,9 @@
 #include "scaling.h"
 #include "verdict.h"
 
+/* Items, rankings, distributions and lists name the section that they belong to, such as "Input and
+ * Output", or NULL for the general one. It is marked for translation. */
+
 typedef struct {
   const char *label;
   const char *help;
@@ -21,6 +24,8 @@ typedef struct {
   /* The table, and its order, that explain it. */
   CalorMetric metric;
   CalorGrouping grouping;
+  const char *section;
+  gboolean is_estimate; /* in some result; its text there begins with "~" */
 } CalorSummaryItem;
 
 typedef struct {
@@ -45,7 +50,40 @@ typedef struct {
   GPtrArray *rows;
   GPtrArray *columns; /* those of the tree's that are worth showing, the key first */
   GPtrArray *advice;  /* char *, for each row; NULL for a row with none */
+  const char *section;
 } CalorRanking;
+
+enum {
+  CALOR_MAX_DISTRIBUTION_PARTS = 2
+};
+
+typedef struct {
+  double low, high;                               /* it holds `low` and not `high` */
+  char *label;                                    /* "4 KiB to 8 KiB" */
+  double (*counts)[CALOR_MAX_DISTRIBUTION_PARTS]; /* per result; NAN in one that lacks them */
+} CalorDistributionBin;
+
+/* How many of something had each size. A view stacks the parts of a bar. */
+typedef struct {
+  const char *section, *title,
+      *help;        /* marked for translation; the title is the reports' contract */
+  CalorGroup group; /* that it is of, or none; its label follows the title */
+  const char *parts[CALOR_MAX_DISTRIBUTION_PARTS]; /* likewise: "Reads", "Writes" */
+  CalorUnit unit;                                  /* of the bins' bounds */
+  /* The bounds are lengths of frames: with `group`, some bins make a CalorFrameCondition. The
+   * filter's own is not applied here, so that a view can show it among all bins. */
+  gboolean selects_frames;
+  GArray *bins; /* CalorDistributionBin, rising and with no gap; at least one */
+} CalorDistribution;
+
+/* A table that is no query's. */
+typedef struct {
+  const char *section, *title, *help; /* marked for translation, as are the columns */
+  const CalorAttributeInfo *columns;  /* the first names the row */
+  guint n_columns;
+  GArray *cells; /* CalorCell, row by row; at least one row */
+  GStringChunk *texts;
+} CalorSummaryList;
 
 /* A thread that was still waiting when its program was ended. */
 typedef struct {
@@ -67,10 +105,12 @@ typedef struct {
   GArray *facts;              /* CalorSummaryFact */
   CalorTree *functions;       /* bottom-up by function */
   GPtrArray *hotspots;        /* its first few rows */
-  GPtrArray *changes;   /* with two results: its rows that changed, the largest change first */
-  GArray **histograms;  /* per result: CalorHistogramBar from 0 CPUs up to all that it may use */
-  GArray **concurrency; /* likewise for threads that were ready to run; empty with no waits */
-  GArray *rankings;     /* CalorRanking, each with at least one row */
+  GPtrArray *changes;    /* with two results: its rows that changed, the largest change first */
+  GArray **histograms;   /* per result: CalorHistogramBar from 0 CPUs up to all that it may use */
+  GArray **concurrency;  /* likewise for threads that were ready to run; empty with no waits */
+  GArray *rankings;      /* CalorRanking, each with at least one row */
+  GArray *distributions; /* CalorDistribution */
+  GArray *lists;         /* CalorSummaryList */
   GArray *open_waits; /* CalorOpenWait, of the last run, unless that ended well; deadlocks first */
   CalorScaling *scaling; /* or NULL */
   GPtrArray *notes;      /* char *: how to see more, such as "build with -g" */

@@ -7,43 +7,51 @@
 
 /* A span with more is judged by as many, evenly spaced. */
 #define MAX_LOOKED_AT 64
+/* Deeper ones share the last row. */
+#define MAX_TASK_DEPTH 63
 
 typedef struct {
   CalorInterval interval;
   guint64 reach_ns; /* the latest end of this one and those before it */
+  gboolean goes_on;
 } Entry;
 
 struct CalorTimelineEvents {
-  guint n_tracks;
-  GArray **lanes;         /* Entry by start: each track's waits, each one's calls, the segments */
+  CalorInternTable ids; /* of lanes, by kind and track */
+  GPtrArray *lanes;     /* Entry by start */
+  GArray *frame_rows;
   GPtrArray *transitions; /* CalorInterval by end */
 };
 
-static GArray *lane_of(const CalorTimelineEvents *events, CalorLane kind, guint track)
+static GArray *lane_of(CalorTimelineEvents *events, CalorLane kind, guint track)
 {
-  return events->lanes[kind * events->n_tracks + track];
+  guint32 id = calor_intern(&events->ids, kind, track);
+  if (id > events->lanes->len)
+    g_ptr_array_add(events->lanes, g_array_new(FALSE, FALSE, sizeof(Entry)));
+  return events->lanes->pdata[id - 1];
 }
 
-/* Joins the pieces of a long wait or call. */
-static void add_wait(GArray *lane, CalorInterval wait, gboolean continues)
+/* Joins the pieces of a long wait, call or task. */
+static void add_piece(GArray *lane, CalorInterval piece, gboolean goes_on)
 {
-  CalorInterval *last = continues ? &g_array_index(lane, Entry, lane->len - 1).interval : NULL;
-  if (last != NULL && calor_group_equal(last->group, wait.group)
-      && last->span.end_ns == wait.span.start_ns) {
-    wait.span.start_ns = last->span.start_ns;
-    wait.time_s += last->time_s;
-    wait.count += last->count;
-    wait.imbalance_s = last->imbalance_s;
-    *last = wait;
-  } else {
-    g_array_append_vals(lane, &(Entry){ wait }, 1);
+  const Entry *entry = lane->len > 0 ? &g_array_index(lane, Entry, lane->len - 1) : NULL;
+  const CalorInterval *last = entry != NULL && entry->goes_on ? &entry->interval : NULL;
+  if (last != NULL && calor_group_equal(last->group, piece.group)
+      && last->span.end_ns == piece.span.start_ns) {
+    piece.span.start_ns = last->span.start_ns;
+    piece.time_s += last->time_s;
+    piece.count += last->count;
+    piece.imbalance_s = last->imbalance_s;
+    piece.n_bytes_read += last->n_bytes_read;
+    piece.n_bytes_written += last->n_bytes_written;
+    g_array_set_size(lane, lane->len - 1);
   }
+  g_array_append_vals(lane, (&(Entry){ piece, .goes_on = goes_on }), 1);
 }
 
 static void add_waits(CalorTimelineEvents *events, const CalorSieve *sieve, const CalorRunData *run,
                       const guint32 *track_of_thread)
 {
-  g_autofree gboolean *continues = g_new0(gboolean, events->n_tracks);
   CalorRunEvent event;
   for (CalorEventIter iter = { run, CALOR_SERIES_BIT(WAIT) }; calor_event_next(&iter, &event);) {
     if (event.context.thread == 0 || event.amount_ns == 0
@@ -60,8 +68,7 @@ static void add_waits(CalorTimelineEvents *events, const CalorSieve *sieve, cons
       track_of_thread[event.context.thread],
       peer != 0 ? track_of_thread[peer] : CALOR_ALL_TRACKS,
     };
-    add_wait(lane_of(events, CALOR_LANE_WAITS, wait.track), wait, continues[wait.track]);
-    continues[wait.track] = state == CALOR_WAIT_CONTINUED;
+    add_piece(lane_of(events, CALOR_LANE_WAITS, wait.track), wait, state == CALOR_WAIT_CONTINUED);
   }
 }
 
@@ -82,7 +89,6 @@ static double *find_measured_imbalance(const CalorRunData *run, CalorInternTable
 static void add_calls(CalorTimelineEvents *events, const CalorSieve *sieve, const CalorRunData *run,
                       const guint32 *track_of_thread)
 {
-  g_autofree gboolean *continues = g_new0(gboolean, events->n_tracks);
   g_auto(CalorInternTable) ids = { 0 };
   g_autofree double *imbalance_s = find_measured_imbalance(run, &ids);
   CalorRunEvent event;
@@ -108,8 +114,8 @@ static void add_calls(CalorTimelineEvents *events, const CalorSieve *sieve, cons
           ? NAN
           : imbalance_s[calor_intern_lookup(&ids, event.context.thread, event.span.start_ns)],
     };
-    add_wait(lane_of(events, CALOR_LANE_MPI_CALLS, call.track), call, continues[call.track]);
-    continues[call.track] = state == CALOR_MPI_CONTINUED;
+    add_piece(lane_of(events, CALOR_LANE_MPI_CALLS, call.track), call,
+              state == CALOR_MPI_CONTINUED);
   }
 }
 
@@ -128,6 +134,85 @@ static void add_segments(GArray *lane, const CalorRunData *run, const guint32 *t
     } };
     if (calor_segment_is_outermost(run, &event))
       g_array_append_val(lane, entry);
+  }
+}
+
+/* Calls of I/O, tasks and frames begin with the same three values. */
+static CalorInterval interval_of(const CalorSieve *sieve, const CalorRunData *run,
+                                 const CalorRunEvent *event, CalorGrouping grouping, guint track)
+{
+  G_STATIC_ASSERT((int)CALOR_IO_COUNT == CALOR_TASK_COUNT
+                  && (int)CALOR_IO_STATE == CALOR_TASK_STATE);
+  G_STATIC_ASSERT((int)CALOR_FRAME_VALUE_COUNT == CALOR_TASK_COUNT
+                  && (int)CALOR_FRAME_VALUE_STATE == CALOR_TASK_STATE);
+  const CalorSite *site =
+      calor_site(sieve->profile, calor_stack_user_site(sieve->profile, run, event->stack));
+  return (CalorInterval){
+    event->span,
+    event->amount_ns / 1e9,
+    (guint64)calor_event_amount(event, CALOR_TASK_COUNT),
+    { grouping, calor_context_group(sieve->profile, run, &event->context, grouping) },
+    calor_event_value(event, CALOR_TASK_STATE) == CALOR_WAIT_SUMMED,
+    track,
+    CALOR_ALL_TRACKS,
+    site->function,
+    site->line,
+    NAN,
+  };
+}
+
+static void add_io_calls(CalorTimelineEvents *events, const CalorSieve *sieve,
+                         const CalorRunData *run, const guint32 *track_of_thread)
+{
+  CalorRunEvent event;
+  for (CalorEventIter iter = { run, CALOR_SERIES_BIT(IO) }; calor_event_next(&iter, &event);) {
+    if (event.context.thread == 0 || event.amount_ns == 0
+        || !calor_sieve_passes(sieve, run, &event))
+      continue;
+    CalorInterval call =
+        interval_of(sieve, run, &event, CALOR_BY_FILE, track_of_thread[event.context.thread]);
+    gint64 operation = calor_event_value(&event, CALOR_IO_OPERATION);
+    guint64 n_bytes = MAX(calor_event_value(&event, CALOR_IO_BYTES), 0);
+    call.n_bytes_read = operation == CALOR_IO_READ ? n_bytes : 0;
+    call.n_bytes_written = operation == CALOR_IO_WRITE ? n_bytes : 0;
+    add_piece(lane_of(events, CALOR_LANE_IO_CALLS, call.track), call,
+              calor_event_value(&event, CALOR_IO_STATE) == CALOR_WAIT_CONTINUED);
+  }
+}
+
+static void add_tasks(CalorTimelineEvents *events, const CalorSieve *sieve, const CalorRunData *run,
+                      const guint32 *track_of_thread, CalorTrack *tracks)
+{
+  CalorRunEvent event;
+  for (CalorEventIter iter = { run, CALOR_SERIES_BIT(TASK) }; calor_event_next(&iter, &event);) {
+    if (event.context.thread == 0 || !calor_sieve_passes(sieve, run, &event))
+      continue;
+    CalorInterval task =
+        interval_of(sieve, run, &event, CALOR_BY_TASK, track_of_thread[event.context.thread]);
+    guint depth = CLAMP(calor_event_value(&event, CALOR_TASK_DEPTH), 0, MAX_TASK_DEPTH);
+    tracks[task.track].n_task_rows = MAX(tracks[task.track].n_task_rows, depth + 1);
+    add_piece(lane_of(events, CALOR_LANE_TASKS + depth, task.track), task,
+              calor_event_value(&event, CALOR_TASK_STATE) == CALOR_WAIT_CONTINUED);
+  }
+}
+
+/* A frame holds for its whole process, whichever thread and code began it. */
+static void add_frames(CalorTimelineEvents *events, const CalorSieve *sieve,
+                       const CalorRunData *run, const guint32 *track_of_thread)
+{
+  g_auto(CalorInternTable) rows = { 0 };
+  CalorRunEvent event;
+  for (CalorEventIter iter = { run, CALOR_SERIES_BIT(FRAME) }; calor_event_next(&iter, &event);) {
+    if (event.context.thread == 0)
+      continue;
+    CalorInterval frame = interval_of(sieve, run, &event, CALOR_BY_FRAME_DOMAIN,
+                                      track_of_thread[event.context.thread]);
+    frame.is_slow = calor_event_value(&event, CALOR_FRAME_VALUE_IS_SLOW) != 0;
+    guint32 id =
+        calor_intern(&rows, frame.group.id, calor_event_process(run, event.context.thread));
+    if (id > events->frame_rows->len)
+      g_array_append_vals(events->frame_rows, (&(CalorFrameRow){ frame.group, frame.track }), 1);
+    add_piece(lane_of(events, CALOR_LANE_FRAMES, id - 1), frame, FALSE);
   }
 }
 
@@ -152,28 +237,36 @@ static void index_lane(CalorTimelineEvents *events, GArray *lane)
 }
 
 CalorTimelineEvents *calor_timeline_events_new(const CalorSieve *sieve, const CalorRunData *run,
-                                               const guint32 *track_of_thread, guint n_tracks)
+                                               const guint32 *track_of_thread, CalorTrack *tracks)
 {
-  CalorTimelineEvents *events = g_new(CalorTimelineEvents, 1);
-  *events = (CalorTimelineEvents){ n_tracks, g_new(GArray *, 2 * n_tracks + 1), g_ptr_array_new() };
-  for (guint i = 0; i <= 2 * n_tracks; i++)
-    events->lanes[i] = g_array_new(FALSE, FALSE, sizeof(Entry));
+  CalorTimelineEvents *events = g_new0(CalorTimelineEvents, 1);
+  events->lanes = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+  events->frame_rows = g_array_new(FALSE, FALSE, sizeof(CalorFrameRow));
+  events->transitions = g_ptr_array_new();
   add_waits(events, sieve, run, track_of_thread);
   add_calls(events, sieve, run, track_of_thread);
   add_segments(lane_of(events, CALOR_LANE_SEGMENTS, 0), run, track_of_thread);
-  for (guint i = 0; i <= 2 * n_tracks; i++)
-    index_lane(events, events->lanes[i]);
+  add_io_calls(events, sieve, run, track_of_thread);
+  add_tasks(events, sieve, run, track_of_thread, tracks);
+  add_frames(events, sieve, run, track_of_thread);
+  for (guint i = 0; i < events->lanes->len; i++)
+    index_lane(events, events->lanes->pdata[i]);
   g_ptr_array_sort(events->transitions, compare_ends);
   return events;
 }
 
 void calor_timeline_events_free(CalorTimelineEvents *events)
 {
-  for (guint i = 0; i <= 2 * events->n_tracks; i++)
-    g_array_unref(events->lanes[i]);
-  g_free(events->lanes);
+  calor_intern_table_clear(&events->ids);
+  g_ptr_array_unref(events->lanes);
+  g_array_unref(events->frame_rows);
   g_ptr_array_unref(events->transitions);
   g_free(events);
+}
+
+const GArray *calor_timeline_events_frame_rows(const CalorTimelineEvents *events)
+{
+  return events->frame_rows;
 }
 
 /* How many of the sorted items have a time below this. */
@@ -204,9 +297,10 @@ static guint64 end_of(gconstpointer intervals, guint index)
 const CalorInterval *calor_timeline_events_find(const CalorTimelineEvents *events, CalorLane kind,
                                                 guint track, CalorTimeSpan span)
 {
-  if (track >= events->n_tracks)
+  guint32 id = calor_intern_lookup(&events->ids, kind, track);
+  if (id == 0)
     return NULL;
-  const GArray *lane = lane_of(events, kind, track);
+  const GArray *lane = events->lanes->pdata[id - 1];
   span.end_ns = MAX(span.end_ns, span.start_ns + 1);
   guint begin = count_below(lane->data, lane->len, reach_of, span.start_ns + 1);
   guint end = calor_count_before(lane, span.end_ns);
@@ -217,7 +311,7 @@ const CalorInterval *calor_timeline_events_find(const CalorTimelineEvents *event
     CalorTimeSpan both = calor_span_clip(span, each->span);
     double time_s = each->time_s * ((double)both.end_ns - (double)both.start_ns)
                     / (double)(each->span.end_ns - each->span.start_ns);
-    best = time_s > most_s ? each : best;
+    best = time_s > most_s || (best == NULL && both.start_ns < both.end_ns) ? each : best;
     most_s = MAX(most_s, time_s);
   }
   return best;

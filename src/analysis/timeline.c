@@ -2,6 +2,7 @@
 
 #include "sorted-times.h"
 #include "timeline-bins.h"
+#include "timeline-charts.h"
 #include "timeline-events.h"
 #include "timeline-messages.h"
 
@@ -18,6 +19,8 @@ struct CalorTimeline {
   /* Those of the tracks, then those of processes with several threads, then that of all. */
   GArray *curves;
   CalorCurve serial; /* with regions only */
+  GPtrArray *io;     /* CalorSteps for each of those; NULL unless I/O was traced */
+  GArray *named_curves;
   CalorTimelineEvents *events;
   CalorTimelineMessages messages;
   gboolean has_mpi;
@@ -160,6 +163,7 @@ static CalorSieve *highlight_sieve(CalorProfile *profile, const CalorFilter *fil
   if (highlight == NULL || highlight->group.id == 0)
     return NULL;
   g_autoptr(CalorFilter) alone = calor_filter_copy(filter);
+  alone->frames = (CalorFrameCondition){ 0 };
   g_array_append_vals(g_array_set_size(alone->conditions, 0), highlight, 1);
   return calor_sieve_new(profile, alone);
 }
@@ -246,6 +250,29 @@ static void add_serial_curve(CalorCurve *curve, const CalorRunData *run)
   calor_curve_finish(curve);
 }
 
+/* Apart from the other loads, so that a result with no I/O pays nothing for it. */
+static void add_io_loads(CalorTimeline *timeline, const CalorSieve *sieve, const CalorRunData *run,
+                         const guint32 *track_of_thread)
+{
+  GPtrArray *io = timeline->io = g_ptr_array_new_with_free_func((GDestroyNotify)calor_steps_free);
+  while (io->len < timeline->curves->len)
+    g_ptr_array_add(io, calor_steps_new());
+  CalorRunEvent event;
+  for (CalorEventIter iter = { run, CALOR_SERIES_BIT(IO) }; calor_event_next(&iter, &event);) {
+    if (event.context.thread == 0 || event.amount_ns == 0
+        || !calor_sieve_passes(sieve, run, &event))
+      continue;
+    guint own = track_of_thread[event.context.thread];
+    const guint tracks[] = { own, calor_timeline_track(timeline, own)->process_track, io->len - 1 };
+    for (guint i = 0; i < G_N_ELEMENTS(tracks); i++) {
+      if (i == 0 || tracks[i] != tracks[i - 1])
+        calor_steps_add(io->pdata[tracks[i]], event.span, calor_event_rate(&event), 0);
+    }
+  }
+  for (guint i = 0; i < io->len; i++)
+    calor_steps_finish(io->pdata[i]);
+}
+
 CalorTimeline *calor_timeline_new(CalorProfile *profile, const CalorFilter *filter, guint result,
                                   guint run, const CalorCondition *highlight)
 {
@@ -264,7 +291,11 @@ CalorTimeline *calor_timeline_new(CalorProfile *profile, const CalorFilter *filt
   distribute(timeline, edges);
   if (data->series[CALOR_SERIES_SERIAL] != NULL)
     add_serial_curve(&timeline->serial, data);
-  timeline->events = calor_timeline_events_new(sieve, data, track_of_thread, timeline->tracks->len);
+  timeline->events =
+      calor_timeline_events_new(sieve, data, track_of_thread, (CalorTrack *)timeline->tracks->data);
+  if (profile->sides[result].info.families & CALOR_METRICS_IO)
+    add_io_loads(timeline, sieve, data, track_of_thread);
+  timeline->named_curves = calor_named_curves_new(sieve, data);
   timeline->messages = calor_timeline_messages_new(sieve, data, track_of_thread);
   timeline->has_mpi = data->mpi != NULL;
   return timeline;
@@ -275,6 +306,8 @@ void calor_timeline_free(CalorTimeline *timeline)
   for (guint i = 0; i < timeline->curves->len; i++)
     calor_curve_clear(curve_of(timeline, i));
   calor_curve_clear(&timeline->serial);
+  g_clear_pointer(&timeline->io, g_ptr_array_unref);
+  g_array_unref(timeline->named_curves);
   calor_timeline_events_free(timeline->events);
   calor_timeline_messages_clear(&timeline->messages);
   g_array_unref(timeline->curves);
@@ -322,6 +355,11 @@ void calor_timeline_read(const CalorTimeline *timeline, guint track, CalorTimeSp
       calor_curve_mean(&before, &after, CALOR_CHANNEL_MPI_IMBALANCE),
       calor_curve_mean(&before, &after, CALOR_CHANNEL_WASTED_IN_MPI),
     };
+    if (timeline->io != NULL)
+      buckets[i].io =
+          (float)fmax(calor_steps_mean(timeline->io->pdata[MIN(track, timeline->io->len - 1)],
+                                       (CalorTimeSpan){ before.time_ns, after.time_ns }),
+                      0);
     before = after;
   }
 }
@@ -362,6 +400,60 @@ const CalorInterval *calor_timeline_mpi_call(const CalorTimeline *timeline, guin
                                              CalorTimeSpan span)
 {
   return calor_timeline_events_find(timeline->events, CALOR_LANE_MPI_CALLS, track, span);
+}
+
+gboolean calor_timeline_has_io(const CalorTimeline *timeline)
+{
+  return timeline->io != NULL;
+}
+
+const CalorInterval *calor_timeline_io_call(const CalorTimeline *timeline, guint track,
+                                            CalorTimeSpan span)
+{
+  return calor_timeline_events_find(timeline->events, CALOR_LANE_IO_CALLS, track, span);
+}
+
+const CalorInterval *calor_timeline_task(const CalorTimeline *timeline, guint track, guint depth,
+                                         CalorTimeSpan span)
+{
+  return calor_timeline_events_find(timeline->events, CALOR_LANE_TASKS + depth, track, span);
+}
+
+guint calor_timeline_n_frame_rows(const CalorTimeline *timeline)
+{
+  return calor_timeline_events_frame_rows(timeline->events)->len;
+}
+
+const CalorFrameRow *calor_timeline_frame_row(const CalorTimeline *timeline, guint row)
+{
+  return &g_array_index(calor_timeline_events_frame_rows(timeline->events), CalorFrameRow, row);
+}
+
+const CalorInterval *calor_timeline_frame(const CalorTimeline *timeline, guint row,
+                                          CalorTimeSpan span)
+{
+  return calor_timeline_events_find(timeline->events, CALOR_LANE_FRAMES, row, span);
+}
+
+guint calor_timeline_n_curves(const CalorTimeline *timeline)
+{
+  return timeline->named_curves->len;
+}
+
+const CalorCurveInfo *calor_timeline_curve(const CalorTimeline *timeline, guint curve)
+{
+  return &g_array_index(timeline->named_curves, CalorNamedCurve, curve).info;
+}
+
+void calor_timeline_read_curve(const CalorTimeline *timeline, guint curve, CalorTimeSpan span,
+                               CalorCurvePoint *points, guint n_points)
+{
+  for (guint i = 0; i < n_points; i++) {
+    CalorTimeSpan bucket = { bucket_start_ns(span, i, n_points),
+                             bucket_start_ns(span, i + 1, n_points) };
+    points[i] = calor_named_curve_at(&g_array_index(timeline->named_curves, CalorNamedCurve, curve),
+                                     bucket);
+  }
 }
 
 guint calor_timeline_count_messages(const CalorTimeline *timeline, CalorTimeSpan span)

@@ -1,5 +1,6 @@
-/* CPU use, waits and regions over the time of one run, per thread. It is immutable, and keeps its
- * profile alive. Making one costs a pass over the events; reading it costs a search per bucket. */
+/* CPU use, waits, regions, tasks and curves over the time of one run. It is immutable, and keeps
+ * its profile alive. Making one costs a pass over the events; reading it costs a search per bucket.
+ */
 #pragma once
 
 #include "filter.h"
@@ -18,6 +19,7 @@ typedef struct {
   double cpu_time_s;   /* that passes the conditions */
   guint process_track; /* sums its process; for reading only, like CALOR_ALL_TRACKS */
   int rank;            /* negative for a thread of no rank */
+  guint n_task_rows;   /* the deepest nesting of its tasks that pass the conditions */
 } CalorTrack;
 
 /* Mean numbers of busy CPUs: 1 is a thread that ran for the whole bucket. */
@@ -34,6 +36,7 @@ typedef struct {
   float mpi;
   float mpi_imbalance; /* the part of that which waited for a late rank */
   float wasted_in_mpi; /* a part of wasted; it needs no tracing */
+  float io; /* threads in calls of I/O, like `mpi`; one that copies data is also running */
 } CalorBucket;
 
 /* The filter's times are not applied, so that a view can shade them. `highlight` may be NULL. */
@@ -55,19 +58,20 @@ void calor_timeline_read(const CalorTimeline *timeline, guint track, CalorTimeSp
  * evenly spaced samples. */
 guint32 calor_timeline_function(const CalorTimeline *timeline, guint track, CalorTimeSpan span);
 
-/* A wait, an MPI call, a segment of a region, or a sum of short ones that lie somewhere in its
- * span. */
+/* A wait, a call of MPI or of I/O, a segment of a region, a task, a frame, or a sum of short ones
+ * that lie somewhere in its span. */
 typedef struct {
   CalorTimeSpan span;
   double time_s;
   guint64 count;    /* 0 where no call was counted */
-  CalorGroup group; /* its sync object, its MPI function or its region */
+  CalorGroup group; /* its sync object, MPI function, file, region, task type or frame domain */
   gboolean is_sum;
   guint track;
-  guint peer_track; /* whose release ended a wait; else CALOR_ALL_TRACKS */
-  /* Of an MPI call only. */
-  guint32 function, line; /* that made it; a line id */
-  double imbalance_s;     /* how long it was measured to wait for a late rank; else NAN */
+  guint peer_track;       /* whose release ended a wait; else CALOR_ALL_TRACKS */
+  guint32 function, line; /* that made a call, or began a task or a frame; a line id */
+  double imbalance_s;     /* how long an MPI call was measured to wait for a late rank; else NAN */
+  guint64 n_bytes_read, n_bytes_written; /* of I/O */
+  gboolean is_slow;                      /* of a frame */
 } CalorInterval;
 
 /* The track's wait that has the most time in a span, or NULL. */
@@ -106,5 +110,49 @@ gboolean calor_timeline_has_regions(const CalorTimeline *timeline);
 /* Divides the span into equal buckets. */
 void calor_timeline_read_bands(const CalorTimeline *timeline, CalorTimeSpan span, CalorBand *bands,
                                guint n_bands);
+
+gboolean calor_timeline_has_io(const CalorTimeline *timeline);
+/* The track's call of I/O that has the most time in a span, or NULL. */
+const CalorInterval *calor_timeline_io_call(const CalorTimeline *timeline, guint track,
+                                            CalorTimeSpan span);
+/* Likewise for its tasks at a depth below its `n_task_rows`. A marker has no time. */
+const CalorInterval *calor_timeline_task(const CalorTimeline *timeline, guint track, guint depth,
+                                         CalorTimeSpan span);
+
+/* The frames of one domain in one process. */
+typedef struct {
+  CalorGroup domain;
+  guint track; /* one of the process */
+} CalorFrameRow;
+
+guint calor_timeline_n_frame_rows(const CalorTimeline *timeline);
+const CalorFrameRow *calor_timeline_frame_row(const CalorTimeline *timeline, guint row);
+/* The row's frame that has the most time in a span, or NULL. */
+const CalorInterval *calor_timeline_frame(const CalorTimeline *timeline, guint row,
+                                          CalorTimeSpan span);
+
+/* A figure of the whole run over time, such as a throughput, the heap's size or a counter. A view
+ * needs to know none of them. Texts are translated, or the program's own. */
+typedef struct {
+  const char *chart; /* neighbours with the same one share a row and a scale: "Throughput" */
+  const char *title; /* "Read" */
+  const char *help;
+  CalorUnit unit;
+  /* A level is drawn by its `top`, so that no peak is lost. Anything else is a rate, which is drawn
+   * by its `mean`, and scaled by what is in view. */
+  gboolean is_level;
+  CalorMetric metric; /* that finds the code behind it */
+} CalorCurveInfo;
+
+/* Both are NAN where a level was not known. */
+typedef struct {
+  double mean, top;
+} CalorCurvePoint;
+
+guint calor_timeline_n_curves(const CalorTimeline *timeline);
+const CalorCurveInfo *calor_timeline_curve(const CalorTimeline *timeline, guint curve);
+/* Divides the span into equal buckets. */
+void calor_timeline_read_curve(const CalorTimeline *timeline, guint curve, CalorTimeSpan span,
+                               CalorCurvePoint *points, guint n_points);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CalorTimeline, calor_timeline_free)

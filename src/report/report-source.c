@@ -47,11 +47,12 @@ static void warn(CalorReport *report, CalorListingView view, const GPtrArray *li
   const char *name = report->request->source_function;
   guint n_results = calor_profile_n_results(report->request->profile);
   guint n_functions = listings->len / n_results;
-  gboolean has_code = FALSE;
+  gboolean has_code = FALSE, is_script = FALSE;
 
   for (guint i = 0; i < listings->len; i++) {
     const CalorListing *listing = listings->pdata[i];
     has_code |= listing->instructions->len > 0;
+    is_script |= listing->is_script;
     /* An edit since the earlier run is what a comparison is about. */
     gboolean is_expected = n_results > 1 && listing->origin == CALOR_SOURCE_STORED_CHANGED;
     if (listing->notice && view == CALOR_LISTING_LINES && !is_expected)
@@ -60,7 +61,12 @@ static void warn(CalorReport *report, CalorListingView view, const GPtrArray *li
   if (n_functions > 1)
     calor_report_warn(report, "%u functions are called '%s'; each is listed in turn", n_functions,
                       name);
-  if (view != CALOR_LISTING_LINES && !has_code)
+  if (view != CALOR_LISTING_LINES && !has_code && is_script)
+    calor_report_warn(report,
+                      "'%s' is interpreted or generated, so it has no assembly; leave out "
+                      "-group-by to list its lines",
+                      name);
+  else if (view != CALOR_LISTING_LINES && !has_code)
     calor_report_warn(report, "the result holds no instructions of '%s'", name);
   else if (has_code && !calor_sheet_n_rows(report->table))
     calor_report_warn(report, "'%s' has no lines; -group-by address lists its instructions", name);

@@ -14,6 +14,12 @@ static void add_field(CalorTable *table, const char *name, CalorUnit unit)
   calor_table_add_field(table, (CalorField){ name, unit, .is_primary = TRUE });
 }
 
+static void add_bar_field(CalorTable *table)
+{
+  calor_table_add_field(
+      table, (CalorField){ "", .content = CALOR_FIELD_CODE, .is_key = TRUE, .is_primary = TRUE });
+}
+
 static gboolean is_summary_column(const CalorColumn *column, guint n_results)
 {
   if (column->kind == CALOR_COLUMN_ATTRIBUTE)
@@ -191,8 +197,7 @@ static CalorTable *histogram_table(const CalorSummary *summary, const CalorRepor
   add_field(sheet, "Utilization", CALOR_UNIT_TEXT);
   add_field(sheet, "Elapsed Time", CALOR_UNIT_SECONDS);
   if (is_text)
-    calor_table_add_field(
-        sheet, (CalorField){ "", .content = CALOR_FIELD_CODE, .is_key = TRUE, .is_primary = TRUE });
+    add_bar_field(sheet);
 
   for (guint result = 0; result < summary->n_results; result++) {
     const GArray *bars = histograms[result];
@@ -235,6 +240,88 @@ static void add_rankings(GArray *tables, const CalorSummary *summary,
   }
 }
 
+static double bin_count(const CalorDistributionBin *bin, guint result)
+{
+  return bin->counts[result][0] + bin->counts[result][1];
+}
+
+static void add_bins(CalorTable *sheet, const CalorDistribution *distribution,
+                     const CalorReportRequest *request, guint result)
+{
+  const CalorDistributionBin *bins = (const CalorDistributionBin *)distribution->bins->data;
+  gboolean is_text = request->format == CALOR_FORMAT_TEXT;
+  double most = 0;
+
+  for (guint i = 0; i < distribution->bins->len; i++)
+    most = fmax(most, bin_count(&bins[i], result));
+  for (const CalorDistributionBin *bin = bins; bin < bins + distribution->bins->len; bin++) {
+    if (is_text && !(bin_count(bin, result) > 0))
+      continue;
+    g_autofree char *drawing =
+        g_strnfill(is_text ? lround(BAR_WIDTH * bin_count(bin, result) / most) : 0, '#');
+    CalorCell cells[] = {
+      CALOR_TEXT_CELL(calor_profile_result(request->profile, result)->name),
+      CALOR_TEXT_CELL(bin->label),
+      CALOR_NUMBER_CELL(bin->counts[result][0]),
+      CALOR_NUMBER_CELL(bin->counts[result][1]),
+      is_text ? CALOR_TEXT_CELL(drawing) : CALOR_NUMBER_CELL(bin->low),
+      CALOR_NUMBER_CELL(bin->high),
+    };
+    calor_sheet_add(sheet, 0, cells + (calor_profile_n_results(request->profile) == 1));
+  }
+}
+
+static CalorSummaryTable distribution_table(const CalorDistribution *distribution,
+                                            const CalorReportRequest *request)
+{
+  CalorTable *sheet = calor_sheet_new(CALOR_TABLE_FLAT);
+  guint n_results = calor_profile_n_results(request->profile);
+
+  if (n_results > 1)
+    add_field(sheet, "Result", CALOR_UNIT_TEXT);
+  add_field(sheet, "Range", CALOR_UNIT_TEXT);
+  add_field(sheet, distribution->parts[0], CALOR_UNIT_COUNT);
+  add_field(sheet, distribution->parts[1], CALOR_UNIT_COUNT);
+  if (request->format == CALOR_FORMAT_TEXT) {
+    add_bar_field(sheet);
+  } else {
+    add_field(sheet, "From", distribution->unit);
+    add_field(sheet, "Below", distribution->unit);
+  }
+  for (guint result = 0; result < n_results; result++)
+    add_bins(sheet, distribution, request, result);
+
+  g_autofree char *label =
+      distribution->group.id ? calor_group_label(request->profile, distribution->group) : NULL;
+  g_autofree char *title = g_strjoin(": ", distribution->title, label, NULL);
+  return (CalorSummaryTable){ g_string_chunk_insert(sheet->strings, title), sheet };
+}
+
+static CalorSummaryTable list_table(const CalorSummaryList *list)
+{
+  CalorTable *sheet = calor_sheet_new(CALOR_TABLE_FLAT);
+
+  for (guint i = 0; i < list->n_columns; i++)
+    add_field(sheet, list->columns[i].column, list->columns[i].unit);
+  for (guint i = 0; i < list->cells->len; i += list->n_columns)
+    calor_sheet_add(sheet, 0, &g_array_index(list->cells, CalorCell, i));
+  return (CalorSummaryTable){ list->title, sheet };
+}
+
+static void add_figures(GArray *tables, const CalorSummary *summary,
+                        const CalorReportRequest *request)
+{
+  for (guint i = 0; i < summary->lists->len; i++) {
+    CalorSummaryTable entry = list_table(&g_array_index(summary->lists, CalorSummaryList, i));
+    g_array_append_val(tables, entry);
+  }
+  for (guint i = 0; i < summary->distributions->len; i++) {
+    CalorSummaryTable entry =
+        distribution_table(&g_array_index(summary->distributions, CalorDistribution, i), request);
+    g_array_append_val(tables, entry);
+  }
+}
+
 static void clear_table(gpointer item)
 {
   calor_table_free(((CalorSummaryTable *)item)->table);
@@ -261,6 +348,8 @@ GArray *calor_summary_tables_new(const CalorSummary *summary, const CalorReportR
   for (guint i = 0; i < G_N_ELEMENTS(kinds); i++) {
     if (kinds[i].make == hotspots_table)
       add_rankings(tables, summary, request);
+    if (kinds[i].make == hotspots_table && !request->is_brief)
+      add_figures(tables, summary, request);
     if (request->is_brief && !kinds[i].is_brief)
       continue;
     CalorSummaryTable entry = { kinds[i].title, kinds[i].make(summary, request) };
@@ -289,7 +378,8 @@ static void add_metric(CalorTable *sheet, const CalorSummaryItem *item, guint n_
   const CalorChange *change = &item->change;
 
   for (guint result = 0; result < n_results; result++)
-    *cell++ = formatted_cell(sheet, item->values[result], item->unit);
+    *cell++ = item->is_estimate ? (CalorCell){ item->texts[result], item->values[result] }
+                                : formatted_cell(sheet, item->values[result], item->unit);
   if (n_results == 2) {
     *cell++ = change_cell(sheet, item, change->difference);
     *cell++ = CALOR_TEXT_CELL(item->has_change ? calor_verdict_name(change->verdict) : NULL);

@@ -5,7 +5,7 @@
 #include "summary.h"
 
 typedef struct {
-  const char *title;
+  const char *title; /* it may hold a name of the program's */
   CalorTable *table;
   const CalorRanking *ranking; /* that it shows, or NULL */
 } CalorSummaryTable;

@@ -137,7 +137,8 @@ void calor_summary_write_text(const CalorReport *report, const CalorOutput *outp
 
   for (guint i = 0; i < parts->tables->len; i++) {
     const CalorSummaryTable *entry = &g_array_index(parts->tables, CalorSummaryTable, i);
-    fprintf(output->stream, "\n%s\n", entry->title);
+    fputc('\n', output->stream);
+    calor_terminal_write(output->stream, "", "", entry->title, 0);
     calor_text_write_table(output, entry->table);
     if (entry->ranking && !report->request->hides_advice)
       write_row_advice(output, entry->ranking);
