@@ -189,7 +189,8 @@ const char *calor_no_samples_warning(void)
 static void warn_of_result(CalorProfile *profile, guint index)
 {
   const CalorResult *result = &profile->sides[index].info;
-  if (result->n_samples == 0 && !(result->families & CALOR_METRICS_TRACED))
+  if (result->n_samples == 0 && !result->manifest->lacks_cpu_time
+      && !(result->families & CALOR_METRICS_TRACED))
     calor_profile_warn(profile, index, "%s", calor_no_samples_warning());
   guint64 n_lost = 0;
   for (guint run = 0; run < result->n_runs; run++)

@@ -39,7 +39,8 @@ static char *interval(const Subject *subject)
 {
   char buffer[G_ASCII_DTOSTR_BUF_SIZE];
   g_ascii_formatd(buffer, sizeof buffer, "%.3g", subject->run->sample_s * 1e3);
-  return subject->run->run->n_samples > 0 ? g_strdup_printf(_("%s ms"), buffer) : NULL;
+  gboolean is_known = subject->run->run->n_samples > 0 && !subject->manifest->lacks_timeline;
+  return is_known ? g_strdup_printf(_("%s ms"), buffer) : NULL;
 }
 
 static char *start(const Subject *subject)
@@ -64,6 +65,8 @@ static char *ending(const Subject *subject)
   const CalorRun *run = subject->run->run;
   if (!run->has_ended)
     return g_strdup(_("cut short, or still going on"));
+  if (subject->manifest->imported_from[0] != '\0')
+    return NULL;
   /* Only a process's parent learns its status. */
   if (run->end_reason == CALOR_END_EXITED && subject->manifest->attached_pid != 0)
     return g_strdup(_("the process ended"));
@@ -134,6 +137,7 @@ static const struct {
   gboolean is_host;
 } facts[] = {
   { N_("Result"), result_name },
+  { N_("Imported From"), MANIFEST_TEXT(imported_from) },
   { N_("Profiled"), scope },
   { N_("Application Command Line"), command_line },
   { N_("Analysis"), MANIFEST_TEXT(analysis) },

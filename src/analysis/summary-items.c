@@ -81,9 +81,19 @@ static void warn_of_missing(const CalorSummaryContext *context, const char *labe
                                   calor_profile_result(context->profile, result)->name, why));
 }
 
+/* The import's own warning names what its file lacks, and says why. */
+static gboolean is_lacking(const CalorManifest *manifest, const CalorRule *rule)
+{
+  gboolean is_cpu_time = is_sum(rule) && rule->metric == CALOR_METRIC_CPU_TIME;
+  return (manifest->lacks_timeline && !is_cpu_time)
+         || (manifest->lacks_cpu_time && rule->of_run == NULL);
+}
+
 static double measure(const CalorSubject *subject)
 {
   const CalorRule *rule = subject->rule;
+  if (is_lacking(subject->result->manifest, rule))
+    return NAN;
   if (is_sum(rule))
     return calor_subject_sum(subject, rule->metric);
   const char *why_missing = NULL;
