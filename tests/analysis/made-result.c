@@ -1,9 +1,10 @@
 #include "made-result.h"
 
+#include "resource-events.h"
 #include "source-store.h"
 #include "stream-writer.h"
 #include "symbol-writer.h"
-#include "thread-events.h"
+#include "task-events.h"
 
 #define MS 1000000
 #define ROUTINE_SIZE 256
@@ -190,6 +191,51 @@ static guint64 add_traced(Maker *maker, CalorEvent event, char **words)
   return kind == &calor_event_wait ? event.duration_ns : 0;
 }
 
+/* "a>b" is the task b within a. */
+static guint32 find_task(Maker *maker, const char *path)
+{
+  guint32 id = GPOINTER_TO_UINT(g_hash_table_lookup(maker->objects, path));
+  if (id != 0 || g_str_equal(path, "-"))
+    return id;
+  const char *mark = strrchr(path, '>');
+  g_autofree char *outer = mark != NULL ? g_strndup(path, mark - path) : g_strdup("-");
+  id = calor_stream_writer_add_object(maker->stream, "task", mark != NULL ? mark + 1 : path, 0,
+                                      find_task(maker, outer));
+  g_hash_table_insert(maker->objects, g_strdup(path), GUINT_TO_POINTER(id));
+  return id;
+}
+
+static void add_any(Maker *maker, CalorEvent event, char **words)
+{
+  static const CalorEventKind *const kinds[] = {
+    &calor_event_task,      &calor_event_frame,       &calor_event_counter,
+    &calor_event_io,        &calor_event_io_account,  &calor_event_allocation,
+    &calor_event_heap_peak, &calor_event_memory_level
+  };
+  const CalorEventKind *const *kind = kinds;
+  while (!g_str_equal((*kind)->name, words[0]))
+    kind++;
+  words++;
+  if (*kind == &calor_event_task) {
+    event.object = find_task(maker, *words++);
+  } else if ((*kind)->has_object) {
+    event.object = find_object(maker, words[0], words[1], 0);
+    words += 2;
+  }
+  gint64 values[CALOR_MAX_EVENT_VALUES] = { 0 };
+  for (guint i = 0; words[i] != NULL; i++) {
+    CalorValueType type = (*kind)->values[i].type;
+    double real = g_ascii_strtod(words[i], NULL);
+    values[i] = type == CALOR_VALUE_OBJECT
+                    ? find_task(maker, words[i])
+                    : (gint64)real * (type == CALOR_VALUE_NANOSECONDS ? MS : 1);
+    if (type == CALOR_VALUE_REAL)
+      memcpy(&values[i], &real, sizeof real);
+  }
+  event.values = values;
+  calor_stream_writer_add_event(maker->stream, *kind, &event);
+}
+
 static guint32 add_stack(Maker *maker, char **frames)
 {
   guint32 stack = 0;
@@ -222,6 +268,11 @@ static void add_mpi_events(Maker *maker, const GArray *events)
   }
 }
 
+static const CalorValueColumn task_sample_values[] = {
+  { CALOR_COLUMN_CPU_TIME, CALOR_VALUE_NANOSECONDS }, { CALOR_COLUMN_TASK, CALOR_VALUE_OBJECT }
+};
+static const CalorEventKind task_sample = { "sample", FALSE, FALSE, 2, task_sample_values };
+
 static void add_line(Maker *maker, const char *line)
 {
   g_auto(GStrv) halves = g_strsplit(line, " | ", 2);
@@ -243,7 +294,14 @@ static void add_line(Maker *maker, const char *line)
     return;
   }
   event.stack = add_stack(maker, frames);
-  if (g_str_equal(tags[0], "in")) {
+  gint64 values[2] = { 0 };
+  if (g_str_equal(tags[0], "event")) {
+    add_any(maker, event, tags + 1);
+    return;
+  }
+  if (g_str_equal(tags[0], "within")) {
+    values[1] = find_task(maker, tags[1]);
+  } else if (g_str_equal(tags[0], "in")) {
     event.object = find_object(maker, "omp-region", tags[1], 0);
   } else if (g_str_equal(tags[0], "idle")) {
     event.object = find_object(maker, "omp-idle", "", 0);
@@ -253,9 +311,11 @@ static void add_line(Maker *maker, const char *line)
   }
   const CalorEventKind *sample =
       maker->made.analysis != NULL ? &calor_event_region_sample : &calor_event_sample;
+  if (strstr(maker->made.stacks, "| within") != NULL)
+    sample = &task_sample;
   gboolean is_sampled = !g_str_equal(frames[0], CALOR_FRAME_UNSAMPLED);
-  gint64 cpu_ns = is_sampled ? MS : milliseconds * MS;
-  event.values = &cpu_ns;
+  gint64 cpu_ns = values[0] = is_sampled ? MS : milliseconds * MS;
+  event.values = values;
   for (gint64 i = 0; i < (is_sampled ? milliseconds : 1); i++) {
     *clock_ns += cpu_ns;
     event.start_ns = is_sampled ? *clock_ns : event.start_ns;
@@ -356,8 +416,9 @@ static void append_rows(GString *text, GPtrArray *rows)
     g_autofree char *label = calor_row_label(row);
     g_string_append_printf(text, "%s%s", i > 0 ? ", " : "", label);
     for (guint r = 0; r < calor_profile_n_results(calor_tree_profile(calor_row_tree(row))); r++) {
-      double total_ms = 1e3 * calor_row_value(row, r, metric, CALOR_SCOPE_TOTAL);
-      double self_ms = 1e3 * calor_row_value(row, r, metric, CALOR_SCOPE_SELF);
+      double scale = calor_metric_info(metric)->unit == CALOR_UNIT_SECONDS ? 1e3 : 1;
+      double total_ms = scale * calor_row_value(row, r, metric, CALOR_SCOPE_TOTAL);
+      double self_ms = scale * calor_row_value(row, r, metric, CALOR_SCOPE_SELF);
       g_string_append_printf(text, "%c%g", r > 0 ? '>' : ' ', total_ms);
       if (!G_APPROX_VALUE(self_ms, total_ms, 1e-6))
         g_string_append_printf(text, "/%g", self_ms);
@@ -388,6 +449,23 @@ CalorGroup made_group(CalorProfile *profile, CalorGrouping grouping, const char 
   g_autoptr(GArray) ids = calor_groups_find(profile, grouping, text);
   g_assert_cmpuint(ids->len, ==, 1);
   return (CalorGroup){ grouping, g_array_index(ids, guint32, 0) };
+}
+
+CalorFilter *made_filter(CalorMetric metric)
+{
+  CalorFilter *filter = calor_filter_new();
+  filter->metric = metric;
+  return filter;
+}
+
+const CalorSummaryItem *made_item(const CalorSummary *summary, const char *label)
+{
+  for (guint i = 0; i < summary->items->len; i++) {
+    const CalorSummaryItem *item = &g_array_index(summary->items, CalorSummaryItem, i);
+    if (g_str_equal(item->label, label))
+      return item;
+  }
+  g_error("no item is called %s", label);
 }
 
 CalorRow *made_row(CalorTree *tree, const char *label)

@@ -10,11 +10,15 @@
  *   in REGION, idle                  samples in a region, or of an idle worker
  *   wait|open TYPE [NAME [PEER]]     a wait that ended, or did not, for a thread of that number
  *   blame TYPE NAME                  it takes none of the thread's time; nor does the next
- *   segment REGION IMBALANCE [COUNT ELAPSED]   up to the join; with a count, a sum */
+ *   segment REGION IMBALANCE [COUNT ELAPSED]   up to the join; with a count, a sum
+ *   within TASK                      samples in a task; "a>b" is b within a
+ *   event KIND [TASK | TYPE NAME] VALUE...     of tasks, I/O or memory, as stored but with times in
+ *                                    ms; it takes none of the thread's time */
 #pragma once
 
 #include "column.h"
 #include "mpi-events.h"
+#include "summary.h"
 
 /* Of the first thread. The leaf of its stack names its MPI function. */
 typedef struct {
@@ -52,7 +56,7 @@ char *made_result_write(MadeResult made);
 CalorProfile *made_profile(const MadeResult *results);
 #define MADE_PROFILE(...) made_profile((const MadeResult[]){ __VA_ARGS__, { 0 } })
 
-/* The fully expanded tree, as "a 5 (b 3, c 2), d 1" in milliseconds of its metric; "5/2" is total
+/* The fully expanded tree, as "a 5 (b 3, c 2), d 1" in its metric, with times in ms; "5/2" is total
  * and self, and "5>4" is two results. */
 char *made_tree_text(CalorTree *tree);
 /* Takes the tree. */
@@ -68,4 +72,8 @@ char *made_tree_text(CalorTree *tree);
 CalorTree *made_table(CalorProfile *profile, const CalorFilter *filter, CalorGrouping grouping);
 /* The one group that answers to the text. */
 CalorGroup made_group(CalorProfile *profile, CalorGrouping grouping, const char *text);
+/* It has no conditions. */
+CalorFilter *made_filter(CalorMetric metric);
+/* The summary has it. */
+const CalorSummaryItem *made_item(const CalorSummary *summary, const char *label);
 CalorRow *made_row(CalorTree *tree, const char *label);

@@ -11,8 +11,11 @@ unit_tests = {
   'mpi': made_result_dep,
   'mpi-clocks': made_result_dep,
   'queries': made_result_dep,
+  'resources': made_result_dep,
   'sorted-times': analysis_dep,
   'source-blocks': analysis_dep,
+  'step-curve': analysis_dep,
+  'tasks': made_result_dep,
   'threads': made_result_dep,
   'timeline-bins': analysis_dep,
 }

@@ -36,8 +36,8 @@ CalorSession *calor_session_new(CalorProfile *profile)
   CalorSession *self = g_object_new(CALOR_TYPE_SESSION, NULL);
 
   self->profile = calor_profile_ref(profile);
-  if (all_trace_waits(profile))
-    self->filter->metric = CALOR_METRIC_WAIT_TIME;
+  self->filter->metric =
+      all_trace_waits(profile) ? CALOR_METRIC_WAIT_TIME : calor_profile_lead_metric(profile);
   return self;
 }
 

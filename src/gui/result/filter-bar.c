@@ -108,6 +108,7 @@ static gpointer work(gpointer input, GCancellable *cancellable, GError **error)
     calor_tree_unref(sum(request, CALOR_BY_PROCESS, answer->passing));
   g_array_set_size(request->filter->conditions, 0);
   g_array_set_size(request->filter->times, 0);
+  request->filter->frames = (CalorFrameCondition){ 0 };
   for (guint i = 0; request->needs_choices && i < N_CHOOSERS; i++) {
     if (!is_offered(request->profile, choosers[i].grouping))
       continue;
