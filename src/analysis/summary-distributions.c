@@ -47,7 +47,7 @@ static double time_bound(guint bin)
 {
   static const double steps_ns[] = { 1000, 1250, 1600, 2000, 2500, 3200, 4000, 5000, 6400, 8000 };
   guint decade = (bin - 1) / 10;
-  return bin > 0 ? steps_ns[(bin - 1) % 10] * exp10(decade) / 1e9 : 0;
+  return bin > 0 ? steps_ns[(bin - 1) % 10] * pow(10, decade) / 1e9 : 0;
 }
 
 static char *name_time(double time_s)
