@@ -28,7 +28,7 @@ static const CalorKnob knobs[] = {
   { "mem-object-size-min-thres", N_("Smallest exact block"),
     N_("Blocks of this size and more are all recorded. Smaller ones are sampled where they are "
        "many, and their figures are then estimates. 0 records every block."),
-    CALOR_KNOB_INTEGER, "4096", .minimum = 0, .maximum = 1 << 20, .unit = N_("bytes") },
+    CALOR_KNOB_INTEGER, "16384", .minimum = 0, .maximum = 1 << 20, .unit = N_("bytes") },
 };
 
 enum {

@@ -18,7 +18,6 @@ typedef enum {
   CALOR_SITE_COUNT,
   CALOR_SITE_FREED_BYTES,
   CALOR_SITE_FREED_COUNT,
-  CALOR_SITE_ESTIMATED_BYTES,
   CALOR_SITE_MAPPED_BYTES,
   CALOR_SITE_UNMAPPED_BYTES,
   CALOR_N_SITE_TOTALS,
@@ -27,6 +26,7 @@ typedef enum {
 typedef struct {
   uint32_t stack, task;
   uint32_t tid; /* 0 for the process's first thread */
+  uint32_t is_estimated; /* each of its blocks stands for several */
 } CalorSiteKey;
 
 typedef struct {

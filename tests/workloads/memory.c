@@ -118,10 +118,8 @@ SCENE void copies_text(void)
 
 SCENE void uses_runtime(void)
 {
-  time_t now = time(NULL);
-
   CHECK(setlocale(LC_ALL, "C.UTF-8") && dlopen("libm.so.6", RTLD_NOW));
-  used(localtime(&now));
+  tzset();
   used(strerror(EDOM));
   tell_one(__func__, "kept", 0);
 }
@@ -250,13 +248,16 @@ static void forks(void)
 
 static void *early_block, *late_block;
 
-SCENE void before_start(void)
+SCENE void before_start(int argc, char **argv)
 {
+ if (strcmp(argv[argc - 1], "until_destructor") != 0)
+ return;
   early_block = used(malloc(13000));
   used(malloc(1300));
 }
-__attribute__((used, section(".preinit_array"))) static void (*const preinit)(void) = before_start;
+__attribute__((used, section(".preinit_array"))) static void (*const preinit)(int, char **) = before_start;
 
+/* It is to be the last scene. */
 SCENE void until_destructor(void)
 {
   late_block = malloc(14000);

@@ -15,7 +15,7 @@ enum {
   /* A kind is exact for 2 to this power of calls, and is then within about 1%. */
   CALOR_EXACT_CALL_BITS = 14,
   /* That number halves with each so many stacks, since new ones are dear and have a limit. */
-  CALOR_STACKS_PER_HALVING = 1024,
+  CALOR_STACKS_PER_HALVING = 512,
 };
 
 /* Shared by the threads, which may lose each other's counts at no harm. */
@@ -42,10 +42,9 @@ static inline bool calor_block_sampler_draw(CalorBlockSampler *sampler, uint64_t
   uint32_t most_bits = calor_bit_width(sampler->exact_size) - size_bits;
   _Atomic uint64_t *counter = &sampler->n_calls[(caller + size_bits) * UINT64_C(0x9e3779b97f4a7c15)
                                                 >> (64 - CALOR_CALL_KIND_BITS)];
-  uint32_t n_halvings = sampler->n_stacks / CALOR_STACKS_PER_HALVING;
-  uint32_t exact_bits = n_halvings < CALOR_EXACT_CALL_BITS ? CALOR_EXACT_CALL_BITS - n_halvings : 0;
   uint64_t n_calls = *counter;
-  uint32_t bits = calor_bit_width(n_calls >> exact_bits);
+  uint32_t call_bits = calor_bit_width(n_calls) + sampler->n_stacks / CALOR_STACKS_PER_HALVING;
+  uint32_t bits = call_bits > CALOR_EXACT_CALL_BITS ? call_bits - CALOR_EXACT_CALL_BITS : 0;
 
   if (sampler->n_first_calls < 1 << CALOR_EXACT_CALL_BITS) {
     sampler->n_first_calls++;

@@ -10,9 +10,7 @@ static inline void count(CalorHeap *heap, CalorBlock block, bool is_freed)
     calor_site_note_peak(site, heap->ledger->peak);
     site->totals[is_freed ? CALOR_SITE_FREED_BYTES : CALOR_SITE_BYTES] += n_bytes;
     site->totals[is_freed ? CALOR_SITE_FREED_COUNT : CALOR_SITE_COUNT] += 1U << block.weight_bits;
-    if (!is_freed && block.weight_bits > 0)
-      site->totals[CALOR_SITE_ESTIMATED_BYTES] += n_bytes;
-  }
+    }
   calor_heap_change_level(heap, is_freed ? -(int64_t)block.size : (int64_t)block.size);
 }
 
@@ -27,11 +25,10 @@ void calor_heap_freeing(void *block)
     count(heap, known, true);
 }
 
-static uint32_t site_of(CalorHeap *heap, const void *function, CalorCallSite call)
+static uint32_t stack_of(const void *function, CalorCallSite call)
 {
-  return calor_heap_find_site(heap, call.stack_pointer != 0
-                                        ? calor_trace_stack(function, call)
-                                        : calor_trace_caller_stack(function, call.return_address));
+  return call.stack_pointer != 0 ? calor_trace_stack(function, call)
+                                 : calor_trace_caller_stack(function, call.return_address);
 }
 
 void *calor_heap_allocated(void *block, size_t size, const void *function, CalorCallSite call)
@@ -56,7 +53,7 @@ void *calor_heap_allocated(void *block, size_t size, const void *function, Calor
   if (calor_block_sampler_draw(&heap->sampler, &self->random,
                                calor_hash_step(call.return_address << 16, call.stack_pointer), size,
                                &known.weight_bits)) {
-    known.site = site_of(heap, function, call);
+    known.site = calor_heap_find_site(heap, stack_of(function, call), known.weight_bits > 0);
     if (known.site == 0)
       return block;
   }

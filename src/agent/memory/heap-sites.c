@@ -44,7 +44,7 @@ uint32_t calor_heap_add_site(CalorHeap *heap, CalorSiteKey key)
 /* Threads that meet at a slot each keep their site, and the loser's is not found again. */
 static uint32_t find(CalorHeap *heap, CalorSiteKey key, bool may_add)
 {
-  uint64_t hash = calor_hash_step(calor_hash_step(CALOR_HASH_SEED, key.stack),
+  uint64_t hash = calor_hash_step(calor_hash_step(CALOR_HASH_SEED, key.stack * 2 + key.is_estimated),
                                   (uint64_t)key.task << 32 | key.tid);
 
   for (uint32_t i = 0; i < MAX_PROBES; i++) {
@@ -58,22 +58,22 @@ static uint32_t find(CalorHeap *heap, CalorSiteKey key, bool may_add)
     }
 
     const CalorSiteKey *known = &calor_heap_site(heap, site)->key;
-    if (known->stack == key.stack && known->task == key.task && known->tid == key.tid)
+    if (known->stack == key.stack && known->task == key.task && known->tid == key.tid && known->is_estimated == key.is_estimated)
       return site;
   }
   return 0;
 }
 
-uint32_t calor_heap_find_site(CalorHeap *heap, uint32_t stack)
+uint32_t calor_heap_find_site(CalorHeap *heap, uint32_t stack, bool is_estimated)
 {
   bool has_room = heap->n_sites < MANY_SITES;
   uint32_t site =
-      find(heap, (CalorSiteKey){ stack, calor_trace_task(), calor_trace_tid() }, has_room);
+      find(heap, (CalorSiteKey){ stack, calor_trace_task(), calor_trace_tid(), is_estimated }, has_room);
 
   if (site == 0 && !has_room) {
     calor_trace_warn("a process allocates from over 250,000 stacks, threads and tasks; further "
                      "allocations keep their stack, and count for its first thread and no task");
-    site = find(heap, (CalorSiteKey){ stack }, true);
+    site = find(heap, (CalorSiteKey){ stack, .is_estimated = is_estimated }, true);
   }
-  return site != 0 ? site : heap->spare_site;
+  return site != 0 ? site : heap->spare_sites[is_estimated];
 }

@@ -104,7 +104,8 @@ static CalorHeap *open_heap(void)
     calor_agent_count_lost(CALOR_WIRE_MEMORY);
     return NULL;
   }
-  heap->spare_site = calor_heap_add_site(heap, (CalorSiteKey){ 0 });
+  for (uint32_t i = 0; i < 2; i++)
+ heap->spare_sites[i] = calor_heap_add_site(heap, (CalorSiteKey){ .is_estimated = i });
   return heap;
 }
 

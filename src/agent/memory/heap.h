@@ -19,7 +19,7 @@ typedef struct {
   CalorWireMemory *shared;
   CalorWireLedger *ledger;
   uint64_t owner;
-  uint32_t spare_site; /* for calls that find no room for their own */
+  uint32_t spare_sites[2]; /* an exact and an estimated one, for calls that find no room */
   _Alignas(64) CalorBlockMap blocks;
   CalorBlockSampler sampler;
   _Atomic uint32_t n_busy_threads, n_sites, last_site;
@@ -78,7 +78,7 @@ static inline void calor_heap_change_level(CalorHeap *heap, int64_t n_bytes)
 /* 0 when there is no room. */
 uint32_t calor_heap_add_site(CalorHeap *heap, CalorSiteKey key);
 /* That of the calling thread and its task. */
-uint32_t calor_heap_find_site(CalorHeap *heap, uint32_t stack);
+uint32_t calor_heap_find_site(CalorHeap *heap, uint32_t stack, bool is_estimated);
 
 static inline CalorWireSite *calor_heap_site(const CalorHeap *heap, uint32_t site)
 {

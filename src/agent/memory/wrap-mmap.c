@@ -90,7 +90,7 @@ static void enter(void *address, size_t size, bool is_anonymous, const void *fun
 
   if (heap && is_anonymous && calor_heap_counts(call.return_address)
       && !calor_allocator_holds(call.return_address))
-    range.site = calor_heap_find_site(heap, calor_trace_stack(function, call));
+    range.site = calor_heap_find_site(heap, calor_trace_stack(function, call), false);
   replace(range);
 }
 

@@ -4,7 +4,6 @@
 #include "clocks.h"
 #include "proc-fs.h"
 #include "resource-events.h"
-#include "tracer-definitions.h"
 
 #include <unistd.h>
 
@@ -17,7 +16,14 @@ enum {
   REST_NS_PER_SUM = 200000,
 };
 
-G_STATIC_ASSERT((int)CALOR_SITE_UNMAPPED_BYTES == (int)CALOR_ALLOCATION_UNMAPPED_BYTES);
+#define COLUMN(name) [CALOR_SITE_##name] = CALOR_ALLOCATION_##name
+static const int columns[CALOR_N_SITE_TOTALS] = {
+  COLUMN(BYTES), COLUMN(COUNT), COLUMN(FREED_BYTES), COLUMN(FREED_COUNT), COLUMN(MAPPED_BYTES),
+  COLUMN(UNMAPPED_BYTES),
+};
+
+/* Estimates that are further than this from the truth come from too few blocks to be mended. */
+#define MAX_CORRECTION 2.0
 
 typedef struct {
   guint64 stored[CALOR_N_SITE_TOTALS];
@@ -67,7 +73,7 @@ static gint64 read_resident(const CalorMemoryLedger *ledger, gboolean is_last)
 {
   guint64 n_pages = ledger->wire->last_resident_pages;
 
-  if (ledger->is_in_proc && !is_last && !ledger->process->is_ending) {
+  if (ledger->is_in_proc && !is_last) {
     g_autofree char *text = calor_proc_read(ledger->process->pid, "statm");
     const char *second = text ? strchr(text, ' ') : NULL;
     n_pages = second ? g_ascii_strtoull(second, NULL, 10) : 0;
@@ -130,8 +136,7 @@ static gboolean identify(const CalorMemoryLedger *ledger, Site *site, CalorSiteK
 {
   guint32 thread =
       key.tid == 0 ? ledger->first_thread
-                   : GPOINTER_TO_UINT(g_hash_table_lookup(ledger->run->recorder->tracer->thread_ids,
-                                                          GUINT_TO_POINTER(key.tid)));
+                   : calor_tracer_thread(ledger->run->recorder, ledger->process, key.tid);
   const CalorTraceKey ids = { .stack = key.stack, .object = key.task };
 
   if (!is_last && (thread == 0 || !calor_tracer_knows_key(ledger->process, &ids)))
@@ -144,6 +149,7 @@ static gboolean identify(const CalorMemoryLedger *ledger, Site *site, CalorSiteK
 static void store_sum(const CalorMemoryLedger *ledger, const Site *site, guint64 start_ns,
                       guint64 end_ns, gint64 *values)
 {
+  values[CALOR_ALLOCATION_ESTIMATED_BYTES] = site->key.is_estimated ? values[CALOR_ALLOCATION_BYTES] : 0;
   values[CALOR_ALLOCATION_TASK] =
       calor_tracer_object(ledger->run->recorder, ledger->process, site->key.task);
   add_event(ledger, &calor_event_allocation, start_ns, end_ns, site, values);
@@ -155,7 +161,6 @@ static gboolean store_site(const CalorMemoryLedger *ledger, Site *site, const Ca
   static const CalorSiteTotal parts[][2] = {
     { CALOR_SITE_FREED_BYTES, CALOR_SITE_BYTES },
     { CALOR_SITE_FREED_COUNT, CALOR_SITE_COUNT },
-    { CALOR_SITE_ESTIMATED_BYTES, CALOR_SITE_BYTES },
     { CALOR_SITE_UNMAPPED_BYTES, CALOR_SITE_MAPPED_BYTES },
   };
   guint64 totals[CALOR_N_SITE_TOTALS];
@@ -173,7 +178,7 @@ static gboolean store_site(const CalorMemoryLedger *ledger, Site *site, const Ca
     is_credible &= totals[parts[i][0]] <= totals[parts[i][1]];
   for (int i = 0; i < CALOR_N_SITE_TOTALS; i++) {
     is_credible &= totals[i] >= site->stored[i] && totals[i] <= MAX_TOTAL;
-    values[i] = (gint64)(totals[i] - site->stored[i]);
+    values[columns[i]] = (gint64)(totals[i] - site->stored[i]);
   }
   if (!is_credible) {
     calor_agent_warn(ledger->run->recorder, CALOR_AGENT_TRACE_OVERWRITTEN);
@@ -184,36 +189,57 @@ static gboolean store_site(const CalorMemoryLedger *ledger, Site *site, const Ca
   return TRUE;
 }
 
-/* What is called for each site that has been stored. */
-typedef void SiteFunc(const CalorMemoryLedger *ledger, const Site *site, const CalorWireSite *wire,
-                      guint64 time_ns);
-
-static void for_each_site(const CalorMemoryLedger *ledger, SiteFunc *function, guint64 time_ns)
+static guint n_sites(const CalorMemoryLedger *ledger)
 {
-  for (guint i = 0; i < ledger->chunks->len; i++) {
-    const Chunk *chunk = ledger->chunks->pdata[i];
-    for (int j = 0; j < CALOR_SITES_PER_CHUNK; j++) {
-      if (chunk->sites[j].thread != 0)
-        function(ledger, &chunk->sites[j], &wire_sites(ledger, chunk)[j], time_ns);
-    }
+  return ledger->chunks->len * CALOR_SITES_PER_CHUNK;
+}
+
+static Site *site_at(const CalorMemoryLedger *ledger, guint i)
+{
+  Chunk *chunk = ledger->chunks->pdata[i / CALOR_SITES_PER_CHUNK];
+  return &chunk->sites[i % CALOR_SITES_PER_CHUNK];
+}
+
+static const CalorWireSite *wire_site_at(const CalorMemoryLedger *ledger, guint i)
+{
+  return wire_sites(ledger, ledger->chunks->pdata[i / CALOR_SITES_PER_CHUNK])
+         + i % CALOR_SITES_PER_CHUNK;
+}
+
+static CalorHeld held_at_peak(const CalorMemoryLedger *ledger, guint i)
+{
+  const guint64 *stored = site_at(ledger, i)->stored;
+  CalorHeld held = calor_site_held_at_peak(wire_site_at(ledger, i), ledger->stored_peak);
+
+  return (CalorHeld){ MIN(held.bytes, stored[CALOR_SITE_BYTES]),
+                      MIN(held.count, stored[CALOR_SITE_COUNT]) };
+}
+
+/* The peak itself is known, so the estimated sites are scaled to what the exact ones leave of it. */
+static void store_peak(const CalorMemoryLedger *ledger, guint64 time_ns)
+{
+  double exact = 0, estimated = 0;
+
+  for (guint i = 0; i < n_sites(ledger); i++)
+    *(site_at(ledger, i)->key.is_estimated ? &estimated : &exact) +=
+        (double)held_at_peak(ledger, i).bytes;
+
+  double correction = ((double)ledger->stored_peak - exact) / MAX(estimated, 1);
+  correction = CLAMP(correction, 1 / MAX_CORRECTION, MAX_CORRECTION);
+  for (guint i = 0; i < n_sites(ledger); i++) {
+    const Site *site = site_at(ledger, i);
+    CalorHeld held = held_at_peak(ledger, i);
+    double factor = site->key.is_estimated ? correction : 1;
+    const gint64 values[CALOR_N_PEAK_VALUES] = {
+      [CALOR_PEAK_BYTES] = (gint64)((double)held.bytes * factor + 0.5),
+      [CALOR_PEAK_COUNT] = (gint64)((double)held.count * factor + 0.5),
+    };
+    if (held.count > 0)
+      add_event(ledger, &calor_event_heap_peak, time_ns, time_ns, site, values);
   }
 }
 
-static void store_held_at_peak(const CalorMemoryLedger *ledger, const Site *site,
-                               const CalorWireSite *wire, guint64 time_ns)
-{
-  CalorHeld held = calor_site_held_at_peak(wire, ledger->stored_peak);
-  const gint64 values[CALOR_N_PEAK_VALUES] = {
-    [CALOR_PEAK_BYTES] = (gint64)MIN(held.bytes, site->stored[CALOR_SITE_BYTES]),
-    [CALOR_PEAK_COUNT] = (gint64)MIN(held.count, site->stored[CALOR_SITE_COUNT]),
-  };
-
-  if (values[CALOR_PEAK_COUNT] > 0)
-    add_event(ledger, &calor_event_heap_peak, time_ns, time_ns, site, values);
-}
-
-static void store_runtime_release(const CalorMemoryLedger *ledger, const Site *site,
-                                  const CalorWireSite *wire, guint64 time_ns)
+static void store_runtime_release(const CalorMemoryLedger *ledger, const Site *site, guint64 time_ns)
 {
   const gint64 *stored = (const gint64 *)site->stored;
   gint64 values[CALOR_N_ALLOCATION_VALUES] = {
@@ -232,13 +258,10 @@ static guint64 store_sites(CalorMemoryLedger *ledger, guint64 time_ns, gboolean 
   guint64 rest_ns = 0;
 
   find_chunks(ledger);
-  for (guint i = 0; i < ledger->chunks->len; i++) {
-    Chunk *chunk = ledger->chunks->pdata[i];
-    for (int j = 0; j < CALOR_SITES_PER_CHUNK; j++) {
-      gboolean is_stored =
-          store_site(ledger, &chunk->sites[j], &wire_sites(ledger, chunk)[j], time_ns, is_last);
-      rest_ns += is_stored ? REST_NS_PER_SUM : REST_NS_PER_SITE;
-    }
+  for (guint i = 0; i < n_sites(ledger); i++) {
+    gboolean is_stored =
+        store_site(ledger, site_at(ledger, i), wire_site_at(ledger, i), time_ns, is_last);
+    rest_ns += is_stored ? REST_NS_PER_SUM : REST_NS_PER_SITE;
   }
   ledger->sites_ns = time_ns;
 
@@ -251,7 +274,7 @@ static guint64 store_sites(CalorMemoryLedger *ledger, guint64 time_ns, gboolean 
       || (time_ns > ledger->start_ns + CALOR_NS_PER_S
           && peak > ledger->stored_peak + ledger->stored_peak / 4)) {
     ledger->stored_peak = peak;
-    for_each_site(ledger, store_held_at_peak, peak_ns - !is_last);
+    store_peak(ledger, peak_ns - !is_last);
   }
   return rest_ns;
 }
@@ -270,7 +293,8 @@ void calor_memory_ledger_close(CalorMemoryLedger *ledger, guint64 time_ns)
   /* The end is noticed late, and the last harvest may have come after it. */
   ledger->sites_ns = MIN(ledger->sites_ns, time_ns);
   store_sites(ledger, time_ns, TRUE);
-  for_each_site(ledger, store_runtime_release, time_ns);
+  for (guint i = 0; i < n_sites(ledger); i++)
+ store_runtime_release(ledger, site_at(ledger, i), time_ns);
   store_level(ledger, time_ns, TRUE);
 
   for (guint i = 0; i < ledger->chunks->len; i++) {

@@ -72,8 +72,11 @@ static void store_if_due(const MemoryTracer *self, guint64 (*store)(CalorMemoryL
     return;
   *due_ns = time_ns;
   g_hash_table_iter_init(&iter, self->ledgers);
-  for (gpointer ledger; g_hash_table_iter_next(&iter, NULL, &ledger);)
-    *due_ns += store(ledger, time_ns);
+  for (gpointer process, ledger; g_hash_table_iter_next(&iter, &process, &ledger);) {
+    /* The rest of one that is ending is stored when the time of its end is known. */
+    if (!((const CalorProcess *)process)->is_ending)
+      *due_ns += store(ledger, time_ns);
+  }
 }
 
 static void harvest(gpointer data, guint64 time_ns)

@@ -11,6 +11,7 @@ typedef struct {
   const char *const *files;
   const char *const *keepers; /* functions under which it allocates for itself */
   const char *const *givers;  /* those under which it does not, whatever else holds */
+  gboolean is_closed; /* its keepers call other libraries, and never the program */
 } Runtime;
 
 /* All names are patterns. A function with no symbol has an empty name. */
@@ -24,12 +25,10 @@ static const Runtime runtimes[] = {
           "__add_to_environ", "dlerror", "dlopen*", "dlsym", "__libc_dlopen*", "_dl_*") },
   { NAMES("libstdc++.so*", "libc++.so*", "libc++abi.so*", "libgcc_s.so*"),
     NAMES("_ZNSt8ios_base4Init*", "_ZNSt8ios_base15sync_with_stdio*", "__cxa_get_globals") },
-  { NAMES("libgfortran.so*"),
+  { NAMES("libgfortran.so*", "libquadmath.so*"),
     NAMES("_gfortran_st_*", "_gfortran_transfer_*", "_gfortran_random*") },
   { NAMES("libgomp*", "libomp*", "libiomp5*"), NAMES("*"), NAMES("*omp_*alloc*", "GOMP_alloc") },
-  { NAMES("libmpi.so*", "libmpich.so*", "libmpi_*", "libopen-*", "mca_*", "libpmi*", "libuc?.so*",
-          "libuc?_*", "libfabric*", "libhwloc*", "hwloc_*", "libevent_*"),
-    NAMES("*MPI_Init*", "*MPI_Finalize") },
+  { NAMES("libmpi.so*", "libmpich.so*", "libmpi_*"), NAMES("*MPI_Init*", "*MPI_Finalize"), .is_closed = TRUE },
 };
 
 typedef struct {
@@ -87,23 +86,25 @@ static const char *function_at(const Module *module, const CalorUnwoundFrame *fr
   return symbol ? symbol->name : "";
 }
 
-/* Only the frames between the allocator and the program's own code have a say. */
+/* Beyond the first frame of other code, only a closed runtime has a say: the loader, for one, also
+ * runs the program's constructors. */
 gboolean calor_runtime_blocks_match(CalorRuntimeBlocks *blocks, const GArray *frames)
 {
-  gboolean is_kept = FALSE;
+  gboolean is_kept = FALSE, is_beyond = FALSE;
 
   for (guint i = 1; frames && i < frames->len; i++) {
     const CalorUnwoundFrame *frame = &g_array_index(frames, CalorUnwoundFrame, i);
-    const Module *module = frame->module ? find_module(blocks, frame->module) : NULL;
-    if (module && ((const CalorModule *)frame->module)->is_agent)
+    CalorModule *file = frame->module;
+    const Module *module = file ? find_module(blocks, file) : NULL;
+    const Runtime *runtime = module ? module->runtime : NULL;
+    is_beyond |= !runtime && !(file && file->is_agent);
+    if (!runtime || (is_beyond && !runtime->is_closed))
       continue;
-    if (!module || !module->runtime)
-      break;
 
     const char *function = function_at(module, frame);
-    if (is_among(function, module->runtime->givers))
+    if (is_among(function, runtime->givers))
       return FALSE;
-    is_kept |= is_among(function, module->runtime->keepers);
+    is_kept |= is_among(function, runtime->keepers);
   }
   return is_kept;
 }

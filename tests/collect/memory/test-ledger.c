@@ -87,6 +87,17 @@ static void test_changes(Fixture *fixture, gconstpointer data)
   g_assert_cmpuint(fixture->shared->sites[0].totals[CALOR_SITE_BYTES], ==, 0);
 }
 
+static void test_estimates_add_up_to_the_peak(Fixture *fixture, gconstpointer data)
+{
+  fixture->shared->sites[1].key.is_estimated = fixture->shared->sites[2].key.is_estimated = TRUE;
+  allocate(fixture, 0, 500, 100);
+  allocate(fixture, 1, 100, 200);
+  allocate(fixture, 2, 300, 300);
+  fixture->shared->ledgers[0].peak = 940;
+  calor_recorder_end_process(fixture->recording.recorder, fixture->process, MS(400));
+  assert_values(fixture, &calor_event_heap_peak, "500 110 330");
+}
+
 static void test_stray_writes(Fixture *fixture, gconstpointer data)
 {
   const CalorWireLedgerClaim beyond = { CALOR_MAX_LEDGERS };
@@ -110,6 +121,7 @@ int main(int argc, char **argv)
 {
   g_test_init(&argc, &argv, NULL);
   g_test_add("/ledger/changes", Fixture, NULL, set_up, test_changes, tear_down);
+  g_test_add("/ledger/estimates", Fixture, NULL, set_up, test_estimates_add_up_to_the_peak, tear_down);
   g_test_add("/ledger/stray-writes", Fixture, NULL, set_up, test_stray_writes, tear_down);
   return g_test_run();
 }
