@@ -110,12 +110,15 @@ static void print_knob(const CalorKnob *knob)
       g_string_append_printf(term, "%c%s", i ? '|' : '=', knob->choices[i]);
   } else if (knob->type == CALOR_KNOB_BOOLEAN) {
     g_string_append(term, "=true|false");
+  } else if (knob->type == CALOR_KNOB_TEXT) {
+    g_string_append(term, "=TEXT");
   } else {
     g_string_append(term, "=N");
     g_string_append_printf(text, " From %g to %g %s.", knob->minimum, knob->maximum,
                            knob->unit ?: "");
   }
-  g_string_append_printf(text, " Default %s.", knob->default_value);
+  if (*knob->default_value)
+    g_string_append_printf(text, " Default %s.", knob->default_value);
   print_entry(term->str, text->str);
 }
 

@@ -16,6 +16,10 @@ static const CalorOption options[] = {
   { "collect", 'c', "TYPE", COLLECT, calor_parse_analysis,
     "Runs a program under an analysis and stores a result", .is_action = TRUE, .noun = "analysis",
     .add_choices = calor_add_analyses },
+  { "collect-with", 0, "runsa", COLLECT, calor_parse_collector,
+    "Samples the events in -knob event-config=EVENT[:sa=N],...; the value ? lists them",
+    .is_action = TRUE, .noun = "collector",
+    CHOICES({ "runsa", 0, "Samples hardware and kernel events" }) },
   { "report", 'R', "NAME", REPORT, calor_parse_report, "Prints a report on one or more results",
     .is_action = TRUE, .noun = "report", .add_choices = calor_add_reports },
   { "command", 'C', "NAME", COMMAND, calor_parse_command, "Controls a running collection",
@@ -178,7 +182,6 @@ static const CalorOption options[] = {
     .idle = { CALOR_NAMES("veryshort", "short"),
               "it does not lengthen the interval; use -knob sampling-interval=MS" } },
 
-  { "collect-with", 0, "TYPE", .is_reserved = TRUE },
   { "finalize", .is_reserved = TRUE },
   { "import", 0, "FILE", .is_reserved = TRUE },
 

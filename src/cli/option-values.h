@@ -22,7 +22,8 @@ void calor_apply_idle_rule(CalorRequest *request, const CalorIdleRule *rule, con
                            const char *value);
 
 /* values-collect.c */
-CalorParser calor_parse_analysis, calor_parse_knob, calor_parse_duration, calor_parse_system;
+CalorParser calor_parse_analysis, calor_parse_collector, calor_parse_knob, calor_parse_duration,
+    calor_parse_system;
 CalorChoiceAdder calor_add_analyses, calor_add_knobs;
 
 /* The request's, else the first. */

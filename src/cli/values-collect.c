@@ -7,7 +7,7 @@
 #define ON CALOR_NAMES("true", "yes", "on", "1")
 #define OFF CALOR_NAMES("false", "no", "off", "0")
 
-/* VTune's knobs that no analysis here has. With no shortfall, a knob is reserved. */
+/* VTune's knobs for the analyses here that lack them. One with no shortfall is refused. */
 static const struct {
   const char *name;
   CalorIdleRule rule;
@@ -22,10 +22,10 @@ static const struct {
   { "collection-detail",
     { CALOR_NAMES("hotspots-sampling", "stack-sampling"),
       "calls and loop trips are not counted" } },
-  { "enable-characterization-insights", { OFF, "hardware counters are not read" } },
+  { "enable-characterization-insights", { OFF, "run performance-snapshot for those" } },
   { "event-mode", { CALOR_NAMES("all"), "both user and kernel time are counted" } },
-  { "collect-memory-bandwidth", { OFF, "hardware counters are not read" } },
-  { "dram-bandwidth-limits", { OFF, "hardware counters are not read" } },
+  { "collect-memory-bandwidth", { OFF, "memory-access measures it" } },
+  { "dram-bandwidth-limits", { OFF, "the highest possible bandwidth is not measured" } },
   { "collect-affinity", { OFF, "only the affinity that the program starts with is stored" } },
   { "event-config" },
 };
@@ -58,6 +58,16 @@ gboolean calor_parse_analysis(CalorRequest *request, const CalorOption *option, 
   return TRUE;
 }
 
+gboolean calor_parse_collector(CalorRequest *request, const CalorOption *option, const char *value,
+                               GError **error)
+{
+  int id;
+  if (!calor_option_pick(option, request, value, &id, error))
+    return FALSE;
+  request->analysis = calor_analysis_type_find(option->choices[id].name);
+  return TRUE;
+}
+
 const CalorAnalysisType *calor_request_analysis(const CalorRequest *request)
 {
   guint n_types;
@@ -80,7 +90,7 @@ static gboolean apply_foreign_knob(CalorRequest *request, guint index, const cha
   g_autofree char *setting = g_strconcat("-knob ", foreign_knobs[index].name, NULL);
 
   if (!rule->shortfall)
-    return calor_usage_error(error, "the knob '%s' is not in this release; leave it out",
+    return calor_usage_error(error, "this analysis has no knob '%s'; use -collect-with runsa",
                              foreign_knobs[index].name);
   calor_apply_idle_rule(request, rule, setting, value);
   return TRUE;
@@ -95,8 +105,10 @@ gboolean calor_parse_knob(CalorRequest *request, const CalorOption *option, cons
   g_autofree char *name = g_strndup(value, equals - value);
   g_autoptr(GArray) choices = calor_option_choices(option, request);
 
-  for (guint i = 0; i < G_N_ELEMENTS(foreign_knobs); i++)
-    calor_choices_add(choices, (CalorChoice){ foreign_knobs[i].name, (int)(type->n_knobs + i) });
+  for (guint i = 0; i < G_N_ELEMENTS(foreign_knobs); i++) {
+    if (!calor_analysis_type_find_knob(type, foreign_knobs[i].name))
+      calor_choices_add(choices, (CalorChoice){ foreign_knobs[i].name, (int)(type->n_knobs + i) });
+  }
   /* VTune's name for it in the threading analysis. */
   calor_choices_add(
       choices,

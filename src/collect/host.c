@@ -28,6 +28,15 @@ GArray *calor_host_parse_cpu_list(const char *text)
   return cpus;
 }
 
+gboolean calor_host_list_has_cpu(const GArray *cpus, guint cpu)
+{
+  for (guint i = 0; i < cpus->len; i++) {
+    if (g_array_index(cpus, guint, i) == cpu)
+      return TRUE;
+  }
+  return FALSE;
+}
+
 GArray *calor_host_online_cpus(void)
 {
   g_autofree char *list = NULL;
@@ -45,6 +54,23 @@ static guint read_topology(guint cpu, const char *name, guint fallback)
   return calor_proc_read_number(path, &value) && value >= 0 ? (guint)value : fallback;
 }
 
+/* A hybrid processor has one PMU for each kind of core. */
+static void mark_kind(GArray *cpus, const char *pmu, CalorCoreKind kind)
+{
+  g_autofree char *path = g_build_filename(CALOR_PMU_DIR, pmu, "cpus", NULL);
+  g_autofree char *list = NULL;
+
+  if (!g_file_get_contents(path, &list, NULL, NULL))
+    return;
+
+  g_autoptr(GArray) ids = calor_host_parse_cpu_list(list);
+  for (guint i = 0; i < cpus->len; i++) {
+    CalorCpu *cpu = &g_array_index(cpus, CalorCpu, i);
+    if (calor_host_list_has_cpu(ids, cpu->id))
+      cpu->kind = kind;
+  }
+}
+
 static void list_cpus(GArray *cpus)
 {
   g_autoptr(GArray) online = calor_host_online_cpus();
@@ -60,10 +86,13 @@ static void list_cpus(GArray *cpus)
     };
     g_array_append_val(cpus, cpu);
   }
+  mark_kind(cpus, "cpu_core", CALOR_CORE_PERFORMANCE);
+  mark_kind(cpus, "cpu_atom", CALOR_CORE_EFFICIENT);
+  mark_kind(cpus, "cpu_lowpower", CALOR_CORE_EFFICIENT);
 }
 
 /* Reads only the start of the file: the kernel makes the rest CPU by CPU, and slowly. */
-static char *read_cpu_model(void)
+static void read_processor(CalorHost *host)
 {
   FILE *file = fopen("/proc/cpuinfo", "re");
   char text[1024] = "";
@@ -72,7 +101,13 @@ static char *read_cpu_model(void)
     text[fread(text, 1, sizeof text - 1, file)] = '\0';
     (void)fclose(file);
   }
-  return calor_proc_find_field(text, "model name");
+
+  g_autofree char *family = calor_proc_find_field(text, "cpu family");
+  g_autofree char *model = calor_proc_find_field(text, "model");
+  calor_text_replace(&host->cpu_model, calor_proc_find_field(text, "model name"));
+  calor_text_replace(&host->cpu_vendor, calor_proc_find_field(text, "vendor_id"));
+  host->cpu_family = family ? (int)g_ascii_strtoll(family, NULL, 10) : 0;
+  host->cpu_model_number = model ? (int)g_ascii_strtoll(model, NULL, 10) : 0;
 }
 
 static gboolean list_has(const char *commas, const char *item)
@@ -166,7 +201,7 @@ void calor_host_describe(CalorHost *host)
   calor_text_replace(&host->name, g_strdup(system.nodename));
   calor_text_replace(&host->kernel, g_strdup(system.release));
   calor_text_replace(&host->os, g_get_os_info(G_OS_INFO_KEY_PRETTY_NAME));
-  calor_text_replace(&host->cpu_model, read_cpu_model());
+  read_processor(host);
   host->memory_bytes = (guint64)sysconf(_SC_PHYS_PAGES) * (guint64)sysconf(_SC_PAGESIZE);
   list_cpus(host->cpus);
 }

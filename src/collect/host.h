@@ -3,8 +3,11 @@
 
 #include "manifest.h"
 
+#define CALOR_PMU_DIR "/sys/bus/event_source/devices"
+
 /* The numbers in a list such as "0-3,8", as guint. */
 GArray *calor_host_parse_cpu_list(const char *text);
+gboolean calor_host_list_has_cpu(const GArray *cpus, guint cpu);
 /* As guint. */
 GArray *calor_host_online_cpus(void);
 

@@ -6,56 +6,106 @@
 
 static const char *const no_names[] = { NULL };
 
-/* Every analysis has the sampling knobs, which come first. */
-static const CalorKnob knobs[] = {
-  { "sampling-mode", N_("Sampler"),
-    N_("sw samples from inside the program and needs no rights. hw samples from the kernel, also "
-       "in static programs and at high rates. auto takes sw wherever it can."),
-    CALOR_KNOB_CHOICE, "auto", NAMES("auto", "hw", "sw") },
-  { "sampling-interval", N_("Sampling interval"),
-    N_("CPU time between two samples of a thread. Under sw it is at least the kernel's tick."),
-    CALOR_KNOB_DECIMAL, "1", .minimum = 0.01, .maximum = 1000, .unit = N_("ms") },
-  { "enable-stack-collection", N_("Collect stacks"),
-    N_("Records the callers of each sample, and not only where it was."), CALOR_KNOB_BOOLEAN,
-    "true" },
-  { "stack-size", N_("Stack copy size"),
-    N_("The stack that each hw sample copies; 0 is the most that the kernel allows."),
-    CALOR_KNOB_INTEGER, "16384", .minimum = 0, .maximum = 65528, .unit = N_("bytes") },
-  { "enable-user-tasks", N_("Collect tasks and frames"),
-    N_("Records what the program reports through the ITT API or calor.h. auto does, except in "
-       "hotspots under hw for a program whose own file uses neither."),
-    CALOR_KNOB_CHOICE, "auto", NAMES("auto", "true", "false") },
+/* Every analysis that samples has these, and first. */
+/* clang-format off */
+#define SAMPLING_KNOBS \
+  { "sampling-mode", N_("Sampler"), \
+    N_("sw samples from inside the program and needs no rights. hw samples from the kernel, also " \
+       "in static programs and at high rates. auto takes sw wherever it can."), \
+    CALOR_KNOB_CHOICE, "auto", NAMES("auto", "hw", "sw") }, \
+  { "sampling-interval", N_("Sampling interval"), \
+    N_("CPU time between two samples of a thread. Under sw it is at least the kernel's tick."), \
+    CALOR_KNOB_DECIMAL, "1", .minimum = 0.01, .maximum = 1000, .unit = N_("ms") }, \
+  { "enable-stack-collection", N_("Collect stacks"), \
+    N_("Records the callers of each sample, and not only where it was."), CALOR_KNOB_BOOLEAN, \
+    "true" }, \
+  { "stack-size", N_("Stack copy size"), \
+    N_("The stack that each hw sample copies; 0 is the most that the kernel allows."), \
+    CALOR_KNOB_INTEGER, "16384", .minimum = 0, .maximum = 65528, .unit = N_("bytes") }, \
+  { "enable-user-tasks", N_("Collect tasks and frames"), \
+    N_("Records what the program reports through the ITT API or calor.h. auto does, except in " \
+       "hotspots under hw for a program whose own file uses neither."), \
+    CALOR_KNOB_CHOICE, "auto", NAMES("auto", "true", "false") }
+
+#define EVENTS_KNOB(title, help) { "event-config", title, help, CALOR_KNOB_TEXT, "" }
+#define MORE_EVENTS_KNOB \
+  EVENTS_KNOB(N_("Further events"), \
+              N_("Events to sample besides those of the analysis, as in -collect-with runsa."))
+#define BANDWIDTH_KNOB \
+  { "collect-memory-bandwidth", N_("Collect memory bandwidth"), \
+    N_("Reads the counters of the memory controllers, where this user may."), \
+    CALOR_KNOB_BOOLEAN, "true" }
+/* clang-format on */
+
+#define KNOBS(list) list, G_N_ELEMENTS(list)
+
+static const CalorKnob sampling_knobs[] = { SAMPLING_KNOBS };
+static const CalorKnob bandwidth_knobs[] = { SAMPLING_KNOBS, BANDWIDTH_KNOB };
+static const CalorKnob uarch_knobs[] = { SAMPLING_KNOBS, BANDWIDTH_KNOB, MORE_EVENTS_KNOB };
+
+static const CalorKnob consumption_knobs[] = {
+  SAMPLING_KNOBS,
   { "mem-object-size-min-thres", N_("Smallest exact block"),
     N_("Blocks of this size and more are all recorded. Smaller ones are sampled where they are "
        "many, and their figures are then estimates. 0 records every block."),
     CALOR_KNOB_INTEGER, "16384", .minimum = 0, .maximum = 1 << 20, .unit = N_("bytes") },
 };
 
-enum {
-  N_MEMORY_KNOBS = G_N_ELEMENTS(knobs),
-  N_SAMPLING_KNOBS = N_MEMORY_KNOBS - 1,
+static const CalorKnob access_knobs[] = {
+  SAMPLING_KNOBS,
+  BANDWIDTH_KNOB,
+  { "analyze-mem-objects", N_("Find allocation sites"),
+    N_("Traces allocations, so that accesses to the heap are told apart by who allocated."),
+    CALOR_KNOB_BOOLEAN, "true" },
+  { "mem-object-size-min-thres", N_("Smallest tracked block"),
+    N_("Blocks of this size and more are memory objects of their own."), CALOR_KNOB_INTEGER,
+    "16384", .minimum = 64, .maximum = 1 << 30, .unit = N_("bytes") },
+  MORE_EVENTS_KNOB,
+};
+
+static const CalorKnob custom_knobs[] = {
+  SAMPLING_KNOBS,
+  EVENTS_KNOB(
+      N_("Events"),
+      N_("EVENT[:sa=N],... as perf, libpfm4 or VTune name them, with a sample after each N. "
+         "With none: cycles, instructions, page faults and context switches.")),
+  { "event-mode", N_("Count events in"),
+    N_("user leaves out what happens in the kernel, and os all else."), CALOR_KNOB_CHOICE, "all",
+    NAMES("all", "user", "os") },
 };
 
 static const CalorAnalysisType types[] = {
   { "hotspots", "hs", NAMES("advanced-hotspots"), N_("Hotspots"), N_("Algorithm"),
-    N_("Finds the functions, lines and call paths that take the most CPU time."), TRUE, knobs,
-    N_SAMPLING_KNOBS },
+    N_("Finds the functions, lines and call paths that take the most CPU time."), TRUE,
+    KNOBS(sampling_knobs) },
   { "threading", "tr", NAMES("locksandwaits", "concurrency"), N_("Threading"), N_("Parallelism"),
-    N_("Finds where threads wait, for which lock, and who made them wait."), TRUE, knobs,
-    N_SAMPLING_KNOBS, CALOR_TRACES_WAITS | CALOR_TRACES_OPENMP },
+    N_("Finds where threads wait, for which lock, and who made them wait."), TRUE,
+    KNOBS(sampling_knobs), CALOR_TRACES_WAITS | CALOR_TRACES_OPENMP },
   { "hpc-performance", "hpc", no_names, N_("HPC Performance Characterization"), N_("Parallelism"),
     N_("Finds waits in MPI, serial code, OpenMP regions that lose time, and loops that are not "
        "vectorized."),
-    TRUE, knobs, N_SAMPLING_KNOBS, CALOR_TRACES_OPENMP | CALOR_TRACES_MPI | CALOR_SHOWS_HPC },
+    TRUE, KNOBS(bandwidth_knobs),
+    CALOR_TRACES_OPENMP | CALOR_TRACES_MPI | CALOR_SHOWS_HPC | CALOR_COUNTS_EVENTS },
   { "io", "io", no_names, N_("Input and Output"), N_("I/O"),
-    N_("Finds whether, where and why a program waits for files, sockets and pipes."), TRUE, knobs,
-    N_SAMPLING_KNOBS, CALOR_TRACES_IO },
+    N_("Finds whether, where and why a program waits for files, sockets and pipes."), TRUE,
+    KNOBS(sampling_knobs), CALOR_TRACES_IO },
   { "memory-consumption", "mc", no_names, N_("Memory Consumption"), N_("Memory"),
     N_("Finds the code that allocates the most memory, holds it at the peak, or never frees it."),
-    TRUE, knobs, N_MEMORY_KNOBS, CALOR_TRACES_MEMORY },
-  { "memory-access", "macc", no_names },
-  { "uarch-exploration", "ue", NAMES("general-exploration") },
-  { "performance-snapshot", "ps", no_names },
+    TRUE, KNOBS(consumption_knobs), CALOR_TRACES_MEMORY },
+  { "memory-access", "macc", no_names, N_("Memory Access"), N_("Microarchitecture"),
+    N_("Finds the code and the data that miss the caches, fault, or use up the memory's "
+       "bandwidth."),
+    TRUE, KNOBS(access_knobs), CALOR_COUNTS_EVENTS | CALOR_SAMPLES_ADDRESSES },
+  { "uarch-exploration", "ue", NAMES("general-exploration"), N_("Microarchitecture Exploration"),
+    N_("Microarchitecture"),
+    N_("Finds what keeps the processor from retiring instructions, function by function."), TRUE,
+    KNOBS(uarch_knobs), CALOR_COUNTS_EVENTS },
+  { "performance-snapshot", "ps", no_names, N_("Performance Snapshot"), N_("Overview"),
+    N_("Looks at the whole program in one run, and says which analysis to run next."), TRUE,
+    KNOBS(bandwidth_knobs), CALOR_COUNTS_EVENTS },
+  { "runsa", "runsa", no_names, N_("Custom Events"), N_("Microarchitecture"),
+    N_("Samples the hardware and kernel events that you choose."), TRUE, KNOBS(custom_knobs),
+    CALOR_COUNTS_EVENTS },
   { "threading-errors", "ti", NAMES("ti1", "ti2", "ti3") },
 };
 
@@ -130,6 +180,9 @@ char *calor_knob_parse(const CalorKnob *knob, const char *text, GError **error)
     [CALOR_KNOB_INTEGER] = parse_number,
     [CALOR_KNOB_DECIMAL] = parse_number,
   };
+  if (knob->type == CALOR_KNOB_TEXT)
+    return g_strstrip(g_strdup(text));
+
   g_autofree char *plain = g_strstrip(g_ascii_strdown(text, -1));
   g_autofree char *expected = NULL;
   char *value = parsers[knob->type](knob, plain, &expected);

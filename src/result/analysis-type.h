@@ -9,6 +9,7 @@ typedef enum {
   CALOR_KNOB_BOOLEAN,
   CALOR_KNOB_INTEGER,
   CALOR_KNOB_DECIMAL,
+  CALOR_KNOB_TEXT, /* whoever uses it checks it */
 } CalorKnobType;
 
 typedef struct {
@@ -30,6 +31,8 @@ typedef enum {
   CALOR_TRACES_MPI = 1 << 3,
   CALOR_TRACES_IO = 1 << 4,
   CALOR_TRACES_MEMORY = 1 << 5,
+  CALOR_COUNTS_EVENTS = 1 << 8, /* see hardware-events.h */
+  CALOR_SAMPLES_ADDRESSES = 1 << 9,
 } CalorAnalysisFeatures;
 
 typedef struct {

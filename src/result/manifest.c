@@ -51,6 +51,9 @@ static const Field fields[] = {
   FIELD("host_os", FIELD_TEXT, host.os),
   FIELD("host_kernel", FIELD_TEXT, host.kernel),
   FIELD("host_cpu_model", FIELD_TEXT, host.cpu_model),
+  FIELD("host_cpu_vendor", FIELD_TEXT, host.cpu_vendor),
+  FIELD("host_cpu_family", FIELD_INT, host.cpu_family),
+  FIELD("host_cpu_model_number", FIELD_INT, host.cpu_model_number),
   FIELD("host_memory_bytes", FIELD_SIZE, host.memory_bytes),
   FIELD("host_cpus", FIELD_CPUS, host.cpus),
   FIELD("host_quota_millicpus", FIELD_SIZE, host.quota_millicpus),
@@ -114,6 +117,8 @@ static void add_cpus(JsonBuilder *builder, GArray *cpus)
     json_builder_add_int_value(json_builder_set_member_name(builder, "core"), cpu->core);
     json_builder_add_int_value(json_builder_set_member_name(builder, "package"), cpu->package);
     json_builder_add_boolean_value(json_builder_set_member_name(builder, "allowed"), cpu->allowed);
+    if (cpu->kind != CALOR_CORE_UNIFORM)
+      json_builder_add_int_value(json_builder_set_member_name(builder, "kind"), cpu->kind);
     json_builder_end_object(builder);
   }
   json_builder_end_array(builder);
@@ -221,11 +226,13 @@ static void get_cpus(JsonNode *node, GArray *cpus)
 {
   g_autoptr(GList) elements = get_elements(node);
   for (GList *element = elements; element != NULL; element = element->next) {
+    guint64 kind = get_int(get_member(element->data, "kind"));
     CalorCpu cpu = {
       get_int(get_member(element->data, "id")),
       get_int(get_member(element->data, "core")),
       get_int(get_member(element->data, "package")),
       get_boolean(get_member(element->data, "allowed")),
+      kind <= CALOR_CORE_EFFICIENT ? kind : CALOR_CORE_UNIFORM,
     };
     g_array_append_val(cpus, cpu);
   }

@@ -6,9 +6,17 @@
 /* The major version of the result format. docs/result-format.md describes it. */
 #define CALOR_FORMAT_VERSION 1
 
+/* The values are part of the stored format. */
+typedef enum {
+  CALOR_CORE_UNIFORM = 0, /* the processor is not hybrid */
+  CALOR_CORE_PERFORMANCE = 1,
+  CALOR_CORE_EFFICIENT = 2,
+} CalorCoreKind;
+
 typedef struct {
   guint id, core, package;
   gboolean allowed; /* in the target's affinity mask */
+  CalorCoreKind kind;
 } CalorCpu;
 
 typedef struct {
@@ -16,6 +24,8 @@ typedef struct {
   char *os;
   char *kernel;
   char *cpu_model;
+  char *cpu_vendor;                 /* as in /proc/cpuinfo, such as "GenuineIntel" */
+  int cpu_family, cpu_model_number; /* likewise; 0 when unknown */
   guint64 memory_bytes;
   GArray *cpus;            /* CalorCpu */
   guint64 quota_millicpus; /* what the target's cgroup allows; 0 with no limit */

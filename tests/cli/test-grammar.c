@@ -138,6 +138,7 @@ static void test_refusals(void)
     { "-R hotspots -source-object main", "function=NAME" },
     { "-R hotspots -r a -fail-on-regression 5", "two results" },
     { "-R hotspots -r a -r b -fail-on-regression Heat=5", "unknown metric" },
+    { "-c hs -k event-config=cycles app", "use -collect-with runsa" },
     { "-version -q", "does not apply" },
   };
   for (guint i = 0; i < G_N_ELEMENTS(cases); i++)
@@ -147,16 +148,12 @@ static void test_refusals(void)
 static void test_reserved_names(void)
 {
   static const char *const lines[] = {
-    "-c memory-access app",
-    "-c general-exploration app",
     "-c ti3 app",
-    "-collect-with runsa app",
     "-finalize",
     "-import perf.data",
 
     "-c hs -no-auto-finalize app",
     "-c hs -finalization-mode deferred app",
-    "-c hs -k event-config=cycles app",
     "-R gprof-cc",
     "-R hw-events",
     "-R problems",

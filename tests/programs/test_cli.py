@@ -25,7 +25,6 @@ def refusal(*arguments, status):
     (["-collect", "hotspots", "-reslut-dir", "r"], "did you mean '-result-dir'?"),
     (["-collect", "hotspots", "-knob", "sampling-mode=quick"], "auto, hw, sw"),
     (["-collect", "hotspots", "-group-by", "thread"], "it goes with -report"),
-    (["-collect", "uarch-exploration"], "not in this release"),
     (["-collect", "hotspots", "-a\n\x1b[2J"], r"'-a\x0a\x1b[2J'"),
     ([], "no action"),
 ])
