@@ -36,6 +36,7 @@ if get_option('gui')
   subdir('ui')
 endif
 subdir('src')
+install_headers('include/calor.h', 'include/calor.f90')
 if get_option('tests')
   subdir('tests')
 endif

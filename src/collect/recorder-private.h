@@ -49,6 +49,7 @@ struct CalorRecorder {
   GArray *parts;               /* the tracer's, with their states */
   GArray *pauses;              /* as far as they have been read */
   GHashTable *ignored_threads; /* the ids of those that have asked to be left out */
+  GHashTable *checked_modules; /* for signs of tasks */
   GQueue processes;
   GArray *module_ids; /* guint32 by module index; 0 for one that is not in the stream yet */
   GArray *frames;     /* CalorUnwoundFrame of the sample at hand */

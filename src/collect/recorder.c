@@ -5,6 +5,7 @@
 #include "proc-fs.h"
 #include "static-openmp.h"
 #include "system-claim.h"
+#include "tasks/task-signs.h"
 #include "thread-events.h"
 
 enum {
@@ -24,6 +25,7 @@ CalorRecorder *calor_recorder_new(const CalorRecorderOptions *options)
   recorder->logged = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   recorder->pauses = g_array_new(FALSE, FALSE, sizeof(CalorPause));
   recorder->ignored_threads = g_hash_table_new(NULL, NULL);
+  recorder->checked_modules = g_hash_table_new(NULL, NULL);
   calor_tracer_parts_start(recorder);
   return recorder;
 }
@@ -60,6 +62,7 @@ void calor_recorder_free(CalorRecorder *recorder)
   g_hash_table_unref(recorder->logged);
   g_array_unref(recorder->pauses);
   g_hash_table_unref(recorder->ignored_threads);
+  g_hash_table_unref(recorder->checked_modules);
   g_free(recorder);
 }
 
@@ -204,6 +207,8 @@ static void add_mapping(CalorRecorder *recorder, CalorProcess *process, const Ca
   range.module = module;
   if (recorder->tracer && calor_tracer_sample_kind(recorder->tracer) == &calor_event_region_sample)
     calor_static_openmp_check(recorder, module);
+  if (recorder->options.task_obstacle)
+    calor_task_signs_check(recorder, module, recorder->options.task_obstacle);
   if (!(may_be_known && module->problem && has_read_before(process, &range)))
     calor_address_space_map(process->space, &range);
 }

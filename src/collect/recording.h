@@ -17,6 +17,7 @@ typedef struct {
   gpointer status_data;
   const CalorAgentLink *agent; /* NULL when none is loaded */
   guint64 start_ns;
+  const char *task_obstacle; /* why tasks that are wanted are not recorded, and the remedy */
 } CalorRecorderOptions;
 
 typedef struct {

@@ -101,6 +101,7 @@ gboolean calor_run_start(CalorRun *run, GError **error)
       .status_data = options->status_data,
       .agent = run->source->agent,
       .start_ns = run->start_ns,
+      .task_obstacle = calor_sampler_plan_task_obstacle(context->plan, run->source),
   });
   run->is_sampling = TRUE;
   run->shows_pause = context->plan->settings.start_paused;

@@ -8,6 +8,7 @@
 #include "perf-source.h"
 #include "proc-fs.h"
 #include "system-claim.h"
+#include "tasks/task-signs.h"
 #include "text.h"
 
 static const CalorSampler sw = { "sw", calor_agent_source_new };
@@ -100,6 +101,7 @@ CalorSamplerPlan *calor_sampler_plan_new(const CalorCollectOptions *options,
     plan->settings.scope = CALOR_SCOPE_ATTACHED;
   plan->has_own_interval = is_set(options, "sampling-interval");
   plan->has_own_stack_size = is_set(options, "stack-size");
+  plan->insists_on_tasks = g_strcmp0(knob(options, "enable-user-tasks"), "true") == 0;
   choose(plan, knob(options, "sampling-mode"));
 
   if (plan->sampler == &sw && program && program->agent_obstacle) {
@@ -153,6 +155,13 @@ static CalorTarget *make_target(const CalorSamplerPlan *plan, CalorEventSource *
   return calor_target_new(plan->program, environment, error);
 }
 
+/* Under the kernel's sampler, other programs are spared the agent. */
+static gboolean may_report_tasks(const CalorSamplerPlan *plan)
+{
+  return plan->settings.features & CALOR_TRACE_TASKS
+         && (plan->insists_on_tasks || calor_program_reports_tasks(plan->program->path));
+}
+
 static CalorEventSource *try_launch(const CalorSamplerPlan *plan, CalorTarget **target,
                                     GError **error)
 {
@@ -160,6 +169,8 @@ static CalorEventSource *try_launch(const CalorSamplerPlan *plan, CalorTarget **
 
   if (agent_obstacle(plan))
     settings.needs_agent = FALSE;
+  else if (plan->sampler == &hw && !settings.needs_agent)
+    settings.needs_agent = may_report_tasks(plan);
 
   CalorEventSource *source = plan->sampler->create(&settings, error);
   if (!source)
@@ -212,6 +223,19 @@ CalorEventSource *calor_sampler_plan_launch(CalorSamplerPlan *plan, CalorTarget 
   return source;
 }
 
+const char *calor_sampler_plan_task_obstacle(const CalorSamplerPlan *plan,
+                                             const CalorEventSource *source)
+{
+  if (source->agent || !(plan->settings.features & CALOR_TRACE_TASKS)
+      || plan->settings.scope == CALOR_SCOPE_SYSTEM)
+    return NULL;
+  if (plan->attachment)
+    return "the process was running already; start it with calor";
+  return agent_obstacle(plan)
+             ? "the agent cannot enter the program; link it dynamically, with glibc"
+             : "hotspots under the hw sampler loads no agent; add -knob enable-user-tasks=true";
+}
+
 void calor_sampler_plan_log_shortfalls(const CalorSamplerPlan *plan, const CalorEventSource *source,
                                        CalorRecorder *recorder)
 {
@@ -233,6 +257,10 @@ void calor_sampler_plan_log_shortfalls(const CalorSamplerPlan *plan, const Calor
   else if (agent_obstacle(plan) && plan->settings.features & CALOR_TRACE_EVENTS)
     calor_recorder_log(recorder, CALOR_LOG_WARNING,
                        CALOR_AGENT_TRACED " were not traced: %s, so the agent cannot enter it",
+                       agent_obstacle(plan));
+  else if (agent_obstacle(plan) && plan->insists_on_tasks)
+    calor_recorder_log(recorder, CALOR_LOG_WARNING,
+                       "tasks and frames were not recorded: %s, so the agent cannot enter it",
                        agent_obstacle(plan));
   if (source->interval_ns > plan->settings.interval_ns && (plan->has_own_interval || !is_sw))
     calor_recorder_log(

@@ -19,6 +19,7 @@ typedef struct {
   char *reason; /* why that one, as a clause */
   gboolean is_forced, has_fallen_back, is_final;
   gboolean has_own_interval, has_own_stack_size; /* the user set them */
+  gboolean insists_on_tasks;
 } CalorSamplerPlan;
 
 /* Fails when the user forces a sampler that cannot enter the program. The plan borrows that or the
@@ -32,6 +33,9 @@ void calor_sampler_plan_free(CalorSamplerPlan *plan);
  * change the plan to the other sampler; later ones keep to it. */
 CalorEventSource *calor_sampler_plan_launch(CalorSamplerPlan *plan, CalorTarget **target,
                                             GError **error);
+/* Why the source cannot record tasks that are wanted, and the remedy; or NULL. */
+const char *calor_sampler_plan_task_obstacle(const CalorSamplerPlan *plan,
+                                             const CalorEventSource *source);
 /* Logs where the source falls short of what the user asked for. */
 void calor_sampler_plan_log_shortfalls(const CalorSamplerPlan *plan, const CalorEventSource *source,
                                        CalorRecorder *recorder);

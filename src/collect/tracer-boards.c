@@ -195,6 +195,7 @@ void calor_tracer_end_thread(CalorRecorder *recorder, CalorThread *thread, guint
   harvest_sums(recorder, traced, TRUE);
   harvest_wait(recorder, traced, time_ns, 0, CALOR_WAIT_OPEN);
   harvest_call(recorder, traced, time_ns, 0, CALOR_WAIT_OPEN);
+  calor_tracer_parts_end_thread(recorder, traced, time_ns);
   for (int i = 0; i < CALOR_MAX_OPEN_SEGMENTS; i++) {
     if (!calor_tracer_take_open(&board->segments[i], time_ns, 0, FALSE, &event))
       continue;

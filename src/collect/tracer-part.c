@@ -105,6 +105,16 @@ void calor_tracer_parts_harvest(CalorRecorder *recorder, guint64 time_ns)
   }
 }
 
+void calor_tracer_parts_end_thread(CalorRecorder *recorder, const CalorTracedThread *traced,
+                                   guint64 time_ns)
+{
+  FOR_EACH(each, recorder)
+  {
+    if (each->part->end_thread)
+      each->part->end_thread(each->state, traced, time_ns);
+  }
+}
+
 void calor_tracer_parts_end_process(CalorRecorder *recorder, CalorProcess *process, guint64 time_ns)
 {
   FOR_EACH(each, recorder)

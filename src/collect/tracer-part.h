@@ -23,6 +23,8 @@ typedef struct {
   void (*store)(gpointer self, const CalorStoredEvent *event);
   /* After each harvest of the boards. */
   void (*harvest)(gpointer self, guint64 time_ns);
+  /* While it still has its board. */
+  void (*end_thread)(gpointer self, const CalorTracedThread *traced, guint64 time_ns);
   /* After the last of its threads. */
   void (*end_process)(gpointer self, CalorProcess *process, guint64 time_ns);
   /* After the last of the processes. */
@@ -41,4 +43,6 @@ gboolean calor_tracer_parts_receive(CalorRecorder *recorder, CalorProcess *proce
                                     const CalorChannelMessage *message);
 gboolean calor_tracer_parts_store(CalorRecorder *recorder, const CalorStoredEvent *event);
 void calor_tracer_parts_harvest(CalorRecorder *recorder, guint64 time_ns);
+void calor_tracer_parts_end_thread(CalorRecorder *recorder, const CalorTracedThread *traced,
+                                   guint64 time_ns);
 void calor_tracer_parts_finish(CalorRecorder *recorder);

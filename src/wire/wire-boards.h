@@ -33,6 +33,7 @@ typedef struct CalorWireBoard {
    * activity at its next call, and puts 0. */
   _Atomic uint64_t dismissed_ns;
   _Atomic uint32_t sum_tables[CALOR_TABLES_PER_THREAD], history; /* counted from 1; 0 is none */
+  _Atomic uint32_t task_stack;                                   /* likewise */
   _Atomic uint64_t n_changes; /* that were ever put into the history */
   uint64_t lock_key;          /* of the wait, for its holder; or 0 */
   CalorWireOpenEvent wait, call, segments[CALOR_MAX_OPEN_SEGMENTS];

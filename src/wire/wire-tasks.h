@@ -5,6 +5,12 @@
 #include "wire-bitmap.h"
 #include "wire-events.h"
 
+#include <string.h>
+
+/* Together, the name that calor.h and calor.f90 pass to getenv(). */
+#define CALOR_HEADER_REQUEST "calor.h"
+#define CALOR_HEADER_VERSION "=1"
+
 enum {
   CALOR_MAX_TASK_STACKS = 2048,
   CALOR_TASK_STACK_SIZE = 128,
@@ -16,11 +22,9 @@ enum {
 typedef struct {
   enum {
     CALOR_TASKS_OWNER,       /* The id stands for this process in its spans and counters. */
-    CALOR_TASKS_STACK,       /* The id is the index of the thread's stack of tasks. */
     CALOR_TASKS_COUNTER,     /* The id is the object that has taken this value. */
     CALOR_TASKS_THREAD_NAME, /* Then the name */
     CALOR_TASKS_IGNORE_THREAD,
-    CALOR_TASKS_N_NEWS,
   } news;
   uint32_t id;
   uint64_t time_ns;
@@ -85,4 +89,18 @@ static inline double calor_counter_value(uint32_t form, uint64_t bits)
   return form == CALOR_COUNTER_REAL     ? value.real
          : form == CALOR_COUNTER_SIGNED ? (double)(int64_t)bits
                                         : (double)bits;
+}
+
+/* These have copies of the ITT API's library, and would take other paths if they had a collector.
+ */
+static inline bool calor_is_threading_runtime(const char *path)
+{
+  static const char *const stems[] = { "libtbb", "libiomp", "libomp.", "libomp-", "libomp5" };
+  const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+
+  for (size_t i = 0; i < sizeof stems / sizeof *stems; i++) {
+    if (strncmp(name, stems[i], strlen(stems[i])) == 0)
+      return true;
+  }
+  return false;
 }

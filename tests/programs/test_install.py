@@ -50,6 +50,10 @@ def test_prefix_can_move(prefix):
     assert [Path(agent).is_relative_to(Path("moved").resolve()) for agent in agents] == [True]
 
 
+def test_installs_the_header_and_the_fortran_module(prefix):
+    assert {path.name for path in (prefix / "include").iterdir()} == {"calor.h", "calor.f90"}
+
+
 def test_collector_links_no_gtk(prefix):
     libraries = run("ldd", prefix / "bin/calor").stdout
     assert "libc.so" in libraries
