@@ -1,5 +1,6 @@
 analysis_sources = files(
   'activity.c',
+  'call-chart.c',
   'clock-fit.c',
   'code-map.c',
   'column-layout.c',

@@ -81,6 +81,12 @@ CalorTimeSpan calor_steps_extent(const CalorSteps *steps)
   return steps->extent;
 }
 
+guint64 calor_steps_next(const CalorSteps *steps, guint64 time_ns)
+{
+  guint next = calor_count_before(steps->steps, time_ns + 1);
+  return next < steps->steps->len ? g_array_index(steps->steps, Step, next).time_ns : G_MAXUINT64;
+}
+
 /* Those at the first and at the last moment of a span. */
 static void find_steps(const CalorSteps *steps, CalorTimeSpan span, gsize *first, gsize *last)
 {

@@ -15,6 +15,8 @@ void calor_steps_free(CalorSteps *steps);
 
 /* From its first step to its last; empty with none. It is 0 outside that. */
 CalorTimeSpan calor_steps_extent(const CalorSteps *steps);
+/* The first step after a time, or G_MAXUINT64. */
+guint64 calor_steps_next(const CalorSteps *steps, guint64 time_ns);
 /* An empty span is the moment at its start. */
 double calor_steps_mean(const CalorSteps *steps, CalorTimeSpan span);
 double calor_steps_top(const CalorSteps *steps, CalorTimeSpan span);

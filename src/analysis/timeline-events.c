@@ -264,6 +264,17 @@ void calor_timeline_events_free(CalorTimelineEvents *events)
   g_free(events);
 }
 
+GPtrArray *calor_timeline_events_list(const CalorTimelineEvents *events)
+{
+  GPtrArray *all = g_ptr_array_new();
+  for (guint i = 0; i < events->lanes->len; i++) {
+    const GArray *lane = events->lanes->pdata[i];
+    for (guint at = 0; at < lane->len; at++)
+      g_ptr_array_add(all, &g_array_index(lane, Entry, at).interval);
+  }
+  return all;
+}
+
 const GArray *calor_timeline_events_frame_rows(const CalorTimelineEvents *events)
 {
   return events->frame_rows;

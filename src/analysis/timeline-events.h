@@ -20,6 +20,8 @@ typedef enum {
   CALOR_LANE_TASKS,  /* the outermost ones; each depth is one kind further */
 } CalorLane;
 
+GPtrArray *calor_timeline_events_list(const CalorTimelineEvents *events);
+
 /* CalorFrameRow */
 const GArray *calor_timeline_events_frame_rows(const CalorTimelineEvents *events);
 

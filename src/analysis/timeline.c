@@ -385,6 +385,11 @@ void calor_timeline_read_bands(const CalorTimeline *timeline, CalorTimeSpan span
   }
 }
 
+GPtrArray *calor_timeline_intervals(const CalorTimeline *timeline)
+{
+  return calor_timeline_events_list(timeline->events);
+}
+
 const CalorInterval *calor_timeline_wait(const CalorTimeline *timeline, guint track,
                                          CalorTimeSpan span)
 {
@@ -454,6 +459,12 @@ void calor_timeline_read_curve(const CalorTimeline *timeline, guint curve, Calor
     points[i] = calor_named_curve_at(&g_array_index(timeline->named_curves, CalorNamedCurve, curve),
                                      bucket);
   }
+}
+
+guint64 calor_timeline_curve_next_step(const CalorTimeline *timeline, guint curve, guint64 time_ns)
+{
+  return calor_steps_next(g_array_index(timeline->named_curves, CalorNamedCurve, curve).steps,
+                          time_ns);
 }
 
 guint calor_timeline_count_messages(const CalorTimeline *timeline, CalorTimeSpan span)

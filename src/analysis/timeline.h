@@ -74,6 +74,8 @@ typedef struct {
   gboolean is_slow;                      /* of a frame */
 } CalorInterval;
 
+/* A new array of all of them, in no order. */
+GPtrArray *calor_timeline_intervals(const CalorTimeline *timeline);
 /* The track's wait that has the most time in a span, or NULL. */
 const CalorInterval *calor_timeline_wait(const CalorTimeline *timeline, guint track,
                                          CalorTimeSpan span);
@@ -154,5 +156,7 @@ const CalorCurveInfo *calor_timeline_curve(const CalorTimeline *timeline, guint 
 /* Divides the span into equal buckets. */
 void calor_timeline_read_curve(const CalorTimeline *timeline, guint curve, CalorTimeSpan span,
                                CalorCurvePoint *points, guint n_points);
+/* When it may next change after a time, or G_MAXUINT64. */
+guint64 calor_timeline_curve_next_step(const CalorTimeline *timeline, guint curve, guint64 time_ns);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CalorTimeline, calor_timeline_free)

@@ -3,6 +3,8 @@
 #include "arguments.h"
 #include "option-values.h"
 
+#include <unistd.h>
+
 #define PASS_THROUGH_VARIABLE "AMPLXE_RUNTOOL_OPTIONS"
 #define NEEDS_PROGRAM "leave it out, or have calor start the program"
 
@@ -173,6 +175,21 @@ static gboolean check_collection(CalorRequest *request, GError **error)
   return TRUE;
 }
 
+static gboolean check_own_format(const CalorRequest *request, GError **error)
+{
+  const CalorReportType *report = request->report;
+
+  if (request->format > CALOR_FORMAT_TEXT && !(report->formats & 1U << request->format))
+    return calor_usage_error(error, "-report %s writes %s; leave out -format", report->name,
+                             report->own_format);
+  if (report->is_binary && !request->output_path && isatty(STDOUT_FILENO))
+    return calor_usage_error(error,
+                             "-report %s writes %s, which is no text; name it with -report-output "
+                             "FILE",
+                             report->name, report->own_format);
+  return TRUE;
+}
+
 static gboolean check_report(CalorRequest *request, GError **error)
 {
   if (request->has_gate && request->result_dirs->len != 2)
@@ -182,6 +199,9 @@ static gboolean check_report(CalorRequest *request, GError **error)
   if (request->report->features & CALOR_REPORT_IS_EXPORT && !request->output_path)
     return calor_usage_error(error, "-report %s makes a directory; name it with -report-output DIR",
                              request->report->name);
+
+  if (request->report->own_format && !check_own_format(request, error))
+    return FALSE;
 
   if (request->format == CALOR_UNSET)
     request->format = request->delimiter == CALOR_UNSET ? CALOR_FORMAT_TEXT : CALOR_FORMAT_CSV;

@@ -28,6 +28,7 @@ struct CalorOption {
   gboolean is_on;               /* a switch whose -no- form is the one that changes something */
   CalorReportFeatures features; /* that a report needs for it */
   gboolean suits_exports;       /* and not only reports */
+  gboolean needs_table;         /* and so not a report that has a format of its own */
   gsize field;                  /* its offset in CalorRequest, for parsers that serve many */
   double minimum, maximum;
   const char *noun;           /* for one of its choices */

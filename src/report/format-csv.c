@@ -8,8 +8,22 @@ typedef struct {
   GString *line;
 } Writer;
 
+/* A spreadsheet would compute it, in quotes or not. */
+static gboolean is_formula(const char *text)
+{
+  char *end;
+
+  text += strspn(text, "\t\r");
+  if (!text[0] || !strchr("=+-@", text[0]) || !text[1])
+    return FALSE;
+  return !isfinite(g_ascii_strtod(text, &end)) || *end;
+}
+
 static char *dup_shown_text(const CalorOutput *output, const char *text)
 {
+  g_autofree char *guarded = is_formula(text) ? g_strconcat("'", text, NULL) : NULL;
+
+  text = guarded ?: text;
   if (!output->is_terminal)
     return g_utf8_make_valid(text, -1);
   GString *harmless = g_string_new(NULL);

@@ -9,6 +9,7 @@ typedef enum {
   CALOR_FORMAT_TEXT,
   CALOR_FORMAT_CSV,
   CALOR_FORMAT_JSON,
+  CALOR_FORMAT_HTML,
 } CalorFormat;
 
 typedef struct {

@@ -29,7 +29,8 @@ report_sources = files(
   'terminal-text.c',
   'text-layout.c',
 )
-report_uses = [analysis_dep, declare_dependency(include_directories: ['drawing'])]
+subdir('export')
+report_uses = [analysis_dep, declare_dependency(include_directories: ['drawing', 'export'])]
 
 otf2_dep = dependency('otf2', version: '>= 3.0', required: get_option('otf2'))
 if otf2_dep.found()

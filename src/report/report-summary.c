@@ -1,3 +1,4 @@
+#include "html-summary.h"
 #include "report-types.h"
 #include "summary-tables.h"
 
@@ -15,6 +16,7 @@ gboolean calor_summary_report_prepare(CalorReport *report, GError **error)
     [CALOR_FORMAT_TEXT] = calor_summary_write_text,
     [CALOR_FORMAT_CSV] = calor_summary_write_csv,
     [CALOR_FORMAT_JSON] = calor_summary_write_json,
+    [CALOR_FORMAT_HTML] = calor_summary_write_html,
   };
   const CalorReportRequest *request = report->request;
   CalorSummaryReport *parts = g_new(CalorSummaryReport, 1);

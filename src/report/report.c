@@ -1,9 +1,11 @@
 #include "report-types.h"
 
+#include "html-page.h"
 #include "mpi-tables.h"
 #include "selection.h"
 
 #define TABLE_FEATURES (CALOR_REPORT_HAS_COLUMNS | CALOR_REPORT_HAS_ORDER | CALOR_REPORT_HAS_METRIC)
+#define STACK_FEATURES (CALOR_REPORT_SHOWS_CALLERS | CALOR_REPORT_HAS_METRIC)
 
 static const CalorReportType types[] = {
   { "summary", "The finding, the main metrics with advice, and the facts of the run",
@@ -16,7 +18,7 @@ static const CalorReportType types[] = {
   { "callstacks", "The call stacks that lead to each hotspot", calor_callstacks_report_prepare,
     TABLE_FEATURES | CALOR_REPORT_HAS_GROUPINGS | CALOR_REPORT_SHOWS_CALLERS },
   { "folded", "One line for each stack, as flame graph tools read it", calor_folded_report_prepare,
-    CALOR_REPORT_SHOWS_CALLERS | CALOR_REPORT_HAS_METRIC },
+    STACK_FEATURES },
   { "mpi-messages", "How many messages and bytes each rank sent to each other",
     calor_messages_report_prepare, CALOR_REPORT_HAS_COLUMNS | CALOR_REPORT_HAS_ORDER },
   { "mpi-collectives", "The time and the waiting in each collective call of MPI",
@@ -102,6 +104,7 @@ CalorReport *calor_report_new(const CalorReportType *type, const CalorReportRequ
                               const GPtrArray *warnings, GError **error)
 {
   g_autoptr(CalorReport) report = g_new0(CalorReport, 1);
+  report->type = type;
   report->request = request;
   report->warnings = g_ptr_array_new_with_free_func(g_free);
 
@@ -150,6 +153,8 @@ void calor_report_write(const CalorReport *report, const CalorOutput *output)
     report->write(report, output);
   } else if (report->request->format == CALOR_FORMAT_JSON) {
     calor_json_write_table(output->stream, table, report->warnings);
+  } else if (report->request->format == CALOR_FORMAT_HTML) {
+    calor_html_write_report(report, output);
   } else if (report->request->format == CALOR_FORMAT_CSV) {
     calor_csv_write_table(output, table);
   } else {

@@ -36,9 +36,11 @@ typedef enum {
 } CalorReportFeatures;
 
 typedef struct CalorReport CalorReport;
+typedef struct CalorReportType CalorReportType;
 
 /* A report type's own function fills in the table, or a writer, or both; or else `export_to`. */
 struct CalorReport {
+  const CalorReportType *type;
   const CalorReportRequest *request;
   GPtrArray *warnings; /* char *; JSON holds them, and for other formats the caller shows them */
   CalorTable *table;
@@ -48,12 +50,17 @@ struct CalorReport {
   GDestroyNotify free_data;
 };
 
-typedef struct {
+struct CalorReportType {
   const char *name;
   const char *help; /* NULL for a name that is only reserved */
   gboolean (*prepare)(CalorReport *report, GError **error);
   CalorReportFeatures features;
-} CalorReportType;
+  /* Of a report that is no table: what it writes, as "SVG", and a bit for each CalorFormat that it
+   * has besides text. */
+  const char *own_format;
+  guint formats;
+  gboolean is_binary;
+};
 
 const CalorReportType *calor_report_types(guint *n_types);
 const CalorReportType *calor_report_type_find(const char *name);

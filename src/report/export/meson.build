@@ -1,0 +1,16 @@
+report_sources += files(
+  'export-text.c',
+  'flame-svg.c',
+  'html-page.c',
+  'html-source.c',
+  'html-summary.c',
+  'html-table.c',
+  'markup.c',
+  'report-gprof.c',
+  'report-pprof.c',
+  'report-trace-events.c',
+  'trace-writer.c',
+)
+report_sources += import('gnome').compile_resources('export-assets', 'assets.gresource.xml',
+  c_name: 'calor_export',
+)
