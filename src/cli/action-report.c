@@ -12,6 +12,7 @@ CalorFilter *calor_request_filter(const CalorRequest *request)
   filter->call_stack_mode = request->call_stack_mode;
   filter->show_inlines = request->shows_inlines;
   filter->metric = request->metric;
+  filter->frames = request->frames;
   g_array_append_vals(filter->times, request->times->data, request->times->len);
   return filter;
 }

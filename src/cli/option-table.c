@@ -118,6 +118,9 @@ static const CalorOption options[] = {
     .noun = "filter key", .add_choices = calor_add_filter_keys },
   { "time-filter", 0, "BEGIN:END", REPORT, calor_parse_time_filter,
     "Counts only this span, in seconds from the start; either end may be left out" },
+  { "frame-filter", 0, "slow|SHORTEST:LONGEST", REPORT, calor_parse_frame_filter,
+    "Counts only the time in slow frames, or in frames of this length in seconds; either end may "
+    "be left out" },
   { "limit", 0, "N", REPORT, calor_parse_integer, "Keeps the first N rows; 0 is all", FIELD(limit),
     .maximum = G_MAXINT },
   { "metric", 0, "METRIC", REPORT, calor_parse_choice,

@@ -59,6 +59,7 @@ typedef struct {
   GArray *sort_keys;  /* CalorSortKey */
   GArray *conditions; /* CalorNamedCondition */
   GArray *times;      /* CalorTimeCondition */
+  CalorFrameCondition frames;
   int shows_inlines, call_stack_mode, metric, layout;
   const char *source_function;
   gboolean hides_advice, lists_columns;

@@ -4,9 +4,9 @@
 
 #include <string.h>
 
-/* Ids from here on are no CalorGrouping. */
+/* Added to a grouping, it is the filter key that takes in what is within a group. */
 enum {
-  KEY_FUNCTION_STACK = CALOR_N_GROUPINGS,
+  KEY_STACK = CALOR_N_GROUPINGS,
 };
 
 void calor_add_reports(const CalorRequest *request, GArray *choices)
@@ -169,8 +169,10 @@ void calor_add_filter_keys(const CalorRequest *request, GArray *choices)
   }
   calor_choices_add(choices, (CalorChoice){ calor_attribute_info(CALOR_ATTRIBUTE_FULL_NAME)->column,
                                             CALOR_BY_FUNCTION });
-  calor_choices_add(choices, (CalorChoice){ "function-stack", KEY_FUNCTION_STACK,
+  calor_choices_add(choices, (CalorChoice){ "function-stack", KEY_STACK + CALOR_BY_FUNCTION,
                                             "A function with all that it calls" });
+  calor_choices_add(choices, (CalorChoice){ "task-stack", KEY_STACK + CALOR_BY_TASK,
+                                            "A task with the tasks within it" });
 }
 
 gboolean calor_parse_filter(CalorRequest *request, const CalorOption *option, const char *value,
@@ -192,10 +194,10 @@ gboolean calor_parse_filter(CalorRequest *request, const CalorOption *option, co
   if (!calor_option_pick(option, request, key, &id, error))
     return FALSE;
 
-  CalorGrouping grouping = id == KEY_FUNCTION_STACK ? CALOR_BY_FUNCTION : id;
+  CalorGrouping grouping = id % KEY_STACK;
   CalorNamedCondition named = {
     .value = equals + 1 + strspn(equals + 1, " "),
-    .condition = { { grouping }, excludes, .with_callees = id == KEY_FUNCTION_STACK },
+    .condition = { { grouping }, excludes, .with_callees = id >= KEY_STACK },
   };
   if (g_str_equal(named.value, "?"))
     request->listed_grouping = (int)grouping;
@@ -215,20 +217,43 @@ static gboolean read_time(const char *text, guint64 *time_ns)
   return TRUE;
 }
 
+static gboolean read_span(const char *text, CalorTimeSpan *span)
+{
+  g_auto(GStrv) ends = g_strsplit(text, ":", 2);
+
+  *span = (CalorTimeSpan){ 0, G_MAXINT64 };
+  return g_strv_length(ends) == 2 && read_time(ends[0], &span->start_ns)
+         && read_time(ends[1], &span->end_ns) && span->start_ns < span->end_ns;
+}
+
 gboolean calor_parse_time_filter(CalorRequest *request, const CalorOption *option,
                                  const char *value, GError **error)
 {
-  g_auto(GStrv) ends = g_strsplit(value, ":", 2);
-  CalorTimeCondition condition = { .span.end_ns = G_MAXINT64 };
+  CalorTimeCondition condition = { 0 };
 
-  if (!ends[1] || !read_time(ends[0], &condition.span.start_ns)
-      || !read_time(ends[1], &condition.span.end_ns)
-      || condition.span.start_ns >= condition.span.end_ns)
+  if (!read_span(value, &condition.span))
     return calor_usage_error(error,
                              "-time-filter cannot be '%s'; give BEGIN:END in seconds with the "
                              "earlier first, as in 0.5:2",
                              value);
   g_array_append_val(request->times, condition);
+  return TRUE;
+}
+
+gboolean calor_parse_frame_filter(CalorRequest *request, const CalorOption *option,
+                                  const char *value, GError **error)
+{
+  CalorTimeSpan lengths;
+
+  if (g_ascii_strcasecmp(value, "slow") == 0)
+    request->frames = (CalorFrameCondition){ .only_slow = TRUE };
+  else if (read_span(value, &lengths))
+    request->frames = (CalorFrameCondition){ lengths.start_ns, lengths.end_ns };
+  else
+    return calor_usage_error(error,
+                             "-frame-filter cannot be '%s'; give slow, or SHORTEST:LONGEST in "
+                             "seconds, as in 0.02: for frames of 20 ms and more",
+                             value);
   return TRUE;
 }
 

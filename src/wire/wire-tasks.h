@@ -60,12 +60,19 @@ typedef enum {
   CALOR_COUNTER_REAL,
 } CalorWireCounterForm;
 
+/* The least or the greatest value of a counter so far. */
+typedef struct {
+  _Atomic double value;
+  _Atomic uint64_t untold_ns; /* as below */
+} CalorWireExtreme;
+
 typedef struct {
   _Alignas(64) _Atomic uint32_t owner;
   uint32_t object, form;
   _Atomic uint32_t tid;
   _Atomic uint64_t bits;
   _Atomic uint64_t untold_ns; /* when it took a value that no message told of; else 0 */
+  CalorWireExtreme least, most;
 } CalorWireCounter;
 
 typedef struct {
@@ -91,8 +98,7 @@ static inline double calor_counter_value(uint32_t form, uint64_t bits)
                                         : (double)bits;
 }
 
-/* These have copies of the ITT API's library, and would take other paths if they had a collector.
- */
+/* These have copies of the ITT API's library, and would take other paths with a collector. */
 static inline bool calor_is_threading_runtime(const char *path)
 {
   static const char *const stems[] = { "libtbb", "libiomp", "libomp.", "libomp-", "libomp5" };

@@ -133,6 +133,7 @@ static void test_refusals(void)
     { "-R hotspots -filter fucntion=f", "did you mean 'function'" },
     { "-R hotspots -time-filter 2:1", "BEGIN:END" },
     { "-R hotspots -time-filter 2", "BEGIN:END" },
+    { "-R hotspots -frame-filter 0.02", "SHORTEST:LONGEST" },
     { "-R hotspots -limit -1", "whole number" },
     { "-R hotspots -csv-delimiter '\"'", "other than a quote" },
     { "-R hotspots -source-object main", "function=NAME" },

@@ -226,6 +226,13 @@ def test_the_kernel_sampler_names_the_remedy(hw):
     assert under(stacks(), "_PyEval_EvalFrameDefault") > 0.1
 
 
+def test_a_late_start_has_python_frames_and_no_warning():
+    collect(PYTHON, "-c", f"import time; time.sleep(0.4)\n{SCRIPT}", sampler="sw",
+            options=["-resume-after", "0.1"])
+    assert total(rows(), Function="Model.step") > 0.1
+    assert "Python" not in warnings()
+
+
 def test_functions_of_node_have_their_names_and_files():
     require("node")
     shutil.copy(WORKLOADS / "scenes.js", ".")

@@ -59,8 +59,9 @@ def test_slow_frames_can_be_selected(itt):
     assert table["render"]["Frame Time"] == close(truth["frames"])
     assert table["render"]["Slow Frames"] >= 1
     assert table["submitted"]["Frame Time"] == close(0.005, 0, 1e-6)
-    slow = rows("-frame-filter", "0.39:", "-call-stack-mode", "user-only")
-    assert total(slow, Function="stutter") == close(truth["stutter"], 0.2, 0.05)
+    for lengths, wanted in (("slow", truth["stutter"]), ("0.39:", truth["stutter"]), (":0.39", 0)):
+        chosen = rows("-frame-filter", lengths, "-call-stack-mode", "user-only")
+        assert total(chosen, Function="stutter") == close(wanted, 0.2, 0.05)
 
 
 def test_events_overlapped_tasks_markers_and_counters(itt):
@@ -69,8 +70,9 @@ def test_events_overlapped_tasks_markers_and_counters(itt):
     assert counts() == {"request": 1, "event": 1, "marker": 1, "stutter": 1}
     assert min(table["request"]["Task Time"], table["event"]["Task Time"]) >= 0.02
     assert table["marker"]["Task Time"] == 0
-    last = {row["Counter"]: row["Last"] for row in summary()["tables"]["Counters"]}
-    assert last == {"queue (test)": 42, "error": -0.25}
+    counters = {row["Counter"]: (row["Maximum"], row["Last"])
+                for row in summary()["tables"]["Counters"]}
+    assert counters == {"queue (test)": (100000, 42), "error": (-0.25, -0.25)}
 
 
 @pytest.mark.parametrize("analysis", ["hotspots", "threading", "io", "memory-consumption"])

@@ -1,6 +1,8 @@
 /* A counter lives in shared memory. Its changes are sent as far as a budget allows, and the
- * collector fetches the last of the others, so that no value that stays is lost. */
+ * collector fetches the last of the others and the extremes, so that neither is lost. */
 #include "tasks.h"
+
+#include <math.h>
 
 enum {
   GAP_NS = 100000,
@@ -27,6 +29,8 @@ static uint16_t claim(uint32_t object, CalorCounterValue value)
   counter->form = value.form;
   counter->bits = value.bits;
   counter->untold_ns = 0;
+  counter->least = (CalorWireExtreme){ INFINITY };
+  counter->most = (CalorWireExtreme){ -INFINITY };
   counter->owner = calor_tasks_owner();
   has_counters = true;
   return index + 1;
@@ -64,18 +68,34 @@ static uint64_t convert(CalorCounterValue value, uint32_t form)
   return real > (double)INT64_MIN && real < (double)INT64_MAX ? (uint64_t)(int64_t)real : 0;
 }
 
+static void push_extreme(CalorWireExtreme *extreme, double sign, double value, uint64_t untold_ns)
+{
+  double old = atomic_load_explicit(&extreme->value, memory_order_relaxed);
+
+  while (sign * value > sign * old && isfinite(value)) {
+    if (atomic_compare_exchange_weak(&extreme->value, &old, value)) {
+      atomic_store_explicit(&extreme->untold_ns, untold_ns, memory_order_release);
+      return;
+    }
+  }
+}
+
 static void tell(CalorWireCounter *counter, uint64_t bits, uint64_t time_ns)
 {
   uint64_t now_ns = calor_trace_now();
   const CalorWireTaskNews news = { CALOR_TASKS_COUNTER, counter->object,
                                    time_ns != 0 ? time_ns : now_ns,
                                    calor_counter_value(counter->form, bits) };
+  bool is_running = calor_agent.channel->state == CALOR_CHANNEL_RUNNING;
   /* Another thread's change may have come between this one and its time. */
-  bool is_told = calor_agent.channel->state == CALOR_CHANNEL_RUNNING
-                 && calor_tasks_spend(&spent_ns, GAP_NS, BURST_CHANGES, now_ns)
+  bool is_told = is_running && calor_tasks_spend(&spent_ns, GAP_NS, BURST_CHANGES, now_ns)
                  && calor_trace_send(CALOR_WIRE_TASKS, &news, sizeof news, NULL, 0)
                  && counter->bits == bits;
 
+  if (is_running) {
+    push_extreme(&counter->least, -1, news.value, is_told ? 0 : news.time_ns);
+    push_extreme(&counter->most, 1, news.value, is_told ? 0 : news.time_ns);
+  }
   if (!is_told) {
     atomic_store_explicit(&counter->tid, calor_trace_tid(), memory_order_relaxed);
     atomic_store_explicit(&counter->untold_ns, time_ns != 0 ? time_ns : now_ns,

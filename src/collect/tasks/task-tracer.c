@@ -127,6 +127,17 @@ static gboolean receive(gpointer data, CalorProcess *process, CalorThread *threa
   }
 }
 
+static void harvest_extreme(const TaskTracer *self, CalorProcess *process,
+                            const CalorWireCounter *counter, CalorWireExtreme *extreme)
+{
+  guint64 untold_ns = atomic_exchange(&extreme->untold_ns, 0);
+
+  if (untold_ns != 0)
+    store_counter(
+        self, process, counter->tid,
+        &(CalorWireTaskNews){ CALOR_TASKS_COUNTER, counter->object, untold_ns, extreme->value });
+}
+
 /* A value that was set in a pause holds from the end of that. */
 static void harvest_counter(const TaskTracer *self, CalorProcess *process,
                             CalorWireCounter *counter)
@@ -134,8 +145,11 @@ static void harvest_counter(const TaskTracer *self, CalorProcess *process,
   guint64 untold_ns = counter->untold_ns;
   const CalorPause *pause = calor_pauses_at(calor_recorder_pauses(self->recorder), untold_ns);
 
-  if (untold_ns == 0 || (pause && pause->end_ns == CALOR_NEVER)
-      || !calor_tracer_knows_key(process, &(CalorTraceKey){ .object = counter->object }))
+  if (!calor_tracer_knows_key(process, &(CalorTraceKey){ .object = counter->object }))
+    return;
+  harvest_extreme(self, process, counter, &counter->least);
+  harvest_extreme(self, process, counter, &counter->most);
+  if (untold_ns == 0 || (pause && pause->end_ns == CALOR_NEVER))
     return;
 
   untold_ns = atomic_exchange(&counter->untold_ns, 0);
