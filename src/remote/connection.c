@@ -1,6 +1,7 @@
 #include "connection-private.h"
 
 #include "result-dir.h"
+#include "sandbox.h"
 #include "shell.h"
 
 #include <fcntl.h>
@@ -69,7 +70,8 @@ GStrvBuilder *calor_connection_ssh(const CalorConnection *connection, const char
 static char *ask_ssh(const CalorConnection *connection, const char *const *options)
 {
   g_autoptr(GStrvBuilder) words = calor_connection_ssh(connection, options);
-  g_auto(GStrv) command = g_strv_builder_end(words);
+  g_auto(GStrv) wanted = g_strv_builder_end(words);
+  g_auto(GStrv) command = calor_command_on_host((const char *const *)wanted);
   g_autofree char *output = NULL;
   int status = -1;
 

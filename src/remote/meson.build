@@ -11,6 +11,7 @@ remote_sources = files(
   'mirror.c',
   'relay.c',
   'remote-run.c',
+  'sandbox.c',
   'shell.c',
 )
 remote_uses = [result_dep]

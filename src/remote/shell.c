@@ -2,6 +2,7 @@
 
 #include "connection-private.h"
 #include "failure.h"
+#include "sandbox.h"
 
 #include <errno.h>
 #include <gio/gunixinputstream.h>
@@ -64,7 +65,8 @@ static gboolean spawn(CalorShell *shell, CalorShellMode mode, GError **error)
 
   g_strv_builder_add_many(words, is_remote ? "exec sh" : "sh", "-c",
                           is_remote ? "'" READER "'" : READER, NULL);
-  g_auto(GStrv) command = g_strv_builder_end(words);
+  g_auto(GStrv) wanted = g_strv_builder_end(words);
+  g_auto(GStrv) command = calor_command_on_host((const char *const *)wanted);
 
   /* A pipe would fill up, and the shared login would hold it open. */
   int log_fd = streams_errors ? -1 : memfd_create("calor-shell", MFD_CLOEXEC);

@@ -1,4 +1,5 @@
-/* Finds the window's companions relative to its own file, in the build tree and in any prefix. */
+/* Finds the window's companions relative to its own file, in the build tree and in any prefix.
+ * The variable CALOR_COLLECTOR_PREFIX names another prefix for the collector and its demos. */
 #pragma once
 
 #include <glib.h>

@@ -3,6 +3,7 @@
 #include "host-probe.h"
 #include "process-list.h"
 #include "project.h"
+#include "sandbox.h"
 
 #include <glib/gi18n.h>
 #include <unistd.h>
@@ -94,7 +95,7 @@ gpointer calor_config_check_work(gpointer input, GCancellable *cancellable, GErr
   if (check->command->where != CALOR_WHERE_LOCAL)
     return check;
   check->kernel_refusal = ask_kernel(check->command);
-  if (check->command->what == CALOR_WHAT_ATTACH
+  if (check->command->what == CALOR_WHAT_ATTACH && !calor_is_sandboxed()
       && !g_hash_table_contains(check->command->problems, "process"))
     read_process(check);
   return check;

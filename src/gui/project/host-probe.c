@@ -1,5 +1,7 @@
 #include "host-probe.h"
 
+#include "sandbox.h"
+
 #include <errno.h>
 #include <glib/gi18n.h>
 #include <linux/perf_event.h>
@@ -41,16 +43,31 @@ static int try_perf_event(CalorAbility ability)
   return 0;
 }
 
+static gboolean is_forbidden_by_setting(CalorAbility ability)
+{
+  g_autofree char *paranoia = NULL;
+
+  return g_file_get_contents("/proc/sys/kernel/perf_event_paranoid", &paranoia, NULL, NULL)
+         && g_ascii_strtoll(paranoia, NULL, 10) > abilities[ability].paranoia;
+}
+
+/* A sandbox refuses every event, so there the setting has to tell what the host allows. */
+static int find_refusal(CalorAbility ability)
+{
+  if (ability == CALOR_ABILITY_SW)
+    return 0;
+  if (calor_is_sandboxed())
+    return getuid() != 0 && is_forbidden_by_setting(ability) ? EACCES : 0;
+  return try_perf_event(ability);
+}
+
 char *calor_ability_find_remedy(CalorAbility ability)
 {
-  int code = ability == CALOR_ABILITY_SW ? 0 : try_perf_event(ability);
-  g_autofree char *paranoia = NULL;
+  int code = find_refusal(ability);
 
   if (code == 0)
     return NULL;
-  if (code == EACCES
-      && g_file_get_contents("/proc/sys/kernel/perf_event_paranoid", &paranoia, NULL, NULL)
-      && g_ascii_strtoll(paranoia, NULL, 10) > abilities[ability].paranoia)
+  if (code == EACCES && is_forbidden_by_setting(ability))
     return g_strdup_printf(_("To unlock: sudo sysctl kernel.perf_event_paranoid=%d"),
                            abilities[ability].paranoia);
   return g_strdup_printf(_("This kernel or container refuses perf_event_open (%s). To unlock it in "

@@ -1,6 +1,7 @@
 #include "process-rows.h"
 
 #include "process-list.h"
+#include "sandbox.h"
 #include "shell.h"
 
 #include <unistd.h>
@@ -113,7 +114,7 @@ GArray *calor_process_rows_list(const char *system, GCancellable *cancellable, G
   g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(CalorProcessRow));
 
   g_array_set_clear_func(rows, row_clear);
-  if (!system)
+  if (!system && !calor_is_sandboxed())
     list_here(rows);
   else if (!list_there(rows, system, cancellable, error))
     return NULL;

@@ -2,6 +2,7 @@
 #include "run-draft.h"
 
 #include "process-list.h"
+#include "sandbox.h"
 #include "shell-words.h"
 
 #include <glib/gi18n.h>
@@ -64,6 +65,14 @@ static gboolean check_program(GHashTable *problems, const char *text, const char
   return !g_hash_table_contains(problems, "application");
 }
 
+/* A sandbox has system folders and a PATH of its own. The collector tells what the host lacks. */
+static gboolean is_out_of_sight(const char *program)
+{
+  return calor_is_sandboxed() && *program
+         && (!strchr(program, '/')
+             || g_regex_match_simple("^/(s?bin|lib\\w*|usr|var)/", program, 0, 0));
+}
+
 /* Sets the program and its working directory, and returns the word that names the program. */
 static char *read_program(CalorDraft *draft)
 {
@@ -73,6 +82,11 @@ static char *read_program(CalorDraft *draft)
 
   if (*dir)
     command->working_dir = calor_draft_folder(draft, "working-dir", dir);
+  if (is_out_of_sight(text)) {
+    if (!*dir)
+      command->working_dir = g_get_current_dir();
+    return g_steal_pointer(&text);
+  }
   if (!strchr(text, '/'))
     command->program = search_path(draft->variables, text);
   /* A script may load a module that has it. */
@@ -149,7 +163,7 @@ GStrv calor_draft_read_launcher(CalorDraft *draft)
   g_autofree char *name = words[0];
   words[0] = strchr(name, '/') ? calor_path_expand(name, NULL) : g_strdup(name);
   g_autofree char *found = g_find_program_in_path(words[0]);
-  if (!found)
+  if (!found && !is_out_of_sight(words[0]))
     calor_draft_note(command->problems, "launcher",
                      _("There is no program %s. Give its whole path, or load MPI’s module before "
                        "you start Calor."),
@@ -189,12 +203,12 @@ static void add_process(CalorDraft *draft)
   g_autofree char *text = calor_draft_text(draft, "process");
   guint64 pid = 0;
   gboolean is_pid = g_ascii_string_to_unsigned(text, 10, 1, G_MAXINT, &pid, NULL);
-  g_autoptr(CalorProcessEntry) entry =
-      is_pid && !draft->is_remote ? calor_process_entry_read((guint32)pid) : NULL;
+  gboolean is_in_sight = is_pid && !draft->is_remote && !calor_is_sandboxed();
+  g_autoptr(CalorProcessEntry) entry = is_in_sight ? calor_process_entry_read((guint32)pid) : NULL;
 
   if (!*text)
     calor_draft_note(command->problems, "process", _("Choose the process to profile."));
-  else if (is_pid && !draft->is_remote && !entry)
+  else if (is_in_sight && !entry)
     calor_draft_note(command->problems, "process", _("There is no process %s. Choose another."),
                      text);
   command->subject = entry    ? g_utf8_make_valid(entry->name, -1)

@@ -2,6 +2,8 @@
 
 #include "environment.h"
 #include "job.h"
+#include "sandbox.h"
+#include "shell.h"
 
 #include <glib/gi18n.h>
 #include <signal.h>
@@ -91,13 +93,14 @@ static GSubprocess *spawn(const CalorRunCommand *command, int output_fd, GError 
 {
   g_autoptr(GSubprocessLauncher) launcher =
       g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDERR_MERGE);
+  g_auto(GStrv) words = calor_command_on_host((const char *const *)command->arguments);
 
   g_subprocess_launcher_set_environ(launcher, calor_environment_of_user());
   if (command->collector > 0)
     g_subprocess_launcher_set_cwd(launcher, command->working_dir);
   g_subprocess_launcher_take_stdout_fd(launcher, output_fd);
   g_subprocess_launcher_set_child_setup(launcher, detach, NULL, NULL);
-  return g_subprocess_launcher_spawnv(launcher, (const char *const *)command->arguments, error);
+  return g_subprocess_launcher_spawnv(launcher, (const char *const *)words, error);
 }
 
 CalorCollection *calor_collection_start(CalorRunCommand *command, GError **error)
@@ -199,10 +202,12 @@ void calor_collection_send(CalorCollection *self, const char *name)
     return;
 
   g_autoptr(GError) error = NULL;
+  const CalorRunCommand *run = self->command;
+  g_auto(GStrv) words = calor_command_on_host(
+      CALOR_WORDS(run->arguments[run->collector], "-command", name, "-r", run->result_dir));
   g_autoptr(GSubprocess) process =
-      g_subprocess_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_MERGE, &error,
-                       self->command->arguments[self->command->collector], "-command", name, "-r",
-                       self->command->result_dir, NULL);
+      g_subprocess_newv((const char *const *)words,
+                        G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_MERGE, &error);
 
   if (g_str_equal(name, "stop"))
     set_state(self, CALOR_COLLECTION_STOPPING);
