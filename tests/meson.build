@@ -25,3 +25,4 @@ foreach layer : layers
     )
   endforeach
 endforeach
+subdir('fuzz')
