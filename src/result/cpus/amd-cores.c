@@ -1,0 +1,62 @@
+/* AMD's cores, after its pipeline utilization metrics. They count fills of the first cache by where
+ * the line came from, so a miss is that of a load or of a store. */
+#include "core-table.h"
+
+const CalorCore calor_zen_4 = {
+  "Zen 4",
+  &calor_top_down_core,
+  CALOR_EVENTS(
+      { "ls_not_halted_cyc", CALOR_SELECT(0x76, 0x00), CALOR_PER_CYCLE },
+      { "ex_ret_instr", CALOR_SELECT(0xc0, 0x00), CALOR_PER_CYCLE },
+      { "ex_ret_brn", CALOR_SELECT(0xc2, 0x00), CALOR_PER_BRANCH },
+      { "ex_ret_brn_misp", CALOR_SELECT(0xc3, 0x00), CALOR_PER_MISS },
+      { "de_src_op_disp.all", CALOR_SELECT(0xaa, 0x07), CALOR_PER_SLOT, 1 },
+      { "ex_ret_ops", CALOR_SELECT(0xc1, 0x00), CALOR_PER_SLOT, 1 },
+      { "de_no_dispatch_per_slot.no_ops_from_frontend", CALOR_SELECT(0x1a0, 0x01), CALOR_PER_SLOT,
+        2 },
+      { "de_no_dispatch_per_slot.no_ops_from_frontend:c=6",
+        CALOR_SELECT(0x1a0, 0x01) | CALOR_CMASK(6), CALOR_PER_CYCLE, 2 },
+      { "ex_no_retire.not_complete", CALOR_SELECT(0xd6, 0x02), CALOR_PER_CYCLE, 3 },
+      { "ex_no_retire.load_not_complete", CALOR_SELECT(0xd6, 0xa2), CALOR_PER_CYCLE, 3 },
+      { "de_no_dispatch_per_slot.backend_stalls", CALOR_SELECT(0x1a0, 0x1e), CALOR_PER_SLOT },
+      { "de_no_dispatch_per_slot.smt_contention", CALOR_SELECT(0x1a0, 0x60), CALOR_PER_SLOT },
+      { "ex_ret_ucode_ops", CALOR_SELECT(0x1c2, 0x00), CALOR_PER_CYCLE },
+      { "resyncs_or_nc_redirects", CALOR_SELECT(0x96, 0x00), CALOR_PER_RARITY },
+      { "ls_dispatch.ld_dispatch", CALOR_SELECT(0x29, 0x01), CALOR_PER_CYCLE },
+      { "ls_dispatch.store_dispatch", CALOR_SELECT(0x29, 0x02), CALOR_PER_CYCLE },
+      { "ls_dmnd_fills_from_sys.all", CALOR_SELECT(0x43, 0xff), CALOR_PER_MISS, 4 },
+      { "ls_dmnd_fills_from_sys.local_l2", CALOR_SELECT(0x43, 0x01), CALOR_PER_MISS, 4 },
+      { "ls_dmnd_fills_from_sys.dram_io_near", CALOR_SELECT(0x43, 0x08), CALOR_PER_RARITY },
+      { "ls_dmnd_fills_from_sys.dram_io_far", CALOR_SELECT(0x43, 0x40), CALOR_PER_RARITY },
+      { "fp_ret_sse_avx_ops.all", CALOR_SELECT(0x03, 0x1f), CALOR_PER_SLOT }),
+  CALOR_TERMS(
+      { "CYCLES", "ls_not_halted_cyc" }, { "INSTRUCTIONS", "ex_ret_instr" },
+      { "BRANCHES", "ex_ret_brn" }, { "BRANCH_MISSES", "ex_ret_brn_misp" },
+      { "SLOTS", "6 * CYCLES" }, { "RETIRING", "ex_ret_ops" }, { "HEAVY", "ex_ret_ucode_ops" },
+      { "FRONT_END", "de_no_dispatch_per_slot.no_ops_from_frontend" },
+      { "FETCH_LATENCY", "6 * de_no_dispatch_per_slot.no_ops_from_frontend:c=6" },
+      { "BAD_SPECULATION", "de_src_op_disp.all - ex_ret_ops" },
+      { "RESTARTS", "resyncs_or_nc_redirects" },
+      { "MISPREDICTS", "BAD_SPECULATION * BRANCH_MISSES / (BRANCH_MISSES + RESTARTS)" },
+      { "BACK_END", "de_no_dispatch_per_slot.backend_stalls" },
+      { "MEMORY", "BACK_END * ex_no_retire.load_not_complete / ex_no_retire.not_complete" },
+      { "SMT_CONTENTION", "de_no_dispatch_per_slot.smt_contention" },
+      { "LOADS", "ls_dispatch.ld_dispatch" }, { "STORES", "ls_dispatch.store_dispatch" },
+      { "L1_MISSES", "ls_dmnd_fills_from_sys.all" },
+      { "L2_MISSES", "L1_MISSES - ls_dmnd_fills_from_sys.local_l2" },
+      { "LLC_MISSES", "DRAM_LOADS" }, { "LOCAL_LOADS", "ls_dmnd_fills_from_sys.dram_io_near" },
+      { "REMOTE_LOADS", "ls_dmnd_fills_from_sys.dram_io_far" },
+      { "FLOPS", "fp_ret_sse_avx_ops.all" }),
+};
+
+const CalorCore calor_zen_5 = {
+  "Zen 5",
+  &calor_zen_4,
+  CALOR_EVENTS({ "de_no_dispatch_per_slot.no_ops_from_frontend:c=8",
+                 CALOR_SELECT(0x1a0, 0x01) | CALOR_CMASK(8), CALOR_PER_CYCLE, 2 },
+               { "bp_redirects.resync", CALOR_SELECT(0x9f, 0x01), CALOR_PER_RARITY },
+               { "fp_ret_sse_avx_ops.all", CALOR_SELECT(0x03, 0x0f), CALOR_PER_SLOT }),
+  CALOR_TERMS({ "SLOTS", "8 * CYCLES" },
+              { "FETCH_LATENCY", "8 * de_no_dispatch_per_slot.no_ops_from_frontend:c=8" },
+              { "RESTARTS", "bp_redirects.resync" }),
+};

@@ -1,0 +1,99 @@
+#include "processor.h"
+
+#define INTEL "GenuineIntel-6-"
+#define MODELS(...) ((const guint8[]){ __VA_ARGS__, 0 })
+
+const CalorCore calor_generic_core = {
+  "Generic",
+  NULL,
+  CALOR_EVENTS({ "cycles", CALOR_GENERIC_CONFIG, CALOR_PER_CYCLE },
+               { "instructions", CALOR_GENERIC_CONFIG, CALOR_PER_CYCLE },
+               { "branches", CALOR_GENERIC_CONFIG, CALOR_PER_BRANCH },
+               { "branch-misses", CALOR_GENERIC_CONFIG, CALOR_PER_MISS },
+               { "cache-references", CALOR_GENERIC_CONFIG, CALOR_PER_MISS },
+               { "cache-misses", CALOR_GENERIC_CONFIG, CALOR_PER_RARITY },
+               { "L1-dcache-loads", CALOR_GENERIC_CONFIG, CALOR_PER_CYCLE },
+               { "L1-dcache-stores", CALOR_GENERIC_CONFIG, CALOR_PER_CYCLE },
+               { "L1-dcache-load-misses", CALOR_GENERIC_CONFIG, CALOR_PER_MISS },
+               { "LLC-load-misses", CALOR_GENERIC_CONFIG, CALOR_PER_RARITY }),
+  CALOR_TERMS({ "CYCLES", "cycles" }, { "INSTRUCTIONS", "instructions" },
+              { "BRANCHES", "branches" }, { "BRANCH_MISSES", "branch-misses" },
+              { "CACHE_REFERENCES", "cache-references" }, { "CACHE_MISSES", "cache-misses" },
+              { "LOADS", "L1-dcache-loads" }, { "STORES", "L1-dcache-stores" },
+              { "L1_MISSES", "L1-dcache-load-misses" }, { "LLC_MISSES", "LLC-load-misses" }),
+};
+
+const CalorCore calor_top_down_core = {
+  "Top-down",
+  NULL,
+  (const CalorCoreEvent[]){ { 0 } },
+  CALOR_TERMS({ "OTHER_SLOTS", "SLOTS - RETIRING - FRONT_END - BACK_END" },
+              { "LIGHT", "RETIRING - HEAVY" }, { "FETCH_BANDWIDTH", "FRONT_END - FETCH_LATENCY" },
+              { "CLEARS", "BAD_SPECULATION - MISPREDICTS" }, { "CORE", "BACK_END - MEMORY" },
+              { "DRAM_LOADS", "LOCAL_LOADS + REMOTE_LOADS" }),
+};
+
+const CalorProcessor calor_generic_processor = { "Generic", { &calor_generic_core } };
+
+static const struct {
+  const char *family;
+  const guint8 *models; /* or NULL for those from the first to the last */
+  CalorProcessor processor;
+  guint first_model, last_model;
+} processors[] = {
+  { INTEL, MODELS(0x4e, 0x5e, 0x8e, 0x9e, 0xa5, 0xa6), { "Skylake", { &calor_skylake } } },
+  { INTEL, MODELS(0x55), { "Skylake or Cascade Lake server", { &calor_skylake_server } } },
+  { INTEL,
+    MODELS(0x7d, 0x7e, 0x8c, 0x8d, 0xa7),
+    { "Ice, Tiger or Rocket Lake", { &calor_sunny_cove } } },
+  { INTEL, MODELS(0x6a, 0x6c), { "Ice Lake server", { &calor_sunny_cove_server } } },
+  { INTEL,
+    MODELS(0x8f, 0xcf, 0xad, 0xae),
+    { "Sapphire, Emerald or Granite Rapids", { &calor_golden_cove_server } } },
+  { INTEL,
+    MODELS(0x97, 0x9a, 0xb7, 0xba, 0xbf),
+    { "Alder or Raptor Lake", { &calor_golden_cove, &calor_gracemont } } },
+  { INTEL, MODELS(0xbe), { "Alder Lake-N", { &calor_gracemont } } },
+  { INTEL, MODELS(0xaa, 0xac, 0xb5), { "Meteor Lake", { &calor_golden_cove, &calor_crestmont } } },
+  { INTEL, MODELS(0xaf, 0xb6), { "Sierra Forest or Grand Ridge", { &calor_crestmont } } },
+  { INTEL,
+    MODELS(0xbd, 0xc5, 0xc6),
+    { "Lunar or Arrow Lake", { &calor_lion_cove, &calor_skymont } } },
+  { "AuthenticAMD-25-", NULL, { "Zen 4", { &calor_zen_4 } }, 0x10, 0x1f },
+  { "AuthenticAMD-25-", NULL, { "Zen 4", { &calor_zen_4 } }, 0x60, 0xaf },
+  { "AuthenticAMD-26-", NULL, { "Zen 5", { &calor_zen_5 } }, 0x00, 0x2f },
+  { "AuthenticAMD-26-", NULL, { "Zen 5", { &calor_zen_5 } }, 0x40, 0x4f },
+  { "AuthenticAMD-26-", NULL, { "Zen 5", { &calor_zen_5 } }, 0x60, 0x7f },
+};
+
+const CalorProcessor *calor_processor_find(const char *cpu_id)
+{
+  for (guint i = 0; cpu_id != NULL && i < G_N_ELEMENTS(processors); i++) {
+    if (!g_str_has_prefix(cpu_id, processors[i].family))
+      continue;
+    const char *digits = cpu_id + strlen(processors[i].family);
+    guint64 model = g_ascii_isxdigit(*digits) ? g_ascii_strtoull(digits, NULL, 16) : G_MAXUINT;
+    const guint8 *listed = processors[i].models;
+    while (listed != NULL && *listed != 0 && *listed != model)
+      listed++;
+    if (listed != NULL ? *listed != 0
+                       : model >= processors[i].first_model && model <= processors[i].last_model)
+      return &processors[i].processor;
+  }
+  return &calor_generic_processor;
+}
+
+const char *calor_processor_pmu(const CalorProcessor *processor, guint kind)
+{
+  if (calor_processor_n_kinds(processor) > 1)
+    return kind == 0 ? "cpu_core" : "cpu_atom";
+  return processor != &calor_generic_processor ? "cpu" : NULL;
+}
+
+char *calor_processor_event_name(const CalorProcessor *processor, guint kind,
+                                 const CalorCoreEvent *event)
+{
+  return calor_processor_n_kinds(processor) > 1
+             ? g_strdup_printf("%s/%s/", calor_processor_pmu(processor, kind), event->name)
+             : g_strdup(event->name);
+}
