@@ -11,7 +11,6 @@ CalorFilter *calor_request_filter(const CalorRequest *request)
   CalorFilter *filter = calor_filter_new();
   filter->call_stack_mode = request->call_stack_mode;
   filter->show_inlines = request->shows_inlines;
-  filter->metric = request->metric;
   filter->frames = request->frames;
   g_array_append_vals(filter->times, request->times->data, request->times->len);
   return filter;
@@ -91,6 +90,8 @@ static CalorExit report_on(const CalorRequest *request, CalorProfile *profile)
   g_autoptr(GPtrArray) warnings = g_ptr_array_copy(request->notices, copy_text, NULL);
   g_autoptr(GError) error = NULL;
 
+  filter->metric = request->metric != CALOR_UNSET ? (CalorMetric)request->metric
+                                                  : calor_profile_lead_metric(profile);
   for (guint i = 0; i < request->conditions->len; i++)
     calor_filter_add_named(filter, profile,
                            &g_array_index(request->conditions, CalorNamedCondition, i), warnings);

@@ -39,6 +39,7 @@ CalorRequest *calor_request_new(const char *const *arguments)
     .times = g_array_new(FALSE, FALSE, sizeof(CalorTimeCondition)),
     .shows_inlines = TRUE,
     .call_stack_mode = CALOR_STACKS_USER_PLUS_ONE,
+    .metric = CALOR_UNSET,
     .listed_grouping = CALOR_UNSET,
   };
   return request;

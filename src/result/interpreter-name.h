@@ -11,9 +11,10 @@ static inline gboolean calor_is_python_interpreter(const char *path)
                                  path, G_REGEX_RAW, 0);
 }
 
-/* That, or a native module of its standard library, or what ctypes makes its calls with. */
+/* That, or a native module of its standard library, or what ctypes and mpi4py make their calls
+ * with. */
 static inline gboolean calor_is_python_runtime(const char *path)
 {
   return calor_is_python_interpreter(path) || strstr(path, "/lib-dynload/") != NULL
-         || strstr(path, "/libffi.so") != NULL;
+         || strstr(path, "/libffi.so") != NULL || strstr(path, "/mpi4py/MPI.") != NULL;
 }

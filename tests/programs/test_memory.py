@@ -77,6 +77,13 @@ def test_a_program_with_few_blocks_is_exact(built, sampler):
     assert_scenes(truth)
 
 
+def test_reports_lead_with_bytes_unless_told_otherwise(built):
+    collect(built("memory.c"), "many", analysis=ANALYSIS)
+    for options, metric in (([], "Allocation Size"), (["-metric", "CPU Time"], "CPU Time")):
+        column = [row[metric] for row in rows(*options)]
+        assert column == sorted(column, reverse=True)
+
+
 def test_with_jemalloc(built):
     environment = preloading(library("libjemalloc.so.2"))
     assert_scenes(collect(built("memory.c"), *ANY_ALLOCATOR, analysis=ANALYSIS, env=environment))
@@ -145,7 +152,7 @@ def test_a_pause_leaves_out_allocations_and_not_frees(built, sampler):
 def test_an_allocator_in_the_program_is_warned_of():
     Path("own.c").write_text("""
         static char pool[1 << 20], *end = pool;
-        void *malloc(unsigned long size) { return (end += (size + 15) & -16) - ((size + 15) & -16); }
+        void *malloc(unsigned long n) { return (end += (n + 15) & -16) - ((n + 15) & -16); }
         void free(void *block) {}
         int main(void) { return !malloc(100); }""")
     collect(build("own.c"), analysis=ANALYSIS)
