@@ -15,3 +15,4 @@ subdir('demo')
 if get_option('gui')
   subdir('gui')
 endif
+subdir('compat')

@@ -57,6 +57,10 @@ static gboolean has_been_said(const char *const *said, const char *warning)
 gboolean calor_request_print_summary(const CalorRequest *request, const char *result_dir,
                                      const char *const *said, GError **error)
 {
+  FILE *stream = calor_console_summary_stream(request->is_quiet);
+  if (!stream)
+    return TRUE;
+
   g_autoptr(CalorProfile) profile =
       calor_profile_open((const char *const[]){ result_dir, NULL }, NULL, error);
   if (!profile)
@@ -69,11 +73,12 @@ gboolean calor_request_print_summary(const CalorRequest *request, const char *re
   if (!report)
     return FALSE;
 
-  CalorOutput output = calor_console_output(stderr);
-  fputc('\n', stderr);
+  CalorOutput output = calor_console_output(stream);
+  fputc('\n', stream);
   calor_report_write(report, &output);
-  fputc('\n', stderr);
-  for (guint i = 0; i < report->warnings->len; i++) {
+  fputc('\n', stream);
+  (void)fflush(stream);
+  for (guint i = 0; !request->is_quiet && i < report->warnings->len; i++) {
     if (!has_been_said(said, report->warnings->pdata[i]))
       calor_console_say("warning: %s", (const char *)report->warnings->pdata[i]);
   }
@@ -158,7 +163,8 @@ int calor_action_collect(const CalorRequest *request)
     return calor_action_refuse(CALOR_EXIT_FAILED, error);
 
   g_autofree char *result_dir = outcome.result_dir;
-  gboolean speaks = !request->is_quiet && (!is_rank || calor_job_dir_is_first(result_dir, &seat));
+  gboolean speaks = calor_console_summary_stream(request->is_quiet)
+                    && (!is_rank || calor_job_dir_is_first(result_dir, &seat));
   /* The other ranks of one that failed are waiting for it, until it ends and the launcher ends
    * them. */
   gboolean has_succeeded = outcome.reason == CALOR_END_EXITED && !outcome.target_status;
@@ -175,7 +181,7 @@ int calor_action_collect(const CalorRequest *request)
       g_strdup_printf("The program failed with status %d", outcome.target_status);
   if (outcome.target_status)
     say(&status, CALOR_LOG_INFO, failure);
-  if (speaks && !is_relayed)
+  if (speaks && !request->is_quiet && !is_relayed)
     calor_console_say_where("Result", result_dir);
   if (request->returns_target_status)
     return outcome.target_status;

@@ -242,8 +242,6 @@ static int conclude(const Session *session)
                       calor_connection_address(session->connection)->host);
   if (!calor_result_dir_is_result(session->result_dir))
     return outcome->status ?: CALOR_EXIT_FAILED;
-  if (request->is_quiet)
-    return outcome->status;
 
   for (char **line = outcome->lines; *line; line++) {
     if (g_str_has_prefix(*line, WARNING_PREFIX))
@@ -253,7 +251,8 @@ static int conclude(const Session *session)
       && !calor_request_print_summary(request, session->result_dir,
                                       (const char *const *)said->pdata, &error))
     return calor_console_fail(CALOR_EXIT_FAILED, error);
-  calor_console_say_where("Result", session->result_dir);
+  if (!request->is_quiet)
+    calor_console_say_where("Result", session->result_dir);
   return outcome->status;
 }
 

@@ -58,13 +58,15 @@ static gboolean has_no_form(const CalorOption *option)
 }
 
 /* An option's id is twice its index, and one more in its -no- form. */
-static GArray *option_choices(void)
+static GArray *option_choices(const char *typed)
 {
   guint n_options;
   const CalorOption *options = calor_options(&n_options);
   GArray *choices = calor_choices_new();
 
   for (guint i = 0; i < n_options; i++) {
+    if (options[i].needs_full_name && !g_str_has_suffix(typed, options[i].name))
+      continue;
     calor_choices_add(choices,
                       (CalorChoice){ options[i].name, 2 * (int)i, NULL, options[i].is_reserved });
     if (has_no_form(&options[i])) {
@@ -97,7 +99,7 @@ static const CalorOption *find(const char *name, gboolean *is_negated, GError **
   if (option && !option->is_reserved)
     return option;
 
-  g_autoptr(GArray) choices = option_choices();
+  g_autoptr(GArray) choices = option_choices(name);
   const CalorChoice *choice = calor_choices_pick(choices, &kind, name, error);
   if (!choice)
     return NULL;

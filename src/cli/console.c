@@ -13,12 +13,35 @@ enum {
   USUAL_TERMINAL_WIDTH = 80
 };
 
-void calor_console_init(void)
+typedef struct {
+  const char *program, *prefix;
+  gboolean is_vtune;
+} Manner;
+
+static const Manner manners[] = {
+  { "calor", "calor: " },
+  { "vtune", "vtune: ", TRUE },
+  { "amplxe-cl", "amplxe: ", TRUE },
+  { "inspxe-cl", "amplxe: ", TRUE },
+};
+
+static const Manner *manner = manners;
+
+void calor_console_init(const char *program)
 {
+  for (guint i = 0; program && i < G_N_ELEMENTS(manners); i++) {
+    if (g_str_equal(basename(program), manners[i].program))
+      manner = &manners[i];
+  }
   for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
     if (fcntl(fd, F_GETFD) < 0)
       open("/", O_PATH | O_CLOEXEC);
   }
+}
+
+FILE *calor_console_summary_stream(gboolean is_quiet)
+{
+  return manner->is_vtune ? stdout : is_quiet ? NULL : stderr;
 }
 
 void calor_console_survive_closed_pipes(void)
@@ -35,7 +58,7 @@ void calor_console_say(const char *format, ...)
   va_end(arguments);
 
   /* In one write, since the target writes there too. */
-  g_autoptr(GString) line = g_string_new("calor: ");
+  g_autoptr(GString) line = g_string_new(manner->prefix);
   calor_terminal_append(line, text);
   g_string_append_c(line, '\n');
   fputs(line->str, stderr);
@@ -65,13 +88,14 @@ char *calor_console_quote(const char *text)
 void calor_console_say_where(const char *what, const char *result)
 {
   g_autofree char *word = calor_console_quote(result);
-  calor_console_say("%s stored; read it with: calor -report hotspots -r %s", what, word);
+  calor_console_say("%s stored; read it with: %s -report hotspots -r %s", what, manner->program,
+                    word);
 }
 
 CalorOutput calor_console_output(FILE *stream)
 {
   struct winsize size;
-  CalorOutput output = { .stream = stream, .delimiter = ',' };
+  CalorOutput output = { .stream = stream, .delimiter = manner->is_vtune ? '\t' : ',' };
 
   output.is_terminal = ioctl(fileno(stream), TIOCGWINSZ, &size) == 0;
   if (output.is_terminal)

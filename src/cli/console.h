@@ -12,8 +12,10 @@ typedef enum {
 } CalorExit;
 
 /* Keeps a file that is opened later from taking the number of a closed standard stream. A target
- * still finds that stream closed. */
-void calor_console_init(void);
+ * still finds that stream closed. Under one of VTune's names, the console has VTune's manners. */
+void calor_console_init(const char *program);
+/* Where the summary after a collection goes; NULL when -quiet leaves it out. */
+FILE *calor_console_summary_stream(gboolean is_quiet);
 
 /* From here on a closed pipe is an error of the write. A target would inherit that, so none may be
  * started after it. */

@@ -32,7 +32,7 @@ int main(int argc, char **argv)
 
   /* Scripts read the reports, so their words and numbers are the same in every locale. */
   setlocale(LC_CTYPE, "");
-  calor_console_init();
+  calor_console_init(argv[0]);
 
   g_autoptr(CalorRequest) request =
       calor_command_line_parse((const char *const *)argv + MIN(argc, 1), &error);

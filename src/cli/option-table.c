@@ -11,6 +11,7 @@
 #define CHOICES(...) .choices = ((const CalorChoice[]){ __VA_ARGS__, { NULL } })
 
 #define SHORTEST_TIME_S 0.001
+#define FRAME_RULE "a frame is judged against the median of its domain"
 
 static const CalorOption options[] = {
   { "collect", 'c', "TYPE", COLLECT, calor_parse_analysis,
@@ -62,7 +63,7 @@ static const CalorOption options[] = {
   { "target-tmp-dir", 0, "DIR", COLLECT, calor_parse_path,
     "Where on that host the result lies during the run; default ~/.cache/calor",
     FIELD(target_tmp_dir) },
-  { "duration", 0, "SECONDS", COLLECT, calor_parse_duration,
+  { "duration", 'd', "SECONDS", COLLECT, calor_parse_duration,
     "Ends the collection, and a program that it started, after this time", FIELD(duration_s),
     .minimum = SHORTEST_TIME_S, .maximum = CALOR_LONGEST_TIME_S },
   { "start-paused", 0, NULL, COLLECT, calor_parse_switch, "Takes no samples until -command resume",
@@ -95,17 +96,19 @@ static const CalorOption options[] = {
   { "format", 0, "NAME", REPORT, calor_parse_choice, "The format; default text", FIELD(format),
     .noun = "format",
     CHOICES({ "text", CALOR_FORMAT_TEXT }, { "csv", CALOR_FORMAT_CSV },
-            { "json", CALOR_FORMAT_JSON }, { "html", CALOR_UNSET, .is_reserved = TRUE }) },
+            { "json", CALOR_FORMAT_JSON }, { "html", CALOR_FORMAT_HTML }) },
   { "csv-delimiter", 0, "NAME|CHAR", REPORT, calor_parse_delimiter,
-    "Separates CSV fields, and implies -format csv; default comma", .noun = "delimiter",
+    "Separates CSV fields, and implies -format csv; default comma, and tab under VTune's names",
+    .noun = "delimiter",
     CHOICES({ "comma", ',' }, { "tab", '\t' }, { "\\t", '\t' }, { "semicolon", ';' },
-            { "colon", ':' }) },
+            { "colon", ':' }),
+    .needs_table = TRUE },
   { "report-output", 0, "FILE", REPORT, calor_parse_path,
     "Writes the report to a file, or an export to a new directory", FIELD(output_path),
     .suits_exports = TRUE },
   { "report-width", 0, "N", REPORT, calor_parse_integer,
     "Fits text into N columns. The default is the terminal's width; 0 is no limit.", FIELD(width),
-    .maximum = 1000000 },
+    .maximum = 1000000, .needs_table = TRUE },
   { "group-by", 0, "KEY[,KEY]", REPORT, calor_parse_groupings,
     "What each row stands for; default function", .features = CALOR_REPORT_HAS_GROUPINGS,
     .noun = "grouping", .add_choices = calor_add_groupings },
@@ -122,9 +125,10 @@ static const CalorOption options[] = {
     "Counts only the time in slow frames, or in frames of this length in seconds; either end may "
     "be left out" },
   { "limit", 0, "N", REPORT, calor_parse_integer, "Keeps the first N rows; 0 is all", FIELD(limit),
-    .maximum = G_MAXINT },
+    .maximum = G_MAXINT, .needs_table = TRUE },
   { "metric", 0, "METRIC", REPORT, calor_parse_choice,
-    "What rows are ordered, shared out and judged by, and what folded stacks sum; default CPU Time",
+    "What rows are ordered, shared out and judged by, and what exports of stacks show; default CPU "
+    "Time",
     FIELD(metric), .noun = "metric", .add_choices = calor_add_metrics,
     .features = CALOR_REPORT_HAS_METRIC },
   { "sort-asc", 0, "COLUMN[,COLUMN]", REPORT, calor_parse_rising_order, "Sorts rows, least first",
@@ -140,7 +144,7 @@ static const CalorOption options[] = {
     "this. The default metric is Elapsed Time, or CPU Time under a filter.",
     .maximum = 1e9, .noun = "metric", .add_choices = calor_add_gate_metrics },
   { "report-knob", 0, "show-issues=BOOL", REPORT, calor_parse_report_knob,
-    "With false, leaves the advice out of a summary" },
+    "With false, leaves the advice out of a summary", .needs_table = TRUE },
 
   { "mpi-layout", 0, "LAYOUT", COLLECT, calor_parse_choice,
     "Where a rank stores its result under mpirun or srun; default node", FIELD(layout),
@@ -184,6 +188,25 @@ static const CalorOption options[] = {
   { "target-duration-type", 0, "TYPE", COLLECT, calor_parse_idle,
     .idle = { CALOR_NAMES("veryshort", "short"),
               "it does not lengthen the interval; use -knob sampling-interval=MS" } },
+  { "allow-multiple-runs", 0, NULL, COLLECT, calor_parse_idle, .needs_full_name = TRUE,
+    .idle = { CALOR_NAMES("false"), "events that do not fit share the counters in one run" } },
+  { "verbose", 0, NULL, COLLECT | REPORT, calor_parse_idle, .needs_full_name = TRUE,
+    .idle = { CALOR_NAMES("false"), "all that there is to say is said" } },
+  { "slow-frames-threshold", 0, "RATE", COLLECT, calor_parse_idle, .needs_full_name = TRUE,
+    .idle = { NULL, FRAME_RULE } },
+  { "fast-frames-threshold", 0, "RATE", COLLECT, calor_parse_idle, .needs_full_name = TRUE,
+    .idle = { NULL, FRAME_RULE } },
+  { "cpu-mask", 0, "CPUS", COLLECT, calor_parse_idle, .needs_full_name = TRUE,
+    .idle = { CALOR_NAMES("all"), "every CPU is sampled; use -filter cpuid=N in a report" } },
+  { "ring-buffer", 0, "SECONDS", COLLECT, calor_parse_idle, .needs_full_name = TRUE,
+    .idle = { CALOR_NAMES("0"), "the whole run is kept; use -time-filter in a report" } },
+  { "loop-mode", 0, "MODE", COLLECT | REPORT, calor_parse_idle, .needs_full_name = TRUE,
+    .idle = { CALOR_NAMES("function-only"), "use -group-by loop in a report" } },
+  { "show-as", 0, "KIND", REPORT, calor_parse_idle, .needs_full_name = TRUE,
+    .idle = { CALOR_NAMES("values"),
+              "each column has one unit; -column Samples adds the samples" } },
+  { "cumulative-threshold-percent", 0, "PERCENT", REPORT, calor_parse_idle, .needs_full_name = TRUE,
+    .idle = { CALOR_NAMES("100"), "every row is printed; use -limit N" } },
 
   { "finalize", .is_reserved = TRUE },
   { "import", 0, "FILE", .is_reserved = TRUE },
@@ -194,7 +217,7 @@ gboolean calor_option_suits(const CalorOption *option, const CalorReportType *re
 {
   if (report->features & CALOR_REPORT_IS_EXPORT)
     return option->suits_exports || !option->help;
-  return !(option->features & ~report->features);
+  return !(option->features & ~report->features) && !(option->needs_table && report->own_format);
 }
 
 const CalorOption *calor_options(guint *n_options)

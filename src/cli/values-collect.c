@@ -14,6 +14,7 @@ static const struct {
   /* In an analysis with these features, the other rule holds. */
   CalorAnalysisFeatures features;
   CalorIdleRule other_rule;
+  gboolean needs_full_name; /* so that the abbreviations of others keep their meaning */
 } foreign_knobs[] = {
   { "analyze-openmp",
     { OFF, "OpenMP regions are traced by threading and hpc-performance" },
@@ -28,6 +29,15 @@ static const struct {
   { "dram-bandwidth-limits", { OFF, "the highest possible bandwidth is not measured" } },
   { "collect-affinity", { OFF, "only the affinity that the program starts with is stored" } },
   { "event-config" },
+  { "analyze-loops", { OFF, "use -group-by loop in a report" }, .needs_full_name = TRUE },
+  { "enable-call-counts", { OFF, "calls are not counted" }, .needs_full_name = TRUE },
+  { "enable-trip-counts", { OFF, "loop trips are not counted" }, .needs_full_name = TRUE },
+  { "mrte-type",
+    { CALOR_NAMES("python"), "Python is found by itself, and Java and .NET are not traced" },
+    .needs_full_name = TRUE },
+  { "stack-type",
+    { CALOR_NAMES("software"), "stacks are unwound, and not read from the processor" },
+    .needs_full_name = TRUE },
 };
 
 void calor_add_analyses(const CalorRequest *request, GArray *choices)
@@ -106,7 +116,8 @@ gboolean calor_parse_knob(CalorRequest *request, const CalorOption *option, cons
   g_autoptr(GArray) choices = calor_option_choices(option, request);
 
   for (guint i = 0; i < G_N_ELEMENTS(foreign_knobs); i++) {
-    if (!calor_analysis_type_find_knob(type, foreign_knobs[i].name))
+    if (!calor_analysis_type_find_knob(type, foreign_knobs[i].name)
+        && (!foreign_knobs[i].needs_full_name || g_str_equal(name, foreign_knobs[i].name)))
       calor_choices_add(choices, (CalorChoice){ foreign_knobs[i].name, (int)(type->n_knobs + i) });
   }
   /* VTune's name for it in the threading analysis. */

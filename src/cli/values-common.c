@@ -93,7 +93,10 @@ gboolean calor_parse_idle(CalorRequest *request, const CalorOption *option, cons
                           GError **error)
 {
   g_autofree char *setting = g_strconcat("-", option->name, NULL);
-  calor_apply_idle_rule(request, &option->idle, setting, value);
+  calor_apply_idle_rule(request, &option->idle, setting,
+                        option->value_name ? value
+                        : value            ? "true"
+                                           : "false");
   return TRUE;
 }
 

@@ -27,12 +27,16 @@ static const CalorReportType types[] = {
     calor_balance_report_prepare, CALOR_REPORT_HAS_COLUMNS | CALOR_REPORT_HAS_ORDER },
   { "otf2", "The trace of MPI as an OTF2 archive, in the directory that -report-output names",
     calor_otf2_report_prepare, CALOR_REPORT_IS_EXPORT },
-  { "gprof-cc" },
+  { "gprof-cc", "Each function with its callers and callees, as gprof2dot -f axe reads it",
+    calor_gprof_report_prepare, STACK_FEATURES },
   { "hw-events" },
   { "problems" },
-  { "flame-graph" },
-  { "pprof" },
-  { "trace-events" },
+  { "flame-graph", "A flame graph with zoom and search; of two results, their difference",
+    calor_flame_graph_report_prepare, STACK_FEATURES, "SVG", 1 << CALOR_FORMAT_HTML },
+  { "pprof", "Every stack with its lines and metrics, for go tool pprof",
+    calor_pprof_report_prepare, STACK_FEATURES, "a pprof file", .is_binary = TRUE },
+  { "trace-events", "The timeline, for Perfetto", calor_trace_events_report_prepare,
+    CALOR_REPORT_SHOWS_CALLERS, "JSON", 1 << CALOR_FORMAT_JSON },
 };
 
 const CalorReportType *calor_report_types(guint *n_types)

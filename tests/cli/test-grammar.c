@@ -155,13 +155,8 @@ static void test_reserved_names(void)
 
     "-c hs -no-auto-finalize app",
     "-c hs -finalization-mode deferred app",
-    "-R gprof-cc",
     "-R hw-events",
     "-R problems",
-    "-R flame-graph",
-    "-R pprof",
-    "-R trace-events",
-    "-R hotspots -format html",
   };
   for (guint i = 0; i < G_N_ELEMENTS(lines); i++)
     assert_refused(lines[i], "not in this release");
@@ -179,6 +174,13 @@ static void test_vtune_settings(void)
       parse("-c hs -mrte-mode managed -strategy ld:notrace:notrace -k analyze-openmp=true app");
   g_unsetenv("AMPLXE_RUNTOOL_OPTIONS");
   g_assert_cmpuint(undone->notices->len, ==, 4);
+
+  g_autoptr(CalorRequest) copied =
+      parse("-c hs -follow-child -mrte-mode=auto -target-duration-type=short -d 5 "
+            "-no-allow-multiple-runs -no-analyze-system -slow-frames-threshold=40 "
+            "-k stack-type=software -k mrte-type=java,python -verbose app");
+  g_assert_cmpuint(copied->notices->len, ==, 3);
+  g_assert_cmpstr(calor_option_find("-ver", NULL)->name, ==, "version");
 }
 
 static void test_help_topics(void)
@@ -220,7 +222,8 @@ static void test_abbreviations(void)
 
   for (guint round = 0; round < 3000; round++) {
     const CalorOption *meant = &options[round % n_options];
-    g_autofree char *typed = shorten(meant->name, random);
+    g_autofree char *typed =
+        meant->needs_full_name ? g_strdup(meant->name) : shorten(meant->name, random);
     g_autoptr(GError) error = NULL;
     const CalorOption *found = calor_option_find(typed, &error);
     if (!found)

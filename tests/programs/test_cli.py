@@ -147,7 +147,7 @@ def test_help_and_version():
     assert "sampling-mode=auto|hw|sw" in calor("-help", "collect", "hotspots").stdout
     assert "source-line" in calor("-help", "report").stdout
     assert "-group-by" not in calor("-help", "report", "summary").stdout.split("Examples")[0]
-    assert calor("-format", "?").stdout.split() == ["text", "csv", "json"]
+    assert calor("-format", "?").stdout.split() == ["text", "csv", "json", "html"]
 
 
 def test_manual_names_every_option():
