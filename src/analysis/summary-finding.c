@@ -52,6 +52,8 @@ static char *find_hotspot(const CalorSummaryContext *context)
 {
   const CalorSummary *summary = context->summary;
   double all_s = cpu_time(calor_tree_root(summary->functions));
+  if (calor_profile_result(context->profile, 0)->manifest->lacks_cpu_time)
+    return g_strdup(_("The imported file has counts, and no CPU time."));
   if (summary->hotspots->len == 0 || all_s <= 0)
     return g_strdup(calor_filter_is_narrowing(context->filter) ? _("No CPU time passes the filter.")
                                                                : _("No CPU time was seen."));

@@ -95,7 +95,7 @@ static void add_notes(const CalorSummaryContext *context)
     g_ptr_array_add(
         notes, g_strdup(_("Much time is in generated code with no names. Have the runtime write "
                           "/tmp/perf-PID.map while it runs, as node --perf-basic-prof does.")));
-  if (result->n_samples > 0 && result->n_samples < FEW_SAMPLES)
+  if (result->n_samples > 0 && result->n_samples < FEW_SAMPLES && !result->manifest->lacks_timeline)
     g_ptr_array_add(
         notes,
         g_strdup_printf(_("The figures rest on only %lu samples. Give the program more work, use "

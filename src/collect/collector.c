@@ -54,6 +54,14 @@ static void replace_list(char ***field, const char *const *list)
   *field = list ? g_strdupv((char **)list) : g_new0(char *, 1);
 }
 
+/* The result may be finalized from any folder. */
+static void store_folders(char ***field, const char *const *folders)
+{
+  replace_list(field, folders);
+  for (char **folder = *field; *folder; folder++)
+    calor_text_replace(folder, g_canonicalize_filename(*folder, NULL));
+}
+
 static void copy_knob(gpointer name, gpointer value, gpointer knobs)
 {
   g_hash_table_insert(knobs, g_strdup(name), g_strdup(value));
@@ -76,6 +84,12 @@ static CalorManifest *describe(const CalorCollectOptions *options, const CalorPr
   if (options->knobs)
     g_hash_table_foreach(options->knobs, copy_knob, manifest->knobs);
   manifest->is_system_wide = options->analyze_system;
+  manifest->omits_sources = !options->embed_sources;
+  manifest->defers_symbols = options->defers_symbols;
+  if (options->defers_symbols) {
+    store_folders(&manifest->search_dirs, options->search_dirs);
+    store_folders(&manifest->source_search_dirs, options->source_search_dirs);
+  }
   if (options->seat) {
     calor_text_replace(&manifest->job_id, g_strdup(options->seat->job_id));
     manifest->rank = options->seat->rank;
@@ -143,6 +157,7 @@ static gboolean prepare(Collection *collection, GError **error)
     .search_dirs = options->search_dirs,
     .source_search_dirs = options->source_search_dirs,
     .embed_sources = options->embed_sources,
+    .defers = options->defers_symbols,
   };
 
   if (!find_target(collection, error))

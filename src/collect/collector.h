@@ -26,7 +26,8 @@ typedef struct {
   double data_limit_mb;         /* 0 for no limit */
   guint n_runs;
   gboolean start_paused, follow_child, embed_sources;
-  gboolean traces_mpi; /* even if the analysis does not */
+  gboolean defers_symbols; /* see finalizer.h */
+  gboolean traces_mpi;     /* even if the analysis does not */
   const char *const *search_dirs;
   const char *const *source_search_dirs;
   CalorStatusFunc status;

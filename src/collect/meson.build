@@ -15,6 +15,8 @@ collect_sources = files(
   'control-server.c',
   'control-socket.c',
   'cpu-ledger.c',
+  'file-search.c',
+  'finalizer.c',
   'host-processor-x86_64.c',
   'host.c',
   'jit-map.c',
@@ -51,6 +53,7 @@ collect_sources = files(
   'tracer.c',
   'variable-names.c',
 )
+subdir('import')
 subdir('io')
 subdir('memory')
 subdir('python')

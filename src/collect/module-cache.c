@@ -25,7 +25,6 @@ struct CalorModuleCache {
   GPtrArray *containers;
 };
 
-/* What the kernel calls memory that a program has filled with code of its own making. */
 static const char *const anonymous_prefixes[] = {
   "//anon", "/anon_hugepage", "/dev/zero", "/SYSV", "/memfd:",
 };
@@ -236,7 +235,7 @@ static CalorModule *find_file(CalorModuleCache *cache, guint32 pid, const char *
   return module;
 }
 
-static gboolean has_anonymous_name(const char *path)
+gboolean calor_is_anonymous_name(const char *path)
 {
   for (gsize i = 0; i < G_N_ELEMENTS(anonymous_prefixes); i++)
     if (g_str_has_prefix(path, anonymous_prefixes[i]))
@@ -258,7 +257,7 @@ static CalorModule *choose_module(CalorModuleCache *cache, guint32 pid, const ch
   CalorModule *module = has_file ? find_file(cache, pid, path, mapping, &error) : NULL;
   if (module)
     return module;
-  if (!has_file || has_anonymous_name(path))
+  if (!has_file || calor_is_anonymous_name(path))
     return anonymous_module(cache, "[anonymous]");
   if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA))
     return anonymous_module(cache, path);
@@ -275,8 +274,15 @@ CalorModule *calor_module_cache_map(CalorModuleCache *cache, guint32 pid,
 
   if (g_str_has_suffix(path, DELETED_SUFFIX))
     path[strlen(path) - strlen(DELETED_SUFFIX)] = '\0';
+  return calor_module_cache_place(cache, choose_module(cache, pid, path, mapping), mapping, bias);
+}
 
-  CalorModule *module = choose_module(cache, pid, path, mapping);
+CalorModule *calor_module_cache_place(CalorModuleCache *cache, CalorModule *module,
+                                      const CalorMapping *mapping, guint64 *bias)
+{
+  if (!module)
+    module = anonymous_module(cache, "[anonymous]");
+
   guint64 file_offset = module->kind == CALOR_MODULE_VDSO ? 0 : mapping->file_offset;
   guint64 length = mapping->runtime_end - mapping->runtime_start;
 

@@ -27,6 +27,11 @@ void calor_module_cache_free(CalorModuleCache *cache);
  * now, since it may be gone later. Never NULL. */
 CalorModule *calor_module_cache_map(CalorModuleCache *cache, guint32 pid,
                                     const CalorMapping *mapping, guint64 *bias);
+/* Its second half, for a module that is known, or NULL for generated code. */
+CalorModule *calor_module_cache_place(CalorModuleCache *cache, CalorModule *module,
+                                      const CalorMapping *mapping, guint64 *bias);
+/* Whether the kernel calls memory so that a program has filled with code of its own making. */
+gboolean calor_is_anonymous_name(const char *path);
 /* A module of a recording that was made earlier, whose file the caller has looked for. It takes
  * over the file and the problem; either may be NULL. */
 CalorModule *calor_module_cache_adopt(CalorModuleCache *cache, CalorModuleKind kind,

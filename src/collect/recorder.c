@@ -97,9 +97,10 @@ CalorProcess *calor_recorder_fork(CalorRecorder *recorder, CalorProcess *parent,
 CalorProcess *calor_recorder_exec(CalorRecorder *recorder, CalorProcess *previous, guint32 pid,
                                   const char *name, guint64 time_ns)
 {
-  g_autofree char *whole_name = calor_proc_complete_name(pid, name);
+  gboolean is_live = !recorder->options.is_replay;
+  g_autofree char *whole_name = is_live ? calor_proc_complete_name(pid, name) : g_strdup(name);
   CalorProcess *process = add_process(recorder, previous, pid, whole_name, time_ns);
-  CalorRank rank = calor_launcher_rank_of(pid);
+  CalorRank rank = is_live ? calor_launcher_rank_of(pid) : (CalorRank){ CALOR_NO_RANK };
 
   /* A rank's collector has its variables, and does none of its work. */
   if (rank.rank != CALOR_NO_RANK && !calor_system_is_collector(pid))
@@ -368,7 +369,8 @@ gboolean calor_recorder_log(CalorRecorder *recorder, CalorLogLevel level, const 
   const char *line = g_hash_table_size(recorder->logged) > MAX_LOG_ENTRIES
                          ? "further messages of this run are left out"
                          : text;
-  calor_stream_writer_log(options->writer, calor_monotonic_ns(), level, line);
+  calor_stream_writer_log(
+      options->writer, options->is_replay ? options->start_ns : calor_monotonic_ns(), level, line);
   if (options->status)
     options->status(level, line, options->status_data);
   return TRUE;

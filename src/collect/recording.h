@@ -18,6 +18,7 @@ typedef struct {
   const CalorAgentLink *agent; /* NULL when none is loaded */
   guint64 start_ns;
   const char *task_obstacle; /* why tasks that are wanted are not recorded, and the remedy */
+  gboolean is_replay;        /* of an earlier recording, whose processes are not those of /proc */
 } CalorRecorderOptions;
 
 typedef struct {

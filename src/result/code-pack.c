@@ -1,6 +1,7 @@
 #include "code-pack.h"
 
 #include "chunk-file.h"
+#include "late-symbols.h"
 #include "stored-names.h"
 
 #include <glib/gstdio.h>
@@ -41,6 +42,13 @@ gboolean calor_code_pack_make(const char *result_dir, GError **error)
     calor_put_bytes(pack, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
   }
   g_autofree char *path = g_build_filename(result_dir, CALOR_CODE_PACK_FILE, NULL);
+  /* A reader takes the first member of a name, so these hide those of an earlier pack. */
+  if (g_file_test(path, G_FILE_TEST_EXISTS)) {
+    g_autoptr(GBytes) earlier = calor_read_regular_file(path, G_MAXINT - pack->len, error);
+    if (earlier == NULL)
+      return FALSE;
+    g_byte_array_append(pack, g_bytes_get_data(earlier, NULL), g_bytes_get_size(earlier));
+  }
   if (paths->len > 0
       && !g_file_set_contents_full(
           path, (const char *)pack->data, pack->len,
@@ -75,10 +83,9 @@ static GBytes *find_member(const char *result_dir, const char *name, gsize max_s
   return NULL;
 }
 
-GBytes *calor_code_pack_read(const char *result_dir, const char *path, gsize max_size,
-                             GError **error)
+static GBytes *read_member(const char *result_dir, const char *name, gsize max_size, GError **error)
 {
-  const char *name = name_within(result_dir, path);
+  g_autofree char *path = g_strconcat(result_dir, "/", name, NULL);
   g_autoptr(GError) failure = NULL;
   GBytes *bytes = find_member(result_dir, name, max_size);
   if (bytes == NULL)
@@ -89,4 +96,13 @@ GBytes *calor_code_pack_read(const char *result_dir, const char *path, gsize max
   if (bytes == NULL)
     g_propagate_error(error, g_steal_pointer(&failure));
   return bytes;
+}
+
+GBytes *calor_code_pack_read(const char *result_dir, const char *path, gsize max_size,
+                             GError **error)
+{
+  const char *name = name_within(result_dir, path);
+  g_autofree char *cache = calor_late_symbols_cache(result_dir);
+  GBytes *bytes = cache != NULL ? read_member(cache, name, max_size, NULL) : NULL;
+  return bytes != NULL ? bytes : read_member(result_dir, name, max_size, error);
 }

@@ -4,10 +4,11 @@
 
 #include <gio/gio.h>
 
-/* For a result that nothing is written to any more. On failure the files stay as they were. */
+/* For a result that nothing is written to any more. It adds to an earlier pack. On failure the
+ * files stay as they were. */
 gboolean calor_code_pack_make(const char *result_dir, GError **error);
 
 /* `path` is one that calor_keyed_path() gave for `result_dir`. Reads it from the pack, or else as a
- * file of its own. */
+ * file of its own; but first as late-symbols.h says. */
 GBytes *calor_code_pack_read(const char *result_dir, const char *path, gsize max_size,
                              GError **error);

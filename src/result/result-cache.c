@@ -11,10 +11,18 @@ enum {
   KEPT_S = 30 * 24 * 60 * 60,
 };
 
-static void remove_unused(const char *cache)
+static char *cache_dir(void)
 {
-  g_autoptr(GDir) dir = g_dir_open(cache, 0, NULL);
+  return g_build_filename(g_get_user_cache_dir(), "calor", "results", NULL);
+}
 
+void calor_result_cache_prepare(void)
+{
+  g_autofree char *cache = cache_dir();
+
+  g_mkdir_with_parents(cache, 0700);
+
+  g_autoptr(GDir) dir = g_dir_open(cache, 0, NULL);
   for (const char *name; dir && (name = g_dir_read_name(dir));) {
     g_autofree char *path = g_build_filename(cache, name, NULL);
     GStatBuf status;
@@ -23,15 +31,20 @@ static void remove_unused(const char *cache)
   }
 }
 
+char *calor_result_cache_name(const char *key)
+{
+  g_autofree char *cache = cache_dir();
+  g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, key, -1);
+
+  return g_strdup_printf("%s/%.*s", cache, KEY_DIGITS, hash);
+}
+
 char *calor_result_cache_path(const char *key)
 {
-  g_autofree char *cache = g_build_filename(g_get_user_cache_dir(), "calor", "results", NULL);
-  g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, key, -1);
-  char *path = g_strdup_printf("%s/%.*s", cache, KEY_DIGITS, hash);
+  char *path = calor_result_cache_name(key);
 
-  g_mkdir_with_parents(cache, 0700);
   g_utime(path, NULL);
-  remove_unused(cache);
+  calor_result_cache_prepare();
   return path;
 }
 

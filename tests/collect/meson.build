@@ -5,6 +5,7 @@ unit_tests = {
   'host': [collect_dep],
   'jit-map': [collect_dep],
   'off-cpu-ledger': [collect_dep],
+  'perf-data': [collect_dep],
   'perf-ring': [collect_dep],
   'perf-tasks': [collect_dep],
   'proc-fs': [collect_dep],

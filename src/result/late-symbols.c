@@ -1,0 +1,34 @@
+#include "late-symbols.h"
+
+#include "result-cache.h"
+#include "result-dir.h"
+#include "stored-names.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Another result may take its place, so the state of its manifest is a part of the key. */
+char *calor_late_symbols_cache(const char *result_dir)
+{
+  if (access(result_dir, W_OK) == 0)
+    return NULL;
+
+  g_autofree char *manifest = g_build_filename(result_dir, CALOR_MANIFEST_FILE, NULL);
+  g_autofree char *real_path = realpath(manifest, NULL);
+  struct stat status = { 0 };
+
+  stat(manifest, &status);
+  g_autofree char *key =
+      g_strdup_printf("symbols %lx %lx.%lx %s", status.st_ino, status.st_mtim.tv_sec,
+                      status.st_mtim.tv_nsec, real_path ? real_path : manifest);
+  return calor_result_cache_name(key);
+}
+
+/* The folder in the cache gets a manifest when nothing is missing from it. */
+gboolean calor_result_needs_finalizing(const CalorJobMember *member)
+{
+  g_autofree char *cache =
+      member->manifest->defers_symbols ? calor_late_symbols_cache(member->path) : NULL;
+
+  return member->manifest->defers_symbols && !(cache && calor_result_dir_is_result(cache));
+}
