@@ -11,6 +11,8 @@ CalorExit calor_action_archive(const CalorRequest *request)
   if (!job)
     return calor_console_fail(CALOR_EXIT_FAILED, error);
 
+  calor_request_finalize_for_use(request, (const char *const *)names);
+
   g_autofree char *absolute = g_canonicalize_filename(names[0], NULL);
   g_autofree char *name = g_path_get_basename(absolute);
   g_autofree char *path = g_strconcat(

@@ -57,12 +57,18 @@ static gboolean has_been_said(const char *const *said, const char *warning)
 gboolean calor_request_print_summary(const CalorRequest *request, const char *result_dir,
                                      const char *const *said, GError **error)
 {
+  const char *const names[] = { result_dir, NULL };
+  CalorFinalization finalization = calor_request_finalization(request);
   FILE *stream = calor_console_summary_stream(request->is_quiet);
-  if (!stream)
-    return TRUE;
 
-  g_autoptr(CalorProfile) profile =
-      calor_profile_open((const char *const[]){ result_dir, NULL }, NULL, error);
+  if (finalization == CALOR_FINALIZE_LATER && !request->is_quiet)
+    calor_console_say("The summary and the symbols are left for the first report, or -finalize");
+  if (!stream || finalization == CALOR_FINALIZE_LATER)
+    return TRUE;
+  if (finalization == CALOR_FINALIZE_AT_FIRST_USE)
+    calor_request_finalize_for_use(request, names);
+
+  g_autoptr(CalorProfile) profile = calor_profile_open(names, NULL, error);
   if (!profile)
     return FALSE;
 
@@ -110,6 +116,7 @@ static gboolean collect(const CalorRequest *request, Status *status, CalorCollec
     .follow_child = request->follow_child,
     .traces_mpi = request->traces_mpi,
     .embed_sources = request->embed_sources,
+    .defers_symbols = calor_request_finalization(request) != CALOR_FINALIZE_DURING_RUN,
     .search_dirs = (const char *const *)request->search_dirs->pdata,
     .source_search_dirs = (const char *const *)request->source_search_dirs->pdata,
     .status = tell,

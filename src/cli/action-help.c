@@ -27,6 +27,10 @@ static const struct {
     CALOR_NAMES("calor -command resume -r r000hs") },
   { CALOR_ACTION_ARCHIVE, "calor -archive [-r RESULT]", NULL,
     CALOR_NAMES("calor -archive -r r000hs") },
+  { CALOR_ACTION_IMPORT, "calor -import FILE [-r RESULT] [OPTION...]", NULL,
+    CALOR_NAMES("calor -import perf.data", "calor -import stacks.folded -count-unit 99Hz") },
+  { CALOR_ACTION_FINALIZE, "calor -finalize [-r RESULT] [OPTION...]", NULL,
+    CALOR_NAMES("calor -finalize -r r000hs -search-dir build") },
 };
 
 static guint page_width(void)

@@ -17,7 +17,8 @@
 /* They are about this side, which prints the summary. */
 #define LOCAL_OPTIONS                                                                              \
   CALOR_NAMES("result-dir", "user-data-dir", "target-system", "target-tmp-dir",                    \
-              "target-install-dir", "summary", "inline-mode", "call-stack-mode", "mpi-layout")
+              "target-install-dir", "summary", "inline-mode", "call-stack-mode", "mpi-layout",     \
+              "finalization-mode", "auto-finalize")
 
 #define WARNING_PREFIX "warning: "
 
@@ -279,6 +280,10 @@ int calor_action_collect_remotely(const CalorRequest *request)
   session.result_dir = calor_result_dir_create(pattern, request->analysis, &session.error);
   if (!session.result_dir)
     return calor_console_fail(CALOR_EXIT_FAILED, session.error);
+  if (!request->is_quiet
+      && (!request->auto_finalizes || request->finalization != CALOR_FINALIZE_DURING_RUN))
+    calor_console_say(
+        "Symbols are not deferred: they are resolved on the host, where the files are");
   run_session(&session);
   settle_result(request, session.result_dir, new_parents);
   g_clear_pointer(&session.control, calor_control_server_free);

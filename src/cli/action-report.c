@@ -125,9 +125,13 @@ CalorExit calor_action_report(const CalorRequest *request)
 {
   g_autoptr(GError) error = NULL;
   g_auto(GStrv) result_dirs = calor_request_find_results(request, &error);
-  g_autoptr(CalorProfile) profile =
-      result_dirs ? calor_profile_open((const char *const *)result_dirs, NULL, &error) : NULL;
 
+  if (!result_dirs)
+    return calor_console_fail(CALOR_EXIT_FAILED, error);
+  calor_request_finalize_for_use(request, (const char *const *)result_dirs);
+
+  g_autoptr(CalorProfile) profile =
+      calor_profile_open((const char *const *)result_dirs, NULL, &error);
   if (!profile)
     return calor_console_fail(CALOR_EXIT_FAILED, error);
   if (request->listed_grouping != CALOR_UNSET)

@@ -10,10 +10,18 @@ int calor_action_collect_remotely(const CalorRequest *request);
 CalorExit calor_action_archive(const CalorRequest *request);
 CalorExit calor_action_command(const CalorRequest *request);
 CalorExit calor_action_report(const CalorRequest *request);
+CalorExit calor_action_import(const CalorRequest *request);
+CalorExit calor_action_finalize(const CalorRequest *request);
 CalorExit calor_action_help(const CalorRequest *request);
 
 /* The request's modes and times. Its named conditions need a profile. */
 CalorFilter *calor_request_filter(const CalorRequest *request);
+
+void calor_request_say_notices(const CalorRequest *request);
+/* What its options come to. A host resolves at once, since the files are there. */
+CalorFinalization calor_request_finalization(const CalorRequest *request);
+/* Resolves what the collections of these results have deferred. */
+void calor_request_finalize_for_use(const CalorRequest *request, const char *const *names);
 
 /* The summary after a collection, without the warnings that are among `said`. */
 gboolean calor_request_print_summary(const CalorRequest *request, const char *result_dir,

@@ -18,6 +18,10 @@ static int run(const CalorRequest *request)
     return calor_action_report(request);
   case CALOR_ACTION_COMMAND:
     return calor_action_command(request);
+  case CALOR_ACTION_IMPORT:
+    return calor_action_import(request);
+  case CALOR_ACTION_FINALIZE:
+    return calor_action_finalize(request);
   case CALOR_ACTION_VERSION:
     puts("calor " CALOR_VERSION);
     return calor_console_close(stdout, "the version");

@@ -1,7 +1,9 @@
 cli_sources = files(
   'action-archive.c',
   'action-collect.c',
+  'action-finalize.c',
   'action-help.c',
+  'action-import.c',
   'action-remote.c',
   'action-report.c',
   'arguments.c',
@@ -12,6 +14,7 @@ cli_sources = files(
   'request.c',
   'values-collect.c',
   'values-common.c',
+  'values-import.c',
   'values-report.c',
 )
 cli_uses = [collect_dep, remote_dep, report_dep]

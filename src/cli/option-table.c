@@ -7,6 +7,9 @@
 #define REPORT CALOR_ACTION_REPORT
 #define COMMAND CALOR_ACTION_COMMAND
 #define ARCHIVE CALOR_ACTION_ARCHIVE
+#define IMPORT CALOR_ACTION_IMPORT
+#define FINALIZE CALOR_ACTION_FINALIZE
+#define ON_RESULTS (COLLECT | REPORT | COMMAND | ARCHIVE | IMPORT | FINALIZE)
 #define FIELD(name) .field = G_STRUCT_OFFSET(CalorRequest, name)
 #define CHOICES(...) .choices = ((const CalorChoice[]){ __VA_ARGS__, { NULL } })
 
@@ -32,20 +35,27 @@ static const CalorOption options[] = {
   { "archive", 0, NULL, ARCHIVE, NULL,
     "Packs a result or a job into one file, NAME.calor in the current folder, which -r opens",
     .is_action = TRUE },
+  { "import", 0, "FILE", IMPORT, calor_parse_path,
+    "Makes a result of a recording of perf record, or of folded stacks; - is standard input",
+    .is_action = TRUE, FIELD(import_path) },
+  { "finalize", 0, NULL, FINALIZE, NULL,
+    "Resolves a result's symbols: those that were deferred, and those of debug files and sources "
+    "that are here now",
+    .is_action = TRUE },
   { "help", 'h', NULL, CALOR_ACTION_HELP, NULL, "Explains an action, as in -help collect hotspots",
     .is_action = TRUE },
   { "version", 0, NULL, CALOR_ACTION_VERSION, NULL, "Prints the version", .is_action = TRUE },
 
-  { "result-dir", 'r', "DIR", COLLECT | REPORT | COMMAND | ARCHIVE, calor_parse_result_dir,
+  { "result-dir", 'r', "DIR", ON_RESULTS, calor_parse_result_dir,
     "The result. A new one is r@@@{at} by default: the next free number and the analysis' code. "
     "The default for reading is the highest-numbered one. Reports compare several. "
     "They also read an archive, and ssh:[USER@]HOST[:PORT]:PATH.",
     .suits_exports = TRUE },
-  { "user-data-dir", 0, "DIR", COLLECT | REPORT | COMMAND | ARCHIVE, calor_parse_path,
+  { "user-data-dir", 0, "DIR", ON_RESULTS, calor_parse_path,
     "The folder that holds results, in place of the current one", FIELD(user_data_dir),
     .suits_exports = TRUE },
-  { "quiet", 'q', NULL, COLLECT | REPORT | COMMAND | ARCHIVE, calor_parse_switch,
-    "Leaves only errors on standard error", FIELD(is_quiet), .suits_exports = TRUE },
+  { "quiet", 'q', NULL, ON_RESULTS, calor_parse_switch, "Leaves only errors on standard error",
+    FIELD(is_quiet), .suits_exports = TRUE },
 
   { "knob", 'k', "NAME=VALUE", COLLECT, calor_parse_knob, "A setting of the analysis; repeatable",
     .noun = "knob", .add_choices = calor_add_knobs },
@@ -85,9 +95,9 @@ static const CalorOption options[] = {
     .is_on = TRUE, FIELD(follow_child) },
   { "trace-mpi", 0, NULL, COLLECT, calor_parse_switch,
     "Traces MPI calls and messages, as hpc-performance always does", FIELD(traces_mpi) },
-  { "embed-sources", 0, NULL, COLLECT, calor_parse_switch, "Keeps source text out of the result",
-    .is_on = TRUE, FIELD(embed_sources) },
-  { "summary", 0, NULL, COLLECT, calor_parse_switch, "Prints no summary after the collection",
+  { "embed-sources", 0, NULL, COLLECT | IMPORT, calor_parse_switch,
+    "Keeps source text out of the result", .is_on = TRUE, FIELD(embed_sources) },
+  { "summary", 0, NULL, COLLECT | IMPORT, calor_parse_switch, "Prints no summary at the end",
     .is_on = TRUE, FIELD(shows_summary) },
   { "return-app-exitcode", 0, NULL, COLLECT, calor_parse_switch,
     "Exits with the program's own status, and not with 4, when that fails",
@@ -164,16 +174,24 @@ static const CalorOption options[] = {
             { "user-only", CALOR_STACKS_USER_ONLY, "To the user code that called it" },
             { "user-plus-one", CALOR_STACKS_USER_PLUS_ONE,
               "To the first system function that user code called" }) },
-  { "search-dir", 0, "DIR", COLLECT | REPORT, calor_parse_search_dir,
-    "Where a collection looks for debug files; repeatable" },
-  { "source-search-dir", 0, "DIR", COLLECT | REPORT, calor_parse_source_search_dir,
-    "Where to look for source files that have moved; repeatable" },
+  { "search-dir", 0, "DIR", COLLECT | REPORT | IMPORT | FINALIZE, calor_parse_search_dir,
+    "Where to look for debug files, and for programs and libraries that have moved; repeatable" },
+  { "source-search-dir", 0, "DIR", COLLECT | REPORT | IMPORT | FINALIZE,
+    calor_parse_source_search_dir, "Where to look for source files that have moved; repeatable" },
 
-  { "finalization-mode", 0, "MODE", COLLECT, calor_parse_choice, .noun = "finalization mode",
-    CHOICES({ "full", 0, "Symbols are resolved while the program runs" },
-            { "fast", 1, .is_reserved = TRUE }, { "deferred", 2, .is_reserved = TRUE },
-            { "none", 3, .is_reserved = TRUE }) },
-  { "auto-finalize", 0, NULL, COLLECT, calor_parse_fixed_switch, .is_on = TRUE },
+  { "finalization-mode", 0, "MODE", COLLECT, calor_parse_choice,
+    "When symbols are resolved; default full. No mode drops samples.", FIELD(finalization),
+    .noun = "finalization mode",
+    CHOICES(
+        { "full", CALOR_FINALIZE_DURING_RUN, "While the program runs" },
+        { "fast", CALOR_FINALIZE_AT_FIRST_USE, "After it, for the summary or the first report" },
+        { "deferred", CALOR_FINALIZE_LATER, "By -finalize or the first report; no summary" },
+        { "none", CALOR_FINALIZE_LATER }) },
+  { "auto-finalize", 0, NULL, COLLECT, calor_parse_switch, "As -finalization-mode deferred",
+    .is_on = TRUE, FIELD(auto_finalizes) },
+  { "count-unit", 0, "TIME|RATE", IMPORT, calor_parse_count_unit,
+    "The CPU time that a count of 1 in folded stacks stands for, such as us, 10ms or 99Hz",
+    .minimum = 1, .maximum = 1e12 },
 
   /* A result never holds raw stacks. */
   { "discard-raw-data", 0, NULL, COLLECT | REPORT, calor_parse_switch },
@@ -207,9 +225,6 @@ static const CalorOption options[] = {
               "each column has one unit; -column Samples adds the samples" } },
   { "cumulative-threshold-percent", 0, "PERCENT", REPORT, calor_parse_idle, .needs_full_name = TRUE,
     .idle = { CALOR_NAMES("100"), "every row is printed; use -limit N" } },
-
-  { "finalize", .is_reserved = TRUE },
-  { "import", 0, "FILE", .is_reserved = TRUE },
 
 };
 

@@ -9,8 +9,6 @@
 /* values-common.c. The first five store into the option's field, if it has one. */
 CalorParser calor_parse_switch, calor_parse_choice, calor_parse_integer, calor_parse_decimal,
     calor_parse_path;
-/* For a switch that cannot leave its default in this release. */
-CalorParser calor_parse_fixed_switch;
 CalorParser calor_parse_idle, calor_parse_result_dir, calor_parse_variable, calor_parse_search_dir,
     calor_parse_source_search_dir, calor_parse_command;
 
@@ -28,6 +26,9 @@ CalorChoiceAdder calor_add_analyses, calor_add_knobs;
 
 /* The request's, else the first. */
 const CalorAnalysisType *calor_request_analysis(const CalorRequest *request);
+
+/* values-import.c */
+CalorParser calor_parse_count_unit;
 
 /* values-report.c */
 CalorParser calor_parse_report, calor_parse_delimiter, calor_parse_groupings, calor_parse_columns,

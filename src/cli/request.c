@@ -29,6 +29,7 @@ CalorRequest *calor_request_new(const char *const *arguments)
     .follow_child = TRUE,
     .embed_sources = TRUE,
     .shows_summary = TRUE,
+    .auto_finalizes = TRUE,
     .format = CALOR_UNSET,
     .delimiter = CALOR_UNSET,
     .width = CALOR_UNSET,

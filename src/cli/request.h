@@ -14,7 +14,15 @@ typedef enum {
   CALOR_ACTION_HELP = 1 << 3,
   CALOR_ACTION_VERSION = 1 << 4,
   CALOR_ACTION_ARCHIVE = 1 << 5,
+  CALOR_ACTION_IMPORT = 1 << 6,
+  CALOR_ACTION_FINALIZE = 1 << 7,
 } CalorAction;
+
+typedef enum {
+  CALOR_FINALIZE_DURING_RUN,
+  CALOR_FINALIZE_AT_FIRST_USE, /* which the summary after the collection is */
+  CALOR_FINALIZE_LATER,
+} CalorFinalization;
 
 typedef struct CalorOption CalorOption;
 
@@ -50,6 +58,11 @@ typedef struct {
   gboolean analyze_system, traces_mpi;
   const char *target_system, *target_install_dir, *target_tmp_dir;
   gboolean start_paused, follow_child, embed_sources, shows_summary, returns_target_status;
+  int finalization;
+  gboolean auto_finalizes;
+
+  const char *import_path;
+  double count_ns; /* 0 when it is not given */
 
   int format, delimiter, width; /* or CALOR_UNSET */
   int limit;

@@ -14,14 +14,6 @@ gboolean calor_parse_switch(CalorRequest *request, const CalorOption *option, co
   return TRUE;
 }
 
-gboolean calor_parse_fixed_switch(CalorRequest *request, const CalorOption *option,
-                                  const char *value, GError **error)
-{
-  return (value != NULL) == option->is_on
-         || calor_usage_error(error, "the option '-%s%s' is not in this release; leave it out",
-                              value ? "" : "no-", option->name);
-}
-
 gboolean calor_parse_choice(CalorRequest *request, const CalorOption *option, const char *value,
                             GError **error)
 {
@@ -102,7 +94,7 @@ gboolean calor_parse_idle(CalorRequest *request, const CalorOption *option, cons
 
 static gboolean check_remote_result(const CalorRequest *request, const char *name, GError **error)
 {
-  if (request->action & (CALOR_ACTION_COLLECT | CALOR_ACTION_COMMAND))
+  if (request->action & (CALOR_ACTION_COLLECT | CALOR_ACTION_COMMAND | CALOR_ACTION_IMPORT))
     return calor_usage_error(error,
                              "-%s takes a result on this machine, not '%s'; collect on a host "
                              "with -target-system",
@@ -156,11 +148,6 @@ static void add_search_dir(CalorRequest *request, const char *value, const char 
   }
   if (is_all || is_source)
     g_ptr_array_add(request->source_search_dirs, (gpointer)value);
-  else if (request->action == CALOR_ACTION_REPORT)
-    calor_request_notice(request,
-                         "-search-dir=%s has no effect: symbols are found while collecting; give "
-                         "it to -collect",
-                         value);
   if (!is_source)
     g_ptr_array_add(request->search_dirs, (gpointer)value);
 }

@@ -150,11 +150,6 @@ static void test_reserved_names(void)
 {
   static const char *const lines[] = {
     "-c ti3 app",
-    "-finalize",
-    "-import perf.data",
-
-    "-c hs -no-auto-finalize app",
-    "-c hs -finalization-mode deferred app",
     "-R hw-events",
     "-R problems",
   };
