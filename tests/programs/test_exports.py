@@ -76,7 +76,7 @@ def test_flame_graph_has_the_shares_of_the_report(truth):
         assert shares[name] == close(100 * under / total(table), 0, 0.01)
     assert "folded_in" not in flame_shares("-inline-mode", "off")
     assert flame_shares("-filter", "function-stack=recurse")[MARKUP] == close(100, 0, 0.01)
-    assert flame_shares("-metric", "Wait Time")["pass_gate"] > 50
+    assert flame_shares("-metric", "Wait Time")["pthread_mutex_lock"] > 20
     assert "ends after 500" in export("flame-graph", result="deep").stderr
     assert flame_shares("-r", "heap")["Total"] == 100
     assert "is empty" in export("flame-graph", "-time-filter", "900:901").stderr
