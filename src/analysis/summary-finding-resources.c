@@ -14,7 +14,8 @@ static char *amount_of(const CalorRow *row)
   return calor_row_format(row, calor_tree_sort_column(row->tree));
 }
 
-/* "solve at cg.c:88". The finding leads to the code that was named last. */
+/* "solve (chiefly at cg.c:88)", as the figure beside it is the whole function's. The finding leads
+ * to the code that was named last. */
 static char *name_code(const CalorSummaryContext *context, const CalorRow *function)
 {
   g_autofree char *name = calor_summary_name_row(context, function);
@@ -22,7 +23,7 @@ static char *name_code(const CalorSummaryContext *context, const CalorRow *funct
   if (calor_profile_line_file(context->profile, line.id) == 0)
     return g_steal_pointer(&name);
   g_autofree char *label = calor_group_label(context->profile, line);
-  return g_strdup_printf(_("%s at %s"), name, label);
+  return g_strdup_printf(_("%s (chiefly at %s)"), name, label);
 }
 
 static char *find_io(const CalorSummaryContext *context)
@@ -41,7 +42,7 @@ static char *find_io(const CalorSummaryContext *context)
   g_autofree char *in_code = amount_of(caller);
   return g_strdup_printf(
       _("Threads spent %s in I/O during a run of %s, reading %s and writing %s. The file with the "
-        "most time is %s (%s), and the caller with the most is %s (%s)."),
+        "most time is %s (%s), and the caller with the most is %s, with %s."),
       item_of(context, CALOR_METRIC_IO_TIME)->texts[0],
       calor_summary_item(context->summary, CALOR_LABEL_ELAPSED)->texts[0],
       item_of(context, CALOR_METRIC_BYTES_READ)->texts[0],
@@ -68,7 +69,7 @@ static char *find_memory(const CalorSummaryContext *context)
     g_autofree char *code = name_code(context, holder);
     g_autofree char *held = amount_of(holder);
     g_string_append_c(rest, ' ');
-    g_string_append_printf(rest, _("The heap peaked at %s; %s held the most (%s)."), peak->texts[0],
+    g_string_append_printf(rest, _("The heap peaked at %s; %s held the most, %s."), peak->texts[0],
                            code, held);
   }
   if (keeper != NULL && kept->advice != NULL) {

@@ -138,7 +138,7 @@ static const CalorOption options[] = {
     .maximum = G_MAXINT, .needs_table = TRUE },
   { "metric", 0, "METRIC", REPORT, calor_parse_choice,
     "What rows are ordered, shared out and judged by, and what exports of stacks show; default CPU "
-    "Time",
+    "Time, but I/O Wait Time for io and Allocation Size for memory-consumption",
     FIELD(metric), .noun = "metric", .add_choices = calor_add_metrics,
     .features = CALOR_REPORT_HAS_METRIC },
   { "sort-asc", 0, "COLUMN[,COLUMN]", REPORT, calor_parse_rising_order, "Sorts rows, least first",

@@ -68,6 +68,24 @@ static void warn_of_missing_callers(CalorReport *report)
   }
 }
 
+static const char *how_to_get(CalorMetricFamily family)
+{
+  static const struct {
+    CalorMetricFamily families;
+    const char *remedy;
+  } remedies[] = {
+    { CALOR_METRICS_IO, "collect it with io" },
+    { CALOR_METRICS_MEMORY | CALOR_METRICS_PEAK, "collect it with memory-consumption" },
+    { CALOR_METRICS_TASKS | CALOR_METRICS_FRAMES, "mark some with the ITT API or calor.h" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS(remedies); i++) {
+    if (remedies[i].families & family)
+      return remedies[i].remedy;
+  }
+  return "collect it with threading or hpc-performance";
+}
+
 static gboolean check_request(const CalorReportRequest *request, GError **error)
 {
   const CalorProfile *profile = request->profile;
@@ -95,10 +113,9 @@ static gboolean check_request(const CalorReportRequest *request, GError **error)
       g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT, "%s has no %s: %s", result->name,
                   metric->title, calor_mpi_why_missing(profile, i, request->filter->metric));
     else
-      g_set_error(
-          error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
-          "%s has no %s; collect it with threading or hpc-performance, or leave out -metric",
-          result->name, metric->title);
+      g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
+                  "%s has no %s; %s, or leave out -metric", result->name, metric->title,
+                  how_to_get(metric->family));
     return FALSE;
   }
   return TRUE;

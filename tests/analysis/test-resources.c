@@ -27,7 +27,7 @@ static void test_io(void)
 
   g_autoptr(CalorSummary) summary = calor_summary_new(profile, filter);
   g_assert_nonnull(strstr(summary->finding, "/d/out (0.020s)"));
-  g_assert_nonnull(strstr(summary->finding, "save at prog.c:7"));
+  g_assert_nonnull(strstr(summary->finding, "save (chiefly at prog.c:7)"));
   g_assert_cmpstr(made_item(summary, "Bytes Read")->texts[0], ==, "4.1 kB");
   g_assert_cmpstr(made_item(summary, "Kernel Bytes Read")->texts[0], ==, "4.1 kB");
   g_assert_cmpstr(made_item(summary, "Unattributed Bytes")->texts[0], ==, "100 B");
@@ -103,7 +103,7 @@ static void test_memory(void)
       200000);
 
   g_autoptr(CalorSummary) summary = calor_summary_new(profile, filter);
-  g_assert_true(g_str_has_prefix(summary->finding, "churn at prog.c:8 allocates 81%"));
+  g_assert_true(g_str_has_prefix(summary->finding, "churn (chiefly at prog.c:8) allocates 81%"));
   g_assert_cmpstr(made_item(summary, "Peak Heap Size")->texts[0], ==, "200.0 kB");
   g_assert_true(isnan(made_item(summary, "Peak Resident Size")->values[0]));
 

@@ -25,7 +25,7 @@ def built(tmp_path_factory):
     folder = tmp_path_factory.mktemp("memory")
 
     def program(source, compiler="gcc"):
-        path = folder / source.replace(".", "_")
+        path = folder / Path(source).name.replace(".", "_")
         if not path.exists():
             run(compiler, "-O1", "-fno-inline-functions-called-once", "-g", "-pthread",
                 support.WORKLOADS / source, "-o", path)
@@ -82,6 +82,8 @@ def test_reports_lead_with_bytes_unless_told_otherwise(built):
     for options, metric in (([], "Allocation Size"), (["-metric", "CPU Time"], "CPU Time")):
         column = [row[metric] for row in rows(*options)]
         assert column == sorted(column, reverse=True)
+    refusal = support.calor("-report", "hotspots", "-r", "r", "-metric", "Bytes Read", status=1)
+    assert "collect it with io" in refusal.stderr
 
 
 def test_with_jemalloc(built):
@@ -92,7 +94,7 @@ def test_with_jemalloc(built):
 @pytest.mark.parametrize("allocator", [None, "libjemalloc.so.2", "libtbbmalloc_proxy.so.2"])
 def test_new_and_delete_count_once(built, allocator):
     environment = preloading(library(allocator)) if allocator else None
-    truth = collect(built("memory.cpp", "g++"), analysis=ANALYSIS, env=environment)
+    truth = collect(built("cpp20/memory.cpp", "g++"), analysis=ANALYSIS, env=environment)
     table = by_function()
     assert_true_to(truth, table)
     assert total(table, "Mapped Size") == 0

@@ -11,12 +11,15 @@ from support import (SOURCE_DIR, WORKLOADS, build, calor, close, collect, line_o
 INCLUDE = SOURCE_DIR / "include"
 
 
+def link_with_itt(source, output, *flags):
+    run("gcc", "-O1", "-g", "-pthread", *flags, WORKLOADS / source, "-I", tool("tools/include"),
+        tool("tools/lib/libittnotify.a"), "-ldl", "-o", output)
+    return output
+
+
 @pytest.fixture(scope="module")
 def itt(tmp_path_factory):
-    program = tmp_path_factory.mktemp("tasks") / "itt"
-    run("gcc", "-O1", "-g", "-pthread", WORKLOADS / "itt.c", "-I", tool("tools/include"),
-        tool("tools/lib/libittnotify.a"), "-ldl", "-o", program)
-    return program
+    return link_with_itt("itt.c", tmp_path_factory.mktemp("tasks") / "itt")
 
 
 def tasks(*options):
@@ -73,6 +76,25 @@ def test_events_overlapped_tasks_markers_and_counters(itt):
     counters = {row["Counter"]: (row["Maximum"], row["Last"])
                 for row in summary()["tables"]["Counters"]}
     assert counters == {"queue (test)": (100000, 42), "error": (-0.25, -0.25)}
+
+
+def test_a_library_has_its_own_copy_and_is_loaded_twice(itt):
+    collect(itt, "plugins", link_with_itt("itt_library.c", "./library.so", "-fPIC", "-shared"))
+    assert counts("-filter", "task-stack=host") == {"host": 2, "in the library": 2}
+
+
+def test_a_clock_of_its_own_and_threads_that_leave(itt):
+    collect(itt, "rarities")
+    assert counts() == {"timed": 1, "left": 1, "replaced": 1}
+    assert tasks()["timed"]["Task Time"] == close(0.02, 0, 1e-5)
+    assert "a task was not ended (1 time)" in warnings()
+
+
+def test_two_results_are_compared_by_task(itt):
+    for result in ("a", "b"):
+        collect(itt, "many", result=result)
+    row = rows("-r", "b", "-group-by", "task", "-filter", "task=tiny", result="a")[0]
+    assert (row["Result 1:Task Count"], row["Difference:Task Count"]) == (500000, 0)
 
 
 @pytest.mark.parametrize("analysis", ["hotspots", "threading", "io", "memory-consumption"])

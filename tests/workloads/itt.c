@@ -1,6 +1,7 @@
 /* Scenes for the static library of the ITT API. */
 #include "scenes.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <ittnotify.h>
 #include <signal.h>
@@ -120,6 +121,50 @@ static void others(void)
   __itt_counter_set_value(error, &value);
 }
 
+static void plugins(void)
+{
+  for (int i = 0; i < 2; i++) {
+    void *library = dlopen(scene_arguments[0], RTLD_NOW);
+    EXPECT(library);
+    TASK("host", ((void (*)(void))dlsym(library, "run_task"))());
+    dlclose(library);
+  }
+}
+
+static void read_microseconds(__itt_clock_info *info, void *unused)
+{
+  info->clock_freq = 1000000;
+  info->clock_base = (unsigned long long)(wall_now() * 1e6);
+}
+
+static void *stay_out(void *unused)
+{
+  __itt_thread_ignore();
+  TASK("ignored", SPIN(0.02));
+  return unused;
+}
+
+static void *leave_early(void *unused)
+{
+  BEGIN("left");
+  pthread_exit(unused);
+}
+
+static void rarities(void)
+{
+  __itt_clock_domain *clock = __itt_clock_domain_create(read_microseconds, NULL);
+  unsigned long long start = (unsigned long long)(wall_now() * 1e6);
+
+  usleep(30000);
+  __itt_task_begin_ex(domain, clock, start, __itt_null, __itt_null,
+                      __itt_string_handle_create("timed"));
+  __itt_task_end_ex(domain, clock, start + 20000);
+  pthread_join(start_thread(stay_out), NULL);
+  pthread_join(start_thread(leave_early), NULL);
+  BEGIN("replaced");
+  execlp("true", "true", NULL);
+}
+
 static void many(void)
 {
   __itt_string_handle *name = __itt_string_handle_create("tiny");
@@ -165,13 +210,9 @@ static void unbalanced(void)
 int main(int argc, char **argv)
 {
   static const Scene scenes[] = {
-    { "family", family },
-    { "frames", frames },
-    { "others", others },
-    { "many", many },
-    { "pauses", pauses },
-    { "unbalanced", unbalanced },
-    { NULL },
+    { "family", family },   { "frames", frames },     { "others", others },
+    { "many", many },       { "pauses", pauses },     { "unbalanced", unbalanced },
+    { "plugins", plugins }, { "rarities", rarities }, { NULL },
   };
 
   domain = __itt_domain_create("test");

@@ -24,4 +24,5 @@ void calor_python_memory_open(CalorPythonMemory *memory, bool is_wary);
 /* Whether an object of this size can be there, and can be read. */
 bool calor_python_memory_holds(CalorPythonMemory *memory, uintptr_t address, size_t size);
 
-#define CALOR_PYTHON_FIELD(type, address, offset) (*(const volatile type *)((address) + (offset)))
+#define CALOR_PYTHON_FIELD(type, address, offset)                                                  \
+  (*(const volatile __typeof__(type) *)((address) + (offset)))

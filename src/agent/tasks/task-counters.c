@@ -109,9 +109,12 @@ static void tell(CalorWireCounter *counter, uint64_t bits, uint64_t time_ns)
 void calor_tasks_set_counter(uint32_t object, CalorCounterValue value, uint64_t time_ns)
 {
   CalorWireCounter *counter = find(object, value.form);
+  if (!counter)
+    return;
 
-  if (counter)
-    tell(counter, counter->bits = convert(value, counter->form), time_ns);
+  uint64_t bits = convert(value, counter->form);
+  counter->bits = bits;
+  tell(counter, bits, time_ns);
 }
 
 void calor_tasks_add_to_counter(uint32_t object, int64_t step)

@@ -1,5 +1,5 @@
 // Every form of new and delete, with the truth of memory.c.
-#include "truth.h"
+#include "../truth.h"
 
 #include <cstdint>
 #include <new>
