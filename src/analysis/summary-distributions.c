@@ -122,6 +122,7 @@ static void bin_clear(gpointer data)
 {
   CalorDistributionBin *bin = data;
   g_free(bin->label);
+  g_free(bin->low_label);
   g_free(bin->counts);
 }
 
@@ -131,7 +132,7 @@ static CalorDistributionBin bin_new(const CalorProfile *profile, const Kind *kin
   g_autofree char *low = kind->name(kind->bound(index));
   g_autofree char *high = kind->name(kind->bound(index + 1));
   CalorDistributionBin bin = { kind->bound(index), kind->bound(index + 1),
-                               g_strdup_printf(_("%s to %s"), low, high),
+                               g_strdup_printf(_("%s to %s"), low, high), g_strdup(low),
                                g_memdup2(counts, profile->n_results * sizeof(Counts)) };
   for (guint result = 0; result < profile->n_results; result++) {
     if (!(profile->sides[result].info.families & kind->family))
@@ -172,8 +173,10 @@ static void add_frames(GArray *distributions, const CalorSummaryContext *context
   g_autoptr(CalorTree) tree = calor_query_bottom_up(
       context->profile, filter, &(CalorGrouping){ CALOR_BY_FRAME_DOMAIN }, 1, FALSE);
   const GPtrArray *rows = calor_tree_table(tree);
+  Kind kind = frames;
+  kind.model.chosen = context->filter->frames;
   for (guint i = 0; i < MIN(rows->len, MAX_DOMAINS); i++)
-    add(distributions, sieve, &frames, calor_row_group(rows->pdata[i]));
+    add(distributions, sieve, &kind, calor_row_group(rows->pdata[i]));
   if (rows->len > MAX_DOMAINS && ((CalorRow *)rows->pdata[MAX_DOMAINS])->weight > 0)
     g_ptr_array_add(context->summary->notes,
                     g_strdup_printf(_("Only the %d frame domains with the most time have a "

@@ -14,11 +14,6 @@
 
 #define CALOR_LABEL_PEAK_HEAP "Peak Heap Size"
 
-#define CALOR_SECTION_IO N_("Input and Output")
-#define CALOR_SECTION_MEMORY N_("Memory Consumption")
-#define CALOR_SECTION_TASKS N_("Tasks")
-#define CALOR_SECTION_FRAMES N_("Frames")
-
 typedef struct {
   CalorSummary *summary;
   CalorProfile *profile;

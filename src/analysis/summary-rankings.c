@@ -258,7 +258,8 @@ static CalorRanking ranking_new(const CalorSummaryContext *context, const Kind *
                            g_ptr_array_new(),
                            choose_columns(kind, tree),
                            g_ptr_array_new_with_free_func(g_free),
-                           kind->section };
+                           kind->section,
+                           kind->is_by_caller };
   const GPtrArray *rows = calor_tree_table(tree);
   for (guint i = 0; i < rows->len && ranking.rows->len < N_ROWS; i++) {
     CalorRow *row = rows->pdata[i];

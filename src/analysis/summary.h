@@ -9,6 +9,11 @@
 
 /* Items, rankings, distributions and lists name the section that they belong to, such as "Input and
  * Output", or NULL for the general one. It is marked for translation. */
+#define CALOR_SECTION_IO N_("Input and Output")
+#define CALOR_SECTION_MEMORY N_("Memory Consumption")
+#define CALOR_SECTION_TASKS N_("Tasks")
+#define CALOR_SECTION_FRAMES N_("Frames")
+#define CALOR_SECTION_PYTHON N_("Python")
 
 typedef struct {
   const char *label;
@@ -51,6 +56,7 @@ typedef struct {
   GPtrArray *columns; /* those of the tree's that are worth showing, the key first */
   GPtrArray *advice;  /* char *, for each row; NULL for a row with none */
   const char *section;
+  gboolean is_by_caller; /* its rows have what system code did for them, as in user-only mode */
 } CalorRanking;
 
 enum {
@@ -60,6 +66,7 @@ enum {
 typedef struct {
   double low, high;                               /* it holds `low` and not `high` */
   char *label;                                    /* "4 KiB to 8 KiB" */
+  char *low_label;                                /* "4 KiB" */
   double (*counts)[CALOR_MAX_DISTRIBUTION_PARTS]; /* per result; NAN in one that lacks them */
 } CalorDistributionBin;
 
@@ -73,7 +80,8 @@ typedef struct {
   /* The bounds are lengths of frames: with `group`, some bins make a CalorFrameCondition. The
    * filter's own is not applied here, so that a view can show it among all bins. */
   gboolean selects_frames;
-  GArray *bins; /* CalorDistributionBin, rising and with no gap; at least one */
+  GArray *bins;               /* CalorDistributionBin, rising and with no gap; at least one */
+  CalorFrameCondition chosen; /* the filter's */
 } CalorDistribution;
 
 /* A table that is no query's. */

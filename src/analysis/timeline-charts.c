@@ -51,7 +51,7 @@ static const struct {
     level_if_any,
     CALOR_LEVEL_MAPPED },
   { { N_("Memory"), N_("Resident"), N_("The physical memory that its processes held."),
-      CALOR_UNIT_BYTES, TRUE, CALOR_METRIC_ALLOCATED_BYTES },
+      CALOR_UNIT_BYTES, TRUE, CALOR_METRIC_ALLOCATED_BYTES, TRUE },
     calor_level_steps,
     CALOR_LEVEL_RESIDENT },
 };

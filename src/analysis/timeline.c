@@ -20,6 +20,7 @@ struct CalorTimeline {
   GArray *curves;
   CalorCurve serial; /* with regions only */
   GPtrArray *io;     /* CalorSteps for each of those; NULL unless I/O was traced */
+  GPtrArray *lit_io; /* likewise; NULL with no highlight */
   GArray *named_curves;
   CalorTimelineEvents *events;
   CalorTimelineMessages messages;
@@ -251,16 +252,17 @@ static void add_serial_curve(CalorCurve *curve, const CalorRunData *run)
 }
 
 /* Apart from the other loads, so that a result with no I/O pays nothing for it. */
-static void add_io_loads(CalorTimeline *timeline, const CalorSieve *sieve, const CalorRunData *run,
-                         const guint32 *track_of_thread)
+static GPtrArray *io_loads_new(const CalorTimeline *timeline, const CalorSieve *sieve,
+                               const CalorSieve *lit, const CalorRunData *run,
+                               const guint32 *track_of_thread)
 {
-  GPtrArray *io = timeline->io = g_ptr_array_new_with_free_func((GDestroyNotify)calor_steps_free);
+  GPtrArray *io = g_ptr_array_new_with_free_func((GDestroyNotify)calor_steps_free);
   while (io->len < timeline->curves->len)
     g_ptr_array_add(io, calor_steps_new());
   CalorRunEvent event;
   for (CalorEventIter iter = { run, CALOR_SERIES_BIT(IO) }; calor_event_next(&iter, &event);) {
-    if (event.context.thread == 0 || event.amount_ns == 0
-        || !calor_sieve_passes(sieve, run, &event))
+    if (event.context.thread == 0 || event.amount_ns == 0 || !calor_sieve_passes(sieve, run, &event)
+        || (lit != NULL && !calor_sieve_passes(lit, run, &event)))
       continue;
     guint own = track_of_thread[event.context.thread];
     const guint tracks[] = { own, calor_timeline_track(timeline, own)->process_track, io->len - 1 };
@@ -271,6 +273,13 @@ static void add_io_loads(CalorTimeline *timeline, const CalorSieve *sieve, const
   }
   for (guint i = 0; i < io->len; i++)
     calor_steps_finish(io->pdata[i]);
+  return io;
+}
+
+static float io_load(const GPtrArray *io, guint track, CalorTimeSpan span)
+{
+  return io != NULL ? (float)fmax(calor_steps_mean(io->pdata[MIN(track, io->len - 1)], span), 0)
+                    : 0;
 }
 
 CalorTimeline *calor_timeline_new(CalorProfile *profile, const CalorFilter *filter, guint result,
@@ -294,7 +303,9 @@ CalorTimeline *calor_timeline_new(CalorProfile *profile, const CalorFilter *filt
   timeline->events =
       calor_timeline_events_new(sieve, data, track_of_thread, (CalorTrack *)timeline->tracks->data);
   if (profile->sides[result].info.families & CALOR_METRICS_IO)
-    add_io_loads(timeline, sieve, data, track_of_thread);
+    timeline->io = io_loads_new(timeline, sieve, NULL, data, track_of_thread);
+  if (timeline->io != NULL && lit != NULL)
+    timeline->lit_io = io_loads_new(timeline, sieve, lit, data, track_of_thread);
   timeline->named_curves = calor_named_curves_new(sieve, data);
   timeline->messages = calor_timeline_messages_new(sieve, data, track_of_thread);
   timeline->has_mpi = data->mpi != NULL;
@@ -307,6 +318,7 @@ void calor_timeline_free(CalorTimeline *timeline)
     calor_curve_clear(curve_of(timeline, i));
   calor_curve_clear(&timeline->serial);
   g_clear_pointer(&timeline->io, g_ptr_array_unref);
+  g_clear_pointer(&timeline->lit_io, g_ptr_array_unref);
   g_array_unref(timeline->named_curves);
   calor_timeline_events_free(timeline->events);
   calor_timeline_messages_clear(&timeline->messages);
@@ -354,12 +366,9 @@ void calor_timeline_read(const CalorTimeline *timeline, guint track, CalorTimeSp
       calor_curve_mean(&before, &after, CALOR_CHANNEL_IN_MPI),
       calor_curve_mean(&before, &after, CALOR_CHANNEL_MPI_IMBALANCE),
       calor_curve_mean(&before, &after, CALOR_CHANNEL_WASTED_IN_MPI),
+      io_load(timeline->io, track, (CalorTimeSpan){ before.time_ns, after.time_ns }),
+      io_load(timeline->lit_io, track, (CalorTimeSpan){ before.time_ns, after.time_ns }),
     };
-    if (timeline->io != NULL)
-      buckets[i].io =
-          (float)fmax(calor_steps_mean(timeline->io->pdata[MIN(track, timeline->io->len - 1)],
-                                       (CalorTimeSpan){ before.time_ns, after.time_ns }),
-                      0);
     before = after;
   }
 }

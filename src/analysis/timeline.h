@@ -37,6 +37,7 @@ typedef struct {
   float mpi_imbalance; /* the part of that which waited for a late rank */
   float wasted_in_mpi; /* a part of wasted; it needs no tracing */
   float io; /* threads in calls of I/O, like `mpi`; one that copies data is also running */
+  float io_highlighted;
 } CalorBucket;
 
 /* The filter's times are not applied, so that a view can shade them. `highlight` may be NULL. */
@@ -143,7 +144,8 @@ typedef struct {
   /* A level is drawn by its `top`, so that no peak is lost. Anything else is a rate, which is drawn
    * by its `mean`, and scaled by what is in view. */
   gboolean is_level;
-  CalorMetric metric; /* that finds the code behind it */
+  CalorMetric metric;  /* that finds the code behind it */
+  gboolean is_outline; /* it overlaps the others of its chart, and so is drawn as a line */
 } CalorCurveInfo;
 
 /* Both are NAN where a level was not known. */

@@ -23,6 +23,40 @@ GdkRGBA calor_palette_mix(CalorColor from, CalorColor to, double amount)
                     adw_lerp(a.blue, b.blue, amount), 1 };
 }
 
+CalorColor calor_metric_color(CalorMetric metric)
+{
+  static const struct {
+    CalorMetric metric;
+    CalorColor color;
+  } own[] = {
+    { CALOR_METRIC_REGION_TIME, CALOR_COLOR_REGION },
+    { CALOR_METRIC_BYTES_READ, CALOR_COLOR_READ },
+    { CALOR_METRIC_BYTES_WRITTEN, CALOR_COLOR_WRITTEN },
+    { CALOR_METRIC_MAPPED_BYTES, CALOR_COLOR_MAPPED },
+  };
+  static const struct {
+    CalorMetricFamily families;
+    CalorColor color;
+  } shared[] = {
+    { CALOR_METRICS_SAMPLED, CALOR_COLOR_RUNNING },
+    { CALOR_METRICS_MPI, CALOR_COLOR_MPI },
+    { CALOR_METRICS_MPI_WAITS, CALOR_COLOR_MPI_WAIT },
+    { CALOR_METRICS_IO, CALOR_COLOR_IO },
+    { CALOR_METRICS_MEMORY | CALOR_METRICS_PEAK, CALOR_COLOR_HEAP },
+    { CALOR_METRICS_TASKS | CALOR_METRICS_FRAMES, CALOR_COLOR_TASK },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS(own); i++) {
+    if (own[i].metric == metric)
+      return own[i].color;
+  }
+  for (guint i = 0; i < G_N_ELEMENTS(shared); i++) {
+    if (shared[i].families & calor_metric_info(metric)->family)
+      return shared[i].color;
+  }
+  return CALOR_COLOR_WASTED;
+}
+
 GdkRGBA calor_palette_stripe(CalorColor color)
 {
   return calor_palette_mix(color, CALOR_COLOR_BACKGROUND, 0.55);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "colors.h"
+#include "metric.h"
 
 #include <gtk/gtk.h>
 
@@ -10,6 +11,9 @@ GdkRGBA calor_palette_color(CalorColor color);
 GdkRGBA calor_palette_tint(CalorColor color, double alpha);
 /* The opaque colour that is `amount`, from 0 to 1, of the way from one to the other. */
 GdkRGBA calor_palette_mix(CalorColor from, CalorColor to, double amount);
+
+/* Of its bars and curves. */
+CalorColor calor_metric_color(CalorMetric metric);
 
 /* Spin and overhead are striped, as their orange is as bright as the green beside it. */
 GdkRGBA calor_palette_stripe(CalorColor color);

@@ -113,6 +113,7 @@ static CalorTableColumn lay_out(CalorGrid *self, CalorShownColumn shown)
 /* A narrow window has to show what the grid is about, and can do without attributes. */
 typedef enum {
   PLACE_FIRST_METRIC,
+  PLACE_KIN,
   PLACE_REGIONS,
   PLACE_MPI,
   PLACE_FIGURES,
@@ -120,12 +121,24 @@ typedef enum {
   N_PLACES,
 } Place;
 
+/* The families that are read together with a metric of I/O, memory, tasks or frames. */
+static CalorMetricFamily kin_of(CalorMetric metric)
+{
+  const CalorMetricFamily heap = CALOR_METRICS_MEMORY | CALOR_METRICS_PEAK;
+  CalorMetricFamily family = calor_metric_info(metric)->family;
+
+  return family & heap ? heap
+                       : family & (CALOR_METRICS_IO | CALOR_METRICS_TASKS | CALOR_METRICS_FRAMES);
+}
+
 static Place place_of(CalorGrid *self, const CalorColumn *column)
 {
   if (column->kind == CALOR_COLUMN_ATTRIBUTE)
     return PLACE_ATTRIBUTES;
   if (column->metric == self->first_metric)
     return PLACE_FIRST_METRIC;
+  if (calor_metric_info(column->metric)->family & kin_of(self->first_metric))
+    return PLACE_KIN;
   if (calor_metric_info(column->metric)->family & CALOR_METRICS_ALL_MPI)
     return PLACE_MPI;
   return calor_metric_info(column->metric)->family == CALOR_METRICS_REGIONS ? PLACE_REGIONS

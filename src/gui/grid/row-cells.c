@@ -35,13 +35,7 @@ static CalorColor color_of(CalorMetric metric)
     if (bar_looks[i].part == metric)
       return bar_looks[i].color;
   }
-  if (metric == CALOR_METRIC_REGION_TIME)
-    return CALOR_COLOR_REGION;
-  if (calor_metric_info(metric)->family & CALOR_METRICS_ALL_MPI)
-    return calor_metric_info(metric)->family == CALOR_METRICS_MPI ? CALOR_COLOR_MPI
-                                                                  : CALOR_COLOR_MPI_WAIT;
-  return calor_metric_info(metric)->family & CALOR_METRICS_SAMPLED ? CALOR_COLOR_RUNNING
-                                                                   : CALOR_COLOR_WASTED;
+  return calor_metric_color(metric);
 }
 
 static gboolean is_about_change(const CalorColumn *column)
@@ -75,9 +69,12 @@ void calor_verdict_describe(CalorVerdict verdict, CalorCellContent *content)
 
 int calor_figure_digits(double value, CalorMetric metric)
 {
-  g_autofree char *text = calor_value_format(value, calor_metric_info(metric)->unit);
+  const CalorMetricInfo *info = calor_metric_info(metric);
+  /* Fewer bytes may take more characters: "999.0 kB" and "1.0 MB". */
+  double widest = info->unit == CALOR_UNIT_BYTES ? copysign(999e3, value) : value;
+  g_autofree char *text = calor_value_format(widest, info->unit);
 
-  return (int)strlen(text);
+  return (int)strlen(text) + info->may_be_sampled;
 }
 
 static void add_value_bar(const CalorRow *row, const CalorColumn *column, double scale,
@@ -211,7 +208,13 @@ char *calor_row_tooltip(const CalorRow *row, const CalorColumn *column)
   if (!(total > 0) || isnan(value) || info->derive)
     return NULL;
 
-  g_autofree char *share = calor_share_describe(value, total, info->unit);
+  g_autofree char *share = calor_share_describe(
+      (CalorCell){ NULL, value,
+                   calor_row_is_estimate(row, column->result, column->metric, column->scope) },
+      (CalorCell){ NULL, total,
+                   calor_row_is_estimate(calor_tree_root(tree), column->result, column->metric,
+                                         CALOR_SCOPE_TOTAL) },
+      info->unit);
   GString *text = g_string_new(share);
   for (guint i = 0; i < G_N_ELEMENTS(bar_looks); i++) {
     if (bar_looks[i].whole == column->metric)
@@ -220,12 +223,12 @@ char *calor_row_tooltip(const CalorRow *row, const CalorColumn *column)
   return g_string_free(text, FALSE);
 }
 
-char *calor_share_describe(double value, double total, CalorUnit unit)
+char *calor_share_describe(CalorCell value, CalorCell total, CalorUnit unit)
 {
-  g_autofree char *share =
-      calor_value_format(total > 0 ? 100 * value / total : NAN, CALOR_UNIT_PERCENT);
-  g_autofree char *part = calor_value_format(value, unit);
-  g_autofree char *whole = calor_value_format(total, unit);
+  g_autofree char *share = calor_value_format(
+      total.number > 0 ? 100 * value.number / total.number : NAN, CALOR_UNIT_PERCENT);
+  g_autofree char *part = calor_cell_format(value, unit);
+  g_autofree char *whole = calor_cell_format(total, unit);
 
   return g_strdup_printf(_("%s (%s of %s)"), share, part, whole);
 }

@@ -26,4 +26,4 @@ char *calor_change_tooltip(const CalorChange *change, CalorUnit unit);
 char *calor_row_tooltip(const CalorRow *row, const CalorColumn *column);
 
 /* "62.0% (2.570s of 4.140s)" */
-char *calor_share_describe(double value, double total, CalorUnit unit);
+char *calor_share_describe(CalorCell value, CalorCell total, CalorUnit unit);

@@ -39,6 +39,13 @@ static const CalorGridLevels presets[] = {
   { { CALOR_BY_HOST, CALOR_BY_RANK, CALOR_BY_FUNCTION }, 3, TRUE },
   { { CALOR_BY_MPI_FUNCTION, CALOR_BY_SOURCE_LINE }, 2, FALSE },
   { { CALOR_BY_MPI_FUNCTION, CALOR_BY_RANK }, 2, FALSE },
+  { { CALOR_BY_FILE, CALOR_BY_FUNCTION }, 2, TRUE },
+  { { CALOR_BY_FILE, CALOR_BY_SOURCE_LINE }, 2, FALSE },
+  { { CALOR_BY_FUNCTION, CALOR_BY_FILE }, 2, FALSE },
+  { { CALOR_BY_TASK, CALOR_BY_FUNCTION }, 2, TRUE },
+  { { CALOR_BY_TASK, CALOR_BY_THREAD }, 2, FALSE },
+  { { CALOR_BY_FRAME_DOMAIN, CALOR_BY_FUNCTION }, 2, TRUE },
+  { { CALOR_BY_FRAME_DOMAIN, CALOR_BY_TASK, CALOR_BY_FUNCTION }, 3, TRUE },
   { { CALOR_BY_LOOP }, 1, TRUE },
   { { CALOR_BY_FUNCTION, CALOR_BY_LOOP }, 2, FALSE },
   { { CALOR_BY_SOURCE_FILE, CALOR_BY_FUNCTION }, 2, TRUE },
@@ -254,6 +261,8 @@ static CalorGrouping first_grouping(CalorSession *session)
     return selected.grouping;
   if (calor_metric_info(metric)->family == CALOR_METRICS_WAITS)
     return CALOR_BY_SYNC_OBJECT;
+  if (calor_metric_info(metric)->family == CALOR_METRICS_IO)
+    return CALOR_BY_FILE;
   return metric == CALOR_METRIC_CPU_TIME ? CALOR_BY_REGION : CALOR_BY_FUNCTION;
 }
 

@@ -54,6 +54,7 @@ static GtkWidget *make_label(const char *text, CalorLabelStyle style)
     gtk_label_set_yalign(label, 0);
   } else if (!(style & CALOR_LABEL_FIGURE)) {
     gtk_label_set_ellipsize(label, PANGO_ELLIPSIZE_END);
+    gtk_label_set_single_line_mode(label, TRUE);
     gtk_widget_set_tooltip_text(widget, valid);
   }
   return widget;
@@ -112,7 +113,8 @@ void calor_card_end_row(CalorCard *card)
 GtkWidget *calor_link_new(const char *text, int natural_chars)
 {
   g_autofree char *valid = g_utf8_make_valid(text, -1);
-  GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "label", valid, "xalign", 0.0, NULL);
+  GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "label", valid, "xalign",
+                                  natural_chars ? 0.0 : 1.0, "single-line-mode", TRUE, NULL);
   GtkWidget *link = g_object_new(GTK_TYPE_BUTTON, "child", label, NULL);
 
   if (natural_chars) {

@@ -1,6 +1,7 @@
 #include "filter-bar.h"
 
 #include "filter-chooser.h"
+#include "lane-text.h"
 #include "row-amount.h"
 #include "row-cells.h"
 #include "worker.h"
@@ -136,7 +137,8 @@ static void show_share(CalorFilterBar *self, const double *passing)
                                                   : total > 0 ? 100 * passing[i] / total
                                                               : NAN,
                                                   CALOR_UNIT_PERCENT);
-    g_autofree char *share = calor_share_describe(passing[i], total, metric->unit);
+    g_autofree char *share = calor_share_describe((CalorCell){ NULL, passing[i] },
+                                                  (CalorCell){ NULL, total }, metric->unit);
 
     if (i == 0 || !is_all)
       g_string_append_printf(text, "%s%s", i ? " / " : "", percent);
@@ -150,6 +152,7 @@ typedef enum {
   PART_CONDITIONS,
   PART_TIMES,
   PART_CHARGED,
+  PART_FRAMES,
 } Part;
 
 static void remove_part(GtkWidget *widget, const char *name, GVariant *parameter)
@@ -160,7 +163,10 @@ static void remove_part(GtkWidget *widget, const char *name, GVariant *parameter
   guint part, index;
 
   g_variant_get(parameter, "(uu)", &part, &index);
-  g_array_remove_index(parts[part], index);
+  if (part == PART_FRAMES)
+    filter->frames = (CalorFrameCondition){ 0 };
+  else
+    g_array_remove_index(parts[part], index);
   calor_session_set_filter(self->session, filter);
 }
 
@@ -197,7 +203,7 @@ static char *describe_condition(CalorFilterBar *self, CalorCondition condition)
   const CalorGroupingInfo *info = calor_grouping_info(condition.group.grouping);
   g_autofree char *name = name_group(self, condition.group);
 
-  if (condition.with_callees && info->is_code)
+  if (condition.with_callees && (info->is_code || condition.group.grouping == CALOR_BY_TASK))
     return g_strdup_printf(condition.exclude ? _("Not under %s") : _("Under %s"), name);
   return g_strdup_printf(condition.exclude ? _("%s is not %s") : _("%s is %s"), _(info->title),
                          name);
@@ -209,6 +215,15 @@ static char *describe_time(CalorTimeCondition time)
   g_autofree char *end = calor_value_format(time.span.end_ns / 1e9, CALOR_UNIT_SECONDS);
 
   return g_strdup_printf(time.exclude ? _("Not from %s to %s") : _("From %s to %s"), start, end);
+}
+
+static char *describe_frames(CalorFrameCondition frames)
+{
+  g_autofree char *shortest = calor_duration_format((double)frames.shortest_ns);
+  g_autofree char *longest = calor_duration_format((double)frames.longest_ns);
+
+  return frames.only_slow ? g_strdup(_("In slow frames"))
+                          : g_strdup_printf(_("In frames of %s to %s"), shortest, longest);
 }
 
 /* Puts the condition into its drop-down, if it has one that is free and offers it. */
@@ -243,6 +258,8 @@ static void show_filter(CalorFilterBar *self)
   for (guint i = 0; i < filter->times->len; i++)
     add_chip(self, PART_TIMES, i,
              describe_time(g_array_index(filter->times, CalorTimeCondition, i)));
+  if (calor_frame_condition_is_set(filter->frames))
+    add_chip(self, PART_FRAMES, 0, describe_frames(filter->frames));
   for (guint i = 0; i < filter->charged->len; i++) {
     g_autofree char *name = name_group(self, g_array_index(filter->charged, CalorGroup, i));
 

@@ -7,9 +7,8 @@
 
 static void add_failure(GString *text, const CalorResult *result, gboolean with_name)
 {
-  /* A program that only waited has something to show where waits or MPI were traced. */
-  gboolean is_empty =
-      !result->n_samples && !(result->families & (CALOR_METRICS_WAITS | CALOR_METRICS_MPI));
+  /* A program that only waited has something to show where its calls were traced. */
+  gboolean is_empty = !result->n_samples && !(result->families & CALOR_METRICS_TRACED);
 
   if (!result->target_failure && !is_empty)
     return;

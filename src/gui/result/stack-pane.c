@@ -107,14 +107,15 @@ static void show_share(CalorStackPane *self)
   g_autofree char *none = g_strdup_printf(_("No %s"), _(metric->title));
 
   for (guint i = 0; i <= last; i += MAX(last, 1)) {
-    double part = calor_row_amount(self->shown->stack, i, CALOR_SCOPE_TOTAL);
-    double whole = calor_row_amount(self->shown->row, i, CALOR_SCOPE_TOTAL);
+    CalorCell part = calor_row_amount_cell(self->shown->stack, i, CALOR_SCOPE_TOTAL);
+    CalorCell whole = calor_row_amount_cell(self->shown->row, i, CALOR_SCOPE_TOTAL);
     g_autofree char *share = calor_share_describe(part, whole, metric->unit);
 
     if (last)
       g_string_append_printf(text, "%s%s: ", i ? "\n" : "", calor_profile_result(profile, i)->name);
-    g_string_append(text, whole > 0 ? share : none);
-    gtk_progress_bar_set_fraction(self->share_bar, whole > 0 ? MIN(part / whole, 1) : 0);
+    g_string_append(text, whole.number > 0 ? share : none);
+    gtk_progress_bar_set_fraction(self->share_bar,
+                                  whole.number > 0 ? MIN(part.number / whole.number, 1) : 0);
   }
   gtk_label_set_text(self->share_label, text->str);
   gtk_widget_set_tooltip_text(GTK_WIDGET(self->share_label), _(metric->title));

@@ -18,7 +18,8 @@ static void add_result_names(CalorCard *card, const CalorSummary *summary, Calor
 
 static void add_change(CalorCard *card, const CalorSummaryItem *item)
 {
-  g_autofree char *difference = calor_value_format(item->change.difference, item->unit);
+  g_autofree char *difference = calor_cell_format(
+      (CalorCell){ NULL, item->change.difference, item->is_estimate }, item->unit);
   g_autofree char *tooltip = calor_change_tooltip(&item->change, item->unit);
   CalorLabelStyle style = item->change.verdict == CALOR_VERDICT_SAME ? CALOR_LABEL_FAINT : 0;
   CalorCellContent verdict = { 0 };
@@ -38,7 +39,7 @@ static gboolean has_table(const CalorSummaryItem *item)
 static GtkWidget *add_value(CalorCard *card, const CalorSummaryItem *item, const char *text,
                             gboolean is_flagged, CalorLabelStyle style)
 {
-  if (!is_flagged || !has_table(item))
+  if (!(is_flagged || item->section) || !has_table(item))
     return calor_card_add_text(card, text, style | CALOR_LABEL_FIGURE);
 
   GtkWidget *link = calor_link_new(text, 0);
@@ -60,7 +61,8 @@ static void add_item(CalorCard *card, const CalorSummary *summary, const CalorSu
     gtk_widget_set_tooltip_text(label, _(item->help));
   for (guint i = 0; i < summary->n_results; i++) {
     /* Side by side there is no room for more than the figure. */
-    g_autofree char *figure = calor_value_format(item->values[i], item->unit);
+    g_autofree char *figure = calor_cell_format(
+        (CalorCell){ NULL, item->values[i], item->texts[i][0] == '~' }, item->unit);
     gboolean is_flagged = item->advice && i == summary->n_results - 1;
     g_autofree char *text =
         g_strconcat(is_flagged ? "⚑ " : "", summary->n_results > 1 ? figure : item->texts[i], NULL);
@@ -75,7 +77,8 @@ static void add_item(CalorCard *card, const CalorSummary *summary, const CalorSu
   calor_card_end_row(card);
 }
 
-static void add_items(CalorCard *card, const CalorSummary *summary, gboolean is_quality)
+static void add_items(CalorCard *card, const CalorSummary *summary, gboolean is_quality,
+                      const char *topic)
 {
   if (summary->n_results > 1) {
     add_result_names(card, summary, CALOR_LABEL_FIGURE);
@@ -90,8 +93,8 @@ static void add_items(CalorCard *card, const CalorSummary *summary, gboolean is_
   for (guint i = 0; i < summary->items->len; i++) {
     const CalorSummaryItem *item = &g_array_index(summary->items, CalorSummaryItem, i);
 
-    if (!item->is_quality == !is_quality)
-      add_item(card, summary, item, is_quality ? 1 : 0);
+    if (!item->is_quality == !is_quality && g_strcmp0(item->section, topic) == 0)
+      add_item(card, summary, item, is_quality || topic ? 1 : 0);
   }
 }
 
@@ -99,8 +102,23 @@ GtkWidget *calor_metric_section_new(const CalorSummary *summary)
 {
   CalorCard card = calor_card_new(_("Metrics"));
 
-  add_items(&card, summary, FALSE);
+  add_items(&card, summary, FALSE, NULL);
   return card.section;
+}
+
+GtkWidget *calor_topic_metric_card_new(const CalorSummary *summary, const char *topic)
+{
+  for (guint i = 0; i < summary->items->len; i++) {
+    if (g_strcmp0(g_array_index(summary->items, CalorSummaryItem, i).section, topic) != 0)
+      continue;
+
+    g_autofree char *title = g_strdup_printf(_("Metrics of %s"), _(topic));
+    CalorCard card = calor_card_new(title);
+
+    add_items(&card, summary, FALSE, topic);
+    return card.section;
+  }
+  return NULL;
 }
 
 GtkWidget *calor_quality_section_new(const CalorSummary *summary)
@@ -112,7 +130,7 @@ GtkWidget *calor_quality_section_new(const CalorSummary *summary)
       g_strv_length((char **)calor_profile_warnings(calor_tree_profile(summary->functions)));
   CalorCard card = calor_card_new(_("Data Quality"));
 
-  add_items(&card, summary, TRUE);
+  add_items(&card, summary, TRUE, NULL);
   for (guint i = 0; i < MIN(summary->warnings->len, max_warnings); i++)
     calor_card_add_remark(&card, i < n_faults, NULL, summary->warnings->pdata[i]);
   if (summary->warnings->len > max_warnings)
@@ -139,10 +157,11 @@ GtkWidget *calor_advice_section_new(const CalorSummary *summary)
 {
   CalorCard card = calor_card_new(_("What to Look At"));
 
-  for (guint i = 0; i < summary->items->len; i++) {
-    const CalorSummaryItem *item = &g_array_index(summary->items, CalorSummaryItem, i);
+  /* That of topics comes first, since they are what the user came for. */
+  for (guint i = 0, count = summary->items->len; i < 2 * count; i++) {
+    const CalorSummaryItem *item = &g_array_index(summary->items, CalorSummaryItem, i % count);
 
-    if (item->advice)
+    if (item->advice && (item->section != NULL) == (i < count))
       add_advice(&card, item, summary->n_results - 1);
   }
   for (guint i = 0; i < summary->notes->len; i++)

@@ -9,7 +9,15 @@ enum {
   CALOR_SECTION_SPACING_PX = 14
 };
 
+/* summary-view.c: side by side where they fit */
+GtkWidget *calor_section_pair_new(GtkWidget *first, GtkWidget *second);
+
+/* summary-topics.c: all that names a section of its own */
+GtkWidget *calor_leading_topics_new(const CalorSummary *summary);
+GtkWidget *calor_other_topics_new(const CalorSummary *summary);
+
 /* summary-metrics.c */
+GtkWidget *calor_topic_metric_card_new(const CalorSummary *summary, const char *topic);
 GtkWidget *calor_metric_section_new(const CalorSummary *summary);
 GtkWidget *calor_quality_section_new(const CalorSummary *summary);
 GtkWidget *calor_advice_section_new(const CalorSummary *summary);
@@ -18,7 +26,9 @@ GtkWidget *calor_host_section_new(const CalorSummary *summary);
 
 /* summary-tables.c */
 GtkWidget *calor_open_wait_section_new(const CalorSummary *summary);
-/* The rankings are shared out among these three: sync objects, wide tables, and narrow ones. */
+GtkWidget *calor_ranking_card_new(const CalorSummary *summary, const CalorRanking *ranking);
+/* Rankings of no topic are shared out among these three: sync objects, wide tables, and narrow
+ * ones. */
 GtkWidget *calor_wait_section_new(const CalorSummary *summary);
 GtkWidget *calor_ranking_section_new(const CalorSummary *summary);
 GtkWidget *calor_hotspot_section_new(const CalorSummary *summary);
@@ -27,6 +37,9 @@ GtkWidget *calor_scaling_loss_section_new(const CalorSummary *summary);
 /* histogram-chart.c */
 GtkWidget *calor_histogram_section_new(const CalorSummary *summary);
 GtkWidget *calor_concurrency_section_new(const CalorSummary *summary);
+/* distribution-chart.c */
+GtkWidget *calor_distribution_card_new(const CalorSummary *summary,
+                                       const CalorDistribution *distribution);
 /* scaling-chart.c */
 GtkWidget *calor_scaling_section_new(const CalorSummary *summary);
 

@@ -26,6 +26,10 @@ static GtkWidget *add_link(CalorCard *card, const CalorProfile *profile, CalorGr
     gtk_widget_set_tooltip_text(link, tooltip);
     gtk_accessible_update_property(GTK_ACCESSIBLE(link), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
   }
+  /* Paths differ at their end. */
+  if (group.grouping == CALOR_BY_FILE)
+    gtk_label_set_ellipsize(GTK_LABEL(gtk_button_get_child(GTK_BUTTON(link))),
+                            PANGO_ELLIPSIZE_START);
   calor_link_to_rows(link, group, metric);
   calor_card_add(card, link);
   return link;
@@ -80,7 +84,8 @@ static GPtrArray *with_one_key(GPtrArray *all)
 }
 
 /* `advice` has a text or NULL for each row, or is NULL. */
-static void fill_table(CalorCard *card, GPtrArray *rows, GPtrArray *all_columns, GPtrArray *advice)
+static void fill_table(CalorCard *card, GPtrArray *rows, GPtrArray *all_columns, GPtrArray *advice,
+                       gboolean is_by_caller)
 {
   g_autoptr(GPtrArray) columns = with_one_key(all_columns);
   CalorTree *tree = calor_row_tree(rows->pdata[0]);
@@ -104,9 +109,8 @@ static void fill_table(CalorCard *card, GPtrArray *rows, GPtrArray *all_columns,
         add_link(card, profile, calor_row_group(rows->pdata[i]), calor_tree_metric(tree));
     CalorPlace place = calor_row_place(rows->pdata[i]);
 
-    /* Bottom-up may charge blame to the library's lock function, and have no such row. */
-    if ((calor_tree_metric(tree) == CALOR_METRIC_BLAME_TIME
-         || calor_row_group(rows->pdata[i]).grouping == CALOR_BY_SOURCE_LINE)
+    /* Bottom-up may charge this to the library's function, and have no such row. */
+    if (is_by_caller && calor_row_group(rows->pdata[i]).grouping != CALOR_BY_LOOP
         && !calor_profile_function(profile, place.function)->is_stand_in)
       calor_link_to_source(link, place, calor_tree_metric(tree));
     for (guint j = 1; j < columns->len; j++)
@@ -133,7 +137,7 @@ static CalorCard make_function_card(const CalorSummary *summary, const char *tit
       g_ptr_array_add(columns, all->pdata[i]);
   }
   if (rows->len)
-    fill_table(&card, rows, columns, NULL);
+    fill_table(&card, rows, columns, NULL, FALSE);
   else
     calor_card_add_remark(&card, FALSE, NULL, _("No function has any time."));
   return card;
@@ -174,7 +178,7 @@ static Place place_of(const CalorRanking *ranking)
   return PLACE_BELOW_METRICS;
 }
 
-static GtkWidget *make_ranking(const CalorSummary *summary, const CalorRanking *ranking)
+GtkWidget *calor_ranking_card_new(const CalorSummary *summary, const CalorRanking *ranking)
 {
   /* The columns of several results are named after those alone. */
   g_autofree char *title = summary->n_results > 1
@@ -184,7 +188,7 @@ static GtkWidget *make_ranking(const CalorSummary *summary, const CalorRanking *
   CalorCard card = calor_card_new(title ?: _(ranking->title));
 
   gtk_widget_set_tooltip_text(gtk_widget_get_first_child(card.section), _(ranking->help));
-  fill_table(&card, ranking->rows, ranking->columns, ranking->advice);
+  fill_table(&card, ranking->rows, ranking->columns, ranking->advice, ranking->is_by_caller);
   if (ranking->metric == CALOR_METRIC_WAIT_TIME && summary->n_results == 1) {
     GtkWidget *legend = g_object_new(GTK_TYPE_BOX, "spacing", 12, "halign", GTK_ALIGN_END, NULL);
 
@@ -202,10 +206,10 @@ static GtkWidget *make_rankings(const CalorSummary *summary, Place place, GtkWid
   for (guint i = 0; i < summary->rankings->len; i++) {
     const CalorRanking *ranking = &g_array_index(summary->rankings, CalorRanking, i);
 
-    if (place_of(ranking) != place)
+    if (ranking->section || place_of(ranking) != place)
       continue;
     pile = pile ?: gtk_box_new(GTK_ORIENTATION_VERTICAL, CALOR_SECTION_SPACING_PX);
-    gtk_box_append(GTK_BOX(pile), make_ranking(summary, ranking));
+    gtk_box_append(GTK_BOX(pile), calor_ranking_card_new(summary, ranking));
   }
   if (pile && last)
     gtk_box_append(GTK_BOX(pile), last);

@@ -44,8 +44,10 @@ static const SectionMaker bands[][2] = {
   { calor_open_wait_section_new },
   { make_early_advice },
   { calor_wait_section_new },
+  { calor_leading_topics_new },
   { calor_hotspot_section_new, calor_metric_section_new },
   { make_late_advice },
+  { calor_other_topics_new },
   { calor_ranking_section_new },
   { calor_concurrency_section_new },
   { calor_histogram_section_new, calor_quality_section_new },
@@ -74,8 +76,9 @@ static gpointer summarize(gpointer input, GCancellable *cancellable, GError **er
 }
 
 /* The flow box is there for its layout alone, so it is no grid to a screen reader or to Tab. */
-static GtkWidget *make_pair(GtkWidget *const sections[2])
+GtkWidget *calor_section_pair_new(GtkWidget *first, GtkWidget *second)
 {
+  GtkWidget *const sections[] = { first, second };
   GtkFlowBox *pair =
       g_object_new(GTK_TYPE_FLOW_BOX, "accessible-role", GTK_ACCESSIBLE_ROLE_GROUP,
                    "selection-mode", GTK_SELECTION_NONE, "column-spacing", 18, "row-spacing",
@@ -97,7 +100,7 @@ static gboolean add_band(CalorSummaryView *self, const SectionMaker *makers)
 
   if (!made[0] && !made[1])
     return FALSE;
-  gtk_box_append(self->sections, made[0] && made[1] ? make_pair(made) : made[0] ?: made[1]);
+  gtk_box_append(self->sections, made[0] && made[1] ? calor_section_pair_new(made[0], made[1]) : made[0] ?: made[1]);
   return TRUE;
 }
 
@@ -111,12 +114,15 @@ static gboolean add_next_band(gpointer data)
       return G_SOURCE_CONTINUE;
   }
   self->band_id = 0;
+  gtk_widget_set_size_request(GTK_WIDGET(self->sections), -1, -1);
   return G_SOURCE_REMOVE;
 }
 
 /* Pango would also break a line within "solver.c:64". */
-static void show_finding(GtkLabel *label, const char *text)
+static void show_finding(GtkLabel *label, const char *finding)
 {
+  /* The name of a file may have line breaks. */
+  g_autofree char *text = g_strdelimit(g_strdup(finding), "\n\r", ' ');
   /* A longer word is a symbol, which has to break somewhere. */
   const gsize max_word_size = 40;
   g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
@@ -173,6 +179,9 @@ static void show_summary(gpointer owner, gpointer output, const GError *error)
                          calor_profile_function(profile, function)->file ? _("Open Hottest Line")
                                                                          : _("Open Assembly"));
 
+  /* The view stays where it was scrolled to while the bands come back. */
+  gtk_widget_set_size_request(GTK_WIDGET(self->sections), -1,
+                              gtk_widget_get_height(GTK_WIDGET(self->sections)));
   for (GtkWidget *band; (band = gtk_widget_get_first_child(GTK_WIDGET(self->sections)));)
     gtk_box_remove(self->sections, band);
   g_clear_handle_id(&self->band_id, g_source_remove);
@@ -205,6 +214,20 @@ static void on_filter_changed(CalorSummaryView *self)
   gtk_widget_set_sensitive(self->scroller, FALSE);
   calor_worker_cancel(self->job);
   update(self);
+}
+
+/* A domain of 0 leaves the conditions on domains as they are. */
+static void filter_frames(GtkWidget *widget, const char *name, GVariant *target)
+{
+  CalorSession *session = CALOR_SUMMARY_VIEW(widget)->session;
+  CalorFilter *filter = calor_filter_copy(calor_session_get_filter(session));
+  CalorGroup domain = { CALOR_BY_FRAME_DOMAIN };
+
+  g_variant_get(target, "(uttb)", &domain.id, &filter->frames.shortest_ns,
+                &filter->frames.longest_ns, &filter->frames.only_slow);
+  calor_session_set_filter(session, filter);
+  if (domain.id)
+    calor_session_add_condition(session, (CalorCondition){ domain });
 }
 
 GtkWidget *calor_summary_view_new(CalorSession *session)
@@ -242,6 +265,7 @@ static void calor_summary_view_class_init(CalorSummaryViewClass *class)
   gtk_widget_class_bind_template_child(widget_class, CalorSummaryView, finding_label);
   gtk_widget_class_bind_template_child(widget_class, CalorSummaryView, method_label);
   gtk_widget_class_bind_template_child(widget_class, CalorSummaryView, sections);
+  gtk_widget_class_install_action(widget_class, "summary.filter-frames", "(uttb)", filter_frames);
 }
 
 static void calor_summary_view_init(CalorSummaryView *self)

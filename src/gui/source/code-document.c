@@ -169,10 +169,8 @@ static char *format_time(const CalorListing *listing, guint32 number, CalorScope
   const CalorRow *root = calor_tree_root(listing->line_tree);
   double all = calor_row_amount(root, listing->result, scope);
 
-  return calor_value_format(row          ? calor_row_amount(row, listing->result, scope)
-                            : isnan(all) ? NAN
-                                         : 0,
-                            calor_row_metric(root)->unit);
+  return row ? calor_row_format_amount(row, listing->result, scope)
+             : calor_value_format(isnan(all) ? NAN : 0, calor_row_metric(root)->unit);
 }
 
 static char *format_self(const CalorListing *listing, guint32 number)
@@ -301,9 +299,8 @@ char *calor_code_document_describe_line(const CalorCodeDocument *document, const
 
 char *calor_code_row_describe(const CalorCodeSheet *sheet, const CalorCodeRow *row)
 {
-  CalorUnit unit = calor_metric_info(sheet->metric)->unit;
-  g_autofree char *self = calor_value_format(row->own, unit);
-  g_autofree char *total = calor_value_format(row->total, unit);
+  g_autofree char *self = calor_code_row_format(sheet, row, CALOR_SCOPE_SELF);
+  g_autofree char *total = calor_code_row_format(sheet, row, CALOR_SCOPE_TOTAL);
   g_autofree char *address =
       g_strdup_printf("0x%" G_GINT64_MODIFIER "x", row->instruction->elf_address);
 

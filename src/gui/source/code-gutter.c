@@ -46,7 +46,8 @@ static double time_of(const CalorCodeRow *row, Column column)
 static char *cell_text(const CalorCodeSheet *sheet, const CalorCodeRow *row, Column column)
 {
   if (time_of(row, column) > 0)
-    return calor_value_format(time_of(row, column), calor_metric_info(sheet->metric)->unit);
+    return calor_code_row_format(sheet, row,
+                                 column == COLUMN_SELF ? CALOR_SCOPE_SELF : CALOR_SCOPE_TOTAL);
   if (column == COLUMN_ADDRESS && row->instruction)
     return g_strdup_printf("0x%" G_GINT64_MODIFIER "x", row->instruction->elf_address);
   return column == COLUMN_LINE && row->number ? g_strdup_printf("%u", row->number) : NULL;
@@ -159,11 +160,14 @@ void calor_code_gutter_update(CalorCodeGutter *self, GtkBox *headings)
 {
   const CalorCodeSheet *sheet = calor_code_text_get_sheet(self->text);
   CalorListingInstruction last = { .elf_address = sheet->max_address };
-  double max = MAX(sheet->max_total, 1);
+  const CalorMetricInfo *metric = calor_metric_info(sheet->metric);
+  /* Fewer bytes may take more characters: "999.0 kB" and "1.0 MB". */
+  double max = metric->unit == CALOR_UNIT_BYTES ? 999e3 : MAX(sheet->max_total, 1);
   CalorCodeRow widest = { .number = sheet->max_number,
                           .own = max,
                           .total = max,
-                          .instruction = sheet->is_assembly ? &last : NULL };
+                          .instruction = sheet->is_assembly ? &last : NULL,
+                          .is_estimate = { metric->may_be_sampled, metric->may_be_sampled } };
   GtkWidget *child;
 
   while ((child = gtk_widget_get_first_child(GTK_WIDGET(headings))))

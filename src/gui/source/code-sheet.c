@@ -164,6 +164,14 @@ static int compare_heat(gconstpointer first, gconstpointer second, gpointer shee
   return (a->total < b->total) - (a->total > b->total);
 }
 
+char *calor_code_row_format(const CalorCodeSheet *sheet, const CalorCodeRow *row, CalorScope scope)
+{
+  CalorCell cell = { NULL, scope == CALOR_SCOPE_SELF ? row->own : row->total,
+                     row->is_estimate[scope] };
+
+  return calor_cell_format(cell, calor_metric_info(sheet->metric)->unit);
+}
+
 void calor_code_sheet_add_times(CalorCodeSheet *sheet, const CalorListing *listing)
 {
   for (guint i = 0; i < sheet->rows->len; i++) {
@@ -175,6 +183,8 @@ void calor_code_sheet_add_times(CalorCodeSheet *sheet, const CalorListing *listi
       continue;
     row->own = calor_row_weight(times, listing->result, CALOR_SCOPE_SELF);
     row->total = calor_row_weight(times, listing->result, CALOR_SCOPE_TOTAL);
+    for (CalorScope scope = CALOR_SCOPE_SELF; scope <= CALOR_SCOPE_TOTAL; scope++)
+      row->is_estimate[scope] = calor_row_amount_cell(times, listing->result, scope).is_estimate;
     sheet->max_total = MAX(sheet->max_total, row->total);
     if (row->total > 0)
       g_array_append_val(sheet->hot, i);

@@ -21,6 +21,7 @@ typedef struct {
   gsize offset;      /* in the sheet's text */
   double own, total; /* of the sheet's metric */
   const CalorListingInstruction *instruction;
+  gboolean is_estimate[2]; /* by CalorScope */
 } CalorCodeRow;
 
 typedef struct {
@@ -49,6 +50,8 @@ const CalorCodeRow *calor_code_sheet_row(const CalorCodeSheet *sheet, guint row)
 gsize calor_code_sheet_offset(const CalorCodeSheet *sheet, guint row);
 /* With no white space around it. */
 char *calor_code_sheet_row_text(const CalorCodeSheet *sheet, guint row);
+
+char *calor_code_row_format(const CalorCodeSheet *sheet, const CalorCodeRow *row, CalorScope scope);
 
 /* 1 for the hottest row, and 0 for a row with no time. */
 guint calor_code_sheet_rank(const CalorCodeSheet *sheet, guint row);

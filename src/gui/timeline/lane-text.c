@@ -20,11 +20,16 @@ char *calor_duration_format(double time_ns)
   return g_strconcat(number, is_ms ? "ms" : "µs", NULL);
 }
 
+static void add_figure(GPtrArray *facts, const char *title, double value, CalorUnit unit)
+{
+  g_autofree char *figure = calor_value_format(value, unit);
+
+  g_ptr_array_add(facts, g_strdup_printf("%s %s", title, figure));
+}
+
 static void add_share(GPtrArray *facts, const char *name, double busy_cpus)
 {
-  g_autofree char *percent = calor_value_format(100 * busy_cpus, CALOR_UNIT_PERCENT);
-
-  g_ptr_array_add(facts, g_strdup_printf("%s %s", name, percent));
+  add_figure(facts, name, 100 * busy_cpus, CALOR_UNIT_PERCENT);
 }
 
 static void add_wait(GPtrArray *facts, const CalorTimelineData *data, const CalorLane *lane,
@@ -100,6 +105,107 @@ static void add_mpi_call(GPtrArray *facts, const CalorTimelineData *data, const 
   }
 }
 
+static void add_place(GPtrArray *facts, const CalorTimelineData *data, const char *title,
+                      const CalorInterval *event)
+{
+  g_autofree char *place =
+      calor_place_describe(data->profile, (CalorPlace){ event->function, event->line });
+
+  if (event->function && !calor_profile_function(data->profile, event->function)->is_stand_in)
+    g_ptr_array_add(facts, g_strdup_printf("%s %s", title, place));
+}
+
+static void add_io_call(GPtrArray *facts, const CalorTimelineData *data, const CalorInterval *call)
+{
+  g_autofree char *file = calor_group_label(data->profile, call->group);
+  g_autofree char *time = calor_duration_format(call->time_s * 1e9);
+
+  if (call->is_sum)
+    g_ptr_array_add(facts,
+                    g_strdup_printf(ngettext("%lu short call on %s, %s in all",
+                                             "%lu short calls on %s, %s in all", call->count),
+                                    call->count, file, time));
+  else
+    g_ptr_array_add(facts, g_strdup_printf(_("A call of %s on %s"), time, file));
+  if (call->n_bytes_read)
+    add_figure(facts, _("Read"), (double)call->n_bytes_read, CALOR_UNIT_BYTES);
+  if (call->n_bytes_written)
+    add_figure(facts, _("Written"), (double)call->n_bytes_written, CALOR_UNIT_BYTES);
+  add_place(facts, data, _("Called from"), call);
+}
+
+static void add_function(GPtrArray *facts, const CalorTimelineData *data, guint32 function)
+{
+  g_autofree char *name = calor_name_shorten(calor_profile_function(data->profile, function)->name);
+
+  /* Translators: the function that ran the most. */
+  g_ptr_array_add(facts, g_strdup_printf(_("Mostly in %s"), name));
+}
+
+static char *describe_task(const CalorTimelineData *data, const CalorInterval *task)
+{
+  g_autofree char *name = calor_group_label(data->profile, task->group);
+  g_autofree char *time = calor_duration_format(task->time_s * 1e9);
+
+  if (task->is_sum)
+    return g_strdup_printf(
+        ngettext("%lu short task %s, %s in all", "%lu short tasks %s, %s in all", task->count),
+        task->count, name, time);
+  return task->time_s > 0 ? g_strdup_printf(_("%s for %s"), name, time)
+                          : g_strdup_printf(_("The marker %s"), name);
+}
+
+static char *describe_frame(const CalorInterval *frame)
+{
+  g_autofree char *time = calor_duration_format(frame->time_s * 1e9);
+
+  if (frame->is_sum)
+    return g_strdup_printf(
+        ngettext("%lu short frame, %s in all", "%lu short frames, %s in all", frame->count),
+        frame->count, time);
+  return g_strdup_printf(frame->is_slow ? _("A slow frame of %s") : _("A frame of %s"), time);
+}
+
+static void add_task_or_frame(GPtrArray *facts, const CalorTimelineData *data,
+                              const CalorLane *lane, CalorTimeSpan span)
+{
+  const CalorInterval *event = calor_lane_interval(data, lane, span);
+  gboolean is_task = lane->kind == CALOR_LANE_TASKS;
+
+  if (!event) {
+    g_ptr_array_add(facts, g_strdup(is_task ? _("No task at this level") : _("Between frames")));
+    return;
+  }
+  g_ptr_array_add(facts, is_task ? describe_task(data, event) : describe_frame(event));
+  add_place(facts, data, _("Begun in"), event);
+
+  /* Outside a task, the sample that covers it may have been taken anywhere. */
+  const guint64 least_sampled_ns = 1000000;
+  guint32 function = calor_lane_function(data, lane, event->span);
+  if (function && !event->is_sum && event->span.end_ns - event->span.start_ns >= least_sampled_ns)
+    add_function(facts, data, function);
+}
+
+static void add_curves(GPtrArray *facts, const CalorTimelineData *data, const CalorLane *lane,
+                       CalorTimeSpan span)
+{
+  const CalorTimeline *timeline = data->timelines->pdata[lane->result];
+
+  for (guint curve = lane->row; curve < lane->row + lane->n_rows; curve++) {
+    const CalorCurveInfo *info = calor_timeline_curve(timeline, curve);
+    CalorCurvePoint point;
+
+    calor_timeline_read_curve(timeline, curve, span, &point, 1);
+
+    g_autofree char *mean = calor_value_format(point.mean, info->unit);
+    g_autofree char *top = calor_value_format(point.top, info->unit);
+    const char *title = lane->n_rows > 1 ? info->title : _("Value");
+    g_ptr_array_add(facts, info->is_level && !g_str_equal(mean, top)
+                               ? g_strdup_printf(_("%s up to %s"), title, top)
+                               : g_strdup_printf("%s %s", title, mean));
+  }
+}
+
 /* Those that left the lane or arrived there within the span, unless they are too many to list. */
 static void add_messages(GPtrArray *facts, const CalorTimelineData *data, const CalorLane *lane,
                          CalorTimeSpan span)
@@ -140,6 +246,7 @@ static void add_activity(GPtrArray *facts, const CalorTimelineData *data, const 
   guint32 function = calor_lane_function(data, lane, span);
   const CalorInterval *wait = calor_lane_interval(data, lane, span);
   const CalorInterval *call = calor_lane_mpi_call(data, lane, span);
+  const CalorInterval *io = calor_lane_io_call(data, lane, span);
   CalorBucket bucket;
 
   calor_lane_read(data, lane, span, &bucket, 1);
@@ -152,6 +259,8 @@ static void add_activity(GPtrArray *facts, const CalorTimelineData *data, const 
     add_share(facts, _("Waiting"), waiting);
   if (call)
     add_share(facts, _("In MPI"), bucket.mpi);
+  if (io)
+    add_share(facts, _("In I/O"), bucket.io);
   if (bucket.highlighted > least_cpus)
     add_share(facts, _("Selected code"), bucket.highlighted);
   if (bucket.all - bucket.running > least_cpus)
@@ -162,13 +271,10 @@ static void add_activity(GPtrArray *facts, const CalorTimelineData *data, const 
     add_mpi_call(facts, data, call);
     add_messages(facts, data, lane, span);
   }
-  if (function && bucket.running > (call ? MAX(bucket.mpi, least_cpus) : least_cpus)) {
-    g_autofree char *name =
-        calor_name_shorten(calor_profile_function(data->profile, function)->name);
-
-    /* Translators: the function that ran the most. */
-    g_ptr_array_add(facts, g_strdup_printf(_("Mostly in %s"), name));
-  }
+  if (io)
+    add_io_call(facts, data, io);
+  if (function && bucket.running > MAX((call ? bucket.mpi : 0) + (io ? bucket.io : 0), least_cpus))
+    add_function(facts, data, function);
 }
 
 static gboolean is_paused(const CalorRun *run, guint64 time_ns)
@@ -201,6 +307,10 @@ char *calor_lane_describe(const CalorTimelineData *data, const CalorLane *lane, 
     g_ptr_array_add(facts, g_strdup(_("Not measured: the collection was paused")));
   else if (lane->kind == CALOR_LANE_REGIONS)
     add_region(facts, data, lane, span);
+  else if (lane->kind == CALOR_LANE_CHART)
+    add_curves(facts, data, lane, span);
+  else if (lane->kind == CALOR_LANE_TASKS || lane->kind == CALOR_LANE_FRAMES)
+    add_task_or_frame(facts, data, lane, span);
   else
     add_activity(facts, data, lane, span);
   return g_strjoinv(separator, (char **)facts->pdata);

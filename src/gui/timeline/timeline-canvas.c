@@ -47,6 +47,16 @@ const CalorLane *calor_timeline_canvas_lane(CalorTimelineCanvas *self)
   return scene->has_cursor ? calor_timeline_scene_lane(scene, scene->cursor_lane) : NULL;
 }
 
+const CalorInterval *calor_timeline_canvas_event(CalorTimelineCanvas *self)
+{
+  const CalorTimelineScene *scene = &self->scene;
+  const CalorLane *lane = calor_timeline_canvas_lane(self);
+
+  if (!lane || (!scene->has_time && lane->kind != CALOR_LANE_FRAMES))
+    return NULL;
+  return calor_lane_event(scene->data, lane, calor_timeline_scene_cursor_span(scene));
+}
+
 static void rebuild_lanes(CalorTimelineScene *scene)
 {
   g_array_unref(scene->lanes);
@@ -60,7 +70,10 @@ void calor_timeline_canvas_set_data(CalorTimelineCanvas *self, CalorTimelineData
   CalorTimelineScene *scene = &self->scene;
   gboolean is_traced = calor_profile_has_metric(data->profile, CALOR_METRIC_WAIT_TIME)
                        || calor_profile_has_metric(data->profile, CALOR_METRIC_MPI_TIME)
-                       || calor_profile_has_grouping(data->profile, CALOR_BY_REGION);
+                       || calor_profile_has_grouping(data->profile, CALOR_BY_REGION)
+                       || calor_profile_has_grouping(data->profile, CALOR_BY_FILE)
+                       || calor_profile_has_grouping(data->profile, CALOR_BY_TASK)
+                       || calor_profile_has_grouping(data->profile, CALOR_BY_FRAME_DOMAIN);
 
   g_clear_pointer(&scene->data, calor_timeline_data_free);
   scene->data = data;
@@ -91,6 +104,13 @@ static char *describe_label(const CalorTimelineScene *scene, const CalorLane *la
   const CalorTrack *track = calor_lane_track(scene->data, lane);
   g_autofree char *text = calor_lane_describe(scene->data, lane, lane->life, "\n");
 
+  for (guint i = 0; lane->kind == CALOR_LANE_CHART && i < lane->n_rows; i++) {
+    const CalorCurveInfo *info =
+        calor_timeline_curve(scene->data->timelines->pdata[lane->result], lane->row + i);
+    g_autofree char *above = text;
+
+    text = g_strdup_printf("%s\n%s%s: %s", above, i ? "" : "\n", info->title, info->help);
+  }
   if (!track || (lane->kind == CALOR_LANE_PROCESS && lane->label == track->process_label))
     return g_steal_pointer(&text);
   if (lane->kind == CALOR_LANE_PROCESS)
@@ -178,6 +198,23 @@ static GMenuModel *calor_timeline_canvas_menu(CalorCanvas *canvas, GdkRectangle 
     { N_("Filter _In by Selection"), "timeline.filter-times(false)" },
     { N_("Filter _Out by Selection"), "timeline.filter-times(true)" },
   };
+  static const char *const event[][2] = {
+    { N_("Select Its _Duration"), "timeline.select-event" },
+  };
+  static const struct {
+    CalorGrouping grouping;
+    const char *items[2][2];
+  } subjects[] = {
+    { CALOR_BY_FILE,
+      { { N_("Filter In by _File"), "timeline.filter-subject(false)" },
+        { N_("Filter Out by Fi_le"), "timeline.filter-subject(true)" } } },
+    { CALOR_BY_TASK,
+      { { N_("Filter In by _Task"), "timeline.filter-subject(false)" },
+        { N_("Filter Out by T_ask"), "timeline.filter-subject(true)" } } },
+    { CALOR_BY_FRAME_DOMAIN,
+      { { N_("Filter In by _Frame Domain"), "timeline.filter-subject(false)" },
+        { N_("Filter Out by Fra_me Domain"), "timeline.filter-subject(true)" } } },
+  };
   static const char *const thread[][2] = {
     { N_("Filter In by _Thread"), "timeline.filter-thread(false)" },
     { N_("Filter Out by T_hread"), "timeline.filter-thread(true)" },
@@ -201,6 +238,13 @@ static GMenuModel *calor_timeline_canvas_menu(CalorCanvas *canvas, GdkRectangle 
   menu = g_menu_new();
   add_section(menu, TRUE, source, G_N_ELEMENTS(source));
   add_section(menu, calor_timeline_scene_has_selection(scene), times, G_N_ELEMENTS(times));
+
+  const CalorInterval *subject = calor_timeline_canvas_event(CALOR_TIMELINE_CANVAS(canvas));
+  add_section(menu, subject && !calor_timeline_scene_has_selection(scene), event,
+              G_N_ELEMENTS(event));
+  for (guint i = 0; subject && i < G_N_ELEMENTS(subjects); i++)
+    add_section(menu, subject->group.grouping == subjects[i].grouping, subjects[i].items,
+                G_N_ELEMENTS(subjects[i].items));
   add_section(menu, lane->kind == CALOR_LANE_THREAD, thread, G_N_ELEMENTS(thread));
   add_section(menu, calor_lane_track(scene->data, lane) != NULL, process, G_N_ELEMENTS(process));
   add_section(menu, calor_lane_key(lane) || lane->indent > 0, headings, G_N_ELEMENTS(headings));
@@ -391,6 +435,7 @@ static const CalorKey keys[] = {
   { "i", "timeline.filter", "false" },
   { "o", "timeline.filter", "true" },
   { "s", "timeline.select" },
+  { "d", "timeline.select-event" },
   { "Return|KP_Enter", "timeline.open" },
   { "Escape", "timeline.unselect" },
 };

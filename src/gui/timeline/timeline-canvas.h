@@ -12,5 +12,7 @@ G_DECLARE_FINAL_TYPE(CalorTimelineCanvas, calor_timeline_canvas, CALOR, TIMELINE
 CalorTimelineScene *calor_timeline_canvas_scene(CalorTimelineCanvas *self);
 /* Takes the data. */
 void calor_timeline_canvas_set_data(CalorTimelineCanvas *self, CalorTimelineData *data);
+/* The wait, call, region, task or frame at the cursor, or NULL. */
+const CalorInterval *calor_timeline_canvas_event(CalorTimelineCanvas *self);
 /* The lane at the cursor, or NULL. */
 const CalorLane *calor_timeline_canvas_lane(CalorTimelineCanvas *self);

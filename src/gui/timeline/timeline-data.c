@@ -1,6 +1,5 @@
 #include "timeline-data.h"
 
-#include <glib/gi18n.h>
 #include <math.h>
 
 enum {
@@ -104,139 +103,6 @@ gboolean calor_timeline_data_includes(const CalorTimelineData *data, double time
   return is_included || !has_inclusion;
 }
 
-gpointer calor_lane_key(const CalorLane *lane)
-{
-  gsize heading = lane->kind == CALOR_LANE_RESULT ? 1 : (gsize)lane->first_track + 2;
-
-  if (lane->kind != CALOR_LANE_RESULT && lane->kind != CALOR_LANE_PROCESS)
-    return NULL;
-  return GSIZE_TO_POINTER(heading * CALOR_MAX_RESULTS + lane->result);
-}
-
-/* Returns whether the lanes below the heading show. */
-static gboolean add_heading(GArray *lanes, CalorLane heading, GHashTable *toggled)
-{
-  heading.is_collapsed ^= g_hash_table_contains(toggled, calor_lane_key(&heading));
-  g_array_append_val(lanes, heading);
-  return !heading.is_collapsed;
-}
-
-/* MPI libraries start threads that do next to nothing. */
-static guint count_busy(const CalorTimeline *timeline, const CalorLane *lane)
-{
-  const double least_share = 0.05;
-  guint end = lane->first_track + lane->n_tracks, n_busy = 0;
-  double most_s = 0;
-
-  for (guint i = lane->first_track; i < end; i++)
-    most_s = MAX(most_s, calor_timeline_track(timeline, i)->cpu_time_s);
-  for (guint i = lane->first_track; i < end; i++)
-    n_busy += calor_timeline_track(timeline, i)->cpu_time_s > least_share * most_s;
-  return MAX(n_busy, 1);
-}
-
-static CalorLane process_at(const CalorTimelineData *data, guint result, guint first_track)
-{
-  const CalorTimeline *timeline = data->timelines->pdata[result];
-  const CalorTrack *first = calor_timeline_track(timeline, first_track);
-  CalorLane lane = { CALOR_LANE_PROCESS, result, first_track, .label = first->process_label,
-                     .life = first->life };
-
-  for (guint i = first_track; i < calor_timeline_n_tracks(timeline); i++, lane.n_tracks++) {
-    const CalorTrack *track = calor_timeline_track(timeline, i);
-
-    if (track->process.id != first->process.id)
-      break;
-    lane.life.start_ns = MIN(lane.life.start_ns, track->life.start_ns);
-    lane.life.end_ns = MAX(lane.life.end_ns, track->life.end_ns);
-  }
-  lane.n_busy = first->rank >= 0 ? count_busy(timeline, &lane) : lane.n_tracks;
-  if (first->rank >= 0) {
-    g_autofree char *label = g_strdup_printf(_("Rank %d · %s"), first->rank, first->process_name);
-
-    lane.label = g_string_chunk_insert_const(data->labels, label);
-    lane.is_collapsed =
-        lane.n_tracks > 1 && calor_profile_result(data->profile, result)->n_ranks > 1;
-  }
-  return lane;
-}
-
-static void add_threads(GArray *lanes, const CalorTimeline *timeline, const CalorLane *process,
-                        guint indent)
-{
-  for (guint i = process->first_track; i < process->first_track + process->n_tracks; i++) {
-    const CalorTrack *track = calor_timeline_track(timeline, i);
-    CalorLane lane = { CALOR_LANE_THREAD, process->result, i, 1, 1, indent,
-                       track->label,      track->life };
-
-    g_array_append_val(lanes, lane);
-  }
-}
-
-static void add_processes(GArray *lanes, const CalorTimelineData *data, guint result, guint indent,
-                          GHashTable *toggled, gboolean is_compact)
-{
-  const CalorTimeline *timeline = data->timelines->pdata[result];
-  guint n_tracks = calor_timeline_n_tracks(timeline);
-
-  for (guint track = 0; track < n_tracks;) {
-    CalorLane process = process_at(data, result, track);
-
-    process.indent = indent;
-    track += process.n_tracks;
-    if (process.n_tracks == n_tracks && (is_compact || n_tracks == 1)) {
-      add_threads(lanes, timeline, &process, indent);
-    } else if (process.n_tracks == 1) {
-      process.kind = CALOR_LANE_THREAD;
-      g_array_append_val(lanes, process);
-    } else if (add_heading(lanes, process, toggled)) {
-      add_threads(lanes, timeline, &process, indent + 1);
-    }
-  }
-}
-
-static CalorLane whole_result(const CalorTimelineData *data, CalorLaneKind kind, guint result)
-{
-  return (CalorLane){
-    .kind = kind,
-    .result = result,
-    .n_tracks = calor_timeline_n_tracks(data->timelines->pdata[result]),
-    .label = data->timelines->len > 1 ? calor_profile_result(data->profile, result)->name
-                                      : _("CPU usage"),
-    .life = { 0, calor_timeline_data_run(data, result)->elapsed_ns },
-  };
-}
-
-static void add_regions(GArray *lanes, const CalorTimelineData *data, guint result, guint indent)
-{
-  CalorLane lane = whole_result(data, CALOR_LANE_REGIONS, result);
-
-  lane.label = _("OpenMP regions");
-  lane.indent = indent;
-  if (calor_timeline_has_regions(data->timelines->pdata[result]))
-    g_array_append_val(lanes, lane);
-}
-
-GArray *calor_timeline_data_lanes(const CalorTimelineData *data, GHashTable *toggled,
-                                  gboolean is_compact)
-{
-  GArray *lanes = g_array_new(FALSE, FALSE, sizeof(CalorLane));
-  gboolean has_several = data->timelines->len > 1;
-
-  for (guint result = 0; result < data->timelines->len; result++) {
-    CalorLane usage = whole_result(data, CALOR_LANE_USAGE, result);
-
-    g_array_append_val(lanes, usage);
-  }
-  for (guint result = 0; result < data->timelines->len; result++) {
-    if (has_several && !add_heading(lanes, whole_result(data, CALOR_LANE_RESULT, result), toggled))
-      continue;
-    add_regions(lanes, data, result, has_several);
-    add_processes(lanes, data, result, has_several, toggled, is_compact);
-  }
-  return lanes;
-}
-
 const CalorTrack *calor_lane_track(const CalorTimelineData *data, const CalorLane *lane)
 {
   if (lane->kind != CALOR_LANE_PROCESS && lane->kind != CALOR_LANE_THREAD)
@@ -246,11 +112,11 @@ const CalorTrack *calor_lane_track(const CalorTimelineData *data, const CalorLan
 
 static guint track_number(const CalorTimelineData *data, const CalorLane *lane)
 {
-  const CalorTrack *track = calor_lane_track(data, lane);
-
-  if (!track)
-    return CALOR_ALL_TRACKS;
-  return lane->kind == CALOR_LANE_PROCESS ? track->process_track : lane->first_track;
+  if (lane->kind == CALOR_LANE_PROCESS || lane->kind == CALOR_LANE_FRAMES)
+    return calor_timeline_track(data->timelines->pdata[lane->result], lane->first_track)
+        ->process_track;
+  return lane->kind == CALOR_LANE_THREAD || lane->kind == CALOR_LANE_TASKS ? lane->first_track
+                                                                           : CALOR_ALL_TRACKS;
 }
 
 /* Whether all its time off the CPU is among the waits that pass the filter. */
@@ -323,6 +189,23 @@ static void fit_to_mpi(const CalorLane *lane, CalorBucket *buckets, guint n_buck
   }
 }
 
+/* And for calls of I/O, unless MPI made them. */
+static void fit_to_io(const CalorLane *lane, CalorBucket *buckets, guint n_buckets)
+{
+  for (CalorBucket *bucket = buckets; bucket < buckets + n_buckets; bucket++) {
+    float room = (float)lane->n_busy - bucket->mpi;
+
+    if (bucket->io == 0)
+      continue;
+    bucket->io = MIN(bucket->io, room);
+    room -= bucket->io;
+    bucket->all = MIN(bucket->all, room);
+    bucket->running = MIN(bucket->running, room);
+    bucket->wasted = MIN(bucket->wasted, room);
+    bucket->waiting = MIN(bucket->waiting, room);
+  }
+}
+
 void calor_lane_read(const CalorTimelineData *data, const CalorLane *lane, CalorTimeSpan span,
                      CalorBucket *buckets, guint n_buckets)
 {
@@ -332,6 +215,8 @@ void calor_lane_read(const CalorTimelineData *data, const CalorLane *lane, Calor
     fit_to_waits(data, lane, span, buckets, n_buckets);
   if (calor_lane_mpi_call(data, lane, lane->life))
     fit_to_mpi(lane, buckets, n_buckets);
+  if (calor_lane_track(data, lane))
+    fit_to_io(lane, buckets, n_buckets);
 }
 
 const CalorInterval *calor_lane_mpi_call(const CalorTimelineData *data, const CalorLane *lane,
@@ -344,6 +229,17 @@ const CalorInterval *calor_lane_mpi_call(const CalorTimelineData *data, const Ca
     return NULL;
   for (guint i = 0; i < lane->n_tracks && !call; i++)
     call = calor_timeline_mpi_call(timeline, lane->first_track + i, span);
+  return call;
+}
+
+const CalorInterval *calor_lane_io_call(const CalorTimelineData *data, const CalorLane *lane,
+                                        CalorTimeSpan span)
+{
+  const CalorInterval *call = NULL;
+
+  for (guint i = 0; calor_lane_track(data, lane) && i < lane->n_tracks && !call; i++)
+    call =
+        calor_timeline_io_call(data->timelines->pdata[lane->result], lane->first_track + i, span);
   return call;
 }
 
@@ -362,24 +258,42 @@ const CalorInterval *calor_lane_interval(const CalorTimelineData *data, const Ca
 
   if (lane->kind == CALOR_LANE_THREAD)
     return calor_timeline_wait(timeline, lane->first_track, span);
+  if (lane->kind == CALOR_LANE_TASKS)
+    return calor_timeline_task(timeline, lane->first_track, lane->row, span);
+  if (lane->kind == CALOR_LANE_FRAMES)
+    return calor_timeline_frame(timeline, lane->row, span);
   if (lane->kind != CALOR_LANE_REGIONS)
     return NULL;
   calor_timeline_read_bands(timeline, span, &band, 1);
   return band.segment;
 }
 
-CalorGroup calor_lane_subject(const CalorTimelineData *data, const CalorLane *lane,
-                              CalorTimeSpan span)
+const CalorInterval *calor_lane_event(const CalorTimelineData *data, const CalorLane *lane,
+                                      CalorTimeSpan span)
 {
   const CalorInterval *interval = calor_lane_interval(data, lane, span);
   const CalorInterval *call = calor_lane_mpi_call(data, lane, span);
+  const CalorInterval *io = calor_lane_io_call(data, lane, span);
   CalorBucket bucket;
 
   calor_lane_read(data, lane, span, &bucket, 1);
   if (call && bucket.mpi > MAX(bucket.running, bucket.waiting))
-    return call->group;
-  if (interval
-      && (lane->kind == CALOR_LANE_REGIONS || bucket.waiting > bucket.running - bucket.wasted))
-    return interval->group;
-  return (CalorGroup){ CALOR_BY_FUNCTION, calor_lane_function(data, lane, span) };
+    return call;
+  if (io && bucket.io > MAX(bucket.running, bucket.waiting))
+    return io;
+  return lane->kind != CALOR_LANE_THREAD || bucket.waiting > bucket.running - bucket.wasted
+             ? interval
+             : NULL;
+}
+
+CalorGroup calor_lane_subject(const CalorTimelineData *data, const CalorLane *lane,
+                              CalorTimeSpan span)
+{
+  const CalorInterval *event = calor_lane_event(data, lane, span);
+
+  if (event)
+    return event->group;
+  /* What ran is not what a chart shows. */
+  return (CalorGroup){ CALOR_BY_FUNCTION,
+                       lane->kind == CALOR_LANE_CHART ? 0 : calor_lane_function(data, lane, span) };
 }

@@ -20,7 +20,19 @@ typedef enum {
   CALOR_LANE_REGIONS,
   CALOR_LANE_PROCESS,
   CALOR_LANE_THREAD,
+  CALOR_LANE_TASKS, /* of one thread, at one depth */
+  CALOR_LANE_FRAMES,
+  CALOR_LANE_CHART,
 } CalorLaneKind;
+
+/* The lanes of one size have one height. */
+typedef enum {
+  CALOR_SIZE_USAGE,
+  CALOR_SIZE_CHART,
+  CALOR_SIZE_THREAD,
+  CALOR_SIZE_BAND,
+  CALOR_N_SIZES,
+} CalorLaneSize;
 
 /* One row. The first rows are the CPU usage of each result. */
 typedef struct {
@@ -32,6 +44,9 @@ typedef struct {
   const char *label;
   CalorTimeSpan life;
   gboolean is_collapsed;
+  guint row;    /* the depth of tasks, the row of frames, or the first curve of a chart */
+  guint n_rows; /* the depths of that thread, or the curves of that chart */
+  guint n_above[CALOR_N_SIZES];
 } CalorLane;
 
 /* Copies its arguments; calor_timeline_data_load() does the work. */
@@ -46,27 +61,34 @@ gboolean calor_timeline_data_has_waits(const CalorTimelineData *data, guint resu
 /* Whether the filter's times let a time through. */
 gboolean calor_timeline_data_includes(const CalorTimelineData *data, double time_ns);
 
-/* Returns CalorLane. Ranks start collapsed and other headings open; `toggled` is the set of
- * calor_lane_key() of those that are not so. The heading of a result's only process is left out
- * when `is_compact`. */
+/* timeline-lanes.c. Returns CalorLane. Ranks and deep tasks start collapsed, and all else open;
+ * `toggled` is the set of calor_lane_key() of those that are not so. The heading of a result's only
+ * process is left out when `is_compact`. */
 GArray *calor_timeline_data_lanes(const CalorTimelineData *data, GHashTable *toggled,
                                   gboolean is_compact);
 
 /* Names a lane that can collapse, whatever the filter is; NULL for other lanes. */
 gpointer calor_lane_key(const CalorLane *lane);
+CalorLaneSize calor_lane_size(const CalorLane *lane);
 /* The first of its tracks; NULL for the lanes of a whole result. */
 const CalorTrack *calor_lane_track(const CalorTimelineData *data, const CalorLane *lane);
 void calor_lane_read(const CalorTimelineData *data, const CalorLane *lane, CalorTimeSpan span,
                      CalorBucket *buckets, guint n_buckets);
 guint32 calor_lane_function(const CalorTimelineData *data, const CalorLane *lane,
                             CalorTimeSpan span);
-/* What took most of a span: a wait of a thread, or a segment of a region. Else NULL. */
+/* What took most of a span: a wait of a thread, a segment of a region, a task or a frame. Else
+ * NULL. */
 const CalorInterval *calor_lane_interval(const CalorTimelineData *data, const CalorLane *lane,
                                          CalorTimeSpan span);
 /* The MPI call of a thread or a process that took most of a span, or NULL. */
 const CalorInterval *calor_lane_mpi_call(const CalorTimelineData *data, const CalorLane *lane,
                                          CalorTimeSpan span);
-/* The sync object, the region, the MPI function or the function that took most of a span; its id
- * may be 0. */
+/* Likewise for the calls of I/O of a thread or a process. */
+const CalorInterval *calor_lane_io_call(const CalorTimelineData *data, const CalorLane *lane,
+                                        CalorTimeSpan span);
+/* The wait, call, region, task or frame that took most of a span; NULL where it mostly computed. */
+const CalorInterval *calor_lane_event(const CalorTimelineData *data, const CalorLane *lane,
+                                      CalorTimeSpan span);
+/* The group of that, or else the function that ran the most; its id may be 0. */
 CalorGroup calor_lane_subject(const CalorTimelineData *data, const CalorLane *lane,
                               CalorTimeSpan span);

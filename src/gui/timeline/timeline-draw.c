@@ -120,7 +120,7 @@ static void draw_graph(const CalorTimelineScene *scene, CalorPainter *painter,
     .bucket_width = lane->kind == CALOR_LANE_THREAD ? THREAD_BUCKET_WIDTH : SUM_BUCKET_WIDTH,
     .full_cpus = full_cpus(scene, lane),
     .shows_waits = lane->kind == CALOR_LANE_THREAD,
-    .shows_mpi = calor_lane_track(scene->data, lane) != NULL,
+    .shows_calls = calor_lane_track(scene->data, lane) != NULL,
     .box = box_of(scene, lane->life, (GdkRectangle){ 0, box.y + 2, box.width, box.height - 3 }),
     .band_height = CLAMP(box.height / 5, 4, 7),
   };
@@ -129,8 +129,12 @@ static void draw_graph(const CalorTimelineScene *scene, CalorPainter *painter,
 
   if (graph.box.width <= 0)
     return;
-  if (lane->kind == CALOR_LANE_REGIONS) {
-    calor_region_bands_draw(scene, painter, lane, graph.box);
+  if (lane->kind == CALOR_LANE_REGIONS || calor_lane_size(lane) == CALOR_SIZE_BAND) {
+    calor_lane_bands_draw(scene, painter, lane, graph.box);
+    return;
+  }
+  if (lane->kind == CALOR_LANE_CHART) {
+    calor_lane_chart_draw(scene, painter, lane, graph.box);
     return;
   }
   graph.buckets = buckets = read_buckets(scene, lane, &graph);
@@ -182,6 +186,10 @@ static char *lane_detail(const CalorTimelineScene *scene, const CalorLane *lane)
 
   if (lane->kind == CALOR_LANE_USAGE)
     return g_strdup_printf(ngettext("%u CPU", "%u CPUs", n_cpus), n_cpus);
+  if (lane->kind == CALOR_LANE_CHART)
+    return calor_lane_chart_describe_scale(scene, lane);
+  if (lane->kind == CALOR_LANE_TASKS && lane->is_collapsed)
+    return g_strdup_printf(ngettext("%u level", "%u levels", lane->n_rows), lane->n_rows);
   return lane->is_collapsed ? g_strdup_printf("%u", lane->n_tracks) : NULL;
 }
 
@@ -192,6 +200,10 @@ static void draw_label(const CalorTimelineScene *scene, CalorPainter *painter,
   const CalorTrack *track = calor_lane_track(scene->data, lane);
   CalorTextStyle style = lane->kind == CALOR_LANE_THREAD ? CALOR_TEXT_PLAIN : CALOR_TEXT_BOLD;
 
+  if (lane->kind == CALOR_LANE_TASKS && lane->row > 0)
+    return;
+  if (lane->kind == CALOR_LANE_TASKS)
+    style = CALOR_TEXT_DIM;
   box.x = PADDING + lane->indent * INDENT;
   if (calor_lane_key(lane)) {
     draw_triangle(painter, calor_palette_tint(CALOR_COLOR_TEXT, 0.7), box.x + 4,
@@ -199,6 +211,13 @@ static void draw_label(const CalorTimelineScene *scene, CalorPainter *painter,
     box.x += INDENT;
   }
   box.width = PLOT_X - PADDING - box.x;
+  if (lane->kind == CALOR_LANE_CHART && lane->n_rows > 1) {
+    int line = calor_canvas_line_height(scene->canvas);
+
+    box = (GdkRectangle){ box.x, box.y + box.height / 2, box.width, line };
+    calor_lane_chart_draw_key(scene, painter, lane, box);
+    box.y -= line;
+  }
   if (detail)
     box.width -= calor_painter_text(painter, detail, CALOR_TEXT_DIM | CALOR_TEXT_RIGHT, box) + 4;
   if (lane->kind == CALOR_LANE_THREAD && track->cpu_time_s == 0)
@@ -210,19 +229,20 @@ static void draw_lane(const CalorTimelineScene *scene, CalorPainter *painter, gu
 {
   const CalorLane *lane = calor_timeline_scene_lane(scene, index);
   GdkRectangle box = calor_timeline_scene_lane_box(scene, index);
+  gboolean is_heading = lane->kind == CALOR_LANE_RESULT || lane->kind == CALOR_LANE_PROCESS;
 
-  if (calor_lane_key(lane))
+  if (is_heading)
     calor_painter_fill(painter, calor_palette_tint(CALOR_COLOR_TEXT, 0.05), box);
   if (scene->has_cursor && index == scene->cursor_lane)
     calor_painter_fill(painter, calor_palette_tint(CALOR_COLOR_ACCENT, 0.2),
                        (GdkRectangle){ 0, box.y, PLOT_X, box.height });
   draw_label(scene, painter, lane, box);
   /* An open heading would repeat what is below it. */
-  if (!calor_lane_key(lane) || lane->is_collapsed)
+  if (!is_heading || lane->is_collapsed)
     draw_graph(scene, painter, lane, box);
   draw_pauses(scene, painter, lane, box);
   draw_marks(scene, painter, lane, box);
-  if (lane->kind == CALOR_LANE_USAGE)
+  if (lane->kind == CALOR_LANE_USAGE || lane->kind == CALOR_LANE_CHART)
     calor_painter_fill(painter, line_color(),
                        (GdkRectangle){ 0, box.y + box.height - 1, box.width, 1 });
 }

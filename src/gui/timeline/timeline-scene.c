@@ -7,24 +7,42 @@ static guint n_usages(const CalorTimelineScene *scene)
   return scene->data->timelines->len;
 }
 
+static int height_of(const CalorTimelineScene *scene, const guint *counts)
+{
+  int height = 0;
+
+  for (CalorLaneSize size = 0; size < CALOR_N_SIZES; size++)
+    height += (int)counts[size] * scene->heights[size];
+  return height;
+}
+
 int calor_timeline_scene_arrange(CalorTimelineScene *scene, int height)
 {
   int line = calor_canvas_line_height(scene->canvas), room = height - CALOR_TIMELINE_RULER_HEIGHT;
-  int n_others, usages_height, share;
+  int *heights = scene->heights;
+  guint counts[CALOR_N_SIZES];
 
   if (!scene->data)
     return 0;
-  n_others = scene->lanes->len - n_usages(scene);
-  share = room / (int)(n_usages(scene) + 3);
-  scene->usage_height =
+
+  const CalorLane *last = calor_timeline_scene_lane(scene, scene->lanes->len - 1);
+  memcpy(counts, last->n_above, sizeof counts);
+  counts[calor_lane_size(last)]++;
+
+  int share = room / (int)(n_usages(scene) + 2 * counts[CALOR_SIZE_CHART] + 3);
+  heights[CALOR_SIZE_USAGE] =
       scene->is_compact ? CLAMP(share, line + 12, 3 * line) : CLAMP(share, 2 * line + 8, 6 * line);
-  usages_height = n_usages(scene) * scene->usage_height;
-  share = (room - usages_height) / MAX(n_others, 1);
-  scene->lane_height = CLAMP(share, line + 3, scene->is_compact ? line + 12 : 3 * line);
+  heights[CALOR_SIZE_CHART] = CLAMP(2 * share, 2 * line + 6, 8 * line);
+  heights[CALOR_SIZE_BAND] = line + (scene->is_compact ? 3 : 7);
+  heights[CALOR_SIZE_THREAD] = 0;
+  share = (room - height_of(scene, counts)) / (int)MAX(counts[CALOR_SIZE_THREAD], 1);
+  heights[CALOR_SIZE_THREAD] = CLAMP(share, line + 3, scene->is_compact ? line + 12 : 3 * line);
+
+  int usages_height = (int)n_usages(scene) * heights[CALOR_SIZE_USAGE];
   scene->pinned_height = CALOR_TIMELINE_RULER_HEIGHT;
   if (2 * usages_height <= room)
     scene->pinned_height += usages_height;
-  return CALOR_TIMELINE_RULER_HEIGHT + usages_height + n_others * scene->lane_height;
+  return CALOR_TIMELINE_RULER_HEIGHT + height_of(scene, counts);
 }
 
 const CalorLane *calor_timeline_scene_lane(const CalorTimelineScene *scene, guint lane)
@@ -38,30 +56,33 @@ static int scroll_at(const CalorTimelineScene *scene, int y)
   return y < scene->pinned_height ? 0 : calor_canvas_scroll_offset(scene->canvas);
 }
 
-GdkRectangle calor_timeline_scene_lane_box(const CalorTimelineScene *scene, guint lane)
+GdkRectangle calor_timeline_scene_lane_box(const CalorTimelineScene *scene, guint index)
 {
-  guint usages_above = MIN(lane, n_usages(scene));
-  int y = CALOR_TIMELINE_RULER_HEIGHT + usages_above * scene->usage_height
-          + (lane - usages_above) * scene->lane_height;
+  const CalorLane *lane = calor_timeline_scene_lane(scene, index);
+  int y = CALOR_TIMELINE_RULER_HEIGHT + height_of(scene, lane->n_above);
 
   return (GdkRectangle){ 0, y - scroll_at(scene, y),
                          gtk_widget_get_width(GTK_WIDGET(scene->canvas)),
-                         lane < n_usages(scene) ? scene->usage_height : scene->lane_height };
+                         scene->heights[calor_lane_size(lane)] };
 }
 
 guint calor_timeline_scene_lane_at(const CalorTimelineScene *scene, int y)
 {
-  int usages_height;
-  guint lane;
+  guint low = 0;
 
   if (!scene->data || y < CALOR_TIMELINE_RULER_HEIGHT)
     return G_MAXUINT;
-  usages_height = n_usages(scene) * scene->usage_height;
   y += scroll_at(scene, y) - CALOR_TIMELINE_RULER_HEIGHT;
-  if (y < usages_height)
-    return y / scene->usage_height;
-  lane = n_usages(scene) + (y - usages_height) / scene->lane_height;
-  return lane < scene->lanes->len ? lane : G_MAXUINT;
+  for (guint high = scene->lanes->len; low < high;) {
+    guint middle = low + (high - low) / 2;
+    const CalorLane *lane = calor_timeline_scene_lane(scene, middle);
+
+    if (height_of(scene, lane->n_above) + scene->heights[calor_lane_size(lane)] <= y)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low < scene->lanes->len ? low : G_MAXUINT;
 }
 
 guint *calor_timeline_scene_find_lanes(const CalorTimelineScene *scene, guint result)

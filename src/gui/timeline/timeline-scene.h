@@ -16,7 +16,7 @@ typedef struct {
   GArray *lanes;           /* CalorLane */
   GHashTable *toggled;     /* see calor_timeline_data_lanes() */
 
-  int usage_height, lane_height;
+  int heights[CALOR_N_SIZES];
   int pinned_height; /* of the ruler and the lanes that do not scroll */
 
   /* The times between the anchor and the cursor are selected. */
@@ -29,7 +29,7 @@ typedef struct {
 /* Returns the height of everything. */
 int calor_timeline_scene_arrange(CalorTimelineScene *scene, int height);
 const CalorLane *calor_timeline_scene_lane(const CalorTimelineScene *scene, guint lane);
-GdkRectangle calor_timeline_scene_lane_box(const CalorTimelineScene *scene, guint lane);
+GdkRectangle calor_timeline_scene_lane_box(const CalorTimelineScene *scene, guint index);
 /* G_MAXUINT where there is none. */
 guint calor_timeline_scene_lane_at(const CalorTimelineScene *scene, int y);
 
@@ -48,9 +48,18 @@ CalorTimeSpan calor_timeline_scene_pixels(const CalorTimelineScene *scene, int x
 
 void calor_timeline_scene_draw(const CalorTimelineScene *scene, CalorPainter *painter);
 
-/* region-bands.c */
-void calor_region_bands_draw(const CalorTimelineScene *scene, CalorPainter *painter,
-                             const CalorLane *lane, GdkRectangle box);
+/* lane-bands.c: regions, tasks and frames */
+void calor_lane_bands_draw(const CalorTimelineScene *scene, CalorPainter *painter,
+                           const CalorLane *lane, GdkRectangle box);
+
+/* lane-chart.c */
+void calor_lane_chart_draw(const CalorTimelineScene *scene, CalorPainter *painter,
+                           const CalorLane *lane, GdkRectangle box);
+/* The names of its curves, in one line. */
+void calor_lane_chart_draw_key(const CalorTimelineScene *scene, CalorPainter *painter,
+                               const CalorLane *lane, GdkRectangle box);
+/* What its height stands for: "1.2 GB". */
+char *calor_lane_chart_describe_scale(const CalorTimelineScene *scene, const CalorLane *lane);
 
 /* transitions.c */
 guint calor_transitions_count(const CalorTimelineScene *scene);

@@ -71,7 +71,7 @@ static CalorGroup group_at_cursor(CalorTimelineView *self)
 {
   const CalorLane *lane = calor_timeline_canvas_lane(self->canvas);
 
-  if (lane && self->scene->has_time)
+  if (lane && (self->scene->has_time || lane->kind == CALOR_LANE_FRAMES))
     return calor_lane_subject(self->scene->data, lane,
                               calor_timeline_scene_cursor_span(self->scene));
   if (lane && lane->kind == CALOR_LANE_THREAD)
@@ -79,23 +79,60 @@ static CalorGroup group_at_cursor(CalorTimelineView *self)
   return (CalorGroup){ 0 };
 }
 
-/* The line of the MPI call at the cursor, or else the function that ran the most there. Its
- * function is 0 if it has no code to show. */
+/* What the rows of a grouping are read for. */
+static CalorMetric metric_of(CalorGrouping grouping)
+{
+  static const CalorMetric metrics[CALOR_N_GROUPINGS] = {
+    [CALOR_BY_SYNC_OBJECT] = CALOR_METRIC_WAIT_TIME,
+    [CALOR_BY_MPI_FUNCTION] = CALOR_METRIC_MPI_TIME,
+    [CALOR_BY_REGION] = CALOR_METRIC_REGION_TIME,
+    [CALOR_BY_FILE] = CALOR_METRIC_IO_TIME,
+  };
+
+  return metrics[grouping];
+}
+
+/* The metric that explains the chart at the cursor: that of its highest curve. Else CPU Time. */
+static CalorMetric chart_metric(CalorTimelineView *self)
+{
+  const CalorLane *lane = calor_timeline_canvas_lane(self->canvas);
+  CalorMetric metric = CALOR_METRIC_CPU_TIME;
+  double most = -1;
+
+  for (guint i = 0; lane && lane->kind == CALOR_LANE_CHART && i < lane->n_rows; i++) {
+    const CalorTimeline *timeline = self->scene->data->timelines->pdata[lane->result];
+    const CalorCurveInfo *info = calor_timeline_curve(timeline, lane->row + i);
+    CalorCurvePoint point;
+
+    calor_timeline_read_curve(timeline, lane->row + i,
+                              calor_timeline_scene_cursor_span(self->scene), &point, 1);
+    if (!info->is_outline && point.mean > most) {
+      most = point.mean;
+      metric = info->metric;
+    }
+  }
+  return metric;
+}
+
+/* The line of the call at the cursor, or the one that began its task or frame, or else the function
+ * that ran the most there. Its function is 0 if it has no code to show. */
 static CalorPlace place_at_cursor(CalorTimelineView *self)
 {
   const CalorLane *lane = calor_timeline_canvas_lane(self->canvas);
   const CalorTimelineData *data = self->scene->data;
   CalorPlace place = { 0 };
 
-  if (!lane)
+  if (!lane || lane->kind == CALOR_LANE_CHART)
     return place;
 
   CalorTimeSpan span = calor_timeline_scene_cursor_span(self->scene);
-  const CalorInterval *call = group_at_cursor(self).grouping == CALOR_BY_MPI_FUNCTION
-                                  ? calor_lane_mpi_call(data, lane, span)
-                                  : NULL;
-  place = call ? (CalorPlace){ call->function, call->line }
-               : (CalorPlace){ calor_lane_function(data, lane, span) };
+  const CalorInterval *event = calor_timeline_canvas_event(self->canvas);
+  if (event && calor_lane_size(lane) == CALOR_SIZE_BAND)
+    span = event->span;
+  place = event && event->function
+                  && !calor_profile_function(data->profile, event->function)->is_stand_in
+              ? (CalorPlace){ event->function, event->line }
+              : (CalorPlace){ calor_lane_function(data, lane, span) };
   if (place.function && calor_profile_function(data->profile, place.function)->is_stand_in)
     place.function = 0;
   return place;
@@ -114,7 +151,11 @@ static void update_actions(CalorTimelineView *self)
   gtk_widget_action_set_enabled(widget, "timeline.unselect", self->scene->has_cursor);
   gtk_widget_action_set_enabled(widget, "timeline.view-source",
                                 place_at_cursor(self).function != 0);
-  gtk_widget_action_set_enabled(widget, "timeline.show-bottom-up", group_at_cursor(self).id != 0);
+  gtk_widget_action_set_enabled(widget, "timeline.show-bottom-up",
+                                group_at_cursor(self).id != 0
+                                    || chart_metric(self) != CALOR_METRIC_CPU_TIME);
+  gtk_widget_action_set_enabled(widget, "timeline.select-event",
+                                calor_timeline_canvas_event(self->canvas) != NULL);
 }
 
 static void update_selection_bar(CalorTimelineView *self)
@@ -296,6 +337,32 @@ static void filter_process(GtkWidget *widget, const char *action, GVariant *excl
   filter_by_lane(CALOR_TIMELINE_VIEW(widget), FALSE, exclude);
 }
 
+/* A task stands for all that is drawn under it. */
+static void filter_subject(GtkWidget *widget, const char *action, GVariant *exclude)
+{
+  CalorTimelineView *self = CALOR_TIMELINE_VIEW(widget);
+  const CalorInterval *event = calor_timeline_canvas_event(self->canvas);
+
+  if (!event) {
+    gtk_widget_error_bell(widget);
+    return;
+  }
+  calor_session_add_condition(self->session,
+                              (CalorCondition){ event->group, g_variant_get_boolean(exclude),
+                                                event->group.grouping == CALOR_BY_TASK });
+}
+
+static void select_event(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  CalorTimelineView *self = CALOR_TIMELINE_VIEW(widget);
+  CalorTimeSpan span = calor_timeline_canvas_event(self->canvas)->span;
+
+  self->scene->has_time = TRUE;
+  self->scene->anchor_ns = (double)span.start_ns;
+  self->scene->cursor_ns = (double)span.end_ns;
+  calor_canvas_update(self->scene->canvas);
+}
+
 static void filter(GtkWidget *widget, const char *action, GVariant *exclude)
 {
   CalorTimelineView *self = CALOR_TIMELINE_VIEW(widget);
@@ -303,6 +370,8 @@ static void filter(GtkWidget *widget, const char *action, GVariant *exclude)
 
   if (calor_timeline_scene_has_selection(self->scene))
     filter_times(widget, NULL, exclude);
+  else if (lane && calor_lane_size(lane) == CALOR_SIZE_BAND)
+    filter_subject(widget, NULL, exclude);
   else
     filter_by_lane(self, lane && lane->kind == CALOR_LANE_THREAD, exclude);
 }
@@ -312,8 +381,8 @@ static void view_source(GtkWidget *widget, const char *action, GVariant *paramet
   CalorTimelineView *self = CALOR_TIMELINE_VIEW(widget);
   CalorPlace place = place_at_cursor(self);
 
-  calor_session_set_metric(self->session,
-                           place.line ? CALOR_METRIC_MPI_TIME : CALOR_METRIC_CPU_TIME);
+  calor_session_set_metric(self->session, place.line ? metric_of(group_at_cursor(self).grouping)
+                                                     : CALOR_METRIC_CPU_TIME);
   calor_session_open_source(self->session, place.function, 0, place.line);
 }
 
@@ -329,10 +398,8 @@ static void select_group(GtkWidget *widget, const char *action, GVariant *parame
 static void show_bottom_up(GtkWidget *widget, const char *action, GVariant *parameter)
 {
   CalorGroup group = group_at_cursor(CALOR_TIMELINE_VIEW(widget));
-  CalorMetric metric = group.grouping == CALOR_BY_SYNC_OBJECT    ? CALOR_METRIC_WAIT_TIME
-                       : group.grouping == CALOR_BY_MPI_FUNCTION ? CALOR_METRIC_MPI_TIME
-                       : group.grouping == CALOR_BY_REGION       ? CALOR_METRIC_REGION_TIME
-                                                                 : CALOR_METRIC_CPU_TIME;
+  CalorMetric metric =
+      group.id ? metric_of(group.grouping) : chart_metric(CALOR_TIMELINE_VIEW(widget));
 
   gtk_widget_activate_action(widget, "result.show-bottom-up", "(uuu)", group.grouping, group.id,
                              metric);
@@ -341,7 +408,8 @@ static void show_bottom_up(GtkWidget *widget, const char *action, GVariant *para
 static void open_group(GtkWidget *widget, const char *action, GVariant *parameter)
 {
   CalorGrouping grouping = group_at_cursor(CALOR_TIMELINE_VIEW(widget)).grouping;
-  gboolean is_object = grouping == CALOR_BY_SYNC_OBJECT || grouping == CALOR_BY_REGION;
+  gboolean is_object = grouping == CALOR_BY_SYNC_OBJECT || grouping == CALOR_BY_REGION
+                       || !place_at_cursor(CALOR_TIMELINE_VIEW(widget)).function;
 
   gtk_widget_activate_action(widget, is_object ? "timeline.show-bottom-up" : "timeline.view-source",
                              NULL);
@@ -374,10 +442,12 @@ static void calor_timeline_view_dispose(GObject *object)
 static const CalorAction actions[] = {
   { "timeline.filter", filter, "b" },
   { "timeline.filter-process", filter_process, "b" },
+  { "timeline.filter-subject", filter_subject, "b" },
   { "timeline.filter-thread", filter_thread, "b" },
   { "timeline.filter-times", filter_times, "b" },
   { "timeline.open", open_group },
   { "timeline.select", select_group },
+  { "timeline.select-event", select_event },
   { "timeline.show-bottom-up", show_bottom_up },
   { "timeline.unselect", unselect },
   { "timeline.view-source", view_source },
@@ -451,6 +521,10 @@ static void fill_legend(CalorTimelineView *self, const CalorProfile *profile)
   }
   if (calor_profile_has_grouping(profile, CALOR_BY_REGION))
     calor_legend_add(self->legend, CALOR_COLOR_REGION, _("Region"));
+  if (calor_profile_has_grouping(profile, CALOR_BY_FILE))
+    calor_legend_add(self->legend, CALOR_COLOR_IO, _("In I/O"));
+  if (calor_profile_has_grouping(profile, CALOR_BY_FRAME_DOMAIN))
+    calor_legend_add(self->legend, CALOR_COLOR_SLOWER, _("Slow frame"));
   self->filtered_legend =
       calor_legend_add(self->legend, CALOR_COLOR_FILTERED_OUT, _("Filtered out"));
   self->selected_legend = calor_legend_add(self->legend, CALOR_COLOR_HIGHLIGHT, _("Selected"));
@@ -460,7 +534,9 @@ static gboolean has_few_lanes(const CalorProfile *profile)
 {
   return calor_profile_n_results(profile) == 1
          && calor_profile_result(profile, 0)->runs[0].n_threads <= 2
-         && !calor_profile_has_grouping(profile, CALOR_BY_REGION);
+         && !(calor_profile_result(profile, 0)->families
+              & (CALOR_METRICS_REGIONS | CALOR_METRICS_IO | CALOR_METRICS_LEVELS
+                 | CALOR_METRICS_TASKS | CALOR_METRICS_FRAMES));
 }
 
 GtkWidget *calor_timeline_view_new(CalorSession *session, gboolean compact)

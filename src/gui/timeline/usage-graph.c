@@ -4,7 +4,7 @@
 
 /* Heights in pixels, each from the base line. */
 typedef struct {
-  gint16 effective, running, all, mpi, late, waiting;
+  gint16 effective, running, all, mpi, late, io, waiting;
 } Column;
 
 /* Whatever ran at all gets a pixel. */
@@ -29,6 +29,7 @@ static void fill_columns(const CalorUsageGraph *graph, guint32 *pixels, int widt
   guint32 waiting = calor_pixel_of(calor_palette_color(CALOR_COLOR_WAITING));
   guint32 mpi = calor_pixel_of(calor_palette_color(CALOR_COLOR_MPI));
   guint32 late = calor_pixel_of(calor_palette_color(CALOR_COLOR_MPI_WAIT));
+  guint32 io = calor_pixel_of(calor_palette_color(CALOR_COLOR_IO));
   g_autofree Column *columns = g_new(Column, width);
   float scale = height / graph->full_cpus;
 
@@ -37,20 +38,23 @@ static void fill_columns(const CalorUsageGraph *graph, guint32 *pixels, int widt
     /* A bucket that overflows keeps its proportions. */
     float fit = bucket->all > graph->full_cpus ? height / bucket->all : scale;
     float asleep = graph->shows_waits ? MAX(bucket->waiting - bucket->wasted, 0) : 0;
-    float active = bucket->all + (graph->shows_mpi ? bucket->mpi : 0);
+    float active = bucket->all + (graph->shows_calls ? bucket->mpi : 0);
+    float busy = active + (graph->shows_calls ? bucket->io : 0);
 
     columns[x] = (Column){ height_of(bucket->running - bucket->wasted, fit, height),
                            height_of(bucket->running, fit, height),
                            height_of(bucket->all, fit, height),
                            height_of(MAX(active - bucket->mpi_imbalance, 0), fit, height),
                            height_of(active, fit, height),
-                           height_of(active + asleep, fit, height) };
+                           height_of(busy, fit, height),
+                           height_of(busy + asleep, fit, height) };
   }
   for (int level = height - 1; level >= 0; level--) {
     for (int x = 0; x < width; x++) {
       const Column *column = &columns[x];
       guint32 pixel = level < column->waiting ? waiting : 0;
 
+      pixel = level < column->io ? io : pixel;
       pixel = level < column->late ? late : pixel;
       pixel = level < column->mpi ? mpi : pixel;
       pixel = level < column->all ? left_out : pixel;
@@ -69,7 +73,8 @@ static void fill_band(const CalorUsageGraph *graph, guint32 *pixels, int width, 
   for (int x = 0; x < width; x++) {
     const CalorBucket *bucket = bucket_at(graph, x);
     float share = MIN(bucket->highlighted / MAX(bucket->all, 1)
-                          + bucket->waiting_highlighted / MAX(bucket->waiting, 1),
+                          + bucket->waiting_highlighted / MAX(bucket->waiting, 1)
+                          + bucket->io_highlighted / MAX(bucket->io, 1),
                       1);
 
     color.alpha = share > 1e-4f ? 0.15f + 0.85f * share : 0;

@@ -11,6 +11,12 @@ typedef enum {
   CALOR_COLOR_REGION,
   CALOR_COLOR_MPI,
   CALOR_COLOR_MPI_WAIT, /* for a late rank */
+  CALOR_COLOR_IO,
+  CALOR_COLOR_READ,
+  CALOR_COLOR_WRITTEN,
+  CALOR_COLOR_HEAP,
+  CALOR_COLOR_MAPPED,
+  CALOR_COLOR_TASK, /* and all else that the program reports: frames and counters */
   CALOR_COLOR_HIGHLIGHT,
   CALOR_COLOR_HEAT,
   CALOR_COLOR_FASTER,

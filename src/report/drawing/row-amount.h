@@ -1,7 +1,7 @@
 /* What a row has of its tree's metric, for the views that show no other. */
 #pragma once
 
-#include "tree.h"
+#include "column.h"
 
 #include <math.h>
 
@@ -22,7 +22,14 @@ static inline double calor_row_weight(const CalorRow *row, guint result, CalorSc
   return fmax(calor_row_amount(row, result, scope), 0);
 }
 
+static inline CalorCell calor_row_amount_cell(const CalorRow *row, guint result, CalorScope scope)
+{
+  return (CalorCell){ NULL, calor_row_amount(row, result, scope),
+                      calor_row_is_estimate(row, result, calor_tree_metric(calor_row_tree(row)),
+                                            scope) };
+}
+
 static inline char *calor_row_format_amount(const CalorRow *row, guint result, CalorScope scope)
 {
-  return calor_value_format(calor_row_amount(row, result, scope), calor_row_metric(row)->unit);
+  return calor_cell_format(calor_row_amount_cell(row, result, scope), calor_row_metric(row)->unit);
 }
