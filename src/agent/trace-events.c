@@ -108,11 +108,14 @@ static bool leave_out_pauses(CalorTraceEvent *event)
 
 static bool sum_event(CalorThreadTrace *trace, const CalorTraceEvent *given)
 {
-  CalorTraceEvent event = *given;
+  bool has_pauses = atomic_load_explicit(&calor_agent.channel->n_edges, memory_order_relaxed) != 0;
 
-  if ((atomic_load_explicit(&calor_agent.channel->n_edges, memory_order_relaxed) != 0
-       && !leave_out_pauses(&event))
-      || add_to_sum(own_sum_table(trace, 0), &event))
+  /* Copying an event that was written just now stalls the processor. */
+  if (!has_pauses && add_to_sum(own_sum_table(trace, 0), given))
+    return true;
+
+  CalorTraceEvent event = *given;
+  if (has_pauses && (!leave_out_pauses(&event) || add_to_sum(own_sum_table(trace, 0), &event)))
     return true;
 
   /* A program may go through thousands of files between two harvests, each with few calls. */
@@ -130,13 +133,15 @@ static bool sum_event(CalorThreadTrace *trace, const CalorTraceEvent *given)
   return false;
 }
 
-static CalorTraceEvent in_task(const CalorTraceEvent *event, uint32_t task)
+/* Returns the event, or `copy` if it had to be changed. */
+static const CalorTraceEvent *in_task(const CalorTraceEvent *event, uint32_t task,
+                                      CalorTraceEvent *copy)
 {
-  CalorTraceEvent placed = *event;
-
-  if (placed.key.task == 0 && placed.key.tid == 0)
-    placed.key.task = task;
-  return placed;
+  if (task == 0 || event->key.task != 0 || event->key.tid != 0)
+    return event;
+  *copy = *event;
+  copy->key.task = task;
+  return copy;
 }
 
 static void emit(const CalorTraceEvent *given, bool may_log)
@@ -145,9 +150,10 @@ static void emit(const CalorTraceEvent *given, bool may_log)
   if (!trace)
     return;
 
-  const CalorTraceEvent event = in_task(given, trace->context.task);
-  if (!(may_log && is_worth_logging(trace, &event) && log_event(&event))
-      && !sum_event(trace, &event) && !log_event(&event))
+  CalorTraceEvent copy;
+  const CalorTraceEvent *event = in_task(given, trace->context.task, &copy);
+  if (!(may_log && is_worth_logging(trace, event) && log_event(event)) && !sum_event(trace, event)
+      && !log_event(event))
     atomic_fetch_add(&calor_channel_boards(calor_agent.channel)->n_lost_events, 1);
 }
 
@@ -163,8 +169,9 @@ void calor_trace_sum(const CalorTraceEvent *event)
 
 void calor_trace_log(const CalorTraceEvent *event, const void *detail, size_t detail_size)
 {
-  const CalorTraceEvent placed = in_task(event, calor_trace_task());
+  CalorTraceEvent copy;
+  const CalorTraceEvent *placed = in_task(event, calor_trace_task(), &copy);
 
-  if (!calor_trace_send(CALOR_WIRE_EVENT, &placed, sizeof placed, detail, detail_size))
+  if (!calor_trace_send(CALOR_WIRE_EVENT, placed, sizeof *placed, detail, detail_size))
     calor_trace_sum(event);
 }

@@ -97,8 +97,7 @@ static uint32_t intern_object(CalorWireObject object, const char *name, size_t n
   object.hash = calor_hash_step(
       calor_hash_step(calor_hash_step(CALOR_HASH_SEED, object.type), object.runtime_address),
       (uint64_t)object.stack << 32 | object.parent);
-  for (size_t i = 0; i < name_size; i++)
-    object.hash = calor_hash_step(object.hash, (uint8_t)name[i]);
+  object.hash = calor_hash_bytes(object.hash, name, name_size);
 
   object.id = find_place(objects, object.hash, FEW_PROBES);
   if (object.id != 0)

@@ -13,6 +13,20 @@ static inline uint64_t calor_hash_step(uint64_t hash, uint64_t value)
   return hash ^ hash >> 29;
 }
 
+static inline uint64_t calor_hash_bytes(uint64_t hash, const char *bytes, size_t size)
+{
+  uint64_t word;
+
+  for (; size >= sizeof word; size -= sizeof word, bytes += sizeof word) {
+    __builtin_memcpy(&word, bytes, sizeof word);
+    hash = calor_hash_step(hash, word);
+  }
+  /* The 1 tells how many bytes follow it. */
+  for (word = 1; size > 0; size--)
+    word = word << 8 | (uint8_t)*bytes++;
+  return calor_hash_step(hash, word);
+}
+
 enum {
   CALOR_N_UNLOAD_COUNTS = 1 << 16
 };

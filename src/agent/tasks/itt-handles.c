@@ -59,9 +59,7 @@ static const char *copy_text(const char *text)
 
 static uint64_t hash_text(uint64_t hash, const char *text)
 {
-  for (; text && *text; text++)
-    hash = calor_hash_step(hash, (uint8_t)*text);
-  return calor_hash_step(hash, 0);
+  return calor_hash_bytes(hash, text, text ? strlen(text) : 0);
 }
 
 static uint64_t hash_handle(int kind, const char *name, const char *domain)
