@@ -149,18 +149,37 @@ static CalorCell ranked_cell(const CalorField *field, gconstpointer data)
   return field->column ? calor_cell_of_row(field, ranked->row) : CALOR_TEXT_CELL(ranked->advice);
 }
 
+static void add_ranked_field(CalorTable *sheet, const CalorColumn *column)
+{
+  CalorField field = calor_field_of_column(column);
+
+  field.is_primary = TRUE;
+  field.family = CALOR_FAMILY_NONE;
+  calor_table_add_field(sheet, field);
+}
+
+/* Much of I/O and allocation comes from stripped code, whose names alone tell nothing. */
+static void add_module_field(CalorTable *sheet, const CalorRanking *ranking)
+{
+  const GPtrArray *columns = calor_tree_columns(ranking->tree);
+
+  for (guint i = 0; i < columns->len; i++) {
+    const CalorColumn *column = columns->pdata[i];
+    if (column->kind == CALOR_COLUMN_ATTRIBUTE && column->attribute == CALOR_ATTRIBUTE_MODULE)
+      add_ranked_field(sheet, column);
+  }
+}
+
 /* As text, advice is too long for a column, and follows the table. */
 static CalorTable *ranking_table(const CalorRanking *ranking, const CalorReportRequest *request)
 {
   CalorTable *sheet = calor_sheet_new(CALOR_TABLE_FLAT);
   gboolean has_advice = FALSE;
 
-  for (guint i = 0; i < ranking->columns->len; i++) {
-    CalorField field = calor_field_of_column(ranking->columns->pdata[i]);
-    field.is_primary = TRUE;
-    field.family = CALOR_FAMILY_NONE;
-    calor_table_add_field(sheet, field);
-  }
+  for (guint i = 0; i < ranking->columns->len; i++)
+    add_ranked_field(sheet, ranking->columns->pdata[i]);
+  if (ranking->grouping == CALOR_BY_FUNCTION && ranking->section)
+    add_module_field(sheet, ranking);
   for (guint i = 0; i < ranking->advice->len; i++)
     has_advice |= ranking->advice->pdata[i] != NULL;
   if (has_advice && !request->hides_advice && request->format != CALOR_FORMAT_TEXT)

@@ -82,6 +82,7 @@ def test_reports_lead_with_bytes_unless_told_otherwise(built):
     for options, metric in (([], "Allocation Size"), (["-metric", "CPU Time"], "CPU Time")):
         column = [row[metric] for row in rows(*options)]
         assert column == sorted(column, reverse=True)
+    assert summary()["tables"]["Top Allocators"][0]["Module"] == "memory_c"
     refusal = support.calor("-report", "hotspots", "-r", "r", "-metric", "Bytes Read", status=1)
     assert "collect it with io" in refusal.stderr
 
