@@ -64,7 +64,7 @@ def cost_of(*commands: Command) -> Cost:
 
 
 def compare_self_times(calor: Path) -> tuple[int, float]:
-    """How many functions the program has in either report, and their largest difference."""
+    """The workload's own functions: perf charges PLT stubs to whatever symbol precedes them."""
     text = run([*PERF_REPORT, "--no-children", "-g", "none", "--max-stack", "0", "--dsos", "calls",
                 "-F", "period,sym"])
     theirs = {name: int(period) / 1e9
@@ -72,7 +72,7 @@ def compare_self_times(calor: Path) -> tuple[int, float]:
     table = json.loads(run([calor, "-report", "hotspots", "-r", "r", "-format", "json",
                             "-call-stack-mode", "all", "-inline-mode", "off"]))
     ours = {row["Function"]: row["CPU Time"] for row in table["rows"] if row["Module"] == "calls"}
-    names = theirs.keys() | ours.keys()
+    names = [name for name in theirs.keys() | ours.keys() if re.fullmatch(r"main|f\d+_\d+", name)]
     return len(names), max(abs(theirs.get(name, 0) - ours.get(name, 0)) for name in names)
 
 

@@ -150,10 +150,11 @@ static gboolean request_frames(Finalizer *finalizer, Rank *rank, GError **error)
   return paths != NULL;
 }
 
-/* What a table tells, the weightiest first. */
+/* What a table tells. */
 enum {
   MERIT_FILES,
   MERIT_NAMES,
+  MERIT_CODE,
   MERIT_TRUE_COPIES,
   MERIT_COPIES,
   N_MERITS,
@@ -162,6 +163,9 @@ enum {
 static void weigh(const CalorSymbolTable *table, guint *merits)
 {
   merits[MERIT_FILES] = table->files->len;
+  for (guint i = 0; i < table->routines->len; i++)
+    merits[MERIT_CODE] +=
+        calor_symbol_table_code(table, &g_array_index(table->routines, CalorRoutine, i)) != NULL;
   for (guint i = 1; i < table->functions->len; i++) {
     const char *name = g_array_index(table->functions, CalorFunctionInfo, i).name;
     merits[MERIT_NAMES] += !g_str_has_prefix(name, "func@");
@@ -177,21 +181,23 @@ static void weigh(const CalorSymbolTable *table, guint *merits)
 static gboolean is_gain(const Rank *rank, const Use *use)
 {
   g_autoptr(CalorSymbolTable) stored =
-      use->lacks_frames ? NULL
-                        : calor_symbol_table_read(rank->member->path, use->module->key, NULL);
+      calor_symbol_table_read(rank->member->path, use->module->key, NULL);
+  const CalorSymbolTable *draft = use->module->draft;
   guint before[N_MERITS] = { 0 }, after[N_MERITS] = { 0 };
-  gboolean has_more = FALSE;
+  gboolean has_more = FALSE, has_less = FALSE;
 
-  if (!stored)
+  if (!stored || stored->faults.is_cut
+      || (use->lacks_frames && draft->routines->len > stored->routines->len))
     return TRUE;
   weigh(stored, before);
-  weigh(use->module->draft, after);
+  weigh(draft, after);
   for (guint i = 0; i < N_MERITS; i++) {
-    if (after[i] < before[i])
-      return after[MERIT_FILES] > before[MERIT_FILES] && before[MERIT_COPIES] == 0;
     has_more |= after[i] > before[i];
+    has_less |= after[i] < before[i];
   }
-  return has_more;
+  /* With debug information, code is divided in another way, so that counts do not compare. */
+  return (has_more && !has_less)
+         || (after[MERIT_FILES] > before[MERIT_FILES] && before[MERIT_COPIES] == 0);
 }
 
 static gboolean copy_file(const char *from_dir, const char *to_dir, const char *folder,

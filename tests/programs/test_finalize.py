@@ -110,6 +110,18 @@ def test_a_link_in_a_result_leads_no_write_out_of_it(program):
     assert files("outside") == {}
 
 
+def test_deferring_changes_no_name(program):
+    """Regions are named from frames that no sample holds."""
+    Path("team.c").write_text('#include "truth.h"\nint main(void) {\n'
+                              "#pragma omp parallel num_threads(2)\nBURN(0.05);\n}\n")
+    omp = build("team.c", "-fopenmp")
+    names = []
+    for result, options in (("now", []), ("later", DEFERRED)):
+        collect(omp, analysis="threading", result=result, options=options)
+        names.append({row["OpenMP Region"] for row in rows("-group-by", "region", result=result)})
+    assert names[0] == names[1] and any("$omp$" in name for name in names[0])
+
+
 def test_a_job(program):
     for rank in range(2):
         collect(program, options=[*DEFERRED, "-mpi-layout", "rank"],

@@ -132,6 +132,27 @@ def test_several_events(program, events):
     check_callers(truth)
 
 
+def test_children_that_perf_left_out_are_told(program):
+    record("--no-inherit", *CLOCK, program)
+    assert "were not sampled" in imported()
+
+
+def test_the_remedy_for_a_folder_works(program):
+    record("--threads", *CLOCK, program)
+    remedy = imported(status=2).partition("join the parts with ")[2].strip()
+    run("sh", "-c", remedy.replace("FOLDER", "perf.data").replace("calor", str(CALOR)) + " -r r")
+    assert total(rows(), Function="leaf") > 0.1
+
+
+def test_a_running_process(program):
+    with subprocess.Popen([program, "60"]) as target:
+        record("-p", target.pid, *CLOCK, "--", "sleep", "0.3")
+        target.kill()
+    imported()
+    assert total(rows(), Function="leaf") > 0
+    assert "sleep" not in summary()["info"].get("Application Command Line", "")
+
+
 def test_another_build_is_refused_and_the_right_one_is_found(program):
     record(*CLOCK, program)
     Path("kept").mkdir()

@@ -278,7 +278,7 @@ static gboolean read_file(Reader *reader)
     return refuse(reader, damaged);
   if (has_feature(&header, FEATURE_DIRECTORY))
     return refuse(reader, "it is one part of what perf record --threads wrote; join the parts with "
-                          "perf inject -i FOLDER -o FILE, and import that file");
+                          "perf inject -i FOLDER -o - | calor -import -");
 
   reader->data->is_unfinished = header.data.size == 0;
   if (!reader->data->is_unfinished)

@@ -92,6 +92,7 @@ void calor_replay_fork(CalorReplay *replay, const CalorPerfRecord *record, guint
   if (record->misc & PERF_RECORD_MISC_FORK_EXEC || record->time_ns == 0
       || (former && former->start_ns == time_ns))
     return;
+  replay->has_forks = TRUE;
   set_name(replay, record->tid, name_of(replay, record->parent_tid, NULL));
   if (record->pid == record->tid && record->pid != record->parent_pid) {
     if (process)

@@ -94,9 +94,12 @@ static void describe(CalorReplay *replay, const CalorPerfEvent *event, CalorTimi
 
   for (guint i = 0; i < replay->data->events->len; i++)
     is_launched |= ((const CalorPerfEvent *)replay->data->events->pdata[i])->attr.enable_on_exec;
-  manifest->command = find_command(replay);
   manifest->is_system_wide = replay->data->target_pid == -1;
   manifest->attached_pid = is_launched ? 0 : MAX(replay->data->target_pid, 0);
+  /* A command after -p only says how long to record. */
+  char *attached = g_hash_table_lookup(replay->names, GINT_TO_POINTER(manifest->attached_pid));
+  manifest->command =
+      manifest->attached_pid ? g_strdupv((char *[]){ attached, NULL }) : find_command(replay);
   manifest->sampler = g_strdup("hw");
   manifest->sampler_reason = g_strdup_printf("perf recorded %s", event->name);
   manifest->interval_ns = timing != CALOR_TIMING_NONE ? calor_replay_interval_ns(event) : 0;
@@ -166,7 +169,10 @@ static void warn_of_event(CalorReplay *replay, const CalorPerfEvent *event, Calo
       "kernel.perf_event_paranoid at 1 or less" },
     { !(attr->sample_type & PERF_SAMPLE_TIME),
       "the timeline and all of the summary but CPU Time are not known, as the samples have no "
-      "times; record with -T" },
+      "times, and code may be unknown; record with -T" },
+    { !attr->inherit && replay->data->target_pid != -1 && replay->has_forks,
+      "threads and processes that the program started were not sampled, as under --per-thread, -i "
+      "and :S; record without those, or with -a" },
     { has_chains && !attr->exclude_callchain_user,
       "stacks are chains of frame pointers, which skip the caller of any function that keeps none; "
       "record with --call-graph dwarf for exact ones" },

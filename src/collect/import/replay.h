@@ -44,6 +44,7 @@ typedef struct {
   GArray *threads;       /* CalorReplayThread by the id in the stream */
   GQueue exits;
   char *first_program;
+  gboolean has_forks;
 
   GHashTable *modules; /* CalorModule by all that a mapping says of its file */
   CalorReplayKernel kernel;
