@@ -85,7 +85,8 @@ analysis_sources = files(
   'verdict.c',
   'view.c',
 )
-analysis_uses = [result_dep, binary_dep]
+subdir('problems')
+analysis_uses = [result_dep, binary_dep, declare_dependency(include_directories: ['problems'])]
 
 analysis_dep = declare_dependency(
   link_with: static_library('analysis', analysis_sources, dependencies: analysis_uses),

@@ -234,6 +234,7 @@ void calor_profile_warn(CalorProfile *profile, guint result, const char *format,
 
 /* The steps of loading, in order; each has a file of its own. */
 gboolean calor_load_result(CalorProfile *profile, guint result, GError **error);
+gboolean calor_check_admit(const CalorProfile *profile, guint result, GError **error);
 void calor_read_topology(CalorProfile *profile, CalorSide *side);
 void calor_match_code(CalorProfile *profile, guint result);
 void calor_match_actors(CalorProfile *profile, CalorRunData *run);

@@ -201,7 +201,7 @@ CalorProfile *calor_profile_open(const char *const *result_dirs, GCancellable *c
   g_autoptr(CalorProfile) profile = profile_new(n_results);
   name_results(profile, result_dirs);
   for (guint i = 0; i < n_results; i++) {
-    if (!calor_load_result(profile, i, error)
+    if (!calor_load_result(profile, i, error) || !calor_check_admit(profile, i, error)
         || g_cancellable_set_error_if_cancelled(cancellable, error))
       return NULL;
     calor_match_code(profile, i);
@@ -217,7 +217,8 @@ CalorProfile *calor_profile_open(const char *const *result_dirs, GCancellable *c
     profile->sides[i].info.families |= profile->is_scaling_study ? CALOR_METRICS_SCALING : 0;
     profile->families |= profile->sides[i].info.families;
   }
-  calor_check_comparability(profile);
+  if (!calor_profile_is_check(profile))
+    calor_check_comparability(profile);
   if (n_results == 2)
     profile->noise = calor_noise_measure(profile);
   return g_steal_pointer(&profile);
@@ -241,6 +242,11 @@ guint calor_profile_n_results(const CalorProfile *profile)
 const CalorResult *calor_profile_result(const CalorProfile *profile, guint result)
 {
   return &profile->sides[result].info;
+}
+
+gboolean calor_profile_is_check(const CalorProfile *profile)
+{
+  return profile->sides[0].info.is_check;
 }
 
 gboolean calor_profile_has_metric(const CalorProfile *profile, CalorMetric metric)

@@ -50,6 +50,7 @@ typedef struct {
   guint n_ranks;           /* that have a process in it; 0 outside a job */
   CalorAnalysisFeatures features;
   CalorMetricFamily families; /* what was measured */
+  gboolean is_check;          /* for threading errors: it has problems, and no times */
   /* The logical and the physical ones that its affinity and its cgroup allow; 0 when unknown. */
   guint n_cpus, n_cores;
   guint n_runs;
@@ -75,6 +76,8 @@ void calor_profile_unref(CalorProfile *profile);
 
 guint calor_profile_n_results(const CalorProfile *profile);
 const CalorResult *calor_profile_result(const CalorProfile *profile, guint result);
+/* Then it is one check for threading errors, or two, and problem.h reads it. */
+gboolean calor_profile_is_check(const CalorProfile *profile);
 /* Whether one of its results has it. */
 gboolean calor_profile_has_metric(const CalorProfile *profile, CalorMetric metric);
 /* What its analysis is about, for a filter's metric: CPU Time unless all results share another. */

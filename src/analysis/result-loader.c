@@ -2,12 +2,14 @@
 #include "event.h"
 #include "images.h"
 #include "job-loader.h"
+#include "problem.h"
 #include "resource-series.h"
 #include "sorted-times.h"
 
 #include <glib/gi18n-lib.h>
 
 static const CalorEventKind *const known_kinds[] = {
+  &calor_event_check,     &calor_event_problem,      &calor_event_problem_location,
   &calor_event_sample,    &calor_event_unsampled,    &calor_event_lost,
   &calor_event_pause,     &calor_event_mark,         &calor_event_wait,
   &calor_event_blame,     &calor_event_segment,      &calor_event_mpi_call,
@@ -124,6 +126,7 @@ static void scan_events(CalorProfile *profile, CalorRunData *data)
 static void read_analysis(CalorResult *result)
 {
   const CalorAnalysisType *analysis = calor_analysis_type_find(result->manifest->analysis);
+  result->is_check = analysis != NULL && calor_analysis_type_is_check(analysis);
   result->features = analysis != NULL ? analysis->features : 0;
   result->families =
       CALOR_METRICS_CPU | (result->features & CALOR_SHOWS_HPC ? CALOR_METRICS_ARITHMETIC : 0);
@@ -189,7 +192,7 @@ const char *calor_no_samples_warning(void)
 static void warn_of_result(CalorProfile *profile, guint index)
 {
   const CalorResult *result = &profile->sides[index].info;
-  if (result->n_samples == 0 && !result->manifest->lacks_cpu_time
+  if (result->n_samples == 0 && !result->is_check && !result->manifest->lacks_cpu_time
       && !(result->families & CALOR_METRICS_TRACED))
     calor_profile_warn(profile, index, "%s", calor_no_samples_warning());
   guint64 n_lost = 0;

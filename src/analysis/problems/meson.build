@@ -1,0 +1,15 @@
+analysis_sources += files(
+  'check-state.c',
+  'check-summary.c',
+  'check-text.c',
+  'problem-comparison.c',
+  'problem-filter.c',
+  'problem-identity.c',
+  'problem-loader.c',
+  'problem-location.c',
+  'problem-set.c',
+  'problem-text.c',
+  'suppression-match.c',
+  'suppression-parser.c',
+  'suppression-writer.c',
+)
