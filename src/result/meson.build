@@ -17,6 +17,7 @@ result_sources = files(
   'libarchive.c',
   'manifest.c',
   'mpi-events.c',
+  'problem-events.c',
   'process-list.c',
   'rank.c',
   'record.c',

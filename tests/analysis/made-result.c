@@ -1,5 +1,6 @@
 #include "made-result.h"
 
+#include "problem-events.h"
 #include "resource-events.h"
 #include "source-store.h"
 #include "stream-writer.h"
@@ -208,9 +209,10 @@ static guint32 find_task(Maker *maker, const char *path)
 static void add_any(Maker *maker, CalorEvent event, char **words)
 {
   static const CalorEventKind *const kinds[] = {
-    &calor_event_task,      &calor_event_frame,       &calor_event_counter,
-    &calor_event_io,        &calor_event_io_account,  &calor_event_allocation,
-    &calor_event_heap_peak, &calor_event_memory_level
+    &calor_event_task,      &calor_event_frame,           &calor_event_counter,
+    &calor_event_io,        &calor_event_io_account,      &calor_event_allocation,
+    &calor_event_heap_peak, &calor_event_memory_level,    &calor_event_check,
+    &calor_event_problem,   &calor_event_problem_location
   };
   const CalorEventKind *const *kind = kinds;
   while (!g_str_equal((*kind)->name, words[0]))

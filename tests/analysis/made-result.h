@@ -12,7 +12,7 @@
  *   blame TYPE NAME                  it takes none of the thread's time; nor does the next
  *   segment REGION IMBALANCE [COUNT ELAPSED]   up to the join; with a count, a sum
  *   within TASK                      samples in a task; "a>b" is b within a
- *   event KIND [TASK | TYPE NAME] VALUE...     of tasks, I/O or memory, as stored but with times in
+ *   event KIND [TASK | TYPE NAME] VALUE...     of any other kind, as stored but with times in
  *                                    ms; it takes none of the thread's time */
 #pragma once
 

@@ -10,6 +10,7 @@ unit_tests = {
   'damage': made_result_dep,
   'mpi': made_result_dep,
   'mpi-clocks': made_result_dep,
+  'problems': made_result_dep,
   'queries': made_result_dep,
   'resources': made_result_dep,
   'sorted-times': analysis_dep,
