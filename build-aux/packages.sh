@@ -20,6 +20,7 @@ test_packages=(
   munge openssh-client openssh-server slurm-client slurmctld slurmd
   libc++-dev libc++abi-dev libjemalloc2 linux-perf nodejs python3-numpy
   libmpich-dev libopenmpi-dev mpich openmpi-bin otf2-tools python3-mpi4py
+  chromium
   appstream at-spi2-core dbus dbus-x11 desktop-file-utils fonts-cantarell fonts-dejavu-core
   gir1.2-atspi-2.0 imagemagick openbox python3-gi python3-pyatspi x11-apps xauth xclip xdotool xvfb
 )

@@ -20,7 +20,8 @@ gboolean calor_hotspots_report_prepare(CalorReport *report, GError **error)
   calor_row_table_add_columns(report->table, tree);
 
   /* With several results, the parts of a time would push the verdict far from its row's name. */
-  if (report->request->format == CALOR_FORMAT_TEXT
+  CalorFormat format = report->request->format;
+  if ((format == CALOR_FORMAT_TEXT || format == CALOR_FORMAT_HTML)
       && calor_profile_n_results(report->request->profile) > 1)
     hide_parts(report->table);
 

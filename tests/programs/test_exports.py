@@ -31,7 +31,7 @@ def stored(tmp_path_factory):
         code = Path(program).read_bytes().replace(b"renamed_to_be_tags", MARKUP.encode())
         Path(program).write_bytes(code.replace(b"arithmetic", FORMULA.encode()))
         truth = collect(program, analysis="threading")
-        collect(program, 600, analysis="io", result="deep")
+        collect(program, 600, analysis="io", result="deep", options=["-k", "stack-size=0"])
         collect(program, analysis="memory-consumption", result="heap")
     return folder, truth
 

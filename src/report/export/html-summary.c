@@ -126,7 +126,7 @@ void calor_summary_write_html(const CalorReport *report, const CalorOutput *outp
   calor_html_begin_page(stream, report);
   calor_markup_write_element(stream, "p class='finding'", summary->finding);
   calor_html_write_warnings(stream, report);
-  calor_html_begin_section(stream, "Metrics", style, summary->method);
+  calor_html_begin_section(stream, "Metrics", "wide", summary->method);
   write_items(stream, report, summary, FALSE);
   calor_html_end_section(stream);
   write_tables(stream, parts->tables);

@@ -123,7 +123,8 @@ static gboolean write_row(const CalorTable *table, const CalorCell *cells, guint
 
 static void write_heading(FILE *stream, const CalorField *field)
 {
-  g_auto(GStrv) parts = g_strsplit(field->name, ":", 2);
+  const char *colon = strrchr(field->name, ':');
+  g_autofree char *prefix = colon ? g_strndup(field->name, colon + 1 - field->name) : NULL;
 
   fprintf(stream, "<th class='%s'", style_of(field));
   if (field->column && field->column->help) {
@@ -132,12 +133,9 @@ static void write_heading(FILE *stream, const CalorField *field)
     fputc('\'', stream);
   }
   fputc('>', stream);
-  if (parts[0] && parts[1]) {
-    fputs("<small>", stream);
-    calor_markup_write(stream, parts[0]);
-    fputs(":</small>", stream);
-  }
-  calor_markup_write(stream, parts[0] && parts[1] ? parts[1] : field->name);
+  if (prefix)
+    calor_markup_write_element(stream, "small", prefix);
+  calor_markup_write(stream, colon ? colon + 1 : field->name);
   fputs("</th>", stream);
 }
 
