@@ -4,8 +4,8 @@
 
 collector_packages=(
   gcc libc6-dev meson ninja-build pkg-config
-  libarchive-dev libdebuginfod-dev libdeflate-dev libdw-dev libelf-dev libglib2.0-dev libiberty-dev
-  libjson-glib-dev liblzma-dev libotf2-trace-dev libzstd-dev libzydis-dev
+  libarchive-dev libdebuginfod-dev libdeflate-dev libdw-dev libelf-dev libexpat1-dev libglib2.0-dev
+  libiberty-dev libjson-glib-dev liblzma-dev libotf2-trace-dev libzstd-dev libzydis-dev
 )
 
 gui_packages=(
@@ -16,7 +16,7 @@ gui_packages=(
 test_packages=(
   clang-format clang-tidy flake8 git mypy python3-pytest shellcheck
   binutils clang dwz g++ gfortran libc6-dbg libomp-dev libtbb-dev lld llvm mount sqlite3
-  util-linux xz-utils
+  util-linux valgrind xz-utils
   munge openssh-client openssh-server slurm-client slurmctld slurmd
   libc++-dev libc++abi-dev libjemalloc2 linux-perf nodejs python3-numpy
   libmpich-dev libopenmpi-dev mpich openmpi-bin otf2-tools python3-mpi4py

@@ -70,6 +70,7 @@ agent_wait_sources = files(
   'wrap-spin-lock.c',
 )
 
+subdir('check')
 subdir('io')
 subdir('memory')
 subdir('python')
@@ -121,3 +122,14 @@ foreach name, sources : agent_variants
     kwargs: agent_options,
   )
 endforeach
+
+# For a check of threading errors. Its wrappers find the program's call through their own frames.
+shared_module('calor-check', agent_check_sources,
+  link_args: ['-Wl,-z,now', '-Wl,-z,nodelete', '-Wl,--no-undefined', agent_link_args[-1]],
+  link_depends: 'versions.map',
+  install: true,
+  install_dir: agent_dir,
+  kwargs: agent_options + {
+    'c_args': agent_options['c_args'] + ['-fno-optimize-sibling-calls'],
+  },
+)

@@ -131,7 +131,7 @@ static gboolean check_target(const CalorRequest *request, GError **error)
     { attaches && request->analyze_system, "-analyze-system",
       "profile the system, and use -filter process-id=PID in a report" },
     { attaches && launches, "a program to start", "give one of the two" },
-    { g_str_equal(mode, "sw"), "sampling-mode=sw",
+    { g_strcmp0(mode, "sw") == 0, "sampling-mode=sw",
       "leave out the knob, since only hw can do this" },
     { request->analyze_system && !request->follow_child, "-no-follow-child",
       "leave it out, and use -filter in a report" },
@@ -152,11 +152,29 @@ static gboolean check_target(const CalorRequest *request, GError **error)
   return TRUE;
 }
 
+static gboolean check_whole_run(const CalorRequest *request, GError **error)
+{
+  const char *setting =
+      request->start_paused || request->resume_after_s > 0 ? "a pause" : name_scope(request);
+
+  if (!(request->analysis->features & CALOR_CHECKS_THREADS))
+    return TRUE;
+  if (request->traces_mpi)
+    return calor_usage_error(error, "a check for threading errors times no MPI calls; leave out "
+                                    "-trace-mpi, or use hpc-performance");
+  return !setting
+         || calor_usage_error(
+             error,
+             "%s does not go with a check for threading errors, which has to see a "
+             "program from its start; run calor -collect ti2 -- ./app",
+             setting);
+}
+
 static gboolean check_collection(CalorRequest *request, GError **error)
 {
   const char *passed = g_getenv(PASS_THROUGH_VARIABLE);
 
-  if (!check_target(request, error))
+  if (!check_whole_run(request, error) || !check_target(request, error))
     return FALSE;
   if (!request->target_system && (request->target_install_dir || request->target_tmp_dir))
     calor_request_notice(request, "-target-install-dir and -target-tmp-dir have no effect: they go "

@@ -65,6 +65,10 @@ gboolean calor_parse_analysis(CalorRequest *request, const CalorOption *option, 
   if (!calor_option_pick(option, request, value, &id, error))
     return FALSE;
   request->analysis = &calor_analysis_types(&n_types)[id];
+  /* Inspector's names, ti1 to ti3, hold the level. */
+  if (request->analysis->features & CALOR_CHECKS_THREADS
+      && g_ascii_isdigit(value[strlen(value) - 1]))
+    g_hash_table_insert(request->knobs, "level", g_strdup(value + strlen(value) - 1));
   return TRUE;
 }
 
@@ -121,10 +125,9 @@ gboolean calor_parse_knob(CalorRequest *request, const CalorOption *option, cons
       calor_choices_add(choices, (CalorChoice){ foreign_knobs[i].name, (int)(type->n_knobs + i) });
   }
   /* VTune's name for it in the threading analysis. */
-  calor_choices_add(
-      choices,
-      (CalorChoice){ "sampling-and-waits",
-                     (int)(calor_analysis_type_find_knob(type, "sampling-mode") - type->knobs) });
+  const CalorKnob *mode = calor_analysis_type_find_knob(type, "sampling-mode");
+  if (mode)
+    calor_choices_add(choices, (CalorChoice){ "sampling-and-waits", (int)(mode - type->knobs) });
   const CalorChoice *choice = calor_choices_match(choices, &kind, name, error);
   if (!choice)
     return FALSE;

@@ -57,26 +57,33 @@ static const char *variant_of(CalorTraceFeatures features)
   return "";
 }
 
-static gboolean locate_agent(CalorAgentLink *link, GError **error)
+char *calor_agent_find_preload(const char *file_name, int *alias_fd, const char *other_remedy,
+                               GError **error)
 {
-  g_autofree char *file_name =
-      g_strconcat(CALOR_AGENT_STEM, variant_of(link->settings.features), ".so", NULL);
   g_autofree char *path = find_agent(file_name);
   gboolean needs_alias = path && strpbrk(path, " :$");
 
   /* LD_PRELOAD has no way to quote these characters. */
   if (needs_alias)
-    link->agent_fd = open(path, O_RDONLY | O_CLOEXEC);
-  if (!path || (needs_alias && link->agent_fd < 0)) {
+    *alias_fd = open(path, O_RDONLY | O_CLOEXEC);
+  if (!path || (needs_alias && *alias_fd < 0)) {
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
                 "cannot find %s in " CALOR_AGENT_INSTALLED_FOLDER
                 " beside calor; install Calor again%s",
-                file_name, way_round(link));
-    return FALSE;
+                file_name, other_remedy);
+    return NULL;
   }
-  link->preload_path = needs_alias ? g_strdup_printf("/proc/%d/fd/%d", getpid(), link->agent_fd)
-                                   : g_steal_pointer(&path);
-  return TRUE;
+  return needs_alias ? g_strdup_printf("/proc/%d/fd/%d", getpid(), *alias_fd)
+                     : g_steal_pointer(&path);
+}
+
+static gboolean locate_agent(CalorAgentLink *link, GError **error)
+{
+  g_autofree char *file_name =
+      g_strconcat(CALOR_AGENT_STEM, variant_of(link->settings.features), ".so", NULL);
+
+  link->preload_path = calor_agent_find_preload(file_name, &link->agent_fd, way_round(link), error);
+  return link->preload_path != NULL;
 }
 
 /* Linux lets processes attach to a segment that is marked for removal, and frees it with the last

@@ -13,6 +13,11 @@ typedef struct CalorAgentLink {
   struct CalorFaultRings *fault_rings; /* NULL unless input and output are traced */
 } CalorAgentLink;
 
+/* A library that was installed with calor, as LD_PRELOAD can name it. That may take a descriptor,
+ * which the caller closes. `other_remedy` ends the message of a failure. */
+char *calor_agent_find_preload(const char *file_name, int *alias_fd, const char *other_remedy,
+                               GError **error);
+
 /* `interval_ns` is that of the agent's timers, or 0 for an agent that only traces. */
 CalorAgentLink *calor_agent_link_new(const CalorSamplerSettings *settings, guint64 interval_ns,
                                      GError **error);

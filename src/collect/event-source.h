@@ -47,4 +47,9 @@ struct CalorEventSource {
   int wake_fd; /* polls readable when a drain is due early; or -1. Valid after attach. */
   /* What the source achieves, which may differ from the settings. Valid after attach. */
   guint64 interval_ns, stack_copy_size;
+  gboolean is_check;     /* for threading errors: it measures no time, and cannot pause */
+  gboolean asks_to_stop; /* as -command stop does */
+  /* Why the run ends; the collector sets them before the finish. */
+  CalorEndReason end_reason;
+  int end_status;
 };

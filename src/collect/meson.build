@@ -53,13 +53,16 @@ collect_sources = files(
   'tracer.c',
   'variable-names.c',
 )
+subdir('check')
 subdir('import')
 subdir('io')
 subdir('memory')
 subdir('python')
 subdir('tasks')
 
-collect_uses = [dependency('threads'), wire_dep, unwind_dep, resolve_dep, result_dep]
+collect_uses = [
+  dependency('expat'), dependency('threads'), wire_dep, unwind_dep, resolve_dep, result_dep,
+]
 
 collect_dep = declare_dependency(
   link_with: static_library('collect', collect_sources, dependencies: collect_uses),

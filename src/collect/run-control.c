@@ -164,6 +164,8 @@ CalorControlAnswer calor_run_command(const char *command, gpointer user_data)
       continue;
     if (commands[i].needs_sampling && !run->is_sampling)
       return refuse("it has run out of room and the target runs on; only stop and status are left");
+    if (run->source->is_check && commands[i].perform == pause_run)
+      return refuse("a check for threading errors has to see all of a run; use stop");
 
     char *text = commands[i].perform(run);
     return (CalorControlAnswer){ .text = text, .holds_client = run->is_stop_asked };

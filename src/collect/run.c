@@ -167,7 +167,7 @@ static End find_end(const CalorRun *run, guint64 now_ns)
 
   if (interrupts.count > 0)
     return (End){ TRUE, CALOR_END_INTERRUPTED, interrupts.number, now_ns };
-  if (run->is_stop_asked)
+  if (run->is_stop_asked || run->source->asks_to_stop)
     return (End){ TRUE, CALOR_END_STOPPED, 0, now_ns };
   if (calor_target_has_exited(run->target, &status))
     return WIFSIGNALED(status) ? (End){ TRUE, CALOR_END_SIGNALED, WTERMSIG(status), now_ns }
@@ -249,6 +249,8 @@ static void stop_sampling(CalorRun *run, const End *end)
 
   if (usage.n_running > 0)
     calor_recorder_harvest(run->recorder, end->time_ns, TRUE);
+  run->source->end_reason = end->reason;
+  run->source->end_status = end->status;
   run->source->class->finish(run->source, run->recorder);
   run->is_sampling = FALSE;
   run->reason = end->reason;
@@ -266,7 +268,7 @@ static void stop_sampling(CalorRun *run, const End *end)
   gboolean was_active = calor_pauses_leave_out(calor_recorder_pauses(run->recorder),
                                                &first_active_ns, &last_active_ns)
                         > 0;
-  if (was_active)
+  if (was_active && !run->source->is_check)
     report_remainder(run, &usage, first_active_ns, last_active_ns);
   calor_recorder_end_all(run->recorder, run->end_ns);
 

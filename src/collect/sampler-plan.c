@@ -3,6 +3,7 @@
 #include "agent-link.h"
 #include "agent-source.h"
 #include "agent-warnings.h"
+#include "check/check-plan.h"
 #include "clocks.h"
 #include "io/fault-rings.h"
 #include "perf-source.h"
@@ -87,6 +88,23 @@ static void choose(CalorSamplerPlan *plan, const char *mode)
   }
 }
 
+static gboolean plan_check(CalorSamplerPlan *plan, const CalorCollectOptions *options,
+                           GError **error)
+{
+  static const CalorSampler engines[CALOR_N_CHECK_ENGINES] = {
+    [CALOR_ENGINE_HELGRIND] = { "helgrind" },
+    [CALOR_ENGINE_SANITIZER] = { "sanitizer" },
+  };
+
+  plan->check = calor_check_plan_new(options, plan->program, error);
+  if (!plan->check)
+    return FALSE;
+  plan->settings.with_stacks = TRUE;
+  plan->sampler = &engines[plan->check->engine];
+  plan->reason = g_strdup(plan->check->reason);
+  return TRUE;
+}
+
 CalorSamplerPlan *calor_sampler_plan_new(const CalorCollectOptions *options,
                                          const CalorProgram *program,
                                          const CalorAttachment *attachment, GError **error)
@@ -96,6 +114,9 @@ CalorSamplerPlan *calor_sampler_plan_new(const CalorCollectOptions *options,
   plan->program = program;
   plan->attachment = attachment;
   plan->variables = options->variables;
+  if (options->analysis->features & CALOR_CHECKS_THREADS)
+    return plan_check(plan, options, error) ? g_steal_pointer(&plan) : NULL;
+
   plan->settings = read_settings(options);
   if (attachment)
     plan->settings.scope = CALOR_SCOPE_ATTACHED;
@@ -116,6 +137,7 @@ CalorSamplerPlan *calor_sampler_plan_new(const CalorCollectOptions *options,
 
 void calor_sampler_plan_free(CalorSamplerPlan *plan)
 {
+  g_clear_pointer(&plan->check, calor_check_plan_free);
   g_free(plan->reason);
   g_free(plan);
 }
@@ -131,7 +153,7 @@ static char **make_environment(const CalorSamplerPlan *plan, CalorEventSource *s
     g_auto(GStrv) parts = g_strsplit(*variable, "=", 2);
     environment = g_environ_setenv(environment, parts[0], parts[1], TRUE);
   }
-  if (source->agent)
+  if (source && source->agent)
     environment = calor_agent_link_prepare_environment(source->agent, environment);
   return environment;
 }
@@ -204,6 +226,9 @@ static gboolean may_fall_back(const CalorSamplerPlan *plan, const GError *failur
 CalorEventSource *calor_sampler_plan_launch(CalorSamplerPlan *plan, CalorTarget **target,
                                             GError **error)
 {
+  if (plan->check)
+    return calor_check_launch(plan->check, make_environment(plan, NULL), target, error);
+
   g_autoptr(GError) failure = NULL;
   CalorEventSource *source = try_launch(plan, target, &failure);
 

@@ -16,7 +16,8 @@ typedef struct {
   const char *const *variables;
   CalorSamplerSettings settings;
   const CalorSampler *sampler;
-  char *reason; /* why that one, as a clause */
+  struct CalorCheckPlan *check; /* for threading errors, and then the sampler is only a name */
+  char *reason;                 /* why that one, as a clause */
   gboolean is_forced, has_fallen_back, is_final;
   gboolean has_own_interval, has_own_stack_size; /* the user set them */
   gboolean insists_on_tasks;

@@ -74,6 +74,18 @@ static const CalorKnob custom_knobs[] = {
     NAMES("all", "user", "os") },
 };
 
+static const CalorKnob check_knobs[] = {
+  { "level", N_("Level"),
+    N_("As ti1 to ti3. 1 finds deadlocks, lock order and misuse, and 2 races too. 3 adds races "
+       "with "
+       "free(), deeper stacks and a longer memory of earlier accesses."),
+    CALOR_KNOB_CHOICE, "2", NAMES("1", "2", "3") },
+  { "engine", N_("Engine"),
+    N_("helgrind runs any program, under Valgrind. sanitizer reads the reports of a build with "
+       "-fsanitize=thread. auto takes that if the command names such a build."),
+    CALOR_KNOB_CHOICE, "auto", NAMES("auto", "helgrind", "sanitizer") },
+};
+
 static const CalorAnalysisType types[] = {
   { "hotspots", "hs", NAMES("advanced-hotspots"), N_("Hotspots"), N_("Algorithm"),
     N_("Finds the functions, lines and call paths that take the most CPU time."), TRUE,
@@ -106,7 +118,9 @@ static const CalorAnalysisType types[] = {
   { "runsa", "runsa", no_names, N_("Custom Events"), N_("Microarchitecture"),
     N_("Samples the hardware and kernel events that you choose."), TRUE, KNOBS(custom_knobs),
     CALOR_COUNTS_EVENTS },
-  { "threading-errors", "ti", NAMES("ti1", "ti2", "ti3") },
+  { "threading-errors", "ti", NAMES("ti1", "ti2", "ti3"), N_("Threading Errors"), N_("Parallelism"),
+    N_("Finds data races, deadlocks and misuse of the thread API."), TRUE, KNOBS(check_knobs),
+    CALOR_CHECKS_THREADS },
 };
 
 const CalorAnalysisType *calor_analysis_types(guint *n_types)

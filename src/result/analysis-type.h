@@ -31,7 +31,8 @@ typedef enum {
   CALOR_TRACES_MPI = 1 << 3,
   CALOR_TRACES_IO = 1 << 4,
   CALOR_TRACES_MEMORY = 1 << 5,
-  CALOR_COUNTS_EVENTS = 1 << 8, /* see hardware-events.h */
+  CALOR_CHECKS_THREADS = 1 << 6, /* in place of sampling; see problem-events.h */
+  CALOR_COUNTS_EVENTS = 1 << 8,  /* see hardware-events.h */
   CALOR_SAMPLES_ADDRESSES = 1 << 9,
 } CalorAnalysisFeatures;
 

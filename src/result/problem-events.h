@@ -1,6 +1,5 @@
 /* The events and objects that a check for threading errors stores. Their names and numbers are part
- * of the format. Their stacks hold ordinary native frames, without those of the engine.
- * problem-list.h reads them. */
+ * of the format. Their stacks hold ordinary native frames, without those of the engine. */
 #pragma once
 
 #include "stream-types.h"

@@ -1,0 +1,16 @@
+agent_check_sources = files(
+  '../omp-binding.c',
+  '../omp-cache.c',
+  '../omp-module.c',
+  'board.c',
+  'engine.c',
+  'holds.c',
+  'omp-order.c',
+  'ompt-tool.c',
+  'wrap-gomp-task.c',
+  'wrap-locks.c',
+  'wrap-omp-locks.c',
+  'wrap-omp-team.c',
+  'wrap-once.c',
+  'wrap-waits.c',
+)

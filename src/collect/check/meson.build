@@ -1,0 +1,15 @@
+collect_sources += files(
+  'board-deadlock.c',
+  'board-locks.c',
+  'check-code.c',
+  'check-image.c',
+  'check-plan.c',
+  'check-shortfall.c',
+  'check-source.c',
+  'finding-judge.c',
+  'finding-store.c',
+  'finding.c',
+  'helgrind-tool.c',
+  'helgrind-xml.c',
+  'sanitizer-log.c',
+)
