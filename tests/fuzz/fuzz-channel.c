@@ -4,6 +4,7 @@
 #include "clocks.h"
 #include "collect/recording-fixture.h"
 #include "fuzz.h"
+#include "io/fault-rings.h"
 
 #include <signal.h>
 #include <sys/mman.h>
@@ -81,7 +82,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     CALOR_TRACE_MEMORY,
   };
   static void (*const steps[])(Target *) = { post, post, scribble, drain };
-  Target target = { { data, data + size } };
+  CalorFaultRings no_rings = { .counters_fd = -1 };
+  Target target = { { data, data + size }, .link.fault_rings = &no_rings };
   CalorChannelSettings *settings = &target.link.settings;
 
   fuzz_fresh_dir();
