@@ -7,6 +7,7 @@ project('calor', 'c',
 
 cc = meson.get_compiler('c')
 app_id = 'org.calor.Calor'
+completions_dir = get_option('datadir') / 'bash-completion' / 'completions'
 
 add_project_arguments(
   '-D_GNU_SOURCE',

@@ -16,6 +16,8 @@ compiled_schema = custom_target('gschemas.compiled',
   install_dir: get_option('datadir') / 'calor' / 'schemas',
 )
 
+install_man('calor-gui.1')
+install_data('calor-gui.bash', rename: 'calor-gui', install_dir: completions_dir)
 install_subdir('icons', install_dir: get_option('datadir') / 'icons' / 'hicolor', strip_directory: true)
 
 desktop_file = i18n.merge_file(

@@ -10,6 +10,7 @@ cli_sources = files(
   'choice.c',
   'command-line.c',
   'console.c',
+  'help-text.c',
   'option-table.c',
   'request.c',
   'values-collect.c',
@@ -34,3 +35,5 @@ calor_program = executable('calor', 'main.c',
   install_rpath: runtime_path,
   install: true,
 )
+
+subdir('manual')
