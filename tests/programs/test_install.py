@@ -1,4 +1,4 @@
-"""A build with no GTK, and an installed Calor whose checkout and build are gone."""
+"""A build of the source tarball with no GTK, and an installed Calor whose build is gone."""
 
 import os
 import shutil
@@ -6,19 +6,16 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from support import BUILD_DIR, CALOR_GUI, SOURCE_DIR, calor, collect, require, rows, run, summary
+import release
+from support import BUILD_DIR, CALOR_GUI, SOURCE_DIR, calor, collect, rows, run, summary
 
 GUI_LIBRARIES = ("gtk", "adwaita", "cairo", "pango")
 
 
 @pytest.fixture(scope="module")
 def prefix():
-    require("meson", "ninja")
     with tempfile.TemporaryDirectory(prefix="calor-test-") as name:
-        checkout, installed = Path(name) / "checkout", Path(name) / "any préfix"
-        shutil.copytree(SOURCE_DIR, checkout, ignore=lambda folder, names: [
-            name for name in names
-            if name == ".git" or (Path(folder) / name / "build.ninja").exists()])
+        checkout, installed = release.unpack_tarball(name), Path(name) / "any préfix"
         run("meson", "setup", checkout / "build", checkout, f"--prefix={installed}", "-Dgui=false",
             "-Dotf2=disabled", "-Dtests=false", "-Dbuildtype=plain", "-Dwerror=true")
         dependencies = run("meson", "introspect", "--dependencies", checkout / "build").stdout
