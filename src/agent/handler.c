@@ -10,6 +10,9 @@
 enum {
   LARGE_STACK_SIZE = 1 << 20,
   LARGE_STACKS_PER_COPY = 4,
+  MANY_PYTHON_FRAMES = 512,
+  PYTHON_NS_PER_SAMPLE = 200000,
+  MAX_PYTHON_SKIPS = 24,
 };
 
 static CalorSignalAction next_action;
@@ -75,15 +78,42 @@ static CalorWireBulk bulk_of(CalorAgentThread *thread, const CalorStackPlan *pla
                                                                : CALOR_WIRE_LARGE_SKIPPED;
 }
 
+/* Reading a deep stack can take longer than a tick, and the thread would then never run again. So
+ * such a stack counts as large, and one reading pays for as many samples as it was long. */
+static CalorWireBulk bulk_of_deep_python(CalorAgentThread *thread)
+{
+  if (thread->n_python_skips == 0)
+    return CALOR_WIRE_LARGE;
+  thread->n_python_skips--;
+  return CALOR_WIRE_LARGE_SKIPPED;
+}
+
+static size_t read_python(CalorAgentThread *thread, CalorWirePythonFrame *frames, size_t capacity,
+                          uint64_t start_cpu_ns)
+{
+  size_t n_frames = calor_python_read(frames, capacity, true, thread->tid).n_frames;
+
+  if (capacity >= MANY_PYTHON_FRAMES) {
+    uint64_t n_skips =
+        (calor_agent_read_clock(CLOCK_THREAD_CPUTIME_ID) - start_cpu_ns) / PYTHON_NS_PER_SAMPLE;
+    thread->n_python_skips = n_skips < MAX_PYTHON_SKIPS ? n_skips : MAX_PYTHON_SKIPS;
+  }
+  return n_frames;
+}
+
 static void take_sample(CalorAgentThread *thread, const ucontext_t *context)
 {
   CalorStackPlan plan;
   calor_stack_plan(&plan, &thread->stack, context, calor_agent.settings.with_stacks);
   CalorWireBulk bulk = bulk_of(thread, &plan);
-  if (bulk == CALOR_WIRE_LARGE_SKIPPED)
-    plan = (CalorStackPlan){ 0 };
-
   size_t n_python_frames = bulk == CALOR_WIRE_LARGE_SKIPPED ? 0 : calor_python_count();
+  if (n_python_frames >= MANY_PYTHON_FRAMES)
+    bulk = bulk_of_deep_python(thread);
+  if (bulk == CALOR_WIRE_LARGE_SKIPPED) {
+    plan = (CalorStackPlan){ 0 };
+    n_python_frames = 0;
+  }
+
   CalorWireHeader *header = claim_sample(thread, &plan, n_python_frames);
   if (!header && calor_stack_plan_shorten(&plan))
     header = claim_sample(thread, &plan, n_python_frames);
@@ -103,7 +133,7 @@ static void take_sample(CalorAgentThread *thread, const ucontext_t *context)
   calor_machine_read_registers(context, sample->registers);
   CalorWirePythonFrame *frames = (CalorWirePythonFrame *)(sample + 1);
   if (n_python_frames > 0)
-    n_python_frames = calor_python_read(frames, n_python_frames, true, thread->tid).n_frames;
+    n_python_frames = read_python(thread, frames, n_python_frames, sample->clock.cpu_ns);
   sample->n_python_frames = n_python_frames;
   calor_stack_copy(&plan, sample->pieces, (uint8_t *)(frames + n_python_frames));
   calor_channel_push(calor_agent.channel, header);

@@ -14,6 +14,7 @@ typedef struct {
   bool has_dropped;     /* a sample, since the last one that was sent */
   long n_sleeps;        /* by the last sample */
   unsigned n_large_stacks;
+  unsigned n_python_skips; /* samples to let pass before a deep Python stack is read again */
   int n_exit_rounds;
   CalorStackBounds stack;
   CalorAlternateStack alternate_stack;

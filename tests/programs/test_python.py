@@ -95,6 +95,17 @@ def test_frames_that_come_and_go_keep_their_names(python):
     assert under(found, "step") > 0.25
 
 
+def test_a_stack_that_takes_longer_than_a_tick_to_read_stalls_nothing():
+    Path("deep.py").write_text("""import sys
+sys.setrecursionlimit(10**6)
+def ping(n): return pong(n - 1) if n else sum(i for i in range(10**7))
+def pong(n): return ping(n - 1)
+ping(400000)
+""")
+    collect(PYTHON, "deep.py", timeout=60)
+    assert under(stacks(), "[Truncated]", "ping", "pong") > 0
+
+
 def test_waits_have_their_lines_and_the_gil_is_one_object(python):
     source = "python_waits.py"
     truth = collect(python, WORKLOADS / source, analysis="threading")

@@ -55,6 +55,10 @@ int main(void)
 
   mprotect(page, PAGE, PROT_READ | PROT_WRITE);
   heap = page;
+  /* At first, the frame is its own caller. */
+  while (clock() < CLOCKS_PER_SEC / 5000 * MILLISECONDS)
+    for (int i = 0; i < N_WORDS; i++)
+      heap[i] = (uintptr_t)page;
   while (clock() < CLOCKS_PER_SEC / 1000 * MILLISECONDS)
     for (int i = 0; i < N_WORDS; i++)
       heap[i] = any_word((uintptr_t)page);

@@ -9,13 +9,16 @@
 #define REFERENCE_MASK (~(uintptr_t)7)
 
 enum {
-  MAX_STEPS = 1 << 20 /* stale links may form a circle */
+  MAX_STEPS = 1 << 20,
+  N_RECENT_CODES = 16,
 };
 
 typedef struct {
   const CalorPythonLayout *layout;
-  uintptr_t frame; /* the next one, or 0 at the end */
-  uintptr_t call;  /* its _PyCFrame, in the versions that have one */
+  uintptr_t frame;    /* the next one, or 0 at the end */
+  uintptr_t call;     /* its _PyCFrame, in the versions that have one */
+  uintptr_t landmark; /* an earlier frame: stale links may form a circle */
+  size_t n_steps;
   CalorPythonMemory memory;
 } Cursor;
 
@@ -42,7 +45,7 @@ static bool open_cursor(Cursor *cursor, bool is_wary)
                                                 || calor_python.is_finalizing());
   if (!calor_python_memory_holds(&cursor->memory, thread + layout->thread_frame, sizeof thread))
     return false;
-  cursor->call = 0;
+  cursor->call = cursor->landmark = cursor->n_steps = 0;
   cursor->frame = FIELD(uintptr_t, thread, layout->thread_frame);
   return !layout->has_calls || enter_call(cursor, cursor->frame);
 }
@@ -58,6 +61,11 @@ static bool leave_frame(Cursor *cursor, uintptr_t *mark)
 {
   const CalorPythonLayout *layout = cursor->layout;
   uintptr_t frame = cursor->frame, previous = FIELD(uintptr_t, frame, layout->frame_previous);
+
+  if (frame == cursor->landmark || ++cursor->n_steps > MAX_STEPS)
+    return false;
+  if ((cursor->n_steps & (cursor->n_steps - 1)) == 0)
+    cursor->landmark = frame;
 
   if (layout->frame_is_entry)
     *mark = FIELD(uint8_t, frame, layout->frame_is_entry) ? cursor->call : 0;
@@ -123,21 +131,30 @@ CalorPythonStack calor_python_read(CalorWirePythonFrame *frames, size_t capacity
 {
   CalorPythonStack stack = { .hash = CALOR_HASH_SEED };
   Cursor cursor;
-  uintptr_t last_code = 0, mark;
-  uint64_t key = 0, instruction;
+  uintptr_t mark;
+  uint64_t instruction;
+  /* A deep stack has few functions, and a key takes long to make. */
+  struct {
+    uintptr_t code;
+    uint64_t key;
+  } recent[N_RECENT_CODES];
+  unsigned filled = 0;
 
   if (!open_cursor(&cursor, is_wary))
     return stack;
-  for (size_t n_steps = 0; cursor.frame != 0 && stack.n_frames < capacity; n_steps++) {
-    if (n_steps > MAX_STEPS || !has_frame(&cursor))
+  while (cursor.frame != 0 && stack.n_frames < capacity) {
+    if (!has_frame(&cursor))
       return (CalorPythonStack){ 0 };
 
     /* The last place is kept for the mark, however many frames come before that. */
     uintptr_t code = stack.n_frames + 1 < capacity ? find_code(&cursor, &instruction) : 0;
-    if (code != 0 && code != last_code) {
-      key = calor_python_code_key(cursor.layout, &cursor.memory, code, tid);
-      last_code = code;
+    unsigned place = (calor_hash_step(CALOR_HASH_SEED, code) >> 32) % N_RECENT_CODES;
+    if (code != 0 && !(filled >> place & 1 && recent[place].code == code)) {
+      recent[place].code = code;
+      recent[place].key = calor_python_code_key(cursor.layout, &cursor.memory, code, tid);
+      filled |= 1U << place;
     }
+    uint64_t key = code != 0 ? recent[place].key : 0;
     if ((code != 0 && key == 0) || !leave_frame(&cursor, &mark))
       return (CalorPythonStack){ 0 };
     if (code != 0)
