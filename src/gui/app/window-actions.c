@@ -145,12 +145,13 @@ static const struct {
   { "win.archive", .with_text = calor_window_ask_archive },
   { "win.archive-current", archive_current },
   { "win.ask-comparison", ask_comparison },
-  { "win.cancel-archive", calor_window_cancel_archive },
+  { "win.cancel-saving", calor_window_cancel_saving },
   { "win.close-tab", close_current },
   { "win.compare-ranks", .with_text = compare_ranks },
   { "win.configure", configure_current },
   { "win.control", .with_text = control_run },
   { "win.demo", calor_window_profile_demo },
+  { "win.export", .with_text = calor_window_ask_export },
   { "win.forget", .with_text = calor_window_forget },
   { "win.forget-job", .with_text = calor_window_ask_forget_job },
   { "win.new-project", calor_window_ask_new_project },
@@ -254,6 +255,7 @@ void calor_window_update_actions(CalorWindow *self)
   gtk_widget_action_set_enabled(widget, "win.control",
                                 calor_window_running_tab(self)
                                     || (results && calor_result_tab_get_batch(results)));
+  gtk_widget_action_set_enabled(widget, "win.export", is_loaded);
   gtk_widget_action_set_enabled(widget, "win.rename-current", is_single);
   gtk_widget_action_set_enabled(widget, "win.run", tab != NULL);
   gtk_widget_action_set_enabled(widget, "win.start-paused", tab && !results);

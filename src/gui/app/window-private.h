@@ -7,6 +7,8 @@
 #include "window.h"
 #include "worker.h"
 
+typedef struct CalorExport CalorExport;
+
 struct _CalorWindow {
   AdwApplicationWindow parent_instance;
   AdwWindowTitle *title;
@@ -21,9 +23,11 @@ struct _CalorWindow {
   CalorWorkspace *workspace;
   gboolean has_offered_navigator;
   GHashTable *followed_jobs; /* the results' names of batch jobs that have had a tab */
+  /* What is to be saved, until its name is chosen. */
   char *archive_source;
-  CalorWorker *archive_worker; /* while an archive is saved */
-  AdwToast *archive_toast;
+  CalorExport *export;
+  CalorWorker *saving_worker; /* while it is saved */
+  AdwToast *saving_toast;
 };
 
 /* window.c */
@@ -77,7 +81,26 @@ void calor_window_ask_forget_job(CalorWindow *self, const char *result_dir);
 
 /* window-archive.c */
 void calor_window_ask_archive(CalorWindow *self, const char *result_dir);
-void calor_window_cancel_archive(CalorWindow *self);
+
+/* window-export.c */
+/* `report` is the name of one. */
+void calor_window_ask_export(CalorWindow *self, const char *report);
+void calor_export_free(CalorExport *export);
+
+/* window-saving.c */
+/* Says so, if a file is being saved. */
+gboolean calor_window_refuse_while_saving(CalorWindow *self);
+void calor_window_start_saving(CalorWindow *self, const char *title, const CalorWorkerClass *class,
+                               gpointer input);
+/* Takes the name of what was saved; with NULL it shows the error under the heading `failure`. */
+void calor_window_end_saving(CalorWindow *self, char *name, const char *failure,
+                             const GError *error);
+void calor_window_cancel_saving(CalorWindow *self);
+/* A file that the user has agreed to replace stays until the new one is whole. For any thread. */
+char *calor_draft_path_new(const char *path);
+/* Gives a draft its name, or removes it. If it is not whole, errno says why. */
+gboolean calor_draft_finish(const char *draft, gboolean is_whole, const char *path,
+                            GCancellable *cancellable, GError **error);
 
 /* window-files.c */
 /* Says so, if a run is writing this result. */

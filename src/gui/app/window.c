@@ -232,10 +232,8 @@ static gboolean calor_window_close_request(GtkWindow *window)
     calor_window_close_running(self, running, TRUE);
     return GDK_EVENT_STOP;
   }
-  if (self->archive_worker) {
-    calor_show_toast(GTK_WIDGET(self), _("Wait for the archive, or cancel it"));
+  if (calor_window_refuse_while_saving(self))
     return GDK_EVENT_STOP;
-  }
   save_state(self);
   return GTK_WINDOW_CLASS(calor_window_parent_class)->close_request(window);
 }
@@ -249,7 +247,7 @@ static void calor_window_dispose(GObject *object)
 {
   CalorWindow *self = CALOR_WINDOW(object);
 
-  calor_window_cancel_archive(self);
+  calor_window_cancel_saving(self);
   g_clear_object(&self->workspace);
   g_clear_pointer(&self->followed_jobs, g_hash_table_unref);
   G_OBJECT_CLASS(calor_window_parent_class)->dispose(object);

@@ -198,6 +198,11 @@ GtkWidget *calor_result_page_new(const char *const *result_dirs)
   return GTK_WIDGET(self);
 }
 
+CalorSession *calor_result_page_get_session(CalorResultPage *self)
+{
+  return self->session;
+}
+
 const char *const *calor_result_page_get_dirs(CalorResultPage *self)
 {
   return (const char *const *)self->dirs;

@@ -3,6 +3,8 @@
  * directories, in order) and win.run-again ("s": a result directory). */
 #pragma once
 
+#include "session.h"
+
 #include <adwaita.h>
 
 #define CALOR_TYPE_RESULT_PAGE (calor_result_page_get_type())
@@ -11,6 +13,8 @@ G_DECLARE_FINAL_TYPE(CalorResultPage, calor_result_page, CALOR, RESULT_PAGE, Adw
 /* `result_dirs` ends with NULL. */
 GtkWidget *calor_result_page_new(const char *const *result_dirs);
 const char *const *calor_result_page_get_dirs(CalorResultPage *self);
+/* NULL until it is loaded. */
+CalorSession *calor_result_page_get_session(CalorResultPage *self);
 
 /* summary, bottom-up, caller-callee, top-down, flame-graph, timeline, log or source. */
 gboolean calor_result_page_is_view(const char *name);

@@ -151,6 +151,14 @@ const char *const *calor_result_tab_get_dirs(CalorResultTab *self)
   return (const char *const *)self->dirs;
 }
 
+CalorSession *calor_result_tab_get_session(CalorResultTab *self)
+{
+  GtkWidget *content = adw_bin_get_child(self->content);
+
+  return CALOR_IS_RESULT_PAGE(content) ? calor_result_page_get_session(CALOR_RESULT_PAGE(content))
+                                       : NULL;
+}
+
 const char *const *calor_result_tab_get_paths(CalorResultTab *self)
 {
   return self->stamp ? (const char *const *)self->paths : NULL;

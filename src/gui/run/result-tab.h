@@ -5,6 +5,7 @@
 
 #include "batch-step.h"
 #include "collection.h"
+#include "session.h"
 
 #include <adwaita.h>
 
@@ -22,6 +23,8 @@ GtkWidget *calor_result_tab_new_for_batch(const char *result_dir, CalorRunComman
 const char *const *calor_result_tab_get_dirs(CalorResultTab *self);
 /* Where those are on this machine; NULL while it shows no result. */
 const char *const *calor_result_tab_get_paths(CalorResultTab *self);
+/* NULL until its results are loaded. */
+CalorSession *calor_result_tab_get_session(CalorResultTab *self);
 /* Loads these results in place of its own. */
 void calor_result_tab_set_dirs(CalorResultTab *self, const char *const *result_dirs);
 /* Loads its results again if one was replaced or completed since. */
