@@ -13,8 +13,9 @@ struct CalorSymbolList {
   GArray *symbols;
   GArray *sized, *unsized; /* range maps of indexes into `symbols` */
   GHashTable *public_aliases;
-  GHashTable *namesakes; /* from a stripped name to a GPtrArray of symbols; made on first need */
-  guint n_scans;         /* for namesakes, before that */
+  /* Chains of symbols whose stripped names hash alike, as indexes plus 1; made on first need. */
+  guint32 *chain_starts, *chain_links;
+  guint n_scans; /* for namesakes, before that */
   guint32 n_scopes;
   gboolean is_fortran;
 };
@@ -33,7 +34,8 @@ CalorSymbolList *calor_symbol_list_new(void)
 
 void calor_symbol_list_free(CalorSymbolList *list)
 {
-  g_clear_pointer(&list->namesakes, g_hash_table_unref);
+  g_free(list->chain_starts);
+  g_free(list->chain_links);
   g_hash_table_unref(list->public_aliases);
   g_array_unref(list->unsized);
   g_array_unref(list->sized);
@@ -277,40 +279,35 @@ const char *calor_symbol_list_find_public_alias(const CalorSymbolList *list, con
   return g_hash_table_lookup(list->public_aliases, name);
 }
 
-static GHashTable *group_namesakes(const CalorSymbolList *list)
+static guint32 *chain_of(const CalorSymbolList *list, const char *stripped_name)
 {
-  GHashTable *groups =
-      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
-
-  for (guint i = 0; i < list->symbols->len; i++) {
-    CalorSymbol *symbol = &g_array_index(list->symbols, CalorSymbol, i);
-    g_autofree char *name = calor_symbol_strip(symbol->name);
-    GPtrArray *group = g_hash_table_lookup(groups, name);
-
-    if (!group) {
-      group = g_ptr_array_sized_new(1);
-      g_hash_table_insert(groups, g_steal_pointer(&name), group);
-    }
-    g_ptr_array_add(group, symbol);
-  }
-  return groups;
+  return &list->chain_starts[g_str_hash(stripped_name) % list->symbols->len];
 }
 
-/* Grouping the kernel's symbols takes as long as dozens of scans, and most runs ask for a few. */
+static void chain_namesakes(CalorSymbolList *list)
+{
+  list->chain_starts = g_new0(guint32, list->symbols->len);
+  list->chain_links = g_new(guint32, list->symbols->len);
+  for (guint i = 0; i < list->symbols->len; i++) {
+    g_autofree char *name = calor_symbol_strip(g_array_index(list->symbols, CalorSymbol, i).name);
+    guint32 *start = chain_of(list, name);
+
+    list->chain_links[i] = *start;
+    *start = i + 1;
+  }
+}
+
+/* Chaining the kernel's symbols takes as long as several scans, and a short run asks for few. */
 static GPtrArray *find_namesakes(CalorSymbolList *list, const char *name)
 {
-  const guint max_scans = 32;
-
-  if (!list->namesakes && ++list->n_scans > max_scans)
-    list->namesakes = group_namesakes(list);
-  if (list->namesakes) {
-    GPtrArray *group = g_hash_table_lookup(list->namesakes, name);
-    return group ? g_ptr_array_ref(group) : NULL;
-  }
-
+  const guint max_scans = 3;
   GPtrArray *found = g_ptr_array_new();
-  for (guint i = 0; i < list->symbols->len; i++) {
-    CalorSymbol *symbol = &g_array_index(list->symbols, CalorSymbol, i);
+
+  if (!list->chain_starts && list->symbols->len > 0 && ++list->n_scans > max_scans)
+    chain_namesakes(list);
+  for (guint32 next = list->chain_starts ? *chain_of(list, name) : list->symbols->len; next > 0;
+       next = list->chain_starts ? list->chain_links[next - 1] : next - 1) {
+    CalorSymbol *symbol = &g_array_index(list->symbols, CalorSymbol, next - 1);
     g_autofree char *own = strstr(symbol->name, name) ? calor_symbol_strip(symbol->name) : NULL;
 
     if (g_strcmp0(own, name) == 0)
@@ -327,7 +324,7 @@ guint64 calor_symbol_list_discriminate(CalorSymbolList *list, const CalorSymbol 
   g_autofree char *name = calor_symbol_strip(symbol->name);
   g_autoptr(GPtrArray) group = find_namesakes(list, name);
   gboolean has_global = FALSE, has_local_original = FALSE, has_rival = FALSE;
-  for (guint i = 0; group && i < group->len; i++) {
+  for (guint i = 0; i < group->len; i++) {
     const CalorSymbol *other = group->pdata[i];
     gboolean is_original = g_str_equal(other->name, name) || other->scope >= FIRST_LTO_SCOPE;
 
