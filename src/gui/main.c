@@ -41,9 +41,10 @@ static gboolean parse_arguments(int argc, char **argv, CalorStartRequest *reques
   g_autoptr(GOptionContext) context = g_option_context_new(NULL);
   g_autofree char *views = g_strdup_printf(_("Views: %s"), VIEWS);
 
-  g_option_context_set_summary(context,
-                               _("Profiles programs, and shows and compares results. A RESULT is a "
-                                 "result’s folder, a job’s name, an archive or ssh:HOST:PATH."));
+  g_option_context_set_summary(
+      context,
+      _("Profiles programs, and shows and compares results. A RESULT is a "
+        "result’s folder, a job’s name, an archive, ssh:HOST:PATH, a perf.data or folded stacks."));
   g_option_context_set_description(context, views);
   g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
   if (!g_option_context_parse(context, &argc, &argv, error))

@@ -63,6 +63,7 @@ gui_sources = files(
   'project/program-check.c',
   'project/project-file.c',
   'project/project.c',
+  'project/result-import.c',
   'project/result-info.c',
   'project/result-name.c',
   'project/run-command.c',

@@ -21,6 +21,12 @@ static void ask_archive(CalorWindow *self)
   calor_choose_path(GTK_WIDGET(self), _("Open Archive"), FALSE, NULL, on_path_chosen);
 }
 
+static void ask_import(CalorWindow *self)
+{
+  calor_choose_path(GTK_WIDGET(self), _("Import perf.data or Folded Stacks"), FALSE, NULL,
+                    on_path_chosen);
+}
+
 static void ask_remote(CalorWindow *self)
 {
   gtk_window_present(calor_remote_dialog_new(GTK_WINDOW(self)));
@@ -155,6 +161,7 @@ static const struct {
   { "win.forget", .with_text = calor_window_forget },
   { "win.forget-job", .with_text = calor_window_ask_forget_job },
   { "win.new-project", calor_window_ask_new_project },
+  { "win.import", ask_import },
   { "win.open", .with_text = open_path },
   { "win.open-archive", ask_archive },
   { "win.open-project", ask_project },

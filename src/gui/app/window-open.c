@@ -158,11 +158,15 @@ static char *resolve(const char *typed)
   return g_steal_pointer(&path);
 }
 
-/* A folder of results stands for its latest. What is no result is left to the result page. */
+/* A folder of results stands for its latest, and any other for its perf.data. What is no result is
+ * left to the result page. */
 static char *resolve_result(const char *path)
 {
   char *latest = calor_result_exists(path) ? NULL : calor_result_dir_find_latest(path, NULL);
+  g_autofree char *recording = g_build_filename(path, "perf.data", NULL);
 
+  if (!latest && !calor_result_exists(path) && calor_result_exists(recording))
+    return g_steal_pointer(&recording);
   return latest ? latest : g_strdup(path);
 }
 

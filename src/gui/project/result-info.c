@@ -1,6 +1,7 @@
 #include "result-info.h"
 
 #include "batch-job.h"
+#include "import-format.h"
 #include "job-parts.h"
 #include "result-archive.h"
 #include "result-dir.h"
@@ -69,7 +70,7 @@ static void describe_archive(CalorResultInfo *info)
       g_stat(info->path, &status) == 0 ? g_date_time_new_from_unix_utc(status.st_mtime) : NULL;
 
   info->kind = CALOR_RESULT_ARCHIVE;
-  set_details(info, _("Archive"), written);
+  set_details(info, calor_is_importable(info->path) ? _("Imported") : _("Archive"), written);
 }
 
 static void describe_batch(CalorResultInfo *info)

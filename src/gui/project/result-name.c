@@ -1,9 +1,11 @@
 #include "result-name.h"
 
 #include "fetch.h"
+#include "import-format.h"
 #include "job.h"
 #include "result-archive.h"
 #include "result-dir.h"
+#include "result-import.h"
 #include "shell-words.h"
 
 gboolean calor_result_is_remote(const char *name)
@@ -14,7 +16,7 @@ gboolean calor_result_is_remote(const char *name)
 gboolean calor_result_needs_copy(const char *name)
 {
   /* One that is damaged is known by its name, and is explained when it is unpacked. */
-  return calor_result_is_remote(name) || calor_archive_is_archive(name)
+  return calor_result_is_remote(name) || calor_archive_is_archive(name) || calor_is_importable(name)
          || (g_str_has_suffix(name, CALOR_ARCHIVE_SUFFIX)
              && g_file_test(name, G_FILE_TEST_IS_REGULAR));
 }
@@ -57,9 +59,14 @@ char *calor_result_localize(const char *name, GCancellable *cancellable, GError 
           ? calor_fetch_address(name, CALOR_LOGIN_IN_BACKGROUND, cancellable, error)
           : g_strdup(name);
 
-  if (path && calor_result_needs_copy(path))
-    return calor_archive_unpack(path, error);
-  return g_steal_pointer(&path);
+  if (path && calor_is_importable(path))
+    return calor_result_import(path, cancellable, error);
+
+  char *local = path && calor_result_needs_copy(path) ? calor_archive_unpack(path, error)
+                                                      : g_steal_pointer(&path);
+  if (local)
+    calor_result_finalize(local, cancellable);
+  return local;
 }
 
 CalorManifest *calor_result_read_manifest(const char *path, GError **error)

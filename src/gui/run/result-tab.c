@@ -1,7 +1,9 @@
 #include "result-tab-private.h"
 
 #include "card.h"
+#include "import-format.h"
 #include "job.h"
+#include "result-import.h"
 #include "result-name.h"
 #include "result-page.h"
 
@@ -91,20 +93,37 @@ static const CalorWorkerClass copy_class = { make_copies, on_copies_made,
                                              (GDestroyNotify)g_strfreev,
                                              (GDestroyNotify)g_strfreev };
 
+/* NULL when the results can be read as they are. */
+static const char *name_preparation(char **dirs)
+{
+  static const struct {
+    gboolean (*applies)(const char *name);
+    const char *title;
+  } preparations[] = {
+    { calor_result_is_remote, N_("Fetching the Result…") },
+    { calor_is_importable, N_("Importing…") },
+    { calor_result_needs_copy, N_("Unpacking the Archive…") },
+    { calor_result_is_deferred, N_("Resolving Symbols…") },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS(preparations); i++) {
+    for (char **dir = dirs; *dir; dir++) {
+      if (preparations[i].applies(*dir))
+        return _(preparations[i].title);
+    }
+  }
+  return NULL;
+}
+
 void calor_result_tab_load(CalorResultTab *self)
 {
-  gboolean needs_copy = FALSE, is_remote = FALSE;
+  const char *title = name_preparation(self->dirs);
 
-  for (char **dir = self->dirs; *dir; dir++) {
-    needs_copy |= calor_result_needs_copy(*dir);
-    is_remote |= calor_result_is_remote(*dir);
-  }
-  if (!needs_copy) {
+  if (!title) {
     show_paths(self, g_strdupv(self->dirs));
     return;
   }
-  adw_status_page_set_title(self->waiting_page,
-                            is_remote ? _("Fetching the Result…") : _("Unpacking the Archive…"));
+  adw_status_page_set_title(self->waiting_page, title);
   if (!self->stamp)
     calor_result_tab_set_content(self, GTK_WIDGET(self->waiting_page));
   calor_worker_start(self->copy_worker, g_strdupv(self->dirs));
