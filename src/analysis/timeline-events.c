@@ -5,8 +5,10 @@
 
 #include <math.h>
 
-/* A span with more is judged by as many, evenly spaced. */
+/* A span with more is judged by as many, evenly spaced, and by those at a few moments, so that a
+ * long one is not lost among thousands of short ones. */
 #define MAX_LOOKED_AT 64
+#define N_MOMENTS 8
 /* Deeper ones share the last row. */
 #define MAX_TASK_DEPTH 63
 
@@ -305,6 +307,21 @@ static guint64 end_of(gconstpointer intervals, guint index)
   return ((const CalorInterval *const *)intervals)[index]->span.end_ns;
 }
 
+typedef struct {
+  const CalorInterval *interval;
+  double time_s;
+} Best;
+
+static void consider(Best *best, const GArray *lane, guint index, CalorTimeSpan span)
+{
+  const CalorInterval *each = &g_array_index(lane, Entry, index).interval;
+  CalorTimeSpan both = calor_span_clip(span, each->span);
+  double time_s = each->time_s * ((double)both.end_ns - (double)both.start_ns)
+                  / (double)(each->span.end_ns - each->span.start_ns);
+  if (time_s > best->time_s || (best->interval == NULL && both.start_ns < both.end_ns))
+    *best = (Best){ each, time_s };
+}
+
 const CalorInterval *calor_timeline_events_find(const CalorTimelineEvents *events, CalorLane kind,
                                                 guint track, CalorTimeSpan span)
 {
@@ -315,17 +332,14 @@ const CalorInterval *calor_timeline_events_find(const CalorTimelineEvents *event
   span.end_ns = MAX(span.end_ns, span.start_ns + 1);
   guint begin = count_below(lane->data, lane->len, reach_of, span.start_ns + 1);
   guint end = calor_count_before(lane, span.end_ns);
-  const CalorInterval *best = NULL;
-  double most_s = 0;
-  for (guint i = begin; i < end; i += (end - begin) / MAX_LOOKED_AT + 1) {
-    const CalorInterval *each = &g_array_index(lane, Entry, i).interval;
-    CalorTimeSpan both = calor_span_clip(span, each->span);
-    double time_s = each->time_s * ((double)both.end_ns - (double)both.start_ns)
-                    / (double)(each->span.end_ns - each->span.start_ns);
-    best = time_s > most_s || (best == NULL && both.start_ns < both.end_ns) ? each : best;
-    most_s = MAX(most_s, time_s);
+  Best best = { 0 };
+  for (guint i = begin; i < end; i += (end - begin) / MAX_LOOKED_AT + 1)
+    consider(&best, lane, i, span);
+  for (guint i = 1; end >= begin + MAX_LOOKED_AT && i <= N_MOMENTS; i++) {
+    guint64 time_ns = span.start_ns + (span.end_ns - span.start_ns) / N_MOMENTS * i;
+    consider(&best, lane, MAX(calor_count_before(lane, time_ns), 1) - 1, span);
   }
-  return best;
+  return best.interval;
 }
 
 const CalorInterval *const *calor_timeline_events_transitions(const CalorTimelineEvents *events,

@@ -55,6 +55,25 @@ static void test_io(void)
   assert_tree(made_table(profile, filter, CALOR_BY_FUNCTION), "write 4000");
 }
 
+static void test_long_call_among_short_ones(void)
+{
+  g_autoptr(GString) text = g_string_new(NULL);
+  for (guint i = 0; i < 1000; i++)
+    g_string_append_printf(text, "%s\n",
+                           i == 501 ? "900 main | event io file /d/slow 900 1 0 1 0 1\n900 sleep"
+                                    : "1 main | event io file /d/quick 1 1 0 1 0 1\n1 sleep");
+  g_string_append(text, "5 main");
+  g_autoptr(CalorProfile) profile = MADE_PROFILE({ text->str, .analysis = "io" });
+  g_autoptr(CalorFilter) filter = calor_filter_new();
+  CalorCondition slow = { made_group(profile, CALOR_BY_FILE, "slow") };
+  g_autoptr(CalorTimeline) timeline = calor_timeline_new(profile, filter, 0, 0, &slow);
+  CalorTimeSpan whole = { 0, 1899UL * MS };
+  g_assert_cmpuint(calor_timeline_io_call(timeline, 0, whole)->group.id, ==, slow.group.id);
+  CalorBucket bucket;
+  calor_timeline_read(timeline, 0, whole, &bucket, 1);
+  g_assert_cmpfloat_with_epsilon(bucket.io_highlighted, 900.0 / 1899, 1e-3);
+}
+
 static void test_missing_is_not_zero(void)
 {
   g_autoptr(CalorProfile) profile =
@@ -154,6 +173,7 @@ int main(int argc, char **argv)
 {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/resources/io", test_io);
+  g_test_add_func("/resources/long-call-among-short-ones", test_long_call_among_short_ones);
   g_test_add_func("/resources/missing-is-not-zero", test_missing_is_not_zero);
   g_test_add_func("/resources/memory", test_memory);
   g_test_add_func("/resources/verdicts", test_verdicts);

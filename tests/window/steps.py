@@ -82,3 +82,27 @@ def wait_for_output(window, pattern):
 def is_running(pid):
     stat = Path(f"/proc/{pid}/stat")
     return stat.exists() and stat.read_text().rpartition(") ")[2][0] != "Z"
+
+
+def first_row(window):
+    """Of Bottom-up, once it is selected: its widget, and its cells by column title."""
+    def selected():
+        header, *rows = window.find("tree table", "Bottom-up").children()
+        return rows and rows[0].has_state("selected") and (header, rows[0])
+
+    header, row = driver.wait_until(selected, "the first row to be selected")
+    titles = [title.name for title in header.children()]
+    return row, dict(zip(["Name", *titles[1:]], row.texts("table cell")))
+
+
+def wait_first_row(window, cells):
+    driver.wait_until(lambda: cells.items() <= first_row(window)[1].items(),
+                      lambda: f"{cells}, and not {first_row(window)[1]}")
+    return first_row(window)[0]
+
+
+def describe_whole_lane(window, *keys):
+    """Goes to a lane of the timeline, and selects all of its time."""
+    window.key("alt+6")
+    window.label("Drag to select")
+    window.key(*keys, "Home", "shift+End")

@@ -57,30 +57,6 @@ def build_ledger():
     return Path(support.build("ledger.c")).resolve()
 
 
-def first_row(window):
-    """Of Bottom-up, once it is selected: its widget, and its cells by column title."""
-    def selected():
-        header, *rows = window.find("tree table", "Bottom-up").children()
-        return rows and rows[0].has_state("selected") and (header, rows[0])
-
-    header, row = driver.wait_until(selected, "the first row to be selected")
-    titles = [title.name for title in header.children()]
-    return row, dict(zip(["Name", *titles[1:]], row.texts("table cell")))
-
-
-def wait_first_row(window, cells):
-    driver.wait_until(lambda: cells.items() <= first_row(window)[1].items(),
-                      lambda: f"{cells}, and not {first_row(window)[1]}")
-    return first_row(window)[0]
-
-
-def describe_whole_lane(window, *keys):
-    """Goes to a lane of the timeline, and selects all of its time."""
-    window.key("alt+6")
-    window.label("Drag to select")
-    window.key(*keys, "Home", "shift+End")
-
-
 def test_from_serial_time_to_its_loop_and_the_gain(open_window, home):
     if len(os.sched_getaffinity(0)) < 2:
         pytest.skip("serial time costs nothing on one CPU")
@@ -92,7 +68,8 @@ def test_from_serial_time_to_its_loop_and_the_gain(open_window, home):
     window.button("Show Serial CPU Time").press()
     serial_s = support.total(support.rows(result=before), "Serial CPU Time",
                              Function="assemble_matrix")
-    row = wait_first_row(window, {"Name": "assemble_matrix", "Serial CPU Time": seconds(serial_s)})
+    row = steps.wait_first_row(window, {"Name": "assemble_matrix",
+                                        "Serial CPU Time": seconds(serial_s)})
     row.click(count=2)
 
     lines = (support.SOURCE_DIR / "src" / "demo" / "sparse.c").read_text().splitlines(True)
@@ -101,7 +78,7 @@ def test_from_serial_time_to_its_loop_and_the_gain(open_window, home):
     status = window.label(re.compile(r"^Line \d+ · Serial CPU Time: Self ")).name
     assert loop < int(status.split()[1]) <= lines.index("  }\n", loop)
 
-    describe_whole_lane(window, "ctrl+Home", "Down")
+    steps.describe_whole_lane(window, "ctrl+Home", "Down")
     band = re.compile(r"^OpenMP regions · .* · In regions ([\d.]+)% · .*?(\S+\$omp\$parallel@\S+)")
     share, region = band.search(window.label(band).name).groups()
     metrics = support.summary(result=before)["metrics"]
@@ -127,8 +104,8 @@ def test_from_serial_time_to_its_loop_and_the_gain(open_window, home):
     assert names[names.index(SERIAL):][1:5:3] == [seconds(metrics[SERIAL]), "faster"]
     window.find("panel", "Top Serial Hotspots, by Serial CPU Time").button(
         "assemble_matrix").press()
-    wait_first_row(window, {"Name": "assemble_matrix", "r000hpc": seconds(serial_s),
-                            "after": "0.000s"})
+    steps.wait_first_row(window, {"Name": "assemble_matrix", "r000hpc": seconds(serial_s),
+                                  "after": "0.000s"})
 
 
 def test_from_the_top_sync_object_to_its_line(open_window):
@@ -141,7 +118,7 @@ def test_from_the_top_sync_object_to_its_line(open_window):
     window.find("image", "Thread Concurrency Histogram")
     assert not window.find_all("label", re.compile("No samples were taken"))
     window.find("panel", "Top Waiting Objects").button(name).press()
-    row = wait_first_row(window, {"Name": name, "Wait Time": wait, "Wait Count": "3"})
+    row = steps.wait_first_row(window, {"Name": name, "Wait Time": wait, "Wait Count": "3"})
     window.label(f"100.0% ({wait} of {wait})")
     window.find("tree table", "Call Stack").find("table row", "post")
     row.click(count=2)
@@ -159,12 +136,12 @@ def test_from_the_top_sync_object_to_its_line(open_window):
     window.find("panel", "Top Lock Holders").button("main").press()
     window.label(re.compile(rf"^Line {holds} · Blame Time: "))
 
-    describe_whole_lane(window, "ctrl+End")
+    steps.describe_whole_lane(window, "ctrl+End")
     window.label(re.compile(rf"^<b>&x \(TID: \d+\) · .* · Waiting [\d.]+% · A wait of \S+ for "
                             rf"{re.escape(name)} · Ended by "))
     window.label("Releaser to waiter")
     window.key("Return")
-    wait_first_row(window, {"Name": name, "Wait Time": wait})
+    steps.wait_first_row(window, {"Name": name, "Wait Time": wait})
 
 
 def test_a_deadlock_leads_to_its_lines(open_window):
@@ -195,7 +172,7 @@ def test_the_shares_of_a_spinning_thread_add_up(open_window):
                     env=os.environ | {"OMP_WAIT_POLICY": "active"})
     window = open_window("r")
     window.find("panel", "Metrics")
-    describe_whole_lane(window, "ctrl+End", "Up")
+    steps.describe_whole_lane(window, "ctrl+End", "Up")
     lane = window.label(re.compile(r"\(TID: \d+\) · .* · Spin and overhead ")).name
     shares = re.findall(r"(?:Running|Spin and overhead|Waiting) ([\d.]+)%", lane)
     assert 90 < sum(map(float, shares)) < 101

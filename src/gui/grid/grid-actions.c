@@ -218,12 +218,13 @@ void calor_grid_update_actions(CalorGrid *self)
   gtk_widget_action_set_enabled(widget, "grid.search", self->kind < CALOR_GRID_CALLERS);
 }
 
-/* Of a function such as pthread_mutex_lock, it is the callers that matter. */
+/* Of a function such as pthread_mutex_lock or write, it is the callers that matter. */
 static gboolean is_waiting_call(CalorGrid *self, const CalorRow *row)
 {
   return self->kind == CALOR_GRID_BOTTOM_UP && selected_group(self, CALOR_BY_FUNCTION)
          && selected_code(self) && selected_code(self)->is_system
-         && calor_row_metric(row)->family == CALOR_METRICS_WAITS && calor_row_has_children(row);
+         && calor_row_metric(row)->family & (CALOR_METRICS_WAITS | CALOR_METRICS_IO)
+         && calor_row_has_children(row);
 }
 
 void calor_grid_activate_row(gpointer grid, guint index)

@@ -1,5 +1,7 @@
 #include "row-cells.h"
 
+#include "row-amount.h"
+
 #include <glib/gi18n.h>
 #include <math.h>
 
@@ -58,9 +60,9 @@ void calor_row_describe_label(const CalorRow *row, CalorCellContent *content)
   }
 }
 
-void calor_verdict_describe(CalorVerdict verdict, CalorCellContent *content)
+void calor_verdict_describe(CalorVerdict verdict, CalorUnit unit, CalorCellContent *content)
 {
-  content->text = g_strdup(_(calor_verdict_name(verdict)));
+  content->text = g_strdup(calor_verdict_word(verdict, unit));
   content->short_text = g_strjoin(" ", verdict_looks[verdict].sign, content->text, NULL);
   content->color = verdict_looks[verdict].color;
   content->is_faint = verdict == CALOR_VERDICT_SAME;
@@ -122,7 +124,8 @@ void calor_row_describe_cell(const CalorRow *row, const CalorColumn *column, Cal
       && is_missing(row, column))
     return;
   if (column->kind == CALOR_COLUMN_VERDICT && !is_missing(row, column)) {
-    calor_verdict_describe(calor_row_change(row, column->metric, column->scope).verdict, content);
+    calor_verdict_describe(calor_row_change(row, column->metric, column->scope).verdict,
+                           calor_metric_info(column->metric)->unit, content);
     return;
   }
 
@@ -170,7 +173,8 @@ char *calor_change_tooltip(const CalorChange *change, CalorUnit unit)
 
   return g_strdup_printf(_("First minus second lies between %s and %s\nVerdict: %s, with %s "
                            "confidence"),
-                         low, high, _(calor_verdict_name(change->verdict)), _(change->confidence));
+                         low, high, calor_verdict_word(change->verdict, unit),
+                         _(change->confidence));
 }
 
 static void append_part(GString *text, const CalorRow *row, const CalorColumn *column,

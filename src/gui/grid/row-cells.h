@@ -16,7 +16,7 @@ void calor_row_describe_label(const CalorRow *row, CalorCellContent *content);
 void calor_row_describe_cell(const CalorRow *row, const CalorColumn *column, CalorBarScale scale,
                              CalorCellContent *content);
 /* A word and a sign, so that it needs no colour. */
-void calor_verdict_describe(CalorVerdict verdict, CalorCellContent *content);
+void calor_verdict_describe(CalorVerdict verdict, CalorUnit unit, CalorCellContent *content);
 
 /* The whole name of a function, and where it is. */
 char *calor_function_tooltip(const CalorProfile *profile, guint32 function);

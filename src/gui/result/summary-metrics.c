@@ -26,7 +26,7 @@ static void add_change(CalorCard *card, const CalorSummaryItem *item)
 
   gtk_widget_set_tooltip_text(calor_card_add_text(card, difference, style | CALOR_LABEL_FIGURE),
                               tooltip);
-  calor_verdict_describe(item->change.verdict, &verdict);
+  calor_verdict_describe(item->change.verdict, item->unit, &verdict);
   calor_card_add_cell(card, &verdict, tooltip);
 }
 

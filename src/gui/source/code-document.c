@@ -235,7 +235,8 @@ static void append_verdict(GString *text, const CalorCodeDocument *document, con
     if (!change.confidence)
       continue;
     g_string_append(text, separator);
-    g_string_append_printf(text, _("%s (%s confidence)"), _(calor_verdict_name(change.verdict)),
+    g_string_append_printf(text, _("%s (%s confidence)"),
+                           calor_verdict_word(change.verdict, calor_row_metric(rows[i])->unit),
                            _(change.confidence));
     separator = " → ";
   }

@@ -209,7 +209,8 @@ static char *format_change(const CalorRow *row)
 
   if (change.verdict == CALOR_VERDICT_SAME)
     return NULL;
-  return g_strdup_printf("%s %s", amount, _(calor_verdict_name(change.verdict)));
+  return g_strdup_printf("%s %s", amount,
+                         calor_verdict_word(change.verdict, calor_row_metric(row)->unit));
 }
 
 char *calor_flame_figure(const CalorFlameData *data, guint frame)

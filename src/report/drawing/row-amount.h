@@ -2,7 +2,9 @@
 #pragma once
 
 #include "column.h"
+#include "verdict.h"
 
+#include <glib/gi18n.h>
 #include <math.h>
 
 static inline const CalorMetricInfo *calor_row_metric(const CalorRow *row)
@@ -20,6 +22,15 @@ static inline double calor_row_amount(const CalorRow *row, guint result, CalorSc
 static inline double calor_row_weight(const CalorRow *row, guint result, CalorScope scope)
 {
   return fmax(calor_row_amount(row, result, scope), 0);
+}
+
+/* For people, to whom bytes and counts are not faster. Translated. */
+static inline const char *calor_verdict_word(CalorVerdict verdict, CalorUnit unit)
+{
+  if (unit == CALOR_UNIT_SECONDS
+      || (verdict != CALOR_VERDICT_FASTER && verdict != CALOR_VERDICT_SLOWER))
+    return _(calor_verdict_name(verdict));
+  return verdict == CALOR_VERDICT_FASTER ? _("less") : _("more");
 }
 
 static inline CalorCell calor_row_amount_cell(const CalorRow *row, guint result, CalorScope scope)
