@@ -114,6 +114,10 @@ void calor_window_ask_export(CalorWindow *self, const char *report)
   CalorSession *session = tab ? calor_result_tab_get_session(tab) : NULL;
   const Kind *kind = find_kind(report);
 
+  /* GTK 4.8 leaves the focus in a submenu that has closed, and no key would work. */
+  gtk_root_set_focus(GTK_ROOT(self), NULL);
+  if (tab)
+    gtk_widget_child_focus(GTK_WIDGET(tab), GTK_DIR_TAB_FORWARD);
   if (!kind || calor_window_refuse_while_saving(self))
     return;
   if (!session) {
