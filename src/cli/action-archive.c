@@ -24,6 +24,6 @@ CalorExit calor_action_archive(const CalorRequest *request)
 
   for (guint i = 0; i < job->warnings->len; i++)
     calor_console_say("warning: %s", (const char *)job->warnings->pdata[i]);
-  calor_console_say_where("Archive", path);
+  calor_console_say_where("Archive", "summary", path);
   return CALOR_EXIT_DONE;
 }

@@ -5,6 +5,7 @@
 #include "control-client.h"
 #include "job.h"
 #include "launcher.h"
+#include "problems.h"
 #include "remote-run.h"
 #include "result-dir.h"
 #include "system-claim.h"
@@ -170,6 +171,8 @@ int calor_action_collect(const CalorRequest *request)
     return calor_action_refuse(CALOR_EXIT_FAILED, error);
 
   g_autofree char *result_dir = outcome.result_dir;
+  if (!calor_request_store_suppressions(request, result_dir, status.seat, &error))
+    return calor_console_fail(CALOR_EXIT_FAILED, error);
   gboolean speaks = calor_console_summary_stream(request->is_quiet)
                     && (!is_rank || calor_job_dir_is_first(result_dir, &seat));
   /* The other ranks of one that failed are waiting for it, until it ends and the launcher ends
@@ -189,10 +192,12 @@ int calor_action_collect(const CalorRequest *request)
   if (outcome.target_status)
     say(&status, CALOR_LOG_INFO, failure);
   if (speaks && !request->is_quiet && !is_relayed)
-    calor_console_say_where("Result", result_dir);
-  if (request->returns_target_status)
-    return outcome.target_status;
-  return outcome.target_status ? CALOR_EXIT_TARGET_FAILED : CALOR_EXIT_DONE;
+    calor_console_say_where("Result", calor_request_first_report(request), result_dir);
+
+  int exit_code = outcome.target_status ? CALOR_EXIT_TARGET_FAILED : CALOR_EXIT_DONE;
+  return calor_action_judge_check(request, result_dir, status.seat,
+                                  request->returns_target_status ? outcome.target_status
+                                                                 : exit_code);
 }
 
 static CalorExit send_command(const CalorRequest *request, const char *result_dir, int rank,

@@ -36,6 +36,6 @@ CalorExit calor_action_import(const CalorRequest *request)
                                       &error))
     return calor_console_fail(CALOR_EXIT_FAILED, error);
   if (!request->is_quiet)
-    calor_console_say_where("Result", result_dir);
+    calor_console_say_where("Result", "hotspots", result_dir);
   return CALOR_EXIT_DONE;
 }

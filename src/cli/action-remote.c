@@ -7,6 +7,7 @@
 #include "deploy.h"
 #include "manifest.h"
 #include "option-values.h"
+#include "problems.h"
 #include "remote-run.h"
 #include "result-dir.h"
 #include "stored-names.h"
@@ -18,7 +19,7 @@
 #define LOCAL_OPTIONS                                                                              \
   CALOR_NAMES("result-dir", "user-data-dir", "target-system", "target-tmp-dir",                    \
               "target-install-dir", "summary", "inline-mode", "call-stack-mode", "mpi-layout",     \
-              "finalization-mode", "auto-finalize")
+              "finalization-mode", "auto-finalize", "suppression-file")
 
 #define WARNING_PREFIX "warning: "
 
@@ -243,6 +244,8 @@ static int conclude(const Session *session)
                       calor_connection_address(session->connection)->host);
   if (!calor_result_dir_is_result(session->result_dir))
     return outcome->status ?: CALOR_EXIT_FAILED;
+  if (!calor_request_store_suppressions(request, session->result_dir, NULL, &error))
+    return calor_console_fail(CALOR_EXIT_FAILED, error);
 
   for (char **line = outcome->lines; *line; line++) {
     if (g_str_has_prefix(*line, WARNING_PREFIX))
@@ -253,8 +256,8 @@ static int conclude(const Session *session)
                                       (const char *const *)said->pdata, &error))
     return calor_console_fail(CALOR_EXIT_FAILED, error);
   if (!request->is_quiet)
-    calor_console_say_where("Result", session->result_dir);
-  return outcome->status;
+    calor_console_say_where("Result", calor_request_first_report(request), session->result_dir);
+  return calor_action_judge_check(request, session->result_dir, NULL, outcome->status);
 }
 
 static void session_clear(Session *session)

@@ -1,5 +1,6 @@
 #include "actions.h"
 
+#include "problems.h"
 #include "regression.h"
 #include "terminal-text.h"
 
@@ -89,7 +90,13 @@ static CalorExit report_on(const CalorRequest *request, CalorProfile *profile)
   g_autoptr(CalorFilter) filter = calor_request_filter(request);
   g_autoptr(GPtrArray) warnings = g_ptr_array_copy(request->notices, copy_text, NULL);
   g_autoptr(GError) error = NULL;
+  g_autoptr(CalorProblemSet) problems = calor_request_read_problems(request, profile, &error);
+  CalorExit status = CALOR_EXIT_DONE;
 
+  if (error)
+    return calor_console_fail(CALOR_EXIT_USAGE, error);
+  if (problems && calor_action_on_problems(request, problems, &status))
+    return status;
   filter->metric = request->metric != CALOR_UNSET ? (CalorMetric)request->metric
                                                   : calor_profile_lead_metric(profile);
   for (guint i = 0; i < request->conditions->len; i++)
@@ -108,6 +115,8 @@ static CalorExit report_on(const CalorRequest *request, CalorProfile *profile)
     .source_search_dirs = (const char *const *)request->source_search_dirs->pdata,
     .hides_advice = request->hides_advice,
     .lists_columns = request->lists_columns,
+    .problems = problems,
+    .problem_conditions = request->problem_conditions,
   };
   g_autoptr(CalorReport) report = calor_report_new(request->report, &wanted, warnings, &error);
   if (!report)
@@ -116,7 +125,9 @@ static CalorExit report_on(const CalorRequest *request, CalorProfile *profile)
   if (report->export_to)
     return export_report(request, report);
 
-  CalorExit status = write_report(request, report);
+  status = write_report(request, report);
+  if (status == CALOR_EXIT_DONE && request->problem_gate)
+    return calor_action_gate_problems(request, problems);
   return status == CALOR_EXIT_DONE && request->has_gate ? check_gate(request, profile, filter)
                                                         : status;
 }

@@ -2,6 +2,7 @@
 
 #include "arguments.h"
 #include "option-values.h"
+#include "problems.h"
 
 #include <unistd.h>
 
@@ -236,6 +237,8 @@ static gboolean check_request(CalorRequest *request, GError **error)
     request->action = CALOR_ACTION_HELP;
     return TRUE;
   }
+  if (!calor_request_check_problems(request, error))
+    return FALSE;
   if (request->action == CALOR_ACTION_COLLECT)
     return check_collection(request, error);
   if (*request->target)

@@ -85,10 +85,10 @@ char *calor_console_quote(const char *text)
   return g_string_free(g_string_append_c(word, '\''), FALSE);
 }
 
-void calor_console_say_where(const char *what, const char *result)
+void calor_console_say_where(const char *what, const char *report, const char *result)
 {
   g_autofree char *word = calor_console_quote(result);
-  calor_console_say("%s stored; read it with: %s -report hotspots -r %s", what, manner->program,
+  calor_console_say("%s stored; read it with: %s -report %s -r %s", what, manner->program, report,
                     word);
 }
 

@@ -9,6 +9,7 @@ typedef enum {
   CALOR_EXIT_FAILED = 2,
   CALOR_EXIT_TARGET_FAILED = 4,
   CALOR_EXIT_REGRESSION = 8,
+  CALOR_EXIT_PROBLEMS = 8,
 } CalorExit;
 
 /* Keeps a file that is opened later from taking the number of a closed standard stream. A target
@@ -28,7 +29,7 @@ CalorExit calor_console_fail(CalorExit status, const GError *error);
 /* A word that gives these bytes to a shell, even after the console has made it harmless. */
 char *calor_console_quote(const char *text);
 /* Says that `what`, as "Result", is stored, and how to read it. */
-void calor_console_say_where(const char *what, const char *result);
+void calor_console_say_where(const char *what, const char *report, const char *result);
 
 /* As wide as the stream's terminal, if it has one. */
 CalorOutput calor_console_output(FILE *stream);

@@ -4,6 +4,7 @@ cli_sources = files(
   'action-finalize.c',
   'action-help.c',
   'action-import.c',
+  'action-problems.c',
   'action-remote.c',
   'action-report.c',
   'arguments.c',
@@ -16,6 +17,7 @@ cli_sources = files(
   'values-collect.c',
   'values-common.c',
   'values-import.c',
+  'values-problems.c',
   'values-report.c',
 )
 cli_uses = [collect_dep, remote_dep, report_dep]

@@ -2,6 +2,7 @@
 
 #include "job-dir.h"
 #include "option-values.h"
+#include "problems.h"
 
 #define COLLECT CALOR_ACTION_COLLECT
 #define REPORT CALOR_ACTION_REPORT
@@ -26,6 +27,9 @@ static const CalorOption options[] = {
     CHOICES({ "runsa", 0, "Samples hardware and kernel events" }) },
   { "report", 'R', "NAME", REPORT, calor_parse_report, "Prints a report on one or more results",
     .is_action = TRUE, .noun = "report", .add_choices = calor_add_reports },
+  { "create-suppression-file", 0, "FILE", REPORT, calor_parse_new_suppression_file,
+    "Adds a rule to the file for each problem of a result that passes -filter", .is_action = TRUE,
+    .needs_full_name = TRUE },
   { "command", 'C', "NAME", COMMAND, calor_parse_command, "Controls a running collection",
     .is_action = TRUE, .noun = "command",
     CHOICES({ "pause", 0, "Stops sampling; the program runs on" }, { "resume", 1, "Samples again" },
@@ -153,6 +157,14 @@ static const CalorOption options[] = {
     "With two results, exits with 8 if the second's metric is significantly higher by more than "
     "this. The default metric is Elapsed Time, or CPU Time under a filter.",
     .maximum = 1e9, .noun = "metric", .add_choices = calor_add_gate_metrics },
+  { "exit-on-problems", 0, "WHICH", REPORT, calor_parse_choice,
+    "Exits with 8 if a check has such problems, and with 2 if it cannot rule them out",
+    FIELD(problem_gate), .noun = "kind of problem", .features = CALOR_REPORT_TAKES_CHECKS,
+    CHOICES({ "any", CALOR_GATE_ANY_PROBLEM, "Any that is not suppressed" },
+            { "new", CALOR_GATE_NEW_PROBLEM, "Any that only the second result has" }) },
+  { "suppression-file", 0, "FILE", COLLECT | REPORT, calor_parse_suppression_file,
+    "Leaves out the threading errors that its rules cover; repeatable",
+    .features = CALOR_REPORT_TAKES_CHECKS, .needs_full_name = TRUE },
   { "report-knob", 0, "show-issues=BOOL", REPORT, calor_parse_report_knob,
     "With false, leaves the advice out of a summary", .needs_table = TRUE },
 

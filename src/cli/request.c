@@ -1,6 +1,7 @@
 #include "request.h"
 
 #include "fetch.h"
+#include "problem-filter.h"
 #include "result-dir.h"
 
 enum {
@@ -38,6 +39,8 @@ CalorRequest *calor_request_new(const char *const *arguments)
     .sort_keys = g_array_new(FALSE, FALSE, sizeof(CalorSortKey)),
     .conditions = g_array_new(FALSE, FALSE, sizeof(CalorNamedCondition)),
     .times = g_array_new(FALSE, FALSE, sizeof(CalorTimeCondition)),
+    .suppression_files = new_list(),
+    .problem_conditions = g_array_new(FALSE, FALSE, sizeof(CalorProblemCondition)),
     .shows_inlines = TRUE,
     .call_stack_mode = CALOR_STACKS_USER_PLUS_ONE,
     .metric = CALOR_UNSET,
@@ -61,6 +64,8 @@ void calor_request_free(CalorRequest *request)
   g_array_unref(request->sort_keys);
   g_array_unref(request->conditions);
   g_array_unref(request->times);
+  g_ptr_array_unref(request->suppression_files);
+  g_array_unref(request->problem_conditions);
   g_free(request);
 }
 

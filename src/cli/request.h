@@ -80,6 +80,11 @@ typedef struct {
   gboolean has_gate;
   const char *gate_metric; /* or NULL for the default */
   double gate_percent;
+
+  GPtrArray *suppression_files; /* strings, and NULL */
+  const char *new_suppression_file;
+  GArray *problem_conditions; /* CalorProblemCondition */
+  int problem_gate;           /* CalorProblemGate */
 } CalorRequest;
 
 /* With every default. */

@@ -1,5 +1,6 @@
 #include "option-values.h"
 
+#include "problems.h"
 #include "regression.h"
 
 #include <string.h>
@@ -160,6 +161,10 @@ static gboolean is_taken(const GArray *choices, const char *name)
 
 void calor_add_filter_keys(const CalorRequest *request, GArray *choices)
 {
+  if (calor_request_lists_problems(request)) {
+    calor_add_problem_filter_keys(request, choices);
+    return;
+  }
   calor_add_groupings(request, choices);
   /* From the end, so that TID goes to thread-id and not to thread. */
   for (int i = CALOR_N_GROUPINGS - 1; i >= 0; i--) {
@@ -194,9 +199,15 @@ gboolean calor_parse_filter(CalorRequest *request, const CalorOption *option, co
   if (!calor_option_pick(option, request, key, &id, error))
     return FALSE;
 
+  const char *wanted = equals + 1 + strspn(equals + 1, " ");
+  if (calor_request_lists_problems(request)) {
+    calor_request_add_problem_condition(request, id, wanted, excludes);
+    return TRUE;
+  }
+
   CalorGrouping grouping = id % KEY_STACK;
   CalorNamedCondition named = {
-    .value = equals + 1 + strspn(equals + 1, " "),
+    .value = wanted,
     .condition = { { grouping }, excludes, .with_callees = id >= KEY_STACK },
   };
   if (g_str_equal(named.value, "?"))

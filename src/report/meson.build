@@ -30,7 +30,8 @@ report_sources = files(
   'text-layout.c',
 )
 subdir('export')
-report_uses = [analysis_dep, declare_dependency(include_directories: ['drawing', 'export'])]
+subdir('problems')
+report_uses = [analysis_dep, declare_dependency(include_directories: ['drawing', 'export', 'problems'])]
 
 otf2_dep = dependency('otf2', version: '>= 3.0', required: get_option('otf2'))
 if otf2_dep.found()

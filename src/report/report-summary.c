@@ -1,3 +1,4 @@
+#include "check-summary.h"
 #include "html-summary.h"
 #include "report-types.h"
 #include "summary-tables.h"
@@ -21,7 +22,9 @@ gboolean calor_summary_report_prepare(CalorReport *report, GError **error)
   const CalorReportRequest *request = report->request;
   CalorSummaryReport *parts = g_new(CalorSummaryReport, 1);
 
-  parts->summary = calor_summary_new(request->profile, request->filter);
+  parts->summary = calor_profile_is_check(request->profile)
+                       ? calor_check_summary_new(request->profile, request->problems)
+                       : calor_summary_new(request->profile, request->filter);
   parts->tables = calor_summary_tables_new(parts->summary, request);
   for (guint i = 0; i < parts->summary->warnings->len; i++)
     calor_report_warn(report, "%s", (const char *)parts->summary->warnings->pdata[i]);

@@ -2,6 +2,7 @@
 
 #include "html-page.h"
 #include "mpi-tables.h"
+#include "problem-report.h"
 #include "selection.h"
 
 #define TABLE_FEATURES (CALOR_REPORT_HAS_COLUMNS | CALOR_REPORT_HAS_ORDER | CALOR_REPORT_HAS_METRIC)
@@ -9,7 +10,7 @@
 
 static const CalorReportType types[] = {
   { "summary", "The finding, the main metrics with advice, and the facts of the run",
-    calor_summary_report_prepare },
+    calor_summary_report_prepare, CALOR_REPORT_TAKES_CHECKS },
   { "hotspots", "Where the time went, by function or by any grouping; or one function's lines",
     calor_hotspots_report_prepare,
     TABLE_FEATURES | CALOR_REPORT_HAS_GROUPINGS | CALOR_REPORT_HAS_SOURCE },
@@ -30,7 +31,10 @@ static const CalorReportType types[] = {
   { "gprof-cc", "Each function with its callers and callees, as gprof2dot -f axe reads it",
     calor_gprof_report_prepare, STACK_FEATURES },
   { "hw-events" },
-  { "problems" },
+  { "problems", "The races and deadlocks that a check found; of two, what is new and what is fixed",
+    calor_problems_report_prepare,
+    CALOR_REPORT_HAS_COLUMNS | CALOR_REPORT_HAS_ORDER | CALOR_REPORT_TAKES_CHECKS
+        | CALOR_REPORT_LISTS_PROBLEMS },
   { "flame-graph", "A flame graph with zoom and search; of two results, their difference",
     calor_flame_graph_report_prepare, STACK_FEATURES, "SVG", 1 << CALOR_FORMAT_HTML },
   { "pprof", "Every stack with its lines and metrics, for go tool pprof",
@@ -136,7 +140,8 @@ CalorReport *calor_report_new(const CalorReportType *type, const CalorReportRequ
   if (type->features & CALOR_REPORT_SHOWS_CALLERS)
     warn_of_missing_callers(report);
 
-  if (!check_request(request, error) || !type->prepare(report, error))
+  if (!calor_report_check_kind(report, error) || !check_request(request, error)
+      || !type->prepare(report, error))
     return NULL;
   if (report->table && !request->lists_columns && !calor_select_fields(report, error))
     return NULL;

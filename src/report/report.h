@@ -3,6 +3,7 @@
 #pragma once
 
 #include "format.h"
+#include "problem.h"
 
 typedef struct {
   const char *column;
@@ -21,8 +22,10 @@ typedef struct {
   const char *source_function;
   const char *const *source_search_dirs;
   gboolean hides_advice;
-  gboolean is_brief;      /* a summary leaves out what is not news after a collection */
-  gboolean lists_columns; /* the report gives the names of its columns, and no rows */
+  gboolean is_brief;          /* a summary leaves out what is not news after a collection */
+  gboolean lists_columns;     /* the report gives the names of its columns, and no rows */
+  CalorProblemSet *problems;  /* of a check; NULL for those with the usual suppressions */
+  GArray *problem_conditions; /* CalorProblemCondition */
 } CalorReportRequest;
 
 typedef enum {
@@ -33,6 +36,8 @@ typedef enum {
   CALOR_REPORT_SHOWS_CALLERS = 1 << 4,
   CALOR_REPORT_HAS_METRIC = 1 << 5,
   CALOR_REPORT_IS_EXPORT = 1 << 6, /* it fills a directory with all of a result, in a set format */
+  CALOR_REPORT_TAKES_CHECKS = 1 << 12, /* for threading errors */
+  CALOR_REPORT_LISTS_PROBLEMS = 1 << 13,
 } CalorReportFeatures;
 
 typedef struct CalorReport CalorReport;

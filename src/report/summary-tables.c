@@ -367,7 +367,8 @@ GArray *calor_summary_tables_new(const CalorSummary *summary, const CalorReportR
   for (guint i = 0; i < G_N_ELEMENTS(kinds); i++) {
     if (kinds[i].make == hotspots_table)
       add_rankings(tables, summary, request);
-    if (kinds[i].make == hotspots_table && !request->is_brief)
+    if (kinds[i].make == hotspots_table
+        && (!request->is_brief || calor_profile_is_check(request->profile)))
       add_figures(tables, summary, request);
     if (request->is_brief && !kinds[i].is_brief)
       continue;

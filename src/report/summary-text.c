@@ -106,7 +106,7 @@ static void write_fact(const CalorOutput *output, const CalorSummaryFact *fact, 
 /* Whoever has just run a collection knows the command and the machine, but not the sampler. */
 static gboolean is_news(const CalorSummaryFact *fact)
 {
-  return g_str_has_prefix(fact->label, "Sampl");
+  return g_str_has_prefix(fact->label, "Sampl") || g_str_has_prefix(fact->label, "Check");
 }
 
 static void write_facts(const CalorReport *report, const CalorSummary *summary,

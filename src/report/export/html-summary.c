@@ -132,7 +132,9 @@ void calor_summary_write_html(const CalorReport *report, const CalorOutput *outp
   write_tables(stream, parts->tables);
   calor_flame_svg_embed(report, stream);
   calor_html_write_hot_source(stream, report->request);
-  calor_html_begin_section(stream, "Data Quality", style, NULL);
+  calor_html_begin_section(
+      stream, calor_profile_is_check(report->request->profile) ? "Notes" : "Data Quality", style,
+      NULL);
   write_items(stream, report, summary, TRUE);
   calor_html_write_list(stream, "notes", summary->notes);
   calor_html_end_section(stream);
