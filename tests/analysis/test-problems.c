@@ -162,6 +162,22 @@ static void test_deadlock_has_its_cycle(void)
   g_assert_cmpstr(locks, ==, "b");
 }
 
+/* One helper takes every lock. */
+static void test_cycles_differ_by_their_locks(void)
+{
+#define ORDER(name, first, second)                                                                 \
+  PROBLEM(name, 2, first, 0)                                                                       \
+  AT(name, "t0", "lock:3", "2 0 " first) AT(name, "t1", "lock:3", "2 0 " second)
+  MadeResult made =
+      CHECK(CLEAN ORDER("p", "a[1]", "b") ORDER("q", "b", "a[2]") ORDER("r", "c", "b"));
+  g_autoptr(CalorProblemSet) set = open_one(made);
+
+  g_assert_cmpstr(problem_at(set, 0)->subject, ==, "a[1], b");
+  mark(set, 0);
+  assert_problems(open_one(made), "found prog.c:3; suppressed prog.c:3");
+  g_assert_cmpint(g_remove(CALOR_PROJECT_SUPPRESSIONS), ==, 0);
+}
+
 static void test_comparison(void)
 {
 #define BEFORE CLEAN RACE("a", "add:3", "add:3") RACE("b", "mul:4", "mul:4")
@@ -367,6 +383,7 @@ int main(int argc, char **argv)
   g_test_add_func("/problems/only-a-whole-check-is-clean", test_only_a_whole_check_is_clean);
   g_test_add_func("/problems/summary-says-what-was-not-seen", test_summary_says_what_was_not_seen);
   g_test_add_func("/problems/deadlock-has-its-cycle", test_deadlock_has_its_cycle);
+  g_test_add_func("/problems/cycles-differ-by-their-locks", test_cycles_differ_by_their_locks);
   g_test_add_func("/problems/comparison", test_comparison);
   g_test_add_func("/problems/kinds-do-not-mix", test_kinds_do_not_mix);
   g_test_add_func("/problems/ids-and-marks-outlive-edits", test_ids_and_marks_outlive_edits);

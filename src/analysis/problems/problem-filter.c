@@ -39,6 +39,17 @@ static void add_location_values(GPtrArray *values, const CalorProblemLocation *l
   }
 }
 
+/* An array's name stands for its elements, and a structure's for its members. */
+static void add_variables(GPtrArray *values, const char *subject)
+{
+  g_auto(GStrv) names = g_strsplit(subject, ", ", -1);
+
+  for (char **name = names; *name; name++) {
+    g_ptr_array_add(values, g_strdup(*name));
+    g_ptr_array_add(values, g_strndup(*name, strcspn(*name, "[+.")));
+  }
+}
+
 static void add_values(GPtrArray *values, const CalorProblem *problem, CalorProblemFilterKey key)
 {
   const char *const own[] = {
@@ -50,9 +61,8 @@ static void add_values(GPtrArray *values, const CalorProblem *problem, CalorProb
 
   if (key < G_N_ELEMENTS(own))
     g_ptr_array_add(values, g_strdup(own[key]));
-  /* An array's name stands for its elements, and a structure's for its members. */
   if (key == CALOR_PROBLEMS_BY_VARIABLE)
-    g_ptr_array_add(values, g_strndup(problem->subject, strcspn(problem->subject, "[+.")));
+    add_variables(values, problem->subject);
   for (guint i = 0; key == CALOR_PROBLEMS_BY_RANK && i < problem->ranks->len; i++)
     g_ptr_array_add(values, g_strdup_printf("%d", g_array_index(problem->ranks, int, i)));
   for (guint i = 0; key >= CALOR_PROBLEMS_BY_FUNCTION && i < problem->parts->len; i++)

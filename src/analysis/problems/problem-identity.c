@@ -61,23 +61,46 @@ static int compare_texts(gconstpointer a, gconstpointer b)
   return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+char *calor_texts_join_sorted(GPtrArray *texts, const char *separator)
+{
+  GString *joined = g_string_new(NULL);
+
+  g_ptr_array_sort(texts, compare_texts);
+  for (guint i = 0; i < texts->len; i++) {
+    if (i == 0 || !g_str_equal(texts->pdata[i], texts->pdata[i - 1]))
+      g_string_append_printf(joined, "%s%s", i > 0 ? separator : "", (const char *)texts->pdata[i]);
+  }
+  return g_string_free(joined, FALSE);
+}
+
+char *calor_subject_pattern(const char *subject)
+{
+  g_auto(GStrv) names = g_strsplit(subject, ", ", -1);
+  GString *pattern = g_string_new(NULL);
+
+  for (guint i = 0; names[i]; i++) {
+    char *cut = strpbrk(names[i], "[+");
+
+    if (cut)
+      memcpy(cut, "*", sizeof "*");
+    if (i == 0 || !g_str_equal(names[i], names[i - 1]))
+      g_string_append_printf(pattern, "%s%s", i > 0 ? ", " : "", names[i]);
+  }
+  return g_string_free(pattern, FALSE);
+}
+
 char *calor_problem_key_join(CalorProblemType type, const char *detail, GPtrArray *places)
 {
-  GString *key = g_string_new(NULL);
+  g_autofree char *joined = calor_texts_join_sorted(places, "\n");
 
-  g_ptr_array_sort(places, compare_texts);
-  g_string_printf(key, "%d %s", type, detail);
-  for (guint i = 0; i < places->len; i++) {
-    if (i == 0 || !g_str_equal(places->pdata[i], places->pdata[i - 1]))
-      g_string_append_printf(key, "\n%s", (const char *)places->pdata[i]);
-  }
-  return g_string_free(key, FALSE);
+  return g_strdup_printf("%d %s\n%s", type, detail, joined);
 }
 
 char *calor_problem_key(const CalorProblem *problem, CalorProblemKey key)
 {
   g_autoptr(GPtrArray) places = g_ptr_array_new_with_free_func(g_free);
-  gboolean needs_subject = key == CALOR_KEY_FUNCTIONS;
+  gboolean needs_subject =
+      key == CALOR_KEY_FUNCTIONS || calor_problem_type_is_of_locks(problem->type);
 
   for (guint i = 0; i < problem->parts->len; i++) {
     const CalorProblemFrame *site = calor_location_site(problem->parts->pdata[i]);
@@ -86,12 +109,9 @@ char *calor_problem_key(const CalorProblem *problem, CalorProblemKey key)
     g_ptr_array_add(places, describe_place(site, key));
   }
 
-  /* The index into an array and the size of a block change with the input. */
-  g_autofree char *detail =
-      problem->type == CALOR_PROBLEM_MISUSE
-          ? g_strdup(problem->message)
-          : g_strndup(problem->subject, needs_subject ? strcspn(problem->subject, "[+") : 0);
-  return calor_problem_key_join(problem->type, detail, places);
+  g_autofree char *subject = calor_subject_pattern(needs_subject ? problem->subject : "");
+  return calor_problem_key_join(
+      problem->type, problem->type == CALOR_PROBLEM_MISUSE ? problem->message : subject, places);
 }
 
 void calor_problems_identify(GPtrArray *problems)

@@ -1,6 +1,8 @@
 /* Merges the occurrences of a problem, whichever process, rank or run had them. Those of one type
  * on the same lines are one. Roles do not count: a statement that reads and writes has one fault,
- * whichever comes first. Events of an unknown type or role are left out. */
+ * whichever comes first. The variable counts for code with no lines, and so do the locks of a
+ * cycle, as one helper may take every lock of a program. Events of an unknown type or role are left
+ * out. */
 #include "problem-private.h"
 
 typedef struct {
@@ -8,7 +10,7 @@ typedef struct {
   /* The occurrence that tells the most so far. */
   const CalorRunData *run;
   GArray *rows; /* guint: its locations */
-  guint32 object, subject;
+  const char *message, *subject;
   guint merit;
 } Merged;
 
@@ -41,14 +43,23 @@ static GHashTable *group_locations(const CalorEventTable *locations)
   return all;
 }
 
-/* NULL for an occurrence with no location that makes it up. With no lines to go by, the variable
- * tells problems of the same functions apart. */
+/* Which of a cycle's locks the engine names depends on which thread came last. */
+static const char *name_locks(const CalorProblemReader *reader, GPtrArray *names)
+{
+  g_autofree char *text = calor_texts_join_sorted(names, ", ");
+
+  return calor_problem_set_keep(reader->set, text);
+}
+
+/* NULL for an occurrence with no location that makes it up. It settles the subject and the merit.
+ */
 static char *key_of(const CalorProblemReader *reader, CalorProblemType type, Merged *found)
 {
   const CalorProfile *profile = reader->set->profile;
   const CalorEventTable *table =
       calor_stream_events(reader->run->stream, &calor_event_problem_location);
   g_autoptr(GPtrArray) places = g_ptr_array_new_with_free_func(g_free);
+  g_autoptr(GPtrArray) locks = g_ptr_array_new();
   gboolean has_lines = TRUE;
 
   for (guint i = 0; i < found->rows->len; i++) {
@@ -59,15 +70,21 @@ static char *key_of(const CalorProblemReader *reader, CalorProblemType type, Mer
       continue;
 
     guint32 line = calor_problem_location_line(reader->run, profile, row);
+    const char *lock =
+        calor_problem_object_name(reader, calor_event_value(table, CALOR_LOCATION_SUBJECT, row));
     has_lines &= line == 0 || calor_profile_line_file(profile, line) != 0;
     g_ptr_array_add(places, g_strdup_printf("%u", line));
+    if (*lock)
+      g_ptr_array_add(locks, (gpointer)lock);
   }
+  if (calor_problem_type_is_of_locks(type) && locks->len > 0)
+    found->subject = name_locks(reader, locks);
 
-  const char *subject = has_lines ? "" : calor_problem_object_name(reader, found->subject);
-  g_autofree char *detail = type == CALOR_PROBLEM_MISUSE
-                                ? g_strdup(calor_problem_object_name(reader, found->object))
-                                : g_strndup(subject, strcspn(subject, "[+"));
-  return places->len ? calor_problem_key_join(type, detail, places) : NULL;
+  g_autofree char *subject = calor_subject_pattern(
+      !has_lines || calor_problem_type_is_of_locks(type) ? found->subject : "");
+  return places->len ? calor_problem_key_join(
+             type, type == CALOR_PROBLEM_MISUSE ? found->message : subject, places)
+                     : NULL;
 }
 
 static void add_rank(GArray *ranks, int rank)
@@ -116,8 +133,11 @@ static void add_occurrence(const Loader *loader, const CalorEventTable *table, g
   const CalorRunData *run = loader->reader.run;
   CalorProblemType type = calor_event_value(table, CALOR_PROBLEM_TYPE, row);
   guint32 thread = g_array_index(table->thread, guint32, row);
-  Merged found = { NULL, run, locations, g_array_index(table->object, guint32, row),
-                   calor_event_value(table, CALOR_PROBLEM_SUBJECT, row) };
+  Merged found = {
+    NULL, run, locations,
+    calor_problem_object_name(&loader->reader, g_array_index(table->object, guint32, row)),
+    calor_problem_object_name(&loader->reader, calor_event_value(table, CALOR_PROBLEM_SUBJECT, row))
+  };
   g_autofree char *key = key_of(&loader->reader, type, &found);
 
   if (!key)
@@ -162,12 +182,15 @@ static void fill(const Merged *merged, const CalorProblemReader *reader)
   CalorProblem *problem = merged->problem;
   CalorProblemLocation *holder = NULL;
 
-  problem->message = calor_problem_object_name(reader, merged->object);
-  problem->subject = calor_problem_object_name(reader, merged->subject);
+  problem->message = merged->message;
+  problem->subject = merged->subject;
   for (guint i = 0; i < merged->rows->len; i++) {
     CalorProblemLocation *location =
         calor_problem_location_read(reader, g_array_index(merged->rows, guint, i));
 
+    if (location->role == CALOR_ROLE_LOCK_FIRST_USE && !*location->subject
+        && problem->type == CALOR_PROBLEM_MISUSE)
+      location->subject = problem->subject;
     if (location->role == CALOR_ROLE_LOCK_HELD && holder) {
       g_ptr_array_add(holder->locks, location);
       continue;

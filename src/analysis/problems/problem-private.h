@@ -17,6 +17,11 @@ static inline gint64 calor_event_value(const CalorEventTable *table, guint colum
   return g_array_index((GArray *)table->values->pdata[column], gint64, row);
 }
 
+static inline gboolean calor_problem_type_is_of_locks(CalorProblemType type)
+{
+  return type == CALOR_PROBLEM_DEADLOCK || type == CALOR_PROBLEM_LOCK_ORDER;
+}
+
 /* problem-set.c. A valid copy, which lasts as long as the set; NULL gives an empty text. */
 const char *calor_problem_set_keep(CalorProblemSet *set, const char *text);
 const char *calor_problem_object_name(const CalorProblemReader *reader, gint64 object);
@@ -41,6 +46,10 @@ void calor_problem_free(CalorProblem *problem);
  * arguments of templates, no white space and no comment. */
 char *calor_function_stem(const char *name);
 char *calor_code_essence(const char *line);
+/* "forks*" for "forks[0], forks[1]": an index and the size of a block change with the input. */
+char *calor_subject_pattern(const char *subject);
+/* Each text once. It sorts the array. */
+char *calor_texts_join_sorted(GPtrArray *texts, const char *separator);
 /* 1 for the first line of its function with that code; 0 when there is no text. */
 guint calor_frame_code_ordinal(const CalorProblemFrame *frame);
 typedef enum {

@@ -53,7 +53,7 @@ typedef struct {
   CalorProblemState state;
   const CalorSuppression *suppression; /* in the state of that name; else NULL */
   guint result;                        /* the last that has it */
-  const char *message, *subject;
+  const char *message, *subject;       /* the second is a variable, or a cycle's locks: "a, b" */
   guint64 count;
   GPtrArray *parts;   /* CalorProblemLocation, which make it up; at least one */
   GPtrArray *context; /* likewise, which explain it */

@@ -94,16 +94,14 @@ static void append_mark(GString *text, const CalorProblem *problem)
   const CalorProblemFrame *site = calor_location_site(problem->parts->pdata[0]);
   g_autofree char *title = calor_problem_title(problem);
   g_autofree char *name = g_strdup_printf("%s: %s", problem->id, title);
-  g_autofree char *variable = g_strndup(problem->subject, strcspn(problem->subject, "[+"));
-  g_autofree char *pattern =
-      g_strconcat(variable, problem->subject[strlen(variable)] ? "*" : "", NULL);
+  g_autofree char *pattern = calor_subject_pattern(problem->subject);
 
   g_string_append(text, "\nSuppression = {\n");
   append_field(text, "Name", name);
   g_string_append_printf(text, "  Type = { %s }\n", calor_suppression_type_names[problem->type]);
   if (problem->type == CALOR_PROBLEM_MISUSE)
     append_field(text, "Message", problem->message);
-  else if (!site->source && *variable)
+  else if (*pattern && (!site->source || calor_problem_type_is_of_locks(problem->type)))
     append_field(text, "Variable", pattern);
   append_stacks(text, problem);
   g_string_append(text, "}\n");
