@@ -151,7 +151,6 @@ static void test_reserved_names(void)
   static const char *const lines[] = {
     "-c ti3 app",
     "-R hw-events",
-    "-R problems",
   };
   for (guint i = 0; i < G_N_ELEMENTS(lines); i++)
     assert_refused(lines[i], "not in this release");

@@ -124,13 +124,17 @@ static void add_facts(CalorSummary *summary, const CalorProblemSet *set)
   CalorSummaryFact facts[] = {
     { N_("Check Engine") }, { N_("Check Level") }, { N_("Check State") }, { N_("Checked Threads") }
   };
+  gboolean has_deadlocked = set->checks[0].state == CALOR_CHECK_DEADLOCKED
+                            || set->checks[1].state == CALOR_CHECK_DEADLOCKED;
   guint at = 0;
 
   for (guint i = summary->facts->len; i-- > 0;) {
     const CalorSummaryFact *fact = &g_array_index(summary->facts, CalorSummaryFact, i);
 
     at = g_str_equal(fact->label, "Analysis") ? i + 1 : at;
-    if (g_str_has_prefix(fact->label, "Sampling"))
+    /* The collector stops a deadlocked program as a user would; the check's state tells which. */
+    if (g_str_has_prefix(fact->label, "Sampling")
+        || (g_str_equal(fact->label, "Collection End") && has_deadlocked))
       g_array_remove_index(summary->facts, i);
   }
   for (guint i = 0; i < G_N_ELEMENTS(facts); i++)

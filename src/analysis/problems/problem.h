@@ -101,7 +101,7 @@ void calor_problem_set_unref(CalorProblemSet *set);
 
 static inline gboolean calor_analysis_type_is_check(const CalorAnalysisType *type)
 {
-  return g_str_equal(type->name, "threading-errors");
+  return (type->features & CALOR_CHECKS_THREADS) != 0;
 }
 
 /* Those that are not suppressed. */
