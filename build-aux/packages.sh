@@ -5,7 +5,7 @@
 collector_packages=(
   gcc libc6-dev meson ninja-build pkg-config
   libarchive-dev libdebuginfod-dev libdeflate-dev libdw-dev libelf-dev libexpat1-dev libglib2.0-dev
-  libiberty-dev libjson-glib-dev liblzma-dev libotf2-trace-dev libzstd-dev libzydis-dev
+  libiberty-dev libjson-glib-dev liblzma-dev libotf2-trace-dev libpfm4-dev libzstd-dev libzydis-dev
 )
 
 gui_packages=(

@@ -176,7 +176,9 @@ void calor_trace_set_context(CalorTraceContext context, uint64_t now_ns)
 
 uint64_t calor_trace_context_time(void)
 {
-  return calor_trace_wants(CALOR_TRACE_EVENTS) || !calor_agent_samples() ? calor_trace_now() : 0;
+  return calor_trace_wants(CALOR_TRACE_EVENTS) || calor_agent.settings.n_histories > 0
+             ? calor_trace_now()
+             : 0;
 }
 
 void calor_trace_set_task(uint32_t task, uint64_t now_ns)

@@ -87,7 +87,7 @@ void calor_variable_list_free(CalorVariableList *list)
   g_free(list);
 }
 
-char *calor_variable_list_name(const CalorVariableList *list, guint64 elf_address)
+static char *name_at(const CalorVariableList *list, guint64 elf_address, gboolean with_part)
 {
   const CalorRange *range = calor_range_map_find(list->map, elf_address);
 
@@ -102,10 +102,23 @@ char *calor_variable_list_name(const CalorVariableList *list, guint64 elf_addres
   if (g_str_has_prefix(variable->symbol, CRITICAL_PREFIX))
     return g_strdup(variable->symbol + strlen(CRITICAL_PREFIX));
   calor_name_from_symbol(&name, variable->symbol, FALSE);
+  if (!with_part)
+    return g_strdup(name.name);
+
   GString *text = g_string_new(name.name);
   if (list->parts)
     offset = calor_variable_parts_append(list->parts, variable->elf_address, offset, text);
   if (offset > 0)
     g_string_append_printf(text, "+0x%" G_GINT64_MODIFIER "x", offset);
   return g_string_free(text, FALSE);
+}
+
+char *calor_variable_list_name(const CalorVariableList *list, guint64 elf_address)
+{
+  return name_at(list, elf_address, TRUE);
+}
+
+char *calor_variable_list_whole_name(const CalorVariableList *list, guint64 elf_address)
+{
+  return name_at(list, elf_address, FALSE);
 }

@@ -12,5 +12,7 @@ void calor_variable_list_free(CalorVariableList *list);
 
 /* "shop::till", "pool.locks[3]", "pool+0x40" where the type is not known, or NULL. */
 char *calor_variable_list_name(const CalorVariableList *list, guint64 elf_address);
+/* "pool" for each of those. */
+char *calor_variable_list_whole_name(const CalorVariableList *list, guint64 elf_address);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CalorVariableList, calor_variable_list_free)

@@ -3,6 +3,7 @@
 #include "choice.h"
 #include "collector.h"
 #include "control-client.h"
+#include "events/counter.h"
 #include "job.h"
 #include "launcher.h"
 #include "problems.h"
@@ -168,7 +169,8 @@ int calor_action_collect(const CalorRequest *request)
   gboolean has_collected = collect(request, &status, &outcome, &error);
   calor_console_survive_closed_pipes();
   if (!has_collected)
-    return calor_action_refuse(CALOR_EXIT_FAILED, error);
+    return calor_action_refuse(
+        error->domain == CALOR_EVENT_NAME_ERROR ? CALOR_EXIT_USAGE : CALOR_EXIT_FAILED, error);
 
   g_autofree char *result_dir = outcome.result_dir;
   if (!calor_request_store_suppressions(request, result_dir, status.seat, &error))

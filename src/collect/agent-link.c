@@ -47,7 +47,7 @@ static const char *variant_of(CalorTraceFeatures features)
   } variants[] = {
     { CALOR_TRACE_WAITS, "-waits" },
     { CALOR_TRACE_IO, "-io" },
-    { CALOR_TRACE_MEMORY, "-memory" },
+    { CALOR_TRACE_MEMORY | CALOR_TRACE_BLOCKS, "-memory" },
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS(variants); i++) {
@@ -131,7 +131,8 @@ CalorAgentLink *calor_agent_link_new(const CalorSamplerSettings *settings, guint
     .pid_namespace = own_pid_namespace(),
     .with_stacks = settings->with_stacks,
     .features = settings->features,
-    .n_histories = interval_ns == 0 ? MIN(n_histories, CALOR_MAX_HISTORIES) : 0,
+    .n_histories =
+        interval_ns == 0 || settings->has_event_samples ? MIN(n_histories, CALOR_MAX_HISTORIES) : 0,
     .exact_block_size = settings->exact_block_size,
     .part_size = calor_tracer_parts_size(settings->features),
   };

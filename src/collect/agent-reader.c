@@ -201,6 +201,7 @@ static gboolean on_unmap(CalorAgentReader *reader, const Message *message)
   const CalorWireMapping *wire = &message->mapping;
   if (wire->runtime_start >= wire->runtime_end)
     return FALSE;
+  calor_recorder_catch_up(reader->recorder, message->time_ns);
   calor_recorder_unmap(reader->recorder, message->image->recorded, wire->runtime_start,
                        wire->runtime_end);
   return TRUE;

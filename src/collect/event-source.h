@@ -18,6 +18,7 @@ typedef struct {
   gboolean with_stacks, follow_child, start_paused;
   CalorTraceFeatures features; /* of the agent, if the sampler loads it */
   gboolean needs_agent;        /* even under the kernel's sampler */
+  gboolean has_event_samples;  /* which look up their thread's context by their time */
   guint32 exact_block_size;    /* smaller allocations may be sampled */
   /* Whether a process is a collector whose target the system's profile leaves out. May be NULL. */
   gboolean (*is_peer)(guint32 pid);

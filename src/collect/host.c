@@ -110,6 +110,15 @@ static void read_processor(CalorHost *host)
   host->cpu_model_number = model ? (int)g_ascii_strtoll(model, NULL, 10) : 0;
 }
 
+char *calor_host_cpu_id(void)
+{
+  g_autoptr(CalorManifest) manifest = calor_manifest_new();
+  CalorHost *host = &manifest->host;
+
+  read_processor(host);
+  return g_strdup_printf("%s-%d-%X", host->cpu_vendor, host->cpu_family, host->cpu_model_number);
+}
+
 static gboolean list_has(const char *commas, const char *item)
 {
   g_auto(GStrv) items = g_strsplit(commas, ",", -1);

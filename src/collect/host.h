@@ -15,6 +15,9 @@ GArray *calor_host_online_cpus(void);
  * those of its cgroup and mountinfo files. */
 guint64 calor_host_read_quota_millicpus(const char *cgroups, const char *mounts);
 
+/* The processor as calor_event_plan() takes it. */
+char *calor_host_cpu_id(void);
+
 /* Fills in a new manifest's host, with all of it allowed. */
 void calor_host_describe(CalorHost *host);
 /* Narrows that to the CPUs and the quota of a process. With 0 they are those of the calling thread,

@@ -27,6 +27,7 @@ collect_sources = files(
   'perf-events.c',
   'perf-open.c',
   'perf-records.c',
+  'perf-ring-set.c',
   'perf-ring.c',
   'perf-source.c',
   'perf-tasks-adopt.c',
@@ -55,6 +56,7 @@ collect_sources = files(
 )
 subdir('check')
 subdir('import')
+subdir('events')
 subdir('io')
 subdir('memory')
 subdir('python')

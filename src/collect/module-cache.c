@@ -388,3 +388,9 @@ char *calor_module_cache_variable(CalorModuleCache *cache, CalorModule *module, 
 {
   return calor_variable_name(cache->variables, module, elf_address);
 }
+
+char *calor_module_cache_whole_variable(CalorModuleCache *cache, CalorModule *module,
+                                        guint64 elf_address)
+{
+  return calor_variable_whole_name(cache->variables, module, elf_address);
+}

@@ -66,5 +66,8 @@ void calor_module_cache_resolve(CalorModuleCache *cache, CalorModule *module, gu
 /* The name of the variable at an address, or NULL. */
 char *calor_module_cache_variable(CalorModuleCache *cache, CalorModule *module,
                                   guint64 elf_address);
+/* The same without the member or element. */
+char *calor_module_cache_whole_variable(CalorModuleCache *cache, CalorModule *module,
+                                        guint64 elf_address);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CalorModuleCache, calor_module_cache_free)

@@ -8,21 +8,14 @@
 #include "proc-fs.h"
 
 #include <errno.h>
-#include <sys/epoll.h>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 enum {
-  MAX_STACK_COPY = 65528,
   /* A round period stays in step with the kernel's tick and the program's own timers, and would see
    * the same moment of their cycle each time. So the timer runs slower by this fraction. */
   DETUNING_DIVISOR = 331,
-  /* Of a sample: its header, registers and the longest kernel call chain. */
-  SAMPLE_OVERHEAD = 1280,
-  MIN_SAMPLES_IN_RING = 3,
-  MIN_RING_SIZE = 16 << 10,
   ROOMY_RING_SIZE = 512 << 10,
   MAX_RING_SIZE = 32 << 20,
   MAX_TOTAL_RING_SIZE = 256 << 20,
@@ -80,11 +73,9 @@ static void describe_events(CalorPerfEvents *events, const CalorSamplerSettings 
   timer->sample_regs_user = calor_host_processor.perf_register_mask;
   timer->read_format = FORMAT_LOST;
   if (settings->with_stacks) {
-    guint32 size =
-        settings->stack_size ? MIN(settings->stack_size, MAX_STACK_COPY) : MAX_STACK_COPY;
     timer->sample_type |= PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER;
     timer->exclude_callchain_user = 1;
-    timer->sample_stack_user = (size + 7) & ~7U;
+    timer->sample_stack_user = calor_perf_stack_copy_size(settings);
   }
 }
 
@@ -96,63 +87,18 @@ static void close_pair(gpointer data)
   calor_fd_clear(&pair->tracker_fd);
 }
 
-/* Each ring belongs to an event on the collector that never counts, since any thread of the target
- * may end at any time. */
 static gboolean open_cpus(CalorPerfEvents *events, GError **error)
 {
   g_autoptr(GArray) online = calor_host_online_cpus();
-  struct perf_event_attr holder = {
-    .type = PERF_TYPE_SOFTWARE,
-    .size = sizeof holder,
-    .config = PERF_COUNT_SW_DUMMY,
-    .disabled = 1,
-    .exclude_kernel = 1,
-    .use_clockid = 1,
-    .clockid = CLOCK_MONOTONIC,
-  };
-  /* Edge-triggered, since records that are too new for a drain stay in the ring. */
-  struct epoll_event interest = { .events = EPOLLIN | EPOLLET };
 
+  events->set = calor_perf_ring_set_new(online, events->scope, error);
+  if (!events->set)
+    return FALSE;
+  events->n_cpus = online->len;
   events->cpus = g_new0(CalorPerfCpu, online->len);
-  events->rings = g_new0(CalorPerfRing, online->len);
   for (guint i = 0; i < online->len; i++) {
-    CalorPerfCpu *cpu = &events->cpus[events->n_cpus++];
-
-    events->rings[i].cpu = g_array_index(online, guint, i);
-    cpu->pairs = g_array_new(FALSE, FALSE, sizeof(CalorPerfPair));
-    g_array_set_clear_func(cpu->pairs, close_pair);
-    cpu->ring_fd = calor_perf_open(&holder, CALOR_PERF_OWN_TASK, events->rings[i].cpu);
-    if (cpu->ring_fd < 0 || epoll_ctl(events->wake_fd, EPOLL_CTL_ADD, cpu->ring_fd, &interest)) {
-      calor_perf_explain(errno, CALOR_PERF_OWN_TASK, events->scope, error);
-      return FALSE;
-    }
-  }
-  return TRUE;
-}
-
-static gsize page_size(void)
-{
-  return (gsize)sysconf(_SC_PAGESIZE);
-}
-
-static void unmap_rings(CalorPerfEvents *events)
-{
-  for (guint i = 0; i < events->n_cpus && events->rings[i].control; i++)
-    munmap(g_steal_pointer(&events->rings[i].control), page_size() + events->rings[i].size);
-}
-
-static gboolean map_rings(CalorPerfEvents *events, gsize size)
-{
-  for (guint i = 0; i < events->n_cpus; i++) {
-    void *memory = mmap(NULL, page_size() + size, PROT_READ | PROT_WRITE, MAP_SHARED,
-                        events->cpus[i].ring_fd, 0);
-    if (memory == MAP_FAILED) {
-      unmap_rings(events);
-      return FALSE;
-    }
-    events->rings[i].control = memory;
-    events->rings[i].data = (const guint8 *)memory + page_size();
-    events->rings[i].size = size;
+    events->cpus[i].pairs = g_array_new(FALSE, FALSE, sizeof(CalorPerfPair));
+    g_array_set_clear_func(events->cpus[i].pairs, close_pair);
   }
   return TRUE;
 }
@@ -170,11 +116,9 @@ static gsize wanted_ring_size(const CalorPerfEvents *events)
 
 static gboolean map_largest_rings(CalorPerfEvents *events, GError **error)
 {
-  gsize least = MAX(MIN_SAMPLES_IN_RING * calor_perf_events_sample_size(events), MIN_RING_SIZE);
-
-  for (gsize size = wanted_ring_size(events); size >= least; size /= 2)
-    if (map_rings(events, size))
-      return TRUE;
+  if (calor_perf_ring_set_map(events->set, wanted_ring_size(events),
+                              calor_perf_least_ring_size(events->timer.sample_stack_user)))
+    return TRUE;
   g_set_error(error, G_IO_ERROR, G_IO_ERROR_NO_SPACE,
               "this user may not lock the memory that the hw sampler needs; raise ulimit -l or "
               "kernel.perf_event_mlock_kb, or lower -knob stack-size");
@@ -184,8 +128,8 @@ static gboolean map_largest_rings(CalorPerfEvents *events, GError **error)
 static gboolean open_into_ring(CalorPerfEvents *events, guint index, struct perf_event_attr *attr,
                                pid_t task, int *fd)
 {
-  *fd = calor_perf_open(attr, task, events->rings[index].cpu);
-  return *fd >= 0 && ioctl(*fd, PERF_EVENT_IOC_SET_OUTPUT, events->cpus[index].ring_fd) == 0;
+  *fd = calor_perf_open(attr, task, events->set->rings[index].cpu);
+  return *fd >= 0 && ioctl(*fd, PERF_EVENT_IOC_SET_OUTPUT, events->set->fds[index]) == 0;
 }
 
 /* A thread that has ended meanwhile is no failure. */
@@ -257,7 +201,6 @@ static CalorPerfEvents *open_events(pid_t pid, const CalorSamplerSettings *setti
 {
   g_autoptr(CalorPerfEvents) events = g_new0(CalorPerfEvents, 1);
 
-  events->wake_fd = epoll_create1(EPOLL_CLOEXEC);
   events->scope = settings->scope;
   events->is_cpu_wide = is_cpu_wide;
   describe_events(events, settings);
@@ -285,14 +228,10 @@ CalorPerfEvents *calor_perf_events_open(pid_t pid, const CalorSamplerSettings *s
 
 void calor_perf_events_free(CalorPerfEvents *events)
 {
-  unmap_rings(events);
-  for (guint i = 0; i < events->n_cpus; i++) {
+  for (guint i = 0; i < events->n_cpus; i++)
     g_array_unref(events->cpus[i].pairs);
-    calor_fd_clear(&events->cpus[i].ring_fd);
-  }
-  calor_fd_clear(&events->wake_fd);
+  g_clear_pointer(&events->set, calor_perf_ring_set_free);
   g_free(events->cpus);
-  g_free(events->rings);
   g_free(events);
 }
 
@@ -304,16 +243,9 @@ void calor_perf_events_set_sampling(CalorPerfEvents *events, gboolean sampling)
             sampling ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
 }
 
-void calor_perf_events_clear_wake(CalorPerfEvents *events)
-{
-  struct epoll_event ready[64];
-
-  epoll_wait(events->wake_fd, ready, G_N_ELEMENTS(ready), 0);
-}
-
 gsize calor_perf_events_sample_size(const CalorPerfEvents *events)
 {
-  return events->timer.sample_stack_user + SAMPLE_OVERHEAD;
+  return calor_perf_sample_size(events->timer.sample_stack_user);
 }
 
 guint64 calor_perf_events_take_lost(CalorPerfEvents *events, guint index, guint64 n_records)

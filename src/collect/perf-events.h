@@ -3,14 +3,13 @@
 #pragma once
 
 #include "event-source.h"
-#include "perf-ring.h"
+#include "perf-ring-set.h"
 
 typedef struct {
   int tracker_fd, timer_fd;
 } CalorPerfPair;
 
 typedef struct {
-  int ring_fd;
   GArray *pairs;  /* CalorPerfPair: one, or one for each thread that was attached to */
   guint64 n_lost; /* as last reported */
 } CalorPerfCpu;
@@ -22,8 +21,7 @@ typedef struct {
   gboolean is_cpu_wide; /* they see every task, and not only those of the target */
   guint n_cpus;
   CalorPerfCpu *cpus;
-  CalorPerfRing *rings;
-  int wake_fd;
+  CalorPerfRingSet *set; /* in the order of `cpus` */
 } CalorPerfEvents;
 
 /* For a launched target they start when it calls exec; else the trackers start now. Fails with
@@ -33,8 +31,6 @@ CalorPerfEvents *calor_perf_events_open(pid_t pid, const CalorSamplerSettings *s
 void calor_perf_events_free(CalorPerfEvents *events);
 
 void calor_perf_events_set_sampling(CalorPerfEvents *events, gboolean sampling);
-/* Makes `wake_fd` wait for the next ring that fills to its half. */
-void calor_perf_events_clear_wake(CalorPerfEvents *events);
 
 /* The most room that one sample takes in a ring. */
 gsize calor_perf_events_sample_size(const CalorPerfEvents *events);

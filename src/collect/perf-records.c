@@ -82,17 +82,35 @@ static const guint64 *read_registers(const guint64 *words, CalorRegisters *regis
 }
 
 /* The kernel reserves the whole copy, and says after it how much of the stack was there. */
-static void read_stack(const guint64 *words, CalorStackCopy *copy, CalorRawSample *sample)
+static const guint64 *read_stack(const guint64 *words, CalorStackCopy *copy, CalorRawSample *sample)
 {
   guint64 reserved = *words++;
 
-  if (reserved == 0 || !sample->registers)
-    return;
-  copy->runtime_address = sample->registers->values[CALOR_REGISTER_SP];
-  copy->bytes = (const guint8 *)words;
-  copy->size = MIN(words[reserved / sizeof *words], reserved);
-  sample->copies = copy;
-  sample->n_copies = 1;
+  if (reserved == 0)
+    return words;
+  if (sample->registers) {
+    copy->runtime_address = sample->registers->values[CALOR_REGISTER_SP];
+    copy->bytes = (const guint8 *)words;
+    copy->size = MIN(words[reserved / sizeof *words], reserved);
+    sample->copies = copy;
+    sample->n_copies = 1;
+  }
+  return words + reserved / sizeof *words + 1;
+}
+
+const guint64 *calor_perf_record_read_place(const struct perf_event_header *header,
+                                            const guint64 *code_address, const guint64 *words,
+                                            guint64 sample_type, CalorRegisters *registers,
+                                            CalorStackCopy *copy, CalorRawSample *sample)
+{
+  if ((header->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL) {
+    sample->kernel_addresses = code_address;
+    sample->n_kernel_addresses = 1;
+  }
+  if (sample_type & PERF_SAMPLE_CALLCHAIN)
+    words = read_kernel_chain(words, sample);
+  words = read_registers(words, registers, sample);
+  return sample_type & PERF_SAMPLE_STACK_USER ? read_stack(words, copy, sample) : words;
 }
 
 void calor_perf_record_read_user(const guint64 *words, CalorRegisters *registers,
@@ -106,19 +124,11 @@ static void deliver_sample(const SampleRecord *record, guint32 cpu, guint64 samp
 {
   const CalorPerfOrigin origin = origin_of(&record->stamp, cpu, tasks);
   CalorRawSample sample = { .time_ns = origin.time_ns, .cpu = cpu };
-  const guint64 *words = record->words;
   CalorRegisters registers;
   CalorStackCopy copy;
 
-  if ((record->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL) {
-    sample.kernel_addresses = &record->address;
-    sample.n_kernel_addresses = 1;
-  }
-  if (sample_type & PERF_SAMPLE_CALLCHAIN)
-    words = read_kernel_chain(words, &sample);
-  words = read_registers(words, &registers, &sample);
-  if (sample_type & PERF_SAMPLE_STACK_USER)
-    read_stack(words, &copy, &sample);
+  calor_perf_record_read_place(&record->header, &record->address, record->words, sample_type,
+                               &registers, &copy, &sample);
   calor_perf_tasks_sample(tasks, &origin, &sample);
 }
 

@@ -12,3 +12,9 @@ void calor_perf_record_deliver(const struct perf_event_header *record, guint32 c
 /* Points `sample` at the registers and the copy of the stack that a sample's record ends with. */
 void calor_perf_record_read_user(const guint64 *words, CalorRegisters *registers,
                                  CalorStackCopy *copy, CalorRawSample *sample);
+/* The same from the kernel's call chain on, as far as `sample_type` has them. Returns what follows.
+ */
+const guint64 *calor_perf_record_read_place(const struct perf_event_header *header,
+                                            const guint64 *code_address, const guint64 *words,
+                                            guint64 sample_type, CalorRegisters *registers,
+                                            CalorStackCopy *copy, CalorRawSample *sample);

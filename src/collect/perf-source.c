@@ -42,7 +42,7 @@ static gboolean attach(CalorEventSource *base, pid_t pid, GError **error)
 
   const struct perf_event_attr *timer = &source->events->timer;
   CalorSamplerScope scope = source->settings.scope;
-  base->wake_fd = source->events->wake_fd;
+  base->wake_fd = source->events->set->wake_fd;
   base->interval_ns = source->events->interval_ns;
   base->stack_copy_size = timer->sample_stack_user;
   source->was_full = g_new0(gboolean, source->events->n_cpus);
@@ -83,10 +83,12 @@ static void handle_record(CalorPerfRing *ring, const struct perf_event_header *r
                           guint64 time_ns, gpointer user_data)
 {
   PerfSource *source = user_data;
-  guint index = (guint)(ring - source->events->rings);
+  guint index = (guint)(ring - source->events->set->rings);
 
   if (source->relay)
     calor_agent_relay_deliver(source->relay, time_ns);
+  if (record->type == PERF_RECORD_MMAP2)
+    calor_recorder_catch_up(source->recorder, time_ns);
   if (record->type == PERF_RECORD_LOST) {
     calor_perf_tasks_miss_records(source->tasks, ring->cpu, time_ns);
     count_lost(source, index, ((const LostRecord *)record)->n_records, time_ns);
@@ -116,7 +118,7 @@ static void catch_up(PerfSource *source, CalorRecorder *recorder, gboolean settl
     source->relay = calor_agent_relay_new(source->base.agent->channel, recorder, source->tasks);
   source->recorder = recorder;
   source->has_samples = FALSE;
-  calor_perf_events_clear_wake(events);
+  calor_perf_ring_set_clear_wake(events->set);
   calor_perf_tasks_read_clocks(source->tasks, settle_all);
 
   guint64 now_ns = calor_monotonic_ns();
@@ -124,8 +126,8 @@ static void catch_up(PerfSource *source, CalorRecorder *recorder, gboolean settl
     source->channel_load = calor_agent_relay_take(source->relay);
   for (guint i = 0; i < events->n_cpus; i++)
     source->was_full[i] =
-        calor_perf_ring_room(&events->rings[i]) < calor_perf_events_sample_size(events);
-  calor_perf_rings_merge(events->rings, events->n_cpus, now_ns, handle_record, source);
+        calor_perf_ring_room(&events->set->rings[i]) < calor_perf_events_sample_size(events);
+  calor_perf_rings_merge(events->set->rings, events->n_cpus, now_ns, handle_record, source);
   if (source->relay)
     calor_agent_relay_deliver(source->relay, now_ns);
   calor_perf_tasks_settle(source->tasks, now_ns, settle_all);
@@ -137,7 +139,7 @@ static guint drain(CalorEventSource *base, CalorRecorder *recorder)
 {
   PerfSource *source = (PerfSource *)base;
   const CalorPerfEvents *events = source->events;
-  guint64 n_samples = events->rings[0].size / calor_perf_events_sample_size(events);
+  guint64 n_samples = events->set->rings[0].size / calor_perf_events_sample_size(events);
   guint64 period_ms = n_samples * base->interval_ns * 2 / 5 / CALOR_NS_PER_MS;
 
   catch_up(source, recorder, FALSE);

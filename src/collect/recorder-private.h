@@ -45,11 +45,12 @@ struct CalorThread {
 
 struct CalorRecorder {
   CalorRecorderOptions options;
-  CalorTracer *tracer;         /* NULL when no agent is loaded */
-  GArray *parts;               /* the tracer's, with their states */
-  GArray *pauses;              /* as far as they have been read */
-  GHashTable *ignored_threads; /* the ids of those that have asked to be left out */
-  GHashTable *checked_modules; /* for signs of tasks */
+  CalorTracer *tracer;            /* NULL when no agent is loaded */
+  struct CalorCounters *counters; /* NULL when the run counts no events */
+  GArray *parts;                  /* the tracer's, with their states */
+  GArray *pauses;                 /* as far as they have been read */
+  GHashTable *ignored_threads;    /* the ids of those that have asked to be left out */
+  GHashTable *checked_modules;    /* for signs of tasks */
   GQueue processes;
   GArray *module_ids; /* guint32 by module index; 0 for one that is not in the stream yet */
   GArray *frames;     /* CalorUnwoundFrame of the sample at hand */

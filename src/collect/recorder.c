@@ -1,6 +1,7 @@
 #include "recorder-private.h"
 
 #include "clocks.h"
+#include "events/counters.h"
 #include "launcher.h"
 #include "proc-fs.h"
 #include "static-openmp.h"
@@ -167,6 +168,7 @@ CalorThread *calor_recorder_add_thread(CalorRecorder *recorder, CalorProcess *pr
   g_hash_table_insert(process->threads_by_tid, GUINT_TO_POINTER(tid), thread);
   if (recorder->tracer)
     calor_tracer_add_thread(recorder->tracer, thread);
+  calor_counters_add_thread(recorder->counters, thread);
   return thread;
 }
 
@@ -183,6 +185,7 @@ gboolean calor_recorder_ignores(const CalorRecorder *recorder, guint32 thread)
 
 void calor_recorder_end_thread(CalorRecorder *recorder, CalorThread *thread, guint64 time_ns)
 {
+  calor_counters_end_thread(recorder->counters, thread, time_ns);
   calor_tracer_end_thread(recorder, thread, time_ns);
   calor_stream_writer_end_thread(recorder->options.writer, thread->id, time_ns);
   free_thread(thread);
@@ -217,6 +220,11 @@ static void add_mapping(CalorRecorder *recorder, CalorProcess *process, const Ca
 void calor_recorder_map(CalorRecorder *recorder, CalorProcess *process, const CalorMapping *mapping)
 {
   add_mapping(recorder, process, mapping, FALSE);
+}
+
+void calor_recorder_catch_up(CalorRecorder *recorder, guint64 time_ns)
+{
+  calor_counters_catch_up(recorder->counters, time_ns);
 }
 
 void calor_recorder_unmap(CalorRecorder *recorder, CalorProcess *process, guint64 runtime_start,

@@ -40,6 +40,8 @@ typedef struct {
   guint64 device, inode; /* 0 when the source does not know them */
 } CalorMapping;
 
+/* Comes before code is replaced or unmapped, so that the samples of events up to then find it. */
+void calor_recorder_catch_up(CalorRecorder *recorder, guint64 time_ns);
 /* An executable mapping, which replaces whatever it overlaps. */
 void calor_recorder_map(CalorRecorder *recorder, CalorProcess *process,
                         const CalorMapping *mapping);

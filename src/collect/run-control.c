@@ -80,6 +80,7 @@ void calor_run_set_paused(CalorRun *run, gboolean paused)
     CalorTargetUsage usage = calor_target_usage(run->target);
     calor_run_close_pause(run, &usage);
   }
+  calor_counters_follow_pauses(run->counters);
   show_state(run, paused);
 }
 

@@ -9,6 +9,7 @@ struct CalorRun {
   guint number;
   CalorTarget *target;
   CalorEventSource *source;
+  CalorCounters *counters; /* or NULL */
   CalorStreamWriter *writer;
   CalorRecorder *recorder;
 

@@ -35,7 +35,7 @@ CalorRun *calor_run_new(CalorRunContext *context, guint number, GError **error)
 
   run->context = context;
   run->number = number;
-  run->source = calor_sampler_plan_launch(context->plan, &run->target, error);
+  run->source = calor_sampler_plan_launch(context->plan, &run->target, &run->counters, error);
   return run->source ? g_steal_pointer(&run) : NULL;
 }
 
@@ -43,6 +43,7 @@ void calor_run_free(CalorRun *run)
 {
   if (run->source)
     run->source->class->free(run->source);
+  g_clear_pointer(&run->counters, calor_counters_free);
   g_clear_pointer(&run->recorder, calor_recorder_free);
   g_clear_pointer(&run->writer, calor_stream_writer_free);
   g_clear_pointer(&run->target, calor_target_free);
@@ -83,6 +84,7 @@ gboolean calor_run_start(CalorRun *run, GError **error)
   const CalorEventSourceClass *class = run->source->class;
 
   run->start_ns = class->start ? class->start(run->source) : calor_monotonic_ns();
+  calor_counters_start(run->counters);
   if (!calor_target_release(run->target, error))
     return FALSE;
   /* Only now, so that a program that cannot start leaves no empty run among the others. */
@@ -109,6 +111,7 @@ gboolean calor_run_start(CalorRun *run, GError **error)
   /* An agent was told before the target started, which may have resumed by now. */
   if (!run->source->agent)
     calor_recorder_set_paused(run->recorder, run->shows_pause, run->start_ns);
+  calor_counters_connect(run->counters, run->recorder);
   run->stop_due_ns = due_after(run, options->duration_s);
   run->resume_due_ns = due_after(run, options->resume_after_s);
   run->symbol_cpu_time_at_start_ns = calor_resolver_cpu_time_ns(context->resolver);
@@ -183,6 +186,7 @@ static void sleep_until(CalorRun *run, guint64 deadline_ns)
     { control ? calor_control_server_fd(control) : -1, POLLIN },
     { calor_signals_fd(), POLLIN },
     { run->is_sampling ? run->source->wake_fd : -1, POLLIN },
+    { calor_counters_wake_fd(run->counters), POLLIN },
   };
 
   poll(fds, G_N_ELEMENTS(fds), calor_ms_until(deadline_ns, calor_monotonic_ns()));
@@ -199,8 +203,9 @@ static End sample_until_end(CalorRun *run)
     guint64 now_ns = calor_monotonic_ns();
     /* Before reaping: what has ended keeps its clock in /proc until then. */
     guint drain_ms = source->class->drain(source, run->recorder);
+    guint counters_ms = calor_counters_drain(run->counters, now_ns);
     guint harvest_ms = calor_recorder_harvest(run->recorder, now_ns, child_has_ended);
-    guint64 drain_due_ns = now_ns + MIN(drain_ms, harvest_ms) * CALOR_NS_PER_MS;
+    guint64 drain_due_ns = now_ns + MIN(MIN(drain_ms, counters_ms), harvest_ms) * CALOR_NS_PER_MS;
 
     if (child_has_ended)
       calor_target_reap(run->target);
@@ -251,6 +256,7 @@ static void stop_sampling(CalorRun *run, const End *end)
     calor_recorder_harvest(run->recorder, end->time_ns, TRUE);
   run->source->end_reason = end->reason;
   run->source->end_status = end->status;
+  calor_counters_stop(run->counters);
   run->source->class->finish(run->source, run->recorder);
   run->is_sampling = FALSE;
   run->reason = end->reason;
@@ -260,6 +266,8 @@ static void stop_sampling(CalorRun *run, const End *end)
   run->end_ns = is_by_target(end->reason) && usage.n_running == 0 && is_alone
                     ? end->time_ns
                     : calor_monotonic_ns();
+  calor_counters_finish(run->counters, run->end_ns,
+                        is_by_target(end->reason) && usage.n_running == 0);
   calor_run_write_pauses(run, run->end_ns);
   if (calor_run_is_paused(run))
     calor_run_close_pause(run, &usage);

@@ -65,6 +65,25 @@ static CalorSamplerSettings read_settings(const CalorCollectOptions *options)
   };
 }
 
+static gboolean plan_counters(CalorSamplerPlan *plan, const CalorCollectOptions *options,
+                              GError **error)
+{
+  CalorSamplerSettings *settings = &plan->settings;
+
+  plan->counters = calor_counter_plan_new(options, settings, error);
+  if (!plan->counters)
+    return FALSE;
+  settings->has_event_samples = calor_counter_plan_samples(plan->counters);
+  if (settings->has_event_samples && g_strcmp0(knob(options, "analyze-mem-objects"), "true") == 0) {
+    settings->features |= CALOR_TRACE_BLOCKS;
+    settings->needs_agent = TRUE;
+  }
+  /* It follows every process from its first instruction, and so places more of their events. */
+  plan->prefers_kernel =
+      settings->has_event_samples && knob(options, "event-config") && !options->seat;
+  return TRUE;
+}
+
 static void choose(CalorSamplerPlan *plan, const char *mode)
 {
   guint64 tick_ns = calor_tick_ns();
@@ -79,6 +98,8 @@ static void choose(CalorSamplerPlan *plan, const char *mode)
     plan->reason = g_strdup("it was asked for");
   } else if (plan->program->agent_obstacle) {
     plan->reason = g_strdup(plan->program->agent_obstacle);
+  } else if (plan->prefers_kernel) {
+    plan->reason = g_strdup("the analysis samples the kernel's events");
   } else if (plan->has_own_interval && plan->settings.interval_ns < tick_ns) {
     plan->reason = g_strdup_printf("the interval is shorter than the kernel's tick of %s ms",
                                    calor_figure_ms(tick_ns).text);
@@ -123,6 +144,8 @@ CalorSamplerPlan *calor_sampler_plan_new(const CalorCollectOptions *options,
   plan->has_own_interval = is_set(options, "sampling-interval");
   plan->has_own_stack_size = is_set(options, "stack-size");
   plan->insists_on_tasks = g_strcmp0(knob(options, "enable-user-tasks"), "true") == 0;
+  if (options->analysis->features & CALOR_COUNTS_EVENTS && !plan_counters(plan, options, error))
+    return NULL;
   choose(plan, knob(options, "sampling-mode"));
 
   if (plan->sampler == &sw && program && program->agent_obstacle) {
@@ -138,6 +161,7 @@ CalorSamplerPlan *calor_sampler_plan_new(const CalorCollectOptions *options,
 void calor_sampler_plan_free(CalorSamplerPlan *plan)
 {
   g_clear_pointer(&plan->check, calor_check_plan_free);
+  g_clear_pointer(&plan->counters, calor_counter_plan_free);
   g_free(plan->reason);
   g_free(plan);
 }
@@ -184,8 +208,17 @@ static gboolean may_report_tasks(const CalorSamplerPlan *plan)
          && (plan->insists_on_tasks || calor_program_reports_tasks(plan->program->path));
 }
 
+static gboolean open_counters(const CalorSamplerPlan *plan, const CalorEventSource *source,
+                              pid_t pid, CalorCounters **counters, GError **error)
+{
+  if (plan->counters)
+    *counters = calor_counters_open(plan->counters, pid, plan->settings.start_paused,
+                                    source->agent != NULL, error);
+  return !plan->counters || *counters;
+}
+
 static CalorEventSource *try_launch(const CalorSamplerPlan *plan, CalorTarget **target,
-                                    GError **error)
+                                    CalorCounters **counters, GError **error)
 {
   CalorSamplerSettings settings = plan->settings;
 
@@ -201,7 +234,7 @@ static CalorEventSource *try_launch(const CalorSamplerPlan *plan, CalorTarget **
   *target = make_target(plan, source, error);
   if (*target && source->agent && !settings.follow_child)
     calor_agent_link_confine(source->agent, calor_target_pid(*target));
-  if (*target
+  if (*target && open_counters(plan, source, calor_target_pid(*target), counters, error)
       && (!source->class->attach
           || source->class->attach(source, calor_target_pid(*target), error))) {
     /* After the sampler, which has the first claim to locked memory. */
@@ -209,6 +242,7 @@ static CalorEventSource *try_launch(const CalorSamplerPlan *plan, CalorTarget **
       source->agent->fault_rings = calor_fault_rings_open(calor_target_pid(*target), &settings);
     return source;
   }
+  g_clear_pointer(counters, calor_counters_free);
   g_clear_pointer(target, calor_target_free);
   source->class->free(source);
   return NULL;
@@ -224,19 +258,19 @@ static gboolean may_fall_back(const CalorSamplerPlan *plan, const GError *failur
 }
 
 CalorEventSource *calor_sampler_plan_launch(CalorSamplerPlan *plan, CalorTarget **target,
-                                            GError **error)
+                                            CalorCounters **counters, GError **error)
 {
   if (plan->check)
     return calor_check_launch(plan->check, make_environment(plan, NULL), target, error);
 
   g_autoptr(GError) failure = NULL;
-  CalorEventSource *source = try_launch(plan, target, &failure);
+  CalorEventSource *source = try_launch(plan, target, counters, &failure);
 
   if (!source && may_fall_back(plan, failure)) {
     plan->sampler = plan->sampler == &hw ? &sw : &hw;
     plan->has_fallen_back = TRUE;
     calor_text_replace(&plan->reason, g_strdup(failure->message));
-    source = try_launch(plan, target, NULL);
+    source = try_launch(plan, target, counters, NULL);
   }
   plan->is_final = TRUE;
 
@@ -283,6 +317,11 @@ void calor_sampler_plan_log_shortfalls(const CalorSamplerPlan *plan, const Calor
     calor_recorder_log(recorder, CALOR_LOG_WARNING,
                        CALOR_AGENT_TRACED " were not traced: %s, so the agent cannot enter it",
                        agent_obstacle(plan));
+  else if (agent_obstacle(plan) && plan->settings.features & CALOR_TRACE_BLOCKS)
+    calor_recorder_log(recorder, CALOR_LOG_WARNING,
+                       "allocation sites are not known, and show as [Heap] or [Anonymous]: %s, so "
+                       "the agent cannot enter it",
+                       agent_obstacle(plan));
   else if (agent_obstacle(plan) && plan->insists_on_tasks)
     calor_recorder_log(recorder, CALOR_LOG_WARNING,
                        "tasks and frames were not recorded: %s, so the agent cannot enter it",
@@ -293,7 +332,7 @@ void calor_sampler_plan_log_shortfalls(const CalorSamplerPlan *plan, const Calor
         calor_figure_ms(source->interval_ns).text, calor_figure_ms(plan->settings.interval_ns).text,
         is_sw ? "the sw sampler fires on the kernel's tick; the hw sampler does not"
               : "the kernel allows no more; raise kernel.perf_event_max_sample_rate");
-  if (is_sw && plan->has_own_stack_size)
+  if (is_sw && plan->has_own_stack_size && !plan->settings.has_event_samples)
     calor_recorder_log(recorder, CALOR_LOG_INFO,
                        "-knob stack-size has no effect: the sw sampler copies whole stacks");
 }

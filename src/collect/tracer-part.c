@@ -1,10 +1,8 @@
 #include "tracer-part.h"
 
 static const CalorTracerPart *const parts[] = {
-  &calor_python_tracer,
-  &calor_task_tracer,
-  &calor_io_tracer,
-  &calor_memory_tracer,
+  &calor_python_tracer, &calor_task_tracer,  &calor_io_tracer,
+  &calor_memory_tracer, &calor_block_tracer,
 };
 
 typedef struct {

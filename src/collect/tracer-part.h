@@ -33,7 +33,7 @@ typedef struct {
 } CalorTracerPart;
 
 extern const CalorTracerPart calor_python_tracer, calor_task_tracer, calor_io_tracer,
-    calor_memory_tracer;
+    calor_memory_tracer, calor_block_tracer;
 
 /* NULL when the run has no such part. */
 gpointer calor_tracer_part_state(const CalorRecorder *recorder, const CalorTracerPart *part);

@@ -23,15 +23,22 @@ void calor_variable_names_free(CalorVariableNames *names)
   g_free(names);
 }
 
-char *calor_variable_name(CalorVariableNames *names, CalorModule *module, guint64 elf_address)
+static const CalorVariableList *list_of(CalorVariableNames *names, CalorModule *module)
 {
-  if (!module->file)
-    return NULL;
-
   CalorVariableList *list = g_hash_table_lookup(names->lists, module->file);
   if (!list) {
     list = calor_variable_list_new(module->file, names->search_dirs);
     g_hash_table_insert(names->lists, calor_elf_file_ref(module->file), list);
   }
-  return calor_variable_list_name(list, elf_address);
+  return list;
+}
+
+char *calor_variable_name(CalorVariableNames *names, CalorModule *module, guint64 elf_address)
+{
+  return module->file ? calor_variable_list_name(list_of(names, module), elf_address) : NULL;
+}
+
+char *calor_variable_whole_name(CalorVariableNames *names, CalorModule *module, guint64 elf_address)
+{
+  return module->file ? calor_variable_list_whole_name(list_of(names, module), elf_address) : NULL;
 }

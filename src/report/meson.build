@@ -8,7 +8,6 @@ report_sources = files(
   'format-text.c',
   'group-names.c',
   'listing-sheet.c',
-  'nearest-name.c',
   'report-callstacks.c',
   'report-hotspots.c',
   'report-mpi.c',

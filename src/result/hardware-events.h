@@ -14,13 +14,17 @@
 #define CALOR_OBJECT_TYPE_REASON "reason"
 
 /* Events that memory-access and others collect beside those of the processor's family. The last
- * three are only ever named to say that they are missing. */
+ * four are only ever named to say that they are missing. */
 #define CALOR_EVENT_NAME_FAULTS "page-faults"
 #define CALOR_EVENT_NAME_SWITCHES "context-switches"
 #define CALOR_EVENT_NAME_MIGRATIONS "cpu-migrations"
 #define CALOR_EVENT_NAME_LOADS "memory-loads"
+#define CALOR_EVENT_NAME_STORES "memory-stores"
 #define CALOR_EVENT_NAME_FAULT_ADDRESSES "fault-addresses"
 #define CALOR_EVENT_NAME_BANDWIDTH "memory-bandwidth"
+
+/* The root of a precise sample, whose instruction is known and whose callers are not. */
+#define CALOR_CUT_PRECISE "precise"
 
 /* The object's counter overflowed, or was read, at this moment, in this thread and stack. What a
  * sampled event counted beyond its samples is one more, with no thread, under

@@ -17,6 +17,7 @@ result_sources = files(
   'libarchive.c',
   'manifest.c',
   'mpi-events.c',
+  'nearest-name.c',
   'problem-events.c',
   'process-list.c',
   'rank.c',

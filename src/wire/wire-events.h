@@ -13,7 +13,8 @@ typedef enum {
   CALOR_TRACE_MPI = 1 << 3,
   CALOR_TRACE_IO = 1 << 4,
   CALOR_TRACE_MEMORY = 1 << 5,
-  CALOR_TRACE_TASKS = 1 << 6, /* what a program reports through the ITT API or calor.h */
+  CALOR_TRACE_TASKS = 1 << 6,  /* what a program reports through the ITT API or calor.h */
+  CALOR_TRACE_BLOCKS = 1 << 7, /* where large blocks are, and nothing else of the heap */
   /* Those of an analysis that is about traced calls. */
   CALOR_TRACE_EVENTS = CALOR_TRACE_OPENMP | CALOR_TRACE_WAITS | CALOR_TRACE_MPI | CALOR_TRACE_IO
                        | CALOR_TRACE_MEMORY,

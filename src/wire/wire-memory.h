@@ -25,7 +25,7 @@ typedef enum {
 
 typedef struct {
   uint32_t stack, task;
-  uint32_t tid; /* 0 for the process's first thread */
+  uint32_t tid;          /* 0 for the process's first thread */
   uint32_t is_estimated; /* each of its blocks stands for several */
 } CalorSiteKey;
 
@@ -68,6 +68,12 @@ typedef struct {
 typedef struct {
   uint32_t ledger;
 } CalorWireLedgerClaim;
+
+/* The body of CALOR_WIRE_BLOCK. */
+typedef struct {
+  uint64_t runtime_start, runtime_end;
+  uint32_t stack; /* 0 when it is given back */
+} CalorWireBlock;
 
 /* What was freed is read first, so that other threads cannot make it exceed the rest. */
 static inline CalorHeld calor_site_held(const CalorWireSite *site)

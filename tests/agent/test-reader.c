@@ -83,6 +83,10 @@ void calor_recorder_map(CalorRecorder *recorder, CalorProcess *process, const Ca
   process->n_mappings++;
 }
 
+void calor_recorder_catch_up(CalorRecorder *recorder, guint64 time_ns)
+{
+}
+
 void calor_recorder_unmap(CalorRecorder *recorder, CalorProcess *process, guint64 runtime_start,
                           guint64 runtime_end)
 {

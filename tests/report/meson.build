@@ -1,6 +1,5 @@
 unit_tests = {
   'flame-graph': [report_dep],
   'formats': [report_dep],
-  'nearest-name': [report_dep],
   'reports': [report_dep],
 }

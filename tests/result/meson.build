@@ -1,4 +1,5 @@
 unit_tests = {
+  'nearest-name': [result_dep],
   'result-dir': result_dep,
   'stream': result_dep,
 }

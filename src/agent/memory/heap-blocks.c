@@ -1,6 +1,7 @@
 /* Counts the blocks that come and go. All of them change the size of the heap; the sampled ones
  * also change the totals of their site. */
 #include "heap.h"
+#include "large-blocks.h"
 
 static inline void count(CalorHeap *heap, CalorBlock block, bool is_freed)
 {
@@ -10,7 +11,7 @@ static inline void count(CalorHeap *heap, CalorBlock block, bool is_freed)
     calor_site_note_peak(site, heap->ledger->peak);
     site->totals[is_freed ? CALOR_SITE_FREED_BYTES : CALOR_SITE_BYTES] += n_bytes;
     site->totals[is_freed ? CALOR_SITE_FREED_COUNT : CALOR_SITE_COUNT] += 1U << block.weight_bits;
-    }
+  }
   calor_heap_change_level(heap, is_freed ? -(int64_t)block.size : (int64_t)block.size);
 }
 
@@ -19,16 +20,12 @@ void calor_heap_freeing(void *block)
   CalorHeap *heap = calor_heap_get();
   CalorBlock known;
 
-  if (!heap)
+  if (calor_trace_wants(CALOR_TRACE_BLOCKS))
+    calor_large_blocks_remove(block);
+  else if (!heap)
     calor_early_blocks_remove(block);
   else if (calor_block_map_take(&heap->blocks, (uintptr_t)block, &known))
     count(heap, known, true);
-}
-
-static uint32_t stack_of(const void *function, CalorCallSite call)
-{
-  return call.stack_pointer != 0 ? calor_trace_stack(function, call)
-                                 : calor_trace_caller_stack(function, call.return_address);
 }
 
 void *calor_heap_allocated(void *block, size_t size, const void *function, CalorCallSite call)
@@ -36,7 +33,9 @@ void *calor_heap_allocated(void *block, size_t size, const void *function, Calor
   CalorHeapThread *self = &calor_heap_thread;
   CalorHeap *heap = calor_heap_get();
 
-  if (block && !heap && !self->is_in_allocator)
+  if (calor_trace_wants(CALOR_TRACE_BLOCKS))
+    calor_large_blocks_add(block, size, function, call);
+  else if (block && !heap && !self->is_in_allocator)
     calor_early_blocks_add(block, size, function, call.return_address);
   if (!block || !heap || !calor_heap_counts(call.return_address))
     return block;
@@ -53,7 +52,8 @@ void *calor_heap_allocated(void *block, size_t size, const void *function, Calor
   if (calor_block_sampler_draw(&heap->sampler, &self->random,
                                calor_hash_step(call.return_address << 16, call.stack_pointer), size,
                                &known.weight_bits)) {
-    known.site = calor_heap_find_site(heap, stack_of(function, call), known.weight_bits > 0);
+    known.site =
+        calor_heap_find_site(heap, calor_heap_stack_of(function, call), known.weight_bits > 0);
     if (known.site == 0)
       return block;
   }
@@ -69,6 +69,7 @@ CalorResize calor_heap_begin_resize(void *block)
   CalorHeap *heap = calor_heap_get();
   CalorResize resize = { block };
 
+  calor_large_blocks_remove(block);
   resize.is_known = heap && calor_block_map_take(&heap->blocks, (uintptr_t)block, &resize.block);
   return resize;
 }

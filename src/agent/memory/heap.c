@@ -2,6 +2,7 @@
 #include "heap.h"
 
 #include "allocator.h"
+#include "large-blocks.h"
 #include "pages.h"
 #include "parts.h"
 
@@ -105,7 +106,7 @@ static CalorHeap *open_heap(void)
     return NULL;
   }
   for (uint32_t i = 0; i < 2; i++)
- heap->spare_sites[i] = calor_heap_add_site(heap, (CalorSiteKey){ .is_estimated = i });
+    heap->spare_sites[i] = calor_heap_add_site(heap, (CalorSiteKey){ .is_estimated = i });
   return heap;
 }
 
@@ -113,6 +114,10 @@ void calor_memory_notify(CalorPartMoment moment)
 {
   CalorHeap *heap = calor_heap_get();
 
+  if (moment == CALOR_PART_START && calor_trace_wants(CALOR_TRACE_BLOCKS)) {
+    calor_allocator_adopt();
+    calor_large_blocks_start();
+  }
   if (!calor_trace_wants(CALOR_TRACE_MEMORY))
     return;
   if (moment == CALOR_PART_START) {

@@ -50,14 +50,28 @@ static inline CalorHeap *calor_heap_get(void)
   return is_open && heap->ledger->owner == heap->owner ? heap : NULL;
 }
 
-/* Whether new memory from this caller counts. What is given back always does. */
-static inline bool calor_heap_counts(uintptr_t return_address)
+/* Whether a call is the program's own, and neither the allocator's nor the agent's. */
+static inline bool calor_heap_is_programs(uintptr_t return_address)
 {
   extern const char __ehdr_start[] __attribute__((visibility("hidden")));
   extern const char _etext[] __attribute__((visibility("hidden")));
 
-  return !calor_heap_thread.is_in_allocator && calor_agent.channel->state == CALOR_CHANNEL_RUNNING
+  return !calor_heap_thread.is_in_allocator
          && (return_address < (uintptr_t)__ehdr_start || return_address > (uintptr_t)_etext);
+}
+
+/* Whether new memory from this caller counts. What is given back always does. */
+static inline bool calor_heap_counts(uintptr_t return_address)
+{
+  return calor_heap_is_programs(return_address)
+         && calor_agent.channel->state == CALOR_CHANNEL_RUNNING;
+}
+
+/* A call that is over has no stack pointer. */
+static inline uint32_t calor_heap_stack_of(const void *function, CalorCallSite call)
+{
+  return call.stack_pointer != 0 ? calor_trace_stack(function, call)
+                                 : calor_trace_caller_stack(function, call.return_address);
 }
 
 /* heap.c */

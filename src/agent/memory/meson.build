@@ -5,6 +5,7 @@ agent_memory_sources = files(
   'heap-blocks.c',
   'heap-sites.c',
   'heap.c',
+  'large-blocks.c',
   'range-tree.c',
   'wrap-allocator.c',
   'wrap-malloc.c',

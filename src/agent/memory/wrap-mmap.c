@@ -4,6 +4,7 @@
  * so a call removes only what is older than itself. */
 #include "allocator.h"
 #include "heap.h"
+#include "large-blocks.h"
 
 #include <linux/futex.h>
 #include <stdarg.h>
@@ -88,6 +89,9 @@ static void enter(void *address, size_t size, bool is_anonymous, const void *fun
   CalorHeap *heap = calor_heap_get();
   CalorMappedRange range = range_of(address, size);
 
+  if (is_anonymous && calor_trace_wants(CALOR_TRACE_BLOCKS)
+      && !calor_allocator_holds(call.return_address))
+    calor_large_blocks_map(address, size, function, call);
   if (heap && is_anonymous && calor_heap_counts(call.return_address)
       && !calor_allocator_holds(call.return_address))
     range.site = calor_heap_find_site(heap, calor_trace_stack(function, call), false);
@@ -118,6 +122,8 @@ CALOR_EXPORT int munmap(void *addr, size_t len)
 {
   __typeof__(calor_allocator.munmap) next = CALOR_ALLOCATOR_NEXT(munmap);
   CalorMappedRange range = range_of(addr, len);
+
+  calor_large_blocks_unmap(addr, len);
   int result = next ? next(addr, len) : (int)calor_syscall(SYS_munmap, addr, len);
 
   if (result == 0)
@@ -130,7 +136,7 @@ CALOR_EXPORT void *mremap(void *addr, size_t old_len, size_t new_len, int flags,
 {
   __typeof__(calor_allocator.mremap) next = CALOR_ALLOCATOR_NEXT(mremap);
   CalorMappedRange old = range_of(addr, old_len);
-  bool is_anonymous = is_traced(old);
+  bool is_anonymous = is_traced(old) || calor_trace_wants(CALOR_TRACE_BLOCKS);
   va_list rest;
 
   va_start(rest, flags);
@@ -140,8 +146,10 @@ CALOR_EXPORT void *mremap(void *addr, size_t old_len, size_t new_len, int flags,
   void *result = next(addr, old_len, new_len, flags, wanted);
   if (result == MAP_FAILED)
     return result;
-  if (!(flags & KEEPS_OLD_MAPPING))
+  if (!(flags & KEEPS_OLD_MAPPING)) {
+    calor_large_blocks_unmap(addr, old_len);
     replace(old);
+  }
   enter(result, new_len, is_anonymous, next, CALOR_CALL_SITE());
   return result;
 }
