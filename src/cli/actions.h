@@ -13,6 +13,7 @@ CalorExit calor_action_report(const CalorRequest *request);
 CalorExit calor_action_import(const CalorRequest *request);
 CalorExit calor_action_finalize(const CalorRequest *request);
 CalorExit calor_action_help(const CalorRequest *request);
+CalorExit calor_action_list_events(const CalorRequest *request);
 
 /* The request's modes and times. Its named conditions need a profile. */
 CalorFilter *calor_request_filter(const CalorRequest *request);

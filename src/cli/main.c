@@ -9,6 +9,8 @@ static int run(const CalorRequest *request)
     return calor_action_collect(request);
 
   calor_console_survive_closed_pipes();
+  if (request->knob_topic && g_str_equal(request->knob_topic->name, "event-config"))
+    return calor_action_list_events(request);
   switch (request->action) {
   case CALOR_ACTION_COLLECT:
     return calor_action_collect_remotely(request);

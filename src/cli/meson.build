@@ -1,6 +1,7 @@
 cli_sources = files(
   'action-archive.c',
   'action-collect.c',
+  'action-events.c',
   'action-finalize.c',
   'action-help.c',
   'action-import.c',

@@ -6,6 +6,7 @@ remote_sources = files(
   'bundle.c',
   'connection.c',
   'deploy.c',
+  'event-listing.c',
   'failure.c',
   'fetch.c',
   'mirror.c',
