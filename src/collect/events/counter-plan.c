@@ -98,8 +98,10 @@ static void add_planned(const CalorEventCatalog *catalog, const CalorCollectOpti
     calor_event_catalog_add_planned(catalog, &event, counters);
   }
   for (gsize i = 0; !(options->analysis->features & CALOR_SHOWS_HPC) && i < G_N_ELEMENTS(software);
-       i++)
-    calor_event_catalog_add_planned(catalog, &software[i], counters);
+       i++) {
+    if (!find_same(counters, counters->len, &(CalorCounter){ software[i].name }))
+      calor_event_catalog_add_planned(catalog, &software[i], counters);
+  }
 }
 
 /* By how much the periods of the tables are lengthened. */
