@@ -156,6 +156,8 @@ static void map_address(CalorCodeMap *map, CalorProfile *profile, guint32 id, co
   if (at > 0 && instructions[at - 1].arithmetic != CALOR_ARITHMETIC_NONE
       && map->arithmetics[id].shares[CALOR_ARITHMETIC_NONE] > 0)
     map->arithmetics[id] = mix_of(&code->by_block[code->blocks[at - 1]]);
+  map->arithmetics[id].follows_access =
+      at > 0 && instructions[at - 1].uses_memory && instructions[at - 1].flow == CALOR_FLOW_NEXT;
   if (code->nest.of_instruction[at] != 0)
     assign_loop(map, profile, id, code, code->nest.of_instruction[at]);
   else

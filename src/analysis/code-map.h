@@ -43,6 +43,7 @@ const CalorLoop *calor_loop(const CalorProfile *profile, guint32 group);
 typedef struct {
   /* By CalorArithmetic. They add up to 1, or are all 0 when the code is not stored. */
   float shares[CALOR_N_ARITHMETICS];
+  gboolean follows_access; /* the instruction before has an operand in memory */
 } CalorArithmeticMix;
 
 /* By the profile's address. A sample's mix is that of its innermost frame, even a hidden one. */

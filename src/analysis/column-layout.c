@@ -10,7 +10,8 @@
 typedef struct {
   const CalorTree *tree;
   GPtrArray *columns;
-  guint attributes; /* a bit for each that has a column */
+  const GArray *metrics; /* the profile's */
+  guint attributes;      /* a bit for each that has a column */
 } Layout;
 
 static void column_free(gpointer data)
@@ -128,7 +129,7 @@ static gboolean is_primary(const CalorTree *tree, CalorMetric metric)
   if (metric == CALOR_METRIC_SPIN_TIME || metric == CALOR_METRIC_OVERHEAD_TIME)
     return calor_row_value(tree->root, 0, metric, CALOR_SCOPE_TOTAL)
            > 0.01 * calor_row_value(tree->root, 0, CALOR_METRIC_CPU_TIME, CALOR_SCOPE_TOTAL);
-  return info->rank == CALOR_RANK_PRIMARY
+  return calor_profile_metric_rank(tree->profile, metric) == CALOR_RANK_PRIMARY
          && (!(tree->families & CALOR_METRICS_REGIONS)
              || info->family & (CALOR_METRICS_CPU | CALOR_METRICS_REGIONS));
 }
@@ -143,8 +144,9 @@ static CalorColumn value_column(const CalorTree *tree, CalorMetric metric, Calor
     .metric = metric,
     .scope = scope,
     .is_primary = is_primary(tree, metric),
-    .is_extra =
-        metric != tree->metric && info->rank < (is_crowded ? CALOR_RANK_PRIMARY : CALOR_RANK_USUAL),
+    .is_extra = metric != tree->metric
+                && calor_profile_metric_rank(tree->profile, metric)
+                       < (is_crowded ? CALOR_RANK_PRIMARY : CALOR_RANK_USUAL),
   };
 }
 
@@ -158,7 +160,9 @@ static gboolean has_total(const CalorTree *tree, CalorMetric metric)
 {
   const CalorMetricInfo *info = calor_metric_info(metric);
   return has_scopes(tree)
-         && (metric == tree->metric || (info->can_lead && info->rank == CALOR_RANK_PRIMARY));
+         && (metric == tree->metric
+             || (info->can_lead
+                 && calor_profile_metric_rank(tree->profile, metric) == CALOR_RANK_PRIMARY));
 }
 
 static void add_share(Layout *layout, CalorMetric metric, CalorScope scope)
@@ -255,8 +259,7 @@ static void add_compared_values(Layout *layout, CalorMetric metric, CalorScope s
   CalorColumn column = value_column(tree, metric, scope);
   column.is_primary &= scope == main_scope(tree);
   for (guint result = 0; metric != tree->metric && result < tree->profile->n_results; result++)
-    column.is_extra |=
-        !(tree->profile->sides[result].info.families & calor_metric_info(metric)->family);
+    column.is_extra |= !calor_result_has_metric(tree->profile, result, metric);
   g_autofree char *name = value_name(tree, metric, scope);
   g_autofree char *title = value_title(tree, metric, scope);
   g_autofree char *prefix =
@@ -330,7 +333,8 @@ static void add_comparison(Layout *layout)
 {
   const CalorTree *tree = layout->tree;
   add_details(layout, TRUE);
-  for (CalorMetric metric = 0; metric < CALOR_N_METRICS; metric++) {
+  for (guint i = 0; i < layout->metrics->len; i++) {
+    CalorMetric metric = g_array_index(layout->metrics, CalorMetric, i);
     if (has_metric(tree, metric) && has_total(tree, metric))
       add_compared_values(layout, metric, CALOR_SCOPE_TOTAL);
     if (has_metric(tree, metric))
@@ -348,12 +352,13 @@ static void add_comparison(Layout *layout)
 
 GPtrArray *calor_columns_new(const CalorTree *tree)
 {
-  Layout layout = { tree, g_ptr_array_new_with_free_func(column_free) };
+  g_autoptr(GArray) metrics = calor_profile_metrics(tree->profile);
+  Layout layout = { tree, g_ptr_array_new_with_free_func(column_free), metrics };
   add_keys(&layout);
   if (tree->profile->n_results > 1)
     add_comparison(&layout);
-  for (CalorMetric metric = 0; tree->profile->n_results == 1 && metric < CALOR_N_METRICS;
-       metric++) {
+  for (guint i = 0; tree->profile->n_results == 1 && i < metrics->len; i++) {
+    CalorMetric metric = g_array_index(metrics, CalorMetric, i);
     if (has_metric(tree, metric))
       add_single_values(&layout, metric);
   }

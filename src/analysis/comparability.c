@@ -98,10 +98,13 @@ static void name_missing_metrics(CalorProfile *profile, guint result)
 {
   CalorMetricFamily missing = profile->families & ~profile->sides[result].info.families;
   g_autoptr(GString) names = g_string_new(NULL);
-  for (CalorMetric metric = 0; metric < CALOR_N_METRICS; metric++) {
+  g_autoptr(GArray) metrics = calor_profile_metrics(profile);
+  for (guint i = 0; i < metrics->len; i++) {
+    CalorMetric metric = g_array_index(metrics, CalorMetric, i);
     const CalorMetricInfo *info = calor_metric_info(metric);
     /* Those of regions go with Serial CPU Time, and are named together. */
-    if (info->family & missing & ~CALOR_METRICS_REGIONS && info->rank == CALOR_RANK_PRIMARY)
+    if (!calor_result_has_metric(profile, result, metric) && info->family != CALOR_METRICS_REGIONS
+        && calor_profile_metric_rank(profile, metric) == CALOR_RANK_PRIMARY)
       g_string_append_printf(names, "%s%s", names->len > 0 ? ", " : "", _(info->title));
   }
   if (missing & CALOR_METRICS_REGIONS)

@@ -1,6 +1,7 @@
 #include "event-metrics.h"
 
 #include "code-map.h"
+#include "hardware-events.h"
 #include "load-curve.h"
 #include "utilization-curve.h"
 
@@ -17,7 +18,9 @@ guint calor_series_of(CalorMetricFamily families)
          | (families & CALOR_METRICS_MEMORY ? CALOR_SERIES_BIT(ALLOCATION) : 0)
          | (families & CALOR_METRICS_PEAK ? CALOR_SERIES_BIT(PEAK) : 0)
          | (families & CALOR_METRICS_TASKS ? CALOR_SERIES_BIT(TASK) : 0)
-         | (families & CALOR_METRICS_FRAMES ? CALOR_SERIES_BIT(FRAME) : 0);
+         | (families & CALOR_METRICS_FRAMES ? CALOR_SERIES_BIT(FRAME) : 0)
+         | (families & CALOR_METRICS_EVENTS ? CALOR_SERIES_BIT(EVENT) : 0)
+         | (families & CALOR_METRICS_ACCESSES ? CALOR_SERIES_BIT(ACCESS) : 0);
 }
 
 static void add(const CalorMetricSums *to, CalorMetric metric, double value)
@@ -72,6 +75,10 @@ static void add_cpu_time(const CalorMetricSums *to, const CalorRunData *run,
     add(to, CALOR_METRIC_SERIAL_CPU_TIME, cpu_s);
   if (to->families & CALOR_METRICS_ARITHMETIC)
     add_arithmetic(to, run, event, cpu_s);
+  if (to->families & CALOR_METRICS_INSTRUCTIONS
+      && calor_address_arithmetics(to->sieve->profile)[run->stacks[event->stack].address]
+             .follows_access)
+    add(to, CALOR_METRIC_ACCESS_TIME, cpu_s);
 }
 
 static void divide_wait(const CalorMetricSums *to, const CalorRunData *run,
@@ -201,6 +208,39 @@ static void add_frame(const CalorMetricSums *to, const CalorRunEvent *event, dou
   add_count(to, CALOR_METRIC_SLOW_FRAMES, event, CALOR_FRAME_VALUE_COUNT, share);
 }
 
+static void add_counted(const CalorMetricSums *to, const CalorRunData *run,
+                        const CalorRunEvent *event, double share)
+{
+  const CalorRunObject *object = &run->objects[event->context.object];
+  if (object->event != 0)
+    to->sums[to->first_event_slot + object->event - 1] +=
+        calor_event_amount(event, CALOR_EVENT_SAMPLE_COUNT) * object->scale * share;
+}
+
+static void add_access(const CalorMetricSums *to, const CalorRunEvent *event, double share)
+{
+  static const CalorMetric counts[CALOR_N_ACCESSES] = {
+    [CALOR_ACCESS_FAULT] = CALOR_METRIC_FAULTS,
+    [CALOR_ACCESS_LOAD] = CALOR_METRIC_SAMPLED_LOADS,
+    [CALOR_ACCESS_STORE] = CALOR_METRIC_SAMPLED_STORES,
+  };
+  guint64 access = calor_event_value(event, CALOR_MEMORY_SAMPLE_ACCESS);
+  gint64 locality = calor_event_value(event, CALOR_MEMORY_SAMPLE_LOCALITY);
+  double count = calor_event_amount(event, CALOR_MEMORY_SAMPLE_COUNT) * share;
+  double latency = calor_event_amount(event, CALOR_MEMORY_SAMPLE_LATENCY);
+  if (access < CALOR_N_ACCESSES)
+    add(to, counts[access], count);
+  if (access != CALOR_ACCESS_LOAD)
+    return;
+  add(to, CALOR_METRIC_LOAD_CYCLES, count * latency);
+  add(to, CALOR_METRIC_TIMED_LOADS, latency > 0 ? count : 0);
+  if (calor_event_value(event, CALOR_MEMORY_SAMPLE_SOURCE) != CALOR_MEMORY_SOURCE_DRAM)
+    return;
+  add(to, CALOR_METRIC_SAMPLED_DRAM_LOADS, count);
+  add(to, CALOR_METRIC_PLACED_LOADS, locality != CALOR_LOCALITY_UNKNOWN ? count : 0);
+  add(to, CALOR_METRIC_REMOTE_LOADS, locality == CALOR_LOCALITY_REMOTE ? count : 0);
+}
+
 void calor_event_add(const CalorMetricSums *to, const CalorRunData *run, const CalorRunEvent *event,
                      double share)
 {
@@ -242,6 +282,12 @@ void calor_event_add(const CalorMetricSums *to, const CalorRunData *run, const C
     break;
   case CALOR_SERIES_FRAME:
     add_frame(to, event, share);
+    break;
+  case CALOR_SERIES_EVENT:
+    add_counted(to, run, event, share);
+    break;
+  case CALOR_SERIES_ACCESS:
+    add_access(to, event, share);
     break;
   default:
     add_cpu_time(to, run, event, time_s);

@@ -10,6 +10,7 @@ typedef struct {
   const CalorSieve *sieve;
   CalorMetricFamily families;
   const guint8 *slots; /* by metric: its index in `sums` */
+  guint first_event_slot;
   double *sums;
   double frame_share; /* the part that frames leave of what passes the filter's times */
 } CalorMetricSums;

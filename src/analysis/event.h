@@ -39,6 +39,8 @@ static inline guint32 calor_event_region(const CalorRunData *run, const CalorRun
 {
   switch (event->series) {
   case CALOR_SERIES_UNSAMPLED:
+  case CALOR_SERIES_EVENT:
+  case CALOR_SERIES_ACCESS:
     return CALOR_REGION_UNKNOWN;
   case CALOR_SERIES_WAIT:
     return run->objects[calor_event_value(event, CALOR_WAIT_REGION)].region;
@@ -60,7 +62,9 @@ static inline void calor_event_read(const CalorRunData *run, CalorSeries series,
   guint64 time_ns = g_array_index(table->start_ns, guint64, i);
   guint64 amount_ns = calor_event_value(event, 0);
   gboolean is_sample = series == CALOR_SERIES_SAMPLED;
-  guint64 length_ns = is_sample ? amount_ns : g_array_index(table->duration_ns, guint64, i);
+  guint64 length_ns = is_sample ? amount_ns : 0;
+  if (!is_sample && table->kind.has_duration)
+    length_ns = g_array_index(table->duration_ns, guint64, i);
   guint64 end_ns = is_sample ? time_ns : time_ns + length_ns;
   /* What was charged after the clock was stopped belongs to the run's last moment. */
   end_ns = MAX(1, MIN(end_ns, run->run->elapsed_ns));

@@ -81,13 +81,13 @@ static const CalorGroupingInfo groupings[CALOR_N_GROUPINGS] = {
                       N_("Logical Core"),
                       FALSE,
                       { CALOR_ATTRIBUTE_CORE },
-                      .only = CALOR_METRICS_SAMPLED },
+                      .only = CALOR_METRICS_SAMPLED | CALOR_METRICS_HARDWARE },
   [CALOR_BY_PACKAGE] = { "package",
                          NULL,
                          N_("Package"),
                          FALSE,
                          { CALOR_ATTRIBUTE_PACKAGE },
-                         .only = CALOR_METRICS_SAMPLED },
+                         .only = CALOR_METRICS_SAMPLED | CALOR_METRICS_HARDWARE },
   [CALOR_BY_SYNC_OBJECT] = { "sync-object",
                              NULL,
                              N_("Sync Object"),
@@ -102,6 +102,7 @@ static const CalorGroupingInfo groupings[CALOR_N_GROUPINGS] = {
                         FALSE,
                         { CALOR_ATTRIBUTE_REGION },
                         .needs = CALOR_METRICS_REGIONS,
+                        .only = ~CALOR_METRICS_HARDWARE,
                         .lack = NO_REGIONS },
   [CALOR_BY_BARRIER] = { "barrier",
                          NULL,
@@ -146,6 +147,15 @@ static const CalorGroupingInfo groupings[CALOR_N_GROUPINGS] = {
                               .needs = CALOR_METRICS_FRAMES,
                               .only = ~(CALOR_METRICS_PEAK | CALOR_METRICS_REGIONS),
                               .lack = "the program reported no frame; mark some with the ITT API" },
+  [CALOR_BY_MEMORY_OBJECT] = { "memory-object",
+                               NULL,
+                               N_("Memory Object"),
+                               FALSE,
+                               { CALOR_ATTRIBUTE_MEMORY_OBJECT },
+                               .needs = CALOR_METRICS_ACCESSES,
+                               .only = CALOR_METRICS_ACCESSES,
+                               .lack = "no address was sampled; use -collect memory-access where "
+                                       "the kernel's events may be read" },
 };
 
 static const CalorAttributeInfo attributes[CALOR_N_ATTRIBUTES] = {
@@ -174,6 +184,7 @@ static const CalorAttributeInfo attributes[CALOR_N_ATTRIBUTES] = {
   [CALOR_ATTRIBUTE_FILE] = { N_("File") },
   [CALOR_ATTRIBUTE_TASK] = { N_("Task Type") },
   [CALOR_ATTRIBUTE_FRAME_DOMAIN] = { N_("Frame Domain") },
+  [CALOR_ATTRIBUTE_MEMORY_OBJECT] = { N_("Memory Object") },
 };
 
 const CalorGroupingInfo *calor_grouping_info(CalorGrouping grouping)
@@ -228,6 +239,8 @@ guint32 calor_context_group(const CalorProfile *profile, const CalorRunData *run
     return run->objects[context->object].barrier;
   case CALOR_BY_MPI_FUNCTION:
     return run->objects[context->object].mpi_function;
+  case CALOR_BY_MEMORY_OBJECT:
+    return run->objects[context->object].memory_object;
   case CALOR_BY_FILE:
     return run->objects[context->object].file;
   case CALOR_BY_TASK:

@@ -28,6 +28,7 @@ typedef enum {
   CALOR_BY_FILE,
   CALOR_BY_TASK,         /* the innermost */
   CALOR_BY_FRAME_DOMAIN, /* by time; what falls in frames of several is in the row of each */
+  CALOR_BY_MEMORY_OBJECT,
   CALOR_N_GROUPINGS,
 } CalorGrouping;
 
@@ -60,6 +61,7 @@ typedef enum {
   CALOR_ATTRIBUTE_FILE,
   CALOR_ATTRIBUTE_TASK,
   CALOR_ATTRIBUTE_FRAME_DOMAIN,
+  CALOR_ATTRIBUTE_MEMORY_OBJECT,
   CALOR_N_ATTRIBUTES,
 } CalorAttribute;
 

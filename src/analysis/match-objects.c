@@ -1,5 +1,6 @@
 /* Gives the objects of all runs their groups. A variable is known by its name, and any other object
  * by its line, so that the locks of one table are one row, and rows match between results. */
+#include "hardware-events.h"
 #include "mpi-events.h"
 #include "profile-private.h"
 #include "resource-events.h"
@@ -210,9 +211,33 @@ static CalorRunObject match_named(Matcher *matcher, const CalorObjectInfo *info,
   return object;
 }
 
+/* Allocations are one object for each line of the program that makes them. */
+static guint32 intern_memory(Matcher *matcher, CalorObjectInfo info)
+{
+  CalorProfile *profile = matcher->profile;
+  guint32 site = g_str_equal(info.type, CALOR_OBJECT_TYPE_ALLOCATION)
+                     ? calor_stack_user_site(profile, matcher->run, info.stack)
+                     : 0;
+  if (site == 0)
+    return intern_named(matcher, CALOR_BY_MEMORY_OBJECT, &info);
+  g_autofree char *place = describe_place(profile, site);
+  info.name = calor_profile_printf(
+      profile, "Allocation in %s at %s",
+      calor_profile_function(profile, calor_site(profile, site)->function)->name, place);
+  guint32 id = intern_named(matcher, CALOR_BY_MEMORY_OBJECT, &info);
+  g_array_index(profile->objects[CALOR_BY_MEMORY_OBJECT - CALOR_FIRST_OBJECT], CalorObjectGroup, id)
+      .site = site;
+  return id;
+}
+
 static CalorRunObject match_object(Matcher *matcher, const CalorObjectInfo *info)
 {
   CalorRunObject object = { calor_object_type_parse(info->type), 0, CALOR_REGION_UNKNOWN };
+  if (g_str_has_prefix(info->type, "memory-"))
+    return (CalorRunObject){ .memory_object = intern_memory(matcher, *info) };
+  if (g_str_equal(info->type, CALOR_OBJECT_TYPE_EVENT)
+      || g_str_equal(info->type, CALOR_OBJECT_TYPE_REASON))
+    return object;
   if (object.type >= CALOR_OBJECT_DOMAIN)
     return match_named(matcher, info, object);
   CalorObjectGroup group = { .type = object.type };

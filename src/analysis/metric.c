@@ -1,26 +1,29 @@
 #include "metric.h"
 
+#include "events/figures.h"
+#include "events/named-metrics.h"
+
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-static double team_size(const double *sums)
+static double team_size(const CalorSums *sums)
 {
-  double elapsed_s = sums[CALOR_METRIC_REGION_TIME];
-  return sums[CALOR_METRIC_TEAM_TIME] > 0 ? sums[CALOR_METRIC_TEAM_TIME] / elapsed_s : NAN;
+  double elapsed_s = sums->of[CALOR_METRIC_REGION_TIME];
+  return sums->of[CALOR_METRIC_TEAM_TIME] > 0 ? sums->of[CALOR_METRIC_TEAM_TIME] / elapsed_s : NAN;
 }
 
-static double vectorization(const double *sums)
+static double vectorization(const CalorSums *sums)
 {
-  double all_s = sums[CALOR_METRIC_SCALAR_TIME] + sums[CALOR_METRIC_PACKED_TIME];
-  return all_s > 0 ? 100 * sums[CALOR_METRIC_PACKED_TIME] / all_s : NAN;
+  double all_s = sums->of[CALOR_METRIC_SCALAR_TIME] + sums->of[CALOR_METRIC_PACKED_TIME];
+  return all_s > 0 ? 100 * sums->of[CALOR_METRIC_PACKED_TIME] / all_s : NAN;
 }
 
-static double vector_width(const double *sums)
+static double vector_width(const CalorSums *sums)
 {
   CalorMetric most = CALOR_METRIC_PACKED_128;
   for (CalorMetric metric = most; metric <= CALOR_METRIC_PACKED_512; metric++)
-    most = sums[metric] > sums[most] ? metric : most;
-  return sums[most] > 0 ? ldexp(128, (int)most - CALOR_METRIC_PACKED_128) : NAN;
+    most = sums->of[metric] > sums->of[most] ? metric : most;
+  return sums->of[most] > 0 ? ldexp(128, (int)most - CALOR_METRIC_PACKED_128) : NAN;
 }
 
 static double ratio(double part, double whole)
@@ -28,19 +31,29 @@ static double ratio(double part, double whole)
   return whole > 0 ? part / whole : NAN;
 }
 
-static double mean_block(const double *sums)
+static double mean_block(const CalorSums *sums)
 {
-  return ratio(sums[CALOR_METRIC_ALLOCATED_BYTES], sums[CALOR_METRIC_ALLOCATIONS]);
+  return ratio(sums->of[CALOR_METRIC_ALLOCATED_BYTES], sums->of[CALOR_METRIC_ALLOCATIONS]);
 }
 
-static double mean_task_time(const double *sums)
+static double mean_task_time(const CalorSums *sums)
 {
-  return ratio(sums[CALOR_METRIC_INSTANCE_TIME], sums[CALOR_METRIC_TASK_COUNT]);
+  return ratio(sums->of[CALOR_METRIC_INSTANCE_TIME], sums->of[CALOR_METRIC_TASK_COUNT]);
 }
 
-static double frame_rate(const double *sums)
+static double frame_rate(const CalorSums *sums)
 {
-  return ratio(sums[CALOR_METRIC_FRAME_COUNT], sums[CALOR_METRIC_FRAME_TIME]);
+  return ratio(sums->of[CALOR_METRIC_FRAME_COUNT], sums->of[CALOR_METRIC_FRAME_TIME]);
+}
+
+static double load_latency(const CalorSums *sums)
+{
+  return ratio(sums->of[CALOR_METRIC_LOAD_CYCLES], sums->of[CALOR_METRIC_TIMED_LOADS]);
+}
+
+static double remote_load_share(const CalorSums *sums)
+{
+  return 100 * ratio(sums->of[CALOR_METRIC_REMOTE_LOADS], sums->of[CALOR_METRIC_PLACED_LOADS]);
 }
 
 #define WHOLE(name, help, unit, family, rank, ...)                                                 \
@@ -55,6 +68,13 @@ static double frame_rate(const double *sums)
 
 #define WORK(...) WHOLE(__VA_ARGS__, .is_work = TRUE)
 #define HEAP(...) WORK(__VA_ARGS__, .may_be_sampled = TRUE)
+#define FIGURE(name, help, unit, rank, ...)                                                        \
+  WHOLE(name, help, unit, EVENTS, rank, .derive = calor_figure_derive, __VA_ARGS__)
+#define SLOTS(column, name, help, rank)                                                            \
+  {                                                                                                \
+    column, name, help, CALOR_UNIT_PERCENT, CALOR_METRICS_EVENTS, CALOR_RANK_##rank, TRUE,         \
+        .derive = calor_figure_derive                                                              \
+  }
 
 static const CalorMetricInfo metrics[CALOR_N_METRICS] = {
   [CALOR_METRIC_CPU_TIME] =
@@ -306,6 +326,111 @@ static const CalorMetricInfo metrics[CALOR_N_METRICS] = {
   [CALOR_METRIC_SLOW_FRAME_TIME] = WHOLE(
       N_("Slow Frame Time"), N_("The Frame Time of the slow frames."), SECONDS, FRAMES, EXTRA),
 
+  [CALOR_METRIC_CPI] =
+      FIGURE(N_("CPI Rate"),
+             N_("Cycles for each instruction that retired. A core can reach 0.25 or less."), RATIO,
+             PRIMARY),
+  [CALOR_METRIC_RETIRING] =
+      FIGURE(N_("Retiring"), N_("The pipeline slots that did useful work. More is better."),
+             PERCENT, PRIMARY),
+  [CALOR_METRIC_LIGHT_OPERATIONS] = SLOTS("Retiring:Light Operations", N_("Light Operations"),
+                                          N_("The slots that retired simple instructions."), USUAL),
+  [CALOR_METRIC_HEAVY_OPERATIONS] =
+      SLOTS("Retiring:Heavy Operations", N_("Heavy Operations"),
+            N_("The slots that retired instructions of several operations; on AMD, of microcode."),
+            USUAL),
+  [CALOR_METRIC_FRONT_END_BOUND] = FIGURE(N_("Front-End Bound"),
+                                          N_("The pipeline slots that stayed empty as instructions "
+                                             "were not fetched and decoded in time."),
+                                          PERCENT, PRIMARY),
+  [CALOR_METRIC_FETCH_LATENCY] =
+      SLOTS("Front-End Bound:Front-End Latency", N_("Front-End Latency"),
+            N_("The slots of cycles in which the front end delivered nothing."), USUAL),
+  [CALOR_METRIC_FETCH_BANDWIDTH] =
+      SLOTS("Front-End Bound:Front-End Bandwidth", N_("Front-End Bandwidth"),
+            N_("The empty slots of cycles in which it delivered too little."), USUAL),
+  [CALOR_METRIC_BAD_SPECULATION] =
+      FIGURE(N_("Bad Speculation"), N_("The pipeline slots whose work was thrown away."), PERCENT,
+             PRIMARY),
+  [CALOR_METRIC_BRANCH_MISPREDICT] =
+      SLOTS("Bad Speculation:Branch Mispredict", N_("Branch Mispredict"),
+            N_("The slots that were lost to mispredicted branches."), USUAL),
+  [CALOR_METRIC_MACHINE_CLEARS] = SLOTS("Bad Speculation:Machine Clears", N_("Machine Clears"),
+                                        N_("The slots that were lost to restarts of the pipeline, "
+                                           "as after a conflict in memory ordering."),
+                                        USUAL),
+  [CALOR_METRIC_BACK_END_BOUND] =
+      FIGURE(N_("Back-End Bound"),
+             N_("The pipeline slots that stayed empty as earlier operations had not finished."),
+             PERCENT, PRIMARY),
+  [CALOR_METRIC_MEMORY_BOUND] =
+      SLOTS("Back-End Bound:Memory Bound", N_("Memory Bound"),
+            N_("The pipeline slots that were lost in waiting for caches and memory."), PRIMARY),
+  [CALOR_METRIC_CORE_BOUND] = SLOTS(
+      "Back-End Bound:Core Bound", N_("Core Bound"),
+      N_("The slots that were lost in waiting for execution units and for their results."), USUAL),
+  [CALOR_METRIC_SMT_CONTENTION] =
+      FIGURE(N_("SMT Contention"), N_("The pipeline slots that went to the core's other thread."),
+             PERCENT, USUAL),
+  [CALOR_METRIC_BRANCH_MISS_RATE] = FIGURE(
+      N_("Branch Miss Rate"), N_("The share of branches that were mispredicted."), PERCENT, USUAL),
+  [CALOR_METRIC_CACHE_MISS_RATE] =
+      FIGURE(N_("Cache Miss Rate"),
+             N_("The kernel's cache-misses, in percent of its cache-references. On most processors "
+                "they are of the last level."),
+             PERCENT, USUAL),
+  [CALOR_METRIC_LOADS] = FIGURE(N_("Loads"), N_("The reads of memory."), COUNT, USUAL),
+  [CALOR_METRIC_STORES] = FIGURE(N_("Stores"), N_("The writes to memory."), COUNT, USUAL),
+  [CALOR_METRIC_L1_MISSES] =
+      FIGURE(N_("L1 Miss Count"),
+             N_("The loads that missed the first cache; on AMD, the stores too."), COUNT, USUAL),
+  [CALOR_METRIC_L2_MISSES] =
+      FIGURE(N_("L2 Miss Count"), N_("Those that missed the second cache as well."), COUNT, USUAL),
+  [CALOR_METRIC_LLC_MISSES] =
+      FIGURE(N_("LLC Miss Count"), N_("Those that missed the last cache as well."), COUNT, PRIMARY),
+  [CALOR_METRIC_REMOTE_SHARE] = FIGURE(
+      N_("NUMA Remote Accesses"),
+      N_("The share of the loads from DRAM that went to another NUMA node."), PERCENT, USUAL),
+  [CALOR_METRIC_FLOPS] = FIGURE(N_("FP Operations"),
+                                N_("The floating-point operations, in single and in double "
+                                   "precision. A fused multiply-add is two."),
+                                COUNT, USUAL),
+
+  [CALOR_METRIC_ACCESS_TIME] = WHOLE(
+      N_("Load and Store Time"),
+      N_("The CPU Time of samples that came right after an instruction with an operand in memory. "
+         "It needs no counters, and shows where the CPU may wait for memory, not that it does."),
+      SECONDS, INSTRUCTIONS, USUAL, .can_lead = TRUE),
+  [CALOR_METRIC_FAULTS] = WHOLE(
+      N_("Page Faults"),
+      N_("How often a page had to be mapped in, mostly as it was touched for the first time."),
+      COUNT, FAULTS, PRIMARY, .can_lead = TRUE),
+  [CALOR_METRIC_SAMPLED_LOADS] = WHOLE(N_("Sampled Loads"),
+                                       N_("The loads that samples with an address stand for. "
+                                          "Intel's processors sample only those above a latency."),
+                                       COUNT, LOADS, PRIMARY, .can_lead = TRUE),
+  [CALOR_METRIC_SAMPLED_STORES] =
+      WHOLE(N_("Sampled Stores"), N_("The stores that samples with an address stand for."), COUNT,
+            LOADS, USUAL, .can_lead = TRUE),
+  [CALOR_METRIC_SAMPLED_DRAM_LOADS] =
+      WHOLE(N_("Sampled DRAM Loads"), N_("The Sampled Loads that missed every cache."), COUNT,
+            LOADS, PRIMARY, .can_lead = TRUE),
+  [CALOR_METRIC_LOAD_CYCLES] = WHOLE(N_("Total Latency"),
+                                     N_("The cycles that the Sampled Loads took. Loads overlap, so "
+                                        "this is not the time that they cost."),
+                                     COUNT, LOADS, EXTRA, .can_lead = TRUE),
+  [CALOR_METRIC_TIMED_LOADS] = WHOLE("", NULL, COUNT, LOADS, HIDDEN),
+  [CALOR_METRIC_LOAD_LATENCY] =
+      WHOLE(N_("Average Latency (cycles)"),
+            N_("How long one of the Sampled Loads took, where the processor timed it."), COUNT,
+            LOADS, PRIMARY, .derive = load_latency),
+  [CALOR_METRIC_PLACED_LOADS] = WHOLE("", NULL, COUNT, LOADS, HIDDEN),
+  [CALOR_METRIC_REMOTE_LOADS] = WHOLE("", NULL, COUNT, LOADS, HIDDEN),
+  [CALOR_METRIC_REMOTE_LOAD_SHARE] =
+      WHOLE(N_("Remote Load Share"),
+            N_("The share of the Sampled DRAM Loads that went to another NUMA node."), PERCENT,
+            LOADS, USUAL, .derive = remote_load_share),
+
   [CALOR_METRIC_SAMPLES] = WHOLE(N_("Samples"),
                                  N_("How often the program was seen here. A time that rests on 100 "
                                     "samples is good to about 10%."),
@@ -318,7 +443,7 @@ static const CalorMetricInfo metrics[CALOR_N_METRICS] = {
 
 const CalorMetricInfo *calor_metric_info(CalorMetric metric)
 {
-  return &metrics[metric];
+  return metric < CALOR_N_METRICS ? &metrics[metric] : calor_named_metric_info(metric);
 }
 
 const char *calor_metric_remedy(CalorMetric metric)
@@ -332,10 +457,12 @@ const char *calor_metric_remedy(CalorMetric metric)
       "collect a dynamically linked program with memory-consumption" },
     { CALOR_METRICS_TASKS, "mark tasks with the ITT API or calor.h" },
     { CALOR_METRICS_FRAMES, "mark frames with the ITT API" },
+    { CALOR_METRICS_EVENTS, "collect it with -collect-with runsa -knob event-config=EVENT" },
+    { CALOR_METRICS_ACCESSES | CALOR_METRICS_INSTRUCTIONS, "collect it with memory-access" },
     { ~0U, "collect it with threading or hpc-performance" },
   };
   guint i = 0;
-  while (!(remedies[i].families & metrics[metric].family))
+  while (!(remedies[i].families & calor_metric_info(metric)->family))
     i++;
   return remedies[i].remedy;
 }
@@ -383,6 +510,7 @@ char *calor_value_format(double value, CalorUnit unit)
     [CALOR_UNIT_RATE] = { "%.1f", "/s" },
     [CALOR_UNIT_BYTE_RATE] = { "%.1f", "/s", TRUE },
     [CALOR_UNIT_NUMBER] = { "%.10g", "" },
+    [CALOR_UNIT_RATIO] = { "%.3f", "" },
   };
   if (isnan(value))
     return g_strdup("n/a");

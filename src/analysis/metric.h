@@ -15,6 +15,7 @@ typedef enum {
   CALOR_UNIT_RATE, /* in a second */
   CALOR_UNIT_BYTE_RATE,
   CALOR_UNIT_NUMBER, /* of any size and no known unit */
+  CALOR_UNIT_RATIO,
 } CalorUnit;
 
 typedef enum {
@@ -92,9 +93,44 @@ typedef enum {
   CALOR_METRIC_FRAME_RATE,
   CALOR_METRIC_SLOW_FRAMES,
   CALOR_METRIC_SLOW_FRAME_TIME,
+  CALOR_METRIC_CPI, /* from here to FLOPS, in the order of CalorFigure */
+  CALOR_METRIC_RETIRING,
+  CALOR_METRIC_LIGHT_OPERATIONS,
+  CALOR_METRIC_HEAVY_OPERATIONS,
+  CALOR_METRIC_FRONT_END_BOUND,
+  CALOR_METRIC_FETCH_LATENCY,
+  CALOR_METRIC_FETCH_BANDWIDTH,
+  CALOR_METRIC_BAD_SPECULATION,
+  CALOR_METRIC_BRANCH_MISPREDICT,
+  CALOR_METRIC_MACHINE_CLEARS,
+  CALOR_METRIC_BACK_END_BOUND,
+  CALOR_METRIC_MEMORY_BOUND,
+  CALOR_METRIC_CORE_BOUND,
+  CALOR_METRIC_SMT_CONTENTION,
+  CALOR_METRIC_BRANCH_MISS_RATE,
+  CALOR_METRIC_CACHE_MISS_RATE,
+  CALOR_METRIC_LOADS,
+  CALOR_METRIC_STORES,
+  CALOR_METRIC_L1_MISSES,
+  CALOR_METRIC_L2_MISSES,
+  CALOR_METRIC_LLC_MISSES,
+  CALOR_METRIC_REMOTE_SHARE,
+  CALOR_METRIC_FLOPS,
+  CALOR_METRIC_ACCESS_TIME,
+  CALOR_METRIC_FAULTS,
+  CALOR_METRIC_SAMPLED_LOADS,
+  CALOR_METRIC_SAMPLED_STORES,
+  CALOR_METRIC_SAMPLED_DRAM_LOADS,
+  CALOR_METRIC_LOAD_CYCLES,
+  CALOR_METRIC_TIMED_LOADS,
+  CALOR_METRIC_LOAD_LATENCY,
+  CALOR_METRIC_PLACED_LOADS,
+  CALOR_METRIC_REMOTE_LOADS,
+  CALOR_METRIC_REMOTE_LOAD_SHARE,
   CALOR_METRIC_SAMPLES,
   CALOR_METRIC_ELAPSED_SHARE,
   CALOR_N_METRICS,
+  CALOR_FIRST_NAMED_METRIC, /* results name the rest; see calor_profile_metrics() */
 } CalorMetric;
 
 /* Metrics come in families: a result, or a tree, has all of one or none. Each is a bit. */
@@ -117,7 +153,16 @@ typedef enum {
   /* These have figures in the summary alone. */
   CALOR_METRICS_IO_ACCOUNT = 1 << 14,
   CALOR_METRICS_LEVELS = 1 << 15,
+  /* Counts of events, and figures from them. A result may have some of these and not others. */
+  CALOR_METRICS_EVENTS = 1 << 20,
+  CALOR_METRICS_INSTRUCTIONS = 1 << 21,
+  /* These two are samples with an address. */
+  CALOR_METRICS_FAULTS = 1 << 22,
+  CALOR_METRICS_LOADS = 1 << 23,
 } CalorMetricFamily;
+
+#define CALOR_METRICS_ACCESSES (CALOR_METRICS_FAULTS | CALOR_METRICS_LOADS)
+#define CALOR_METRICS_HARDWARE (CALOR_METRICS_EVENTS | CALOR_METRICS_ACCESSES)
 
 /* A write of fewer bytes is tiny. It is a power of two, as stored sizes are. */
 #define CALOR_TINY_WRITE_BYTES 512
@@ -131,7 +176,8 @@ typedef enum {
   (CALOR_METRICS_WAITS | CALOR_METRICS_MPI | CALOR_METRICS_IO | CALOR_METRICS_MEMORY)
 
 #define CALOR_METRICS_SAMPLED                                                                      \
-  (CALOR_METRICS_CPU | CALOR_METRICS_SERIAL | CALOR_METRICS_ARITHMETIC | CALOR_METRICS_SCALING)
+  (CALOR_METRICS_CPU | CALOR_METRICS_SERIAL | CALOR_METRICS_ARITHMETIC | CALOR_METRICS_SCALING     \
+   | CALOR_METRICS_INSTRUCTIONS)
 
 typedef enum {
   CALOR_RANK_HIDDEN,  /* it only serves to derive another */
@@ -139,6 +185,16 @@ typedef enum {
   CALOR_RANK_USUAL,   /* a report has it */
   CALOR_RANK_PRIMARY, /* so do a window and a narrow terminal */
 } CalorMetricRank;
+
+/* What a metric that is no sum is derived from: the sums of one row in one result. */
+typedef struct {
+  CalorMetric metric;
+  const double *of;        /* by metric */
+  const double *of_events; /* by the profile's events */
+  const struct CalorProfile *profile;
+  guint result;
+  gboolean is_whole; /* the row holds all of the result */
+} CalorSums;
 
 typedef struct {
   const char *column; /* "CPU Time:Spin Time" */
@@ -149,8 +205,8 @@ typedef struct {
   CalorMetricRank rank;
   gboolean is_part;  /* of the metric before it that is no part */
   gboolean can_lead; /* it makes sense as a filter's metric */
-  /* For one that is no sum. `sums` is by metric; it returns NAN where it has no meaning. */
-  double (*derive)(const double *sums);
+  /* For one that is no sum. It returns NAN where it has no meaning. */
+  double (*derive)(const CalorSums *sums);
   gboolean is_work;        /* it counts what the program did, whatever the machine's speed */
   gboolean may_be_sampled; /* it is an estimate where CALOR_METRIC_ESTIMATED_BYTES is not 0 */
 } CalorMetricInfo;

@@ -131,7 +131,9 @@ enum {
 /* One of a stream's objects, and the groups that hold it; 0 where it is in none. */
 typedef struct {
   CalorObjectType type;
-  guint32 sync_object, region, barrier, mpi_function, file, task, frame_domain;
+  guint32 sync_object, region, barrier, mpi_function, file, task, frame_domain, memory_object;
+  guint32 event;         /* its place in the profile's events, from 1 */
+  double scale;          /* of that event's counts, for multiplexing */
   guint32 task_depth;    /* the tasks among its parents */
   gboolean is_recursive; /* one of those is in its own group */
 } CalorRunObject;
@@ -152,6 +154,8 @@ typedef enum {
   CALOR_SERIES_IO,
   CALOR_SERIES_ALLOCATION,
   CALOR_SERIES_TASK,
+  CALOR_SERIES_EVENT, /* see hardware-events.h for these two */
+  CALOR_SERIES_ACCESS,
   CALOR_SERIES_PEAK, /* these two are derived from what is stored; see resource-series.h */
   CALOR_SERIES_FRAME,
   CALOR_N_SERIES,
@@ -194,6 +198,7 @@ typedef struct {
   GArray *cpu_places;    /* CalorCpuPlace, by the id in `cpus` */
   gboolean has_siblings; /* some CPUs share a core */
   guint n_working_threads;
+  double fault_quantum, load_quantum; /* the most that a sample with an address stands for */
 } CalorSide;
 
 struct CalorProfile {
@@ -210,6 +215,7 @@ struct CalorProfile {
   GArray *objects[CALOR_N_OBJECT_KINDS]; /* CalorObjectGroup, by id */
   guint8 *is_library; /* by function: system code, or code from a system header */
   CalorMetricFamily families;
+  struct CalorEventSet *events;
   struct CalorNoise *noise; /* with two results */
   gboolean is_scaling_study;
   guint narrowest_result, widest_result; /* with the fewest and the most working threads */

@@ -1,4 +1,5 @@
 #include "code-map.h"
+#include "events/event-set.h"
 #include "mpi-trace.h"
 #include "noise.h"
 #include "profile-private.h"
@@ -210,6 +211,7 @@ CalorProfile *calor_profile_open(const char *const *result_dirs, GCancellable *c
     calor_match_actors(profile, &g_array_index(profile->runs, CalorRunData, i));
   calor_expand_frames(profile);
   calor_match_objects(profile);
+  calor_load_events(profile);
   for (guint i = 0; i < profile->runs->len; i++)
     prepare_traces(profile, &g_array_index(profile->runs, CalorRunData, i));
   calor_prepare_scaling(profile);
@@ -247,24 +249,6 @@ const CalorResult *calor_profile_result(const CalorProfile *profile, guint resul
 gboolean calor_profile_is_check(const CalorProfile *profile)
 {
   return profile->sides[0].info.is_check;
-}
-
-gboolean calor_profile_has_metric(const CalorProfile *profile, CalorMetric metric)
-{
-  return (profile->families & calor_metric_info(metric)->family) != 0;
-}
-
-CalorMetric calor_profile_lead_metric(const CalorProfile *profile)
-{
-  static const CalorMetric leads[] = { CALOR_METRIC_ALLOCATED_BYTES, CALOR_METRIC_IO_TIME };
-  CalorMetricFamily shared = profile->families;
-  for (guint i = 0; i < profile->n_results; i++)
-    shared &= profile->sides[i].info.families;
-  for (guint i = 0; i < G_N_ELEMENTS(leads); i++) {
-    if (calor_metric_info(leads[i])->family & shared)
-      return leads[i];
-  }
-  return CALOR_METRIC_CPU_TIME;
 }
 
 const char *const *calor_profile_warnings(const CalorProfile *profile)

@@ -78,8 +78,14 @@ guint calor_profile_n_results(const CalorProfile *profile);
 const CalorResult *calor_profile_result(const CalorProfile *profile, guint result);
 /* Then it is one check for threading errors, or two, and problem.h reads it. */
 gboolean calor_profile_is_check(const CalorProfile *profile);
+/* Whether rows can have it. */
+gboolean calor_result_has_metric(const CalorProfile *profile, guint result, CalorMetric metric);
 /* Whether one of its results has it. */
 gboolean calor_profile_has_metric(const CalorProfile *profile, CalorMetric metric);
+/* A new array of CalorMetric: all those, its events among them, in the order of their columns. */
+GArray *calor_profile_metrics(const CalorProfile *profile);
+/* The metric's own, but for an event, which may only serve a formula. */
+CalorMetricRank calor_profile_metric_rank(const CalorProfile *profile, CalorMetric metric);
 /* What its analysis is about, for a filter's metric: CPU Time unless all results share another. */
 CalorMetric calor_profile_lead_metric(const CalorProfile *profile);
 /* Everything that bears on the figures, as sentences. Every report and view shows them. */

@@ -1,5 +1,6 @@
 /* Reads one result's files into a profile, and warns of what is wrong with them. */
 #include "event.h"
+#include "hardware-events.h"
 #include "images.h"
 #include "job-loader.h"
 #include "problem.h"
@@ -9,14 +10,34 @@
 #include <glib/gi18n-lib.h>
 
 static const CalorEventKind *const known_kinds[] = {
-  &calor_event_check,     &calor_event_problem,      &calor_event_problem_location,
-  &calor_event_sample,    &calor_event_unsampled,    &calor_event_lost,
-  &calor_event_pause,     &calor_event_mark,         &calor_event_wait,
-  &calor_event_blame,     &calor_event_segment,      &calor_event_mpi_call,
-  &calor_event_mpi_send,  &calor_event_mpi_receive,  &calor_event_mpi_collective,
-  &calor_event_task,      &calor_event_frame,        &calor_event_counter,
-  &calor_event_io,        &calor_event_io_account,   &calor_event_allocation,
-  &calor_event_heap_peak, &calor_event_memory_level,
+  &calor_event_check,
+  &calor_event_problem,
+  &calor_event_problem_location,
+  &calor_event_sample,
+  &calor_event_unsampled,
+  &calor_event_lost,
+  &calor_event_pause,
+  &calor_event_mark,
+  &calor_event_wait,
+  &calor_event_blame,
+  &calor_event_segment,
+  &calor_event_mpi_call,
+  &calor_event_mpi_send,
+  &calor_event_mpi_receive,
+  &calor_event_mpi_collective,
+  &calor_event_task,
+  &calor_event_frame,
+  &calor_event_counter,
+  &calor_event_io,
+  &calor_event_io_account,
+  &calor_event_allocation,
+  &calor_event_heap_peak,
+  &calor_event_memory_level,
+  &calor_event_event_sample,
+  &calor_event_event_total,
+  &calor_event_event_missing,
+  &calor_event_memory_sample,
+  &calor_event_memory_bandwidth,
 };
 
 /* A long pause is stored in pieces. */

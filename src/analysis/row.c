@@ -1,4 +1,5 @@
 /* Makes rows from parts, and reads their values. */
+#include "events/figures.h"
 #include "noise.h"
 #include "tree-private.h"
 
@@ -39,7 +40,7 @@ static double *sums_of(const CalorRow *row, guint result, CalorScope scope)
 static double add_items(CalorRow *row, CalorScope scope, guint32 begin, guint32 end)
 {
   const CalorTally *tally = &row->tree->tally;
-  guint weight_slot = tally->slots[calor_row_sum(row, row->tree->metric)];
+  guint weight_slot = calor_tally_slot(tally, calor_row_sum(row, row->tree->metric));
   double weight = 0;
   for (guint32 i = begin; i < end; i++) {
     const double *values = &tally->values[tally->items[i].first_value];
@@ -66,6 +67,12 @@ static gboolean has_values(const CalorRow *row)
     guint slot = tree->tally.slots[metric];
     for (guint result = 0; slot != 0 && result < tree->profile->n_results; result++) {
       if (sums_of(row, result, CALOR_SCOPE_TOTAL)[slot] != 0 && row_has_metric(row, metric))
+        return TRUE;
+    }
+  }
+  for (guint slot = tree->tally.first_event_slot; slot < tree->tally.n_slots; slot++) {
+    for (guint result = 0; result < tree->profile->n_results; result++) {
+      if (sums_of(row, result, CALOR_SCOPE_TOTAL)[slot] != 0)
         return TRUE;
     }
   }
@@ -178,6 +185,7 @@ gboolean calor_tree_has_metric(const CalorTree *tree, CalorMetric metric)
   for (guint i = 0; i < tree->n_groupings; i++)
     has_barriers |= tree->groupings[i] == CALOR_BY_BARRIER;
   return calor_metric_info(metric)->family & tree->families
+         && calor_profile_has_metric(tree->profile, metric)
          && metric != (has_barriers ? CALOR_METRIC_REGION_COUNT : CALOR_METRIC_BARRIER_COUNT);
 }
 
@@ -205,7 +213,7 @@ static void choose_metrics(CalorTree *tree, const CalorFilter *filter)
   if (!calor_tree_has_metric(tree, tree->metric))
     tree->metric = calor_profile_lead_metric(tree->profile);
   for (CalorMetric metric = 0; metric < CALOR_N_METRICS; metric++) {
-    if (!calor_tree_has_metric(tree, tree->metric))
+    if (!calor_tree_has_metric(tree, tree->metric) && calor_metric_info(metric)->derive == NULL)
       tree->metric = metric;
   }
   if (!calor_tree_has_metric(tree, tree->metric))
@@ -218,6 +226,7 @@ CalorTree *calor_tree_new(CalorProfile *profile, const CalorFilter *filter, Calo
   CalorTree *tree = g_atomic_rc_box_new0(CalorTree);
   tree->profile = calor_profile_ref(profile);
   tree->kind = kind;
+  tree->is_narrowed = calor_filter_is_narrowing(filter);
   tree->with_callers = with_callers;
   guint used = 0;
   for (guint i = 0; i < n_groupings; i++) {
@@ -330,25 +339,58 @@ gboolean calor_row_has_children(const CalorRow *row)
   return row->has_children;
 }
 
+static CalorSums describe_sums(const CalorRow *row, guint result, CalorMetric metric,
+                               CalorScope scope, const double *by_metric)
+{
+  const CalorTree *tree = row->tree;
+  gboolean is_whole = row->depth == 0 && !tree->is_narrowed
+                      && (scope == CALOR_SCOPE_TOTAL || tree->kind != CALOR_TREE_TOP_DOWN);
+  return (CalorSums){
+    metric,        by_metric, sums_of(row, result, scope) + tree->tally.first_event_slot,
+    tree->profile, result,    is_whole
+  };
+}
+
+/* The loads that a ratio of sampled loads rests on; NAN for any other metric. */
+static double count_load_samples(const CalorRow *row, guint result, CalorMetric metric,
+                                 CalorScope scope)
+{
+  if (metric != CALOR_METRIC_LOAD_LATENCY && metric != CALOR_METRIC_REMOTE_LOAD_SHARE)
+    return NAN;
+  CalorMetric basis =
+      metric == CALOR_METRIC_LOAD_LATENCY ? CALOR_METRIC_TIMED_LOADS : CALOR_METRIC_PLACED_LOADS;
+  return round(sums_of(row, result, scope)[row->tree->tally.slots[basis]]
+               / fmax(row->tree->profile->sides[result].load_quantum, 1));
+}
+
 gboolean calor_row_is_estimate(const CalorRow *row, guint result, CalorMetric metric,
                                CalorScope scope)
 {
-  return calor_metric_info(metric)->may_be_sampled
-         && calor_row_value(row, result, CALOR_METRIC_ESTIMATED_BYTES, scope) > 0;
+  if (calor_is_figure(metric) && row_has_metric(row, metric)) {
+    CalorSums sums = describe_sums(row, result, metric, scope, NULL);
+    return calor_figure_cell(&sums).is_estimate;
+  }
+  return count_load_samples(row, result, metric, scope) < CALOR_ENOUGH_RATIO_SAMPLES
+         || (calor_metric_info(metric)->may_be_sampled
+             && calor_row_value(row, result, CALOR_METRIC_ESTIMATED_BYTES, scope) > 0);
 }
 
 double calor_row_value(const CalorRow *row, guint result, CalorMetric metric, CalorScope scope)
 {
-  const CalorResult *owner = calor_profile_result(row->tree->profile, result);
+  const CalorProfile *profile = row->tree->profile;
   const CalorMetricInfo *info = calor_metric_info(metric);
-  const guint8 *slots = row->tree->tally.slots;
+  const CalorTally *tally = &row->tree->tally;
   const double *sums = sums_of(row, result, scope);
-  if (!(info->family & owner->families) || !row_has_metric(row, metric))
+  if (!row_has_metric(row, metric)
+      || !(calor_is_figure(metric) || calor_result_has_metric(profile, result, metric))
+      || count_load_samples(row, result, metric, scope) < CALOR_LEAST_RATIO_SAMPLES)
     return NAN;
   if (info->derive == NULL)
-    return sums[slots[calor_row_sum(row, metric)]] / owner->n_runs;
+    return sums[calor_tally_slot(tally, calor_row_sum(row, metric))]
+           / profile->sides[result].info.n_runs;
   double by_metric[CALOR_N_METRICS];
   for (CalorMetric each = 0; each < CALOR_N_METRICS; each++)
-    by_metric[each] = sums[slots[each]];
-  return info->derive(by_metric);
+    by_metric[each] = sums[tally->slots[each]];
+  CalorSums described = describe_sums(row, result, metric, scope, by_metric);
+  return info->derive(&described);
 }

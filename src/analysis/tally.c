@@ -21,7 +21,8 @@ static CalorContext wanted_context(guint groupings, const CalorRunData *run,
   guint32 leader =
       run->leaders != NULL && groupings & 1U << CALOR_BY_RANK ? run->leaders[context->thread] : 0;
   guint of_objects = 1U << CALOR_BY_SYNC_OBJECT | 1U << CALOR_BY_BARRIER
-                     | 1U << CALOR_BY_MPI_FUNCTION | 1U << CALOR_BY_FILE;
+                     | 1U << CALOR_BY_MPI_FUNCTION | 1U << CALOR_BY_FILE
+                     | 1U << CALOR_BY_MEMORY_OBJECT;
   return (CalorContext){
     groupings & of_threads ? context->thread : leader,
     groupings & of_objects ? context->object : 0,
@@ -149,6 +150,11 @@ CalorTally calor_tally(const CalorSieve *sieve, CalorMetricFamily families, guin
     if (info->family & families && info->derive == NULL)
       tally.slots[metric] = tally.n_slots++;
   }
+  tally.first_event_slot = tally.n_slots;
+  if (families & CALOR_METRICS_EVENTS) {
+    tally.events = sieve->profile->events;
+    tally.n_slots += tally.events->n_events;
+  }
   g_autoptr(GArray) items = g_array_new(FALSE, FALSE, sizeof(CalorItem));
   g_autofree guint32 *last_of_node = g_new0(guint32, sieve->view->n_nodes);
   g_autoptr(GArray) further_items = g_array_new(FALSE, TRUE, sizeof(guint32));
@@ -166,7 +172,10 @@ CalorTally calor_tally(const CalorSieve *sieve, CalorMetricFamily families, guin
                       .further_items = further_items,
                       .portions = portions };
   for (guint32 index = 0; index < sieve->profile->runs->len; index++)
-    count_run(&counter, (CalorMetricSums){ sieve, families, tally.slots, .frame_share = 1 }, index);
+    count_run(
+        &counter,
+        (CalorMetricSums){ sieve, families, tally.slots, tally.first_event_slot, .frame_share = 1 },
+        index);
   calor_intern_table_clear(&counter.contexts);
   calor_intern_table_clear(&counter.further);
   tally.values = (double *)g_array_free(counter.values, FALSE);

@@ -1,6 +1,7 @@
 /* The one pass over the events: their sums for each distinct stack. */
 #pragma once
 
+#include "events/event-set.h"
 #include "sieve.h"
 
 typedef struct {
@@ -15,7 +16,8 @@ typedef struct {
   guint32 *first;   /* for each node and one past the last: the index of its first item */
   /* Only the sums of the families that were asked for take room. The others have slot 0. */
   guint8 slots[CALOR_N_METRICS];
-  guint n_slots;
+  const CalorEventSet *events; /* their slots are the last, in its order; or NULL */
+  guint first_event_slot, n_slots;
   double *values;
   /* For a tally by frame domain: CalorFrameMap's sets, and guint32, the set of each item's values.
    */
@@ -36,7 +38,15 @@ static inline guint32 calor_item_set(const CalorTally *tally, const CalorItem *i
              : 0;
 }
 
+static inline guint calor_tally_slot(const CalorTally *tally, CalorMetric metric)
+{
+  if (metric < CALOR_N_METRICS)
+    return tally->slots[metric];
+  int index = tally->events != NULL ? calor_event_index(tally->events, metric) : -1;
+  return index >= 0 ? tally->first_event_slot + index : 0;
+}
+
 static inline double calor_item_value(const CalorTally *tally, guint32 item, CalorMetric metric)
 {
-  return tally->values[tally->items[item].first_value + tally->slots[metric]];
+  return tally->values[tally->items[item].first_value + calor_tally_slot(tally, metric)];
 }

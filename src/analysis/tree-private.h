@@ -29,8 +29,9 @@ struct CalorTree {
   gboolean with_callers;
   CalorMetricFamily families;
   CalorMetric metric;
-  guint region_depth; /* that of its last rows of regions or barriers, or 0 */
-  guint task_depth;   /* that of its rows of tasks, or 0 */
+  gboolean is_narrowed; /* by its filter */
+  guint region_depth;   /* that of its last rows of regions or barriers, or 0 */
+  guint task_depth;     /* that of its rows of tasks, or 0 */
   CalorView *view;
   CalorTally tally;
   CalorRow *root;

@@ -2,14 +2,6 @@
 
 #include "cpus/formula.h"
 #include "cpus/processor.h"
-#include "hardware-events.h"
-
-/* They would add little to what hpc-performance traces, and it takes none. */
-static const CalorCoreEvent software_events[] = {
-  { CALOR_EVENT_NAME_FAULTS, .period = 101 },
-  { CALOR_EVENT_NAME_SWITCHES, .period = 11 },
-  { CALOR_EVENT_NAME_MIGRATIONS, .period = 1 },
-};
 
 static void planned_event_clear(gpointer data)
 {
@@ -68,12 +60,6 @@ GArray *calor_event_plan(const char *analysis, const char *cpu_id)
       };
       g_array_append_val(plan, planned);
     }
-  }
-  gboolean takes_software = figures != 0 && !g_str_equal(analysis, "hpc-performance");
-  for (guint i = 0; takes_software && i < G_N_ELEMENTS(software_events); i++) {
-    CalorPlannedEvent planned = { g_strdup(software_events[i].name),
-                                  .period = software_events[i].period };
-    g_array_append_val(plan, planned);
   }
   return plan;
 }

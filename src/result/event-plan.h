@@ -9,7 +9,7 @@ typedef struct {
    * does: "cpu_atom/TOPDOWN_RETIRING.ALL/". */
   char *name;
   /* The folder in /sys/bus/event_source/devices whose type takes `config`: "cpu", "cpu_core" or
-   * "cpu_atom". NULL where `name` is one of the kernel's generic or software events. */
+   * "cpu_atom". NULL where `name` is one of the kernel's generic events. */
   const char *pmu;
   guint64 config;
   guint64 period; /* the events from one sample to the next, for about 1,000 samples a second */

@@ -57,6 +57,8 @@ static const CalorGridLevels presets[] = {
   { { CALOR_BY_PROCESS, CALOR_BY_MODULE, CALOR_BY_FUNCTION }, 3, TRUE },
   { { CALOR_BY_PROCESS_ID, CALOR_BY_THREAD, CALOR_BY_FUNCTION }, 3, TRUE },
   { { CALOR_BY_CORE, CALOR_BY_FUNCTION }, 2, TRUE },
+  { { CALOR_BY_MEMORY_OBJECT, CALOR_BY_FUNCTION }, 2, TRUE },
+  { { CALOR_BY_FUNCTION, CALOR_BY_MEMORY_OBJECT }, 2, FALSE },
 };
 
 static gboolean divides(const CalorGridLevels *levels, CalorMetric metric)
@@ -67,9 +69,11 @@ static gboolean divides(const CalorGridLevels *levels, CalorMetric metric)
 /* Sync objects have no CPU Time, and cores no Wait Time. */
 static void fit_metric(CalorBottomUpView *self)
 {
-  for (CalorMetric metric = 0;
-       metric < CALOR_N_METRICS && !divides(&self->levels, calor_session_get_metric(self->session));
-       metric++) {
+  g_autoptr(GArray) metrics = calor_profile_metrics(calor_session_get_profile(self->session));
+
+  for (guint i = 0;
+       i < metrics->len && !divides(&self->levels, calor_session_get_metric(self->session)); i++) {
+    CalorMetric metric = g_array_index(metrics, CalorMetric, i);
     if (divides(&self->levels, metric))
       calor_session_set_metric(self->session, metric);
   }
@@ -263,6 +267,8 @@ static CalorGrouping first_grouping(CalorSession *session)
     return CALOR_BY_SYNC_OBJECT;
   if (calor_metric_info(metric)->family == CALOR_METRICS_IO)
     return CALOR_BY_FILE;
+  if (calor_metric_info(metric)->family & CALOR_METRICS_ACCESSES)
+    return CALOR_BY_MEMORY_OBJECT;
   return metric == CALOR_METRIC_CPU_TIME ? CALOR_BY_REGION : CALOR_BY_FUNCTION;
 }
 

@@ -340,13 +340,16 @@ static void step_metric(GtkWidget *widget, const char *name, GVariant *parameter
 static void list_metrics(CalorFilterBar *self)
 {
   g_autoptr(GPtrArray) choices = g_ptr_array_new_with_free_func(g_object_unref);
+  const CalorProfile *profile = calor_session_get_profile(self->session);
+  g_autoptr(GArray) metrics = calor_profile_metrics(profile);
 
   for (CalorMetricRank rank = CALOR_RANK_PRIMARY; rank > CALOR_RANK_HIDDEN; rank--) {
-    for (CalorMetric metric = CALOR_METRIC_CPU_TIME + 1; metric < CALOR_N_METRICS; metric++) {
+    for (guint i = 0; i < metrics->len; i++) {
+      CalorMetric metric = g_array_index(metrics, CalorMetric, i);
       const CalorMetricInfo *info = calor_metric_info(metric);
 
-      if (info->rank == rank && info->can_lead
-          && calor_profile_has_metric(calor_session_get_profile(self->session), metric))
+      if (calor_profile_metric_rank(profile, metric) == rank && info->can_lead
+          && metric != CALOR_METRIC_CPU_TIME)
         g_ptr_array_add(choices, calor_filter_choice_new(metric, _(info->title)));
     }
   }

@@ -233,8 +233,10 @@ static guint64 use_type_name(Export *export, CalorMetric metric)
 static void add_types(Export *export, CalorTree *tree)
 {
   g_autoptr(GString) type = g_string_new(NULL);
+  g_autoptr(GArray) metrics = calor_profile_metrics(calor_tree_profile(tree));
 
-  for (CalorMetric metric = 0; metric < CALOR_N_METRICS; metric++) {
+  for (guint i = 0; i < metrics->len; i++) {
+    CalorMetric metric = g_array_index(metrics, CalorMetric, i);
     const CalorMetricInfo *info = calor_metric_info(metric);
     if (metric != calor_tree_metric(tree)
         && (!info->can_lead

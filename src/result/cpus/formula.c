@@ -140,12 +140,13 @@ static double apply(char operation, double left, double right)
   }
 }
 
-double calor_formula_evaluate(const GArray *steps, const double *counts, gboolean has_smt)
+double calor_formula_evaluate(const CalorStep *steps, guint n_steps, const double *counts,
+                              gboolean has_smt)
 {
   double stack[MAX_DEPTH] = { 0 };
   guint top = 0;
-  for (guint i = 0; i < steps->len; i++) {
-    const CalorStep *step = &g_array_index(steps, CalorStep, i);
+  for (guint i = 0; i < n_steps; i++) {
+    const CalorStep *step = &steps[i];
     g_assert(top + 1 < MAX_DEPTH && (top > 0 || step->operation < CALOR_STEP_FLOOR));
     if (step->operation == CALOR_STEP_FLOOR) {
       stack[top] = stack[top] < 0 ? 0 : stack[top];

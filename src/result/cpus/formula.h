@@ -59,4 +59,6 @@ enum {
 
 /* CalorStep, in postfix order. NULL when the core does not define a name that it needs. */
 GArray *calor_formula_compile(const CalorCore *core, const char *text);
-double calor_formula_evaluate(const GArray *steps, const double *counts, gboolean has_smt);
+/* No steps give 0. */
+double calor_formula_evaluate(const CalorStep *steps, guint n_steps, const double *counts,
+                              gboolean has_smt);
