@@ -6,6 +6,7 @@ import csv
 import json
 import os
 import pty
+import random
 import re
 import subprocess
 import xml.etree.ElementTree as ElementTree
@@ -31,7 +32,7 @@ def stored(tmp_path_factory):
         code = Path(program).read_bytes().replace(b"renamed_to_be_tags", MARKUP.encode())
         Path(program).write_bytes(code.replace(b"arithmetic", FORMULA.encode()))
         truth = collect(program, analysis="threading")
-        collect(program, 600, analysis="io", result="deep", options=["-k", "stack-size=0"])
+        collect(program, 600, analysis="io", result="deep")
         collect(program, analysis="memory-consumption", result="heap")
     return folder, truth
 
@@ -77,7 +78,7 @@ def test_flame_graph_has_the_shares_of_the_report(truth):
     assert "folded_in" not in flame_shares("-inline-mode", "off")
     assert flame_shares("-filter", "function-stack=recurse")[MARKUP] == close(100, 0, 0.01)
     assert flame_shares("-metric", "Wait Time")["pthread_mutex_lock"] > 20
-    assert "ends after 500" in export("flame-graph", result="deep").stderr
+    assert "ends after 500" in export("flame-graph", "-metric", "CPU Time", result="deep").stderr
     assert flame_shares("-r", "heap")["Total"] == 100
     assert "is empty" in export("flame-graph", "-time-filter", "900:901").stderr
 
@@ -238,6 +239,26 @@ def test_trace_obeys_filters(truth, options):
     sampled = [row for row in rows(*options) if row["Function"] != "[Unsampled]"]
     assert added(roots, "CPU Time") == close(total(sampled), 0, 1e-4)
     assert added(trace["waits"], "Time") == close(total(sampled, "Wait Time"), 0, 1e-4)
+
+
+def test_trace_sums_agree_under_random_times(truth):
+    chance = random.Random(1)
+    elapsed = support.summary()["metrics"]["Elapsed Time"]
+    for _ in range(10):
+        ends = sorted(chance.uniform(0, elapsed) for _ in range(4))
+        options = [f"-time-filter={ends[i]}:{ends[i + 1]}" for i in (0, 2)]
+        options += ["-call-stack-mode", chance.choice(["all", "user-only", "user-plus-one"])]
+        samples = read_trace(*options)["samples"]
+        for name in "two_lines", MARKUP:
+            under = total(rows(*options, "-filter", f"function-stack={name}"))
+            assert added(samples, "CPU Time", name) == close(under, 0, 1e-4)
+
+
+def test_sums_make_no_trace():
+    Path("stacks").write_text("main;work 5\n")
+    calor("-import", "stacks", "-count-unit", "ms", "-r", "r")
+    assert "has no timeline" in export("trace-events", status=1).stderr
+    assert flame_shares()["work"] == 100
 
 
 def test_trace_has_files_counters_and_a_bounded_depth(truth):

@@ -41,7 +41,8 @@ def test_profiles_the_demo_down_to_its_source(prefix):
 def test_prefix_can_move(prefix):
     shutil.copytree(prefix, "moved", symlinks=True)
     done = calor("-collect", "hotspots", "-k", "sampling-mode=sw", "cat", "/proc/self/maps",
-                 launcher=["moved/bin/calor"])
+                 launcher=["moved/libexec/calor/compat/vtune"])
+    assert "vtune: Collection started" in done.stderr
     agents = {line.split(maxsplit=5)[-1] for line in done.stdout.splitlines()
               if "libcalor-agent" in line}
     assert [Path(agent).is_relative_to(Path("moved").resolve()) for agent in agents] == [True]

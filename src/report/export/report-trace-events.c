@@ -398,6 +398,12 @@ gboolean calor_trace_events_report_prepare(CalorReport *report, GError **error)
 
   if (!calor_export_check_results(report, 1, "export each by itself", error))
     return FALSE;
+  if (result->manifest->lacks_timeline) {
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
+                "%s has no timeline, as its file had only sums; export it as flame-graph or pprof",
+                result->name);
+    return FALSE;
+  }
 
   Trace trace = { calor_timeline_new(request->profile, request->filter, 0, 0, NULL),
                   calor_call_chart_new(request->profile, request->filter, 0, 0) };
