@@ -15,6 +15,7 @@ static const struct {
   gboolean is_of_mpi; /* it is shown for every job too, and for every trace of MPI */
   const char *section;
   const char *why_missing; /* other than that the program could not be traced */
+  gboolean (*applies)(const CalorProfile *profile); /* one more condition */
 } tables[] = {
   { calor_cpu_rules, CALOR_METRICS_CPU },
   { calor_core_rules, CALOR_METRICS_CPU, CALOR_SHOWS_HPC },
@@ -32,6 +33,10 @@ static const struct {
   { calor_peak_rules, CALOR_METRICS_LEVELS, CALOR_TRACES_MEMORY, .section = CALOR_SECTION_MEMORY },
   { calor_memory_rules, CALOR_METRICS_MEMORY, CALOR_TRACES_MEMORY,
     .section = CALOR_SECTION_MEMORY },
+  { calor_python_rules, CALOR_METRICS_CPU, .section = CALOR_SECTION_PYTHON,
+    .applies = calor_profile_has_python },
+  { calor_gil_rules, CALOR_METRICS_WAITS, CALOR_TRACES_WAITS, .section = CALOR_SECTION_PYTHON,
+    .applies = calor_profile_has_python },
   { calor_task_rules, CALOR_METRICS_TASKS, .section = CALOR_SECTION_TASKS },
   { calor_frame_rules, CALOR_METRICS_FRAMES, .section = CALOR_SECTION_FRAMES },
   { calor_quality_rules, CALOR_METRICS_CPU },
@@ -70,7 +75,8 @@ static gboolean is_sum(const CalorRule *rule)
 
 static gboolean is_judged(const CalorRule *rule)
 {
-  return rule->is_judged || (is_sum(rule) && calor_metric_info(rule->metric)->derive == NULL);
+  return rule->is_judged
+         || (is_sum(rule) && !rule->is_neutral && calor_metric_info(rule->metric)->derive == NULL);
 }
 
 static void warn_of_missing(const CalorSummaryContext *context, const char *label, guint result,
@@ -181,7 +187,7 @@ static void add_table(const CalorSummaryContext *context, guint index)
     is_shown |= (profile->sides[result].info.features & tables[index].features) != 0;
   is_shown |=
       tables[index].is_of_mpi && profile->families & (CALOR_METRICS_RANKS | CALOR_METRICS_MPI);
-  if (!is_shown)
+  if (!is_shown || (tables[index].applies != NULL && !tables[index].applies(profile)))
     return;
   const char *why = tables[index].why_missing != NULL ? _(tables[index].why_missing)
                                                       : _("the program could not be traced");

@@ -78,7 +78,7 @@ const CalorRule calor_peak_rules[] = {
 
 const CalorRule calor_memory_rules[] = {
   { .level = 1, .unit = CALOR_UNIT_BYTES, .metric = CALOR_METRIC_ALLOCATED_BYTES },
-  { .level = 2, .unit = CALOR_UNIT_BYTES, .metric = CALOR_METRIC_FREED_BYTES },
+  { .level = 2, .unit = CALOR_UNIT_BYTES, .metric = CALOR_METRIC_FREED_BYTES, .is_neutral = TRUE },
   { .level = 2,
     .unit = CALOR_UNIT_BYTES,
     .metric = CALOR_METRIC_KEPT_BYTES,
@@ -88,7 +88,10 @@ const CalorRule calor_memory_rules[] = {
     .unit = CALOR_UNIT_COUNT,
     .metric = CALOR_METRIC_ALLOCATIONS,
     .advise = advise_on_churn },
-  { .level = 2, .unit = CALOR_UNIT_COUNT, .metric = CALOR_METRIC_DEALLOCATIONS },
+  { .level = 2,
+    .unit = CALOR_UNIT_COUNT,
+    .metric = CALOR_METRIC_DEALLOCATIONS,
+    .is_neutral = TRUE },
   { .level = 2, .unit = CALOR_UNIT_COUNT, .metric = CALOR_METRIC_KEPT_BLOCKS },
   { .level = 1, .unit = CALOR_UNIT_BYTES, .metric = CALOR_METRIC_MAPPED_BYTES },
   { 0 },

@@ -1,6 +1,7 @@
 /* The table of a summary's top-five lists, with the advice on their rows. */
 #include "code-map.h"
 #include "summary-rule.h"
+#include "system-code.h"
 #include "tree-private.h"
 
 #include <glib/gi18n-lib.h>
@@ -90,6 +91,12 @@ static gboolean is_arithmetic_loop(const CalorRow *row)
   return is_loop(row) && !isnan(value_of(row, CALOR_METRIC_VECTORIZATION));
 }
 
+static gboolean is_in_script(const CalorRow *row)
+{
+  guint32 function = calor_row_place(row).function;
+  return function != 0 && calor_is_script_function(row->tree->profile->functions->pdata[function]);
+}
+
 typedef struct {
   const char *title, *help;
   CalorGrouping grouping;
@@ -100,6 +107,7 @@ typedef struct {
   gboolean is_for_system; /* only where every process was profiled */
   const char *section;
   gboolean with_cpu_time; /* after the other metrics */
+  gboolean is_of_python;  /* all native code is charged to the Python that called it */
 } Kind;
 
 static const Kind kinds[] = {
@@ -190,6 +198,14 @@ static const Kind kinds[] = {
     { CALOR_METRIC_MAPPED_BYTES, CALOR_METRIC_UNMAPPED_BYTES },
     TRUE,
     .section = CALOR_SECTION_MEMORY },
+  { N_("Top Python Lines"),
+    N_("The lines with the most CPU time, with that of the native code that they call."),
+    CALOR_BY_SOURCE_LINE,
+    { CALOR_METRIC_CPU_TIME },
+    TRUE,
+    is_in_script,
+    .section = CALOR_SECTION_PYTHON,
+    .is_of_python = TRUE },
   { N_("Top Tasks"),
     N_("The tasks that took the longest. Their CPU Time leaves out the tasks within them."),
     CALOR_BY_TASK,
@@ -243,12 +259,27 @@ static void ranking_clear(gpointer data)
   calor_tree_unref(ranking->tree);
 }
 
+static void charge_native_code(CalorFilter *filter, const CalorProfile *profile)
+{
+  g_autofree gboolean *is_charged = g_new0(gboolean, profile->modules->len);
+  for (guint32 id = 1; id < profile->functions->len; id++) {
+    const CalorFunctionEntity *function = profile->functions->pdata[id];
+    CalorGroup module = { CALOR_BY_MODULE, function->info.module };
+    if (is_charged[module.id] || function->info.is_stand_in || calor_is_script_function(function))
+      continue;
+    is_charged[module.id] = TRUE;
+    g_array_append_val(filter->charged, module);
+  }
+}
+
 static CalorRanking ranking_new(const CalorSummaryContext *context, const Kind *kind)
 {
   g_autoptr(CalorFilter) filter = calor_filter_copy(context->filter);
   filter->metric = kind->metrics[0];
   if (kind->is_by_caller)
     filter->call_stack_mode = CALOR_STACKS_USER_ONLY;
+  if (kind->is_of_python)
+    charge_native_code(filter, context->profile);
   CalorTree *tree = calor_query_bottom_up(context->profile, filter, &kind->grouping, 1, FALSE);
   CalorRanking ranking = { kind->title,
                            kind->help,
@@ -280,6 +311,8 @@ void calor_summary_add_rankings(const CalorSummaryContext *context)
     if (!calor_profile_has_metric(context->profile, kind->metrics[count_metrics(kind) - 1]))
       continue;
     if (kind->is_for_system && !calor_profile_result(context->profile, 0)->manifest->is_system_wide)
+      continue;
+    if (kind->is_of_python && !calor_profile_has_python(context->profile))
       continue;
     CalorRanking ranking = ranking_new(context, kind);
     if (ranking.rows->len > 0 && calor_tree_metric(ranking.tree) == ranking.metric)

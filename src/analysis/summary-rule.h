@@ -34,6 +34,7 @@ struct CalorRule {
    * program differ even so. */
   const char *why_missing;
   double jitter;
+  gboolean is_neutral; /* more of this sum is no worse, so it has no verdict */
 };
 
 /* Each ends with a rule of no unit. */
@@ -42,6 +43,10 @@ extern const CalorRule calor_cpu_rules[], calor_core_rules[], calor_rank_rules[]
     calor_openmp_rules[], calor_arithmetic_rules[], calor_quality_rules[], calor_io_rules[],
     calor_account_rules[], calor_peak_rules[], calor_memory_rules[], calor_task_rules[],
     calor_frame_rules[];
+
+extern const CalorRule calor_python_rules[], calor_gil_rules[];
+
+gboolean calor_profile_has_python(const CalorProfile *profile);
 
 /* For a row of a ranking of files. */
 char *calor_advise_on_file(const CalorSummaryContext *context, const CalorRow *row);

@@ -2,6 +2,7 @@
 
 import os
 import re
+from pathlib import Path
 
 import pytest
 
@@ -12,6 +13,23 @@ driver = pytest.importorskip("driver")
 
 SOURCE = "window_resources.c"
 TASK = "rebuild <b>&"
+SCRIPT = """\
+import threading
+import time
+
+
+def count():
+    start = time.thread_time()
+    while time.thread_time() - start < 0.4:
+        total = sum(range(300000))  # hot
+    return total
+
+
+helper = threading.Thread(target=count)
+helper.start()
+count()
+helper.join()
+"""
 
 
 def build():
@@ -63,6 +81,8 @@ def test_from_the_peak_and_a_comparison_to_the_leak(open_window):
     window = open_window("r", "fixed")
     table = window.find("panel", re.compile("^Top Unfreed Allocations"))
     assert {"41.9 MB", "0 B"} <= set(table.texts())
+    names = [name for _, name, _ in window.find("panel", "Metrics of Memory Consumption").outline()]
+    assert "less" in names and "more" not in names
     table.button("fill_cache").press()
     wait_for_line(window, "/* leaks", "Allocation/Deallocation Delta")
 
@@ -86,3 +106,28 @@ def test_from_slow_frames_to_the_task_that_stalls_them(open_window):
     window.button("Remove In slow frames")
     window.button("Open Hottest Line").press()
     wait_for_line(window, "/* stalls", "CPU Time")
+
+
+def test_from_python_and_its_lock_to_the_line(open_window):
+    Path("counting.py").write_text(SCRIPT)
+    support.collect("/usr/bin/python3", "counting.py", analysis="threading")
+    metrics = support.summary()["metrics"]
+    assert metrics["Python Time"] == support.close(0.8, relative=0.2)
+    assert metrics["Extension Time"] == 0
+    assert metrics["GIL Wait Time"] == support.close(support.total(
+        support.rows("-filter", "sync-object=Python GIL"), "Wait Time"), 0, 1e-3)
+    window = open_window("r")
+    window.find("panel", "Metrics of Python").label("GIL Wait Time")
+    window.find("panel", "Top Waiting Objects").button("Python GIL").press()
+    window.find("tree table", "Bottom-up").find("table row", "Python GIL").click()
+    window.key("ctrl+i")
+    window.button("Remove Sync Object is Python GIL")
+    steps.describe_whole_lane(window, "ctrl+Home", "Down", "Down")
+    window.label(re.compile(r" · Waiting [\d.]+% · .*Python GIL"))
+    window.key("ctrl+shift+x")
+    window.wait_gone(None, re.compile("^Remove "))
+    window.key("alt+1")
+    line = support.line_of("counting.py", "# hot")
+    window.find("panel", "Top Python Lines").button(re.compile(f"counting.py:{line}")).press()
+    assert "sum(range(" in wait_for_line(window, "# hot", "CPU Time", "counting.py")
+    assert not window.find_all("text", re.compile("Assembly"))

@@ -52,6 +52,9 @@ static guint32 find_hottest(CalorProfile *profile, CalorMetric metric, GArray *i
   const CalorGrouping grouping = CALOR_BY_FUNCTION;
   g_autoptr(CalorFilter) filter = calor_filter_new();
   filter->metric = metric;
+  /* What waits or does I/O is a library's function, whose code says nothing. */
+  if (!ids && calor_metric_info(metric)->family & (CALOR_METRICS_WAITS | CALOR_METRICS_IO))
+    filter->call_stack_mode = CALOR_STACKS_USER_ONLY;
 
   g_autoptr(CalorTree) tree = calor_query_bottom_up(profile, filter, &grouping, 1, FALSE);
   GPtrArray *rows = calor_row_children(calor_tree_root(tree));
