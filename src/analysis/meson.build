@@ -70,6 +70,7 @@ analysis_sources = files(
   'summary-mpi.c',
   'summary-open-waits.c',
   'summary-openmp.c',
+  'summary-python.c',
   'summary-rankings.c',
   'summary-ranks.c',
   'summary-tasks.c',
