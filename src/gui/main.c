@@ -8,7 +8,8 @@
 #include <signal.h>
 
 #define VIEWS                                                                                      \
-  "summary, bottom-up, caller-callee, top-down, flame-graph, timeline, ranks, source, log"
+  "summary, bottom-up, caller-callee, top-down, flame-graph, timeline, ranks, source, log, "       \
+  "problems"
 
 enum {
   EXIT_USAGE = 1,

@@ -134,6 +134,7 @@ gui_sources = files(
   'timeline/transitions.c',
   'timeline/usage-graph.c',
 )
+subdir('problems')
 gui_uses = [
   analysis_dep,
   dependency('gtk4', version: '>= 4.8'),
@@ -154,6 +155,7 @@ gui_uses = [
       'common',
       'flame',
       'grid',
+      'problems',
       'project',
       'ranks',
       'result',

@@ -149,7 +149,6 @@ static void test_refusals(void)
 static void test_reserved_names(void)
 {
   static const char *const lines[] = {
-    "-c ti3 app",
     "-R hw-events",
   };
   for (guint i = 0; i < G_N_ELEMENTS(lines); i++)

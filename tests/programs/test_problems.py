@@ -50,7 +50,7 @@ def test_every_format_shows_both_accesses(faults):
     assert "Effective" not in calor("-R", "summary", "-r", "r", "-format", "html").stdout
 
     assert {row["Variable"] for row in rows("-filter", "function!=fill_bare")} == {"counter"}
-    assert "mean counter?" in report("problems", "-filter", "variable=countr")["warnings"][0]
+    assert "mean 'counter'" in report("problems", "-filter", "variable=countr")["warnings"][0]
     assert "-report problems" in calor("-report", "hotspots", "-r", "r", status=1).stderr
 
 

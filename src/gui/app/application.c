@@ -19,6 +19,7 @@ static void load_style_sheets(void)
     "/org/calor/Calor/shell.css",
     "/org/calor/Calor/views.css",
     "/org/calor/Calor/canvas.css",
+    "/org/calor/Calor/problems.css",
   };
 
   for (guint i = 0; i < G_N_ELEMENTS(sheets); i++) {

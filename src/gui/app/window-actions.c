@@ -232,9 +232,18 @@ static void compare_action(GtkWidget *widget, const char *name, GVariant *parame
     calor_window_open(CALOR_WINDOW(widget), (const char *const *)dirs, NULL, NULL);
 }
 
+static void set_up_action(GtkWidget *widget, const char *name, GVariant *target)
+{
+  const char *result_dir, *analysis;
+
+  g_variant_get(target, "(&s&s)", &result_dir, &analysis);
+  calor_window_set_up_analysis(CALOR_WINDOW(widget), result_dir, analysis);
+}
+
 void calor_window_install_actions(GtkWidgetClass *widget_class)
 {
   gtk_widget_class_install_action(widget_class, "win.compare", "as", compare_action);
+  gtk_widget_class_install_action(widget_class, "win.set-up-analysis", "(ss)", set_up_action);
   for (guint i = 0; i < G_N_ELEMENTS(actions); i++)
     gtk_widget_class_install_action(widget_class, actions[i].name, actions[i].plain ? NULL : "s",
                                     dispatch);

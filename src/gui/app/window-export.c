@@ -67,8 +67,9 @@ static gpointer save(gpointer input, GCancellable *cancellable, GError **error)
 {
   const CalorExport *export = input;
   CalorReportRequest request = { export->profile, export->filter, export->kind->format };
+  const char *type = calor_profile_is_check(export->profile) ? "problems" : export->kind->report;
   g_autoptr(CalorReport) report =
-      calor_report_new(calor_report_type_find(export->kind->report), &request, NULL, error);
+      calor_report_new(calor_report_type_find(type), &request, NULL, error);
   g_autofree char *draft = calor_draft_path_new(export->path);
 
   if (!report)
@@ -125,6 +126,10 @@ void calor_window_ask_export(CalorWindow *self, const char *report)
     return;
   }
   CalorProfile *profile = calor_session_get_profile(session);
+  if (calor_profile_is_check(profile) && kind->format != CALOR_FORMAT_HTML) {
+    calor_show_toast(GTK_WIDGET(self), _("A check has no times; export it as an HTML report"));
+    return;
+  }
   if (calor_profile_n_results(profile) > kind->max_results) {
     calor_show_toast(GTK_WIDGET(self),
                      _("This format cannot hold so many results; open one alone"));

@@ -64,6 +64,8 @@ void calor_window_ask_comparison(CalorWindow *self, const char *const *result_di
 CalorResultTab *calor_window_running_tab(CalorWindow *self);
 void calor_window_on_start(CalorWindow *self, gboolean paused, CalorConfigurePage *page);
 void calor_window_run_again(CalorWindow *self, const char *result_dir);
+/* Configures another analysis of what a result ran, and leaves the start to the user. */
+void calor_window_set_up_analysis(CalorWindow *self, const char *result_dir, const char *analysis);
 void calor_window_run_current(CalorWindow *self);
 void calor_window_profile_demo(CalorWindow *self);
 void calor_window_profile_sparse_demo(CalorWindow *self);

@@ -103,7 +103,8 @@ static const char *find_latest_result(CalorProject *project, const CalorRunConfi
   for (guint i = results->len; launches && i-- > 0;) {
     const CalorResultInfo *info = results->pdata[i];
 
-    if (g_str_equal(info->program, program) && g_utf8_validate(info->path, -1, NULL))
+    if (g_str_equal(info->program, program) && info->is_check == calor_run_config_is_check(config)
+        && g_utf8_validate(info->path, -1, NULL))
       return info->path;
   }
   return NULL;
@@ -118,7 +119,7 @@ void calor_window_on_start(CalorWindow *self, gboolean paused, CalorConfigurePag
 }
 
 static void review(CalorWindow *self, CalorProject *project, const CalorManifest *manifest,
-                   const char *result_dir)
+                   const char *result_dir, const char *analysis)
 {
   CalorConfigurePage *page = calor_window_configure(self, project);
   g_autoptr(CalorRunConfig) config = calor_run_config_copy(calor_configure_page_get_config(page));
@@ -129,15 +130,18 @@ static void review(CalorWindow *self, CalorProject *project, const CalorManifest
       name);
 
   calor_run_config_set_from_manifest(config, manifest);
+  if (analysis)
+    calor_run_config_set(config, "analysis", analysis);
   calor_configure_page_propose(page, config, reason);
 }
 
-void calor_window_run_again(CalorWindow *self, const char *result_dir)
+/* With no other analysis, a run of this window's starts at once. */
+static void repeat(CalorWindow *self, const char *result_dir, const char *analysis)
 {
   g_autoptr(GError) error = NULL;
   g_autoptr(CalorManifest) manifest = calor_result_read_manifest(result_dir, &error);
 
-  if (refuse_second_run(self))
+  if (!analysis && refuse_second_run(self))
     return;
   if (!manifest || (!manifest->command[0] && !manifest->is_system_wide)) {
     calor_show_error(GTK_WIDGET(self), _("Cannot Run This Again"),
@@ -151,10 +155,24 @@ void calor_window_run_again(CalorWindow *self, const char *result_dir)
                               ? calor_workspace_open_project(self->workspace, parent)
                               : calor_window_ensure_project_for(
                                   self, manifest->command[0] ? manifest->command[0] : _("system"));
-  if (project && config)
+  if (project && config && analysis) {
+    calor_run_config_set(config, "analysis", analysis);
+    calor_configure_page_propose(calor_window_configure(self, project), config, NULL);
+  } else if (project && config) {
     start_run(self, project, config, FALSE, result_dir);
-  else if (project)
-    review(self, project, manifest, result_dir);
+  } else if (project) {
+    review(self, project, manifest, result_dir, analysis);
+  }
+}
+
+void calor_window_run_again(CalorWindow *self, const char *result_dir)
+{
+  repeat(self, result_dir, NULL);
+}
+
+void calor_window_set_up_analysis(CalorWindow *self, const char *result_dir, const char *analysis)
+{
+  repeat(self, result_dir, analysis);
 }
 
 void calor_window_run_current(CalorWindow *self)

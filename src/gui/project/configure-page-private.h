@@ -14,7 +14,7 @@ struct _CalorConfigurePage {
   GtkExpander *advanced;
   GtkDropDown *where_chooser, *what_chooser, *analysis_chooser;
   GtkLabel *host_name, *target_note, *answers, *command_line;
-  GtkWidget *abilities, *start, *start_paused;
+  GtkWidget *abilities, *slowdown, *start, *start_paused;
   AdwButtonContent *start_content;
   GtkSizeGroup *titles;
 

@@ -233,6 +233,7 @@ static void calor_configure_page_class_init(CalorConfigurePageClass *class)
   gtk_widget_class_bind_template_child(widget_class, CalorConfigurePage, analysis_chooser);
   gtk_widget_class_bind_template_child(widget_class, CalorConfigurePage, host_name);
   gtk_widget_class_bind_template_child(widget_class, CalorConfigurePage, answers);
+  gtk_widget_class_bind_template_child(widget_class, CalorConfigurePage, slowdown);
   gtk_widget_class_bind_template_child(widget_class, CalorConfigurePage, command_line);
   gtk_widget_class_bind_template_child(widget_class, CalorConfigurePage, titles);
   gtk_widget_class_bind_template_child(widget_class, CalorConfigurePage, where_list);

@@ -177,6 +177,7 @@ static const CalorAnalysisType *show_analysis(CalorConfigurePage *self)
   calor_run_config_set(self->config, "analysis", type->name);
   gtk_drop_down_set_selected(self->analysis_chooser, position);
   gtk_label_set_text(self->answers, _(type->answers));
+  gtk_widget_set_visible(self->slowdown, calor_run_config_is_check(self->config));
   return type;
 }
 
@@ -189,13 +190,14 @@ static void show_place(CalorConfigurePage *self)
 
   CalorWhere where = calor_run_config_where(self->config);
   gboolean is_batch = where == CALOR_WHERE_BATCH;
+  gboolean is_check = calor_run_config_is_check(self->config);
   gtk_drop_down_set_selected(self->where_chooser, where);
   gtk_drop_down_set_selected(self->what_chooser, calor_run_config_what(self->config));
   gtk_widget_set_sensitive(GTK_WIDGET(self->what_chooser), !is_batch);
   gtk_widget_set_visible(GTK_WIDGET(self->where_list), where != CALOR_WHERE_LOCAL);
   gtk_widget_set_visible(GTK_WIDGET(self->host_name), where == CALOR_WHERE_LOCAL);
-  gtk_widget_set_visible(self->abilities, where == CALOR_WHERE_LOCAL);
-  gtk_widget_set_visible(self->start_paused, !is_batch);
+  gtk_widget_set_visible(self->abilities, where == CALOR_WHERE_LOCAL && !is_check);
+  gtk_widget_set_visible(self->start_paused, !is_batch && !is_check);
   adw_button_content_set_label(self->start_content, is_batch ? _("Submit") : _("Start"));
   gtk_widget_set_tooltip_text(self->start, is_batch ? _("Submit the Job (F5)") : _("Start (F5)"));
   gtk_accessible_update_property(GTK_ACCESSIBLE(self->start), GTK_ACCESSIBLE_PROPERTY_LABEL,
@@ -214,8 +216,8 @@ void calor_configure_page_fill(CalorConfigurePage *self)
   const CalorRunOption *options = calor_run_options(&n_options);
 
   self->is_filling = TRUE;
-  show_place(self);
   const CalorAnalysisType *type = show_analysis(self);
+  show_place(self);
   self->is_filling = FALSE;
 
   for (guint i = 0; i < self->rows->len; i++)

@@ -1,5 +1,6 @@
 #include "result-info.h"
 
+#include "analysis-type.h"
 #include "batch-job.h"
 #include "import-format.h"
 #include "job-parts.h"
@@ -53,8 +54,10 @@ static void describe_result(CalorResultInfo *info)
   if (!manifest)
     return;
 
+  const CalorAnalysisType *type = calor_analysis_type_find(manifest->analysis);
   g_autoptr(GDateTime) started = parse_time(manifest->started);
   g_autofree char *command = calor_words_join((const char *const *)manifest->command);
+  info->is_check = type && type->features & CALOR_CHECKS_THREADS;
   info->program = manifest->command[0] ? g_filename_display_basename(manifest->command[0])
                                        : g_strdup(manifest->is_system_wide ? _("System") : "?");
   info->command = g_utf8_make_valid(command, MIN((gssize)strlen(command), 500));

@@ -19,7 +19,8 @@ typedef struct {
   char *details; /* one line: when it ran, and what */
   char *command;
   gint64 started_us;
-  guint n_ranks; /* these three are a job's */
+  gboolean is_check; /* for threading errors */
+  guint n_ranks;     /* these three are a job's */
   int first_rank, last_rank;
 } CalorResultInfo;
 

@@ -141,6 +141,9 @@ static void find_conflicts(CalorRunCommand *command)
   if (is_wide && calor_run_command_has(command, "-no-follow-child"))
     calor_draft_note(command->problems, "follow-child",
                      _("The whole system includes them. Switch one of the two."));
+  if (command->is_check && command->what != CALOR_WHAT_LAUNCH)
+    calor_draft_note(command->problems, command->what == CALOR_WHAT_ATTACH ? "process" : "duration",
+                     _("A check has to see a program from its start. Choose Launch Application."));
   if (has_ranks && calor_run_command_has(command, "-repeat"))
     calor_draft_note(command->cautions, "repeat",
                      _("Ranks refuse this, as MPI starts once in a launch. Use Run Again."));
@@ -157,6 +160,7 @@ CalorRunCommand *calor_run_command_new(const CalorRunConfig *config, const char 
 
   command->problems = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
   command->cautions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  command->is_check = calor_run_config_is_check(config);
   read_place(&draft);
 
   /* Over SSH one collector runs, and it finds the ranks under the launcher. */

@@ -21,6 +21,7 @@ typedef struct {
 
   GHashTable *problems; /* a key to a sentence; the command may run when there is none */
   GHashTable *cautions; /* the same, for what may be meant */
+  gboolean is_check;    /* for threading errors */
 } CalorRunCommand;
 
 /* Stands for the collector's command line, so that a script that was edited follows the fields. */

@@ -139,6 +139,13 @@ const char *calor_what_name(CalorWhat what)
   return what_names[what];
 }
 
+gboolean calor_run_config_is_check(const CalorRunConfig *config)
+{
+  const CalorAnalysisType *type = calor_run_config_analysis(config);
+
+  return type && type->features & CALOR_CHECKS_THREADS;
+}
+
 gboolean calor_run_config_uses(const CalorRunConfig *config, const CalorRunOption *option)
 {
   const CalorAnalysisType *type = calor_run_config_analysis(config);

@@ -45,7 +45,7 @@ typedef struct {
   CalorOptionSection section;
   const char *placeholder;
   guint wheres, whats;              /* a bit for each that it applies to; 0 is all */
-  CalorAnalysisFeatures implied_by; /* an analysis with these always does it */
+  CalorAnalysisFeatures implied_by; /* an analysis with these always does it, or never can */
   gboolean is_flag;                 /* it goes on the command line under its name */
 } CalorRunOption;
 
@@ -66,6 +66,7 @@ const char *calor_run_config_get(const CalorRunConfig *config, const char *key);
 void calor_run_config_set(CalorRunConfig *config, const char *key, const char *text);
 /* NULL when it names one that this release does not have. */
 const CalorAnalysisType *calor_run_config_analysis(const CalorRunConfig *config);
+gboolean calor_run_config_is_check(const CalorRunConfig *config);
 
 /* These give the count of their values for a text that this release does not know. */
 CalorWhere calor_run_config_where(const CalorRunConfig *config);

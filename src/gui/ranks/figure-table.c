@@ -97,7 +97,8 @@ static void arrange(CalorFigureTable *self, const CalorFigureRow *selected)
 {
   guint position = self->order->len ? 0 : CALOR_NO_ROW;
 
-  g_ptr_array_sort_with_data(self->order, compare_rows, self);
+  if (self->sorted_by != CALOR_UNSORTED_FIGURES)
+    g_ptr_array_sort_with_data(self->order, compare_rows, self);
   g_ptr_array_find(self->order, selected, &position);
   show_columns(self);
   calor_table_view_set_rows(self->table, self->order->len, position);
@@ -145,7 +146,9 @@ static void describe_cell(gpointer owner, guint index, guint column, CalorCellCo
 
   content->text = g_utf8_make_valid(cell->text, -1);
   content->is_figure = !self->columns[column].is_text;
-  content->is_faint = isnan(cell->number);
+  content->is_faint = row->is_faint || isnan(cell->number);
+  content->has_text_color = cell->has_color;
+  content->color = cell->color;
   content->is_strong = row->is_strong;
   if (!self->columns[column].has_bar || !(cell->number > 0))
     return;

@@ -15,6 +15,9 @@ enum {
   CALOR_MAX_FIGURE_COLUMNS = 8
 };
 
+/* For `sorted_by`: rows stay in their order until the user sorts them. */
+#define CALOR_UNSORTED_FIGURES G_MAXUINT
+
 /* The texts are marked for translation. */
 typedef struct {
   const char *title, *help;
@@ -28,13 +31,15 @@ typedef struct {
   char *text;
   double number; /* what a figure sorts by; NAN when it is missing */
   double part;   /* of the number, drawn at the start of its bar */
+  gboolean has_color;
+  CalorColor color; /* of its text */
 } CalorFigure;
 
 typedef struct {
   CalorFigure cells[CALOR_MAX_FIGURE_COLUMNS];
   CalorGroup group;
   CalorPlace place;
-  gboolean is_strong;
+  gboolean is_strong, is_faint;
 } CalorFigureRow;
 
 /* An array of CalorFigureRow that frees their texts. Any thread may fill it. */

@@ -64,9 +64,25 @@ static void show_warnings(CalorResultPage *self, CalorProfile *profile)
                           "result.show-view", g_variant_new_string("log"));
 }
 
+static void offer_check(CalorResultPage *self, CalorProfile *profile)
+{
+  const CalorResult *result = calor_profile_result(profile, 0);
+  GtkActionable *button = GTK_ACTIONABLE(self->check_button);
+
+  if (self->dirs[1] || !g_str_equal(result->manifest->analysis, "hpc-performance")
+      || !result->manifest->command[0] || result->manifest->attached_pid)
+    return;
+  gtk_actionable_set_action_target(button, "(ss)", self->dirs[0], "threading-errors");
+  gtk_actionable_set_action_name(button, "win.set-up-analysis");
+  gtk_widget_show(self->check_button);
+}
+
 void calor_result_page_show_notices(CalorResultPage *self)
 {
-  show_failures(self, calor_session_get_profile(self->session));
+  offer_check(self, calor_session_get_profile(self->session));
+  /* The views of a check say how its program ended. */
+  if (!calor_profile_is_check(calor_session_get_profile(self->session)))
+    show_failures(self, calor_session_get_profile(self->session));
   show_warnings(self, calor_session_get_profile(self->session));
 }
 

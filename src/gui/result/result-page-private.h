@@ -21,7 +21,7 @@ struct _CalorResultPage {
   AdwStatusPage *error_page;
   GtkLabel *error_label;
   GtkBox *tab_box;
-  GtkWidget *swap_button;
+  GtkWidget *swap_button, *check_button;
   CalorBanner *offer_banner, *failure_banner, *warning_banner, *search_banner;
   GtkPaned *paned;
   AdwBin *timeline_bin, *filter_bin;

@@ -2,6 +2,7 @@
 
 #include "card.h"
 #include "filter-bar.h"
+#include "problems-view.h"
 #include "trace.h"
 #include "tree.h"
 
@@ -115,6 +116,10 @@ void calor_result_page_show(CalorResultPage *self, const char *view_name, const 
     g_free(self->wanted_function);
     self->wanted_view = g_strdup(view_name);
     self->wanted_function = g_strdup(function);
+  } else if (calor_profile_is_check(calor_session_get_profile(self->session))) {
+    calor_result_page_visit(self, (CalorVisit){ view });
+    if (function && CALOR_IS_PROBLEMS_VIEW(self->current->content))
+      calor_problems_view_search(CALOR_PROBLEMS_VIEW(self->current->content), function);
   } else if (function || view == CALOR_VIEW_SOURCE) {
     FindRequest request = { calor_profile_ref(calor_session_get_profile(self->session)),
                             g_strdup(function), view, calor_session_get_metric(self->session) };
@@ -158,7 +163,8 @@ static void on_loaded(gpointer owner, gpointer output, const GError *error)
   }
   calor_trace("loaded");
   self->session = calor_session_new(profile);
-  adw_bin_set_child(self->filter_bin, calor_filter_bar_new(self->session));
+  if (!calor_profile_is_check(profile))
+    adw_bin_set_child(self->filter_bin, calor_filter_bar_new(self->session));
   calor_result_page_make_tabs(self);
   calor_result_page_show_notices(self);
   gtk_stack_set_visible_child_name(self->states, "content");
@@ -216,7 +222,7 @@ static void ask_filter_bar(GtkWidget *widget, const char *name, GVariant *parame
 {
   CalorResultPage *self = CALOR_RESULT_PAGE(widget);
 
-  if (self->session)
+  if (adw_bin_get_child(self->filter_bin))
     gtk_widget_activate_action(
         adw_bin_get_child(self->filter_bin),
         g_str_equal(name, "result.clear-filter") ? "filter.clear" : "filter.next-metric", NULL);
@@ -276,6 +282,7 @@ static void calor_result_page_class_init(CalorResultPageClass *class)
   gtk_widget_class_bind_template_child(widget_class, CalorResultPage, error_label);
   gtk_widget_class_bind_template_child(widget_class, CalorResultPage, tab_box);
   gtk_widget_class_bind_template_child(widget_class, CalorResultPage, swap_button);
+  gtk_widget_class_bind_template_child(widget_class, CalorResultPage, check_button);
   gtk_widget_class_bind_template_child(widget_class, CalorResultPage, offer_banner);
   gtk_widget_class_bind_template_child(widget_class, CalorResultPage, failure_banner);
   gtk_widget_class_bind_template_child(widget_class, CalorResultPage, warning_banner);

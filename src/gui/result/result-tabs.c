@@ -5,6 +5,7 @@
 #include "call-views.h"
 #include "flame-view.h"
 #include "log-view.h"
+#include "problems-view.h"
 #include "ranks-view.h"
 #include "source-view.h"
 #include "summary-view.h"
@@ -25,6 +26,7 @@ static const struct {
   gboolean has_timeline;
 } views[CALOR_N_VIEWS] = {
   [CALOR_VIEW_SUMMARY] = { "summary", N_("Summary"), GDK_KEY_1, calor_summary_view_new },
+  [CALOR_VIEW_PROBLEMS] = { "problems", N_("Problems"), GDK_KEY_0, calor_problems_view_new },
   [CALOR_VIEW_BOTTOM_UP] = { "bottom-up", N_("Bottom-up"), GDK_KEY_2, calor_bottom_up_view_new,
                              TRUE },
   [CALOR_VIEW_CALLER_CALLEE] = { "caller-callee", N_("Caller/Callee"), GDK_KEY_3,
@@ -44,6 +46,14 @@ CalorView calor_view_find(const char *name)
   while (view < CALOR_N_VIEWS && !g_str_equal(views[view].name, name))
     view++;
   return view;
+}
+
+/* A check for threading errors has no times, and a profile has no problems. */
+static gboolean has_view(CalorResultPage *self, CalorView view)
+{
+  return view == CALOR_VIEW_SUMMARY || view == CALOR_VIEW_LOG
+         || (view == CALOR_VIEW_PROBLEMS)
+                == calor_profile_is_check(calor_session_get_profile(self->session));
 }
 
 static CalorViewTab *tab_of(CalorResultPage *self, GtkWidget *button)
@@ -221,6 +231,12 @@ static void remember_selection(CalorResultPage *self)
 
 void calor_result_page_visit(CalorResultPage *self, CalorVisit visit)
 {
+  if (!has_view(self, visit.view) && visit.view == CALOR_VIEW_PROBLEMS)
+    calor_banner_show(self->search_banner, CALOR_BANNER_INFO,
+                      _("This is a profile. The Threading Errors analysis finds problems."));
+  if (!has_view(self, visit.view))
+    visit = (CalorVisit){ has_view(self, CALOR_VIEW_PROBLEMS) ? CALOR_VIEW_PROBLEMS
+                                                              : CALOR_VIEW_SUMMARY };
   remember_selection(self);
   calor_history_visit(&self->history, visit);
   calor_result_page_show_current(self);
@@ -333,7 +349,7 @@ void calor_result_page_make_tabs(CalorResultPage *self)
 
   for (CalorView view = 0; view < CALOR_N_VIEWS; view++) {
     if (view != CALOR_VIEW_SOURCE)
-      add_tab(self, view);
+      gtk_widget_set_visible(add_tab(self, view)->box, has_view(self, view));
     gtk_shortcut_controller_add_shortcut(
         GTK_SHORTCUT_CONTROLLER(keys),
         gtk_shortcut_new_with_arguments(gtk_keyval_trigger_new(views[view].key, GDK_ALT_MASK),
@@ -342,7 +358,10 @@ void calor_result_page_make_tabs(CalorResultPage *self)
   }
   gtk_widget_set_visible(
       ((CalorViewTab *)self->tabs->pdata[CALOR_VIEW_RANKS])->box,
-      calor_profile_has_grouping(calor_session_get_profile(self->session), CALOR_BY_RANK));
+      has_view(self, CALOR_VIEW_RANKS)
+          && calor_profile_has_grouping(calor_session_get_profile(self->session), CALOR_BY_RANK));
+  if (has_view(self, CALOR_VIEW_PROBLEMS))
+    calor_history_current(&self->history)->view = CALOR_VIEW_PROBLEMS;
   gtk_shortcut_controller_set_scope(GTK_SHORTCUT_CONTROLLER(keys), GTK_SHORTCUT_SCOPE_MANAGED);
   gtk_widget_add_controller(GTK_WIDGET(self), keys);
   g_signal_connect_object(self->session, "open-source", G_CALLBACK(on_open_source), self,

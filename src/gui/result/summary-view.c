@@ -1,5 +1,6 @@
 #include "summary-view.h"
 
+#include "check-summary.h"
 #include "result-page.h"
 #include "summary-sections.h"
 #include "trace.h"
@@ -72,7 +73,9 @@ static gpointer summarize(gpointer input, GCancellable *cancellable, GError **er
 {
   Request *request = input;
 
-  return calor_summary_new(request->profile, request->filter);
+  return calor_profile_is_check(request->profile)
+             ? calor_check_summary_new(request->profile, NULL)
+             : calor_summary_new(request->profile, request->filter);
 }
 
 /* The flow box is there for its layout alone, so it is no grid to a screen reader or to Tab. */

@@ -13,7 +13,8 @@
 #define STATUS_PREFIX "calor: "
 
 enum {
-  EXIT_TARGET_FAILED = 4
+  EXIT_TARGET_FAILED = 4,
+  EXIT_PROBLEMS = 8,
 };
 
 struct _CalorCollection {
@@ -57,7 +58,8 @@ static CalorCollectionState read_outcome(CalorCollection *self)
     self->failure = g_strdup(g_strsignal(g_subprocess_get_term_sig(self->process)));
     return CALOR_COLLECTION_DIED;
   }
-  if (status == 0 && (has_result || !has_launcher))
+  if ((status == 0 && (has_result || !has_launcher))
+      || (status == EXIT_PROBLEMS && has_result && self->command->is_check))
     return CALOR_COLLECTION_DONE;
   if (status == EXIT_TARGET_FAILED && has_result)
     return CALOR_COLLECTION_TARGET_FAILED;

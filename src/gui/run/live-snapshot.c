@@ -2,6 +2,7 @@
 
 #include "column.h"
 #include "job.h"
+#include "problem.h"
 #include "timeline.h"
 
 /* A shorter bucket would show the sampler's ticks, and not the program. */
@@ -79,6 +80,11 @@ CalorLiveSnapshot *calor_live_snapshot_new(const char *result_dir, GCancellable 
   snapshot->n_ranks = ranks->len;
   read_usage(snapshot, profile, filter);
   read_functions(snapshot, profile, filter);
+  if (calor_profile_is_check(profile)) {
+    g_autoptr(CalorProblemSet) problems = calor_problem_set_new(profile, NULL, NULL);
+
+    snapshot->n_problems = calor_check_n_problems(problems->checks);
+  }
   return snapshot;
 }
 

@@ -24,6 +24,7 @@ typedef struct {
 
   guint n_functions;
   CalorLiveFunction functions[CALOR_LIVE_FUNCTIONS];
+  guint n_problems; /* of a check for threading errors, which has no usage and no functions */
 } CalorLiveSnapshot;
 
 /* Loads the result, so call it in a worker. */

@@ -4,6 +4,7 @@
 #include "card.h"
 #include "job.h"
 #include "output-view.h"
+#include "result-info.h"
 #include "result-name.h"
 #include "result-page.h"
 #include "run-history.h"
@@ -116,7 +117,10 @@ static void on_batch_changed(CalorResultTab *self, CalorBatchView *view)
     calor_output_view_set_text(CALOR_OUTPUT_VIEW(adw_bin_get_child(self->output)), report->output);
   }
   if (report->phase == CALOR_PHASE_ARRIVED) {
-    g_autofree char *warning = calor_batch_report_find_warning(report);
+    g_autoptr(CalorResultInfo) info = calor_result_info_new(self->dirs[0]);
+    /* Slurm calls exit code 8 a failure. A check's own view says whether it finished. */
+    gboolean may_have_problems = report->state == CALOR_BATCH_FAILED && info->is_check;
+    g_autofree char *warning = may_have_problems ? NULL : calor_batch_report_find_warning(report);
 
     gtk_widget_set_visible(GTK_WIDGET(self->output),
                            report->state == CALOR_BATCH_FAILED && adw_bin_get_child(self->output));

@@ -31,7 +31,8 @@ struct _CalorRunView {
   AdwButtonContent *pause_content;
   GtkDrawingArea *graph;
   GtkGrid *functions;
-  GtkWidget *no_functions, *stop;
+  GtkWidget *no_functions, *stop, *figures;
+  AdwStatusPage *check;
 
   CalorCollection *collection;
   CalorLiveSnapshot *snapshot;
@@ -68,7 +69,8 @@ static void show_state(CalorRunView *self)
       : is_stopping ? g_strdup_printf(_("Stopping %s…"), subject)
       : command->system && !self->snapshot
           ? g_strdup_printf(_("Connecting to profile %s…"), subject)
-      : is_paused ? g_strdup_printf(_("Paused: %s runs on, unmeasured"), subject)
+      : is_paused         ? g_strdup_printf(_("Paused: %s runs on, unmeasured"), subject)
+      : command->is_check ? g_strdup_printf(_("Checking %s"), subject)
       : self->snapshot && self->snapshot->run > 0
           ? g_strdup_printf(_("Profiling %s, run %u"), subject, self->snapshot->run + 1)
           : g_strdup_printf(_("Profiling %s"), subject);
@@ -80,7 +82,7 @@ static void show_state(CalorRunView *self)
                                                             : "media-playback-pause-symbolic");
   gtk_accessible_update_property(GTK_ACCESSIBLE(self->pause), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                  is_paused ? _("Resume") : _("Pause"), -1);
-  gtk_widget_action_set_enabled(GTK_WIDGET(self), "run.pause", !is_stopping);
+  gtk_widget_action_set_enabled(GTK_WIDGET(self), "run.pause", !is_stopping && !command->is_check);
   gtk_widget_action_set_enabled(GTK_WIDGET(self), "run.send", !is_stopping);
 }
 
@@ -128,6 +130,16 @@ static void show_functions(CalorRunView *self)
   gtk_widget_set_visible(self->no_functions, n_rows == 0);
 }
 
+static void show_problems(CalorRunView *self)
+{
+  guint n_problems = self->snapshot->n_problems;
+  g_autofree char *title =
+      g_strdup_printf(ngettext("%u Problem So Far", "%u Problems So Far", n_problems), n_problems);
+
+  if (n_problems > 0)
+    adw_status_page_set_title(self->check, title);
+}
+
 static gpointer look(gpointer result_dir, GCancellable *cancellable, GError **error)
 {
   return calor_live_snapshot_new(result_dir, cancellable, error);
@@ -154,6 +166,7 @@ static void on_looked(gpointer owner, gpointer output, const GError *error)
   g_clear_pointer(&self->snapshot, calor_live_snapshot_free);
   self->snapshot = output;
   show_functions(self);
+  show_problems(self);
   show_state(self);
   gtk_widget_queue_draw(GTK_WIDGET(self->graph));
   /* -resume-after, the next run of -repeat and a command from a terminal change the state too. */
@@ -197,11 +210,15 @@ GtkWidget *calor_run_view_new(CalorCollection *collection)
 {
   CalorRunView *self = g_object_new(CALOR_TYPE_RUN_VIEW, NULL);
   g_autofree char *line = calor_run_command_format(calor_collection_get_command(collection));
+  gboolean is_check = calor_collection_get_command(collection)->is_check;
 
   self->collection = g_object_ref(collection);
   self->tick_source = g_timeout_add(TICK_MS, on_tick, self);
   g_signal_connect_object(collection, "changed", G_CALLBACK(show_state), self, G_CONNECT_SWAPPED);
   g_signal_connect_object(collection, "answered", G_CALLBACK(on_answered), self, G_CONNECT_SWAPPED);
+  gtk_widget_set_visible(GTK_WIDGET(self->check), is_check);
+  gtk_widget_set_visible(self->figures, !is_check);
+  gtk_widget_set_visible(GTK_WIDGET(self->pause), !is_check);
   gtk_label_set_text(self->command_line, line);
   gtk_widget_set_tooltip_text(GTK_WIDGET(self->command_line), line);
   if (calor_collection_get_command(collection)->what != CALOR_WHAT_LAUNCH)
@@ -258,6 +275,8 @@ static void calor_run_view_class_init(CalorRunViewClass *class)
   gtk_widget_class_bind_template_child(widget_class, CalorRunView, functions);
   gtk_widget_class_bind_template_child(widget_class, CalorRunView, no_functions);
   gtk_widget_class_bind_template_child(widget_class, CalorRunView, stop);
+  gtk_widget_class_bind_template_child(widget_class, CalorRunView, figures);
+  gtk_widget_class_bind_template_child(widget_class, CalorRunView, check);
 }
 
 static void calor_run_view_init(CalorRunView *self)

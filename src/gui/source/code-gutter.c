@@ -170,6 +170,8 @@ void calor_code_gutter_update(CalorCodeGutter *self, GtkBox *headings)
                           .is_estimate = { metric->may_be_sampled, metric->may_be_sampled } };
   GtkWidget *child;
 
+  if (sheet->lacks_times)
+    widest.own = widest.total = 0;
   while ((child = gtk_widget_get_first_child(GTK_WIDGET(headings))))
     gtk_box_remove(headings, child);
   for (Column column = 0; column < N_COLUMNS; column++) {

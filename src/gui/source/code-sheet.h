@@ -26,6 +26,7 @@ typedef struct {
 
 typedef struct {
   gboolean is_assembly;
+  gboolean lacks_times; /* it is shown with no columns for them */
   CalorMetric metric;
   GString *text; /* every row ends with \n */
   GArray *rows;  /* CalorCodeRow */
