@@ -12,15 +12,19 @@ fuzz_targets = {
   'archive': [],
   'cfi': unwind_dep,
   'channel': collect_dep,
+  'folded': collect_dep,
   'manifest': [read_result_dep, made_result_dep, declare_dependency(include_directories: '../analysis')],
+  'perf-data': collect_dep,
   'result': read_result_dep,
 }
 if get_option('gui')
   fuzz_targets += {'project': gui_dep}
 endif
+shared_sources = {'folded': 'import', 'perf-data': 'import'}
 
 foreach name, uses : fuzz_targets
-  program = executable('fuzz-' + name, 'fuzz-@0@.c'.format(name), get_option('fuzzers') ? [] : 'replay.c',
+  source = 'fuzz-@0@.c'.format(shared_sources.get(name, name))
+  program = executable('fuzz-' + name, source, get_option('fuzzers') ? [] : 'replay.c',
     dependencies: [fuzz_dep, uses],
     link_args: get_option('fuzzers') ? '-fsanitize=fuzzer' : [],
   )
