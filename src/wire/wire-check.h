@@ -13,9 +13,12 @@
 #define CALOR_CHECK_BOARD_SUFFIX ".board"
 /* Copies of /proc/self/maps, one after another. */
 #define CALOR_CHECK_MAPS_SUFFIX ".maps"
-/* Valgrind names these two by the PID alone, and would overwrite them after an exec. */
+/* Valgrind names this by the PID alone, and would overwrite it after an exec. */
 #define CALOR_CHECK_XML_SUFFIX ".xml"
+/* And this by one name for all. With a log of its own, a forked child writes into its parent's XML.
+ */
 #define CALOR_CHECK_LOG_SUFFIX ".log"
+#define CALOR_CHECK_NEW_LOG "new" CALOR_CHECK_LOG_SUFFIX
 
 enum {
   CALOR_CHECK_MAX_THREADS = 1024,

@@ -66,12 +66,19 @@ static void copy_new_maps(void)
   n_known_loads = n_loads;
 }
 
-static void claim_engine_file(const char *suffix)
+/* A forked child shares its parent's log. */
+static void claim_valgrind_files(void)
 {
+  static char log[PATH_MAX];
   char from[PATH_MAX], to[PATH_MAX];
 
-  (void)snprintf(from, sizeof from, "%s/%d%s", folder, getpid(), suffix);
-  (void)rename(from, name_file(to, suffix));
+  (void)snprintf(from, sizeof from, "%s/%d" CALOR_CHECK_XML_SUFFIX, folder, getpid());
+  (void)rename(from, name_file(to, CALOR_CHECK_XML_SUFFIX));
+  (void)snprintf(from, sizeof from, "%s/" CALOR_CHECK_NEW_LOG, folder);
+  if (!*log)
+    (void)rename(from, name_file(log, CALOR_CHECK_LOG_SUFFIX));
+  else if (link(log, name_file(to, CALOR_CHECK_LOG_SUFFIX)) == 0)
+    name_file(log, CALOR_CHECK_LOG_SUFFIX);
 }
 
 static CalorCheckBoard *map_board(const char *path)
@@ -109,8 +116,8 @@ static void open_board(uint32_t n_threads, uint32_t own_number)
   calor_board_join(own_number);
 
   copy_maps();
-  claim_engine_file(CALOR_CHECK_XML_SUFFIX);
-  claim_engine_file(CALOR_CHECK_LOG_SUFFIX);
+  if (calor_engine == CALOR_CHECK_UNDER_HELGRIND)
+    claim_valgrind_files();
   calor_engine_redirect(stem);
   (void)rename(draft, name_file(path, CALOR_CHECK_BOARD_SUFFIX));
 }

@@ -159,7 +159,7 @@ static gboolean prepare_helgrind(const CalorCheckPlan *plan, const char *folder,
 {
   g_autofree char *suppressions = g_build_filename(folder, "calor.suppressions", NULL);
   g_autofree char *xml = g_strconcat("--xml-file=", folder, "/%p" CALOR_CHECK_XML_SUFFIX, NULL);
-  g_autofree char *log = g_strconcat("--log-file=", folder, "/%p" CALOR_CHECK_LOG_SUFFIX, NULL);
+  g_autofree char *log = g_strconcat("--log-file=", folder, "/" CALOR_CHECK_NEW_LOG, NULL);
   g_autofree char *suppressing = g_strconcat("--suppressions=", suppressions, NULL);
   gboolean follows = plan->options->follow_child;
 

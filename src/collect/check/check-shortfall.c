@@ -51,7 +51,7 @@ static char *read_end(const char *path, gboolean is_tail, gsize *size)
 }
 
 /* Returns whether Valgrind's log explains the end of a process. */
-static gboolean study_log(CalorShortfalls *shortfalls, const char *stem, const char *name)
+static gboolean study_log(CalorShortfalls *shortfalls, const char *path, const char *name)
 {
   static const struct {
     const char *pattern, *cause;
@@ -70,7 +70,6 @@ static gboolean study_log(CalorShortfalls *shortfalls, const char *stem, const c
     { "out of memory", "Valgrind ran out of memory; give the program a smaller input" },
     { "(?m)^(?:==\\d+== )?((?:[Vv]algrind|Helgrind|vex): .*\\S.*)$" },
   };
-  g_autofree char *path = g_strconcat(stem, CALOR_CHECK_LOG_SUFFIX, NULL);
   gsize size = 0;
   g_autofree char *text = read_end(path, TRUE, &size);
 
@@ -105,6 +104,7 @@ static void study_helgrind(CalorShortfalls *shortfalls, const CalorCheckImage *i
                            gboolean matters)
 {
   const CalorHelgrindStatus *status = calor_helgrind_xml_status(image->xml);
+  g_autofree char *log = g_strconcat(image->stem, CALOR_CHECK_LOG_SUFFIX, NULL);
 
   if (status->damage)
     calor_shortfalls_add(shortfalls, CALOR_CHECK_FAILED,
@@ -112,7 +112,7 @@ static void study_helgrind(CalorShortfalls *shortfalls, const CalorCheckImage *i
                          "again, or " SANITIZER_REMEDY,
                          image->name, status->damage);
   if ((status->is_finished && !status->fatal_signal) || image->was_replaced || status->damage
-      || study_log(shortfalls, image->stem, image->name))
+      || study_log(shortfalls, log, image->name))
     return;
   if (status->fatal_signal && (matters || is_crash(status->fatal_signal)))
     calor_shortfalls_add_crash(shortfalls, image->name, status->fatal_signal);
@@ -163,7 +163,8 @@ static void study_stray_xml(CalorShortfalls *shortfalls, const char *path, char 
   g_autoptr(GPtrArray) findings =
       g_ptr_array_new_with_free_func((GDestroyNotify)calor_finding_free);
   g_autoptr(CalorHelgrindXml) xml = calor_helgrind_xml_new(findings);
-  g_autofree char *stem = g_strndup(path, strlen(path) - strlen(CALOR_CHECK_XML_SUFFIX));
+  g_autofree char *folder = g_path_get_dirname(path);
+  g_autofree char *log = g_build_filename(folder, CALOR_CHECK_NEW_LOG, NULL);
   g_autoptr(GError) error = NULL;
 
   calor_helgrind_xml_feed(xml, text, size);
@@ -173,7 +174,7 @@ static void study_stray_xml(CalorShortfalls *shortfalls, const char *path, char 
 
   if (program && !calor_check_may_enter(program, CALOR_ENGINE_HELGRIND, &error))
     calor_shortfalls_add(shortfalls, CALOR_CHECK_FAILED, "%s", error->message);
-  else if (!study_log(shortfalls, stem, name ?: "a process") && findings->len > 0)
+  else if (!study_log(shortfalls, log, name ?: "a process") && findings->len > 0)
     calor_shortfalls_add(shortfalls, CALOR_CHECK_FAILED,
                          "a process of %s was not checked, as Calor's library was not loaded into "
                          "it; have its parent pass on the environment",
