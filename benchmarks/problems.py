@@ -68,8 +68,13 @@ def ask_calor(calor: Path, target: Command, source: Path) -> Reports:
 
 def ask_helgrind(target: Command, source: Path) -> Reports:
     check(under_helgrind(target))
-    return [{int(stack.findtext(f"frame[file='{source.name}']/line", "0"))
-             for stack in error.findall("stack")[:2] if error.findtext("kind") == "Race"}
+
+    def line_of(stack: ElementTree.Element) -> int:
+        return next((int(frame.findtext("line", "0")) for frame in stack
+                     if frame.findtext("file", "").endswith(source.name)), 0)
+
+    return [{line_of(stack) for stack in error.findall("stack")[:2]
+             if error.findtext("kind") == "Race"}
             for error in ElementTree.parse("plain.xml").findall("error")]
 
 

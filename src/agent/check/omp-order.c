@@ -26,11 +26,12 @@ enum {
 static _Thread_local CalorOrderTask own_task, *current;
 static atomic_bool has_events;
 
+/* Never 0. */
 static uint64_t new_id(void)
 {
   static _Atomic uint64_t last;
 
-  return calor_hash_step(1, ++last);
+  return calor_hash_step(0, ++last);
 }
 
 static void release(uint64_t id, unsigned purpose)

@@ -124,6 +124,15 @@ static gboolean lies_between(CalorCheckCode *code, const CalorSpot *spot, const 
   return FALSE;
 }
 
+/* Whether a lock that was taken there has ever been released, so that a section stands for it. */
+static gboolean was_released(const CalorCheckThread *slot, const CalorCheckHold *hold)
+{
+  for (guint i = 0; i < CALOR_CHECK_MAX_SECTIONS; i++)
+    if (slot->sections[i].key && slot->sections[i].taken.ip == hold->site.ip)
+      return TRUE;
+  return FALSE;
+}
+
 /* A CalorSpot for each lock around a spot. */
 static GPtrArray *find_around(CalorCheckImage *image, const CalorCheckThread *slot,
                               const CalorSpot *spot)
@@ -144,7 +153,7 @@ static GPtrArray *find_around(CalorCheckImage *image, const CalorCheckThread *sl
       calor_board_unwind(image, &section->released, FALSE, released);
     taken->is_one_of_several = is_over && section->has_other_locks;
     if (lies_between(image->context->code, spot, taken, released,
-                     is_over ? section->released.sp > section->taken.sp : !slot->has_locked))
+                     is_over ? section->released.sp > section->taken.sp : !was_released(slot, hold)))
       g_ptr_array_add(found, g_steal_pointer(&taken));
   }
   return found;

@@ -2,17 +2,9 @@
 #include "clocks.h"
 #include "recorder-private.h"
 
-#define CRITICAL_PREFIX ".gomp_critical_user_"
-
-/* Both compilers make a variable for each name of a critical section. */
-static char *name_critical(const char *variable)
-{
-  const char *name = variable + strlen(CRITICAL_PREFIX);
-  int length = (int)strcspn(name, ".+");
-
-  return length > 0 ? g_strdup_printf("omp critical(%.*s)", length, name)
-                    : g_strdup("omp critical");
-}
+#define UNNAMED_SECTION "omp critical"
+/* clang's, after the name of a critical section. */
+#define SECTION_SUFFIX ".var"
 
 static char *name_variable(CalorCheckImage *image, guint64 runtime_address)
 {
@@ -24,15 +16,20 @@ static char *name_variable(CalorCheckImage *image, guint64 runtime_address)
           : NULL;
 
   if (name && calor_check_code_module_owner(image->context->code, module) == CALOR_CODE_WRAPPER)
-    return g_strdup("omp critical");
-  return name && g_str_has_prefix(name, CRITICAL_PREFIX) ? name_critical(name)
-                                                         : g_steal_pointer(&name);
+    return g_strdup(UNNAMED_SECTION);
+  return g_steal_pointer(&name);
 }
 
 static char *name_lock(CalorCheckImage *image, guint64 lock)
 {
-  lock &= ~(guint64)CALOR_CHECK_OPENMP_LOCK;
-  return name_variable(image, lock) ?: g_strdup_printf("[object at 0x%lx]", lock);
+  guint64 address = lock & ~(guint64)CALOR_CHECK_OPENMP_LOCK;
+  g_autofree char *name = name_variable(image, address);
+
+  if (!name)
+    return g_strdup_printf("[object at 0x%lx]", address);
+  if (address != lock && g_str_has_suffix(name, SECTION_SUFFIX))
+    name[strlen(name) - strlen(SECTION_SUFFIX)] = '\0';
+  return g_strdup(*name ? name : UNNAMED_SECTION);
 }
 
 static char *name_spot_lock(CalorCheckImage *image, const CalorSpot *spot)

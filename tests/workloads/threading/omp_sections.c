@@ -1,4 +1,4 @@
-/* Two sections write the same variable. */
+/* One section writes what the other reads. */
 #include "twins.h"
 
 long results[2];
@@ -8,9 +8,9 @@ int main(void)
 #pragma omp parallel sections
   {
 #pragma omp section
-    results[0] = 1; /* race */
+    use(results[0]); /* race */
 #pragma omp section
-    results[RACY ? 0 : 1] = 2; /* race */
+    results[RACY ? 0 : 1] *= 3; /* race */
   }
   use(results[0] + results[1]);
 }

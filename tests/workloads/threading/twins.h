@@ -25,8 +25,10 @@ static inline void run_pair(void *(*first)(void *), void *(*second)(void *))
   pthread_join(threads[1], NULL);
 }
 
-/* Keeps a value from being optimized away. */
+/* Keeps a read from being optimized away, by the compiler or by Valgrind. */
 static inline void use(long value)
 {
-  __asm__ volatile("" : : "r"(value) : "memory");
+  volatile long copy = value;
+
+  __asm__ volatile("" : : "r"(copy) : "memory");
 }
