@@ -38,6 +38,14 @@ static const struct {
   { "stack-type",
     { CALOR_NAMES("software"), "stacks are unwound, and not read from the processor" },
     .needs_full_name = TRUE },
+  /* Inspector's. */
+  { "scope", { CALOR_NAMES("normal"), "ti3 is the closest check" }, .needs_full_name = TRUE },
+  { "stack-depth",
+    { CALOR_NAMES("1", "8", "16", "24"), "ti2 keeps 24 frames, and ti3 keeps 100" },
+    .needs_full_name = TRUE },
+  { "terminate-on-deadlock", { ON, "a deadlock is always ended" }, .needs_full_name = TRUE },
+  { "remove-duplicates", { ON, "duplicates are always merged" }, .needs_full_name = TRUE },
+  { "use-maximum-resources", { OFF, "ti3 is the closest check" }, .needs_full_name = TRUE },
 };
 
 void calor_add_analyses(const CalorRequest *request, GArray *choices)

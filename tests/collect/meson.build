@@ -1,5 +1,6 @@
 unit_tests = {
   'address-space': [collect_dep],
+  'check-reports': [collect_dep],
   'control': [collect_dep],
   'cpu-ledger': [collect_dep],
   'host': [collect_dep],

@@ -55,8 +55,8 @@ static void test_xml_in_any_pieces(void)
                     "0@5008*7 1:1:0:100 0:2:0:200 7:1:0:300 8:0:0:900\n"
                     "2@a0*1 2:1:a0:400 6:1:b0:0 2:0:b0:600 6:0:a0:500\n"
                     "3@b0*1 5:1:0:700\n");
-    g_assert_cmpuint(
-        calor_finding_find_spot(findings->pdata[0], CALOR_ROLE_ALLOCATION)->n_bytes, ==, 1024000);
+    g_assert_cmpuint(calor_finding_find_spot(findings->pdata[0], CALOR_ROLE_ALLOCATION)->n_bytes,
+                     ==, 1024000);
     g_assert_cmpstr(calor_helgrind_xml_status(xml)->program, ==, "./caf\xc3\xa9");
     g_assert_true(calor_helgrind_xml_status(xml)->is_finished);
   }
@@ -79,7 +79,8 @@ static void test_cut_xml_is_never_finished(void)
 
 static void test_damaged_xml_is_told(void)
 {
-  static const char *const texts[] = { "<valgrindoutput></error>", "<!DOCTYPE a []><a/>", "valgrind <" };
+  static const char *const texts[] = { "<valgrindoutput></error>", "<!DOCTYPE a []><a/>",
+                                       "valgrind <" };
 
   for (gsize i = 0; i < G_N_ELEMENTS(texts); i++) {
     g_autoptr(GPtrArray) findings = new_findings();

@@ -5,7 +5,8 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-  g_autoptr(GPtrArray) findings = g_ptr_array_new_with_free_func((GDestroyNotify)calor_finding_free);
+  g_autoptr(GPtrArray) findings =
+      g_ptr_array_new_with_free_func((GDestroyNotify)calor_finding_free);
   g_autoptr(CalorHelgrindXml) xml = calor_helgrind_xml_new(findings);
   g_autoptr(CalorSanitizerLog) log = calor_sanitizer_log_new(findings, 1);
   g_autofree char *copy = g_memdup2(data, size);

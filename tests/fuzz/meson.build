@@ -13,6 +13,7 @@ fuzz_targets = {
   'cfi': unwind_dep,
   'channel': collect_dep,
   'folded': collect_dep,
+  'check': collect_dep,
   'manifest': [read_result_dep, made_result_dep, declare_dependency(include_directories: '../analysis')],
   'perf-data': collect_dep,
   'result': read_result_dep,

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 import shutil
 import subprocess
 import time
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from support import (BUILD_DIR, CALOR, WORKLOADS, build, calor, line_of, report, require, run,
+from support import (CALOR, SOURCE_DIR, WORKLOADS, build, calor, line_of, report, require, run,
                      summary)
 
 CORPUS = WORKLOADS / "threading"
@@ -168,8 +169,11 @@ def test_what_cannot_be_checked_is_refused():
     assert not is_finished()
 
 
-def test_the_parallel_demo_is_clean():
-    check(BUILD_DIR / "src" / "demo" / "calor-demo-sparse", DEMO_ARGUMENTS)
+@pytest.mark.parametrize("name, size", [("solver.c", "SIZE"), ("sparse.c", "SIDE")])
+def test_the_demos_are_clean(name, size):
+    text = (SOURCE_DIR / "src" / "demo" / name).read_text()
+    Path(name).write_text(re.sub(rf"\b{size} = \d+", f"{size} = 32", text))
+    check(build(name, "-fopenmp", "-lm"))
     assert is_finished()
 
 

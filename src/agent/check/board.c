@@ -8,6 +8,7 @@
 #include <limits.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 
 CalorCheckBoard *calor_board;
 _Thread_local CalorCheckThread *calor_board_slot;
@@ -165,7 +166,7 @@ CalorCheckThread *calor_board_join(uint32_t number)
     for (unsigned j = 0; slot->has_locked && j < CALOR_CHECK_MAX_SECTIONS; j++)
       slot->sections[j].key = 0;
     slot->n_held = slot->has_locked = slot->team = 0;
-    slot->tid = gettid();
+    slot->tid = syscall(SYS_gettid);
     slot->handle = pthread_self();
     slot->number = number;
     pthread_setspecific(exit_key, (void *)1);

@@ -153,7 +153,8 @@ static GPtrArray *find_around(CalorCheckImage *image, const CalorCheckThread *sl
       calor_board_unwind(image, &section->released, FALSE, released);
     taken->is_one_of_several = is_over && section->has_other_locks;
     if (lies_between(image->context->code, spot, taken, released,
-                     is_over ? section->released.sp > section->taken.sp : !was_released(slot, hold)))
+                     is_over ? section->released.sp > section->taken.sp
+                             : !was_released(slot, hold)))
       g_ptr_array_add(found, g_steal_pointer(&taken));
   }
   return found;
