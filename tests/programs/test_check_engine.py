@@ -197,10 +197,11 @@ def test_the_corpus_as_far_as_a_minute_goes():
         require(compiler)
         flags = [*flag.split(), *(["-std=c++17"] if source.suffix == ".cpp" else [])]
         for is_racy in (0, 1):
-            run(compiler, "-O2", "-g", "-fopenmp", f"-DRACY={is_racy}", *flags, source, "-o", "twin")
-            status = check("./twin", status=None).returncode
+            run(compiler, "-O2", "-g", "-fopenmp", f"-DRACY={is_racy}", *flags, source, "-o", "app")
+            status = check("./app", status=None).returncode
             assert is_racy or status == 0, (source.name, compiler, flag, problems())
-        marked = {("Data race", number) for number, text in
-                  enumerate(source.read_text().splitlines(), 1) if text.endswith(("race */", "race"))}
+        marked = {("Data race", number)
+                  for number, text in enumerate(source.read_text().splitlines(), 1)
+                  if text.endswith(("/* race */", "! race"))}
         (found if marked & places() else missed).append((source.name, compiler, flag))
     assert found and len(missed) <= 1 + (len(found) + len(missed)) // 10, missed

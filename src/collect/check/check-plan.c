@@ -175,7 +175,8 @@ static gboolean prepare_helgrind(const CalorCheckPlan *plan, const char *folder,
   /* Valgrind runs one thread at a time, so one that spins holds up all. */
   set_variable(environment, "OMP_WAIT_POLICY", "passive");
   set_variable(environment, "GOMP_SPINCOUNT", "0");
-  set_variable(environment, "KMP_BLOCKTIME", "0");
+  /* LLVM's yield as they spin. Asleep, they would leave the tasks to one thread. */
+  set_variable(environment, "KMP_BLOCKTIME", "200");
   /* Helgrind would take a reused stack's thread-local variables for shared ones. */
   extend_variable(environment, "GLIBC_TUNABLES", "glibc.pthread.stack_cache_size=0");
   return write_suppressions(plan, suppressions, error);
