@@ -1,4 +1,5 @@
 /* The sentence that a summary leads with. */
+#include "events/summary-hardware.h"
 #include "summary-private.h"
 #include "tree-private.h"
 
@@ -377,7 +378,11 @@ static char *find_answer(const CalorSummaryContext *context)
   if (own != NULL)
     return g_strjoin(" ", own, general, NULL);
   g_autofree char *frames = summary->n_results == 1 ? find_slow_frames(context) : NULL;
-  return g_strjoin(" ", general, frames, NULL);
+  g_autofree char *hardware = summary->n_results == 1 ? calor_summary_find_hardware(context) : NULL;
+  if (hardware != NULL && !calor_profile_has_metric(context->profile, CALOR_METRIC_CPU_TIME))
+    return g_steal_pointer(&hardware);
+  return g_strjoin(" ", general, frames != NULL ? frames : hardware,
+                   frames != NULL ? hardware : NULL, NULL);
 }
 
 void calor_summary_add_finding(const CalorSummaryContext *context)

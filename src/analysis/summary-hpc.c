@@ -1,4 +1,4 @@
-/* The summary's metrics of physical cores, of floating-point arithmetic and of memory. */
+/* The summary's metrics of physical cores and of floating-point arithmetic. */
 #include "load-curve.h"
 #include "summary-rule.h"
 
@@ -106,13 +106,6 @@ static char *advise_on_vectorization(const CalorSubject *subject, double value)
                     "-fopt-info-vec-missed with GCC, -Rpass-analysis=loop-vectorize with clang."));
 }
 
-static double memory_bound(const CalorSubject *subject, const char **why_missing)
-{
-  *why_missing =
-      _("this and the memory bandwidth need hardware counters, which Calor does not read");
-  return NAN;
-}
-
 const CalorRule calor_arithmetic_rules[] = {
   { N_("Vectorization"), NULL, 1, CALOR_UNIT_PERCENT, .of_result = vectorization,
     .advise = advise_on_vectorization, .format = format_vectorization,
@@ -128,8 +121,5 @@ const CalorRule calor_arithmetic_rules[] = {
   { .level = 3, .unit = CALOR_UNIT_SECONDS, .metric = CALOR_METRIC_PACKED_128 },
   { .level = 3, .unit = CALOR_UNIT_SECONDS, .metric = CALOR_METRIC_PACKED_256 },
   { .level = 3, .unit = CALOR_UNIT_SECONDS, .metric = CALOR_METRIC_PACKED_512 },
-  { N_("Memory Bound"),
-    N_("The share of the time that the CPUs waited for memory. It needs hardware counters."), 1,
-    CALOR_UNIT_PERCENT, .of_result = memory_bound },
   { 0 },
 };

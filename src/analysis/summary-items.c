@@ -1,4 +1,5 @@
 /* Applies the tables of rules, to give a summary its metrics. */
+#include "events/summary-hardware.h"
 #include "mpi-tables.h"
 #include "noise.h"
 #include "summary-rule.h"
@@ -27,6 +28,9 @@ static const struct {
   { calor_wait_rules, CALOR_METRICS_WAITS, CALOR_TRACES_WAITS },
   { calor_openmp_rules, CALOR_METRICS_REGIONS },
   { calor_arithmetic_rules, CALOR_METRICS_ARITHMETIC },
+  { calor_pipeline_rules, CALOR_METRICS_CPU, .section = CALOR_SECTION_PIPELINE },
+  { calor_access_rules, CALOR_METRICS_CPU, .section = CALOR_SECTION_ACCESS },
+  { calor_kernel_event_rules, CALOR_METRICS_CPU, .section = CALOR_SECTION_EVENTS },
   { calor_io_rules, CALOR_METRICS_IO, CALOR_TRACES_IO, .section = CALOR_SECTION_IO },
   { calor_account_rules, CALOR_METRICS_IO_ACCOUNT, CALOR_TRACES_IO, .section = CALOR_SECTION_IO,
     .why_missing = N_("/proc/PID/io could not be read") },
@@ -98,7 +102,7 @@ static gboolean is_lacking(const CalorManifest *manifest, const CalorRule *rule)
 static double measure(const CalorSubject *subject)
 {
   const CalorRule *rule = subject->rule;
-  if (is_lacking(subject->result->manifest, rule))
+  if (rule->is_shown == NULL && is_lacking(subject->result->manifest, rule))
     return NAN;
   if (is_sum(rule))
     return calor_subject_sum(subject, rule->metric);
@@ -200,6 +204,8 @@ static void add_table(const CalorSummaryContext *context, guint index)
                           : why);
   }
   for (const CalorRule *rule = tables[index].rules; rule->unit != CALOR_UNIT_TEXT; rule++) {
+    if (rule->is_shown != NULL && !rule->is_shown(profile, rule))
+      continue;
     CalorSummaryItem item = item_new(context, rule, families);
     item.section = tables[index].section;
     g_array_append_val(context->summary->items, item);

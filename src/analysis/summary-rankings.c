@@ -1,6 +1,6 @@
 /* The table of a summary's top-five lists, with the advice on their rows. */
 #include "code-map.h"
-#include "summary-rule.h"
+#include "events/summary-hardware.h"
 #include "system-code.h"
 #include "tree-private.h"
 
@@ -100,7 +100,7 @@ static gboolean is_in_script(const CalorRow *row)
 typedef struct {
   const char *title, *help;
   CalorGrouping grouping;
-  CalorMetric metrics[5]; /* the first orders the rows; 0 ends the list */
+  CalorMetric metrics[7]; /* the first orders the rows; 0 ends the list */
   gboolean is_by_caller;  /* system code is charged to the user's, whatever the filter's mode */
   gboolean (*takes)(const CalorRow *row);
   char *(*advise)(const CalorSummaryContext *context, const CalorRow *row);
@@ -108,6 +108,7 @@ typedef struct {
   const char *section;
   gboolean with_cpu_time; /* after the other metrics */
   gboolean is_of_python;  /* all native code is charged to the Python that called it */
+  gboolean is_by_event;   /* the event that the profile is about takes the first metric's place */
 } Kind;
 
 static const Kind kinds[] = {
@@ -160,6 +161,37 @@ static const Kind kinds[] = {
     FALSE,
     is_arithmetic_loop,
     advise_on_loop },
+  { N_("Top Functions by Pipeline Use"),
+    N_("The hottest functions, and what became of their pipeline slots."),
+    CALOR_BY_FUNCTION,
+    { CALOR_METRIC_CPU_TIME, CALOR_METRIC_RETIRING, CALOR_METRIC_FRONT_END_BOUND,
+      CALOR_METRIC_BAD_SPECULATION, CALOR_METRIC_BACK_END_BOUND, CALOR_METRIC_CPI },
+    .advise = calor_advise_on_pipeline,
+    .section = CALOR_SECTION_PIPELINE },
+  { N_("Top Cache Missers"),
+    N_("The hottest functions, and how often they missed each cache."),
+    CALOR_BY_FUNCTION,
+    { CALOR_METRIC_CPU_TIME, CALOR_METRIC_MEMORY_BOUND, CALOR_METRIC_L1_MISSES,
+      CALOR_METRIC_L2_MISSES, CALOR_METRIC_LLC_MISSES },
+    .section = CALOR_SECTION_ACCESS },
+  { N_("Top Memory Objects"),
+    N_("The variables and allocations with the most sampled loads."),
+    CALOR_BY_MEMORY_OBJECT,
+    { CALOR_METRIC_SAMPLED_LOADS, CALOR_METRIC_SAMPLED_DRAM_LOADS, CALOR_METRIC_LOAD_LATENCY },
+    .section = CALOR_SECTION_ACCESS },
+  { N_("Top Faulting Objects"),
+    N_("The variables and allocations with the most page faults."),
+    CALOR_BY_MEMORY_OBJECT,
+    { CALOR_METRIC_FAULTS },
+    .section = CALOR_SECTION_ACCESS },
+  { N_("Top Functions at Loads and Stores"),
+    N_("The functions with the most CPU time at instructions that use memory."),
+    CALOR_BY_FUNCTION,
+    { CALOR_METRIC_ACCESS_TIME },
+    .section = CALOR_SECTION_ACCESS,
+    .with_cpu_time = TRUE },
+  { N_("Top Functions by Event"), N_("The functions in which the first event occurred most."),
+    CALOR_BY_FUNCTION, .section = CALOR_SECTION_EVENTS, .is_by_event = TRUE },
   { N_("Top Files"),
     N_("The files, sockets and pipes whose calls took the most time."),
     CALOR_BY_FILE,
@@ -307,7 +339,13 @@ void calor_summary_add_rankings(const CalorSummaryContext *context)
 {
   GArray *rankings = context->summary->rankings = g_array_new(FALSE, FALSE, sizeof(CalorRanking));
   g_array_set_clear_func(rankings, ranking_clear);
-  for (const Kind *kind = kinds; kind < kinds + G_N_ELEMENTS(kinds); kind++) {
+  for (guint i = 0; i < G_N_ELEMENTS(kinds); i++) {
+    Kind own = kinds[i];
+    const Kind *kind = &own;
+    if (own.is_by_event)
+      own.metrics[0] = calor_profile_lead_metric(context->profile);
+    if (own.is_by_event && own.metrics[0] < CALOR_FIRST_NAMED_METRIC)
+      continue;
     if (!calor_profile_has_metric(context->profile, kind->metrics[count_metrics(kind) - 1]))
       continue;
     if (kind->is_for_system && !calor_profile_result(context->profile, 0)->manifest->is_system_wide)

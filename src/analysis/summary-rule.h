@@ -34,6 +34,9 @@ struct CalorRule {
    * program differ even so. */
   const char *why_missing;
   double jitter;
+  /* For the rules of events, which are shown one by one, and warned of together. */
+  gboolean (*is_shown)(const CalorProfile *profile, const CalorRule *rule);
+  const char *event;   /* that it rests on, or NULL */
   gboolean is_neutral; /* more of this sum is no worse, so it has no verdict */
 };
 

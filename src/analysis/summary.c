@@ -1,3 +1,4 @@
+#include "events/summary-hardware.h"
 #include "load-curve.h"
 #include "noise.h"
 #include "summary-private.h"
@@ -163,6 +164,7 @@ CalorSummary *calor_summary_new(CalorProfile *profile, const CalorFilter *asked)
   calor_summary_add_rankings(&context);
   calor_summary_add_distributions(&context);
   calor_summary_add_counters(&context);
+  calor_summary_add_hardware(&context);
   calor_summary_add_open_waits(&context);
   calor_summary_add_finding(&context);
   add_notes(&context);

@@ -11,6 +11,10 @@
  * Output", or NULL for the general one. It is marked for translation. */
 #define CALOR_SECTION_IO N_("Input and Output")
 #define CALOR_SECTION_MEMORY N_("Memory Consumption")
+#define CALOR_SECTION_NEXT N_("Next Steps") /* one list: the name of an analysis, and why */
+#define CALOR_SECTION_PIPELINE N_("Microarchitecture")
+#define CALOR_SECTION_ACCESS N_("Memory Access")
+#define CALOR_SECTION_EVENTS N_("Events")
 #define CALOR_SECTION_TASKS N_("Tasks")
 #define CALOR_SECTION_FRAMES N_("Frames")
 #define CALOR_SECTION_PYTHON N_("Python")

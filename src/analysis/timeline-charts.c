@@ -1,5 +1,9 @@
 #include "timeline-charts.h"
 
+#include "events/event-set.h"
+#include "events/rates.h"
+#include "hardware-events.h"
+
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
@@ -54,6 +58,16 @@ static const struct {
       CALOR_UNIT_BYTES, TRUE, CALOR_METRIC_ALLOCATED_BYTES, TRUE },
     calor_level_steps,
     CALOR_LEVEL_RESIDENT },
+  { { N_("DRAM Bandwidth"), N_("Read"),
+      N_("What the memory controllers read in a second, for all programs on the host."),
+      CALOR_UNIT_BYTE_RATE, FALSE, CALOR_METRIC_BYTES_READ },
+    calor_bandwidth_steps,
+    CALOR_BANDWIDTH_READ },
+  { { N_("DRAM Bandwidth"), N_("Written"),
+      N_("What the memory controllers wrote in a second, for all programs on the host."),
+      CALOR_UNIT_BYTE_RATE, FALSE, CALOR_METRIC_BYTES_WRITTEN },
+    calor_bandwidth_steps,
+    CALOR_BANDWIDTH_WRITTEN },
 };
 
 static void add_counters(GArray *curves, const CalorSieve *sieve, const CalorRunData *run)
@@ -82,6 +96,25 @@ static void add_counters(GArray *curves, const CalorSieve *sieve, const CalorRun
   }
 }
 
+/* Those that only serve formulas are too many to draw. */
+static void add_events(GArray *curves, const CalorSieve *sieve, const CalorRunData *run)
+{
+  const CalorEventSet *set = sieve->profile->events;
+  for (guint i = 0; i < set->n_events; i++) {
+    const CalorCountedEvent *event = &set->events[i];
+    if (event->uses[run->result].n_samples == 0 || event->uses[run->result].is_planned)
+      continue;
+    CalorNamedCurve curve = { { event->name, event->name,
+                                _("How often this event occurred in a second."), CALOR_UNIT_RATE,
+                                FALSE, event->metric },
+                              calor_event_rate_steps(sieve, run, i) };
+    if (calor_steps_top(curve.steps, calor_steps_extent(curve.steps)) > 0)
+      g_array_append_val(curves, curve);
+    else
+      calor_steps_free(curve.steps);
+  }
+}
+
 static void curve_clear(gpointer data)
 {
   CalorNamedCurve *curve = data;
@@ -101,6 +134,7 @@ GArray *calor_named_curves_new(const CalorSieve *sieve, const CalorRunData *run)
     if (curve.steps != NULL)
       g_array_append_val(curves, curve);
   }
+  add_events(curves, sieve, run);
   add_counters(curves, sieve, run);
   return curves;
 }

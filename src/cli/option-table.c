@@ -140,9 +140,10 @@ static const CalorOption options[] = {
     "be left out" },
   { "limit", 0, "N", REPORT, calor_parse_integer, "Keeps the first N rows; 0 is all", FIELD(limit),
     .maximum = G_MAXINT, .needs_table = TRUE },
-  { "metric", 0, "METRIC", REPORT, calor_parse_choice,
+  { "metric", 0, "METRIC", REPORT, calor_parse_metric,
     "What rows are ordered, shared out and judged by, and what exports of stacks show; default CPU "
-    "Time, but I/O Wait Time for io and Allocation Size for memory-consumption",
+    "Time, but I/O Wait Time for io and Allocation Size for memory-consumption. event:NAME is the "
+    "count of an event",
     FIELD(metric), .noun = "metric", .add_choices = calor_add_metrics,
     .features = CALOR_REPORT_HAS_METRIC },
   { "sort-asc", 0, "COLUMN[,COLUMN]", REPORT, calor_parse_rising_order, "Sorts rows, least first",

@@ -33,6 +33,7 @@ CalorParser calor_parse_count_unit;
 /* values-report.c */
 CalorParser calor_parse_report, calor_parse_delimiter, calor_parse_groupings, calor_parse_columns,
     calor_parse_filter, calor_parse_time_filter, calor_parse_frame_filter, calor_parse_rising_order,
-    calor_parse_falling_order, calor_parse_source_object, calor_parse_gate, calor_parse_report_knob;
+    calor_parse_falling_order, calor_parse_source_object, calor_parse_gate, calor_parse_report_knob,
+    calor_parse_metric;
 CalorChoiceAdder calor_add_reports, calor_add_groupings, calor_add_filter_keys, calor_add_metrics,
     calor_add_gate_metrics;

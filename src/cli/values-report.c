@@ -1,5 +1,6 @@
 #include "option-values.h"
 
+#include "events/named-metrics.h"
 #include "problems.h"
 #include "regression.h"
 
@@ -305,6 +306,21 @@ gboolean calor_parse_report_knob(CalorRequest *request, const CalorOption *optio
 
   request->hides_advice = !g_strcmp0(parsed, "false");
   return parsed != NULL;
+}
+
+/* Which events there are is known only once the result is open. */
+gboolean calor_parse_metric(CalorRequest *request, const CalorOption *option, const char *value,
+                            GError **error)
+{
+  static const char *const prefixes[] = { "event:", CALOR_EVENT_COLUMN_PREFIX };
+
+  for (guint i = 0; i < G_N_ELEMENTS(prefixes); i++) {
+    if (g_str_has_prefix(value, prefixes[i]) && value[strlen(prefixes[i])]) {
+      request->metric = (int)calor_metric_of_event(value + strlen(prefixes[i]));
+      return TRUE;
+    }
+  }
+  return calor_parse_choice(request, option, value, error);
 }
 
 void calor_add_metrics(const CalorRequest *request, GArray *choices)

@@ -10,6 +10,7 @@ report_sources = files(
   'listing-sheet.c',
   'report-callstacks.c',
   'report-hotspots.c',
+  'report-hw-events.c',
   'report-mpi.c',
   'report-otf2.c',
   'report-source.c',

@@ -5,6 +5,7 @@
 
 gboolean calor_summary_report_prepare(CalorReport *report, GError **error);
 gboolean calor_hotspots_report_prepare(CalorReport *report, GError **error);
+gboolean calor_events_report_prepare(CalorReport *report, GError **error);
 gboolean calor_source_report_prepare(CalorReport *report, GError **error);
 gboolean calor_top_down_report_prepare(CalorReport *report, GError **error);
 gboolean calor_callstacks_report_prepare(CalorReport *report, GError **error);

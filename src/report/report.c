@@ -30,7 +30,10 @@ static const CalorReportType types[] = {
     calor_otf2_report_prepare, CALOR_REPORT_IS_EXPORT },
   { "gprof-cc", "Each function with its callers and callees, as gprof2dot -f axe reads it",
     calor_gprof_report_prepare, STACK_FEATURES },
-  { "hw-events" },
+  { "hw-events",
+    "The count of each sampled event, by function or by any grouping; or one function's lines",
+    calor_events_report_prepare,
+    TABLE_FEATURES | CALOR_REPORT_HAS_GROUPINGS | CALOR_REPORT_HAS_SOURCE },
   { "problems", "The races and deadlocks that a check found; of two, what is new and what is fixed",
     calor_problems_report_prepare,
     CALOR_REPORT_HAS_COLUMNS | CALOR_REPORT_HAS_ORDER | CALOR_REPORT_TAKES_CHECKS
@@ -72,24 +75,6 @@ static void warn_of_missing_callers(CalorReport *report)
   }
 }
 
-static const char *how_to_get(CalorMetricFamily family)
-{
-  static const struct {
-    CalorMetricFamily families;
-    const char *remedy;
-  } remedies[] = {
-    { CALOR_METRICS_IO, "collect it with io" },
-    { CALOR_METRICS_MEMORY | CALOR_METRICS_PEAK, "collect it with memory-consumption" },
-    { CALOR_METRICS_TASKS | CALOR_METRICS_FRAMES, "mark some with the ITT API or calor.h" },
-  };
-
-  for (guint i = 0; i < G_N_ELEMENTS(remedies); i++) {
-    if (remedies[i].families & family)
-      return remedies[i].remedy;
-  }
-  return "collect it with threading or hpc-performance";
-}
-
 static gboolean check_request(const CalorReportRequest *request, GError **error)
 {
   const CalorProfile *profile = request->profile;
@@ -111,7 +96,8 @@ static gboolean check_request(const CalorReportRequest *request, GError **error)
   for (guint i = 0; i < calor_profile_n_results(profile); i++) {
     const CalorResult *result = calor_profile_result(profile, i);
     const CalorMetricInfo *metric = calor_metric_info(request->filter->metric);
-    if (result->families & metric->family)
+    if (request->filter->metric == CALOR_METRIC_CPU_TIME
+        || calor_result_has_metric(profile, i, request->filter->metric))
       continue;
     if (metric->family & CALOR_METRICS_ALL_MPI)
       g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT, "%s has no %s: %s", result->name,
@@ -119,7 +105,7 @@ static gboolean check_request(const CalorReportRequest *request, GError **error)
     else
       g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
                   "%s has no %s; %s, or leave out -metric", result->name, metric->title,
-                  how_to_get(metric->family));
+                  calor_metric_remedy(request->filter->metric));
     return FALSE;
   }
   return TRUE;

@@ -1,5 +1,6 @@
 #include "made-result.h"
 
+#include "hardware-events.h"
 #include "problem-events.h"
 #include "resource-events.h"
 #include "source-store.h"
@@ -208,12 +209,22 @@ static guint32 find_task(Maker *maker, const char *path)
 
 static void add_any(Maker *maker, CalorEvent event, char **words)
 {
-  static const CalorEventKind *const kinds[] = {
-    &calor_event_task,      &calor_event_frame,           &calor_event_counter,
-    &calor_event_io,        &calor_event_io_account,      &calor_event_allocation,
-    &calor_event_heap_peak, &calor_event_memory_level,    &calor_event_check,
-    &calor_event_problem,   &calor_event_problem_location
-  };
+  static const CalorEventKind *const kinds[] = { &calor_event_task,
+                                                 &calor_event_frame,
+                                                 &calor_event_counter,
+                                                 &calor_event_io,
+                                                 &calor_event_io_account,
+                                                 &calor_event_allocation,
+                                                 &calor_event_heap_peak,
+                                                 &calor_event_memory_level,
+                                                 &calor_event_check,
+                                                 &calor_event_problem,
+                                                 &calor_event_problem_location,
+                                                 &calor_event_event_sample,
+                                                 &calor_event_event_total,
+                                                 &calor_event_event_missing,
+                                                 &calor_event_memory_sample,
+                                                 &calor_event_memory_bandwidth };
   const CalorEventKind *const *kind = kinds;
   while (!g_str_equal((*kind)->name, words[0]))
     kind++;
@@ -360,6 +371,9 @@ static void write_manifest(const Maker *maker)
 {
   g_autoptr(CalorManifest) manifest = calor_manifest_new();
   manifest->analysis = g_strdup(maker->made.analysis != NULL ? maker->made.analysis : "hotspots");
+  manifest->host.cpu_vendor = g_strdup(maker->made.cpu_vendor);
+  manifest->host.cpu_family = maker->made.cpu_family;
+  manifest->host.cpu_model_number = maker->made.cpu_model;
   manifest->host.quota_millicpus = maker->made.quota_millicpus;
   manifest->command = g_strsplit(maker->made.program, " ", -1);
   manifest->sampler = g_strdup(maker->made.sampler != NULL ? maker->made.sampler : "sw");

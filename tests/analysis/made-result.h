@@ -47,7 +47,9 @@ typedef struct {
   const char *analysis;  /* NULL for "hotspots" */
   gboolean has_siblings; /* its four CPUs are two cores */
   guint quota_millicpus;
-  MadeRank rank; /* with no job, it is none */
+  MadeRank rank;          /* with no job, it is none */
+  const char *cpu_vendor; /* or NULL */
+  int cpu_family, cpu_model;
 } MadeResult;
 
 /* Returns a new directory in the current one. */

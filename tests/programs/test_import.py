@@ -132,6 +132,19 @@ def test_several_events(program, events):
     check_callers(truth)
 
 
+def test_events_are_columns(program):
+    record("-e", "page-faults", "-c", "1", *DWARF, program)
+    imported()
+    assert 1000 <= total(rows(), "Hardware Event Count:page-faults", Function="touch") < 1010
+
+
+def test_bare_counts_are_shown():
+    Path("counts.folded").write_text("main;a 30\nmain;b 10\n")
+    calor("-import", "counts.folded", "-r", "r")
+    assert total(rows(), "Hardware Event Count:count", Function="a") == 30
+    assert "main;a 30" in calor("-report", "folded", "-r", "r").stdout
+
+
 def test_children_that_perf_left_out_are_told(program):
     record("--no-inherit", *CLOCK, program)
     assert "were not sampled" in imported()

@@ -18,6 +18,8 @@ static const struct {
   [CALOR_COLOR_HEAP] = { 0xd56199, 0xe07aab },
   [CALOR_COLOR_MAPPED] = { 0xc8a000, 0xd9bb3c },
   [CALOR_COLOR_TASK] = { 0x7590b8, 0x7f9cc7 },
+  [CALOR_COLOR_FRONT_END] = { 0x3d7fd6, 0x6aa5ee },
+  [CALOR_COLOR_BACK_END] = { 0xc2418a, 0xe277b3 },
   [CALOR_COLOR_HIGHLIGHT] = { 0x813d9c, 0xd59be6 },
   [CALOR_COLOR_HEAT] = { 0xed4a1f, 0xf4623a },
   [CALOR_COLOR_FASTER] = { 0x1c71d8, 0x62a0ea },

@@ -16,7 +16,9 @@ typedef enum {
   CALOR_COLOR_WRITTEN,
   CALOR_COLOR_HEAP,
   CALOR_COLOR_MAPPED,
-  CALOR_COLOR_TASK, /* and all else that the program reports: frames and counters */
+  CALOR_COLOR_TASK,      /* and all else that the program reports: frames and counters */
+  CALOR_COLOR_FRONT_END, /* of the pipeline's slots; the retiring ones are running */
+  CALOR_COLOR_BACK_END,
   CALOR_COLOR_HIGHLIGHT,
   CALOR_COLOR_HEAT,
   CALOR_COLOR_FASTER,

@@ -34,12 +34,8 @@ const CalorCore calor_crestmont = {
   "Crestmont",
   &calor_gracemont,
   CALOR_EVENTS({ "TOPDOWN_RETIRING.ALL", CALOR_SELECT(0x72, 0x00), CALOR_PER_SLOT },
-               { "MEM_LOAD_UOPS_RETIRED.L1_MISS", CALOR_SELECT(0xd1, 0x40), CALOR_PER_MISS },
-               { "MEM_LOAD_UOPS_RETIRED.L2_MISS", CALOR_SELECT(0xd1, 0x80), CALOR_PER_MISS },
                { "FP_FLOPS_RETIRED.ALL", CALOR_SELECT(0xc8, 0x03), CALOR_PER_SLOT }),
   CALOR_TERMS({ "SLOTS", "6 * CYCLES" }, { "BAD_SPECULATION", "TOPDOWN_BAD_SPECULATION.ALL" },
-              { "L1_MISSES", "MEM_LOAD_UOPS_RETIRED.L1_MISS" },
-              { "L2_MISSES", "MEM_LOAD_UOPS_RETIRED.L2_MISS" },
               { "FLOPS", "FP_FLOPS_RETIRED.ALL" }),
 };
 

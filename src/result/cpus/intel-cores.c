@@ -2,9 +2,6 @@
  * split from Ice Lake on cannot be sampled, so these are the events that count the same slots. */
 #include "core-table.h"
 
-#define FLOPS_TO_256(prefix)                                                                       \
-  prefix ".SCALAR + 2 * " prefix ".128B_PACKED_DOUBLE + 4 * " prefix ".4_FLOPS + 8 * " prefix
-
 static const CalorCore common = {
   "Intel",
   &calor_top_down_core,
@@ -32,11 +29,13 @@ static const CalorCore common = {
       { "BRANCH_MISSES", "BR_MISP_RETIRED.ALL_BRANCHES" },
       { "LOADS", "MEM_INST_RETIRED.ALL_LOADS" }, { "STORES", "MEM_INST_RETIRED.ALL_STORES" },
       { "L1_MISSES", "MEM_LOAD_RETIRED.L1_MISS" }, { "L2_MISSES", "MEM_LOAD_RETIRED.L2_MISS" },
-      { "LLC_MISSES", "MEM_LOAD_RETIRED.L3_MISS" }, { "FLOPS", "FLOPS_256" },
-      { "FLOPS_256", FLOPS_TO_256("FP_ARITH_INST_RETIRED") ".256B_PACKED_SINGLE" },
-      { "FLOPS_512",
-        FLOPS_TO_256("FP_ARITH_INST_RETIRED") ".8_FLOPS"
-                                              " + 16 * FP_ARITH_INST_RETIRED.512B_PACKED_SINGLE" }),
+      { "LLC_MISSES", "MEM_LOAD_RETIRED.L3_MISS" },
+      { "FLOPS", "NARROW_FLOPS + 8 * FP_ARITH_INST_RETIRED.256B_PACKED_SINGLE" },
+      { "NARROW_FLOPS",
+        "FP_ARITH_INST_RETIRED.SCALAR + 2 * FP_ARITH_INST_RETIRED.128B_PACKED_DOUBLE"
+        " + 4 * FP_ARITH_INST_RETIRED.4_FLOPS" },
+      { "FLOPS_512", "NARROW_FLOPS + 8 * FP_ARITH_INST_RETIRED.8_FLOPS"
+                     " + 16 * FP_ARITH_INST_RETIRED.512B_PACKED_SINGLE" }),
 };
 
 static const CalorCoreEvent no_events[] = { { 0 } };
@@ -151,13 +150,8 @@ const CalorCore calor_golden_cove_server = { "Golden Cove", &calor_golden_cove, 
 const CalorCore calor_lion_cove = {
   "Lion Cove",
   &calor_golden_cove,
-  CALOR_EVENTS(
-      { "IDQ_BUBBLES.CORE", CALOR_SELECT(0x9c, 0x01), CALOR_PER_SLOT, 2 },
-      { "IDQ_BUBBLES.FETCH_LATENCY", CALOR_SELECT(0x9c, 0x04), CALOR_PER_SLOT, 2 },
-      { "FP_ARITH_OPS_RETIRED.SCALAR", CALOR_SELECT(0xc8, 0x03), CALOR_PER_CYCLE },
-      { "FP_ARITH_OPS_RETIRED.128B_PACKED_DOUBLE", CALOR_SELECT(0xc8, 0x04), CALOR_PER_CYCLE },
-      { "FP_ARITH_OPS_RETIRED.4_FLOPS", CALOR_SELECT(0xc8, 0x18), CALOR_PER_CYCLE },
-      { "FP_ARITH_OPS_RETIRED.256B_PACKED_SINGLE", CALOR_SELECT(0xc8, 0x20), CALOR_PER_CYCLE }),
-  CALOR_TERMS({ "FRONT_END", "IDQ_BUBBLES.CORE" }, { "FETCH_LATENCY", "IDQ_BUBBLES.FETCH_LATENCY" },
-              { "FLOPS", FLOPS_TO_256("FP_ARITH_OPS_RETIRED") ".256B_PACKED_SINGLE" }),
+  CALOR_EVENTS({ "IDQ_BUBBLES.CORE", CALOR_SELECT(0x9c, 0x01), CALOR_PER_SLOT, 2 },
+               { "IDQ_BUBBLES.FETCH_LATENCY", CALOR_SELECT(0x9c, 0x04), CALOR_PER_SLOT, 2 }),
+  CALOR_TERMS({ "FRONT_END", "IDQ_BUBBLES.CORE" },
+              { "FETCH_LATENCY", "IDQ_BUBBLES.FETCH_LATENCY" }),
 };
