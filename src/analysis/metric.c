@@ -452,11 +452,10 @@ const char *calor_metric_remedy(CalorMetric metric)
     CalorMetricFamily families;
     const char *remedy;
   } remedies[] = {
-    { CALOR_METRICS_IO, "collect a dynamically linked program with io" },
-    { CALOR_METRICS_MEMORY | CALOR_METRICS_PEAK,
-      "collect a dynamically linked program with memory-consumption" },
-    { CALOR_METRICS_TASKS, "mark tasks with the ITT API or calor.h" },
-    { CALOR_METRICS_FRAMES, "mark frames with the ITT API" },
+    { CALOR_METRICS_IO, "collect it with io" },
+    { CALOR_METRICS_MEMORY | CALOR_METRICS_PEAK, "collect it with memory-consumption" },
+    { CALOR_METRICS_TASKS, "mark some with the ITT API or calor.h" },
+    { CALOR_METRICS_FRAMES, "mark some with the ITT API" },
     { CALOR_METRICS_EVENTS, "collect it with -collect-with runsa -knob event-config=EVENT" },
     { CALOR_METRICS_ACCESSES | CALOR_METRICS_INSTRUCTIONS, "collect it with memory-access" },
     { ~0U, "collect it with threading or hpc-performance" },

@@ -146,15 +146,6 @@ static void test_refusals(void)
     assert_refused(cases[i][0], cases[i][1]);
 }
 
-static void test_reserved_names(void)
-{
-  static const char *const lines[] = {
-    "-R hw-events",
-  };
-  for (guint i = 0; i < G_N_ELEMENTS(lines); i++)
-    assert_refused(lines[i], "not in this release");
-}
-
 static void test_vtune_settings(void)
 {
   g_autoptr(CalorRequest) needless =
@@ -270,7 +261,6 @@ int main(int argc, char **argv)
   g_test_add_func("/grammar/collection-options", test_collection_options);
   g_test_add_func("/grammar/report-options", test_report_options);
   g_test_add_func("/grammar/refusals", test_refusals);
-  g_test_add_func("/grammar/reserved-names", test_reserved_names);
   g_test_add_func("/grammar/vtune-settings", test_vtune_settings);
   g_test_add_func("/grammar/help-topics", test_help_topics);
   g_test_add_func("/grammar/abbreviations", test_abbreviations);

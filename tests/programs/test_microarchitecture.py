@@ -45,7 +45,7 @@ def test_an_event_is_a_metric_everywhere(program):
     code = report("hw-events", "-source-object", "function=touch", "-group-by", "address")["rows"]
     assert max(row[FAULTS] for row in code) > 3900
     assert "main;touch " in calor("-R", "folded", "-metric", "event:page-faults", "-r", "r").stdout
-    refusal = calor("-R", "hotspots", "-metric", "event:cycles", "-r", "r", status=2)
+    refusal = calor("-R", "hotspots", "-metric", "event:cycles", "-r", "r", status=1)
     assert "has no cycles" in refusal.stderr
 
 

@@ -151,7 +151,7 @@ const CalorCore calor_lion_cove = {
   "Lion Cove",
   &calor_golden_cove,
   CALOR_EVENTS({ "IDQ_BUBBLES.CORE", CALOR_SELECT(0x9c, 0x01), CALOR_PER_SLOT, 2 },
-               { "IDQ_BUBBLES.FETCH_LATENCY", CALOR_SELECT(0x9c, 0x04), CALOR_PER_SLOT, 2 }),
+               { "IDQ_BUBBLES.FETCH_LATENCY", CALOR_SELECT(0x9c, 0x04), CALOR_PER_CYCLE, 2 }),
   CALOR_TERMS({ "FRONT_END", "IDQ_BUBBLES.CORE" },
-              { "FETCH_LATENCY", "IDQ_BUBBLES.FETCH_LATENCY" }),
+              { "FETCH_LATENCY", "8 * IDQ_BUBBLES.FETCH_LATENCY" }),
 };
