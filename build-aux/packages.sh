@@ -16,13 +16,17 @@ gui_packages=(
 test_packages=(
   clang-format clang-tidy flake8 git mypy python3-pytest shellcheck
   binutils clang dwz g++ gfortran libc6-dbg libomp-dev libtbb-dev lld llvm mount sqlite3
-  util-linux valgrind xz-utils
+  bash-completion man-db util-linux valgrind xz-utils
   munge openssh-client openssh-server slurm-client slurmctld slurmd
   libc++-dev libc++abi-dev libjemalloc2 linux-perf nodejs python3-numpy
   libmpich-dev libopenmpi-dev mpich openmpi-bin otf2-tools python3-mpi4py
   chromium
   appstream at-spi2-core dbus dbus-x11 desktop-file-utils fonts-cantarell fonts-dejavu-core
   gir1.2-atspi-2.0 imagemagick openbox python3-gi python3-pyatspi x11-apps xauth xclip xdotool xvfb
+)
+
+packaging_packages=(
+  build-essential debhelper fakeroot flatpak flatpak-builder flatpak-xdg-utils lintian
 )
 
 # What the tests take from conda-forge, by the folder that it goes to.
