@@ -51,8 +51,11 @@ def test_from_a_profile_to_the_racing_lines_and_their_fix(open_window):
     window.button("Start").click()
     steps.wait_for_result(window, "r001ti")
 
-    assert {"Data race", "multiply"} <= set(row(window, f"sparse.c:{line}").texts("table cell"))
-    assert line_at_cursor(window, "First Source") == line_at_cursor(window, "Second Source") == line
+    race = row(window, f"sparse.c:{line}")
+    assert {"Data race", "multiply"} <= set(race.texts("table cell"))
+    race.click()
+    for side in ("First Source", "Second Source"):
+        driver.wait_until(lambda: line_at_cursor(window, side) == line, f"the race in {side}")
     assert "multiply" in window.find("tree table", "Second Call Stack").texts("table cell")
     assert not {"Bottom-up", "Timeline"} & set(window.texts("page tab"))
     assert not window.find_all("label", re.compile("status 8|failed"))
@@ -61,14 +64,15 @@ def test_from_a_profile_to_the_racing_lines_and_their_fix(open_window):
     row(window, "suppressed")
     assert RACING_LINE in (project / "calor.sup").read_text()
     window.button("Report It Again").click()
-    row(window, "found")
+    window.button("Not a Problem")
+    assert RACING_LINE not in (project / "calor.sup").read_text()
 
     build_solver(" reduction(+ : dot)")
-    window.key("ctrl+r")
+    window.key("F5")
     steps.wait_for_result(window, "r002ti")
     window.label("No problems were found in this run")
     window.button("Compare with r001ti").click()
-    assert f"sparse.c:{line}" in row(window, "fixed").texts("table cell")
+    assert "fixed" in row(window, f"sparse.c:{line}").texts("table cell")
 
 
 def test_filters_locks_and_a_check_that_was_cut(open_window):
@@ -84,7 +88,8 @@ def test_filters_locks_and_a_check_that_was_cut(open_window):
     window.type("fill_bare")
     window.label("; 1 shown")
     window.label("Locks held: till")
-    window.button(re.compile("^Allocated in main")).click()
+    window.label("Allocated in main")
+    window.button("Show Allocation Site").click()
     allocation = support.line_of("faults.c", "allocates")
     driver.wait_until(lambda: line_at_cursor(window, "Second Source") == allocation, "the block")
     window.quit()
