@@ -92,6 +92,9 @@ def test_filters_locks_and_a_check_that_was_cut(open_window):
     window.button("Show Allocation Site").click()
     allocation = support.line_of("faults.c", "allocates")
     driver.wait_until(lambda: line_at_cursor(window, "Second Source") == allocation, "the block")
+    window.key("alt+1")
+    window.label("Check State")
+    assert "Top Hotspots" not in window.texts()
     window.quit()
 
     support.collect("./faults", analysis="ti2", result="clean")

@@ -128,8 +128,11 @@ GtkWidget *calor_quality_section_new(const CalorSummary *summary)
   /* Those after the profile's only say why a value is missing. */
   guint n_faults =
       g_strv_length((char **)calor_profile_warnings(calor_tree_profile(summary->functions)));
-  CalorCard card = calor_card_new(_("Data Quality"));
 
+  if (calor_profile_is_check(calor_tree_profile(summary->functions)) && !summary->warnings->len)
+    return NULL;
+
+  CalorCard card = calor_card_new(_("Data Quality"));
   add_items(&card, summary, TRUE, NULL);
   for (guint i = 0; i < MIN(summary->warnings->len, max_warnings); i++)
     calor_card_add_remark(&card, i < n_faults, NULL, summary->warnings->pdata[i]);

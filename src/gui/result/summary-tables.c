@@ -223,6 +223,8 @@ GtkWidget *calor_wait_section_new(const CalorSummary *summary)
 
 GtkWidget *calor_hotspot_section_new(const CalorSummary *summary)
 {
+  if (calor_profile_is_check(calor_tree_profile(summary->functions)))
+    return NULL;
   return make_rankings(summary, PLACE_BESIDE_METRICS, make_hotspots(summary));
 }
 
