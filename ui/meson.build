@@ -9,6 +9,7 @@ ui_files = [
   'code-search.ui',
   'compare-dialog.ui',
   'configure-page.ui',
+  'event-picker.ui',
   'figure-table.ui',
   'filter-bar.ui',
   'flame-view.ui',

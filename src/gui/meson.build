@@ -52,6 +52,7 @@ gui_sources = files(
   'project/configure-actions.c',
   'project/configure-page.c',
   'project/configure-rows.c',
+  'project/event-picker.c',
   'project/host-list.c',
   'project/host-probe.c',
   'project/job-parts.c',

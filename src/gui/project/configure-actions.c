@@ -3,6 +3,7 @@
 
 #include "card.h"
 #include "connection.h"
+#include "event-picker.h"
 #include "process-picker.h"
 #include "script-dialog.h"
 #include "widget-class.h"
@@ -107,6 +108,22 @@ static void pick_process_action(GtkWidget *widget, const char *name, GVariant *u
   gtk_window_present(picker);
 }
 
+static void pick_events_action(GtkWidget *widget, const char *name, GVariant *unused)
+{
+  CalorConfigurePage *self = CALOR_CONFIGURE_PAGE(widget);
+  CalorOptionRow *row = calor_configure_page_find_row(self, "knob.event-config");
+  CalorRunCommand *command = row ? read_host(self) : NULL;
+
+  if (!command)
+    return;
+
+  GtkWindow *picker = calor_event_picker_new(GTK_WINDOW(gtk_widget_get_root(widget)), command,
+                                             calor_option_row_get_text(row));
+  g_signal_connect_object(picker, "edited", G_CALLBACK(calor_option_row_set_text), row,
+                          G_CONNECT_SWAPPED);
+  gtk_window_present(picker);
+}
+
 static void on_script_edited(CalorConfigurePage *self, const char *key, const char *text)
 {
   calor_configure_page_edit(self, key, text);
@@ -128,6 +145,7 @@ void calor_configure_page_install_actions(GtkWidgetClass *widget_class)
   static const CalorAction actions[] = {
     { "configure.check-host", check_host_action },
     { "configure.edit-script", edit_script_action },
+    { "configure.pick-events", pick_events_action },
     { "configure.pick-process", pick_process_action },
   };
 

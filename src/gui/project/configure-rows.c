@@ -231,8 +231,12 @@ void calor_configure_page_fill(CalorConfigurePage *self)
   }
   for (guint i = 0; i < type->n_knobs; i++) {
     g_autofree char *key = calor_knob_key(&type->knobs[i]);
+    gboolean is_events = g_str_equal(type->knobs[i].name, "event-config");
 
-    add_row(self, self->knob_list, &(CalorRunOption){ type->knobs[i] }, key);
+    add_row(
+        self, self->knob_list,
+        &(CalorRunOption){ type->knobs[i], is_events ? CALOR_OPTION_EVENTS : CALOR_OPTION_KNOB },
+        key);
   }
   calor_configure_page_refresh(self);
 }

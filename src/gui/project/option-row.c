@@ -25,6 +25,7 @@ static const struct {
 } buttons[] = {
   { CALOR_OPTION_HOST, N_("Check"), N_("Check Connection"), "configure.check-host" },
   { CALOR_OPTION_PROCESS, N_("Choose…"), N_("Choose Process"), "configure.pick-process" },
+  { CALOR_OPTION_EVENTS, N_("Choose…"), N_("Choose Events"), "configure.pick-events" },
   { CALOR_OPTION_SCRIPT, N_("Edit…"), N_("Edit Job Script"), "configure.edit-script" },
 };
 
@@ -152,6 +153,15 @@ static void add_buttons(CalorOptionRow *self)
   }
 }
 
+/* For a long text under a long explanation. */
+static void put_titles_above(CalorOptionRow *self)
+{
+  g_autoptr(GtkWidget) titles = g_object_ref(self->titles);
+
+  gtk_box_remove(self->line, titles);
+  gtk_box_prepend(GTK_BOX(gtk_widget_get_parent(GTK_WIDGET(self->line))), titles);
+}
+
 CalorOptionRow *calor_option_row_new(const CalorRunOption *option, const char *key,
                                      const char *text, GtkSizeGroup *titles)
 {
@@ -173,6 +183,8 @@ CalorOptionRow *calor_option_row_new(const CalorRunOption *option, const char *k
 
   if (option->kind == CALOR_OPTION_KNOB)
     gtk_widget_set_hexpand(self->titles, TRUE);
+  else if (option->kind == CALOR_OPTION_EVENTS)
+    put_titles_above(self);
   else
     gtk_size_group_add_widget(titles, self->titles);
   add_buttons(self);

@@ -29,6 +29,7 @@ typedef enum {
   CALOR_OPTION_HOST_FOLDER, /* never on this machine */
   CALOR_OPTION_PROCESS,
   CALOR_OPTION_SCRIPT,
+  CALOR_OPTION_EVENTS,
 } CalorOptionKind;
 
 typedef enum {
