@@ -1,7 +1,7 @@
 # Each folder adds its unit tests here as NAME: DEPENDENCIES, for a program in FOLDER/test-NAME.c.
 layers = [
   'agent', 'binary', 'unwind', 'result', 'resolve', 'collect', 'remote', 'analysis', 'report', 'cli',
-  'collect/io', 'collect/memory', 'collect/python',
+  'collect/events', 'collect/io', 'collect/memory', 'collect/python',
 ]
 if get_option('gui')
   layers += 'gui'

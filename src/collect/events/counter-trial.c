@@ -219,10 +219,24 @@ static char *try_any(const CalorCounterPlan *plan, struct perf_event_attr *commo
   return fd < 0 ? explain_refusal(plan->scope, errno) : NULL;
 }
 
+static gboolean has_candidate(const GPtrArray *counters)
+{
+  for (guint i = 0; i < counters->len; i++) {
+    if (!((const CalorCounter *)counters->pdata[i])->missing)
+      return TRUE;
+  }
+  return FALSE;
+}
+
 void calor_counter_plan_try(CalorCounterPlan *plan, const CalorSamplerSettings *settings)
 {
   GPtrArray *counters = plan->counters;
   struct perf_event_attr common;
+
+  /* The first event that is opened costs the kernel some milliseconds. */
+  if (!has_candidate(counters))
+    return;
+
   g_autofree char *refusal = try_any(plan, &common);
   g_autofree int *fds = g_new(int, counters->len + 1);
 
