@@ -7,13 +7,13 @@
 gboolean calor_parse_suppression_file(CalorRequest *request, const CalorOption *option,
                                       const char *value, GError **error)
 {
-  g_autoptr(CalorSuppressionFile) file = calor_suppression_file_read(value, error);
+  g_autoptr(GError) fault = NULL;
+  g_autoptr(CalorSuppressionFile) file = calor_suppression_file_read(value, &fault);
 
-  if (file)
-    g_ptr_array_add(request->suppression_files, (gpointer)value);
-  else
-    g_prefix_error(error, "cannot use -%s: ", option->name);
-  return file != NULL;
+  if (!file)
+    return calor_usage_error(error, "cannot use -%s: %s", option->name, fault->message);
+  g_ptr_array_add(request->suppression_files, (gpointer)value);
+  return TRUE;
 }
 
 gboolean calor_parse_new_suppression_file(CalorRequest *request, const CalorOption *option,
