@@ -30,6 +30,7 @@ _calor_value() {
 }
 
 _calor() {
+  # shellcheck disable=SC2034
   local cur prev words cword action='' analysis='' option i
   _init_completion -n '=:' || return
 
