@@ -40,6 +40,10 @@ GtkWidget *calor_concurrency_section_new(const CalorSummary *summary);
 /* distribution-chart.c */
 GtkWidget *calor_distribution_card_new(const CalorSummary *summary,
                                        const CalorDistribution *distribution);
+/* pipeline-chart.c */
+GtkWidget *calor_pipeline_card_new(const CalorSummary *summary);
+/* summary-next-steps.c */
+GtkWidget *calor_next_step_section_new(const CalorSummary *summary);
 /* scaling-chart.c */
 GtkWidget *calor_scaling_section_new(const CalorSummary *summary);
 

@@ -6,7 +6,7 @@
 enum {
   /* A table with more does not fit half a window. */
   MAX_NARROW_COLUMNS = 4,
-  MAX_LIST_ROWS = 16,
+  MAX_LIST_ROWS = 64,
 };
 
 static GtkWidget *make_list(const CalorSummaryList *list)
@@ -51,11 +51,18 @@ static void pile_on(GtkWidget **pile, GtkWidget *section)
 /* Wide tables come first, and all else stands beside the metrics. */
 static GtkWidget *make_topic(const CalorSummary *summary, const char *name)
 {
-  GtkWidget *topic = pile_new(), *pile = NULL;
+  if (g_str_equal(name, CALOR_SECTION_NEXT))
+    return calor_next_step_section_new(summary);
+
+  GtkWidget *topic = pile_new();
+  GtkWidget *pile =
+      g_str_equal(name, CALOR_SECTION_PIPELINE) ? calor_pipeline_card_new(summary) : NULL;
 
   gtk_box_append(GTK_BOX(topic),
                  g_object_new(GTK_TYPE_LABEL, "label", _(name), "xalign", 0.0, "css-classes",
                               (const char *[]){ "topic", NULL }, NULL));
+  if (pile)
+    gtk_box_append(GTK_BOX(topic), g_steal_pointer(&pile));
   for (guint i = 0; i < summary->rankings->len; i++) {
     const CalorRanking *ranking = &g_array_index(summary->rankings, CalorRanking, i);
 
@@ -85,10 +92,16 @@ static GtkWidget *make_topic(const CalorSummary *summary, const char *name)
 }
 
 /* The others add to the hotspots, and these take their place. */
-static gboolean leads(const char *name)
+static gboolean leads(const CalorSummary *summary, const char *name)
 {
-  return g_str_equal(name, CALOR_SECTION_IO) || g_str_equal(name, CALOR_SECTION_MEMORY)
-         || g_str_equal(name, CALOR_SECTION_PYTHON);
+  const CalorResult *result = calor_profile_result(calor_tree_profile(summary->functions), 0);
+
+  if (g_str_equal(name, CALOR_SECTION_PIPELINE))
+    return g_str_equal(result->manifest->analysis, "uarch-exploration");
+  if (g_str_equal(name, CALOR_SECTION_ACCESS))
+    return (result->features & CALOR_SAMPLES_ADDRESSES) != 0;
+  return g_str_equal(name, CALOR_SECTION_NEXT) || g_str_equal(name, CALOR_SECTION_IO)
+         || g_str_equal(name, CALOR_SECTION_MEMORY) || g_str_equal(name, CALOR_SECTION_PYTHON);
 }
 
 static void add_name(GPtrArray *names, const char *name)
@@ -107,7 +120,7 @@ static GtkWidget *make_topics(const CalorSummary *summary, gboolean are_leading)
   for (guint i = 0; i < summary->lists->len; i++)
     add_name(names, g_array_index(summary->lists, CalorSummaryList, i).section);
   for (guint i = 0; i < names->len; i++) {
-    if (leads(names->pdata[i]) == are_leading)
+    if (leads(summary, names->pdata[i]) == are_leading)
       pile_on(&pile, make_topic(summary, names->pdata[i]));
   }
   if (pile)
