@@ -202,7 +202,7 @@ gboolean calor_profile_has_grouping(const CalorProfile *profile, CalorGrouping g
   gboolean has_ranks = FALSE;
   for (guint i = 0; i < profile->n_results; i++)
     has_ranks |= profile->sides[i].info.n_ranks > 0;
-  return (groupings[grouping].needs & ~profile->families) == 0
+  return (groupings[grouping].needs == 0 || groupings[grouping].needs & profile->families)
          && (grouping != CALOR_BY_RANK || has_ranks);
 }
 

@@ -34,6 +34,7 @@ static inline char *zen_5_pipeline(void)
              "de_no_dispatch_per_slot.backend_stalls 160 ex_no_retire.not_complete 20 "
              "ex_no_retire.load_not_complete 10 ex_ret_brn 100 ex_ret_brn_misp 19 "
              "bp_redirects.resync 1 ex_ret_ucode_ops 16");
-  add_counts(text, "main;rare", "ls_not_halted_cyc 2 ex_ret_instr 2 de_no_dispatch_per_slot.smt_contention 1");
+  add_counts(text, "main;rare",
+             "ls_not_halted_cyc 2 ex_ret_instr 2 de_no_dispatch_per_slot.smt_contention 1");
   return g_string_free(text, FALSE);
 }
