@@ -125,7 +125,7 @@ static CalorUnwindRule take_row(Dwarf_Frame *row)
     rule.kind = CALOR_RULE_SLOTS;
   } else {
     rule.kind = CALOR_RULE_ROW;
-    rule.row = g_steal_pointer(&row);
+    rule.row = calor_cfi_row_new(row);
   }
   free(row);
   return rule;

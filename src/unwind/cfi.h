@@ -9,5 +9,5 @@ typedef struct CalorCfi CalorCfi;
 CalorCfi *calor_cfi_new(CalorElfFile *file, const char *const *search_dirs);
 void calor_cfi_free(CalorCfi *cfi);
 
-/* The caller frees the row of a CALOR_RULE_ROW with free(), and uses it no longer than `cfi`. */
+/* The caller frees the row of a CALOR_RULE_ROW. */
 CalorUnwindRule calor_cfi_find_rule(CalorCfi *cfi, guint64 elf_address);

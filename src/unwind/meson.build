@@ -1,5 +1,6 @@
 unwind_sources = files(
   'cfi-expression.c',
+  'cfi-row.c',
   'cfi.c',
   'code-walk-x86_64.c',
   'instruction-x86_64.c',

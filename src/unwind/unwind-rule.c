@@ -64,16 +64,15 @@ static CalorStep apply_slots(const CalorUnwindRule *rule, const CalorFrameState 
   return caller->known & (1U << CALOR_REGISTER_IP) ? CALOR_STEP_DONE : CALOR_STEP_NOT_COPIED;
 }
 
-static CalorStep recover_register(Dwarf_Frame *row, guint number, guint64 cfa,
+static CalorStep recover_register(const CalorCfiRow *row, guint number, guint64 cfa,
                                   const CalorFrameState *callee, CalorFrameState *caller)
 {
-  Dwarf_Op storage[3], *ops;
-  size_t n_ops;
+  const CalorCfiExpression *rule = &row->registers[number];
   CalorCfiValue result;
 
-  if (dwarf_frame_register(row, (int)number, storage, &ops, &n_ops) != 0)
+  if (!rule->is_valid)
     return CALOR_STEP_INVALID;
-  if (n_ops == 0) {
+  if (rule->n_ops == 0) {
     if (number == CALOR_REGISTER_IP)
       return CALOR_STEP_INVALID;
     if (memchr(calor_saved_registers, (int)number, CALOR_N_SAVED_REGISTERS))
@@ -81,7 +80,7 @@ static CalorStep recover_register(Dwarf_Frame *row, guint number, guint64 cfa,
     return CALOR_STEP_DONE;
   }
 
-  CalorStep step = calor_cfi_evaluate(ops, n_ops, callee, cfa, &result);
+  CalorStep step = calor_cfi_evaluate(rule->ops, rule->n_ops, callee, cfa, &result);
   if (step != CALOR_STEP_DONE)
     return step;
   if (result.is_address)
@@ -90,15 +89,14 @@ static CalorStep recover_register(Dwarf_Frame *row, guint number, guint64 cfa,
   return step;
 }
 
-static CalorStep apply_row(Dwarf_Frame *row, const CalorFrameState *callee, CalorFrameState *caller)
+static CalorStep apply_row(const CalorCfiRow *row, const CalorFrameState *callee,
+                           CalorFrameState *caller)
 {
-  Dwarf_Op *ops;
-  size_t n_ops;
   CalorCfiValue cfa;
 
-  if (dwarf_frame_cfa(row, &ops, &n_ops) != 0)
+  if (!row->cfa.is_valid)
     return CALOR_STEP_INVALID;
-  CalorStep step = calor_cfi_evaluate(ops, n_ops, callee, 0, &cfa);
+  CalorStep step = calor_cfi_evaluate(row->cfa.ops, row->cfa.n_ops, callee, 0, &cfa);
   if (step != CALOR_STEP_DONE)
     return step;
 

@@ -2,9 +2,8 @@
  * hundred thousand. The CFA is the caller's stack pointer. */
 #pragma once
 
+#include "cfi-row.h"
 #include "frame-state.h"
-
-#include <elfutils/libdw.h>
 
 /* The registers that outlive a call: the callee-saved ones, and last the instruction pointer. */
 enum {
@@ -29,7 +28,7 @@ enum {
 typedef struct {
   union {
     gint64 cfa_offset;
-    Dwarf_Frame *row; /* owned by the cache that holds the rule */
+    CalorCfiRow *row; /* owned by the cache that holds the rule */
   };
   gint16 slots[CALOR_N_SAVED_REGISTERS]; /* in words from the CFA */
   guint8 cfa_register;

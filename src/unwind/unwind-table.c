@@ -3,7 +3,8 @@
 #include "cfi.h"
 #include "processor.h"
 
-#include <stdlib.h>
+#include <pthread.h>
+#include <stdatomic.h>
 
 enum {
   FLAG_BITS = 3,
@@ -13,25 +14,50 @@ enum {
 
 /* Two fit in a cache line. */
 typedef struct {
-  guint64 key;
+  _Atomic guint64 key; /* written after the rule, and only once */
   CalorUnwindRule rule;
 } Entry;
 
 G_STATIC_ASSERT(sizeof(Entry) == 32);
 
-/* Open addressing, at most half full. It grows with the addresses seen, so no further than the
- * module's code. */
-struct CalorUnwindTable {
-  CalorElfFile *file;
-  CalorCfi *cfi; /* NULL for another processor's code */
-  Entry *entries;
+/* Open addressing, at most half full. */
+typedef struct Entries {
+  struct Entries *outgrown; /* which another thread may still be reading */
   guint capacity_bits;
+  Entry *at;
+} Entries;
+
+/* It grows with the addresses seen, so no further than the module's code. A known rule is read with
+ * no lock. */
+struct CalorUnwindTable {
+  Entries *_Atomic entries;
+  CalorElfFile *file;
+  gboolean is_shared;
+  pthread_mutex_t lock; /* for what follows, and for adding an entry */
+  CalorCfi *cfi;        /* NULL for another processor's code */
   gsize n_entries;
 };
 
-static gsize capacity(const CalorUnwindTable *table)
+static gsize capacity(const Entries *entries)
 {
-  return (gsize)1 << table->capacity_bits;
+  return (gsize)1 << entries->capacity_bits;
+}
+
+static Entries *new_entries(guint capacity_bits)
+{
+  Entries *entries = g_new(Entries, 1);
+
+  *entries = (Entries){ NULL, capacity_bits, g_new0(Entry, (gsize)1 << capacity_bits) };
+  return entries;
+}
+
+static void free_entries(Entries *entries)
+{
+  for (Entries *outgrown; entries; entries = outgrown) {
+    outgrown = entries->outgrown;
+    g_free(entries->at);
+    g_free(entries);
+  }
 }
 
 CalorUnwindTable *calor_unwind_table_new(CalorElfFile *file, const char *const *search_dirs)
@@ -41,41 +67,60 @@ CalorUnwindTable *calor_unwind_table_new(CalorElfFile *file, const char *const *
   table->file = calor_elf_file_ref(file);
   if (g_str_equal(calor_elf_file_architecture(file), calor_processor_architecture))
     table->cfi = calor_cfi_new(file, search_dirs);
-  table->capacity_bits = MIN_CAPACITY_BITS;
-  table->entries = g_new0(Entry, capacity(table));
+  table->entries = new_entries(MIN_CAPACITY_BITS);
+  pthread_mutex_init(&table->lock, NULL);
   return table;
 }
 
 void calor_unwind_table_free(CalorUnwindTable *table)
 {
-  for (gsize i = 0; i < capacity(table); i++)
-    if (table->entries[i].rule.kind == CALOR_RULE_ROW)
-      free(table->entries[i].rule.row);
-  g_free(table->entries);
+  Entries *entries = table->entries;
+
+  for (gsize i = 0; i < capacity(entries); i++)
+    if (entries->at[i].rule.kind == CALOR_RULE_ROW)
+      calor_cfi_row_free(entries->at[i].rule.row);
+  free_entries(entries);
   g_clear_pointer(&table->cfi, calor_cfi_free);
   calor_elf_file_unref(table->file);
+  pthread_mutex_destroy(&table->lock);
   g_free(table);
 }
 
-static inline Entry *find_entry(const CalorUnwindTable *table, guint64 key)
+void calor_unwind_table_share(CalorUnwindTable *table)
 {
-  gsize index = (key * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15)) >> (64 - table->capacity_bits);
+  table->is_shared = TRUE;
+}
 
-  while (table->entries[index].key != key && table->entries[index].key != 0)
-    index = (index + 1) & (capacity(table) - 1);
-  return &table->entries[index];
+/* The key's entry, or the free one where it belongs. */
+static inline Entry *find_entry(const Entries *entries, guint64 key)
+{
+  gsize index = (key * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15)) >> (64 - entries->capacity_bits);
+
+  for (guint64 found; (found = entries->at[index].key) != key && found != 0;)
+    index = (index + 1) & (capacity(entries) - 1);
+  return &entries->at[index];
+}
+
+static void put_entry(Entries *entries, guint64 key, CalorUnwindRule rule)
+{
+  Entry *entry = find_entry(entries, key);
+
+  entry->rule = rule;
+  atomic_store_explicit(&entry->key, key, memory_order_release);
 }
 
 static void grow(CalorUnwindTable *table)
 {
-  g_autofree Entry *old_entries = table->entries;
-  gsize old_capacity = capacity(table);
+  Entries *old = table->entries, *entries = new_entries(old->capacity_bits + 1);
 
-  table->capacity_bits++;
-  table->entries = g_new0(Entry, capacity(table));
-  for (gsize i = 0; i < old_capacity; i++)
-    if (old_entries[i].key != 0)
-      *find_entry(table, old_entries[i].key) = old_entries[i];
+  for (gsize i = 0; i < capacity(old); i++)
+    if (old->at[i].key != 0)
+      put_entry(entries, old->at[i].key, old->at[i].rule);
+  if (table->is_shared)
+    entries->outgrown = old;
+  else
+    free_entries(old);
+  table->entries = entries;
 }
 
 static CalorUnwindRule make_rule(CalorUnwindTable *table, guint64 elf_address,
@@ -101,22 +146,25 @@ static CalorUnwindRule make_rule(CalorUnwindTable *table, guint64 elf_address,
   return rule;
 }
 
-G_GNUC_NO_INLINE static const Entry *add_entry(CalorUnwindTable *table, guint64 key,
-                                               guint64 elf_address, CalorLookupFlags flags)
+G_GNUC_NO_INLINE static CalorUnwindRule add_rule(CalorUnwindTable *table, guint64 key,
+                                                 guint64 elf_address, CalorLookupFlags flags)
 {
-  if (++table->n_entries > capacity(table) / 2)
-    grow(table);
-
-  Entry *entry = find_entry(table, key);
-  *entry = (Entry){ key, make_rule(table, elf_address, flags) };
-  return entry;
+  pthread_mutex_lock(&table->lock);
+  if (find_entry(table->entries, key)->key != key) {
+    if (++table->n_entries > capacity(table->entries) / 2)
+      grow(table);
+    put_entry(table->entries, key, make_rule(table, elf_address, flags));
+  }
+  CalorUnwindRule rule = find_entry(table->entries, key)->rule;
+  pthread_mutex_unlock(&table->lock);
+  return rule;
 }
 
 CalorUnwindRule calor_unwind_table_lookup(CalorUnwindTable *table, guint64 elf_address,
                                           CalorLookupFlags flags)
 {
   guint64 key = elf_address << FLAG_BITS | KEY_IS_USED | flags;
-  const Entry *entry = find_entry(table, key);
+  const Entry *entry = find_entry(table->entries, key);
 
-  return (entry->key == key ? entry : add_entry(table, key, elf_address, flags))->rule;
+  return entry->key == key ? entry->rule : add_rule(table, key, elf_address, flags);
 }

@@ -1,5 +1,4 @@
-/* Turns registers and a copy of the stack into frames, using nothing but the copied bytes.
- * One thread at a time may use an unwind table. */
+/* Turns registers and a copy of the stack into frames, using nothing but the copied bytes. */
 #pragma once
 
 #include "elf-file.h"
@@ -28,6 +27,9 @@ typedef struct CalorUnwindTable CalorUnwindTable;
 
 CalorUnwindTable *calor_unwind_table_new(CalorElfFile *file, const char *const *search_dirs);
 void calor_unwind_table_free(CalorUnwindTable *table);
+/* From now on any number of threads may unwind with it at once. It then takes up to twice the
+ * memory. */
+void calor_unwind_table_share(CalorUnwindTable *table);
 
 /* One executable mapping of the target. */
 typedef struct {
