@@ -68,9 +68,10 @@ def endure(calor: Path, sampler: str, name: str, load: Sequence[str]) -> tuple[l
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=int, default=600, help="of long (default: 600)")
-    arguments = parse_measures(parser, ["threads", "processes", "long"], n_rounds=1)
+    arguments = parse_measures(parser, ["threads", "crowd", "processes", "long"], n_rounds=1)
     loads = {
-        "threads": ("1,000 threads", ["threads", "1000", "15", "0.7"]),
+        "threads": ("1,000 threads in turns", ["threads", "1000", "10", "0.7"]),
+        "crowd": ("1,000 threads at once", ["crowd", "1000", "20"]),
         "processes": ("5,000 processes", ["processes", "5000", "1"]),
         "long": (f"{arguments.seconds} s", ["mixed", str(arguments.seconds), "0.1"]),
     }

@@ -20,7 +20,8 @@ struct CalorAgentReader {
   guint n_named_obstacles;
   guint64 interval_ns, start_ns, now_ns, next_sweep_ns;
   gboolean has_met_agent;
-  guint32 n_messages;
+  CalorSampleBuffers buffers;
+  guint32 n_messages, n_handled, n_released;
   CalorChannelMessage messages[CALOR_CHANNEL_MAX_MESSAGES];
 };
 
@@ -309,11 +310,11 @@ static gboolean on_sample(CalorAgentReader *reader, const Message *message)
   CalorRegisters registers;
   memcpy(registers.values, wire->registers, sizeof registers.values);
   find_code(reader, message, registers.values[CALOR_REGISTER_IP]);
-  calor_recorder_sample(reader->recorder, thread->recorded,
-                        &(CalorRawSample){ message->time_ns, gain.sampled_ns, wire->cpu, &registers,
-                                           copies, n_copies, .state = &wire->state,
-                                           .python_frames = message->rest,
-                                           .n_python_frames = wire->n_python_frames });
+  calor_recorder_sample(
+      reader->recorder, thread->recorded,
+      &(CalorRawSample){ message->time_ns, gain.sampled_ns, wire->cpu, &registers, copies, n_copies,
+                         .state = &wire->state, .python_frames = message->rest,
+                         .n_python_frames = wire->n_python_frames, .buffers = &reader->buffers });
   return TRUE;
 }
 
@@ -404,6 +405,31 @@ static gboolean report_losses(CalorAgentReader *reader)
   return TRUE;
 }
 
+/* Other messages are released as they are handled. */
+static void release_samples(gpointer data)
+{
+  CalorAgentReader *reader = data;
+
+  for (; reader->n_released < reader->n_handled; reader->n_released++)
+    if (reader->messages[reader->n_released].header.kind == CALOR_WIRE_SAMPLE)
+      calor_channel_release(reader->channel, &reader->messages[reader->n_released]);
+}
+
+/* A sample that finds its pool empty takes a larger buffer. */
+static double measure_fill(gpointer data)
+{
+  const CalorAgentReader *reader = data;
+  double n_claimed = 0, n_buffers = 0, fill = 0;
+
+  for (guint pool = CALOR_CHANNEL_N_POOLS; pool-- > 1;) {
+    n_buffers += calor_channel_pools[pool].n_buffers;
+    for (guint i = 0; i < CALOR_BITMAP_WORDS(calor_channel_pools[pool].n_buffers); i++)
+      n_claimed += __builtin_popcountll(reader->channel->claimed[pool][i]);
+    fill = MAX(fill, n_claimed / n_buffers);
+  }
+  return fill;
+}
+
 double calor_agent_reader_drain(CalorAgentReader *reader, CalorRecorder *recorder)
 {
   gboolean is_intact = calor_channel_take(reader->channel, reader->messages, &reader->n_messages);
@@ -412,13 +438,17 @@ double calor_agent_reader_drain(CalorAgentReader *reader, CalorRecorder *recorde
   reader->recorder = recorder;
   reader->now_ns = calor_monotonic_ns();
   calor_pauses_follow(reader->pauses, reader->channel);
-  for (guint32 i = 0; i < reader->n_messages; i++) {
-    const CalorChannelMessage *message = &reader->messages[i];
+  reader->n_released = 0;
+  for (reader->n_handled = 0; reader->n_handled < reader->n_messages; reader->n_handled++) {
+    const CalorChannelMessage *message = &reader->messages[reader->n_handled];
     is_intact &= handle(reader, message);
-    calor_channel_release(reader->channel, message);
+    if (message->header.kind != CALOR_WIRE_SAMPLE)
+      calor_channel_release(reader->channel, message);
     loads[message->pool] += 1.0 / calor_channel_pools[message->pool].n_buffers;
     highest_load = MAX(highest_load, loads[message->pool]);
   }
+  calor_recorder_settle(recorder);
+  release_samples(reader);
   if (!is_intact)
     calor_agent_warn(recorder, CALOR_AGENT_OVERWRITTEN);
 
@@ -450,6 +480,7 @@ CalorAgentReader *calor_agent_reader_new(CalorChannel *channel, guint64 interval
   reader->images = calor_image_table_new();
   reader->pauses = g_array_new(FALSE, FALSE, sizeof(CalorPause));
   reader->interval_ns = interval_ns;
+  reader->buffers = (CalorSampleBuffers){ release_samples, measure_fill, reader, interval_ns };
   reader->start_ns = calor_monotonic_ns();
   return reader;
 }

@@ -215,6 +215,14 @@ void calor_host_describe(CalorHost *host)
   list_cpus(host->cpus);
 }
 
+guint calor_host_n_own_cpus(void)
+{
+  gsize mask_size = CPU_ALLOC_SIZE(MAX_CPUS);
+  g_autofree cpu_set_t *mask = g_malloc0(mask_size);
+
+  return sched_getaffinity(0, mask_size, mask) == 0 ? (guint)CPU_COUNT_S(mask_size, mask) : 1;
+}
+
 static void allow_cpus_of(GArray *cpus, pid_t thread)
 {
   gsize mask_size = CPU_ALLOC_SIZE(MAX_CPUS);

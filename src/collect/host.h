@@ -10,6 +10,8 @@ GArray *calor_host_parse_cpu_list(const char *text);
 gboolean calor_host_list_has_cpu(const GArray *cpus, guint cpu);
 /* As guint. */
 GArray *calor_host_online_cpus(void);
+/* How many of them the calling thread may run on; at least one. */
+guint calor_host_n_own_cpus(void);
 
 /* The CPU time that the tightest cgroup around a process allows, or 0 with no limit. The texts are
  * those of its cgroup and mountinfo files. */

@@ -23,6 +23,7 @@ struct CalorModuleCache {
   GHashTable *scripts; /* CalorScript, by all that it holds */
   CalorVariableNames *variables;
   GPtrArray *containers;
+  gboolean shares_tables;
 };
 
 static const char *const anonymous_prefixes[] = {
@@ -361,9 +362,22 @@ const CalorScript *calor_module_cache_script(CalorModuleCache *cache, guint32 pi
 
 CalorUnwindTable *calor_module_cache_table(CalorModuleCache *cache, CalorModule *module)
 {
-  if (!module->table && module->file)
+  if (!module->table && module->file) {
     module->table = calor_unwind_table_new(module->file, cache->search_dirs);
+    if (cache->shares_tables)
+      calor_unwind_table_share(module->table);
+  }
   return module->table;
+}
+
+void calor_module_cache_share_tables(CalorModuleCache *cache)
+{
+  for (guint i = 0; i < cache->modules->len && !cache->shares_tables; i++) {
+    const CalorModule *module = cache->modules->pdata[i];
+    if (module->table)
+      calor_unwind_table_share(module->table);
+  }
+  cache->shares_tables = TRUE;
 }
 
 CalorResolverModule *calor_module_cache_symbols(CalorModuleCache *cache, CalorModule *module)

@@ -55,9 +55,11 @@ typedef struct {
 const CalorScript *calor_module_cache_script(CalorModuleCache *cache, guint32 pid, guint64 start_ns,
                                              const char *path);
 
-/* Most modules are never sampled, so these two are made on first use. Either may be NULL. */
+/* These two are made on first use. Either may be NULL. */
 CalorUnwindTable *calor_module_cache_table(CalorModuleCache *cache, CalorModule *module);
 CalorResolverModule *calor_module_cache_symbols(CalorModuleCache *cache, CalorModule *module);
+/* Lets several threads unwind with the tables, the later ones too. */
+void calor_module_cache_share_tables(CalorModuleCache *cache);
 
 /* Has a frame's function and line resolved. */
 void calor_module_cache_resolve(CalorModuleCache *cache, CalorModule *module, guint64 elf_address,

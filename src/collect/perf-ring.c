@@ -26,6 +26,12 @@ static void peek(CalorPerfRing *ring)
   ring->next_time_ns = *(const guint64 *)word_at(ring, ring->tail + offset);
 }
 
+void calor_perf_ring_release(CalorPerfRing *ring)
+{
+  g_clear_pointer(&ring->joined, g_free);
+  __atomic_store_n(&ring->control->data_tail, ring->tail, __ATOMIC_RELEASE);
+}
+
 static void deliver(CalorPerfRing *ring, CalorPerfRecordFunc func, gpointer user_data)
 {
   const struct perf_event_header *header = word_at(ring, ring->tail);
@@ -34,12 +40,15 @@ static void deliver(CalorPerfRing *ring, CalorPerfRecordFunc func, gpointer user
   if (size <= before_end) {
     func(ring, header, ring->next_time_ns, user_data);
   } else {
-    g_autofree void *whole = g_malloc(size);
+    void *whole = g_malloc(size);
     memcpy(mempcpy(whole, header, before_end), ring->data, size - before_end);
     func(ring, whole, ring->next_time_ns, user_data);
+    /* The kernel cannot reach the end again before a release. */
+    ring->joined = whole;
   }
   ring->tail += size;
-  __atomic_store_n(&ring->control->data_tail, ring->tail, __ATOMIC_RELEASE);
+  if (!ring->is_held)
+    calor_perf_ring_release(ring);
   peek(ring);
 }
 

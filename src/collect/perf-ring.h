@@ -11,9 +11,11 @@ typedef struct {
   gsize size; /* a power of two */
   guint64 head, tail;
   guint64 next_time_ns; /* of the record at the tail, or CALOR_NEVER */
+  gboolean is_held;     /* its records stay valid, and keep their room, until it is released */
+  void *joined;         /* the copy of a held record that wraps around */
 } CalorPerfRing;
 
-/* The record is valid for the call. */
+/* The record is valid for the call, unless its ring is held. */
 typedef void (*CalorPerfRecordFunc)(CalorPerfRing *ring, const struct perf_event_header *record,
                                     guint64 time_ns, gpointer user_data);
 
@@ -21,6 +23,9 @@ typedef void (*CalorPerfRecordFunc)(CalorPerfRing *ring, const struct perf_event
  * When that moment is past, whatever caused one of these records is among them too. */
 void calor_perf_rings_merge(CalorPerfRing *rings, guint n_rings, guint64 until_ns,
                             CalorPerfRecordFunc func, gpointer user_data);
+
+/* Frees the room of the records that have been delivered. */
+void calor_perf_ring_release(CalorPerfRing *ring);
 
 /* How many bytes the kernel can still write. */
 gsize calor_perf_ring_room(const CalorPerfRing *ring);

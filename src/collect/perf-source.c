@@ -11,6 +11,7 @@
 enum {
   MAX_DRAIN_PERIOD_MS = 40,
   HURRIED_DRAIN_PERIOD_MS = 2,
+  MAX_HELD_RECORDS = 1024,
 };
 #define COMFORTABLE_CHANNEL_LOAD 0.1
 
@@ -25,12 +26,39 @@ typedef struct {
   CalorRecorder *recorder;
   gboolean *was_full; /* for each ring, when this drain began */
   gboolean has_samples;
+  CalorSampleBuffers buffers;
+  guint n_held_records;
 } PerfSource;
 
 typedef struct {
   struct perf_event_header header;
   guint64 id, n_records;
 } LostRecord;
+
+static void release_rings(gpointer data)
+{
+  PerfSource *source = data;
+
+  for (guint i = 0; i < source->events->n_cpus; i++)
+    calor_perf_ring_release(&source->events->set->rings[i]);
+  source->n_held_records = 0;
+}
+
+static double measure_fill(gpointer data)
+{
+  const CalorPerfRingSet *set = ((const PerfSource *)data)->events->set;
+  gsize least_room = set->rings[0].size;
+
+  for (guint i = 0; i < set->n_rings; i++)
+    least_room = MIN(least_room, calor_perf_ring_room(&set->rings[i]));
+  return 1 - (double)least_room / (double)set->rings[0].size;
+}
+
+static void settle(PerfSource *source)
+{
+  calor_recorder_settle(source->recorder);
+  release_rings(source);
+}
 
 static gboolean attach(CalorEventSource *base, pid_t pid, GError **error)
 {
@@ -46,6 +74,8 @@ static gboolean attach(CalorEventSource *base, pid_t pid, GError **error)
   base->interval_ns = source->events->interval_ns;
   base->stack_copy_size = timer->sample_stack_user;
   source->was_full = g_new0(gboolean, source->events->n_cpus);
+  source->buffers =
+      (CalorSampleBuffers){ release_rings, measure_fill, source, timer->sample_period };
   source->task_options = (CalorPerfTaskOptions){
     .root_pid = (guint32)pid,
     .root_clock_ns = calor_process_clock_ns(pid),
@@ -56,6 +86,7 @@ static gboolean attach(CalorEventSource *base, pid_t pid, GError **error)
     .scope = scope,
     .is_cpu_wide = source->events->is_cpu_wide,
     .is_peer = source->settings.is_peer,
+    .buffers = &source->buffers,
   };
   /* After the trackers have started, so that no change falls between the two. */
   if (scope != CALOR_SCOPE_LAUNCHED)
@@ -85,6 +116,9 @@ static void handle_record(CalorPerfRing *ring, const struct perf_event_header *r
   PerfSource *source = user_data;
   guint index = (guint)(ring - source->events->set->rings);
 
+  ring->is_held = TRUE;
+  if (++source->n_held_records > MAX_HELD_RECORDS)
+    settle(source);
   if (source->relay)
     calor_agent_relay_deliver(source->relay, time_ns);
   if (record->type == PERF_RECORD_MMAP2)
@@ -128,6 +162,7 @@ static void catch_up(PerfSource *source, CalorRecorder *recorder, gboolean settl
     source->was_full[i] =
         calor_perf_ring_room(&events->set->rings[i]) < calor_perf_events_sample_size(events);
   calor_perf_rings_merge(events->set->rings, events->n_cpus, now_ns, handle_record, source);
+  settle(source);
   if (source->relay)
     calor_agent_relay_deliver(source->relay, now_ns);
   calor_perf_tasks_settle(source->tasks, now_ns, settle_all);

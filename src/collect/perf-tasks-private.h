@@ -36,6 +36,7 @@ struct CalorPerfTasks {
   GHashTable *occupants;           /* the tid that is on each CPU, under CPU-wide events */
   GHashTable *left_out;            /* the pids that other collectors profile */
   guint64 tick_ns;
+  guint n_running;                              /* threads, when the clocks were last read */
   guint64 missed_samples_ns, missed_records_ns; /* the latest such moments */
   /* The loans of threads that have ended. Other threads ran that time on the same timer, and it is
    * taken off what they report as missed. */

@@ -6,6 +6,8 @@
 
 /* A reading costs some 10 µs, so a thread has to run this long to be worth one. */
 #define CHECK_AFTER_NS (20 * CALOR_NS_PER_MS)
+/* With many threads running, each is read less often: one reading in this time, of them all. */
+#define READING_PERIOD_NS CALOR_NS_PER_MS
 #define LAST_CHECK_AFTER_NS (2 * CALOR_NS_PER_MS)
 /* A reading that took longer was interrupted, and its moment is not known. */
 #define MAX_READING_NS (500 * CALOR_NS_PER_US)
@@ -77,14 +79,17 @@ static void read_clock(CalorPerfThread *thread)
 void calor_perf_tasks_read_clocks(CalorPerfTasks *tasks, gboolean all)
 {
   guint64 now_ns = calor_monotonic_ns();
+  guint64 after_ns = MAX(CHECK_AFTER_NS, tasks->n_running * READING_PERIOD_NS);
   GHashTableIter iter;
   gpointer value = NULL;
 
+  tasks->n_running = 0;
   for (g_hash_table_iter_init(&iter, tasks->threads);
        g_hash_table_iter_next(&iter, NULL, &value);) {
     CalorPerfThread *thread = value;
+    tasks->n_running += thread->ledger.is_running;
     if (!thread->is_exiting
-        && (all || calor_cpu_ledger_unchecked_ns(&thread->ledger, now_ns) >= CHECK_AFTER_NS))
+        && (all || calor_cpu_ledger_unchecked_ns(&thread->ledger, now_ns) >= after_ns))
       read_clock(thread);
   }
 }

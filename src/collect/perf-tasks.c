@@ -298,6 +298,7 @@ void calor_perf_tasks_sample(CalorPerfTasks *tasks, const CalorPerfOrigin *origi
   gboolean may_borrow = tasks->unpaid_ns < MAX_UNPAID_INTERVALS * tasks->options.interval_ns;
   sample->cpu_time_ns =
       calor_cpu_ledger_sample(&thread->ledger, origin->time_ns, origin->cpu, may_borrow);
+  sample->buffers = tasks->options.buffers;
   if (sample->cpu_time_ns > 0)
     calor_recorder_sample(tasks->recorder, thread->recorded, sample);
 }

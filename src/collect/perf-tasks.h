@@ -14,6 +14,7 @@ typedef struct {
   guint64 start_ns;                 /* nothing before it counts */
   GHashTable *census;               /* see calor_census_take(); borrowed, and emptied over time */
   gboolean (*is_peer)(guint32 pid); /* as in CalorSamplerSettings */
+  CalorSampleBuffers *buffers;      /* of the samples; may be NULL */
 } CalorPerfTaskOptions;
 
 /* Where and when a record was written. */

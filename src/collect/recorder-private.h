@@ -3,11 +3,13 @@
 
 #include "address-space.h"
 #include "jit-map.h"
+#include "pace.h"
 #include "recording.h"
 
 typedef struct CalorTracer CalorTracer;
 typedef struct CalorTracedThread CalorTracedThread;
 typedef struct CalorDefinitions CalorDefinitions;
+typedef struct CalorSampleBatch CalorSampleBatch;
 
 struct CalorProcess {
   guint32 id, pid;
@@ -20,6 +22,8 @@ struct CalorProcess {
   CalorDefinitions *definitions; /* the stacks and objects that it has announced, or NULL */
   guint64 next_maps_ns;          /* before which they have /proc read no more */
   gboolean is_ending;
+  guint n_changes;     /* of its mappings */
+  guint64 last_batch;  /* that had a sample of it */
   guint32 exec_thread; /* the thread of the previous image that its first thread continues */
   GList link;
 };
@@ -40,6 +44,8 @@ struct CalorThread {
   GArray *levels;
   guint32 levels_root;
   guint levels_flush;
+  guint64 last_batch, sampled_ns; /* of its last sample */
+  CalorThinning thinning;
   GList link;
 };
 
@@ -51,6 +57,7 @@ struct CalorRecorder {
   GArray *pauses;                 /* as far as they have been read */
   GHashTable *ignored_threads;    /* the ids of those that have asked to be left out */
   GHashTable *checked_modules;    /* for signs of tasks */
+  CalorSampleBatch *batch;
   GQueue processes;
   GArray *module_ids; /* guint32 by module index; 0 for one that is not in the stream yet */
   GArray *frames;     /* CalorUnwoundFrame of the sample at hand */
@@ -60,10 +67,25 @@ struct CalorRecorder {
   CalorRecorderTotals totals;
 };
 
+/* What comes of a sample's registers and stack bytes. */
+typedef struct {
+  GArray *frames; /* CalorUnwoundFrame */
+  CalorStackEnd end;
+  guint64 unmapped_address; /* the last that the unwinder asked for in vain */
+  guint n_changes;          /* the process's, at that time */
+} CalorUnwinding;
+
+/* Any thread may do this, so long as the process's mappings stay as they are. */
+void calor_recorder_unwind(const CalorRecorder *recorder, const CalorProcess *process,
+                           const CalorRawSample *sample, CalorUnwinding *unwinding);
 /* Unwinds a sample and returns its interned stack, or 0 when it has no frame at all. A whole stack
  * hangs under `fork_stack`, unless that is 0, in place of the frames that started its thread. */
 guint32 calor_recorder_intern_stack(CalorRecorder *recorder, CalorThread *thread,
                                     const CalorRawSample *sample, guint32 fork_stack);
+/* The same for one that has been unwound. */
+guint32 calor_recorder_intern_unwound(CalorRecorder *recorder, CalorThread *thread,
+                                      const CalorRawSample *sample, CalorUnwinding *unwinding,
+                                      guint32 fork_stack);
 /* The same for CalorUnwoundFrame, leaf first. `cut_reason` is NULL for a whole stack. */
 guint32 calor_recorder_intern_frames(CalorRecorder *recorder, CalorProcess *process,
                                      const GArray *frames, const char *cut_reason,
@@ -72,6 +94,20 @@ guint32 calor_recorder_intern_frames(CalorRecorder *recorder, CalorProcess *proc
 gboolean calor_recorder_ignores(const CalorRecorder *recorder, guint32 thread);
 /* A stack of one frame. */
 guint32 calor_recorder_named_stack(CalorRecorder *recorder, CalorFrameKind kind, const char *name);
+
+/* Beside an agent, the kernel's sampler runs on through a pause. */
+gboolean calor_recorder_samples_in_pauses(const CalorRecorder *recorder);
+
+/* Of recorder-samples.c. */
+
+CalorSampleBatch *calor_sample_batch_new(CalorRecorder *recorder);
+void calor_sample_batch_free(CalorSampleBatch *batch);
+/* Call before the process's mappings change. */
+void calor_recorder_prepare_change(CalorRecorder *recorder, CalorProcess *process);
+/* Stores the thread's waiting samples, and the time that it has had none for. */
+void calor_recorder_end_samples(CalorRecorder *recorder, CalorThread *thread);
+/* Notes in the stream what it took to keep up, if anything. */
+void calor_recorder_log_pace(CalorRecorder *recorder, guint64 time_ns);
 
 /* What the rest of the recorder needs of tracer-private.h. */
 

@@ -26,20 +26,8 @@ typedef struct {
   const CalorRawSample *sample;
   guint depth; /* how many of the thread's levels belong to this sample's stack so far */
   guint32 stack;
-  guint64 unmapped_address; /* the last that the unwinder asked for in vain */
+  CalorUnwinding *unwinding;
 } Builder;
-
-static const CalorCodeRange *find_code(guint64 runtime_address, gpointer user_data)
-{
-  Builder *builder = user_data;
-  CalorCodeRange *range = calor_address_space_find(builder->process->space, runtime_address);
-
-  if (!range)
-    builder->unmapped_address = runtime_address;
-  else if (!range->table)
-    range->table = calor_module_cache_table(builder->recorder->options.modules, range->module);
-  return range;
-}
 
 static guint32 add_module(CalorRecorder *recorder, CalorModule *module)
 {
@@ -265,8 +253,8 @@ static void add_generated_code(const CalorMapping *mapping, gpointer user_data)
 {
   const Builder *builder = user_data;
 
-  if (mapping->runtime_start <= builder->unmapped_address
-      && builder->unmapped_address < mapping->runtime_end
+  if (mapping->runtime_start <= builder->unwinding->unmapped_address
+      && builder->unwinding->unmapped_address < mapping->runtime_end
       && (mapping->inode == 0 || has_module(builder->process, mapping->path)))
     calor_recorder_map(builder->recorder, builder->process, mapping);
 }
@@ -276,36 +264,51 @@ static gboolean find_generated_caller(Builder *builder)
 {
   CalorProcess *process = builder->process;
 
-  if (builder->unmapped_address == 0 || !builder->sample->state || process->is_ending
+  if (builder->unwinding->unmapped_address == 0 || !builder->sample->state || process->is_ending
       || calor_monotonic_ns() < process->next_maps_ns)
     return FALSE;
 
   g_autofree char *maps = calor_proc_read_maps(process->pid);
   calor_proc_parse_maps(maps, add_generated_code, builder);
-  if (calor_recorder_is_mapped(process, builder->unmapped_address))
+  if (calor_recorder_is_mapped(process, builder->unwinding->unmapped_address))
     return TRUE;
   process->next_maps_ns = calor_monotonic_ns() + MAPS_RETRY_NS;
   return FALSE;
 }
 
-static CalorStackEnd unwind(Builder *builder)
-{
-  const CalorRawSample *sample = builder->sample;
-  CalorStackEnd end;
+typedef struct {
+  CalorAddressSpace *space;
+  CalorUnwinding *unwinding;
+} Search;
 
-  do {
-    builder->unmapped_address = 0;
-    end = calor_unwind(sample->registers, sample->copies, sample->n_copies, find_code, builder,
-                       builder->recorder->frames);
-  } while (end != CALOR_STACK_WHOLE && find_generated_caller(builder));
-  return end;
+static const CalorCodeRange *find_code(guint64 runtime_address, gpointer user_data)
+{
+  const Search *search = user_data;
+  const CalorCodeRange *range = calor_address_space_find(search->space, runtime_address);
+
+  if (!range)
+    search->unwinding->unmapped_address = runtime_address;
+  return range;
 }
 
-guint32 calor_recorder_intern_stack(CalorRecorder *recorder, CalorThread *thread,
-                                    const CalorRawSample *sample, guint32 fork_stack)
+void calor_recorder_unwind(const CalorRecorder *recorder, const CalorProcess *process,
+                           const CalorRawSample *sample, CalorUnwinding *unwinding)
 {
-  Builder builder = { recorder, thread->process, sample->time_ns, .sample = sample };
-  CalorStackEnd end = CALOR_STACK_WHOLE;
+  *unwinding = (CalorUnwinding){ unwinding->frames, CALOR_STACK_WHOLE, 0, process->n_changes };
+  if (sample->registers && recorder->options.with_stacks)
+    unwinding->end = calor_unwind(sample->registers, sample->copies, sample->n_copies, find_code,
+                                  &(Search){ process->space, unwinding }, unwinding->frames);
+  else
+    g_array_set_size(unwinding->frames, 0);
+}
+
+guint32 calor_recorder_intern_unwound(CalorRecorder *recorder, CalorThread *thread,
+                                      const CalorRawSample *sample, CalorUnwinding *unwinding,
+                                      guint32 fork_stack)
+{
+  Builder builder = { recorder, thread->process, sample->time_ns, .sample = sample,
+                      .unwinding = unwinding };
+  GArray *frames = unwinding->frames;
 
   if (!recorder->options.with_stacks) {
     reuse_levels(&builder, thread);
@@ -313,20 +316,26 @@ guint32 calor_recorder_intern_stack(CalorRecorder *recorder, CalorThread *thread
     return builder.stack;
   }
 
-  if (sample->registers)
-    end = unwind(&builder);
-  else
-    g_array_set_size(recorder->frames, 0);
+  while (unwinding->n_changes != thread->process->n_changes
+         || (unwinding->end != CALOR_STACK_WHOLE && find_generated_caller(&builder)))
+    calor_recorder_unwind(recorder, thread->process, sample, unwinding);
+  if (calor_python_add_frames(recorder, frames, sample->python_frames, sample->n_python_frames))
+    unwinding->end = CALOR_STACK_TOO_DEEP;
 
-  if (calor_python_add_frames(recorder, recorder->frames, sample->python_frames,
-                              sample->n_python_frames))
-    end = CALOR_STACK_TOO_DEEP;
-
-  guint n_frames = start_stack(&builder, recorder->frames, cut_reasons[end], fork_stack);
+  guint n_frames = start_stack(&builder, frames, cut_reasons[unwinding->end], fork_stack);
   reuse_levels(&builder, thread);
-  push_user_frames(&builder, recorder->frames, n_frames);
+  push_user_frames(&builder, frames, n_frames);
   push_kernel_frames(&builder, sample->n_kernel_addresses);
   return builder.stack;
+}
+
+guint32 calor_recorder_intern_stack(CalorRecorder *recorder, CalorThread *thread,
+                                    const CalorRawSample *sample, guint32 fork_stack)
+{
+  CalorUnwinding unwinding = { recorder->frames };
+
+  calor_recorder_unwind(recorder, thread->process, sample, &unwinding);
+  return calor_recorder_intern_unwound(recorder, thread, sample, &unwinding, fork_stack);
 }
 
 guint32 calor_recorder_intern_frames(CalorRecorder *recorder, CalorProcess *process,

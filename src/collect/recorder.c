@@ -27,6 +27,7 @@ CalorRecorder *calor_recorder_new(const CalorRecorderOptions *options)
   recorder->pauses = g_array_new(FALSE, FALSE, sizeof(CalorPause));
   recorder->ignored_threads = g_hash_table_new(NULL, NULL);
   recorder->checked_modules = g_hash_table_new(NULL, NULL);
+  recorder->batch = calor_sample_batch_new(recorder);
   calor_tracer_parts_start(recorder);
   return recorder;
 }
@@ -54,6 +55,7 @@ static void free_process(CalorRecorder *recorder, CalorProcess *process)
 
 void calor_recorder_free(CalorRecorder *recorder)
 {
+  calor_sample_batch_free(recorder->batch);
   calor_tracer_parts_free(recorder);
   while (recorder->processes.head)
     free_process(recorder, g_queue_peek_head(&recorder->processes));
@@ -149,6 +151,7 @@ void calor_recorder_end_all(CalorRecorder *recorder, guint64 time_ns)
     calor_recorder_end_process(recorder, g_queue_peek_head(&recorder->processes), time_ns);
   if (recorder->tracer)
     calor_tracer_finish(recorder);
+  calor_recorder_log_pace(recorder, time_ns);
 }
 
 CalorThread *calor_recorder_add_thread(CalorRecorder *recorder, CalorProcess *process, guint32 tid,
@@ -162,6 +165,7 @@ CalorThread *calor_recorder_add_thread(CalorRecorder *recorder, CalorProcess *pr
   thread->tid = tid;
   thread->start_ns = time_ns;
   thread->process = process;
+  thread->thinning.random = thread->id * 2654435761U;
   thread->levels = g_array_new(FALSE, FALSE, sizeof(CalorStackLevel));
   thread->link.data = thread;
   g_queue_push_tail_link(&process->threads, &thread->link);
@@ -185,6 +189,7 @@ gboolean calor_recorder_ignores(const CalorRecorder *recorder, guint32 thread)
 
 void calor_recorder_end_thread(CalorRecorder *recorder, CalorThread *thread, guint64 time_ns)
 {
+  calor_recorder_end_samples(recorder, thread);
   calor_counters_end_thread(recorder->counters, thread, time_ns);
   calor_tracer_end_thread(recorder, thread, time_ns);
   calor_stream_writer_end_thread(recorder->options.writer, thread->id, time_ns);
@@ -208,7 +213,9 @@ static void add_mapping(CalorRecorder *recorder, CalorProcess *process, const Ca
   CalorModule *module =
       calor_module_cache_map(recorder->options.modules, process->pid, mapping, &range.bias);
 
+  calor_recorder_prepare_change(recorder, process);
   range.module = module;
+  range.table = calor_module_cache_table(recorder->options.modules, module);
   if (recorder->tracer && calor_tracer_sample_kind(recorder->tracer) == &calor_event_region_sample)
     calor_static_openmp_check(recorder, module);
   if (recorder->options.task_obstacle)
@@ -230,6 +237,7 @@ void calor_recorder_catch_up(CalorRecorder *recorder, guint64 time_ns)
 void calor_recorder_unmap(CalorRecorder *recorder, CalorProcess *process, guint64 runtime_start,
                           guint64 runtime_end)
 {
+  calor_recorder_prepare_change(recorder, process);
   calor_address_space_unmap(process->space, runtime_start, runtime_end);
 }
 
@@ -287,44 +295,9 @@ void calor_recorder_set_paused(CalorRecorder *recorder, gboolean paused, guint64
   calor_recorder_harvest(recorder, time_ns, TRUE);
 }
 
-/* Beside an agent, the kernel's sampler runs on through a pause. */
-static gboolean samples_in_pauses(const CalorRecorder *recorder)
+gboolean calor_recorder_samples_in_pauses(const CalorRecorder *recorder)
 {
   return recorder->options.agent && recorder->options.agent->settings.interval_ns == 0;
-}
-
-void calor_recorder_sample(CalorRecorder *recorder, CalorThread *thread,
-                           const CalorRawSample *sample)
-{
-  const gint64 value = (gint64)sample->cpu_time_ns;
-  CalorTraceContext context = calor_tracer_place_sample(recorder, thread, sample);
-
-  if (calor_recorder_ignores(recorder, thread->id)
-      || (samples_in_pauses(recorder)
-          && calor_pauses_at(calor_recorder_pauses(recorder), sample->time_ns)))
-    return;
-
-  const CalorEvent event = {
-    .start_ns = sample->time_ns,
-    .thread = thread->id,
-    .cpu = sample->cpu,
-    .stack = calor_recorder_intern_stack(recorder, thread, sample, context.fork_stack),
-    .object = context.region,
-    .values = &value,
-  };
-  if (event.stack == 0) {
-    calor_recorder_unsampled(recorder, thread, CALOR_FRAME_UNSAMPLED,
-                             calor_excess(sample->time_ns, sample->cpu_time_ns), sample->time_ns,
-                             sample->cpu_time_ns);
-    return;
-  }
-  if (recorder->tracer)
-    calor_tracer_add_event(recorder, calor_tracer_sample_kind(recorder->tracer), event,
-                           context.task);
-  else
-    calor_stream_writer_add_event(recorder->options.writer, &calor_event_sample, &event);
-  recorder->totals.cpu_time_ns += sample->cpu_time_ns;
-  recorder->totals.n_samples++;
 }
 
 void calor_recorder_unsampled(CalorRecorder *recorder, CalorThread *thread, const char *frame_name,
@@ -333,7 +306,7 @@ void calor_recorder_unsampled(CalorRecorder *recorder, CalorThread *thread, cons
   gint64 value = (gint64)cpu_time_ns;
 
   end_ns = MAX(start_ns, end_ns);
-  if (thread && samples_in_pauses(recorder))
+  if (thread && calor_recorder_samples_in_pauses(recorder))
     value = (gint64)((double)value
                      * calor_pauses_leave_out(calor_recorder_pauses(recorder), &start_ns, &end_ns));
   if (value == 0 || (thread && calor_recorder_ignores(recorder, thread->id)))
@@ -388,9 +361,4 @@ gboolean calor_recorder_flush(CalorRecorder *recorder, guint64 time_ns, GError *
 {
   recorder->n_flushes++;
   return calor_stream_writer_flush(recorder->options.writer, time_ns, error);
-}
-
-CalorRecorderTotals calor_recorder_totals(const CalorRecorder *recorder)
-{
-  return recorder->totals;
 }

@@ -1,5 +1,5 @@
 /* Where every event source delivers: it keeps the target's processes, threads and mappings, unwinds
- * each sample at once, and writes the stream. A source reports each process in order of time. */
+ * the samples, and writes the stream. A source reports each process in order of time. */
 #pragma once
 
 #include "rank.h"
@@ -56,23 +56,37 @@ void calor_recorder_read_maps(CalorRecorder *recorder, CalorProcess *process);
 /* Has the kernel's symbols read now: its first sample may come only as the target exits. */
 void calor_recorder_expect_kernel(CalorRecorder *recorder);
 
-/* Borrowed for the call. */
+/* The memory in which a sampler's samples arrive. */
+typedef struct {
+  /* Gives back the room of all samples that the recorder has had, but for one that is just being
+   * handed to it. */
+  void (*release)(gpointer data);
+  double (*fill)(gpointer data); /* from 0 to 1, where samples get lost */
+  gpointer data;
+  guint64 interval_ns;
+} CalorSampleBuffers;
+
+/* Borrowed for the call. With `buffers`, the stack bytes, kernel addresses and Python frames are
+ * borrowed until they are released. */
 typedef struct {
   guint64 time_ns;
   guint64 cpu_time_ns; /* what it stands for */
   guint32 cpu;
   const CalorRegisters *registers; /* of user space; NULL when the thread has none left */
   const CalorStackCopy *copies;
-  guint n_copies;
+  guint n_copies;                  /* up to CALOR_WIRE_MAX_PIECES */
   const guint64 *kernel_addresses; /* leaf first */
   guint n_kernel_addresses;
   const CalorWireState *state; /* NULL when it is to be looked up by the time */
   const guint8 *python_frames; /* CalorWirePythonFrame */
   guint n_python_frames;
+  CalorSampleBuffers *buffers; /* may be NULL */
 } CalorRawSample;
 
 void calor_recorder_sample(CalorRecorder *recorder, CalorThread *thread,
                            const CalorRawSample *sample);
+/* Stores the samples that still wait in their buffers. A source ends each drain with it. */
+void calor_recorder_settle(CalorRecorder *recorder);
 
 /* A message of a kind from CALOR_WIRE_FIRST_TRACED on. Returns FALSE for one that no agent can have
  * written. */

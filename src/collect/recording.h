@@ -19,12 +19,14 @@ typedef struct {
   guint64 start_ns;
   const char *task_obstacle; /* why tasks that are wanted are not recorded, and the remedy */
   gboolean is_replay;        /* of an earlier recording, whose processes are not those of /proc */
+  guint min_helpers, max_helpers; /* threads that help to unwind; the load decides in between */
 } CalorRecorderOptions;
 
 typedef struct {
   guint64 n_samples;
   guint64 cpu_time_ns; /* sampled or not */
   gboolean has_ignored_threads;
+  guint64 helper_cpu_time_ns; /* the collector's own */
 } CalorRecorderTotals;
 
 CalorRecorder *calor_recorder_new(const CalorRecorderOptions *options);

@@ -1,4 +1,6 @@
 #include "clocks.h"
+#include "host.h"
+#include "priority.h"
 #include "run-private.h"
 #include "signals.h"
 
@@ -104,6 +106,7 @@ gboolean calor_run_start(CalorRun *run, GError **error)
       .agent = run->source->agent,
       .start_ns = run->start_ns,
       .task_obstacle = calor_sampler_plan_task_obstacle(context->plan, run->source),
+      .max_helpers = calor_host_n_own_cpus() - 1,
   });
   run->is_sampling = TRUE;
   run->shows_pause = context->plan->settings.start_paused;
@@ -309,10 +312,14 @@ static void end_target(CalorRun *run, CalorEndReason reason)
 CalorEndReason calor_run_collect(CalorRun *run)
 {
   guint64 cpu_time_at_start_ns = calor_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+  gboolean is_raised = calor_priority_raise();
   End end = sample_until_end(run);
 
   stop_sampling(run, &end);
-  run->collector_cpu_time_ns = calor_clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_time_at_start_ns;
+  if (is_raised)
+    calor_priority_restore();
+  run->collector_cpu_time_ns = calor_clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_time_at_start_ns
+                               + calor_recorder_totals(run->recorder).helper_cpu_time_ns;
   /* Ending the target and resolving can take a while, and the collector may be killed meanwhile.
    * A failure shows again when the stream is closed. */
   if (!run->has_failed_write)

@@ -113,6 +113,10 @@ void calor_recorder_sample(CalorRecorder *recorder, CalorThread *thread,
        thread->tid, sample->cpu_time_ns);
 }
 
+void calor_recorder_settle(CalorRecorder *recorder)
+{
+}
+
 void calor_recorder_unsampled(CalorRecorder *recorder, CalorThread *thread, const char *frame_name,
                               guint64 start_ns, guint64 end_ns, guint64 cpu_time_ns)
 {

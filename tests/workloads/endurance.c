@@ -1,6 +1,7 @@
-/* Loads that try a collector's stamina. Each keeps to a share of one core.
+/* Loads that try a collector's stamina. SHARE is how much of one core they keep to.
  *
  *   endurance threads N SECONDS SHARE   N threads that all live to the end and work in turns
+ *   endurance crowd N SECONDS           N threads that all want to run at once, for this CPU time
  *   endurance processes N SHARE         N short programs, one after the other
  *   endurance mixed SECONDS SHARE       work with ever new stacks, short threads and programs */
 #include "truth.h"
@@ -15,7 +16,7 @@
 #define TURN_SECONDS 0.005
 
 static const char *program;
-static double share, end_time;
+static double share, end_time, crowd_seconds;
 static int n_threads;
 static pthread_barrier_t all_started;
 static volatile int sink;
@@ -82,13 +83,21 @@ static void *work_in_turns(void *number)
   return NULL;
 }
 
-static void run_threads(void)
+static void *work_at_once(void *unused)
+{
+  pthread_barrier_wait(&all_started);
+  for (unsigned seed = (unsigned)(wall_now() * 1e6); cpu_now() < crowd_seconds / n_threads;)
+    wander((unsigned)rand_r(&seed), 24);
+  return unused;
+}
+
+static void run_threads(void *(*work)(void *))
 {
   pthread_t *threads = calloc(n_threads, sizeof *threads);
 
   pthread_barrier_init(&all_started, NULL, n_threads);
   for (size_t i = 0; i < (size_t)n_threads; i++)
-    if (pthread_create(&threads[i], NULL, work_in_turns, (void *)i) != 0)
+    if (pthread_create(&threads[i], NULL, work, (void *)i) != 0)
       abort();
   for (int i = 0; i < n_threads; i++)
     pthread_join(threads[i], NULL);
@@ -126,9 +135,12 @@ int main(int argc, char **argv)
   share = strtod(argv[argc - 1], NULL);
   double amount = strtod(argv[argc - 2], NULL);
   end_time = start_time + amount;
+  n_threads = (int)strtol(argv[2], NULL, 10);
   if (strcmp(argv[1], "threads") == 0) {
-    n_threads = (int)strtol(argv[2], NULL, 10);
-    run_threads();
+    run_threads(work_in_turns);
+  } else if (strcmp(argv[1], "crowd") == 0) {
+    crowd_seconds = strtod(argv[3], NULL);
+    run_threads(work_at_once);
   } else if (strcmp(argv[1], "processes") == 0) {
     for (int i = 0; i < (int)amount; i++) {
       run_program();

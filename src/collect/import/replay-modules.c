@@ -153,6 +153,7 @@ void calor_replay_map(CalorReplay *replay, const CalorPerfRecord *record, guint6
 
   range.module =
       calor_module_cache_place(replay->import->modules, module, &record->mapping, &range.bias);
+  range.table = calor_module_cache_table(replay->import->modules, range.module);
   calor_address_space_map(calor_replay_process(replay, record->pid)->space, &range);
 }
 
