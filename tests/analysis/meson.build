@@ -1,9 +1,11 @@
 made_result_dep = declare_dependency(
-  link_with: static_library('made-result', 'made-job.c', 'made-result.c', 'simulation.c',
+  link_with: static_library('made-result',
+    'generated-result.c', 'made-job.c', 'made-result.c', 'simulation.c',
     dependencies: analysis_dep,
   ),
   dependencies: analysis_dep,
 )
+executable('generate-result', 'generate-result.c', dependencies: made_result_dep)
 executable('simulate-job', 'simulate-job.c', dependencies: made_result_dep)
 unit_tests = {
   'comparison': made_result_dep,
