@@ -10,6 +10,9 @@
 #define UNKNOWN "[Unknown]"
 /* Compilers stay far below this; a made-up table could square the size of a result. */
 #define MAX_INLINE_DEPTH 1024
+/* The memory of an inlined call: at an address, and in each stack that has the address. */
+#define SITE_COST 64
+#define NODE_COST 24
 
 typedef struct {
   CalorProfile *profile;
@@ -99,6 +102,8 @@ static void add_inline_chain(CalorProfile *profile, const CalorAddress *address)
   for (guint32 call = row.inline_call; call != 0 && depth < MAX_INLINE_DEPTH;
        call = routine->calls[call - 1].parent)
     chain[depth++] = &routine->calls[call - 1];
+  if (depth > 0 && !calor_read_budget_take(&profile->budget, (guint64)depth * SITE_COST))
+    depth = 0;
 
   guint32 function = routine->function;
   for (guint level = depth; level > 0; level--) {
@@ -217,6 +222,7 @@ static void expand_run(Expander *expander, CalorRunData *run)
     addresses[i] = frame_address(expander, run, &frames[i]);
 
   run->stacks = calor_profile_alloc(expander->profile, stream->stacks->len, sizeof *run->stacks);
+  guint64 n_inlined = 0;
   run->stacks[0].address = function_address(expander, stand_in(expander, CALOR_FRAME_UNSAMPLED));
   for (guint32 i = 1; i < stream->stacks->len; i++) {
     const CalorStackInfo *parent = &run->stacks[stacks[i].parent];
@@ -227,7 +233,9 @@ static void expand_run(Expander *expander, CalorRunData *run)
                                        is_cut_root || is_outermost ? i : parent->cut };
     run->stacks[i].entry_point =
         lost_entry_point(expander, parent->address, run->stacks[i].address);
+    n_inlined += calor_address(expander->profile, run->stacks[i].address)->n_sites - 1;
   }
+  calor_read_budget_take(&expander->profile->budget, n_inlined * NODE_COST);
 }
 
 void calor_expand_frames(CalorProfile *profile)

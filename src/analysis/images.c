@@ -11,7 +11,8 @@ static void read_symbols(CalorProfile *profile, CalorImage *image, const CalorJo
                          gboolean is_expected)
 {
   g_autoptr(GError) error = NULL;
-  CalorSymbolTable *symbols = calor_symbol_table_read(member->path, image->info.key, &error);
+  CalorSymbolTable *symbols =
+      calor_symbol_table_read_within(member->path, image->info.key, &profile->budget, &error);
   for (guint i = 0; symbols != NULL && i < symbols->warnings->len; i++)
     calor_profile_warn(profile, image->result, "%s", (char *)symbols->warnings->pdata[i]);
   /* Those of an unfinished collection lag behind its events, and it has a warning of its own. */

@@ -147,7 +147,7 @@ static gboolean add_single_run(const Loader *loader, guint run, GPtrArray *strea
                        _("The events of run %u are missing, so it is left out."), run + 1);
     return TRUE;
   }
-  g_autoptr(CalorStream) stream = calor_stream_read(path, error);
+  g_autoptr(CalorStream) stream = calor_stream_read_within(path, &loader->profile->budget, error);
   g_autofree char *file = g_filename_display_basename(path);
   if (stream == NULL)
     return FALSE;
@@ -173,7 +173,8 @@ static void add_merged_run(const Loader *loader, guint run, GPtrArray *streams)
   g_autofree const char **paths = g_new(const char *, loader->paths->len);
   for (guint i = 0; i < loader->paths->len; i++)
     paths[i] = stream_path(loader, i, run);
-  g_autoptr(CalorReadAhead) reader = calor_read_ahead_new(paths, loader->paths->len);
+  g_autoptr(CalorReadAhead) reader =
+      calor_read_ahead_new(paths, loader->paths->len, &loader->profile->budget);
   for (guint i = 0; i < loader->paths->len; i++) {
     const CalorJobMember *member = calor_job_member(loader->side->job, i);
     g_autoptr(CalorStream) stream = calor_read_ahead_next(reader);
@@ -251,6 +252,8 @@ GPtrArray *calor_load_streams(CalorProfile *profile, guint result, GError **erro
     else if (!add_single_run(&loader, run, streams, error))
       return NULL;
   }
+  if (!calor_read_budget_check(&profile->budget, side->info.path, error))
+    return NULL;
   warn_of_ranks(&loader, misnumbered,
                 _("MPI gave another rank than the launcher did, so the tasks probably ran as "
                   "separate jobs, and the peers of messages may be wrong. Use the launcher of this "

@@ -178,8 +178,9 @@ typedef struct {
   double sample_bytes;         /* what a sampled allocation stands for; 0 with none */
   guint n_openmp_ranks;        /* that each have their serial time; at least 1, with regions */
   struct CalorLoadCurve *load; /* in a scaling study only */
-  struct CalorUtilizationCurve *utilization; /* with waits only */
-  struct CalorMpiTrace *mpi;                 /* with MPI calls only */
+  struct CalorUtilizationCurve *utilization;    /* with waits only */
+  struct CalorMpiTrace *mpi;                    /* with MPI calls only */
+  GArray *samples_by_stack, *samples_by_thread; /* see sample-sums.h; made when first needed */
 } CalorRunData;
 
 typedef struct {
@@ -222,6 +223,7 @@ struct CalorProfile {
   GPtrArray *warnings;
   GStringChunk *texts;
   GPtrArray *allocations;
+  CalorReadBudget budget; /* of all its files */
 
   GMutex lock; /* for what follows, which is made when it is first needed */
   GPtrArray *views;
@@ -305,6 +307,11 @@ const CalorCpuPlace *calor_cpu_place(const CalorProfile *profile, const CalorRun
 /* Likewise for the other groupings; 0 when it is in no group. */
 guint32 calor_context_group(const CalorProfile *profile, const CalorRunData *run,
                             const CalorContext *context, CalorGrouping grouping);
+
+static inline gboolean calor_is_actor_grouping(CalorGrouping grouping)
+{
+  return (guint)(grouping - CALOR_FIRST_ACTOR) < CALOR_N_ACTOR_KINDS;
+}
 
 static inline gboolean calor_is_object_grouping(CalorGrouping grouping)
 {

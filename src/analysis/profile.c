@@ -117,6 +117,8 @@ static void profile_clear(gpointer data)
   for (guint i = 0; i < profile->runs->len; i++) {
     CalorRunData *run = &g_array_index(profile->runs, CalorRunData, i);
     calor_stream_free(run->stream);
+    g_clear_pointer(&run->samples_by_stack, g_array_unref);
+    g_clear_pointer(&run->samples_by_thread, g_array_unref);
     g_free(run->load);
     g_free(run->utilization);
     g_clear_pointer(&run->mpi, calor_mpi_trace_free);
@@ -210,6 +212,8 @@ CalorProfile *calor_profile_open(const char *const *result_dirs, GCancellable *c
   for (guint i = 0; i < profile->runs->len; i++)
     calor_match_actors(profile, &g_array_index(profile->runs, CalorRunData, i));
   calor_expand_frames(profile);
+  if (!calor_read_budget_check(&profile->budget, result_dirs[0], error))
+    return NULL;
   calor_match_objects(profile);
   calor_load_events(profile);
   for (guint i = 0; i < profile->runs->len; i++)

@@ -5,6 +5,7 @@
 
 struct CalorReadAhead {
   const char *const *paths;
+  CalorReadBudget *budget;
   guint n_paths, n_asked, n_taken;
   GThreadPool *pool;
   /* Stream i comes through queue i modulo N_AHEAD; the reader itself stands for none. */
@@ -15,15 +16,17 @@ static void read_one(gpointer data, gpointer user_data)
 {
   CalorReadAhead *reader = user_data;
   const char *const *path = data;
-  CalorStream *stream = *path != NULL ? calor_stream_read(*path, NULL) : NULL;
+  CalorStream *stream =
+      *path != NULL ? calor_stream_read_within(*path, reader->budget, NULL) : NULL;
   g_async_queue_push(reader->queues[(path - reader->paths) % N_AHEAD],
                      stream != NULL ? (gpointer)stream : reader);
 }
 
-CalorReadAhead *calor_read_ahead_new(const char *const *paths, guint n_paths)
+CalorReadAhead *calor_read_ahead_new(const char *const *paths, guint n_paths,
+                                     CalorReadBudget *budget)
 {
   CalorReadAhead *reader = g_new(CalorReadAhead, 1);
-  *reader = (CalorReadAhead){ paths, n_paths };
+  *reader = (CalorReadAhead){ paths, budget, n_paths };
   reader->pool = g_thread_pool_new(read_one, reader, (int)MIN(g_get_num_processors(), MAX_THREADS),
                                    FALSE, NULL);
   for (guint i = 0; i < N_AHEAD; i++)

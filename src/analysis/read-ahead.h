@@ -7,7 +7,8 @@
 typedef struct CalorReadAhead CalorReadAhead;
 
 /* The paths are borrowed; any may be NULL. */
-CalorReadAhead *calor_read_ahead_new(const char *const *paths, guint n_paths);
+CalorReadAhead *calor_read_ahead_new(const char *const *paths, guint n_paths,
+                                     CalorReadBudget *budget);
 /* In their order; NULL for one that cannot be read. */
 CalorStream *calor_read_ahead_next(CalorReadAhead *reader);
 /* After all have been taken. */

@@ -107,7 +107,7 @@ static CalorCursor cursor_over(GBytes *bytes)
 
 /* Returns FALSE at an essential record that it does not know. */
 static gboolean read_records(CalorCursor records, const CalorRecordReader *readers, gpointer reader,
-                             gboolean is_first, CalorChunkFaults *faults)
+                             gboolean is_first, CalorReadBudget *budget, CalorChunkFaults *faults)
 {
   for (; records.next < records.end && !faults->is_cut; is_first = FALSE) {
     guint64 tag = calor_get_number(&records);
@@ -115,7 +115,8 @@ static gboolean read_records(CalorCursor records, const CalorRecordReader *reade
     const CalorRecordReader *entry = readers;
     while (entry->read != NULL && entry->tag != tag)
       entry++;
-    if (records.failed || is_first != (entry == readers))
+    guint64 cost = entry->cost + entry->byte_cost * (guint64)(fields.end - fields.next);
+    if (records.failed || is_first != (entry == readers) || !calor_read_budget_take(budget, cost))
       fields.failed = TRUE;
     else if (entry->read != NULL)
       entry->read(reader, &fields);
@@ -129,25 +130,27 @@ static gboolean read_records(CalorCursor records, const CalorRecordReader *reade
 }
 
 gboolean calor_chunk_file_read(GBytes *file, const char *path, const CalorRecordReader *readers,
-                               gpointer reader, GPtrArray *chunks, CalorChunkFaults *faults,
-                               GError **error)
+                               gpointer reader, GPtrArray *chunks, CalorReadBudget *budget,
+                               CalorChunkFaults *faults, GError **error)
 {
   gsize allowance = EXPANSION_ALLOWANCE + MAX_EXPANSION * g_bytes_get_size(file);
   CalorCursor rest = cursor_over(file);
   *faults = (CalorChunkFaults){ 0 };
+  calor_read_budget_earn(budget, g_bytes_get_size(file));
   for (gboolean is_first = TRUE; rest.next < rest.end && !faults->is_cut; is_first = FALSE) {
     g_autoptr(GBytes) chunk = calor_chunk_expand(&rest, allowance);
-    faults->is_cut = chunk == NULL || g_bytes_get_size(chunk) == 0;
+    faults->is_cut = chunk == NULL || g_bytes_get_size(chunk) == 0
+                     || !calor_read_budget_take(budget, g_bytes_get_size(chunk));
     if (faults->is_cut)
       break;
     allowance -= g_bytes_get_size(chunk);
     if (chunks != NULL)
       g_ptr_array_add(chunks, g_bytes_ref(chunk));
-    if (!read_records(cursor_over(chunk), readers, reader, is_first, faults)) {
+    if (!read_records(cursor_over(chunk), readers, reader, is_first, budget, faults)) {
       g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
                   "%s holds data that only a newer Calor can read; update Calor", path);
       return FALSE;
     }
   }
-  return TRUE;
+  return calor_read_budget_check(budget, path, error);
 }

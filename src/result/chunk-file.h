@@ -1,6 +1,7 @@
 /* Files of checksummed zstd frames, each of which holds whole records. */
 #pragma once
 
+#include "read-budget.h"
 #include "record.h"
 
 #include <gio/gio.h>
@@ -23,6 +24,8 @@ typedef struct {
   guint tag;
   /* Marks the cursor as failed when the fields make no sense. */
   void (*read)(gpointer reader, CalorCursor *fields);
+  /* The most memory that it takes once it is loaded: for the record, and for each of its bytes. */
+  guint cost, byte_cost;
 } CalorRecordReader;
 
 typedef struct {
@@ -31,8 +34,9 @@ typedef struct {
 } CalorChunkFaults;
 
 /* Hands each record to its entry in `readers`, which ends with an empty one. The first record must
- * be that of the first entry. Fails for an unknown essential record. When `chunks` is not NULL, it
- * gets the GBytes that the cursors pointed into. `path` only names the file. */
+ * be that of the first entry. Fails for an unknown essential record, and when the budget is spent.
+ * When `chunks` is not NULL, it gets the GBytes that the cursors pointed into. `path` only names
+ * the file. */
 gboolean calor_chunk_file_read(GBytes *file, const char *path, const CalorRecordReader *readers,
-                               gpointer reader, GPtrArray *chunks, CalorChunkFaults *faults,
-                               GError **error);
+                               gpointer reader, GPtrArray *chunks, CalorReadBudget *budget,
+                               CalorChunkFaults *faults, GError **error);

@@ -21,6 +21,7 @@ result_sources = files(
   'problem-events.c',
   'process-list.c',
   'rank.c',
+  'read-budget.c',
   'record.c',
   'resource-events.c',
   'result-archive.c',

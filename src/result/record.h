@@ -23,11 +23,19 @@ typedef struct {
 } CalorCursor;
 
 guint64 calor_get_number(CalorCursor *cursor);
+/* A whole column of them, several times quicker than one by one. */
+void calor_get_numbers(CalorCursor *cursor, guint64 *numbers, gsize count);
 /* A number under `limit`. */
 guint32 calor_get_below(CalorCursor *cursor, guint64 limit);
-/* The number of items that follow; each takes a byte at least. */
-guint32 calor_get_count(CalorCursor *cursor);
+/* The number of items that follow; each takes `least_size` bytes at least. */
+guint32 calor_get_count(CalorCursor *cursor, guint least_size);
 gint64 calor_get_signed(CalorCursor *cursor);
 CalorCursor calor_get_bytes(CalorCursor *cursor);
 /* Valid UTF-8, kept in `texts`. */
 const char *calor_get_text(CalorCursor *cursor, GStringChunk *texts);
+
+/* What calor_get_signed() makes of a number. */
+static inline gint64 calor_number_to_signed(guint64 number)
+{
+  return (gint64)(number >> 1 ^ -(number & 1));
+}

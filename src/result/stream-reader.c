@@ -5,6 +5,8 @@
 
 #define ANY_ID G_MAXUINT64
 #define MAX_EVENT_KINDS 4096
+/* Columns are decoded in pieces that stay in the processor's nearest cache. */
+#define PIECE 1024
 
 typedef struct {
   CalorStream *stream;
@@ -66,7 +68,7 @@ static void read_module(gpointer data, CalorCursor *fields)
 static void read_native_frames(gpointer data, CalorCursor *fields)
 {
   CalorStream *stream = ((Reader *)data)->stream;
-  guint32 count = calor_get_count(fields);
+  guint32 count = calor_get_count(fields, 2);
   CalorFrame *frames = extend(stream->frames, count);
   for (guint32 i = 0; i < count; i++) {
     guint32 module_and_flag = calor_get_below(fields, (guint64)stream->modules->len * 2);
@@ -98,7 +100,7 @@ static void read_stacks(gpointer data, CalorCursor *fields)
   Reader *reader = data;
   CalorStream *stream = reader->stream;
   guint32 first_id = stream->stacks->len - reader->stack_base;
-  guint32 count = calor_get_count(fields);
+  guint32 count = calor_get_count(fields, 2);
   CalorStack *stacks = extend(stream->stacks, count);
   for (guint32 i = 0; i < count; i++) {
     guint32 distance = calor_get_below(fields, (guint64)first_id + i + 1);
@@ -249,34 +251,47 @@ static void read_times(CalorCursor *fields, GArray *array, guint32 count, gboole
 {
   CalorCursor column = calor_get_bytes(fields);
   guint64 *times = extend(array, count);
-  guint64 time_ns = 0;
+  calor_get_numbers(&column, times, count);
+  guint64 time_ns = 0, latest_ns = 0;
   for (guint32 i = 0; i < count; i++) {
-    time_ns = are_steps ? time_ns + (guint64)calor_get_signed(&column) : calor_get_number(&column);
-    times[i] = checked_time(&column, (gint64)time_ns);
+    time_ns = are_steps ? time_ns + (guint64)calor_number_to_signed(times[i]) : times[i];
+    times[i] = MAX((gint64)time_ns, 0);
+    latest_ns = MAX(latest_ns, times[i]);
   }
-  fields->failed |= column.failed;
+  fields->failed |= column.failed || latest_ns > CALOR_MAX_TIME_NS;
 }
 
 static void read_ids(CalorCursor *fields, GArray *array, guint32 count, guint64 limit, guint32 bias)
 {
   CalorCursor column = calor_get_bytes(fields);
   guint32 *ids = extend(array, count);
-  for (guint32 i = 0; i < count; i++)
-    ids[i] = calor_get_below(&column, limit) - bias;
-  fields->failed |= column.failed;
+  guint64 numbers[PIECE], highest = 0;
+  for (guint32 done = 0, n = 0; done < count; done += n) {
+    calor_get_numbers(&column, numbers, n = MIN(count - done, PIECE));
+    for (guint32 i = 0; i < n; i++) {
+      highest = MAX(highest, numbers[i]);
+      ids[done + i] = (guint32)numbers[i] - bias;
+    }
+  }
+  fields->failed |= column.failed || highest >= limit || highest > G_MAXUINT32;
 }
 
 static void read_event_stacks(const Reader *reader, CalorCursor *fields, GArray *array,
                               guint32 count)
 {
   CalorCursor column = calor_get_bytes(fields);
-  guint32 *stacks = extend(array, count);
-  guint64 stack = 0;
-  for (guint32 i = 0; i < count; i++) {
-    stack += (guint64)calor_get_signed(&column);
-    stacks[i] = checked_stack(reader, &column, stack);
+  guint32 *stacks = extend(array, count), base = reader->stack_base;
+  guint64 numbers[PIECE], stack = 0, highest = 0;
+  for (guint32 done = 0, n = 0; done < count; done += n) {
+    calor_get_numbers(&column, numbers, n = MIN(count - done, PIECE));
+    for (guint32 i = 0; i < n; i++) {
+      stack += (guint64)calor_number_to_signed(numbers[i]);
+      highest = MAX(highest, stack);
+      stacks[done + i] = stack != 0 ? (guint32)stack + base : 0;
+    }
   }
   fields->failed |= column.failed;
+  checked_stack(reader, fields, highest);
 }
 
 static void read_values(const Reader *reader, CalorCursor *fields, GArray *array, guint32 count,
@@ -284,25 +299,26 @@ static void read_values(const Reader *reader, CalorCursor *fields, GArray *array
 {
   CalorCursor column = calor_get_bytes(fields);
   gint64 *values = extend(array, count);
+  calor_get_numbers(&column, (guint64 *)values, count);
+  gint64 least = type == CALOR_VALUE_NANOSECONDS ? 0 : G_MININT64;
+  guint64 highest = 0;
   for (guint32 i = 0; i < count; i++) {
-    values[i] = calor_get_signed(&column);
-    if (type == CALOR_VALUE_NANOSECONDS)
-      values[i] = (gint64)checked_time(&column, values[i]);
-    else if (type == CALOR_VALUE_STACK)
-      values[i] = checked_stack(reader, &column, values[i]);
-    else if (type == CALOR_VALUE_THREAD)
-      column.failed |= (guint64)values[i] >= reader->stream->threads->len;
-    else if (type == CALOR_VALUE_OBJECT)
-      column.failed |= (guint64)values[i] >= reader->stream->objects->len;
+    values[i] = MAX(calor_number_to_signed(values[i]), least);
+    highest = MAX(highest, (guint64)values[i]);
   }
-  fields->failed |= column.failed;
+  for (guint32 i = 0; type == CALOR_VALUE_STACK && i < count; i++)
+    values[i] = checked_stack(reader, fields, values[i]);
+  fields->failed |= column.failed
+                    || (type == CALOR_VALUE_NANOSECONDS && highest > CALOR_MAX_TIME_NS)
+                    || (type == CALOR_VALUE_THREAD && highest >= reader->stream->threads->len)
+                    || (type == CALOR_VALUE_OBJECT && highest >= reader->stream->objects->len);
 }
 
 static void read_events(gpointer data, CalorCursor *fields)
 {
   CalorStream *stream = ((Reader *)data)->stream;
   guint32 kind = calor_get_below(fields, stream->event_tables->len + 1);
-  guint32 count = calor_get_count(fields);
+  guint32 count = calor_get_count(fields, 1);
   CalorEventTable *table = kind > 0 ? stream->event_tables->pdata[kind - 1] : NULL;
   /* An event takes a byte in each of four columns and of its values. */
   if (table == NULL || count > G_MAXINT32 - table->n_events
@@ -318,8 +334,7 @@ static void read_events(gpointer data, CalorCursor *fields)
   read_ids(fields, table->object, table->kind.has_object ? count : 0, stream->objects->len, 0);
   for (guint i = 0; i < table->kind.n_values; i++)
     read_values(data, fields, table->values->pdata[i], count, table->kind.values[i].type);
-  if (!fields->failed)
-    table->n_events += count;
+  table->n_events += fields->failed ? 0 : count;
 }
 
 static void read_log(gpointer data, CalorCursor *fields)
@@ -349,22 +364,23 @@ static void read_end(gpointer data, CalorCursor *fields)
     stream->elapsed_ns = time_ns;
 }
 
+/* A byte of text that is not UTF-8 becomes three. */
 static const CalorRecordReader readers[] = {
-  { CALOR_STREAM_HEADER, read_header },
-  { CALOR_STREAM_MODULE, read_module },
-  { CALOR_STREAM_NATIVE_FRAMES, read_native_frames },
-  { CALOR_STREAM_NAMED_FRAME, read_named_frame },
-  { CALOR_STREAM_STACKS, read_stacks },
+  { CALOR_STREAM_HEADER, read_header, 0, 3 },
+  { CALOR_STREAM_MODULE, read_module, 1024, 3 },
+  { CALOR_STREAM_NATIVE_FRAMES, read_native_frames, 0, 64 },
+  { CALOR_STREAM_NAMED_FRAME, read_named_frame, 512, 3 },
+  { CALOR_STREAM_STACKS, read_stacks, 0, 20 },
   { CALOR_STREAM_RESET, read_reset },
-  { CALOR_STREAM_PROCESS, read_process },
+  { CALOR_STREAM_PROCESS, read_process, 512, 3 },
   { CALOR_STREAM_PROCESS_END, read_process_end },
-  { CALOR_STREAM_THREAD, read_thread },
-  { CALOR_STREAM_THREAD_NAME, read_thread_name },
+  { CALOR_STREAM_THREAD, read_thread, 1024, 3 },
+  { CALOR_STREAM_THREAD_NAME, read_thread_name, 0, 3 },
   { CALOR_STREAM_THREAD_END, read_thread_end },
-  { CALOR_STREAM_OBJECT, read_object },
-  { CALOR_STREAM_EVENT_KIND, read_event_kind },
-  { CALOR_STREAM_EVENTS, read_events },
-  { CALOR_STREAM_LOG, read_log },
+  { CALOR_STREAM_OBJECT, read_object, 512, 3 },
+  { CALOR_STREAM_EVENT_KIND, read_event_kind, 512, 32 },
+  { CALOR_STREAM_EVENTS, read_events, 0, 8 },
+  { CALOR_STREAM_LOG, read_log, 64, 3 },
   { CALOR_STREAM_CLOCK, read_clock },
   { CALOR_STREAM_END, read_end },
   { CALOR_STREAM_RANK, read_rank },
@@ -390,11 +406,16 @@ CalorStream *calor_stream_new(void)
 
 CalorStream *calor_stream_read(const char *path, GError **error)
 {
+  return calor_stream_read_within(path, &(CalorReadBudget){ 0 }, error);
+}
+
+CalorStream *calor_stream_read_within(const char *path, CalorReadBudget *budget, GError **error)
+{
   g_autoptr(CalorStream) stream = calor_stream_new();
   Reader reader = { stream };
   g_autoptr(GBytes) file = calor_read_regular_file(path, CALOR_MAX_CHUNK_FILE_SIZE, error);
   if (file == NULL
-      || !calor_chunk_file_read(file, path, readers, &reader, NULL, &stream->faults, error))
+      || !calor_chunk_file_read(file, path, readers, &reader, NULL, budget, &stream->faults, error))
     return NULL;
   return g_steal_pointer(&stream);
 }

@@ -98,6 +98,8 @@ GPtrArray *calor_stream_list(const char *result_dir, GError **error);
 CalorStream *calor_stream_new(void);
 /* A cut or damaged stream is read up to the fault. */
 CalorStream *calor_stream_read(const char *path, GError **error);
+/* The same, for one of several files that share a budget. */
+CalorStream *calor_stream_read_within(const char *path, CalorReadBudget *budget, GError **error);
 void calor_stream_free(CalorStream *stream);
 
 /* NULL when the stream has no events with this kind's name and at least its columns. */

@@ -53,7 +53,7 @@ static guint32 get_function(const CalorSymbolTable *table, CalorCursor *fields)
 
 static void read_calls(const CalorSymbolTable *table, CalorCursor *fields, CalorRoutine *routine)
 {
-  routine->n_calls = calor_get_count(fields);
+  routine->n_calls = calor_get_count(fields, 4);
   CalorInlineCall *calls = g_new(CalorInlineCall, routine->n_calls);
   for (guint32 i = 0; i < routine->n_calls; i++) {
     calls[i].parent = calor_get_below(fields, i + 1);
@@ -66,7 +66,7 @@ static void read_calls(const CalorSymbolTable *table, CalorCursor *fields, Calor
 
 static void read_rows(const CalorSymbolTable *table, CalorCursor *fields, CalorRoutine *routine)
 {
-  routine->n_rows = calor_get_count(fields);
+  routine->n_rows = calor_get_count(fields, 4);
   CalorLineRow *rows = g_new(CalorLineRow, routine->n_rows);
   CalorLineRow row = { 0 };
   for (guint32 i = 0; i < routine->n_rows; i++) {
@@ -125,10 +125,14 @@ static void read_warning(gpointer data, CalorCursor *fields)
 }
 
 static const CalorRecordReader readers[] = {
-  { CALOR_SYMBOLS_HEADER, read_header },     { CALOR_SYMBOLS_FILE, read_file },
-  { CALOR_SYMBOLS_FUNCTION, read_function }, { CALOR_SYMBOLS_ROUTINE, read_routine },
-  { CALOR_SYMBOLS_CODE, read_code },         { CALOR_SYMBOLS_LABEL, read_label },
-  { CALOR_SYMBOLS_WARNING, read_warning },   { 0 },
+  { CALOR_SYMBOLS_HEADER, read_header, 0, 3 },
+  { CALOR_SYMBOLS_FILE, read_file, 256, 3 },
+  { CALOR_SYMBOLS_FUNCTION, read_function, 384, 3 },
+  { CALOR_SYMBOLS_ROUTINE, read_routine, 128, 4 },
+  { CALOR_SYMBOLS_CODE, read_code, 48 },
+  { CALOR_SYMBOLS_LABEL, read_label, 48, 3 },
+  { CALOR_SYMBOLS_WARNING, read_warning, 16, 3 },
+  { 0 },
 };
 
 static int compare_addresses(gconstpointer a, gconstpointer b)
@@ -184,6 +188,12 @@ void calor_symbol_table_define(CalorSymbolTable *table, const CalorFunctionInfo 
 
 CalorSymbolTable *calor_symbol_table_read(const char *result_dir, const char *key, GError **error)
 {
+  return calor_symbol_table_read_within(result_dir, key, &(CalorReadBudget){ 0 }, error);
+}
+
+CalorSymbolTable *calor_symbol_table_read_within(const char *result_dir, const char *key,
+                                                 CalorReadBudget *budget, GError **error)
+{
   g_autofree char *path =
       calor_keyed_path(result_dir, CALOR_SYMBOLS_DIR, key, CALOR_SYMBOLS_SUFFIX);
   if (path == NULL) {
@@ -193,7 +203,8 @@ CalorSymbolTable *calor_symbol_table_read(const char *result_dir, const char *ke
   g_autoptr(CalorSymbolTable) table = calor_symbol_table_new();
   g_autoptr(GBytes) file = calor_code_pack_read(result_dir, path, CALOR_MAX_CHUNK_FILE_SIZE, error);
   if (file == NULL
-      || !calor_chunk_file_read(file, path, readers, table, table->chunks, &table->faults, error))
+      || !calor_chunk_file_read(file, path, readers, table, table->chunks, budget, &table->faults,
+                                error))
     return NULL;
   sort_table(table);
   return g_steal_pointer(&table);

@@ -27,6 +27,9 @@ guint32 calor_symbol_table_find(const CalorSymbolTable *table, const char *name,
 
 /* A cut or damaged file is read up to the fault. */
 CalorSymbolTable *calor_symbol_table_read(const char *result_dir, const char *key, GError **error);
+/* The same, for one of several files that share a budget. */
+CalorSymbolTable *calor_symbol_table_read_within(const char *result_dir, const char *key,
+                                                 CalorReadBudget *budget, GError **error);
 void calor_symbol_table_free(CalorSymbolTable *table);
 
 /* Adds what only the other table of the same module has, and takes that over. Earlier pointers to
