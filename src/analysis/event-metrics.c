@@ -55,7 +55,7 @@ static void add_arithmetic(const CalorMetricSums *to, const CalorRunData *run,
 }
 
 static void add_cpu_time(const CalorMetricSums *to, const CalorRunData *run,
-                         const CalorRunEvent *event, double cpu_s)
+                         const CalorRunEvent *event, double cpu_s, double n_samples)
 {
   static const CalorMetric metric_of_activity[] = {
     [CALOR_ACTIVITY_EFFECTIVE] = CALOR_METRIC_EFFECTIVE_TIME,
@@ -70,7 +70,7 @@ static void add_cpu_time(const CalorMetricSums *to, const CalorRunData *run,
         cpu_s / MAX(1, calor_load_curve_at(run->load, event->span)));
   if (event->series != CALOR_SERIES_SAMPLED)
     return;
-  add(to, CALOR_METRIC_SAMPLES, share_at(to, event->span.end_ns - 1));
+  add(to, CALOR_METRIC_SAMPLES, n_samples);
   if (event->context.region == CALOR_REGION_SERIAL)
     add(to, CALOR_METRIC_SERIAL_CPU_TIME, cpu_s);
   if (to->families & CALOR_METRICS_ARITHMETIC)
@@ -290,6 +290,14 @@ void calor_event_add(const CalorMetricSums *to, const CalorRunData *run, const C
     add_access(to, event, share);
     break;
   default:
-    add_cpu_time(to, run, event, time_s);
+    add_cpu_time(to, run, event, time_s, share_at(to, event->span.end_ns - 1));
   }
+}
+
+void calor_sample_sum_add(const CalorMetricSums *to, const CalorRunData *run,
+                          const CalorSampleSum *sum)
+{
+  CalorRunEvent event = { CALOR_SERIES_SAMPLED, .stack = sum->stack,
+                          .context.region = sum->region };
+  add_cpu_time(to, run, &event, sum->cpu_ns / 1e9, sum->count);
 }

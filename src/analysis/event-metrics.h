@@ -1,7 +1,7 @@
 /* What each kind of event adds to the metrics. */
 #pragma once
 
-#include "sieve.h"
+#include "sample-sums.h"
 
 /* A bit for each series that adds to these families. */
 guint calor_series_of(CalorMetricFamily families);
@@ -18,3 +18,6 @@ typedef struct {
 /* `share` is the part of the event that counts. */
 void calor_event_add(const CalorMetricSums *to, const CalorRunData *run, const CalorRunEvent *event,
                      double share);
+/* Not for a run with a load curve, whose samples each have a weight of their own. */
+void calor_sample_sum_add(const CalorMetricSums *to, const CalorRunData *run,
+                          const CalorSampleSum *sum);

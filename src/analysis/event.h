@@ -53,6 +53,13 @@ static inline guint32 calor_event_region(const CalorRunData *run, const CalorRun
   }
 }
 
+/* What was charged after the clock was stopped belongs to the run's last moment. */
+static inline CalorTimeSpan calor_span_ending(guint64 end_ns, guint64 length_ns, guint64 elapsed_ns)
+{
+  end_ns = MAX(1, MIN(end_ns, elapsed_ns));
+  return (CalorTimeSpan){ end_ns - CLAMP(length_ns, 1, end_ns), end_ns };
+}
+
 static inline void calor_event_read(const CalorRunData *run, CalorSeries series, guint i,
                                     CalorRunEvent *event)
 {
@@ -65,10 +72,8 @@ static inline void calor_event_read(const CalorRunData *run, CalorSeries series,
   guint64 length_ns = is_sample ? amount_ns : 0;
   if (!is_sample && table->kind.has_duration)
     length_ns = g_array_index(table->duration_ns, guint64, i);
-  guint64 end_ns = is_sample ? time_ns : time_ns + length_ns;
-  /* What was charged after the clock was stopped belongs to the run's last moment. */
-  end_ns = MAX(1, MIN(end_ns, run->run->elapsed_ns));
-  event->span = (CalorTimeSpan){ end_ns - CLAMP(length_ns, 1, end_ns), end_ns };
+  event->span =
+      calor_span_ending(is_sample ? time_ns : time_ns + length_ns, length_ns, run->run->elapsed_ns);
   event->amount_ns = (double)amount_ns;
   event->stack = g_array_index(table->stack, guint32, i);
   event->context.thread = g_array_index(table->thread, guint32, i);

@@ -1,5 +1,7 @@
 #include "load-curve.h"
 
+#include "sample-sums.h"
+
 #define MAX_BINS 20000
 
 CalorLoadCurve *calor_load_curve_empty(const CalorRunData *run)
@@ -38,12 +40,13 @@ void calor_load_curve_finish(CalorLoadCurve *curve, const CalorRunData *run)
     curve->n_cpus[curve->n_bins - 1] *= (double)curve->bin_ns / (double)rest_ns;
 }
 
-static gboolean counts(const CalorRunData *run, const CalorRunEvent *event, CalorLoad load)
+/* `is_effective` is by stack, and small enough to stay in a cache. */
+static gboolean counts(const CalorRunData *run, const guint8 *is_effective,
+                       const CalorRunEvent *event, CalorLoad load)
 {
   if (event->series == CALOR_SERIES_WAIT)
     return calor_event_type(run, event) == CALOR_OBJECT_PREEMPTION;
-  return load == CALOR_LOAD_RUNNABLE
-         || run->stacks[event->stack].activity == CALOR_ACTIVITY_EFFECTIVE;
+  return load == CALOR_LOAD_RUNNABLE || is_effective[event->stack];
 }
 
 CalorLoadCurve *calor_load_curve_new(const CalorRunData *run, const CalorSieve *sieve,
@@ -51,9 +54,16 @@ CalorLoadCurve *calor_load_curve_new(const CalorRunData *run, const CalorSieve *
 {
   CalorLoadCurve *curve = calor_load_curve_empty(run);
   guint wanted = CALOR_CPU_SERIES | (load == CALOR_LOAD_RUNNABLE ? CALOR_SERIES_BIT(WAIT) : 0);
+  g_autofree guint8 *is_effective = g_new(guint8, run->stream->stacks->len);
+  for (guint32 stack = 0; stack < run->stream->stacks->len; stack++)
+    is_effective[stack] = run->stacks[stack].activity == CALOR_ACTIVITY_EFFECTIVE;
+  gboolean do_all_pass = sieve == NULL
+                         || (calor_sieve_is_plain(sieve) && sieve->node_fails == NULL
+                             && !sieve->has_context_conditions);
   CalorRunEvent event;
   for (CalorEventIter iter = { run, wanted }; calor_event_next(&iter, &event);) {
-    if (counts(run, &event, load) && (sieve == NULL || calor_sieve_passes(sieve, run, &event)))
+    if (counts(run, is_effective, &event, load)
+        && (do_all_pass || calor_sieve_passes(sieve, run, &event)))
       calor_load_curve_add(curve, &event);
   }
   calor_load_curve_finish(curve, run);

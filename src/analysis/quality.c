@@ -1,5 +1,7 @@
 #include "quality.h"
 
+#include "sample-sums.h"
+
 #include <glib/gi18n-lib.h>
 
 #define GENERATED "generated"
@@ -102,8 +104,18 @@ CalorQuality calor_quality_measure(const CalorSieve *sieve, guint result)
   for (guint i = 0; i < profile->sides[result].info.n_runs; i++) {
     const CalorRunData *run = calor_run_data(profile, result, i);
     g_autofree double *stacks_s = g_new0(double, run->stream->stacks->len);
+    g_autoptr(GArray) sums =
+        calor_sieve_is_plain(sieve) ? calor_samples_by_stack(sieve, run) : NULL;
+    for (guint k = 0; sums != NULL && k < sums->len; k++) {
+      const CalorSampleSum *sum = &g_array_index(sums, CalorSampleSum, k);
+      double cpu_s = calor_sieve_fails_stack(sieve, run, sum->stack) ? 0 : sum->cpu_ns / 1e9;
+      quality.cpu_s += cpu_s;
+      stacks_s[sum->stack] += cpu_s;
+    }
     CalorRunEvent event;
-    for (CalorEventIter iter = { run, CALOR_CPU_SERIES }; calor_event_next(&iter, &event);) {
+    for (CalorEventIter iter = { run,
+                                 sums != NULL ? CALOR_SERIES_BIT(UNSAMPLED) : CALOR_CPU_SERIES };
+         calor_event_next(&iter, &event);) {
       double cpu_s = calor_sieve_share(sieve, run, &event) * event.amount_ns / 1e9;
       quality.cpu_s += cpu_s;
       if (event.series == CALOR_SERIES_SAMPLED)

@@ -1,5 +1,5 @@
 /* The queries, and how their rows expand. */
-#include "tree-private.h"
+#include "late-stacks.h"
 
 static gboolean goes_down(const CalorTree *tree)
 {
@@ -9,7 +9,7 @@ static gboolean goes_down(const CalorTree *tree)
 static gboolean can_expand(const CalorRow *row)
 {
   const CalorTree *tree = row->tree;
-  if (row->depth < tree->n_groupings)
+  if (row->depth < tree->n_groupings || (tree->with_callers && !row->tally->has_stacks))
     return TRUE;
   for (guint i = 0; (goes_down(tree) || tree->with_callers) && i < row->n_parts; i++) {
     CalorPart part = row->parts[i];
@@ -31,12 +31,12 @@ static void add_groups(CalorRowBuilder *builder, const CalorTree *tree, CalorPar
 {
   gboolean is_code = calor_grouping_info(grouping)->is_code;
   for (guint32 i = part.begin; i < part.end; i++) {
-    const CalorItem *item = &tree->tally.items[i];
+    const CalorItem *item = &builder->tally->items[i];
     const CalorRunData *run = &g_array_index(tree->profile->runs, CalorRunData, item->run);
     CalorPart own = { item->node, i, i + 1, i + 1 };
     if (grouping == CALOR_BY_FRAME_DOMAIN) {
-      const CalorKey *sets = tree->tally.sets;
-      for (guint64 set = calor_item_set(&tree->tally, item); set != 0; set = sets[set].first)
+      const CalorKey *sets = builder->tally->sets;
+      for (guint64 set = calor_item_set(builder->tally, item); set != 0; set = sets[set].first)
         calor_row_builder_add(builder, (guint32)sets[set].second, 0, own);
       continue;
     }
@@ -68,14 +68,15 @@ static GPtrArray *expand(CalorRow *row)
   const CalorTree *tree = row->tree;
   gboolean is_grouping = row->depth < tree->n_groupings;
   CalorGrouping grouping = is_grouping ? tree->groupings[row->depth] : CALOR_BY_FUNCTION;
-  CalorRowBuilder builder = { 0 };
-  for (guint i = 0; row->has_children && i < row->n_parts; i++) {
+  const CalorRow *source = calor_is_actor_grouping(grouping) ? row : calor_row_with_stacks(row);
+  CalorRowBuilder builder = { source->tally };
+  for (guint i = 0; row->has_children && i < source->n_parts; i++) {
     if (is_grouping)
-      add_groups(&builder, tree, row->parts[i], grouping);
+      add_groups(&builder, tree, source->parts[i], grouping);
     else if (goes_down(tree))
-      add_callees(&builder, tree, row->parts[i]);
+      add_callees(&builder, tree, source->parts[i]);
     else
-      add_caller(&builder, tree, row->parts[i]);
+      add_caller(&builder, tree, source->parts[i]);
   }
   return calor_rows_check_children(calor_row_builder_finish(&builder, row, grouping));
 }
@@ -125,7 +126,7 @@ CalorTree *calor_query_some_totals(CalorProfile *profile, const CalorFilter *fil
   CalorTree *tree = calor_tree_new(profile, filter, CALOR_TREE_TOTALS, &grouping, 1, FALSE);
   guint32 n_groups = calor_group_count(profile, grouping);
   g_autofree CalorPart *open = g_new0(CalorPart, n_groups + 1);
-  CalorRowBuilder builder = { 0 };
+  CalorRowBuilder builder = { &tree->tally };
   for (guint32 node = 1; node < tree->view->n_nodes; node++) {
     CalorPart part = calor_subtree_part(tree, node);
     if (part.begin == part.end
@@ -161,7 +162,7 @@ CalorTree *calor_query_callers(CalorProfile *profile, const CalorFilter *filter,
   CalorTree *tree = calor_tree_new(profile, filter, CALOR_TREE_CALLERS, NULL, 0, TRUE);
   const guint32 *first = tree->tally.first;
   g_autofree guint32 *innermost = g_new0(guint32, tree->view->n_nodes);
-  CalorRowBuilder builder = { 0 };
+  CalorRowBuilder builder = { &tree->tally };
   for (guint32 node = 1; node < tree->view->n_nodes; node++) {
     gboolean is_function = calor_node_group(tree, node, CALOR_BY_FUNCTION) == function;
     innermost[node] = is_function ? node : innermost[tree->view->nodes[node].parent];
@@ -175,7 +176,7 @@ CalorTree *calor_query_callers(CalorProfile *profile, const CalorFilter *filter,
 CalorTree *calor_query_callees(CalorProfile *profile, const CalorFilter *filter, guint32 function)
 {
   CalorTree *tree = calor_tree_new(profile, filter, CALOR_TREE_CALLEES, NULL, 0, FALSE);
-  CalorRowBuilder builder = { 0 };
+  CalorRowBuilder builder = { &tree->tally };
   for (guint32 node = 1; node < tree->view->n_nodes;) {
     if (calor_node_group(tree, node, CALOR_BY_FUNCTION) != function) {
       node++;

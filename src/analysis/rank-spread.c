@@ -7,7 +7,7 @@
 double *calor_row_by_rank(const CalorRow *row, guint result, CalorMetric metric)
 {
   const CalorProfile *profile = row->tree->profile;
-  const CalorTally *tally = &row->tree->tally;
+  const CalorTally *tally = row->tally;
   double *sums = g_new0(double, calor_group_count(profile, CALOR_BY_RANK) + 1);
   for (const CalorPart *part = row->parts; part < row->parts + row->n_parts; part++) {
     for (guint32 i = part->begin; i < part->end; i++) {

@@ -129,16 +129,25 @@ static void warn_of_run(CalorProfile *profile, const CalorRunData *data)
   warn_of_unknown_events(profile, data);
 }
 
+static void note_cores(CalorProfile *profile, const CalorEventTable *table)
+{
+  guint64 seen[1024] = { 0 }; /* 1 + the last CPU with these low bits */
+  for (guint i = 0; i < calor_table_length(table); i++) {
+    guint64 cpu = g_array_index(table->cpu, guint32, i);
+    if (seen[cpu % G_N_ELEMENTS(seen)] != cpu + 1)
+      calor_intern(&profile->cores, cpu, 0);
+    seen[cpu % G_N_ELEMENTS(seen)] = cpu + 1;
+  }
+}
+
 static void scan_events(CalorProfile *profile, CalorRunData *data)
 {
+  const CalorEventTable *samples = data->series[CALOR_SERIES_SAMPLED];
+  note_cores(profile, samples);
+  note_cores(profile, data->series[CALOR_SERIES_UNSAMPLED]);
   double sampled_ns = 0;
-  guint64 last_cpu = G_MAXUINT64;
-  CalorRunEvent event;
-  for (CalorEventIter iter = { data, CALOR_CPU_SERIES }; calor_event_next(&iter, &event);) {
-    if (event.context.cpu != last_cpu)
-      calor_intern(&profile->cores, last_cpu = event.context.cpu, 0);
-    sampled_ns += event.series == CALOR_SERIES_SAMPLED ? event.amount_ns : 0;
-  }
+  for (guint i = 0; i < calor_table_length(samples); i++)
+    sampled_ns += (double)calor_table_values(samples, 0)[i];
   double interval_ns = (double)profile->sides[data->result].info.manifest->interval_ns;
   data->sample_s =
       (data->run->n_samples > 0 ? sampled_ns / (double)data->run->n_samples : interval_ns) / 1e9;

@@ -1,5 +1,6 @@
 /* Makes rows from parts, and reads their values. */
 #include "events/figures.h"
+#include "late-stacks.h"
 #include "noise.h"
 #include "tree-private.h"
 
@@ -10,11 +11,12 @@ typedef struct {
   CalorPart part;
 } Entry;
 
-static CalorRow *row_new(CalorTree *tree, guint n_parts)
+CalorRow *calor_row_new(CalorTree *tree, const CalorTally *tally, guint n_parts)
 {
   gsize values_size = sizeof(double) * tree->profile->n_results * 2 * tree->tally.n_slots;
   CalorRow *row = g_malloc0(sizeof *row + values_size + n_parts * sizeof(CalorPart));
   row->tree = tree;
+  row->tally = tally;
   row->parts = (CalorPart *)((char *)row->values + values_size);
   g_ptr_array_add(tree->rows, row);
   return row;
@@ -31,6 +33,12 @@ static void row_free(gpointer data)
   g_free(row);
 }
 
+static void tally_free(gpointer tally)
+{
+  calor_tally_clear(tally);
+  g_free(tally);
+}
+
 static double *sums_of(const CalorRow *row, guint result, CalorScope scope)
 {
   return (double *)&row->values[(2 * result + scope) * row->tree->tally.n_slots];
@@ -39,13 +47,13 @@ static double *sums_of(const CalorRow *row, guint result, CalorScope scope)
 /* Returns their sum of the tree's metric. */
 static double add_items(CalorRow *row, CalorScope scope, guint32 begin, guint32 end)
 {
-  const CalorTally *tally = &row->tree->tally;
+  const CalorTally *tally = row->tally;
   guint weight_slot = calor_tally_slot(tally, calor_row_sum(row, row->tree->metric));
   double weight = 0;
-  for (guint32 i = begin; i < end; i++) {
+  for (guint32 i = begin, n_slots = tally->n_slots; i < end; i++) {
     const double *values = &tally->values[tally->items[i].first_value];
     double *sums = sums_of(row, tally->items[i].result, scope);
-    for (guint slot = 1; slot < tally->n_slots; slot++)
+    for (guint slot = 1; slot < n_slots; slot++)
       sums[slot] += values[slot];
     weight += values[weight_slot];
   }
@@ -89,18 +97,26 @@ static gboolean has_many(const CalorRow *row, CalorGrouping grouping)
   return FALSE;
 }
 
-static void sum_parts(CalorRow *row)
+/* Until the row is finished, its weight is that of its heaviest part. */
+static void add_part(CalorRow *row, CalorPart part)
 {
-  double heaviest = -INFINITY;
-  for (guint i = 0; i < row->n_parts; i++) {
-    CalorPart part = row->parts[i];
+  if (row->tree->kind != CALOR_TREE_BOTTOM_UP)
     add_items(row, CALOR_SCOPE_SELF, part.begin, part.self_end);
-    double weight = add_items(row, CALOR_SCOPE_TOTAL, part.begin, part.end);
-    if (weight > heaviest) {
-      heaviest = weight;
-      row->node = part.node;
-    }
+  double weight = add_items(row, CALOR_SCOPE_TOTAL, part.begin, part.end);
+  if (row->n_parts == 0 || weight > row->weight) {
+    row->weight = weight;
+    row->node = part.node;
   }
+  row->parts[row->n_parts++] = part;
+}
+
+static void finish_row(CalorRow *row)
+{
+  gboolean is_all_self = row->tree->kind == CALOR_TREE_BOTTOM_UP;
+  row->weight = 0;
+  for (guint result = 0; is_all_self && result < row->tree->profile->n_results; result++)
+    memcpy(sums_of(row, result, CALOR_SCOPE_SELF), sums_of(row, result, CALOR_SCOPE_TOTAL),
+           row->tally->n_slots * sizeof(double));
   if (row->group.grouping >= CALOR_BY_SOURCE_LINE && row->group.grouping <= CALOR_BY_BASIC_BLOCK) {
     row->has_many_functions = has_many(row, CALOR_BY_FUNCTION);
     row->has_many_modules = has_many(row, CALOR_BY_MODULE);
@@ -113,7 +129,10 @@ void calor_row_builder_add(CalorRowBuilder *builder, guint32 id, guint32 variant
 {
   if (builder->entries == NULL)
     builder->entries = g_array_new(FALSE, FALSE, sizeof(Entry));
-  Entry entry = { calor_intern(&builder->keys, id, variant) - 1, part };
+  const CalorKey *last = builder->last != 0 ? &builder->keys.keys[builder->last] : NULL;
+  if (last == NULL || last->first != id || last->second != variant)
+    builder->last = calor_intern(&builder->keys, id, variant);
+  Entry entry = { builder->last - 1, part };
   g_array_append_val(builder->entries, entry);
 }
 
@@ -155,21 +174,21 @@ GPtrArray *calor_row_builder_finish(CalorRowBuilder *builder, CalorRow *parent,
   for (guint i = 0; i < entries->len; i++)
     n_parts[g_array_index(entries, Entry, i).row]++;
   for (guint i = 0; i < n_rows; i++) {
-    CalorRow *row = row_new(parent->tree, n_parts[i]);
+    CalorRow *row = calor_row_new(parent->tree, builder->tally, n_parts[i]);
     row->parent = parent;
     row->depth = parent->depth + 1;
     row->group = (CalorGroup){ grouping, (guint32)builder->keys.keys[i + 1].first };
     row->n_tested = count_tested(parent, n_rows);
     g_ptr_array_add(rows, row);
   }
+  /* In this order the items are mostly read one after another. */
   for (guint i = 0; i < entries->len; i++) {
     const Entry *entry = &g_array_index(entries, Entry, i);
-    CalorRow *row = rows->pdata[entry->row];
-    row->parts[row->n_parts++] = entry->part;
+    add_part(rows->pdata[entry->row], entry->part);
   }
   guint n_kept = 0;
   for (guint i = 0; i < n_rows; i++) {
-    sum_parts(rows->pdata[i]);
+    finish_row(rows->pdata[i]);
     if (has_values(rows->pdata[i]))
       rows->pdata[n_kept++] = rows->pdata[i];
   }
@@ -241,18 +260,21 @@ CalorTree *calor_tree_new(CalorProfile *profile, const CalorFilter *filter, Calo
   tree->view = g_atomic_rc_box_acquire(sieve->view);
   /* A table gives each row's spread across ranks. */
   tree->tally =
-      calor_tally(sieve, tree->families, used | (kind == CALOR_TREE_BOTTOM_UP) << CALOR_BY_RANK);
+      calor_tally(sieve, tree->families, used | (kind == CALOR_TREE_BOTTOM_UP) << CALOR_BY_RANK,
+                  !calor_tree_wants_late_stacks(tree));
+  tree->late_sieve = tree->tally.has_stacks ? NULL : g_steal_pointer(&sieve);
+  tree->late_tallies = g_ptr_array_new_with_free_func(tally_free);
   g_rec_mutex_init(&tree->lock);
   tree->rows = g_ptr_array_new_with_free_func(row_free);
 
-  CalorRow *root = tree->root = row_new(tree, 1);
+  CalorRow *root = tree->root = calor_row_new(tree, &tree->tally, 1);
   CalorPart all = calor_subtree_part(tree, 0);
   if (kind != CALOR_TREE_TOP_DOWN)
     all.self_end = all.end;
-  root->parts[root->n_parts++] = all;
+  add_part(root, all);
   root->n_tested = 1;
   root->has_children = all.end > 0;
-  sum_parts(root);
+  finish_row(root);
   tree->columns = calor_columns_new(tree);
   return tree;
 }
@@ -269,6 +291,9 @@ static void tree_clear(gpointer data)
   g_ptr_array_unref(tree->columns);
   g_clear_pointer(&tree->table, g_ptr_array_unref);
   g_free(tree->paths);
+  calor_intern_table_clear(&tree->path_ids);
+  g_ptr_array_unref(tree->late_tallies);
+  g_clear_pointer(&tree->late_sieve, calor_sieve_free);
   g_rec_mutex_clear(&tree->lock);
   calor_tally_clear(&tree->tally);
   calor_view_unref(tree->view);

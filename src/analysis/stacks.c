@@ -1,6 +1,6 @@
 /* The call stacks of a row, and where its code is. */
 #include "code-map.h"
-#include "tree-private.h"
+#include "late-stacks.h"
 
 #include <glib/gi18n.h>
 
@@ -48,32 +48,35 @@ CalorPlace calor_row_place(const CalorRow *row)
   return place;
 }
 
-static guint32 *find_paths(const CalorTree *tree)
+/* `unknown` is room for the nodes whose paths are still to be found. */
+static guint32 find_path(CalorTree *tree, guint32 node, GArray *unknown)
 {
-  g_auto(CalorInternTable) distinct = { 0 };
-  guint32 *paths = g_new0(guint32, tree->view->n_nodes);
-  for (guint32 node = 1; node < tree->view->n_nodes; node++) {
-    CalorPart part = calor_subtree_part(tree, node);
-    if (part.begin == part.end)
-      continue;
+  for (; node != 0 && tree->paths[node] == 0; node = tree->view->nodes[node].parent)
+    g_array_append_val(unknown, node);
+  guint32 path = tree->paths[node];
+  for (guint i = unknown->len; i > 0; i--) {
+    node = g_array_index(unknown, guint32, i - 1);
     CalorPlace place = node_place(tree, node);
-    paths[node] = calor_intern(&distinct, paths[tree->view->nodes[node].parent],
-                               calor_pack_ids(place.function, place.line));
+    path = tree->paths[node] =
+        calor_intern(&tree->path_ids, path, calor_pack_ids(place.function, place.line));
   }
-  return paths;
+  g_array_set_size(unknown, 0);
+  return path;
 }
 
 static GPtrArray *find_stacks(CalorRow *row)
 {
   CalorTree *tree = row->tree;
   if (tree->paths == NULL)
-    tree->paths = find_paths(tree);
-  CalorRowBuilder builder = { 0 };
-  for (guint p = 0; p < row->n_parts; p++) {
-    for (guint32 i = row->parts[p].begin; i < row->parts[p].end; i++) {
-      guint32 leaf = tree->tally.items[i].node;
+    tree->paths = g_new0(guint32, tree->view->n_nodes);
+  g_autoptr(GArray) unknown = g_array_new(FALSE, FALSE, sizeof(guint32));
+  const CalorRow *source = calor_row_with_stacks(row);
+  CalorRowBuilder builder = { source->tally };
+  for (guint p = 0; p < source->n_parts; p++) {
+    for (guint32 i = source->parts[p].begin; i < source->parts[p].end; i++) {
+      guint32 leaf = source->tally->items[i].node;
       calor_row_builder_add(&builder, calor_node_group(tree, leaf, CALOR_BY_FUNCTION),
-                            tree->paths[tree->view->nodes[leaf].parent],
+                            find_path(tree, tree->view->nodes[leaf].parent, unknown),
                             (CalorPart){ leaf, i, i + 1, i + 1 });
     }
   }
@@ -100,7 +103,7 @@ guint32 calor_row_hottest_line(const CalorRow *row)
   for (guint i = 0; i < row->n_parts; i++) {
     CalorPart part = row->parts[i];
     guint32 index = calor_intern(&lines, node_place(row->tree, part.node).line, 0);
-    times_s[index] += calor_item_value(&row->tree->tally, part.begin, row->tree->metric);
+    times_s[index] += calor_item_value(row->tally, part.begin, row->tree->metric);
     hottest = times_s[index] > times_s[hottest] ? index : hottest;
   }
   return (guint32)lines.keys[hottest].first;

@@ -1,6 +1,7 @@
 #include "tally.h"
 
 #include "event-metrics.h"
+#include "sorted-times.h"
 
 typedef struct {
   CalorTally *tally;
@@ -12,19 +13,40 @@ typedef struct {
   CalorInternTable contexts, further;
   GArray *further_items, *portions;
   guint32 run;
+  guint32 *owners; /* by thread: the first that the groupings do not tell from it */
 } Counter;
 
-static CalorContext wanted_context(guint groupings, const CalorRunData *run,
-                                   const CalorContext *context)
+#define OF_THREADS ((1U << CALOR_BY_RANK) - (1U << CALOR_FIRST_ACTOR))
+
+static guint32 *find_owners(guint groupings, const CalorRunData *run)
 {
-  guint of_threads = (1U << CALOR_BY_RANK) - (1U << CALOR_FIRST_ACTOR);
-  guint32 leader =
-      run->leaders != NULL && groupings & 1U << CALOR_BY_RANK ? run->leaders[context->thread] : 0;
+  guint n_threads = run->stream->threads->len;
+  if (!(groupings & OF_THREADS))
+    return run->leaders != NULL && groupings & 1U << CALOR_BY_RANK
+               ? g_memdup2(run->leaders, n_threads * sizeof(guint32))
+               : g_new0(guint32, n_threads);
+  guint32 *owners = g_new(guint32, n_threads);
+  g_auto(CalorInternTable) paths = { 0 };
+  g_autofree guint32 *firsts = g_new(guint32, (gsize)n_threads * CALOR_N_ACTOR_KINDS + 1);
+  for (guint32 thread = 0; thread < n_threads; thread++) {
+    guint32 path = 0, n_known = paths.n_keys;
+    for (guint kind = 0; kind < CALOR_N_ACTOR_KINDS; kind++) {
+      if (groupings & 1U << (CALOR_FIRST_ACTOR + kind))
+        path = calor_intern(&paths, path, run->actors[thread][kind]);
+    }
+    owners[thread] = firsts[path] = path > n_known ? thread : firsts[path];
+  }
+  return owners;
+}
+
+static CalorContext wanted_context(const Counter *counter, const CalorContext *context)
+{
+  guint groupings = counter->groupings;
   guint of_objects = 1U << CALOR_BY_SYNC_OBJECT | 1U << CALOR_BY_BARRIER
                      | 1U << CALOR_BY_MPI_FUNCTION | 1U << CALOR_BY_FILE
                      | 1U << CALOR_BY_MEMORY_OBJECT;
   return (CalorContext){
-    groupings & of_threads ? context->thread : leader,
+    counter->owners[context->thread],
     groupings & of_objects ? context->object : 0,
     groupings & (1U << CALOR_BY_CORE | 1U << CALOR_BY_PACKAGE) ? context->cpu : 0,
     groupings & 1U << CALOR_BY_REGION ? context->region : 0,
@@ -58,6 +80,8 @@ static double *find_sums(Counter *counter, CalorItem wanted, guint32 set)
   if (*index == 0) {
     wanted.first_value = counter->values->len;
     g_array_set_size(counter->values, wanted.first_value + counter->tally->n_slots);
+    memset(&g_array_index(counter->values, double, wanted.first_value), 0,
+           counter->tally->n_slots * sizeof(double));
     *index = g_array_append_val(counter->items, wanted)->len;
     if (counter->tally->item_sets != NULL)
       g_array_append_val(counter->tally->item_sets, set);
@@ -84,8 +108,9 @@ static inline void count(Counter *counter, CalorMetricSums *sums, const CalorRun
   if (portion.share == 0 || !has_groups(sieve->profile, run, event, counter->groupings))
     return;
   gboolean is_by_line = (counter->groupings & 1U << CALOR_BY_SOURCE_LINE) != 0;
-  CalorItem item = { calor_sieve_node(sieve, run, event, is_by_line), counter->run, run->result,
-                     wanted_context(counter->groupings, run, &event->context) };
+  gboolean has_node = counter->tally->has_stacks || event->series != CALOR_SERIES_SAMPLED;
+  CalorItem item = { has_node ? calor_sieve_node(sieve, run, event, is_by_line) : 0, counter->run,
+                     run->result, wanted_context(counter, &event->context) };
   sums->sums = find_sums(counter, item, portion.set);
   calor_event_add(sums, run, event, portion.share);
   sums->sums[0] = 0;
@@ -105,6 +130,90 @@ static void count_by_frames(Counter *counter, CalorMetricSums *sums, const Calor
   }
 }
 
+/* Whether all threads with samples that pass have one owner, and which. */
+static gboolean find_only_owner(const Counter *counter, const CalorSieve *sieve,
+                                const CalorRunData *run, guint32 *owner)
+{
+  if (run->leaders == NULL && !(counter->groupings & OF_THREADS))
+    return TRUE;
+  const GArray *sums = calor_all_samples_by_thread(run);
+  g_autofree guint8 *failing = calor_sieve_failing_threads(sieve, run);
+  gboolean is_found = FALSE;
+  for (guint i = 0; i < sums->len; i++) {
+    guint32 thread = g_array_index(sums, CalorSampleSum, i).thread;
+    if (failing[thread])
+      continue;
+    if (is_found && counter->owners[thread] != *owner)
+      return FALSE;
+    *owner = counter->owners[thread];
+    is_found = TRUE;
+  }
+  return TRUE;
+}
+
+typedef struct {
+  guint64 node;
+  guint index;
+} Placed;
+
+/* Those that pass. In this order, all that follows reads its items one after another. */
+static GArray *order_by_node(const Counter *counter, const CalorSieve *sieve,
+                             const CalorRunData *run, const GArray *sums)
+{
+  GArray *order = g_array_set_size(g_array_new(FALSE, FALSE, sizeof(Placed)), sums->len);
+  guint n_passing = 0;
+  for (guint i = 0; i < sums->len; i++) {
+    guint32 stack = g_array_index(sums, CalorSampleSum, i).stack;
+    g_array_index(order, Placed, n_passing) =
+        (Placed){ counter->tally->has_stacks ? calor_sieve_leaf(sieve, run, stack) : 0, i };
+    n_passing += !calor_sieve_fails_stack(sieve, run, stack);
+  }
+  calor_sort_by_time(g_array_set_size(order, n_passing));
+  return order;
+}
+
+static void reserve(GArray *array, guint n_more)
+{
+  guint length = array->len;
+  g_array_set_size(g_array_set_size(array, length + n_more), length);
+}
+
+/* Returns FALSE where samples must be taken one by one. */
+static gboolean count_sample_sums(Counter *counter, CalorMetricSums *to, const CalorRunData *run)
+{
+  const CalorSieve *sieve = to->sieve;
+  if (counter->groupings >> CALOR_BY_CORE != 0 || !calor_sieve_is_plain(sieve) || run->load != NULL)
+    return FALSE;
+  gboolean needs_stacks = counter->tally->has_stacks
+                          || to->families & (CALOR_METRICS_ARITHMETIC | CALOR_METRICS_INSTRUCTIONS);
+  guint32 owner = 0;
+  /* Sums by stack can be sifted by code with no pass, and those by thread are fewer. */
+  gboolean is_by_stack = (needs_stacks || (sieve->node_fails != NULL && sieve->spans == NULL))
+                         && find_only_owner(counter, sieve, run, &owner);
+  if (needs_stacks && !is_by_stack)
+    return FALSE;
+  g_autoptr(GArray) sums =
+      is_by_stack ? calor_samples_by_stack(sieve, run) : calor_samples_by_thread(sieve, run);
+  const CalorSampleSum *all = (const CalorSampleSum *)sums->data;
+  g_autoptr(GArray) order = order_by_node(counter, sieve, run, sums);
+  const Placed *placed = (const Placed *)order->data;
+  reserve(counter->items, order->len);
+  reserve(counter->values, order->len * counter->tally->n_slots);
+  for (guint i = 0; i < order->len; i++) {
+    __builtin_prefetch(&all[placed[MIN(i + 16, order->len - 1)].index]);
+    __builtin_prefetch(&run->stacks[all[placed[MIN(i + 8, order->len - 1)].index].stack]);
+    const CalorSampleSum *sum = &all[placed[i].index];
+    CalorItem item = { (guint32)placed[i].node,
+                       counter->run,
+                       run->result,
+                       { is_by_stack ? owner : counter->owners[sum->thread] } };
+    to->sums = find_sums(counter, item, 0);
+    calor_sample_sum_add(to, run, sum);
+    to->sums[0] = 0;
+  }
+  return TRUE;
+}
+
 static void count_run(Counter *counter, CalorMetricSums sums, guint32 index)
 {
   const CalorSieve *sieve = sums.sieve;
@@ -117,9 +226,12 @@ static void count_run(Counter *counter, CalorMetricSums sums, guint32 index)
       of_contexts == 0 && sieve->profile->sides[run->result].job->members->len > 1;
   sums.families &= sieve->profile->sides[run->result].info.families;
   counter->run = index;
+  g_autofree guint32 *owners = counter->owners = find_owners(counter->groupings, run);
+  guint series = calor_series_of(sums.families);
+  if (series & CALOR_SERIES_BIT(SAMPLED) && count_sample_sums(counter, &sums, run))
+    series &= ~CALOR_SERIES_BIT(SAMPLED);
   CalorRunEvent event;
-  for (CalorEventIter iter = { run, calor_series_of(sums.families) };
-       calor_event_next(&iter, &event);) {
+  for (CalorEventIter iter = { run, series }; calor_event_next(&iter, &event);) {
     if (sieve->frames != NULL)
       count_by_frames(counter, &sums, run, &event);
     else
@@ -130,6 +242,7 @@ static void count_run(Counter *counter, CalorMetricSums sums, guint32 index)
 
 static void sort_by_node(CalorTally *tally, const GArray *items, guint32 n_nodes)
 {
+  tally->n_items = items->len;
   tally->items = g_new(CalorItem, items->len);
   tally->first = g_new0(guint32, n_nodes + 1);
   for (guint i = 0; i < items->len; i++)
@@ -142,9 +255,10 @@ static void sort_by_node(CalorTally *tally, const GArray *items, guint32 n_nodes
   }
 }
 
-CalorTally calor_tally(const CalorSieve *sieve, CalorMetricFamily families, guint groupings)
+CalorTally calor_tally(const CalorSieve *sieve, CalorMetricFamily families, guint groupings,
+                       gboolean with_stacks)
 {
-  CalorTally tally = { .n_slots = 1 };
+  CalorTally tally = { .has_stacks = with_stacks, .n_slots = 1 };
   for (CalorMetric metric = 0; metric < CALOR_N_METRICS; metric++) {
     const CalorMetricInfo *info = calor_metric_info(metric);
     if (info->family & families && info->derive == NULL)
@@ -167,7 +281,7 @@ CalorTally calor_tally(const CalorSieve *sieve, CalorMetricFamily families, guin
   Counter counter = { &tally,
                       groupings,
                       items,
-                      g_array_new(FALSE, TRUE, sizeof(double)),
+                      g_array_new(FALSE, FALSE, sizeof(double)),
                       last_of_node,
                       .further_items = further_items,
                       .portions = portions };

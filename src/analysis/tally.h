@@ -13,7 +13,9 @@ typedef struct {
 
 typedef struct {
   CalorItem *items; /* by node, so a subtree's are together */
-  guint32 *first;   /* for each node and one past the last: the index of its first item */
+  guint32 n_items;
+  gboolean has_stacks; /* if not, the nodes of samples mean nothing */
+  guint32 *first;      /* for each node and one past the last: the index of its first item */
   /* Only the sums of the families that were asked for take room. The others have slot 0. */
   guint8 slots[CALOR_N_METRICS];
   const CalorEventSet *events; /* their slots are the last, in its order; or NULL */
@@ -28,7 +30,8 @@ typedef struct {
 G_STATIC_ASSERT(CALOR_N_METRICS < G_MAXUINT8 && CALOR_MAX_RESULTS * CALOR_MAX_RUNS < 1 << 24);
 
 /* `groupings` has a bit for each that the items must be fit to be divided by. */
-CalorTally calor_tally(const CalorSieve *sieve, CalorMetricFamily families, guint groupings);
+CalorTally calor_tally(const CalorSieve *sieve, CalorMetricFamily families, guint groupings,
+                       gboolean with_stacks);
 void calor_tally_clear(CalorTally *tally);
 
 static inline guint32 calor_item_set(const CalorTally *tally, const CalorItem *item)

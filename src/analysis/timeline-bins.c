@@ -1,85 +1,113 @@
 #include "timeline-bins.h"
 
-enum {
-  MAX_PARTS = 8
-};
-
-/* The samples of a bin that have the same channels. */
-typedef struct {
-  guint32 channels;
-  double cpu_ns;
-  guint32 function; /* that of most of them, if one has most */
-  guint lead;       /* how many more of them it has than the others */
-} Part;
+/* Those that samples have. */
+static const guint8 channels[] = { CALOR_CHANNEL_ALL, CALOR_CHANNEL_RUNNING, CALOR_CHANNEL_WASTED,
+                                   CALOR_CHANNEL_HIGHLIGHTED, CALOR_CHANNEL_WASTED_IN_MPI };
 
 typedef struct {
-  guint64 start_ns, end_ns, limit_ns;
-  guint n_parts;
-  Part parts[MAX_PARTS];
+  float cpu_ns[G_N_ELEMENTS(channels)];
+  guint32 function; /* that of most of its samples, if one has most */
+  guint32 lead;     /* how many more of them it has than the others */
 } Bin;
 
 struct CalorTimelineBins {
-  GArray *edges;
+  CalorTimeSpan span;
   guint64 width_ns;
-  guint n_tracks;
-  Bin *open; /* by track */
+  guint64 first; /* the multiple of the width at which the first bin starts */
+  guint n_bins;
+  guint last_used; /* samples mostly come by time, so this saves a division */
+  Bin bins[];
 };
 
-void calor_edges_add(GArray *edges, CalorTrackEdge rising, guint64 end_ns)
+static guint index_at(const CalorTimelineBins *bins, guint64 time_ns)
 {
-  CalorTrackEdge both[] = { rising, rising };
-  both[1].edge.time_ns = end_ns;
-  both[1].edge.n_cpus = -rising.edge.n_cpus;
-  g_array_append_vals(edges, both, 2);
+  return (guint)(CLAMP(time_ns, bins->span.start_ns, bins->span.end_ns - 1) / bins->width_ns
+                 - bins->first);
 }
 
-CalorTimelineBins *calor_timeline_bins_new(GArray *edges, guint n_tracks, guint64 width_ns)
+static guint64 start_of(const CalorTimelineBins *bins, guint index)
 {
-  CalorTimelineBins bins = { edges, width_ns, n_tracks, g_new0(Bin, n_tracks) };
-  return g_memdup2(&bins, sizeof bins);
+  return (bins->first + index) * bins->width_ns;
 }
 
-/* Only the largest part names its function, so that each bin has one vote. */
-static void close_bin(CalorTimelineBins *bins, guint32 track)
+CalorTimelineBins *calor_timeline_bins_new(CalorTimeSpan span, guint64 width_ns)
 {
-  Bin *bin = &bins->open[track];
-  const Part *largest = bin->parts;
-  for (const Part *part = bin->parts; part < bin->parts + bin->n_parts; part++)
-    largest = part->cpu_ns > largest->cpu_ns ? part : largest;
-  for (const Part *part = bin->parts; part < bin->parts + bin->n_parts; part++) {
-    CalorCurveEdge edge = { bin->start_ns,
-                            (float)(part->cpu_ns / (double)(bin->end_ns - bin->start_ns)),
-                            part->channels, part == largest ? part->function : 0 };
-    calor_edges_add(bins->edges, (CalorTrackEdge){ edge, track }, bin->end_ns);
+  span.end_ns = MAX(span.end_ns, span.start_ns + 1);
+  CalorTimelineBins head = { span, width_ns, span.start_ns / width_ns };
+  head.n_bins = index_at(&head, span.end_ns) + 1;
+  return memcpy(g_malloc0(sizeof head + head.n_bins * sizeof(Bin)), &head, sizeof head);
+}
+
+static void vote(Bin *bin, guint32 function, guint32 n_votes)
+{
+  if (function == bin->function) {
+    bin->lead += n_votes;
+  } else if (n_votes > bin->lead) {
+    bin->function = function;
+    bin->lead = n_votes - bin->lead;
+  } else {
+    bin->lead -= n_votes;
   }
-  bin->n_parts = 0;
 }
 
-void calor_timeline_bins_add(CalorTimelineBins *bins, CalorTrackEdge rising, guint64 end_ns)
+void calor_timeline_bins_add(CalorTimelineBins *bins, CalorCurveEdge rising, guint64 end_ns)
 {
-  Bin *bin = &bins->open[rising.track];
-  guint64 start_ns = rising.edge.time_ns;
-  if (end_ns > bin->limit_ns || end_ns < bin->start_ns || bin->n_parts == MAX_PARTS)
-    close_bin(bins, rising.track);
-  if (bin->n_parts == 0)
-    *bin = (Bin){ start_ns, end_ns, start_ns + bins->width_ns };
-  bin->start_ns = MIN(bin->start_ns, start_ns);
-  bin->end_ns = MAX(bin->end_ns, end_ns);
-
-  Part *part = bin->parts;
-  while (part < bin->parts + bin->n_parts && part->channels != rising.edge.channels)
-    part++;
-  bin->n_parts += part == bin->parts + bin->n_parts;
-  part->channels = rising.edge.channels;
-  part->cpu_ns += (double)rising.edge.n_cpus * (double)(end_ns - start_ns);
-  part->function = part->lead == 0 ? rising.edge.function : part->function;
-  part->lead += part->function == rising.edge.function ? 1 : -1;
+  guint64 time_ns = rising.time_ns;
+  guint index = bins->last_used;
+  if (time_ns - start_of(bins, index) >= bins->width_ns)
+    index = index_at(bins, time_ns);
+  for (;; index++) {
+    guint64 until_ns = index + 1 < bins->n_bins ? MIN(end_ns, start_of(bins, index + 1)) : end_ns;
+    float cpu_ns = rising.n_cpus * (float)(gint64)(until_ns - time_ns);
+    Bin *bin = &bins->bins[index];
+#pragma GCC unroll 8
+    for (guint i = 0; i < G_N_ELEMENTS(channels); i++)
+      bin->cpu_ns[i] += cpu_ns * (float)(rising.channels >> channels[i] & 1);
+    vote(bin, rising.function, rising.function != 0);
+    if ((time_ns = until_ns) == end_ns)
+      break;
+  }
+  bins->last_used = index;
 }
 
-void calor_timeline_bins_finish(CalorTimelineBins *bins)
+void calor_timeline_bins_absorb(CalorTimelineBins *bins, const CalorTimelineBins *part)
 {
-  for (guint track = 0; track < bins->n_tracks; track++)
-    close_bin(bins, track);
-  g_free(bins->open);
-  g_free(bins);
+  for (guint index = 0; index < part->n_bins; index++) {
+    Bin *bin = &bins->bins[MIN(part->first - bins->first + index, bins->n_bins - 1)];
+    for (guint i = 0; i < G_N_ELEMENTS(channels); i++)
+      bin->cpu_ns[i] += part->bins[index].cpu_ns[i];
+    vote(bin, part->bins[index].function, part->bins[index].lead);
+  }
+}
+
+void calor_timeline_bins_read(const CalorTimelineBins *bins, CalorTimeSpan span,
+                              float n_cpus[CALOR_N_CHANNELS])
+{
+  span.end_ns = MAX(span.end_ns, span.start_ns + 1);
+  double sums_ns[G_N_ELEMENTS(channels)] = { 0 };
+  for (guint index = index_at(bins, span.start_ns);
+       index < bins->n_bins && start_of(bins, index) < span.end_ns; index++) {
+    CalorTimeSpan own = calor_span_clip(
+        bins->span, (CalorTimeSpan){ start_of(bins, index), start_of(bins, index + 1) });
+    CalorTimeSpan both = calor_span_clip(own, span);
+    double share = (double)MAX((gint64)(both.end_ns - both.start_ns), 0)
+                   / (double)(gint64)(own.end_ns - own.start_ns);
+    for (guint i = 0; i < G_N_ELEMENTS(channels); i++)
+      sums_ns[i] += bins->bins[index].cpu_ns[i] * share;
+  }
+  double per_ns = 1 / (double)(span.end_ns - span.start_ns);
+  for (guint i = 0; i < G_N_ELEMENTS(channels); i++)
+    n_cpus[channels[i]] += (float)(sums_ns[i] * per_ns);
+}
+
+void calor_timeline_bins_list_functions(const CalorTimelineBins *bins, CalorTimeSpan span,
+                                        guint most, GArray *functions)
+{
+  span.end_ns = MAX(span.end_ns, span.start_ns + 1);
+  span = calor_span_clip(span, bins->span);
+  if (span.start_ns >= span.end_ns)
+    return;
+  guint begin = index_at(bins, span.start_ns), end = index_at(bins, span.end_ns - 1) + 1;
+  for (guint index = begin; index < end; index += (end - begin) / most + 1)
+    g_array_append_vals(functions, &bins->bins[index].function, 1);
 }

@@ -1,8 +1,10 @@
 #include "timeline.h"
 
+#include "sample-sums.h"
 #include "sorted-times.h"
 #include "timeline-bins.h"
 #include "timeline-charts.h"
+#include "timeline-edges.h"
 #include "timeline-events.h"
 #include "timeline-messages.h"
 
@@ -10,14 +12,21 @@
 
 #define MAX_EDGES_LOOKED_AT 4001
 /* Each takes about 300 bytes. */
-#define MAX_EXACT_SAMPLES 1000000
-#define N_BINS 500000
+#define MAX_EXACT_SAMPLES 250000
+/* Each takes 28 bytes. */
+#define N_BINS 1000000
+
+typedef struct {
+  CalorCurveEdge edge;
+  guint32 track;
+} TrackEdge;
 
 struct CalorTimeline {
   CalorProfile *profile;
   GArray *tracks;
   /* Those of the tracks, then those of processes with several threads, then that of all. */
   GArray *curves;
+  GPtrArray *bins;   /* CalorTimelineBins or NULL for each of those: more of its samples */
   CalorCurve serial; /* with regions only */
   GPtrArray *io;     /* CalorSteps for each of those; NULL unless I/O was traced */
   GPtrArray *lit_io; /* likewise; NULL with no highlight */
@@ -69,8 +78,12 @@ static CalorTrack track_of(const CalorProfile *profile, const CalorRunData *run,
 
 static gboolean has_threadless_time(const CalorRunData *run)
 {
+  const GArray *sums = calor_all_samples_by_thread(run);
+  if (sums->len > 0 && g_array_index(sums, CalorSampleSum, 0).thread == 0)
+    return TRUE;
   CalorRunEvent event;
-  for (CalorEventIter iter = { run, CALOR_CPU_SERIES }; calor_event_next(&iter, &event);) {
+  for (CalorEventIter iter = { run, CALOR_SERIES_BIT(UNSAMPLED) };
+       calor_event_next(&iter, &event);) {
     if (event.context.thread == 0)
       return TRUE;
   }
@@ -118,6 +131,8 @@ static void add_curves(CalorTimeline *timeline)
       tracks[i].process_track = curve;
   }
   g_array_set_size(timeline->curves, n_curves + 1);
+  timeline->bins = g_ptr_array_new_with_free_func(g_free);
+  g_ptr_array_set_size(timeline->bins, (int)n_curves + 1);
   for (guint i = 0; i <= n_curves; i++)
     g_array_index(timeline->curves, CalorCurve, i).edges =
         g_array_new(FALSE, FALSE, sizeof(CalorCurveEdge));
@@ -128,34 +143,21 @@ static CalorCurve *curve_of(const CalorTimeline *timeline, guint track)
   return &g_array_index(timeline->curves, CalorCurve, MIN(track, timeline->curves->len - 1));
 }
 
-static CalorCurveEdge rising_edge(const CalorSieve *sieve, const CalorSieve *highlight,
-                                  const CalorRunData *run, const CalorRunEvent *event)
+static CalorTimelineBins *bins_of(const CalorTimeline *timeline, guint track)
 {
-  gboolean is_wait = event->series == CALOR_SERIES_WAIT;
-  gboolean is_mpi = (CALOR_MPI_SERIES & 1U << event->series) != 0;
-  CalorCurveEdge edge = { event->span.start_ns, (float)calor_event_rate(event),
-                          !(is_wait || is_mpi) << CALOR_CHANNEL_ALL };
-  if (!calor_sieve_passes(sieve, run, event))
-    return edge;
-  if (is_mpi) {
-    edge.channels = 1 << (event->series == CALOR_SERIES_MPI_CALL ? CALOR_CHANNEL_IN_MPI
-                                                                 : CALOR_CHANNEL_MPI_IMBALANCE);
-    return edge;
-  }
-  gboolean is_lit = highlight != NULL && calor_sieve_passes(highlight, run, event);
-  if (is_wait) {
-    edge.channels = 1 << CALOR_CHANNEL_WAITING | is_lit << CALOR_CHANNEL_WAITING_HIGHLIGHTED;
-    return edge;
-  }
-  edge.channels |= 1 << CALOR_CHANNEL_RUNNING;
-  if (run->stacks[event->stack].activity != CALOR_ACTIVITY_EFFECTIVE)
-    edge.channels |= 1 << CALOR_CHANNEL_WASTED
-                     | run->stacks[event->stack].is_in_mpi << CALOR_CHANNEL_WASTED_IN_MPI;
-  edge.channels |= is_lit << CALOR_CHANNEL_HIGHLIGHTED;
-  guint32 site = sieve->view->nodes[calor_sieve_leaf(sieve, run, event->stack)].site;
-  edge.function =
-      event->series == CALOR_SERIES_SAMPLED ? calor_site(sieve->profile, site)->function : 0;
-  return edge;
+  return timeline->bins->pdata[MIN(track, timeline->bins->len - 1)];
+}
+
+/* A track's own curve and those that sum it. Returns how many there are. */
+static guint list_curves(const CalorTimeline *timeline, guint track, guint curves[3])
+{
+  guint process = calor_timeline_track(timeline, track)->process_track;
+  guint all = timeline->curves->len - 1, count = 0;
+  curves[count++] = track;
+  if (process != track && process != all)
+    curves[count++] = process;
+  curves[count++] = all;
+  return count;
 }
 
 static CalorSieve *highlight_sieve(CalorProfile *profile, const CalorFilter *filter,
@@ -169,68 +171,106 @@ static CalorSieve *highlight_sieve(CalorProfile *profile, const CalorFilter *fil
   return calor_sieve_new(profile, alone);
 }
 
+static gboolean do_few_pass(const CalorSieve *sieve, const CalorRunData *run)
+{
+  guint n_passing = 0;
+  CalorRunEvent event;
+  if (!calor_sieve_is_plain(sieve)) {
+    for (CalorEventIter iter = { run, CALOR_SERIES_BIT(SAMPLED) };
+         n_passing <= MAX_EXACT_SAMPLES && calor_event_next(&iter, &event);)
+      n_passing += calor_sieve_passes(sieve, run, &event);
+    return n_passing <= MAX_EXACT_SAMPLES;
+  }
+  CalorSieve timeless = *sieve;
+  timeless.spans = NULL;
+  g_autoptr(GArray) sums = sieve->has_context_conditions ? calor_samples_by_thread(&timeless, run)
+                                                         : calor_samples_by_stack(&timeless, run);
+  for (guint i = 0; i < sums->len; i++) {
+    const CalorSampleSum *sum = &g_array_index(sums, CalorSampleSum, i);
+    n_passing += calor_sieve_fails_stack(sieve, run, sum->stack) ? 0 : sum->count;
+  }
+  return n_passing <= MAX_EXACT_SAMPLES;
+}
+
 /* Shares the bins out among the threads with many samples. Where few pass the filter, only the
  * others are averaged, and the resolution stays 0. */
-static CalorTimelineBins *plan_bins(CalorTimeline *timeline, GArray *edges, const CalorSieve *sieve,
-                                    const CalorRunData *run, const guint32 *track_of_thread)
+static void plan_bins(CalorTimeline *timeline, const CalorSieve *sieve, const CalorRunData *run,
+                      const guint32 *track_of_thread)
 {
   if (calor_table_length(run->series[CALOR_SERIES_SAMPLED]) <= MAX_EXACT_SAMPLES)
-    return NULL;
-  guint n_tracks = timeline->tracks->len, n_passing = 0;
+    return;
+  guint n_tracks = timeline->tracks->len, n_curves = timeline->curves->len;
   g_autofree guint *counts = g_new0(guint, n_tracks);
-  CalorRunEvent event;
-  for (CalorEventIter iter = { run, CALOR_SERIES_BIT(SAMPLED) }; calor_event_next(&iter, &event);) {
-    counts[track_of_thread[event.context.thread]]++;
-    n_passing += n_passing <= MAX_EXACT_SAMPLES && calor_sieve_passes(sieve, run, &event);
+  const GArray *sums = calor_all_samples_by_thread(run);
+  for (guint i = 0; i < sums->len; i++) {
+    const CalorSampleSum *sum = &g_array_index(sums, CalorSampleSum, i);
+    counts[track_of_thread[sum->thread]] += sum->count;
   }
-  guint64 width_ns = 1;
-  for (guint i = 0; i < n_tracks; i++) {
-    CalorTimeSpan life = calor_timeline_track(timeline, i)->life;
-    width_ns += counts[i] > N_BINS / n_tracks ? (life.end_ns - life.start_ns) / N_BINS : 0;
+  g_autofree CalorTimeSpan *spans = g_new0(CalorTimeSpan, n_curves);
+  for (guint track = 0, curves[3]; track < n_tracks; track++) {
+    CalorTimeSpan life = calor_timeline_track(timeline, track)->life;
+    guint n =
+        counts[track] > MAX_EXACT_SAMPLES / n_tracks ? list_curves(timeline, track, curves) : 0;
+    for (guint i = 0; i < n; i++) {
+      CalorTimeSpan *span = &spans[curves[i]];
+      span->start_ns = span->end_ns > 0 ? MIN(span->start_ns, life.start_ns) : life.start_ns;
+      span->end_ns = MAX(span->end_ns, MAX(life.end_ns, life.start_ns + 1));
+    }
   }
-  timeline->resolution_ns = n_passing > MAX_EXACT_SAMPLES ? width_ns : 0;
-  return calor_timeline_bins_new(edges, n_tracks, width_ns);
+  double width_ns = 1;
+  for (guint i = 0; i < n_curves; i++)
+    width_ns += (double)(spans[i].end_ns - spans[i].start_ns) / N_BINS;
+  /* Narrower bins would show nothing more, and each sample would cross many. */
+  width_ns = fmax(width_ns, run->sample_s * 1e9);
+  for (guint i = 0; i < n_curves; i++) {
+    if (spans[i].end_ns > 0)
+      timeline->bins->pdata[i] = calor_timeline_bins_new(spans[i], (guint64)width_ns);
+  }
+  timeline->resolution_ns = do_few_pass(sieve, run) ? 0 : (guint64)width_ns;
 }
 
 static void add_events(CalorTimeline *timeline, GArray *edges, const CalorSieve *sieve,
                        const CalorSieve *lit, const CalorRunData *run,
                        const guint32 *track_of_thread)
 {
-  CalorTimelineBins *bins = plan_bins(timeline, edges, sieve, run, track_of_thread);
+  g_auto(CalorEdgeMaker) maker = calor_edge_maker(sieve, lit, run);
   guint traced =
       CALOR_SERIES_BIT(WAIT) | CALOR_SERIES_BIT(MPI_CALL) | CALOR_SERIES_BIT(MPI_IMBALANCE);
   CalorRunEvent event;
   for (CalorEventIter iter = { run, CALOR_CPU_SERIES | traced }; calor_event_next(&iter, &event);) {
     if (traced & 1U << event.series && event.context.thread == 0)
       continue;
-    CalorTrackEdge entry = { rising_edge(sieve, lit, run, &event),
-                             track_of_thread[event.context.thread] };
-    gboolean passes = (entry.edge.channels & 1 << CALOR_CHANNEL_RUNNING) != 0;
+    guint32 track = track_of_thread[event.context.thread];
+    CalorCurveEdge edge = calor_rising_edge(&maker, &event);
+    gboolean passes = (edge.channels & 1 << CALOR_CHANNEL_RUNNING) != 0;
+    CalorTimelineBins *bins = timeline->bins->pdata[track];
     if (bins != NULL && event.series == CALOR_SERIES_SAMPLED
-        && (timeline->resolution_ns > 0 || !passes))
-      calor_timeline_bins_add(bins, entry, event.span.end_ns);
-    else
-      calor_edges_add(edges, entry, event.span.end_ns);
+        && (timeline->resolution_ns > 0 || !passes)) {
+      calor_timeline_bins_add(bins, edge, event.span.end_ns);
+    } else {
+      TrackEdge both[] = { { edge, track }, { edge, track } };
+      both[1].edge.time_ns = event.span.end_ns;
+      both[1].edge.n_cpus = -edge.n_cpus;
+      g_array_append_vals(edges, both, 2);
+    }
     if (passes)
-      g_array_index(timeline->tracks, CalorTrack, entry.track).cpu_time_s += event.amount_ns / 1e9;
+      g_array_index(timeline->tracks, CalorTrack, track).cpu_time_s += event.amount_ns / 1e9;
   }
-  g_clear_pointer(&bins, calor_timeline_bins_finish);
 }
 
 static void distribute(CalorTimeline *timeline, GArray *edges)
 {
+  guint curves[3];
   calor_sort_by_time(edges);
-  CalorCurve *all = curve_of(timeline, CALOR_ALL_TRACKS);
-  g_array_set_size(all->edges, edges->len);
-  for (guint i = 0; i < edges->len; i++) {
-    const CalorTrackEdge *entry = &g_array_index(edges, CalorTrackEdge, i);
-    CalorCurve *own = curve_of(timeline, entry->track);
-    CalorCurve *process =
-        curve_of(timeline, calor_timeline_track(timeline, entry->track)->process_track);
-    g_array_append_val(own->edges, entry->edge);
-    g_array_index(all->edges, CalorCurveEdge, i) = entry->edge;
-    if (process != own && process != all)
-      g_array_append_val(process->edges, entry->edge);
+  for (guint at = 0; at < edges->len; at++) {
+    const TrackEdge *entry = &g_array_index(edges, TrackEdge, at);
+    for (guint i = 0, n = list_curves(timeline, entry->track, curves); i < n; i++)
+      g_array_append_val(curve_of(timeline, curves[i])->edges, entry->edge);
+  }
+  for (guint track = 0; track < timeline->tracks->len; track++) {
+    guint n = bins_of(timeline, track) != NULL ? list_curves(timeline, track, curves) : 0;
+    for (guint i = 1; i < n; i++)
+      calor_timeline_bins_absorb(bins_of(timeline, curves[i]), bins_of(timeline, track));
   }
   for (guint i = 0; i < timeline->curves->len; i++)
     calor_curve_finish(curve_of(timeline, i));
@@ -264,12 +304,9 @@ static GPtrArray *io_loads_new(const CalorTimeline *timeline, const CalorSieve *
     if (event.context.thread == 0 || event.amount_ns == 0 || !calor_sieve_passes(sieve, run, &event)
         || (lit != NULL && !calor_sieve_passes(lit, run, &event)))
       continue;
-    guint own = track_of_thread[event.context.thread];
-    const guint tracks[] = { own, calor_timeline_track(timeline, own)->process_track, io->len - 1 };
-    for (guint i = 0; i < G_N_ELEMENTS(tracks); i++) {
-      if (i == 0 || tracks[i] != tracks[i - 1])
-        calor_steps_add(io->pdata[tracks[i]], event.span, calor_event_rate(&event), 0);
-    }
+    guint curves[3];
+    for (guint i = list_curves(timeline, track_of_thread[event.context.thread], curves); i > 0; i--)
+      calor_steps_add(io->pdata[curves[i - 1]], event.span, calor_event_rate(&event), 0);
   }
   for (guint i = 0; i < io->len; i++)
     calor_steps_finish(io->pdata[i]);
@@ -295,7 +332,8 @@ CalorTimeline *calor_timeline_new(CalorProfile *profile, const CalorFilter *filt
 
   g_autoptr(CalorSieve) sieve = calor_sieve_new(profile, filter);
   g_autoptr(CalorSieve) lit = highlight_sieve(profile, filter, highlight);
-  g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(CalorTrackEdge));
+  g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(TrackEdge));
+  plan_bins(timeline, sieve, data, track_of_thread);
   add_events(timeline, edges, sieve, lit, data, track_of_thread);
   distribute(timeline, edges);
   if (data->series[CALOR_SERIES_SERIAL] != NULL)
@@ -323,6 +361,7 @@ void calor_timeline_free(CalorTimeline *timeline)
   calor_timeline_events_free(timeline->events);
   calor_timeline_messages_clear(&timeline->messages);
   g_array_unref(timeline->curves);
+  g_ptr_array_unref(timeline->bins);
   g_array_unref(timeline->tracks);
   calor_profile_unref(timeline->profile);
   g_free(timeline);
@@ -356,16 +395,22 @@ void calor_timeline_read(const CalorTimeline *timeline, guint track, CalorTimeSp
   CalorCurveState before = calor_curve_at(curve, span.start_ns);
   for (guint i = 0; i < n_buckets; i++) {
     CalorCurveState after = calor_curve_at(curve, bucket_start_ns(span, i + 1, n_buckets));
+    float means[CALOR_N_CHANNELS];
+    for (guint channel = 0; channel < CALOR_N_CHANNELS; channel++)
+      means[channel] = calor_curve_mean(&before, &after, channel);
+    if (bins_of(timeline, track) != NULL)
+      calor_timeline_bins_read(bins_of(timeline, track),
+                               (CalorTimeSpan){ before.time_ns, after.time_ns }, means);
     buckets[i] = (CalorBucket){
-      calor_curve_mean(&before, &after, CALOR_CHANNEL_ALL),
-      calor_curve_mean(&before, &after, CALOR_CHANNEL_RUNNING),
-      calor_curve_mean(&before, &after, CALOR_CHANNEL_WASTED),
-      calor_curve_mean(&before, &after, CALOR_CHANNEL_HIGHLIGHTED),
-      calor_curve_mean(&before, &after, CALOR_CHANNEL_WAITING),
-      calor_curve_mean(&before, &after, CALOR_CHANNEL_WAITING_HIGHLIGHTED),
-      calor_curve_mean(&before, &after, CALOR_CHANNEL_IN_MPI),
-      calor_curve_mean(&before, &after, CALOR_CHANNEL_MPI_IMBALANCE),
-      calor_curve_mean(&before, &after, CALOR_CHANNEL_WASTED_IN_MPI),
+      means[CALOR_CHANNEL_ALL],
+      means[CALOR_CHANNEL_RUNNING],
+      means[CALOR_CHANNEL_WASTED],
+      means[CALOR_CHANNEL_HIGHLIGHTED],
+      means[CALOR_CHANNEL_WAITING],
+      means[CALOR_CHANNEL_WAITING_HIGHLIGHTED],
+      means[CALOR_CHANNEL_IN_MPI],
+      means[CALOR_CHANNEL_MPI_IMBALANCE],
+      means[CALOR_CHANNEL_WASTED_IN_MPI],
       io_load(timeline->io, track, (CalorTimeSpan){ before.time_ns, after.time_ns }),
       io_load(timeline->lit_io, track, (CalorTimeSpan){ before.time_ns, after.time_ns }),
     };
@@ -498,11 +543,17 @@ guint32 calor_timeline_function(const CalorTimeline *timeline, guint track, Calo
   const CalorCurveEdge *edges = (const CalorCurveEdge *)curve->edges->data;
   guint begin = calor_count_before(curve->edges, span.start_ns);
   guint end = calor_count_before(curve->edges, span.end_ns);
+  g_autoptr(GArray) seen = g_array_new(FALSE, FALSE, sizeof(guint32));
+  for (guint i = begin; i < end; i += (end - begin) / MAX_EDGES_LOOKED_AT + 1)
+    g_array_append_vals(seen, &(guint32){ edges[i].function }, 1);
+  if (bins_of(timeline, track) != NULL)
+    calor_timeline_bins_list_functions(bins_of(timeline, track), span, MAX_EDGES_LOOKED_AT, seen);
   g_auto(CalorInternTable) functions = { 0 };
-  g_autofree guint *votes = g_new0(guint, MAX_EDGES_LOOKED_AT + 2);
+  g_autofree guint *votes = g_new0(guint, seen->len + 1);
   guint32 best = 0;
-  for (guint i = begin; i < end; i += (end - begin) / MAX_EDGES_LOOKED_AT + 1) {
-    guint32 index = edges[i].function != 0 ? calor_intern(&functions, edges[i].function, 0) : 0;
+  for (guint i = 0; i < seen->len; i++) {
+    guint32 function = g_array_index(seen, guint32, i);
+    guint32 index = function != 0 ? calor_intern(&functions, function, 0) : 0;
     if (index != 0 && ++votes[index] > votes[best])
       best = index;
   }

@@ -34,13 +34,15 @@ struct CalorTree {
   guint task_depth;     /* that of its rows of tasks, or 0 */
   CalorView *view;
   CalorTally tally;
+  CalorSieve *late_sieve; /* if that has no stacks; see late-stacks.h */
   CalorRow *root;
   GPtrArray *columns;
 
   GRecMutex lock; /* for what follows, and for the rows' children and stacks */
-  GPtrArray *rows;
+  GPtrArray *rows, *late_tallies;
   GPtrArray *table;
-  guint32 *paths; /* by node: equal for equal functions and lines from the root down */
+  guint32 *paths; /* by node: equal for equal functions and lines from the root down; or 0 */
+  CalorInternTable path_ids;
 };
 
 struct CalorRow {
@@ -52,6 +54,8 @@ struct CalorRow {
   guint n_tested; /* how many rows were judged along with it */
   gboolean has_children, is_stack;
   gboolean has_many_functions, has_many_modules; /* at the nodes of its parts */
+  const CalorTally *tally; /* whose items its parts are; all have the slots of the tree's */
+  CalorRow *with_stacks;
   guint n_parts;
   CalorPart *parts;
   GPtrArray *children, *stacks;
@@ -61,10 +65,15 @@ struct CalorRow {
   double values[];                 /* by result, scope and slot: sums over the runs */
 };
 
+/* With room for its parts. The tree owns it. */
+CalorRow *calor_row_new(CalorTree *tree, const CalorTally *tally, guint n_parts);
+
 /* Collects parts under keys, and makes a row for each key. */
 typedef struct {
-  CalorInternTable keys; /* the first of each is the row's id */
+  const CalorTally *tally; /* that the parts are of */
+  CalorInternTable keys;   /* the first of each is the row's id */
   GArray *entries;
+  guint32 last; /* the id of the last key, which neighbours often share */
 } CalorRowBuilder;
 
 void calor_row_builder_add(CalorRowBuilder *builder, guint32 id, guint32 variant, CalorPart part);

@@ -66,8 +66,8 @@ static CalorChange judge(const CalorRow *row, CalorMetric metric, CalorScope sco
   g_autofree double *values = g_new0(double, tree->profile->runs->len);
   for (const CalorPart *part = row->parts; part < row->parts + row->n_parts; part++) {
     for (guint32 i = part->begin; i < (scope == CALOR_SCOPE_SELF ? part->self_end : part->end); i++)
-      values[tree->tally.items[i].run] +=
-          calor_item_value(&tree->tally, i, calor_row_sum(row, metric));
+      values[row->tally->items[i].run] +=
+          calor_item_value(row->tally, i, calor_row_sum(row, metric));
   }
   CalorMeasurement measurement = {
     values,

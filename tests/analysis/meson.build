@@ -15,6 +15,7 @@ unit_tests = {
   'problems': made_result_dep,
   'queries': made_result_dep,
   'resources': made_result_dep,
+  'scale': made_result_dep,
   'sorted-times': analysis_dep,
   'source-blocks': analysis_dep,
   'step-curve': analysis_dep,

@@ -1,0 +1,21 @@
+/* What an event adds to the channels of a timeline, under a filter and a highlight. */
+#pragma once
+
+#include "sieve.h"
+#include "timeline-curve.h"
+
+typedef struct {
+  const CalorSieve *sieve, *highlight; /* the second may be NULL */
+  const CalorRunData *run;
+  /* With plain sieves, a sample's edge follows from its stack and its thread. Else NULL. */
+  struct CalorStackEdge *of_stacks;
+  guint8 *failing_threads, *unlit_threads;
+} CalorEdgeMaker;
+
+CalorEdgeMaker calor_edge_maker(const CalorSieve *sieve, const CalorSieve *highlight,
+                                const CalorRunData *run);
+void calor_edge_maker_clear(CalorEdgeMaker *maker);
+/* The edge at the event's start. */
+CalorCurveEdge calor_rising_edge(const CalorEdgeMaker *maker, const CalorRunEvent *event);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CalorEdgeMaker, calor_edge_maker_clear)

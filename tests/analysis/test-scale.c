@@ -1,0 +1,222 @@
+/* Large results take shortcuts, which must give the figures of the long way, in bounded room. */
+#include "generated-result.h"
+#include "sample-sums.h"
+#include "scratch-dir.h"
+#include "stored-names.h"
+#include "timeline.h"
+#include "tree-private.h"
+
+#include <glib/gstdio.h>
+#include <malloc.h>
+
+static const GeneratedResult large = { 300000, 16, 2000 };
+
+static CalorProfile *open_generated(const char *dir, GeneratedResult size)
+{
+  if (g_mkdir(dir, 0777) == 0)
+    generated_result_write(dir, size);
+  CalorProfile *profile = calor_profile_open((const char *const[]){ dir, NULL }, NULL, NULL);
+  g_assert_nonnull(profile);
+  return profile;
+}
+
+static CalorFilter *random_filter(const CalorProfile *profile)
+{
+  CalorFilter *filter = calor_filter_new();
+  const CalorGrouping groupings[] = { CALOR_BY_MODULE, CALOR_BY_THREAD };
+  for (guint i = 0; i < G_N_ELEMENTS(groupings); i++) {
+    CalorCondition condition = { { groupings[i], g_test_rand_int_range(2, 9) },
+                                 g_test_rand_bit(),
+                                 g_test_rand_bit() };
+    g_array_append_vals(filter->conditions, &condition, g_test_rand_bit());
+  }
+  double elapsed_ns = (double)calor_profile_result(profile, 0)->runs[0].elapsed_ns;
+  for (int i = g_test_rand_int_range(0, 3); i > 0; i--) {
+    double start_ns = g_test_rand_double_range(0, elapsed_ns);
+    CalorTimeCondition time = { { (guint64)start_ns,
+                                  (guint64)g_test_rand_double_range(start_ns, elapsed_ns) },
+                                g_test_rand_bit() };
+    g_array_append_val(filter->times, time);
+  }
+  return filter;
+}
+
+static double cpu_s_of(const CalorRow *row)
+{
+  return calor_row_value(row, 0, CALOR_METRIC_CPU_TIME, CALOR_SCOPE_TOTAL);
+}
+
+static void assert_same_rows(CalorRow *row, CalorRow *expected, guint n_levels)
+{
+  g_assert_cmpfloat_with_epsilon(cpu_s_of(row), cpu_s_of(expected), 1e-7);
+  g_assert_cmpfloat(calor_row_value(row, 0, CALOR_METRIC_SAMPLES, CALOR_SCOPE_SELF), ==,
+                    calor_row_value(expected, 0, CALOR_METRIC_SAMPLES, CALOR_SCOPE_SELF));
+  g_assert_cmpuint(calor_row_stacks(row)->len, ==, calor_row_stacks(expected)->len);
+  if (n_levels == 0)
+    return;
+  GPtrArray *children = calor_row_children(row), *others = calor_row_children(expected);
+  g_assert_cmpuint(children->len, ==, others->len);
+  for (guint i = 0; i < children->len; i += 5) {
+    guint at = 0;
+    while (at < others->len
+           && calor_row_group(others->pdata[at]).id != calor_row_group(children->pdata[i]).id)
+      at++;
+    g_assert_cmpuint(at, <, others->len);
+    assert_same_rows(children->pdata[i], others->pdata[at], n_levels - 1);
+  }
+}
+
+/* A last level of cores makes a query take each sample by itself, and its stacks at once. */
+static void test_sums_give_the_figures_of_single_samples(void)
+{
+  static const CalorGrouping levels[][3] = {
+    { CALOR_BY_MODULE, CALOR_BY_FUNCTION, CALOR_BY_CORE },
+    { CALOR_BY_THREAD, CALOR_BY_SOURCE_LINE, CALOR_BY_CORE },
+    { CALOR_BY_PROCESS, CALOR_BY_THREAD, CALOR_BY_CORE },
+    { CALOR_BY_PROCESS, CALOR_BY_MODULE, CALOR_BY_CORE },
+  };
+  g_autoptr(CalorProfile) profile = open_generated("large", large);
+  for (guint i = 0; i < 3 * G_N_ELEMENTS(levels); i++) {
+    g_autoptr(CalorFilter) filter = random_filter(profile);
+    const CalorGrouping *groupings = levels[i % G_N_ELEMENTS(levels)];
+    g_autoptr(CalorTree) quick = calor_query_bottom_up(profile, filter, groupings, 2, TRUE);
+    g_autoptr(CalorTree) slow = calor_query_bottom_up(profile, filter, groupings, 3, TRUE);
+    g_assert_cmpint(quick->tally.has_stacks, ==, groupings[0] == CALOR_BY_MODULE);
+    assert_same_rows(quick->root, slow->root, 2);
+  }
+}
+
+static void test_late_stacks_go_on_into_callers(void)
+{
+  g_autoptr(CalorProfile) profile = open_generated("large", large);
+  g_autoptr(CalorFilter) filter = calor_filter_new();
+  g_autoptr(CalorTree) tree =
+      calor_query_bottom_up(profile, filter, &(CalorGrouping){ CALOR_BY_THREAD }, 1, TRUE);
+  CalorRow *thread = calor_row_children(tree->root)->pdata[0];
+  GPtrArray *callers = calor_row_children(thread);
+  double cpu_s = 0;
+  for (guint i = 0; i < callers->len; i++)
+    cpu_s += cpu_s_of(callers->pdata[i]);
+  g_assert_cmpfloat_with_epsilon(cpu_s, cpu_s_of(thread), 1e-7);
+}
+
+static void test_averaged_timeline_keeps_the_time_of_the_grid(void)
+{
+  g_autoptr(CalorProfile) profile = open_generated("large", large);
+  CalorTimeSpan whole = { 0, calor_profile_result(profile, 0)->runs[0].elapsed_ns };
+  for (guint i = 0; i < 6; i++) {
+    g_autoptr(CalorFilter) filter = i > 0 ? random_filter(profile) : calor_filter_new();
+    g_array_set_size(filter->times, 0);
+    CalorCondition highlight = { { i % 2 ? CALOR_BY_THREAD_ID : CALOR_BY_SOURCE_FILE, 3 } };
+    g_autoptr(CalorTimeline) timeline = calor_timeline_new(profile, filter, 0, 0, &highlight);
+    g_assert_true(i > 0 || calor_timeline_resolution_ns(timeline) > 0);
+    CalorBucket bucket;
+    calor_timeline_read(timeline, CALOR_ALL_TRACKS, whole, &bucket, 1);
+    g_autoptr(CalorTree) passing = calor_query_top_down(profile, filter);
+    g_array_append_val(filter->conditions, highlight);
+    g_autoptr(CalorTree) lit = calor_query_top_down(profile, filter);
+    double elapsed_s = (double)whole.end_ns / 1e9;
+    g_assert_cmpfloat_with_epsilon(bucket.all * elapsed_s, large.n_samples / 1e3, 0.1);
+    g_assert_cmpfloat_with_epsilon(bucket.running * elapsed_s, cpu_s_of(passing->root), 1e-3);
+    g_assert_cmpfloat_with_epsilon(bucket.highlighted * elapsed_s, cpu_s_of(lit->root), 1e-3);
+  }
+}
+
+static void test_queries_grow_with_stacks_and_threads_alone(void)
+{
+  g_autoptr(CalorProfile) profile = open_generated("large", large);
+  g_autoptr(CalorFilter) filter = calor_filter_new();
+  const CalorGrouping groupings[] = { CALOR_BY_THREAD, CALOR_BY_FUNCTION };
+  g_autoptr(CalorTree) threads = calor_query_bottom_up(profile, filter, groupings, 2, TRUE);
+  g_autoptr(CalorTree) functions = calor_query_bottom_up(profile, filter, groupings + 1, 1, TRUE);
+  g_assert_cmpuint(threads->tally.n_items, ==, large.n_threads);
+  g_assert_cmpuint(functions->tally.n_items, ==, large.n_stacks);
+  g_assert_cmpuint(threads->late_tallies->len, ==, 0);
+
+  g_autoptr(CalorSieve) sieve = calor_sieve_new(profile, filter);
+  g_autoptr(GArray) first = calor_samples_by_stack(sieve, calor_run_data(profile, 0, 0));
+  g_autoptr(GArray) again = calor_samples_by_stack(sieve, calor_run_data(profile, 0, 0));
+  g_assert_true(first == again);
+}
+
+static void test_columns_read_as_single_numbers_do(void)
+{
+  g_autoptr(GByteArray) bytes = g_byte_array_new();
+  guint64 written[500], read[G_N_ELEMENTS(written) + 1];
+  for (guint i = 0; i < G_N_ELEMENTS(written); i++) {
+    written[i] =
+        calor_pack_ids(g_test_rand_int(), g_test_rand_int()) >> g_test_rand_int_range(0, 64);
+    calor_put_number(bytes, written[i]);
+  }
+  for (guint n_extra = 0; n_extra < 2; n_extra++) {
+    CalorCursor cursor = { bytes->data, bytes->data + bytes->len };
+    calor_get_numbers(&cursor, read, G_N_ELEMENTS(written) + n_extra);
+    g_assert_cmpmem(read, sizeof written, written, sizeof written);
+    g_assert_cmpint(cursor.failed, ==, n_extra);
+    g_assert_true(cursor.next == cursor.end);
+  }
+}
+
+static gsize allocated_bytes(void)
+{
+  struct mallinfo2 info = mallinfo2();
+  return info.uordblks + info.hblkhd;
+}
+
+/* A few kilobytes that expand to 15 million frames, or over a gigabyte once loaded. */
+static void test_small_stream_cannot_take_gigabytes(void)
+{
+  enum {
+    N_FRAMES = 15000000
+  };
+  calor_profile_unref(open_generated("hostile", (GeneratedResult){ 10, 1, 10 }));
+  GStatBuf status;
+  g_assert_no_errno(g_stat("hostile/run0.events", &status));
+  g_autoptr(GByteArray) fields = g_byte_array_new();
+  g_autoptr(GByteArray) records = g_byte_array_new();
+  calor_put_number(fields, N_FRAMES);
+  guint start = fields->len;
+  memset(g_byte_array_set_size(fields, start + 2 * N_FRAMES)->data + start, 2, 2UL * N_FRAMES);
+  calor_put_record(records, CALOR_STREAM_NATIVE_FRAMES, fields);
+  guint64 size = status.st_size;
+  g_assert_true(calor_chunk_file_append("hostile/run0.events", records, &size, NULL));
+  g_assert_cmpuint(size, <, 20000);
+
+  g_autoptr(GError) error = NULL;
+  g_assert_null(calor_profile_open((const char *const[]){ "hostile", NULL }, NULL, &error));
+  g_assert_error(error, G_IO_ERROR, G_IO_ERROR_MESSAGE_TOO_LARGE);
+  g_assert_nonnull(strstr(error->message, "more memory than the limit"));
+}
+
+/* The columns take 28 bytes, and their arrays double as they grow. */
+static void test_a_sample_takes_only_its_columns(void)
+{
+  const GeneratedResult smaller = { 40000, large.n_threads, large.n_stacks };
+  gsize start = allocated_bytes();
+  g_autoptr(CalorProfile) few = open_generated("smaller", smaller);
+  gsize middle = allocated_bytes();
+  g_autoptr(CalorProfile) many = open_generated("large", large);
+  gsize end = allocated_bytes();
+  if (end == middle)
+    g_test_skip("this allocator keeps no figures");
+  else
+    g_assert_cmpuint(end - middle, <, middle - start + 2UL * 28 * large.n_samples);
+}
+
+int main(int argc, char **argv)
+{
+  g_test_init(&argc, &argv, NULL);
+  g_test_add_func("/scale/sums-give-the-figures-of-single-samples",
+                  test_sums_give_the_figures_of_single_samples);
+  g_test_add_func("/scale/late-stacks-go-on-into-callers", test_late_stacks_go_on_into_callers);
+  g_test_add_func("/scale/averaged-timeline-keeps-the-time-of-the-grid",
+                  test_averaged_timeline_keeps_the_time_of_the_grid);
+  g_test_add_func("/scale/queries-grow-with-stacks-and-threads-alone",
+                  test_queries_grow_with_stacks_and_threads_alone);
+  g_test_add_func("/scale/columns-read-as-single-numbers-do",
+                  test_columns_read_as_single_numbers_do);
+  g_test_add_func("/scale/small-stream-cannot-take-gigabytes",
+                  test_small_stream_cannot_take_gigabytes);
+  g_test_add_func("/scale/a-sample-takes-only-its-columns", test_a_sample_takes_only_its_columns);
+  return run_tests_in_scratch_dir();
+}
