@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -24,6 +25,16 @@ def run(command: Command) -> str:
     if done.returncode != 0:
         sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stderr}")
     return done.stdout
+
+
+def cost(command: Command) -> tuple[float, float]:
+    """The seconds that it takes, and its peak resident megabytes."""
+    start = time.perf_counter()
+    child = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    if status != 0:
+        sys.exit(f"{' '.join(map(str, command))} failed")
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
 def measure(command: Command) -> Truth:
@@ -69,12 +80,14 @@ class Options:
 
 
 def parse_measures(parser: argparse.ArgumentParser, measures: Collection[str],
-                   n_rounds: int) -> argparse.Namespace:
+                   n_rounds: int, has_samplers: bool = True) -> argparse.Namespace:
     """With the options that the benchmarks of tracing share."""
     parser.add_argument("measures", nargs="*", metavar="MEASURE",
                         help=f"any of {', '.join(measures)} (default: all)")
     add_calor_option(parser)
-    parser.add_argument("--sampler", choices=["sw", "hw"], help="default: both")
+    parser.set_defaults(sampler=None)
+    if has_samplers:
+        parser.add_argument("--sampler", choices=["sw", "hw"], help="default: both")
     parser.add_argument("--rounds", type=int, default=n_rounds, help=f"default: {n_rounds}")
     arguments = parser.parse_args()
     for name in set(arguments.measures) - set(measures):

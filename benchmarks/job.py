@@ -13,13 +13,11 @@ import json
 import os
 import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-from harness import WORKLOADS, add_calor_option, print_cells, print_titles, run
+from harness import WORKLOADS, Command, add_calor_option, cost, print_cells, print_titles, run
 
 RANKS_PER_HOST = 32
 N_SAMPLES = 10_000
@@ -55,21 +53,10 @@ def simulate(calor: Path, n_ranks: int) -> str:
     return str(folder / run(["env", "-C", folder, simulator, str(n_ranks)]).strip())
 
 
-def open_job(calor: Path, report: str, job: str) -> tuple[float, float]:
-    """The seconds, and the peak megabytes."""
-    start = time.perf_counter()
-    child = subprocess.Popen([calor, "-quiet", "-report", report, "-r", job],
-                             stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status != 0:
-        sys.exit(f"the {report} report of {job} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
-
-
 def measure(calor: Path, report: str, small: str, large: str) -> list[float]:
     """The medians of both jobs' seconds and megabytes; they take turns."""
-    rounds = [(*open_job(calor, report, small), *open_job(calor, report, large))
-              for _ in range(N_ROUNDS)]
+    command: Command = [calor, "-quiet", "-report", report, "-r"]
+    rounds = [(*cost([*command, small]), *cost([*command, large])) for _ in range(N_ROUNDS)]
     return [statistics.median(column) for column in zip(*rounds)]
 
 

@@ -11,6 +11,7 @@ import json
 import math
 import os
 import queue
+import re
 import shutil
 import signal
 import statistics
@@ -91,6 +92,7 @@ class Window:
     """A running calor-gui, and the events of its trace."""
 
     def __init__(self, process: subprocess.Popen[str], start_s: float) -> None:
+        self.pid = process.pid
         self.start_s = start_s
         self.seen: list[Event] = []
         self._events: queue.Queue[Event] = queue.Queue()
@@ -122,6 +124,10 @@ class Window:
                 self._next(QUIET_S)
         except queue.Empty:
             pass
+
+    def peak_megabytes(self) -> float:
+        status = Path(f"/proc/{self.pid}/status").read_text()
+        return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) / 1024
 
     def time_key(self, key: str) -> float:
         """Seconds from the grid's request until its new rows are painted."""
@@ -189,8 +195,7 @@ def hotspot_row(workload: str, target: Sequence[str], calor_s: float) -> Row:
     measure = "Hotspot, until its parser ends"
     if not shutil.which("hotspot") or not shutil.which("perf"):
         return Row(measure, workload, "skipped: apt-get install hotspot linux-perf")
-    run(["perf", "record", "-q", "-N", "-e", "cpu-clock", "-F", str(RATE_HZ), "--call-graph",
-         "dwarf", "-o", "perf.data", "--", *target])
+    perf_record(target)
     start_s = time.monotonic()
     with started(["sh", "-c", "exec hotspot perf.data >/dev/null 2>&1"]) as process:
         for is_parsing in (True, False):
@@ -217,11 +222,13 @@ def grid_rows(setup: Setup, result: str, workload: str) -> Iterator[Row]:
         yield stall("in those", workload, window, since_s)
 
 
-def timeline_rows(setup: Setup, result: str, workload: str) -> Iterator[Row]:
-    def wheel(*buttons: int) -> list[str]:
-        return [word for button in buttons
-                for word in ("click", "--repeat", "15", "--delay", "8", str(button))]
+def wheel(*buttons: int) -> list[str]:
+    """Fifteen steps of each, which zoom 50 times."""
+    return [word for button in buttons
+            for word in ("click", "--repeat", "15", "--delay", "8", str(button))]
 
+
+def timeline_rows(setup: Setup, result: str, workload: str) -> Iterator[Row]:
     with opened(setup, result, "timeline") as window:
         window.wait("view-asked")
         window.settle()
@@ -246,12 +253,25 @@ def opening_row(setup: Setup, result: str, key: str, measure: str, workload: str
         return stall(measure, workload, window, since_s)
 
 
-def compiler_rows(setup: Setup) -> Iterator[Row]:
+def collect_compiles(setup: Setup, stack_size: int = 16384) -> tuple[list[str], int]:
+    """Into the result `compile`. Returns the command, and the number of samples."""
     target = ["sh", "-c", COMPILE]
-    n_samples = setup.collect("compile", target)
-    if n_samples < setup.n_samples:
-        target[-1] = ";".join([COMPILE] * math.ceil(1.1 * setup.n_samples / n_samples))
-        n_samples = setup.collect("compile", target)
+    n_samples = setup.collect("compile", target, stack_size)
+    n_compiles = 1
+    while n_samples < setup.n_samples:
+        n_compiles = math.ceil(1.1 * n_compiles * setup.n_samples / n_samples)
+        target[-1] = ";".join([COMPILE] * n_compiles)
+        n_samples = setup.collect("compile", target, stack_size)
+    return target, n_samples
+
+
+def perf_record(target: Sequence[str], stack_size: int = 8192) -> None:
+    run(["perf", "record", "-q", "-N", "-e", "cpu-clock", "-F", str(RATE_HZ), "--call-graph",
+         f"dwarf,{stack_size}", "-o", "perf.data", "--", *target])
+
+
+def compiler_rows(setup: Setup) -> Iterator[Row]:
+    target, n_samples = collect_compiles(setup)
     workload = f"g++, {n_samples:,} samples"
 
     summary_s = first_frames_s(setup, "compile", "summary", "summary-shown")

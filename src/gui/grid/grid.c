@@ -128,7 +128,9 @@ static void start_work(CalorGrid *self)
     .state = calor_row_state_copy(self->state),
     .move = self->move,
   };
-  calor_trace("grid-asked");
+  g_autofree char *levels = calor_grid_levels_describe(&self->levels);
+
+  calor_trace("grid-asked %s", levels);
   calor_worker_start(self->job, g_memdup2(&request, sizeof request));
   if (!self->spinner_id)
     self->spinner_id = g_timeout_add_once(SPINNER_DELAY_MS, on_spinner_due, self);
