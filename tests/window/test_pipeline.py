@@ -15,13 +15,10 @@ def test_the_split_is_drawn(open_window):
     window.find(name="Pipeline slots of chase")
     window.label("Not measured, or too few samples")
     window.label(re.compile("The pipeline loses the most to Memory Bound"))
-    window.screenshot("split.png")
 
 
 def test_a_snapshot_sets_up_the_next_analysis(open_window):
     support.collect("sleep", "0.3", analysis="performance-snapshot")
     window = open_window("r")
-    button = window.button("Set Up Input and Output")
-    window.screenshot("snapshot.png")
-    button.press()
+    window.button("Set Up Input and Output").press()
     window.find(name=re.compile("-collect io .*sleep 0.3"))

@@ -19,7 +19,7 @@ static const struct {
 } classes[] = {
   { CALOR_METRIC_RETIRING, CALOR_COLOR_RUNNING },
   { CALOR_METRIC_FRONT_END_BOUND, CALOR_COLOR_FRONT_END },
-  { CALOR_METRIC_BAD_SPECULATION, CALOR_COLOR_WASTED },
+  { CALOR_METRIC_BAD_SPECULATION, CALOR_COLOR_OK },
   { CALOR_METRIC_BACK_END_BOUND, CALOR_COLOR_BACK_END },
   { CALOR_METRIC_SMT_CONTENTION, CALOR_COLOR_NOISE },
 };
@@ -95,6 +95,7 @@ static void add_bar(CalorCard *card, const char *name, const CalorRow *row, guin
     gtk_widget_set_tooltip_text(chart, text->str);
     gtk_widget_set_size_request(chart, LEAST_WIDTH_PX, -1);
     gtk_widget_set_hexpand(chart, TRUE);
+    gtk_widget_set_margin_bottom(chart, 3);
     calor_card_add(card, chart);
   }
   calor_card_end_row(card);
