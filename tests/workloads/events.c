@@ -45,6 +45,7 @@ static inline __attribute__((always_inline)) char *map(size_t n_pages, int flags
   return memory;
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define DEFINE_TOUCH(name, n_pages)                                                                \
   NOINLINE void *name(void *unused)                                                                \
   {                                                                                                \
@@ -53,6 +54,7 @@ static inline __attribute__((always_inline)) char *map(size_t n_pages, int flags
     munmap(memory, (n_pages)*PAGE);                                                                \
     return unused;                                                                                 \
   }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 DEFINE_TOUCH(touch_many, 6000)
 DEFINE_TOUCH(touch_few, 2000)

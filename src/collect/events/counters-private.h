@@ -46,9 +46,11 @@ struct CalorCounters {
   struct rusage usage_at_start;
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define CALOR_FOR_EACH_GAUGE(gauge, counters)                                                      \
   for (CalorGauge *gauge = (counters)->gauges;                                                     \
        (gauge) < (counters)->gauges + (counters)->n_gauges; (gauge)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* counters.c */
 guint32 calor_gauge_object(CalorCounters *counters, CalorGauge *gauge);
