@@ -74,21 +74,28 @@ static Deadline in_real_time(struct timespec *real, clockid_t clock, Deadline en
 
 #define TIMED(name, Type, is_shared, call)                                                         \
   TAKE(name, (Type * lock, Deadline end), CALOR_CHECK_NO_WAIT, is_shared, call)
-#define CLOCKED(name, Type, is_shared, call)                                                       \
-  TAKE(name, (Type * lock, clockid_t clock, Deadline end), CALOR_CHECK_NO_WAIT, is_shared, call)
-#define AS_TIMED(name) CALOR_REAL(name)(lock, in_real_time(&(struct timespec){ 0 }, clock, end))
+
+/* By the public name, since a sanitizer that was linked into the program comes before this library.
+ */
+#define CLOCKED(name, timed, Type)                                                                 \
+  CALOR_EXPORT int name(Type *lock, clockid_t clock, Deadline end) /* NOLINT */                    \
+  {                                                                                                \
+    struct timespec real;                                                                          \
+    calor_engine_enter(CALOR_FRAME());                                                             \
+    int result = timed(lock, in_real_time(&real, clock, end));                                     \
+    calor_engine_leave();                                                                          \
+    return result;                                                                                 \
+  }
 
 #define TIMED_PAIR(timed, clocked, is_shared)                                                      \
   TIMED(timed, pthread_rwlock_t, is_shared,                                                        \
         calor_engine == CALOR_CHECK_UNDER_HELGRIND && CALOR_REAL(clocked)                          \
             ? CALOR_REAL(clocked)(lock, CLOCK_REALTIME, end)                                       \
             : CALOR_REAL(timed)(lock, end))                                                        \
-  CLOCKED(clocked, pthread_rwlock_t, is_shared,                                                    \
-          calor_engine == CALOR_CHECK_UNDER_SANITIZER ? AS_TIMED(timed)                            \
-                                                      : CALOR_REAL(clocked)(lock, clock, end))
+  CLOCKED(clocked, timed, pthread_rwlock_t)
 
 TIMED(pthread_mutex_timedlock, pthread_mutex_t, false,
       CALOR_REAL(pthread_mutex_timedlock)(lock, end))
-CLOCKED(pthread_mutex_clocklock, pthread_mutex_t, false, AS_TIMED(pthread_mutex_timedlock))
+CLOCKED(pthread_mutex_clocklock, pthread_mutex_timedlock, pthread_mutex_t)
 TIMED_PAIR(pthread_rwlock_timedrdlock, pthread_rwlock_clockrdlock, true)
 TIMED_PAIR(pthread_rwlock_timedwrlock, pthread_rwlock_clockwrlock, false)
