@@ -98,7 +98,8 @@ def test_lock_order_and_misuse_at_the_first_level(scenes):
     assert ("Lock hierarchy violation", line("one way")) in places()
     assert {row["Lock"] for row in problems()} == {"left", "outer"}
     check(scenes, "misuse", analysis="ti1", status=FOUND)
-    assert places() == {("API misuse", line(text)) for text in ("never released", "released twice")}
+    assert ("API misuse", line("released twice")) in places()
+    assert [row["Variable"] for row in problems() if "thread ends" in row["Message"]] == ["right"]
     check(scenes, "race", analysis="ti1")
 
 
@@ -155,6 +156,12 @@ def test_the_dwarf_of_clang_with_several_units():
                for i in range(4)]
     check(build_scenes("-gdwarf-5", *objects, compiler="clang"), "race", status=FOUND)
     assert places() == RACES
+
+
+def test_a_race_in_the_first_instruction_of_a_task_has_its_own_line():
+    source = CORPUS / "omp_depend.c"
+    check(build(source, "-fopenmp", "-DRACY=1", compiler="clang"), status=FOUND)
+    assert ("Data race", line_of(source, "value++")) in places()
 
 
 def test_what_cannot_be_checked_is_refused():

@@ -21,6 +21,7 @@ static void run_two(void *(*body)(void *))
     pthread_create(&threads[i], NULL, body, (void *)i);
   for (int i = 0; i < 2; i++)
     pthread_join(threads[i], NULL);
+  pthread_barrier_destroy(&both);
 }
 
 static void *cross(void *is_second)

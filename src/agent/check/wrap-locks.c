@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the macros take types. */
 typedef const struct timespec *Deadline;
 
 /* An older glibc lacks these. */
@@ -30,7 +31,7 @@ int pthread_rwlock_clockwrlock(pthread_rwlock_t *lock, clockid_t clock, Deadline
 #define ATTEMPT(name, Type, is_shared) AWAIT(name, Type, CALOR_CHECK_NO_WAIT, is_shared)
 
 #define DROP(name, Type)                                                                           \
-  CALOR_EXPORT int name(Type *lock) /* NOLINT(bugprone-macro-parentheses) */                       \
+  CALOR_EXPORT int name(Type *lock)                                                                \
   {                                                                                                \
     calor_holds_remove(calor_board_self(), (uintptr_t)lock, CALOR_FRAME());                        \
     calor_engine_enter(CALOR_FRAME());                                                             \
@@ -78,7 +79,7 @@ static Deadline in_real_time(struct timespec *real, clockid_t clock, Deadline en
 /* By the public name, since a sanitizer that was linked into the program comes before this library.
  */
 #define CLOCKED(name, timed, Type)                                                                 \
-  CALOR_EXPORT int name(Type *lock, clockid_t clock, Deadline end) /* NOLINT */                    \
+  CALOR_EXPORT int name(Type *lock, clockid_t clock, Deadline end)                                 \
   {                                                                                                \
     struct timespec real;                                                                          \
     calor_engine_enter(CALOR_FRAME());                                                             \
@@ -99,3 +100,4 @@ TIMED(pthread_mutex_timedlock, pthread_mutex_t, false,
 CLOCKED(pthread_mutex_clocklock, pthread_mutex_timedlock, pthread_mutex_t)
 TIMED_PAIR(pthread_rwlock_timedrdlock, pthread_rwlock_clockrdlock, true)
 TIMED_PAIR(pthread_rwlock_timedwrlock, pthread_rwlock_clockwrlock, false)
+/* NOLINTEND(bugprone-macro-parentheses) */

@@ -13,6 +13,9 @@ static const char *const helgrind_options[] = {
   "--sigill-diagnostics=yes", "--max-threads=1100",      NULL,
 };
 
+static const char *const runtimes[] = { "*/libgomp*", "*/libomp*", "*/libiomp5*",
+                                        ("*/" CALOR_CHECK_LIBRARY), NULL };
+
 static const struct {
   const char *const *helgrind;
   const char *sanitizer;
@@ -20,11 +23,9 @@ static const struct {
 } levels[] = {
   [1] = { WORDS("--history-level=none", "--check-stack-refs=no", "--num-callers=24"), "",
           WORDS("*") },
-  [2] = { WORDS("--num-callers=24"), "",
-          WORDS("*/libgomp*", "*/libomp*", "*/libiomp5*", "*/" CALOR_CHECK_LIBRARY) },
+  [2] = { WORDS("--num-callers=24"), "", runtimes },
   [3] = { WORDS("--num-callers=100", "--free-is-write=yes", "--conflict-cache-size=10000000"),
-          "history_size=7",
-          WORDS("*/libgomp*", "*/libomp*", "*/libiomp5*", "*/" CALOR_CHECK_LIBRARY) },
+          "history_size=7", runtimes },
 };
 
 /* A fault that the sanitizer caught would end the program with its exit code, which has to be 0 for

@@ -63,6 +63,17 @@ static guint32 add_data(CalorCheckImage *image, const char *type, char *name)
                : 0;
 }
 
+/* The first byte of an OpenMP body has the line of its directive, and the second that of its code.
+ */
+static void pass_first_byte(CalorCheckCode *code, CalorUnwoundFrame *leaf)
+{
+  const CalorUnwoundFrame before = { leaf->module, leaf->elf_address - 1 };
+
+  if (!leaf->is_return_address && calor_check_code_share_function(code, leaf, leaf)
+      && !calor_check_code_share_function(code, leaf, &before))
+    leaf->elf_address++;
+}
+
 /* From the frame at `first` outwards, without those of the engine and the wrappers. */
 static guint32 intern_stack(CalorCheckImage *image, const CalorSpot *spot, guint first)
 {
@@ -75,6 +86,7 @@ static guint32 intern_stack(CalorCheckImage *image, const CalorSpot *spot, guint
   }
   if (frames->len == 0)
     return 0;
+  pass_first_byte(image->context->code, &g_array_index(frames, CalorUnwoundFrame, 0));
   return calor_recorder_intern_frames(image->context->recorder, image->process, frames,
                                       spot->is_cut ? CALOR_CUT_CALLER_ONLY : NULL, 0);
 }
