@@ -1,6 +1,7 @@
 /* Tells the program's problems from what an engine reports only because it is blind to how a
  * runtime or a header orders things. */
 #include "check-image.h"
+#include "elf-sections.h"
 #include "recorder-private.h"
 
 /* The first frame that is not the engine's; nor the wrappers', if `skips_wrappers`. */
@@ -37,19 +38,32 @@ static gboolean is_runtime_block(CalorCheckCode *code, const CalorFinding *findi
                             "^(omp|GOMP|__kmpc)_(aligned_)?(c|re)?alloc");
 }
 
-/* Such as std::cout, which threads may share. */
+static gboolean holds_address(CalorElfFile *file, guint64 elf_address)
+{
+  g_autoptr(CalorSections) sections = calor_sections_new(file);
+
+  for (gsize i = 0; i < sections->n_items; i++) {
+    const GElf_Shdr *header = &sections->items[i].header;
+    if (header->sh_flags & SHF_ALLOC && elf_address - header->sh_addr < header->sh_size)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* Such as std::cout and its locale, which threads may share. The program may have a copy. */
 static gboolean is_library_variable(CalorCheckImage *image, const CalorFinding *finding)
 {
   guint64 address = 0;
   CalorModule *module = calor_check_image_find_data(image, finding->address, &address);
-  g_autofree char *name =
-      module
-          ? calor_module_cache_variable(image->context->recorder->options.modules, module, address)
-          : NULL;
 
-  return name
-         && (g_str_has_prefix(name, "std::") || g_str_has_prefix(name, "guard variable for ")
-             || calor_check_code_module_owner(image->context->code, module) != CALOR_CODE_PROGRAM);
+  if (!module)
+    return FALSE;
+  if (calor_check_code_module_owner(image->context->code, module) != CALOR_CODE_PROGRAM)
+    return holds_address(module->file, address);
+
+  g_autofree char *name =
+      calor_module_cache_variable(image->context->recorder->options.modules, module, address);
+  return name && (g_str_has_prefix(name, "std::") || g_str_has_prefix(name, "guard variable for "));
 }
 
 /* Those of the leaf, and those that its callers pass on to it. */
