@@ -12,11 +12,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                     .source = "a\nb\nc\n" };
   g_autofree char *origin = g_get_current_dir();
   g_autoptr(GBytes) all = g_bytes_new_static(data, size);
+  const char *dir = fuzz_fresh_dir();
 
-  g_assert_cmpint(g_chdir(fuzz_fresh_dir()), ==, 0);
-  g_autofree char *dir = made_result_write(sound);
-  g_autofree char *name = g_build_filename(dir, CALOR_MANIFEST_FILE, NULL);
-  g_free(fuzz_write(name, data, size));
+  g_assert_cmpint(g_chdir(dir), ==, 0);
+  g_autofree char *made = made_result_write(sound);
+  g_assert_cmpint(g_rename(made, "r"), ==, 0);
+  g_free(fuzz_write("r/" CALOR_MANIFEST_FILE, data, size));
   fuzz_read_result(dir, g_bytes_hash(all));
   g_assert_cmpint(g_chdir(origin), ==, 0);
   return 0;

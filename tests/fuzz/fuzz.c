@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+gboolean fuzz_is_replay;
 static char *dir;
 
 static void remove_dir(void)

@@ -6,6 +6,9 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
+/* Set by replay.c, for a target that can take more time over an input then. */
+extern gboolean fuzz_is_replay;
+
 /* The same folder each time, emptied. The user's cache is in it, and it is removed at exit. */
 const char *fuzz_fresh_dir(void);
 /* Writes a file under that folder, and returns its path. */

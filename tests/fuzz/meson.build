@@ -8,17 +8,31 @@ read_result_dep = declare_dependency(
   link_with: static_library('read-result', 'read-result.c', dependencies: report_dep),
   dependencies: report_dep,
 )
+mutator = static_library('mutate-result', 'mutate-result.c', dependencies: result_dep)
 fuzz_targets = {
   'archive': [],
   'cfi': unwind_dep,
   'channel': collect_dep,
-  'folded': collect_dep,
   'check': collect_dep,
+  'events': collect_dep,
+  'folded': collect_dep,
   'manifest': [read_result_dep, made_result_dep, declare_dependency(include_directories: '../analysis')],
   'perf-data': collect_dep,
-  'result': read_result_dep,
+  'result': [read_result_dep, get_option('fuzzers') ? declare_dependency(link_whole: mutator) : []],
+  'suppressions': analysis_dep,
 }
-if get_option('gui')
+if get_option('gui') and get_option('fuzzers')
+  # The whole window takes minutes to compile with the fuzzer's instrumentation.
+  project_sources = []
+  foreach name : [
+    'app/environment', 'app/install-paths', 'project/project-file', 'project/run-command',
+    'project/run-config', 'project/run-draft', 'project/run-options', 'project/run-script',
+    'project/run-target', 'project/shell-words',
+  ]
+    project_sources += meson.project_source_root() / 'src/gui' / name + '.c'
+  endforeach
+  fuzz_targets += {'project': declare_dependency(sources: project_sources, dependencies: gui_uses)}
+elif get_option('gui')
   fuzz_targets += {'project': gui_dep}
 endif
 shared_sources = {'folded': 'import', 'perf-data': 'import'}

@@ -3,6 +3,6 @@
 
 #include <glib.h>
 
-/* Asking everything would take too long, so `choice` picks a report, a format and a grouping, and
- * whether the result is compared with itself. */
-void fuzz_read_result(const char *dir, guint32 choice);
+/* The result is "r" in `dir`. It is also compared with "s" there, or else with itself. A fuzzer has
+ * no time for every question, so `seed` picks a few; a replay asks those and all others. */
+void fuzz_read_result(const char *dir, guint32 seed);

@@ -16,6 +16,7 @@ int main(int argc, char **argv)
 {
   g_test_init(&argc, &argv, NULL);
   g_assert_cmpint(argc, ==, 2);
+  fuzz_is_replay = TRUE;
 
   g_autofree char *corpus = g_canonicalize_filename(argv[1], NULL);
   g_autoptr(GDir) dir = g_dir_open(corpus, 0, NULL);
