@@ -137,7 +137,11 @@ char *calor_summary_find_resources(const CalorSummaryContext *context)
     "Allocations",     "Mapped Size",         NULL
   };
   gboolean is_single = context->profile->n_results == 1;
-  switch (calor_profile_lead_metric(context->profile)) {
+  CalorMetric lead = calor_profile_lead_metric(context->profile);
+  /* Events do not bring their section of the summary with them; the analysis does. */
+  if (item_of(context, lead) == NULL)
+    return NULL;
+  switch (lead) {
   case CALOR_METRIC_IO_TIME:
     return is_single
                ? find_io(context)
