@@ -22,8 +22,6 @@ enum {
   /* Left for the result's files, modules and /proc. */
   SPARE_DESCRIPTORS = 96,
   MAX_LISTING_ROUNDS = 4,
-  /* PERF_FORMAT_LOST, which headers older than Linux 6.0 lack. */
-  FORMAT_LOST = 1 << 4,
 };
 
 /* How long the collector may be kept from draining before a sample is lost. */
@@ -71,7 +69,7 @@ static void describe_events(CalorPerfEvents *events, const CalorSamplerSettings 
   timer->sample_period = events->interval_ns + events->interval_ns / DETUNING_DIVISOR;
   timer->sample_type |= PERF_SAMPLE_IP | PERF_SAMPLE_REGS_USER;
   timer->sample_regs_user = calor_host_processor.perf_register_mask;
-  timer->read_format = FORMAT_LOST;
+  timer->read_format = CALOR_PERF_FORMAT_LOST;
   if (settings->with_stacks) {
     timer->sample_type |= PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER;
     timer->exclude_callchain_user = 1;

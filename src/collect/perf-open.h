@@ -10,6 +10,9 @@ enum {
   CALOR_PERF_OWN_TASK = 0,
 };
 
+/* PERF_FORMAT_LOST, which headers older than Linux 6.0 lack. */
+#define CALOR_PERF_FORMAT_LOST (1U << 4)
+
 /* Takes out of `attr` what the kernel refuses and can be done without. Returns a descriptor, or -1
  * and sets errno. */
 int calor_perf_open(struct perf_event_attr *attr, pid_t task, guint32 cpu);

@@ -146,24 +146,51 @@ static guint32 unknown_thread(CalorStreamMerger *merger, Source *source)
   return source->unknown_thread;
 }
 
-static CalorEventTable *find_table(CalorStreamMerger *merger, CalorEventKind kind)
+/* Kinds that differ only in values at their end are one: some ranks may have tasks, others none. */
+static gboolean can_share(const CalorEventKind *a, const CalorEventKind *b)
 {
-  CalorValueColumn columns[CALOR_MAX_EVENT_VALUES];
-  g_autoptr(GString) identity = g_string_new(kind.name);
-  for (guint i = 0; i < kind.n_values; i++) {
-    columns[i] = (CalorValueColumn){ keep(merger, kind.values[i].name), kind.values[i].type };
-    g_string_append_printf(identity, "\n%u %s", columns[i].type, columns[i].name);
+  for (guint i = 0; i < MIN(a->n_values, b->n_values); i++) {
+    if (a->values[i].type != b->values[i].type
+        || !g_str_equal(a->values[i].name, b->values[i].name))
+      return FALSE;
   }
-  g_string_append_printf(identity, "\n%d %u", kind.has_duration, kind.n_values);
+  return a->has_duration == b->has_duration;
+}
+
+static void add_values(CalorStreamMerger *merger, CalorEventTable *table,
+                       const CalorEventKind *kind)
+{
+  guint n_values = MAX(table->kind.n_values, kind->n_values);
+  CalorValueColumn *columns = g_renew(CalorValueColumn, (gpointer)table->kind.values, n_values);
+
+  for (guint i = table->kind.n_values; i < n_values; i++) {
+    columns[i] = (CalorValueColumn){ keep(merger, kind->values[i].name), kind->values[i].type };
+    g_ptr_array_add(table->values,
+                    g_array_set_size(g_array_new(FALSE, TRUE, sizeof(gint64)), table->n_events));
+  }
+  table->kind.values = columns;
+  table->kind.n_values = n_values;
+}
+
+static CalorEventTable *find_table(CalorStreamMerger *merger, const CalorEventKind *kind)
+{
+  g_autoptr(GString) identity = g_string_new(kind->name);
   CalorEventTable *table = g_hash_table_lookup(merger->tables, identity->str);
-  if (table == NULL) {
-    kind.name = keep(merger, kind.name);
-    kind.values = columns;
-    table = calor_stream_add_table(merger->merged, &kind);
+
+  if (table != NULL && !can_share(&table->kind, kind)) {
+    for (guint i = 0; i < kind->n_values; i++)
+      g_string_append_printf(identity, "\n%u %s", kind->values[i].type, kind->values[i].name);
+    g_string_append_printf(identity, "\n%d %u", kind->has_duration, kind->n_values);
+    table = g_hash_table_lookup(merger->tables, identity->str);
+  }
+  if (table == NULL || !can_share(&table->kind, kind)) {
+    CalorEventKind bare = { .name = keep(merger, kind->name), .has_duration = kind->has_duration };
+    table = calor_stream_add_table(merger->merged, &bare);
     g_hash_table_insert(merger->tables, g_strdup(identity->str), table);
   }
+  add_values(merger, table, kind);
   /* The samples of some ranks may have regions, and those of others none. */
-  table->kind.has_object |= kind.has_object;
+  table->kind.has_object |= kind->has_object;
   return table;
 }
 
@@ -186,7 +213,7 @@ static void merge_values(const Source *source, gint64 *values, guint count, Calo
 
 static void merge_events(CalorStreamMerger *merger, Source *source, const CalorEventTable *from)
 {
-  CalorEventTable *to = find_table(merger, from->kind);
+  CalorEventTable *to = find_table(merger, &from->kind);
   guint n_before = to->n_events, count = MIN(from->n_events, G_MAXINT32 - n_before);
   merger->merged->faults.is_cut |= count < from->n_events;
   if (count == 0)
@@ -207,9 +234,11 @@ static void merge_events(CalorStreamMerger *merger, Source *source, const CalorE
     if (objects != NULL)
       objects[i] = rebase(objects[i], source->object_base);
   }
-  for (guint v = 0; v < to->kind.n_values; v++)
+  for (guint v = 0; v < from->kind.n_values; v++)
     merge_values(source, append(to->values->pdata[v], n_before, from->values->pdata[v], count),
                  count, to->kind.values[v].type);
+  for (guint v = from->kind.n_values; v < to->kind.n_values; v++)
+    g_array_set_size(to->values->pdata[v], n_before + count);
   to->n_events += count;
 }
 

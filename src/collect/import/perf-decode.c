@@ -1,5 +1,6 @@
 /* The kernel's records, whose layout follows from the attributes of their event. */
 #include "perf-data-private.h"
+#include "perf-open.h"
 
 #include "host-processor.h"
 
@@ -85,7 +86,8 @@ static Counters get_counters(CalorCursor *body, guint64 format)
   Counters counters = { .gap = format & PERF_FORMAT_GROUP ? 0 : n_times };
 
   take_words(body, n_times - counters.gap);
-  counters.stride = 1 + counters.gap + count_bits(format & (PERF_FORMAT_ID | PERF_FORMAT_LOST));
+  counters.stride =
+      1 + counters.gap + count_bits(format & (PERF_FORMAT_ID | CALOR_PERF_FORMAT_LOST));
   counters.words = calor_perf_take(body, count, counters.stride * sizeof(guint64));
   counters.count = format & PERF_FORMAT_ID && !body->failed ? (guint)count : 0;
   return counters;
