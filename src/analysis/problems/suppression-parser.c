@@ -4,12 +4,17 @@
 #include <glib/gi18n-lib.h>
 
 #define PUNCTUATION "={},;"
+#define BLANKS " \t\r\n\f\v"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define ALL_TYPES ((1U << CALOR_N_PROBLEM_TYPES) - 1)
 
 enum {
   TOKEN_END = 0,
   TOKEN_WORD = 'w', /* any other is its character */
+};
+
+enum {
+  MAX_SHOWN_LENGTH = 40
 };
 
 const char *const calor_frame_test_names[CALOR_N_FRAME_TESTS] = {
@@ -40,7 +45,7 @@ static void skip_blanks(Parser *parser)
   for (;;) {
     if (*parser->at == '#' || g_str_has_prefix(parser->at, "//"))
       parser->at += strcspn(parser->at, "\r\n");
-    if (!g_ascii_isspace(*parser->at))
+    if (!*parser->at || !strchr(BLANKS, *parser->at))
       return;
     parser->line += parser->at[0] == '\n' || (parser->at[0] == '\r' && parser->at[1] != '\n');
     parser->at++;
@@ -61,7 +66,8 @@ static void read_quoted(Parser *parser)
   }
 
   g_autofree char *escaped = g_strndup(parser->at + 1, end - parser->at - 1);
-  g_autofree char *text = g_strcompress(escaped);
+  g_autofree char *bytes = g_strcompress(escaped);
+  g_autofree char *text = g_utf8_make_valid(bytes, -1);
   parser->text = g_string_chunk_insert(parser->file->texts, text);
   parser->at = end + 1;
 }
@@ -77,16 +83,22 @@ static void advance(Parser *parser)
     return;
   }
 
-  gsize size = parser->token == TOKEN_WORD ? strcspn(parser->at, PUNCTUATION "\" \t\r\n\f\v")
+  gsize size = parser->token == TOKEN_WORD ? strcspn(parser->at, PUNCTUATION BLANKS "\"")
                                            : parser->token != TOKEN_END;
   parser->text = g_string_chunk_insert_len(parser->file->texts, parser->at, (gssize)size);
   parser->at += size;
 }
 
+static char *shown_text(const Parser *parser)
+{
+  return g_utf8_substring(parser->text, 0, MIN(g_utf8_strlen(parser->text, -1), MAX_SHOWN_LENGTH));
+}
+
 static gboolean fail(const Parser *parser, const char *expected)
 {
+  g_autofree char *shown = shown_text(parser);
   g_autofree char *found = parser->token == TOKEN_END ? g_strdup(_("the end of the file"))
-                                                      : g_strdup_printf("'%.40s'", parser->text);
+                                                      : g_strdup_printf("'%s'", shown);
 
   g_set_error(parser->error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
               _("%s, line %u: expected %s, and found %s"), parser->file->path, parser->line,
@@ -182,12 +194,14 @@ static guint read_type(Parser *parser)
     if (accept_word(parser, calor_suppression_type_names[type]))
       return 1U << type;
   }
+
+  g_autofree char *shown = shown_text(parser);
   if (parser->file->warnings->len == 0)
     g_ptr_array_add(parser->file->warnings,
-                    g_strdup_printf(_("%s, line %u: no problem has the type '%.40s'. The types are "
+                    g_strdup_printf(_("%s, line %u: no problem has the type '%s'. The types are "
                                       "datarace, deadlock, lock_hierarchy_violation and "
                                       "api_misuse."),
-                                    parser->file->path, parser->line, parser->text));
+                                    parser->file->path, parser->line, shown));
   advance(parser);
   return 0;
 }
