@@ -13,8 +13,10 @@ long fees;
 static void transfer(Account *from, Account *to)
 {
   if (RACY)
-    fees++; /* race */
-  std::scoped_lock guard(from->mutex, to->mutex);
+    fees++;                          /* race */
+  std::lock(from->mutex, to->mutex); /* as std::scoped_lock does */
+  std::lock_guard<std::mutex> first(from->mutex, std::adopt_lock),
+      second(to->mutex, std::adopt_lock);
   from->balance--;
   to->balance++;
   if (!RACY)
