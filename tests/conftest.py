@@ -11,7 +11,8 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("servers", "support")
+pytest.register_assert_rewrite("moments", "servers", "support")
+import disks  # noqa: E402
 import servers  # noqa: E402
 import support  # noqa: E402
 
@@ -76,6 +77,13 @@ def ordinary_user():
             shutil.copy(program, copy)
         yield ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups",
                Path(name) / support.CALOR.relative_to(support.BUILD_DIR)]
+
+
+@pytest.fixture
+def disk():
+    """A disks.Disk."""
+    with disks.mounted() as mounted:
+        yield mounted
 
 
 @contextlib.contextmanager

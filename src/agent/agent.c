@@ -102,7 +102,8 @@ static bool attach(int segment, uint64_t token)
   CalorChannel *channel = (CalorChannel *)address;
   calor_agent.settings = channel->settings;
   calor_agent.process.pid = calor_syscall(SYS_getpid);
-  if (calor_agent.settings.token != token || !is_wanted(channel)) {
+  if (calor_agent.settings.token != token
+      || calor_launch_checksum(&calor_agent.settings) != (uint32_t)token || !is_wanted(channel)) {
     calor_syscall(SYS_shmdt, channel);
     return false;
   }

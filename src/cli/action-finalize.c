@@ -28,6 +28,13 @@ static CalorFinalizeOptions options_of(const CalorRequest *request)
   };
 }
 
+static void say_withheld(const char *name)
+{
+  calor_console_say("%s is a copy or another user's, so none of your sources were put into it; to "
+                    "add some, give their folder to calor -finalize -source-search-dir",
+                    name);
+}
+
 /* Whatever goes wrong, the result still opens, and then says what it lacks. */
 void calor_request_finalize_for_use(const CalorRequest *request, const char *const *names)
 {
@@ -37,9 +44,12 @@ void calor_request_finalize_for_use(const CalorRequest *request, const char *con
   for (; *names; names++) {
     g_autoptr(CalorJob) job = calor_job_find(*names, NULL);
     g_autoptr(GError) error = NULL;
+    CalorFinalizeOutcome outcome = { 0 };
 
-    if (job && !calor_finalize(job, &options, NULL, &error) && !request->is_quiet)
+    if (job && !calor_finalize(job, &options, &outcome, &error) && !request->is_quiet)
       calor_console_say("warning: cannot finalize %s: %s", *names, error->message);
+    else if (outcome.withholds_sources && outcome.n_improved > 0 && !request->is_quiet)
+      say_withheld(*names);
     else if (job && !calor_job_member(job, 0)->manifest->defers_symbols && options.search_dirs[0]
              && request->action == CALOR_ACTION_REPORT && !request->is_quiet)
       calor_console_say("-search-dir finds no symbols for %s, which has been finalized; give it to "
@@ -69,6 +79,8 @@ CalorExit calor_action_finalize(const CalorRequest *request)
 
   for (guint i = 0; i < job->warnings->len; i++)
     calor_console_say("warning: %s", (const char *)job->warnings->pdata[i]);
+  if (outcome.withholds_sources)
+    say_withheld(names[0]);
   calor_console_say("Finalized %s: %u of %u modules have gained symbols or sources%s", names[0],
                     outcome.n_improved, outcome.n_modules,
                     outcome.is_in_cache ? ", which are in your cache, as it is read-only" : "");

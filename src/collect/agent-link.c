@@ -125,7 +125,6 @@ CalorAgentLink *calor_agent_link_new(const CalorSamplerSettings *settings, guint
 
   link->agent_fd = -1;
   link->settings = (CalorChannelSettings){
-    .token = (guint64)g_random_int() << 32 | g_random_int(),
     .interval_ns = interval_ns,
     .collector_pid = getpid(),
     .pid_namespace = own_pid_namespace(),
@@ -136,11 +135,21 @@ CalorAgentLink *calor_agent_link_new(const CalorSamplerSettings *settings, guint
     .exact_block_size = settings->exact_block_size,
     .part_size = calor_tracer_parts_size(settings->features),
   };
+  link->settings.token = (guint64)g_random_int() << 32 | calor_launch_checksum(&link->settings);
   if (!locate_agent(link, error) || !create_channel(link, error))
     g_clear_pointer(&link, calor_agent_link_free);
   else
     calor_channel_set_paused(link->channel, settings->start_paused, calor_monotonic_ns(), FALSE);
   return link;
+}
+
+gboolean calor_agent_link_is_intact(const CalorAgentLink *link)
+{
+  const CalorChannelSettings found = link->channel->settings;
+
+  return found.token == link->settings.token && found.only_pid == link->settings.only_pid
+         && calor_launch_checksum(&found) == (guint32)found.token
+         && link->channel->state <= CALOR_CHANNEL_FINISHED;
 }
 
 void calor_agent_link_free(CalorAgentLink *link)

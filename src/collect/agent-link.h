@@ -23,6 +23,9 @@ CalorAgentLink *calor_agent_link_new(const CalorSamplerSettings *settings, guint
                                      GError **error);
 /* The shared memory that the parts of the tracer need for these features. */
 gsize calor_tracer_parts_size(CalorTraceFeatures features);
+/* Whether what only the collector writes is as it was written. Wiped messages leave no other sign.
+ */
+gboolean calor_agent_link_is_intact(const CalorAgentLink *link);
 /* Stops the agents. */
 void calor_agent_link_free(CalorAgentLink *link);
 

@@ -9,12 +9,16 @@
 #include "signals.h"
 #include "text.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/statvfs.h>
 
+#define NO_ROOM_REMEDY "make room, or collect onto another disk"
+
 enum {
-  MAX_RESERVE_SIZE = 512 << 10
+  MIN_RESERVE_SIZE = 32 << 10,
+  MAX_RESERVE_SIZE = 512 << 10,
 };
 
 typedef struct {
@@ -37,15 +41,22 @@ static void tell(const Collection *collection, CalorLogLevel level, const char *
 }
 
 /* The file has no name, so nothing is left of it however the collector ends. */
-static int reserve_room(const char *result_dir)
+static gboolean reserve_room(Collection *collection, GError **error)
 {
-  int fd = open(result_dir, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
+  const char *result_dir = collection->context.result_dir;
+  int fd = collection->reserve_fd = open(result_dir, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
   struct statvfs disk;
 
-  if (fd >= 0 && fstatvfs(fd, &disk) == 0)
-    fallocate(fd, FALLOC_FL_KEEP_SIZE, 0,
-              (off_t)MIN(MAX_RESERVE_SIZE, disk.f_bavail * disk.f_frsize / 4));
-  return fd;
+  if (fd < 0 || fstatvfs(fd, &disk) != 0)
+    return TRUE;
+
+  guint64 size = CLAMP(disk.f_bavail * disk.f_frsize / 4, MIN_RESERVE_SIZE, MAX_RESERVE_SIZE);
+  int code = fallocate(fd, FALLOC_FL_KEEP_SIZE, 0, (off_t)size) == 0 ? 0 : errno;
+  if (code != ENOSPC && code != EDQUOT)
+    return TRUE;
+  g_set_error(error, G_IO_ERROR, G_IO_ERROR_NO_SPACE, "cannot write to %s: %s; " NO_ROOM_REMEDY,
+              result_dir, g_strerror(code));
+  return FALSE;
 }
 
 static void replace_list(char ***field, const char *const *list)
@@ -129,13 +140,17 @@ static gboolean write_first_manifest(Collection *collection, const CalorEventSou
 {
   const CalorSamplerPlan *plan = collection->context.plan;
   CalorManifest *manifest = collection->manifest;
+  g_autoptr(GError) failure = NULL;
 
   calor_text_replace(&manifest->sampler, g_strdup(plan->sampler->name));
   calor_text_replace(&manifest->sampler_reason, g_strdup(plan->reason));
   manifest->interval_ns = source->interval_ns;
   manifest->stack_copy_size = source->stack_copy_size;
   manifest->has_stacks = plan->settings.with_stacks;
-  return calor_manifest_write(manifest, collection->context.result_dir, error);
+  if (calor_manifest_write(manifest, collection->context.result_dir, &failure))
+    return TRUE;
+  g_set_error(error, failure->domain, failure->code, "%s; " NO_ROOM_REMEDY, failure->message);
+  return FALSE;
 }
 
 static char *create_result_dir(Collection *collection, GError **error)
@@ -172,7 +187,10 @@ static gboolean prepare(Collection *collection, GError **error)
 
   collection->manifest = describe(options, collection->program);
   describe_target(collection->manifest, collection->attachment);
-  collection->reserve_fd = reserve_room(context->result_dir);
+  calor_text_replace(&collection->manifest->folder_id,
+                     calor_result_dir_identify(context->result_dir));
+  if (!reserve_room(collection, error))
+    return FALSE;
   context->control = calor_control_server_new(context->result_dir, &collection->control_error);
   context->resolver = calor_resolver_new(context->result_dir, &resolver_options);
   context->modules = calor_module_cache_new(context->resolver, options->search_dirs);
@@ -226,7 +244,7 @@ static void finish_symbols(Collection *collection)
   if (!calor_resolver_finish(collection->context.resolver, cancellable, &error)) {
     if (collection->run)
       calor_recorder_log(calor_run_recorder(collection->run), CALOR_LOG_WARNING,
-                         "symbols are missing: %s", error->message);
+                         "symbols are missing: %s; calor -finalize adds them", error->message);
     else
       tell(collection, CALOR_LOG_WARNING, error->message);
   }

@@ -76,6 +76,14 @@ char *calor_control_ask(const char *result_dir, const char *command, int *open_f
   return g_steal_pointer(&answer);
 }
 
+gboolean calor_control_remove_if_dead(const char *result_dir)
+{
+  g_autofree char *path = g_build_filename(result_dir, CALOR_CONTROL_SOCKET_NAME, NULL);
+  g_auto(CalorFd) fd = calor_control_socket_open(result_dir, CALOR_CONTROL_CONNECT);
+
+  return fd < 0 && errno == ECONNREFUSED && unlink(path) == 0;
+}
+
 void calor_control_await(int fd)
 {
   char packet[CALOR_CONTROL_MAX_PACKET];

@@ -9,10 +9,13 @@
 #include "resolver.h"
 #include "result-cache.h"
 #include "result-dir.h"
+#include "scratch.h"
 #include "source-store.h"
 #include "stored-names.h"
 #include "stream-reader.h"
 #include "symbol-table.h"
+
+#include <unistd.h>
 
 typedef struct {
   char *path, *key;
@@ -211,16 +214,11 @@ static gboolean copy_file(const char *from_dir, const char *to_dir, const char *
 
   if (!from)
     return TRUE;
-  /* A result that was mailed must not lead a write out of itself. */
-  if (g_file_test(parent, G_FILE_TEST_IS_SYMLINK)) {
-    g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                "%s is a link; put a folder in its place", parent);
+  if (!calor_result_check_no_link(parent, error))
     return FALSE;
-  }
   g_mkdir_with_parents(parent, 0777);
   return g_file_get_contents(from, &bytes, &size, error)
-         && g_file_set_contents_full(to, bytes, (gssize)size, G_FILE_SET_CONTENTS_CONSISTENT, 0666,
-                                     error);
+         && calor_scratch_replace(to_dir, to, bytes, (gssize)size, error);
 }
 
 static gboolean copy_module(const Finalizer *finalizer, const Module *module, const char *to_dir,
@@ -256,14 +254,19 @@ static gboolean deliver(Finalizer *finalizer, const Rank *rank, const char *to_d
       return FALSE;
     module->is_improved = has_gained = TRUE;
   }
-  if (has_gained && manifest.rank != CALOR_NO_RANK && !calor_code_pack_make(to_dir, error))
+  /* A collector that still runs appends to its files, and has more frames to come. */
+  if (has_gained && manifest.rank != CALOR_NO_RANK && manifest.complete
+      && !calor_code_pack_make(to_dir, error))
     return FALSE;
-  /* A collector that still runs has more frames to come. */
   if (!manifest.defers_symbols || !manifest.complete || !is_whole)
     return TRUE;
   manifest.defers_symbols = FALSE;
   g_mkdir_with_parents(to_dir, 0700);
-  return calor_manifest_write(&manifest, to_dir, error);
+
+  /* Several readers may get here at once. */
+  g_autofree char *path = g_build_filename(to_dir, CALOR_MANIFEST_FILE, NULL);
+  g_autofree char *text = calor_manifest_format(&manifest);
+  return calor_scratch_replace(to_dir, path, text, -1, error);
 }
 
 static void count_modules(const Finalizer *finalizer, CalorFinalizeOutcome *outcome)
@@ -311,7 +314,8 @@ static GStrv join_lists(const char *const *first, char **second)
 
   if (first)
     g_strv_builder_addv(builder, (const char **)first);
-  g_strv_builder_addv(builder, (const char **)second);
+  if (second)
+    g_strv_builder_addv(builder, (const char **)second);
   return g_strv_builder_end(builder);
 }
 
@@ -321,7 +325,22 @@ static char *make_draft_dir(const CalorJobMember *member, GError **error)
 
   if (cache)
     calor_result_cache_prepare();
-  return calor_result_cache_draft(cache ? cache : member->path, error);
+  return calor_scratch_dir(cache ? cache : member->path, error);
+}
+
+/* Whoever made a result can send a program with it, whose debug information names any file as its
+ * source, and can ask for the result back. What goes to the cache does not travel with it. */
+static void judge_origin(const GArray *ranks, CalorResolverOptions *options)
+{
+  for (guint i = 0; i < ranks->len; i++) {
+    const CalorJobMember *member = g_array_index(ranks, Rank, i).member;
+    g_autofree char *cache = calor_late_symbols_cache(member->path);
+
+    if (calor_result_dir_is_own(member->path, member->manifest->folder_id))
+      continue;
+    options->is_offline = TRUE;
+    options->confines_sources |= cache == NULL;
+  }
 }
 
 static gboolean finalize(GArray *ranks, const CalorFinalizeOptions *options,
@@ -333,17 +352,23 @@ static gboolean finalize(GArray *ranks, const CalorFinalizeOptions *options,
   if (!draft_dir)
     return FALSE;
 
+  CalorResolverOptions resolver_options = { .embed_sources = !first->manifest->omits_sources };
+  judge_origin(ranks, &resolver_options);
+
   g_auto(GStrv) search_dirs = join_lists(options->search_dirs, first->manifest->search_dirs);
   g_auto(GStrv) source_search_dirs =
-      join_lists(options->source_search_dirs, first->manifest->source_search_dirs);
+      join_lists(options->source_search_dirs,
+                 resolver_options.confines_sources ? NULL : first->manifest->source_search_dirs);
   g_autoptr(GHashTable) modules = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_module);
-  const CalorResolverOptions resolver_options = { (const char *const *)search_dirs,
-                                                  (const char *const *)source_search_dirs,
-                                                  !first->manifest->omits_sources };
+  resolver_options.search_dirs = (const char *const *)search_dirs;
+  resolver_options.source_search_dirs = (const char *const *)source_search_dirs;
+
   Finalizer finalizer = { options, search_dirs, draft_dir,
                           calor_resolver_new(draft_dir, &resolver_options), modules };
   gboolean is_done = finalize_ranks(&finalizer, ranks, outcome, error);
 
+  outcome->withholds_sources =
+      resolver_options.embed_sources && resolver_options.confines_sources && !source_search_dirs[0];
   calor_resolver_free(finalizer.resolver);
   calor_result_dir_discard(draft_dir);
   return is_done;
@@ -362,6 +387,15 @@ static gboolean is_being_resolved(const CalorJobMember *member)
   return answer != NULL;
 }
 
+static void clear_up_after_kill(const CalorJobMember *member)
+{
+  g_autofree char *draft = g_build_filename(member->path, CALOR_MANIFEST_DRAFT, NULL);
+
+  if (g_str_equal(member->manifest->host.name, g_get_host_name())
+      && calor_control_remove_if_dead(member->path))
+    unlink(draft);
+}
+
 gboolean calor_finalize(const CalorJob *job, const CalorFinalizeOptions *options,
                         CalorFinalizeOutcome *outcome, GError **error)
 {
@@ -374,11 +408,15 @@ gboolean calor_finalize(const CalorJob *job, const CalorFinalizeOptions *options
 
     if (options->is_first_use && !calor_result_needs_finalizing(member))
       continue;
+    if (ranks->len == 0 && !calor_job_check_no_links(job, error))
+      return FALSE;
     if (is_being_resolved(member)) {
       g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_BUSY,
                           "it is still being collected; wait, or end that with -command stop");
       return FALSE;
     }
+    if (!options->is_first_use)
+      clear_up_after_kill(member);
 
     const Rank rank = { member, g_hash_table_new_full(NULL, NULL, NULL, g_free) };
     g_array_append_val(ranks, rank);

@@ -5,7 +5,8 @@
 #include "collector.h"
 #include "job.h"
 
-/* Borrowed for the call. The search folders of the collection are searched after these. */
+/* Borrowed for the call. The search folders of the collection are searched after these. A result
+ * that is not the user's own gets sources from within `source_search_dirs` alone. */
 typedef struct {
   const char *const *search_dirs;
   const char *const *source_search_dirs;
@@ -16,7 +17,8 @@ typedef struct {
 
 typedef struct {
   guint n_modules, n_improved;
-  gboolean is_in_cache; /* see late-symbols.h */
+  gboolean is_in_cache;       /* see late-symbols.h */
+  gboolean withholds_sources; /* it is a copy, and no folder was named to take them from */
 } CalorFinalizeOutcome;
 
 /* A module is read once for all ranks. `outcome` may be NULL. An error is a clause about "it". */

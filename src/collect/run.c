@@ -1,3 +1,5 @@
+#include "agent-link.h"
+#include "agent-warnings.h"
 #include "clocks.h"
 #include "host.h"
 #include "priority.h"
@@ -89,12 +91,9 @@ gboolean calor_run_start(CalorRun *run, GError **error)
   calor_counters_start(run->counters);
   if (!calor_target_release(run->target, error))
     return FALSE;
-  /* Only now, so that a program that cannot start leaves no empty run among the others. */
-  run->writer = calor_stream_writer_new(context->result_dir, run->number, run->start_ns, error);
-  if (!run->writer) {
-    calor_target_terminate(run->target);
-    return FALSE;
-  }
+  /* Only now, so that a program that cannot start leaves no empty run among the others. A disk that
+   * is full by now is no reason to end it. */
+  run->writer = calor_stream_writer_new_unwritten(context->result_dir, run->number, run->start_ns);
 
   run->recorder = calor_recorder_new(&(CalorRecorderOptions){
       .writer = run->writer,
@@ -261,6 +260,10 @@ static void stop_sampling(CalorRun *run, const End *end)
   run->source->end_status = end->status;
   calor_counters_stop(run->counters);
   run->source->class->finish(run->source, run->recorder);
+  if (run->source->agent && !calor_agent_link_is_intact(run->source->agent))
+    calor_agent_warn(run->recorder, run->source->agent->settings.interval_ns > 0
+                                        ? CALOR_AGENT_OVERWRITTEN
+                                        : CALOR_AGENT_TRACE_OVERWRITTEN);
   run->is_sampling = FALSE;
   run->reason = end->reason;
   run->end_status = end->status;

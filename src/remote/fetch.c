@@ -5,6 +5,7 @@
 #include "manifest.h"
 #include "result-cache.h"
 #include "result-dir.h"
+#include "scratch.h"
 #include "shell.h"
 #include "stored-names.h"
 #include "tar.h"
@@ -104,7 +105,7 @@ static gboolean for_each_entry(const char *draft, const char *folder, const char
 static char *receive(CalorConnection *connection, const char *parent, const char *name,
                      const char *place, GCancellable *cancellable, GError **error)
 {
-  g_autofree char *draft = calor_result_cache_draft(place, error);
+  g_autofree char *draft = calor_scratch_dir(place, error);
   if (!draft)
     return NULL;
 

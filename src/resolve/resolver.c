@@ -46,7 +46,7 @@ struct CalorResolverModule {
 struct CalorResolver {
   char *result_dir;
   GStrv search_dirs;
-  gboolean defers;
+  gboolean defers, is_offline;
   CalorSourceFinder *sources;
   CalorWorkQueue *work, *downloads;
   GCancellable *stop_downloads;
@@ -193,7 +193,8 @@ static void load_tables(Turn *turn)
   if (turn->download_state != DOWNLOAD_NOT_TRIED)
     return;
 
-  gboolean should_download = turn->tables->is_incomplete && calor_debug_file_can_download();
+  gboolean should_download =
+      turn->tables->is_incomplete && !resolver->is_offline && calor_debug_file_can_download();
   g_mutex_lock(&resolver->lock);
   module->download_state = should_download ? DOWNLOAD_RUNNING : DOWNLOAD_OVER;
   g_mutex_unlock(&resolver->lock);
@@ -269,8 +270,11 @@ CalorResolver *calor_resolver_new(const char *result_dir, const CalorResolverOpt
   resolver->result_dir = g_strdup(result_dir);
   resolver->search_dirs = g_strdupv((char **)options->search_dirs);
   resolver->defers = options->defers;
+  resolver->is_offline = options->is_offline;
   resolver->sources =
       calor_source_finder_new(result_dir, options->source_search_dirs, options->embed_sources);
+  if (options->confines_sources)
+    calor_source_finder_confine(resolver->sources);
   resolver->work = calor_work_queue_new(take_turn, resolver);
   resolver->downloads = calor_work_queue_new(download, resolver);
   resolver->stop_downloads = g_cancellable_new();

@@ -12,7 +12,9 @@ typedef struct {
   const char *const *search_dirs;        /* for debug files; may be NULL */
   const char *const *source_search_dirs; /* may be NULL */
   gboolean embed_sources;
-  gboolean defers; /* it passes over requests in files that can be opened again later */
+  gboolean defers;           /* it passes over requests in files that can be opened again later */
+  gboolean confines_sources; /* only those within source_search_dirs are copied */
+  gboolean is_offline;       /* debuginfod is not asked */
 } CalorResolverOptions;
 
 CalorResolver *calor_resolver_new(const char *result_dir, const CalorResolverOptions *options);

@@ -9,7 +9,7 @@
 struct CalorSourceFinder {
   char *result_dir;
   GStrv search_dirs;
-  gboolean embed_sources;
+  gboolean embed_sources, is_confined;
   GMutex lock;
   GHashTable *hashes; /* by time of writing and path, since a file may change during the run */
   atomic_uint_fast64_t size;
@@ -35,6 +35,11 @@ void calor_source_finder_free(CalorSourceFinder *finder)
   g_strfreev(finder->search_dirs);
   g_free(finder->result_dir);
   g_free(finder);
+}
+
+void calor_source_finder_confine(CalorSourceFinder *finder)
+{
+  finder->is_confined = TRUE;
 }
 
 gint64 calor_file_modified_ns(const char *path)
@@ -152,6 +157,20 @@ static gboolean copy_once(CalorSourceFinder *finder, CalorFoundSource *found, GE
   return TRUE;
 }
 
+static gboolean may_copy(const CalorSourceFinder *finder, const char *path)
+{
+  g_autofree char *real_path = finder->is_confined ? realpath(path, NULL) : NULL;
+
+  for (char **dir = finder->search_dirs; real_path && *dir; dir++) {
+    g_autofree char *real_dir = realpath(*dir, NULL);
+    g_autofree char *prefix = real_dir ? g_build_filename(real_dir, "/", NULL) : NULL;
+
+    if (prefix && g_str_has_prefix(real_path, prefix))
+      return TRUE;
+  }
+  return !finder->is_confined;
+}
+
 /* Takes over `open_path`, which may be NULL. */
 static gboolean fetch(CalorSourceFinder *finder, const char *root, char *open_path,
                       CalorFoundSource *found, GError **error)
@@ -161,7 +180,8 @@ static gboolean fetch(CalorSourceFinder *finder, const char *root, char *open_pa
     return TRUE;
   found->modified_ns = calor_file_modified_ns(open_path);
 
-  gboolean is_done = !finder->embed_sources || copy_once(finder, found, error);
+  gboolean is_done =
+      !finder->embed_sources || !may_copy(finder, open_path) || copy_once(finder, found, error);
   found->path = g_strdup(calor_root_strip(root, open_path));
   g_free(open_path);
   return is_done;

@@ -15,6 +15,8 @@ typedef struct {
 CalorSourceFinder *calor_source_finder_new(const char *result_dir, const char *const *search_dirs,
                                            gboolean embed_sources);
 void calor_source_finder_free(CalorSourceFinder *finder);
+/* Before its first use: only what lies within the search folders is to be copied. */
+void calor_source_finder_confine(CalorSourceFinder *finder);
 
 /* A file that is not found is no error; one that cannot be stored is. */
 gboolean calor_source_finder_fetch(CalorSourceFinder *finder, const char *recorded_path,

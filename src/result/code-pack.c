@@ -2,6 +2,7 @@
 
 #include "chunk-file.h"
 #include "late-symbols.h"
+#include "result-dir.h"
 #include "stored-names.h"
 
 #include <glib/gstdio.h>
@@ -11,15 +12,23 @@ static const char *const folders[][2] = {
   { CALOR_SOURCES_DIR, CALOR_SOURCES_SUFFIX },
 };
 
+/* A link could bring in any file of the user's, which would then be deleted. */
+static gboolean is_plain(const char *path, mode_t type)
+{
+  GStatBuf status;
+  return g_lstat(path, &status) == 0 && (status.st_mode & S_IFMT) == type;
+}
+
 static GPtrArray *list_paths(const char *result_dir)
 {
   GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
   for (gsize i = 0; i < G_N_ELEMENTS(folders); i++) {
     g_autofree char *folder = g_strconcat(result_dir, "/", folders[i][0], NULL);
-    g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+    g_autoptr(GDir) dir = is_plain(folder, S_IFDIR) ? g_dir_open(folder, 0, NULL) : NULL;
     for (const char *name; dir != NULL && (name = g_dir_read_name(dir)) != NULL;) {
-      if (g_str_has_suffix(name, folders[i][1]))
-        g_ptr_array_add(paths, g_strconcat(folder, "/", name, NULL));
+      g_autofree char *path = g_strconcat(folder, "/", name, NULL);
+      if (g_str_has_suffix(name, folders[i][1]) && is_plain(path, S_IFREG))
+        g_ptr_array_add(paths, g_steal_pointer(&path));
     }
   }
   return paths;
@@ -44,6 +53,8 @@ gboolean calor_code_pack_make(const char *result_dir, GError **error)
   g_autofree char *path = g_build_filename(result_dir, CALOR_CODE_PACK_FILE, NULL);
   /* A reader takes the first member of a name, so these hide those of an earlier pack. */
   if (g_file_test(path, G_FILE_TEST_EXISTS)) {
+    if (!calor_result_check_no_link(path, error))
+      return FALSE;
     g_autoptr(GBytes) earlier = calor_read_regular_file(path, G_MAXINT - pack->len, error);
     if (earlier == NULL)
       return FALSE;

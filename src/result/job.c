@@ -299,6 +299,21 @@ CalorJob *calor_job_find(const char *path, GError **error)
   return g_steal_pointer(&job);
 }
 
+gboolean calor_job_check_no_links(const CalorJob *job, GError **error)
+{
+  for (guint i = 0; i < job->members->len; i++) {
+    const CalorJobMember *member = calor_job_member(job, i);
+    g_autofree char *name = g_path_get_basename(member->path);
+    g_autofree char *node = g_path_get_dirname(member->path);
+    if (member->manifest->rank != CALOR_NO_RANK
+        && !(calor_result_check_no_link(member->path, error)
+             && (!g_str_has_prefix(name, CALOR_RANK_DIR_PREFIX)
+                 || calor_result_check_no_link(node, error))))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 void calor_job_free(CalorJob *job)
 {
   g_array_unref(job->members);

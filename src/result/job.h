@@ -22,6 +22,9 @@ typedef struct {
 CalorJob *calor_job_find(const char *path, GError **error);
 void calor_job_free(CalorJob *job);
 
+/* Before ranks are written or copied: they were found by name, and a link may have any name. */
+gboolean calor_job_check_no_links(const CalorJob *job, GError **error);
+
 /* Whether there is anything to find, without reading it. */
 gboolean calor_job_exists(const char *path);
 

@@ -67,6 +67,7 @@ static const Field fields[] = {
   FIELD("omits_sources", FIELD_BOOLEAN, omits_sources),
   FIELD("search_dirs", FIELD_TEXTS, search_dirs),
   FIELD("source_search_dirs", FIELD_TEXTS, source_search_dirs),
+  FIELD("folder_id", FIELD_TEXT, folder_id),
 };
 
 CalorManifest *calor_manifest_new(void)
@@ -154,7 +155,7 @@ static void add_field(JsonBuilder *builder, FieldType type, gconstpointer member
   }
 }
 
-gboolean calor_manifest_write(const CalorManifest *manifest, const char *result_dir, GError **error)
+char *calor_manifest_format(const CalorManifest *manifest)
 {
   g_autoptr(JsonBuilder) builder = json_builder_begin_object(json_builder_new());
   add_text(json_builder_set_member_name(builder, "product"), PRODUCT);
@@ -163,15 +164,23 @@ gboolean calor_manifest_write(const CalorManifest *manifest, const char *result_
     add_field(json_builder_set_member_name(builder, fields[i].key), fields[i].type,
               G_STRUCT_MEMBER_P(manifest, fields[i].offset));
   g_autoptr(JsonNode) root = json_builder_get_root(json_builder_end_object(builder));
-  g_autofree char *text = json_to_string(root, TRUE);
+  return json_to_string(root, TRUE);
+}
+
+gboolean calor_manifest_write(const CalorManifest *manifest, const char *result_dir, GError **error)
+{
+  g_autofree char *text = calor_manifest_format(manifest);
 
   /* GLib's own replacement syncs the disk, which would delay the first report. */
   g_autofree char *path = g_build_filename(result_dir, CALOR_MANIFEST_FILE, NULL);
   g_autofree char *draft = g_build_filename(result_dir, CALOR_MANIFEST_DRAFT, NULL);
   g_autoptr(GFile) from = g_file_new_for_path(draft);
   g_autoptr(GFile) to = g_file_new_for_path(path);
-  return g_file_set_contents_full(draft, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, error)
-         && g_file_move(from, to, G_FILE_COPY_OVERWRITE, NULL, NULL, NULL, error);
+  if (g_file_set_contents_full(draft, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, error)
+      && g_file_move(from, to, G_FILE_COPY_OVERWRITE, NULL, NULL, NULL, error))
+    return TRUE;
+  g_file_delete(from, NULL, NULL);
+  return FALSE;
 }
 
 /* Each of these takes a node of another type, or none, as empty. */
@@ -292,6 +301,14 @@ static void explain_missing(const char *result_dir, const GError *cause, GError 
   if (cause->code != G_IO_ERROR_NOT_FOUND && cause->code != G_IO_ERROR_NOT_DIRECTORY) {
     g_set_error(error, G_IO_ERROR, cause->code, "%s; get a copy of the result that you can read",
                 cause->message);
+    return;
+  }
+  g_autofree char *draft = g_build_filename(result_dir, CALOR_MANIFEST_DRAFT, NULL);
+  if (g_file_test(draft, G_FILE_TEST_EXISTS)) {
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+                "%s holds nothing yet, as the calor that makes it has just started or was killed; "
+                "wait for it, or remove the folder",
+                result_dir);
     return;
   }
   if (!g_file_test(result_dir, G_FILE_TEST_IS_DIR))

@@ -60,10 +60,14 @@ typedef struct {
   gboolean defers_symbols; /* they were left for -finalize; see calor_result_needs_finalizing() */
   gboolean omits_sources;  /* by -no-embed-sources */
   char **search_dirs, **source_search_dirs; /* absolute, where symbols were deferred */
+  char *folder_id;                          /* see calor_result_dir_is_own() */
 } CalorManifest;
 
 CalorManifest *calor_manifest_new(void);
 void calor_manifest_free(CalorManifest *manifest);
+
+/* The text of its file. */
+char *calor_manifest_format(const CalorManifest *manifest);
 
 /* Fails with a message that says why the folder is no result that this release can read. */
 CalorManifest *calor_manifest_read(const char *result_dir, GError **error);

@@ -27,6 +27,7 @@ result_sources = files(
   'result-archive.c',
   'result-cache.c',
   'result-dir.c',
+  'scratch.c',
   'source-store.c',
   'stream-merger.c',
   'stream-reader.c',

@@ -3,8 +3,10 @@
 #include "libarchive.h"
 #include "result-cache.h"
 #include "result-dir.h"
+#include "scratch.h"
 #include "tar.h"
 
+#include <errno.h>
 #include <glib/gstdio.h>
 
 #define TAR_MAGIC "ustar"
@@ -27,7 +29,8 @@ static gboolean add_folder(const Contents *contents, const char *name, const cha
     g_autofree char *inner_name = g_build_filename(name, entry, NULL);
     g_autofree char *inner_path = g_build_filename(path, entry, NULL);
     GStatBuf status;
-    if (g_lstat(inner_path, &status) != 0 || !calor_tar_name_is_safe(inner_name))
+    if (g_lstat(inner_path, &status) != 0 || !calor_tar_name_is_safe(inner_name)
+        || calor_scratch_is_name(entry))
       continue;
     if (S_ISDIR(status.st_mode) && !add_folder(contents, inner_name, inner_path, error))
       return FALSE;
@@ -68,24 +71,42 @@ static gboolean add_members(const Contents *contents, const CalorJob *job, GErro
   return FALSE;
 }
 
+/* It gets its name when it is whole. */
+static gboolean write_file(const Contents *contents, const char *path, GCancellable *cancellable,
+                           GError **error)
+{
+  g_autofree char *parent = g_path_get_dirname(path);
+  g_autofree char *draft_path = calor_scratch_path(parent);
+  g_autoptr(GFile) draft = g_file_new_for_path(draft_path);
+  g_autoptr(GFile) file = g_file_new_for_path(path);
+
+  if (g_file_query_exists(file, NULL)) {
+    g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_EXISTS, g_strerror(EEXIST));
+    return FALSE;
+  }
+
+  g_autoptr(GOutputStream) tar =
+      G_OUTPUT_STREAM(g_file_create(draft, G_FILE_CREATE_NONE, cancellable, error));
+  if (tar && calor_tar_write(tar, contents->names, contents->paths, cancellable, error)
+      && g_output_stream_close(tar, cancellable, error)
+      && g_file_move(draft, file, G_FILE_COPY_NONE, cancellable, NULL, NULL, error))
+    return TRUE;
+  (void)g_remove(draft_path);
+  return FALSE;
+}
+
 gboolean calor_archive_write(const CalorJob *job, const char *path, GCancellable *cancellable,
                              GError **error)
 {
   g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
   g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-  g_autoptr(GFile) file = g_file_new_for_path(path);
+  const Contents contents = { names, paths };
   g_autoptr(GError) failure = NULL;
-  g_autoptr(GOutputStream) tar = NULL;
 
-  if (!calor_libarchive_load(error))
+  if (!calor_libarchive_load(error) || !calor_job_check_no_links(job, error))
     return FALSE;
-  if (add_members(&(Contents){ names, paths }, job, &failure))
-    tar = G_OUTPUT_STREAM(g_file_create(file, G_FILE_CREATE_NONE, cancellable, &failure));
-  if (tar && calor_tar_write(tar, names, paths, cancellable, &failure)
-      && g_output_stream_close(tar, cancellable, &failure))
+  if (add_members(&contents, job, &failure) && write_file(&contents, path, cancellable, &failure))
     return TRUE;
-  if (tar)
-    (void)g_remove(path);
   if (g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_EXISTS))
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_EXISTS,
                 "%s exists already and is never overwritten; move it, or remove it", path);
@@ -151,7 +172,7 @@ static char *name_inside(const char *folder)
 static gboolean unpack_into(const char *path, const char *folder, GError **error)
 {
   g_autofree char *cache = g_path_get_dirname(folder);
-  g_autofree char *draft = calor_result_cache_draft(cache, error);
+  g_autofree char *draft = calor_scratch_dir(cache, error);
   g_autoptr(GFile) file = g_file_new_for_path(path);
   g_autoptr(GInputStream) tar = draft ? G_INPUT_STREAM(g_file_read(file, NULL, error)) : NULL;
   gboolean is_unpacked = tar && calor_tar_unpack(tar, draft, NULL, error);

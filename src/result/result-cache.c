@@ -2,7 +2,6 @@
 
 #include "result-dir.h"
 
-#include <errno.h>
 #include <glib/gstdio.h>
 #include <utime.h>
 
@@ -46,17 +45,4 @@ char *calor_result_cache_path(const char *key)
   g_utime(path, NULL);
   calor_result_cache_prepare();
   return path;
-}
-
-char *calor_result_cache_draft(const char *parent, GError **error)
-{
-  g_autofree char *draft = g_build_filename(parent, ".arriving-XXXXXX", NULL);
-
-  if (g_mkdir_with_parents(parent, 0777) == 0 && g_mkdtemp(draft))
-    return g_steal_pointer(&draft);
-
-  int code = errno;
-  g_set_error(error, G_IO_ERROR, g_io_error_from_errno(code), "cannot write to %s: %s", parent,
-              g_strerror(code));
-  return NULL;
 }

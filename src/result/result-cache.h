@@ -9,6 +9,3 @@ char *calor_result_cache_path(const char *key);
 /* Its two halves: the path alone, with no look at the disk; and making and tidying the cache. */
 char *calor_result_cache_name(const char *key);
 void calor_result_cache_prepare(void);
-
-/* Makes a hidden folder in `parent`, to fill and then to rename or discard. */
-char *calor_result_cache_draft(const char *parent, GError **error);

@@ -167,6 +167,35 @@ void calor_result_dir_discard(const char *result_dir)
   nftw(result_dir, remove_entry, 4, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
+/* The number of a deleted folder comes again, but not its time of birth. */
+char *calor_result_dir_identify(const char *path)
+{
+  struct statx status = { 0 };
+  if (statx(AT_FDCWD, path, 0, STATX_INO | STATX_BTIME, &status) != 0)
+    return g_strdup("");
+  if (!(status.stx_mask & STATX_BTIME))
+    status.stx_btime = (struct statx_timestamp){ 0 };
+  return g_strdup_printf("%llx-%llx-%x", status.stx_ino, status.stx_btime.tv_sec,
+                         status.stx_btime.tv_nsec);
+}
+
+gboolean calor_result_dir_is_own(const char *path, const char *folder_id)
+{
+  g_autofree char *actual = calor_result_dir_identify(path);
+  GStatBuf status;
+  return g_stat(path, &status) == 0 && status.st_uid == geteuid() && folder_id[0] != '\0'
+         && g_str_equal(actual, folder_id);
+}
+
+gboolean calor_result_check_no_link(const char *path, GError **error)
+{
+  if (!g_file_test(path, G_FILE_TEST_IS_SYMLINK))
+    return TRUE;
+  g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
+              "%s is a link, which could lead to any of your files; put a copy in its place", path);
+  return FALSE;
+}
+
 gboolean calor_result_dir_is_result(const char *path)
 {
   g_autofree char *manifest = g_build_filename(path, CALOR_MANIFEST_FILE, NULL);

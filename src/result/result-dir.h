@@ -26,6 +26,16 @@ GPtrArray *calor_result_dir_missing_parents(const char *pattern);
 /* Removes a directory from calor_result_dir_create() and what a collector wrote into it. */
 void calor_result_dir_discard(const char *result_dir);
 
+/* A text for this very folder. It stays through a rename, and no copy has it. */
+char *calor_result_dir_identify(const char *path);
+
+/* Whether this user has collected it into this very folder, which `folder_id` from its manifest
+ * tells. Any other result may have been made by anyone. */
+gboolean calor_result_dir_is_own(const char *path, const char *folder_id);
+
+/* For a part of a result that is to be written or copied: a link must not lead that out of it. */
+gboolean calor_result_check_no_link(const char *path, GError **error);
+
 gboolean calor_result_dir_is_result(const char *path);
 
 /* The path of the highest-numbered result or job in a folder. */

@@ -52,6 +52,10 @@ GBytes *calor_source_store_read(const char *result_dir, const char *hash, GError
     CalorCursor cursor = { start, start + g_bytes_get_size(copy) };
     text = calor_chunk_expand(&cursor, CALOR_MAX_SOURCE_SIZE);
   }
+  /* A link in its place could pass off any file of the user's as a part of the result. */
+  g_autofree char *actual = text != NULL ? calor_source_hash(text) : NULL;
+  if (g_strcmp0(actual, hash) != 0)
+    g_clear_pointer(&text, g_bytes_unref);
   if (text == NULL)
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, "the result's copy is damaged");
   return text;

@@ -73,10 +73,10 @@ static void put_header(CalorStreamWriter *writer, guint run)
   end_record(writer, CALOR_STREAM_HEADER);
 }
 
-CalorStreamWriter *calor_stream_writer_new(const char *result_dir, guint run, guint64 start_ns,
-                                           GError **error)
+CalorStreamWriter *calor_stream_writer_new_unwritten(const char *result_dir, guint run,
+                                                     guint64 start_ns)
 {
-  g_autoptr(CalorStreamWriter) writer = g_new0(CalorStreamWriter, 1);
+  CalorStreamWriter *writer = g_new0(CalorStreamWriter, 1);
   writer->path = g_strdup_printf("%s/run%u" CALOR_STREAM_SUFFIX, result_dir, run);
   writer->start_ns = start_ns;
   writer->records = g_byte_array_new();
@@ -86,6 +86,14 @@ CalorStreamWriter *calor_stream_writer_new(const char *result_dir, guint run, gu
   writer->table_cap = DEFAULT_TABLE_CAP;
   writer->batches = g_ptr_array_new_with_free_func(event_batch_free);
   put_header(writer, run);
+  return writer;
+}
+
+CalorStreamWriter *calor_stream_writer_new(const char *result_dir, guint run, guint64 start_ns,
+                                           GError **error)
+{
+  g_autoptr(CalorStreamWriter) writer =
+      calor_stream_writer_new_unwritten(result_dir, run, start_ns);
   if (!calor_chunk_file_append(writer->path, writer->records, &writer->size, error))
     return NULL;
   return g_steal_pointer(&writer);

@@ -10,6 +10,9 @@ typedef struct CalorStreamWriter CalorStreamWriter;
 /* Runs count from 0. Elapsed time is measured from `start_ns`. */
 CalorStreamWriter *calor_stream_writer_new(const char *result_dir, guint run, guint64 start_ns,
                                            GError **error);
+/* It writes nothing before its first flush, and so cannot fail. */
+CalorStreamWriter *calor_stream_writer_new_unwritten(const char *result_dir, guint run,
+                                                     guint64 start_ns);
 void calor_stream_writer_free(CalorStreamWriter *writer);
 
 guint32 calor_stream_writer_add_module(CalorStreamWriter *writer, const CalorModuleInfo *module);

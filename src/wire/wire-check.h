@@ -11,6 +11,8 @@
 
 /* A CalorCheckBoard. It appears last. */
 #define CALOR_CHECK_BOARD_SUFFIX ".board"
+/* An empty file in its stead, where the disk has no room for it. */
+#define CALOR_CHECK_NO_ROOM_SUFFIX ".no-room"
 /* Copies of /proc/self/maps, one after another. */
 #define CALOR_CHECK_MAPS_SUFFIX ".maps"
 /* Valgrind names this by the PID alone, and would overwrite it after an exec. */

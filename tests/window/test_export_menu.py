@@ -46,7 +46,7 @@ def test_every_item_equals_its_report(open_window, work_dir):
         support.calor("-report", *report, "-r", "r", "-filter", "function=two_lines",
                       "-report-output", "wanted")
         assert content(report[0]) == content("wanted")
-    assert not list(work_dir.glob("*.part*"))
+    assert not list(work_dir.glob(".arriving*"))
 
 
 def test_a_comparison_is_refused_where_it_does_not_fit(open_window):

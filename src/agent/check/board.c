@@ -82,11 +82,12 @@ static void claim_valgrind_files(void)
     name_file(log, CALOR_CHECK_LOG_SUFFIX);
 }
 
+/* Its room is taken now, since a page that a full disk refuses later would be a SIGBUS. */
 static CalorCheckBoard *map_board(const char *path)
 {
   int fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
   void *memory =
-      ftruncate(fd, sizeof(CalorCheckBoard)) == 0
+      posix_fallocate(fd, 0, sizeof(CalorCheckBoard)) == 0
           ? mmap(NULL, sizeof(CalorCheckBoard), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0)
           : MAP_FAILED;
 
@@ -104,8 +105,10 @@ static void open_board(uint32_t n_threads, uint32_t own_number)
   (void)snprintf(stem, sizeof stem, "%s/%d-%020lu", folder, getpid(), now_ns);
 
   CalorCheckBoard *board = map_board(name_file(draft, ".draft"));
-  if (!board)
+  if (!board) {
+    (void)rename(draft, name_file(path, CALOR_CHECK_NO_ROOM_SUFFIX));
     return;
+  }
   calor_engine_ignore(board, sizeof *board);
   board->pid = getpid();
   board->host = calor_engine;

@@ -4,6 +4,8 @@
 #include "problem-text.h"
 #include "suppression.h"
 
+#include <glib/gi18n-lib.h>
+
 #define HEADING "# What Calor's check for threading errors is not to report.\n"
 /* Each thread of a long cycle mostly waits at the same few lines. */
 #define MAX_STACKS 16
@@ -116,12 +118,27 @@ static gboolean save(const char *path, const GString *text, GError **error)
                                  NULL, error);
 }
 
+/* A link can come with somebody's results, and lead to a file that a shell will read. */
+static gboolean check_link(const char *path, const CalorSuppressionFile *file, GError **error)
+{
+  if (!g_file_test(path, G_FILE_TEST_IS_SYMLINK)
+      || (file && (file->rules->len > 0 || g_str_has_prefix(file->text, HEADING))))
+    return TRUE;
+  g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
+              _("%s is a link to no file of suppressions; remove it, or write the first rule into "
+                "the file that it leads to"),
+              path);
+  return FALSE;
+}
+
 gboolean calor_suppression_file_mark(const char *path, const GPtrArray *problems, guint *n_marked,
                                      GError **error)
 {
   g_autoptr(CalorSuppressionFile) file = NULL;
 
   if (g_file_test(path, G_FILE_TEST_EXISTS) && !(file = calor_suppression_file_read(path, error)))
+    return FALSE;
+  if (!check_link(path, file, error))
     return FALSE;
 
   g_autoptr(GString) text = g_string_new(file ? file->text : HEADING);

@@ -6,14 +6,20 @@
 #include "clocks.h"
 #include "fd.h"
 #include "proc-fs.h"
+#include "process-list.h"
 #include "recorder-private.h"
+#include "scratch.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
+#include <signal.h>
+#include <sys/statvfs.h>
 
 enum {
   LOOK_PERIOD_MS = 100
 };
+
+#define NO_ROOM_REMEDY "make room, or set TMPDIR to a folder on another"
 
 typedef struct {
   CalorEventSource source;
@@ -196,12 +202,31 @@ static void study_end(CheckSource *self)
                          name);
 }
 
+static gboolean is_full(const char *folder)
+{
+  struct statvfs disk;
+
+  return statvfs(folder, &disk) == 0 && disk.f_blocks > 0
+         && disk.f_bavail * disk.f_frsize < sizeof(CalorCheckBoard);
+}
+
+static void study_room(CheckSource *self)
+{
+  g_autoptr(GPtrArray) refused = list_files(self, "\\" CALOR_CHECK_NO_ROOM_SUFFIX "$");
+
+  if (refused->len > 0 || is_full(self->folder))
+    calor_shortfalls_add(&self->shortfalls, CALOR_CHECK_FAILED,
+                         "the disk of %s was full, so problems may be missing; " NO_ROOM_REMEDY,
+                         self->folder);
+}
+
 static void finish(CalorEventSource *source, CalorRecorder *recorder)
 {
   CheckSource *self = (CheckSource *)source;
   gboolean is_by_target =
       source->end_reason == CALOR_END_EXITED || source->end_reason == CALOR_END_SIGNALED;
 
+  study_room(self);
   note_gone(self, 0);
   guint n_known = self->images->len;
   find_images(self);
@@ -250,15 +275,26 @@ static void free_source(CalorEventSource *source)
   g_free(self);
 }
 
+/* The target of a killed collector runs on, and needs the folder. Its files start with its PID. */
+static gboolean has_live_process(const char *folder)
+{
+  g_autoptr(GArray) pids = calor_proc_list_ids(folder);
+
+  for (guint i = 0; i < pids->len; i++)
+    if (kill((pid_t)g_array_index(pids, guint32, i), 0) == 0 || errno != ESRCH)
+      return TRUE;
+  return FALSE;
+}
+
 /* Neither the loader nor the engines have a way to quote its name. */
 static char *make_folder(GError **error)
 {
   const char *parent = g_get_tmp_dir();
   gboolean is_plain = g_regex_match_simple("^/[-+\\w./]{0,1000}$", parent, G_REGEX_RAW, 0);
   g_autofree char *folder =
-      g_build_filename(is_plain ? parent : "/tmp", "calor-check-XXXXXX", NULL);
+      calor_scratch_path_full(is_plain ? parent : "/tmp", "calor-check-", has_live_process);
 
-  if (g_mkdtemp(folder))
+  if (g_mkdir(folder, 0700) == 0)
     return g_steal_pointer(&folder);
 
   int code = errno;
@@ -281,7 +317,11 @@ static gboolean prepare(CheckSource *self, char ***environment, GError **error)
       g_strjoin(":", library, g_environ_getenv(*environment, "LD_PRELOAD"), NULL);
   *environment = g_environ_setenv(*environment, "LD_PRELOAD", preload, TRUE);
   self->runner = calor_check_plan_prepare(self->plan, self->folder, environment, error);
-  return self->runner != NULL;
+  if (!self->runner || !is_full(self->folder))
+    return self->runner != NULL;
+  g_set_error(error, G_IO_ERROR, G_IO_ERROR_NO_SPACE, "the disk of %s is full; " NO_ROOM_REMEDY,
+              self->folder);
+  return FALSE;
 }
 
 CalorEventSource *calor_check_launch(const CalorCheckPlan *plan, char **environment,

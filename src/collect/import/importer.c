@@ -56,6 +56,7 @@ static gboolean start(CalorImport *import, const char *result_dir, GError **erro
   manifest->calor_arguments = g_strdupv((char **)options->calor_arguments);
   manifest->imported_from = g_strdup(name_of(options));
   manifest->omits_sources = !options->embed_sources;
+  manifest->folder_id = calor_result_dir_identify(result_dir);
   import->modified_ns = calor_file_modified_ns(open_path_of(options));
   import->start_ns = import->end_ns = calor_monotonic_ns();
   import->writer = calor_stream_writer_new(result_dir, 0, import->start_ns, error);
@@ -72,9 +73,10 @@ static gboolean start(CalorImport *import, const char *result_dir, GError **erro
       .start_ns = import->start_ns,
       .is_replay = TRUE,
   });
-  return calor_manifest_write(manifest, result_dir, error);
+  return TRUE;
 }
 
+/* Only now is there a manifest: half an import would pass for a short recording. */
 static gboolean finish(CalorImport *import, const char *result_dir, GError **error)
 {
   calor_recorder_end_all(import->recorder, import->end_ns);

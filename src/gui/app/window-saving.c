@@ -3,6 +3,7 @@
 
 #include "card.h"
 #include "dialogs.h"
+#include "scratch.h"
 
 #include <errno.h>
 #include <glib/gi18n.h>
@@ -10,7 +11,9 @@
 
 char *calor_draft_path_new(const char *path)
 {
-  return g_strdup_printf("%s.part%04x", path, g_random_int_range(0, 0xffff));
+  g_autofree char *parent = g_path_get_dirname(path);
+
+  return calor_scratch_path(parent);
 }
 
 gboolean calor_draft_finish(const char *draft, gboolean is_whole, const char *path,

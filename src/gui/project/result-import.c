@@ -7,6 +7,7 @@
 #include "result-dir.h"
 #include "result-name.h"
 #include "sandbox.h"
+#include "scratch.h"
 
 #include <glib/gstdio.h>
 
@@ -51,7 +52,7 @@ static gboolean import_into(const char *path, const char *result_dir, GCancellab
                             GError **error)
 {
   g_autofree char *cache = g_path_get_dirname(result_dir);
-  g_autofree char *draft = calor_result_cache_draft(cache, error);
+  g_autofree char *draft = calor_scratch_dir(cache, error);
   gboolean is_imported =
       draft
       && run_collector((const char *[]){ "-import", path, "-r", draft, NULL }, cancellable, error);

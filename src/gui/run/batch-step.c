@@ -16,6 +16,7 @@ struct CalorBatchLink {
   CalorBatchJob *job;
   CalorBatchPhase phase;
   char *output;
+  gboolean is_followed;
 };
 
 void calor_batch_report_free(CalorBatchReport *report)
@@ -38,6 +39,7 @@ CalorBatchLink *calor_batch_link_new(const char *result_dir, CalorRunCommand *co
   link->record = g_strconcat(result_dir, CALOR_BATCH_SUFFIX, NULL);
   link->command = command;
   link->config = config ? calor_run_config_copy(config) : NULL;
+  link->is_followed = command != NULL;
   link->phase = command ? CALOR_PHASE_REFUSED : CALOR_PHASE_IN_SLURM;
   return link;
 }
@@ -163,6 +165,13 @@ static gboolean fetch(CalorBatchLink *link, GCancellable *cancellable, GError **
   return TRUE;
 }
 
+static gboolean is_own(const CalorBatchJob *job)
+{
+  g_autoptr(CalorRunConfig) config = calor_run_history_find_job(job);
+
+  return config != NULL;
+}
+
 static gboolean take(CalorBatchLink *link, CalorBatchStep step, GCancellable *cancellable,
                      GError **error)
 {
@@ -173,7 +182,12 @@ static gboolean take(CalorBatchLink *link, CalorBatchStep step, GCancellable *ca
     link->phase = CALOR_PHASE_ARRIVED;
     return TRUE;
   }
-  if (!load(link, error) || !log_in(link, cancellable, error))
+  if (!load(link, error))
+    return FALSE;
+  link->is_followed = link->is_followed || step == CALOR_STEP_RETRY || is_own(link->job);
+  if (!link->is_followed)
+    return TRUE;
+  if (!log_in(link, cancellable, error))
     return FALSE;
   if (step == CALOR_STEP_FETCH)
     return fetch(link, cancellable, error);
@@ -209,6 +223,8 @@ CalorBatchReport *calor_batch_step_take(CalorBatchLink *link, CalorBatchStep ste
 
   g_autoptr(CalorAddress) address =
       link->job->system ? calor_address_parse_host(link->job->system, NULL) : NULL;
+  report->is_foreign = !link->is_followed;
+  report->needs_user |= report->is_foreign;
   report->state = link->job->state;
   report->id = g_strdup(link->job->id);
   report->host = address ? g_strdup(address->host) : NULL;
@@ -227,9 +243,8 @@ static CalorBatchJob *read_record(const char *result_dir)
 gboolean calor_batch_is_own(const char *result_dir)
 {
   g_autoptr(CalorBatchJob) job = read_record(result_dir);
-  g_autoptr(CalorRunConfig) config = job ? calor_run_history_find_job(job) : NULL;
 
-  return config != NULL;
+  return job && is_own(job);
 }
 
 gboolean calor_batch_forget(const char *result_dir, GError **error)

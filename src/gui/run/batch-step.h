@@ -7,6 +7,7 @@
 typedef enum {
   CALOR_STEP_SUBMIT,
   CALOR_STEP_ASK,
+  CALOR_STEP_RETRY, /* the user's own request to ask, which alone follows a job of somebody else */
   CALOR_STEP_CANCEL,
   CALOR_STEP_FETCH,
 } CalorBatchStep;
@@ -27,6 +28,7 @@ typedef struct {
   char *id, *host, *detail, *output, *output_path;
   char *failure;       /* why the step failed, with the remedy */
   gboolean needs_user; /* trying again would fail again, and might lock the account */
+  gboolean is_foreign; /* nothing was asked, and this is only what its record says */
 } CalorBatchReport;
 
 void calor_batch_report_free(CalorBatchReport *report);

@@ -72,6 +72,8 @@ static char *make_title(CalorBatchView *self)
     return g_strdup(_("Submitting the Job…"));
   if (report->phase == CALOR_PHASE_REFUSED)
     return g_strdup(_("The Job Was Not Submitted"));
+  if (report->is_foreign)
+    return g_strdup_printf(_("Follow Job %s?"), report->id);
   if (!report->id)
     return g_strdup(report->failure ? _("The Job Cannot Be Found") : _("Asking Slurm…"));
   if (report->phase != CALOR_PHASE_IN_SLURM || !(report->failure || self->is_cancelling))
@@ -82,6 +84,9 @@ static char *make_title(CalorBatchView *self)
 
 static const char *find_advice(const CalorBatchReport *report)
 {
+  if (report->is_foreign)
+    return _("It was not submitted from your window. Following it logs in to its host, if it has "
+             "one, and fetches its result.");
   if (report->failure && report->phase == CALOR_PHASE_IN_SLURM && report->id)
     return report->needs_user ? _("The job goes on. Mend this, and press Try Again.")
                               : _("The job goes on, and Calor keeps asking.");
@@ -126,10 +131,13 @@ static void show_report(CalorBatchView *self)
   show_facts(self);
   gtk_label_set_text(self->failure, failure ? failure : "");
   gtk_widget_set_visible(GTK_WIDGET(self->failure), failure != NULL);
-  gtk_widget_set_visible(self->cancel, report->phase == CALOR_PHASE_IN_SLURM && report->id);
-  gtk_widget_set_visible(self->retry, report->phase == CALOR_PHASE_EMPTY
+  gtk_widget_set_visible(self->cancel, report->phase == CALOR_PHASE_IN_SLURM && report->id
+                                           && !report->is_foreign);
+  gtk_widget_set_visible(self->retry, report->is_foreign || report->phase == CALOR_PHASE_EMPTY
                                           || (failure && report->phase != CALOR_PHASE_REFUSED));
-  gtk_button_set_label(GTK_BUTTON(self->retry), failure ? _("_Try Again") : _("_Look Again"));
+  gtk_button_set_label(GTK_BUTTON(self->retry), report->is_foreign ? _("F_ollow")
+                                                : failure          ? _("_Try Again")
+                                                                   : _("_Look Again"));
   gtk_widget_set_visible(self->configure, is_over);
   gtk_widget_set_visible(self->forget, gtk_widget_get_visible(self->retry));
   gtk_widget_action_set_enabled(GTK_WIDGET(self), "batch.cancel",
@@ -244,7 +252,8 @@ static void retry_action(GtkWidget *widget, const char *name, GVariant *unused)
   g_clear_pointer(&self->report->failure, g_free);
   if (self->report->phase == CALOR_PHASE_EMPTY)
     self->report->phase = CALOR_PHASE_FETCHING;
-  start(self, CALOR_STEP_ASK);
+  self->report->is_foreign = FALSE;
+  start(self, CALOR_STEP_RETRY);
   show_report(self);
 }
 
