@@ -3,8 +3,6 @@
 #include "line-map.h"
 #include "loop-place.h"
 
-#include <glib/gi18n-lib.h>
-
 struct CalorCodeMap {
   CalorCodeGroups instructions, blocks, loops;
   GArray *loop_details;            /* CalorLoop, by group */
@@ -102,9 +100,7 @@ static void assign_no_loop(CalorCodeMap *map, const CalorProfile *profile, guint
   CalorKey key = { 0, calor_pack_ids(function, has_code ? 0 : G_MAXUINT32) };
   char **label = join_loop(map, profile, id, key, (CalorLoop){ function });
   if (label != NULL)
-    *label = has_code ? g_strdup_printf(_("[Outside any loop in %s]"), name)
-
-                      : g_strdup(name);
+    *label = has_code ? g_strdup_printf("[Outside any loop in %s]", name) : g_strdup(name);
 }
 
 static void assign_loop(CalorCodeMap *map, CalorProfile *profile, guint32 id, const Code *code,
@@ -125,9 +121,9 @@ static void assign_loop(CalorCodeMap *map, CalorProfile *profile, guint32 id, co
   char **label = join_loop(map, profile, id, key, loop);
   const char *name = calor_profile_function(profile, loop.function)->name;
   if (label != NULL)
-    *label = loop.line != 0 ? g_strdup_printf(_("[Loop at line %u in %s]"),
+    *label = loop.line != 0 ? g_strdup_printf("[Loop at line %u in %s]",
                                               calor_line_latest_number(profile, loop.line), name)
-                            : g_strdup_printf(_("[Loop at 0x%lx in %s]"), elf_address, name);
+                            : g_strdup_printf("[Loop at 0x%lx in %s]", elf_address, name);
 }
 
 static CalorArithmeticMix mix_of(const struct Block *block)

@@ -365,7 +365,7 @@ static char *line_label(const CalorProfile *profile, guint32 line, gboolean with
   guint32 file = calor_profile_line_file(profile, line);
   if (file == 0)
     return g_strdup_printf(
-        _("%s (no line)"),
+        "%s (no line)",
         calor_profile_function(profile, (guint32)profile->lines.keys[line].second)->name);
   return g_strdup_printf(
       "%s:%u", with_path ? calor_profile_file_path(profile, file) : file_name(profile, file),

@@ -145,6 +145,7 @@ static const CalorMetricInfo metrics[CALOR_N_METRICS] = {
            N_("Wait Time while up to half of the CPUs did effective work."), WAITS, USUAL),
   [CALOR_METRIC_WAIT_OK] =
       PART("Wait Time:Ok", N_("Ok Wait"),
+           /* xgettext:no-c-format */
            N_("Wait Time while up to 85% of the CPUs did effective work."), WAITS, USUAL),
   [CALOR_METRIC_WAIT_IDEAL] =
       PART("Wait Time:Ideal", N_("Ideal Wait"),

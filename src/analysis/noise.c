@@ -221,6 +221,7 @@ char *calor_noise_describe(const CalorProfile *profile)
   if (profile->families & (CALOR_METRICS_IO | CALOR_METRICS_MEMORY))
     g_string_append_printf(
         text, " %s",
+        /* xgettext:no-c-format */
         _("Bytes and counts have a floor of 1% and no drift; for them, slower means more."));
   if (!noise->is_measured)
     g_string_append_printf(text, " %s", _("Collect with -repeat 5 or more to be sure."));

@@ -157,7 +157,7 @@ static char *parse_choice(const CalorKnob *knob, const char *text, char **expect
       return g_strdup(knob->choices[i]);
   }
   g_autofree char *choices = g_strjoinv(", ", (char **)knob->choices);
-  *expected = g_strconcat("one of ", choices, NULL);
+  *expected = g_strdup_printf(_("one of %s"), choices);
   return NULL;
 }
 
@@ -167,7 +167,7 @@ static char *parse_boolean(const CalorKnob *knob, const char *text, char **expec
     return g_strdup("true");
   if (g_strv_contains(NAMES("false", "no", "off", "0"), text))
     return g_strdup("false");
-  *expected = g_strdup("true or false");
+  *expected = g_strdup(_("true or false"));
   return NULL;
 }
 
@@ -180,9 +180,13 @@ static char *parse_number(const CalorKnob *knob, const char *text, char **expect
   if (end != text && *end == '\0' && number >= knob->minimum && number <= knob->maximum
       && (!is_whole || number == (double)(gint64)number))
     return g_strdup(g_ascii_formatd(buffer, sizeof buffer, "%.10g", number));
-  *expected = g_strdup_printf("a %snumber from %s to %.0f (%s)", is_whole ? "whole " : "",
-                              g_ascii_formatd(buffer, sizeof buffer, "%g", knob->minimum),
-                              knob->maximum, knob->unit);
+  g_autofree char *range =
+      g_strdup_printf(is_whole ? _("a whole number from %s to %.0f")
+                               /* Translators: it takes a decimal point in every language. */
+                               : _("a number from %s to %.0f"),
+                      g_ascii_formatd(buffer, sizeof buffer, "%g", knob->minimum), knob->maximum);
+  *expected = knob->unit != NULL ? g_strdup_printf("%s (%s)", range, _(knob->unit))
+                                 : g_steal_pointer(&range);
   return NULL;
 }
 
@@ -201,7 +205,7 @@ char *calor_knob_parse(const CalorKnob *knob, const char *text, GError **error)
   g_autofree char *expected = NULL;
   char *value = parsers[knob->type](knob, plain, &expected);
   if (value == NULL)
-    g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT, "%s cannot be \"%s\"; give %s",
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT, _("%s cannot be \"%s\"; give %s"),
                 knob->name, text, expected);
   return value;
 }

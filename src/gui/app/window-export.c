@@ -6,6 +6,7 @@
 #include "result-name.h"
 
 #include <glib/gi18n.h>
+#include <locale.h>
 
 typedef struct {
   const char *report, *title, *suffix;
@@ -82,13 +83,25 @@ static gpointer save(gpointer input, GCancellable *cancellable, GError **error)
   return g_strconcat(name, warnings, NULL);
 }
 
+/* A report's own words are English, so it is made as the command line makes it. */
+static gpointer save_untranslated(gpointer input, GCancellable *cancellable, GError **error)
+{
+  locale_t plain = newlocale(LC_MESSAGES_MASK | LC_NUMERIC_MASK, "C", duplocale(LC_GLOBAL_LOCALE));
+  locale_t own = uselocale(plain);
+  gpointer output = save(input, cancellable, error);
+
+  uselocale(own);
+  freelocale(plain);
+  return output;
+}
+
 static void on_saved(gpointer owner, gpointer output, const GError *error)
 {
   calor_window_end_saving(owner, output, _("Cannot Export"), error);
 }
 
-static const CalorWorkerClass save_class = { save, on_saved, (GDestroyNotify)calor_export_free,
-                                             g_free };
+static const CalorWorkerClass save_class = { save_untranslated, on_saved,
+                                             (GDestroyNotify)calor_export_free, g_free };
 
 static void on_path_chosen(GtkWidget *widget, const char *path)
 {
