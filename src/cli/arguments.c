@@ -54,7 +54,7 @@ static gboolean ends_options(const Word *word)
 
 static gboolean has_no_form(const CalorOption *option)
 {
-  return !option->value_name && !option->is_action && !option->is_reserved;
+  return !option->value_name && !option->is_action;
 }
 
 /* An option's id is twice its index, and one more in its -no- form. */
@@ -67,8 +67,7 @@ static GArray *option_choices(const char *typed)
   for (guint i = 0; i < n_options; i++) {
     if (options[i].needs_full_name && !g_str_has_suffix(typed, options[i].name))
       continue;
-    calor_choices_add(choices,
-                      (CalorChoice){ options[i].name, 2 * (int)i, NULL, options[i].is_reserved });
+    calor_choices_add(choices, (CalorChoice){ options[i].name, 2 * (int)i });
     if (has_no_form(&options[i])) {
       g_autofree char *negated = g_strconcat("no-", options[i].name, NULL);
       calor_choices_add(choices, (CalorChoice){ g_intern_string(negated), 2 * (int)i + 1 });
@@ -96,11 +95,11 @@ static const CalorOption *find(const char *name, gboolean *is_negated, GError **
   guint n_options;
 
   *is_negated = FALSE;
-  if (option && !option->is_reserved)
+  if (option)
     return option;
 
   g_autoptr(GArray) choices = option_choices(name);
-  const CalorChoice *choice = calor_choices_pick(choices, &kind, name, error);
+  const CalorChoice *choice = calor_choices_match(choices, &kind, name, error);
   if (!choice)
     return NULL;
   *is_negated = choice->id % 2;

@@ -82,7 +82,7 @@ static char *dup_remedy(const GArray *choices, const CalorChoiceKind *kind)
 
   g_autoptr(GPtrArray) names = g_ptr_array_new();
   for (guint i = 0; i < choices->len; i++) {
-    if (!calor_choice_at(choices, i)->is_reserved && !calor_choice_is_alias(choices, i))
+    if (!calor_choice_is_alias(choices, i))
       g_ptr_array_add(names, (gpointer)calor_choice_at(choices, i)->name);
   }
   g_autofree char *list = join(names, prefix_of(kind));
@@ -131,17 +131,4 @@ const CalorChoice *calor_choices_match(const GArray *choices, const CalorChoiceK
     return NULL;
   }
   return found;
-}
-
-const CalorChoice *calor_choices_pick(const GArray *choices, const CalorChoiceKind *kind,
-                                      const char *typed, GError **error)
-{
-  const CalorChoice *choice = calor_choices_match(choices, kind, typed, error);
-  if (!choice || !choice->is_reserved)
-    return choice;
-
-  g_autofree char *remedy = dup_remedy(choices, kind);
-  calor_usage_error(error, "the %s '%s%s' is not in this release; %s", kind->noun, prefix_of(kind),
-                    choice->name, remedy);
-  return NULL;
 }

@@ -8,7 +8,6 @@ typedef struct {
   const char *name;
   int id;
   const char *help; /* may be NULL */
-  gboolean is_reserved;
 } CalorChoice;
 
 /* CalorChoice; their strings are borrowed. */
@@ -22,12 +21,9 @@ typedef struct {
 } CalorChoiceKind;
 
 /* A whole name wins, then a name with as many words, then one with more. Letter case does not
- * count, and a space is a dash. Returns a reserved choice like any other. */
+ * count, and a space is a dash. */
 const CalorChoice *calor_choices_match(const GArray *choices, const CalorChoiceKind *kind,
                                        const char *typed, GError **error);
-/* The same, but refuses a reserved choice. */
-const CalorChoice *calor_choices_pick(const GArray *choices, const CalorChoiceKind *kind,
-                                      const char *typed, GError **error);
 
 gboolean calor_choice_is_alias(const GArray *choices, guint index);
 

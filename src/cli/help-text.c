@@ -31,7 +31,7 @@ static void print_choices(const CalorHelpStyle *style, const CalorOption *option
 
   for (guint i = 0; i < choices->len; i++) {
     const CalorChoice *choice = calor_choice_at(choices, i);
-    if (choice->is_reserved || calor_choice_is_alias(choices, i))
+    if (calor_choice_is_alias(choices, i))
       continue;
     g_autoptr(GString) names = g_string_new(choice->name);
     for (guint j = i + 1; j < choices->len; j++) {
@@ -52,7 +52,7 @@ static char *describe_option(const CalorOption *option)
 
   for (guint i = 0; i < choices->len; i++) {
     const CalorChoice *choice = calor_choice_at(choices, i);
-    if (!choice->is_reserved && !calor_choice_is_alias(choices, i))
+    if (!calor_choice_is_alias(choices, i))
       g_string_append_printf(text, "%s%s", i ? ", " : " (", choice->name);
   }
   if (choices->len)

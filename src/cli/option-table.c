@@ -279,7 +279,7 @@ gboolean calor_option_pick(const CalorOption *option, const CalorRequest *reques
 {
   g_autoptr(GArray) choices = calor_option_choices(option, request);
   const CalorChoice *choice =
-      calor_choices_pick(choices, &(CalorChoiceKind){ option->noun }, typed, error);
+      calor_choices_match(choices, &(CalorChoiceKind){ option->noun }, typed, error);
 
   if (choice)
     *id = choice->id;

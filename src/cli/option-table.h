@@ -24,7 +24,6 @@ struct CalorOption {
   const char *help; /* NULL keeps it out of the help */
 
   gboolean is_action;
-  gboolean is_reserved;
   gboolean needs_full_name;     /* so that the abbreviations of others keep their meaning */
   gboolean is_on;               /* a switch whose -no- form is the one that changes something */
   CalorReportFeatures features; /* that a report needs for it */

@@ -54,7 +54,7 @@ void calor_add_analyses(const CalorRequest *request, GArray *choices)
   const CalorAnalysisType *types = calor_analysis_types(&n_types);
 
   for (guint i = 0; i < n_types; i++) {
-    CalorChoice choice = { types[i].name, (int)i, types[i].answers, !types[i].available };
+    CalorChoice choice = { types[i].name, (int)i, types[i].answers };
     calor_choices_add(choices, choice);
     for (const char *const *alias = types[i].aliases; alias && *alias; alias++) {
       choice.name = *alias;

@@ -16,8 +16,7 @@ void calor_add_reports(const CalorRequest *request, GArray *choices)
   guint n_types;
   const CalorReportType *types = calor_report_types(&n_types);
   for (guint i = 0; i < n_types; i++)
-    calor_choices_add(choices,
-                      (CalorChoice){ types[i].name, (int)i, types[i].help, !types[i].prepare });
+    calor_choices_add(choices, (CalorChoice){ types[i].name, (int)i, types[i].help });
 }
 
 gboolean calor_parse_report(CalorRequest *request, const CalorOption *option, const char *value,
@@ -43,7 +42,7 @@ gboolean calor_parse_delimiter(CalorRequest *request, const CalorOption *option,
     request->delimiter = (guchar)value[0];
     return TRUE;
   }
-  const CalorChoice *choice = calor_choices_pick(choices, &kind, value, error);
+  const CalorChoice *choice = calor_choices_match(choices, &kind, value, error);
   if (choice)
     request->delimiter = choice->id;
   return choice != NULL;

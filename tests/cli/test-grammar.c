@@ -211,8 +211,7 @@ static void test_abbreviations(void)
     g_autoptr(GError) error = NULL;
     const CalorOption *found = calor_option_find(typed, &error);
     if (!found)
-      g_assert_true(strstr(error->message, meant->name)
-                    && (meant->is_reserved || strstr(error->message, "ambiguous")));
+      g_assert_true(strstr(error->message, meant->name) && strstr(error->message, "ambiguous"));
     else if (found != meant)
       g_assert_true(found->short_name == typed[0] && !typed[1]);
     n_understood += found == meant;

@@ -43,7 +43,7 @@ static void print_choices(const CalorOption *option)
     const CalorChoice *choice = calor_choice_at(choices, i);
     g_autofree char *word = g_strdelimit(g_ascii_strdown(choice->name, -1), " ", '-');
 
-    if (!choice->is_reserved && !calor_choice_is_alias(choices, i) && !strpbrk(word, "()%"))
+    if (!calor_choice_is_alias(choices, i) && !strpbrk(word, "()%"))
       g_string_append_printf(words, " %s", word);
   }
   print_list(key, words);

@@ -268,8 +268,6 @@ void calor_configure_page_list_analyses(CalorConfigurePage *self)
   const CalorAnalysisType *types = calor_analysis_types(&n_types);
 
   for (guint i = 0; i < n_types; i++) {
-    if (!types[i].available)
-      continue;
     g_ptr_array_add(self->analyses, (gpointer)&types[i]);
     gtk_string_list_append(titles, _(types[i].title));
   }

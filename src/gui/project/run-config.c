@@ -102,9 +102,8 @@ void calor_run_config_set(CalorRunConfig *config, const char *key, const char *t
 const CalorAnalysisType *calor_run_config_analysis(const CalorRunConfig *config)
 {
   const char *name = calor_run_config_get(config, "analysis");
-  const CalorAnalysisType *type = calor_analysis_type_find(*name ? name : "hotspots");
 
-  return type && type->available ? type : NULL;
+  return calor_analysis_type_find(*name ? name : "hotspots");
 }
 
 static guint find_name(const char *const *names, guint n_names, const char *text)
