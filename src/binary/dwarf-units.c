@@ -111,11 +111,6 @@ static Unit *get_walked_unit(CalorDwarfUnits *units, Dwarf_CU *handle)
   return unit;
 }
 
-const GPtrArray *calor_dwarf_units_list_scopes(CalorDwarfUnits *units, Dwarf_CU *unit)
-{
-  return get_walked_unit(units, unit)->scopes;
-}
-
 static int compare_with_scope(const void *position, const void *element)
 {
   const CalorScope *scope = *(CalorScope *const *)element;
@@ -125,7 +120,7 @@ static int compare_with_scope(const void *position, const void *element)
 
 CalorScope *calor_dwarf_units_find_scope(CalorDwarfUnits *units, Dwarf_Die *die)
 {
-  const GPtrArray *scopes = calor_dwarf_units_list_scopes(units, die->cu);
+  const GPtrArray *scopes = get_walked_unit(units, die->cu)->scopes;
   CalorScope **found =
       bsearch(die->addr, scopes->pdata, scopes->len, sizeof(gpointer), compare_with_scope);
 

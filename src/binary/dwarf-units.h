@@ -24,8 +24,6 @@ void calor_dwarf_units_set_skeleton(CalorDwarfUnits *units, Dwarf_CU *split, Dwa
 CalorScope *calor_dwarf_units_find_scope(CalorDwarfUnits *units, Dwarf_Die *die);
 CalorScope *calor_dwarf_units_find_function(CalorDwarfUnits *units, Dwarf_CU *unit,
                                             guint64 elf_address);
-/* Every scope of the unit, in the order of the file. */
-const GPtrArray *calor_dwarf_units_list_scopes(CalorDwarfUnits *units, Dwarf_CU *unit);
 
 /* Equal paths are one pointer. Both return NULL for no file. */
 const char *calor_dwarf_units_file(CalorDwarfUnits *units, Dwarf_CU *unit, guint64 number);

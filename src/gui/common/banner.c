@@ -19,11 +19,6 @@ static const struct {
   [CALOR_BANNER_ERROR] = { "banner-error", "dialog-error-symbolic" },
 };
 
-GtkWidget *calor_banner_new(void)
-{
-  return g_object_new(CALOR_TYPE_BANNER, NULL);
-}
-
 void calor_banner_show(CalorBanner *self, CalorBannerStyle style, const char *text)
 {
   g_autofree char *valid = g_utf8_make_valid(text ? text : "", -1);

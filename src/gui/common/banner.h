@@ -13,8 +13,6 @@ typedef enum {
 #define CALOR_TYPE_BANNER (calor_banner_get_type())
 G_DECLARE_FINAL_TYPE(CalorBanner, calor_banner, CALOR, BANNER, GtkWidget)
 
-GtkWidget *calor_banner_new(void);
-
 /* `text` need not be valid UTF-8. NULL hides the banner. */
 void calor_banner_show(CalorBanner *self, CalorBannerStyle style, const char *text);
 

@@ -212,11 +212,6 @@ CalorSession *calor_result_page_get_session(CalorResultPage *self)
   return self->session;
 }
 
-const char *const *calor_result_page_get_dirs(CalorResultPage *self)
-{
-  return (const char *const *)self->dirs;
-}
-
 /* The bar has the same actions, but is not above the focus. */
 static void ask_filter_bar(GtkWidget *widget, const char *name, GVariant *parameter)
 {

@@ -12,7 +12,6 @@ G_DECLARE_FINAL_TYPE(CalorResultPage, calor_result_page, CALOR, RESULT_PAGE, Adw
 
 /* `result_dirs` ends with NULL. */
 GtkWidget *calor_result_page_new(const char *const *result_dirs);
-const char *const *calor_result_page_get_dirs(CalorResultPage *self);
 /* NULL until it is loaded. */
 CalorSession *calor_result_page_get_session(CalorResultPage *self);
 
