@@ -5,6 +5,7 @@
 #include <string.h>
 
 enum {
+  MAX_PROSE_WIDTH = 100,
   /* With no limit on the width, a longer text sticks out of its column, so that one long name does
    * not push every number off the screen. */
   MAX_ALIGNED_WIDTH = 100,
@@ -180,4 +181,11 @@ void calor_text_write_table(const CalorOutput *output, const CalorTable *table)
   write_headings(&writer, table, is_stacked);
   calor_table_foreach(table, write_row, &writer);
   write_left_out(&writer, table);
+}
+
+void calor_text_write_prose(const CalorOutput *output, const char *first_prefix, const char *prefix,
+                            const char *text)
+{
+  calor_terminal_write(output->stream, first_prefix, prefix, text,
+                       MIN(output->width, MAX_PROSE_WIDTH));
 }

@@ -22,6 +22,9 @@ typedef struct {
 } CalorOutput;
 
 void calor_text_write_table(const CalorOutput *output, const CalorTable *table);
+/* As calor_terminal_write(), in lines that are short enough to read on a wide terminal. */
+void calor_text_write_prose(const CalorOutput *output, const char *first_prefix, const char *prefix,
+                            const char *text);
 void calor_csv_write_table(const CalorOutput *output, const CalorTable *table);
 
 /* `warnings` holds strings. */

@@ -3,16 +3,7 @@
 
 enum {
   LEVEL_INDENT = 4,
-  /* Longer lines of prose are hard to read on a wide terminal. */
-  MAX_PROSE_WIDTH = 100,
 };
-
-static void write_prose(const CalorOutput *output, const char *first_prefix, const char *prefix,
-                        const char *text)
-{
-  calor_terminal_write(output->stream, first_prefix, prefix, text,
-                       MIN(output->width, MAX_PROSE_WIDTH));
-}
 
 static void write_value(const CalorOutput *output, guint level, const char *label, const char *text)
 {
@@ -25,7 +16,7 @@ static void write_value(const CalorOutput *output, guint level, const char *labe
 static void write_advice(const CalorOutput *output, guint level, const char *text)
 {
   g_autofree char *prefix = g_strdup_printf("%*s | ", (int)level * LEVEL_INDENT, "");
-  write_prose(output, prefix, prefix, text);
+  calor_text_write_prose(output, prefix, prefix, text);
 }
 
 /* Rows with the same advice share it. */
@@ -81,7 +72,7 @@ static void write_compared_metrics(const CalorReport *report, const CalorSummary
   }
   if (summary->method) {
     fputc('\n', output->stream);
-    write_prose(output, "", "", summary->method);
+    calor_text_write_prose(output, "", "", summary->method);
   }
 }
 
@@ -128,7 +119,7 @@ void calor_summary_write_text(const CalorReport *report, const CalorOutput *outp
   const CalorSummaryReport *parts = report->data;
   const CalorSummary *summary = parts->summary;
 
-  write_prose(output, "", "", summary->finding);
+  calor_text_write_prose(output, "", "", summary->finding);
   fputc('\n', output->stream);
   if (summary->n_results == 1)
     write_metrics(report, summary, output);
@@ -147,6 +138,6 @@ void calor_summary_write_text(const CalorReport *report, const CalorOutput *outp
 
   for (guint i = 0; i < summary->notes->len; i++) {
     fputs(i ? "" : "\nNotes\n", output->stream);
-    write_prose(output, "  - ", "    ", summary->notes->pdata[i]);
+    calor_text_write_prose(output, "  - ", "    ", summary->notes->pdata[i]);
   }
 }

@@ -5,7 +5,6 @@
 
 enum {
   INDENT = 4,
-  MAX_PROSE_WIDTH = 100,
   CONTEXT_LINES = 1,
   MAX_CODE_WIDTH = 200, /* generated code may have all on one line */
 };
@@ -23,13 +22,6 @@ static void write_line(const CalorOutput *output, guint level, const char *forma
   g_autofree char *text = g_strdup_vprintf(format, arguments);
   va_end(arguments);
   calor_terminal_write(output->stream, indent, hanging, text, output->width);
-}
-
-static void write_prose(const CalorOutput *output, const char *first_prefix, const char *prefix,
-                        const char *text)
-{
-  calor_terminal_write(output->stream, first_prefix, prefix, text,
-                       MIN(output->width, MAX_PROSE_WIDTH));
 }
 
 static void write_code(const CalorOutput *output, const CalorProblemFrame *frame, guint n_around)
@@ -96,7 +88,7 @@ void calor_problem_write_text(const CalorOutput *output, const CalorProblemSet *
     write_line(output, 0, "%s: %s (%s)", problem->id, title,
                calor_problem_state_name(problem->state));
   if (explanation)
-    write_prose(output, "     | ", "     | ", explanation);
+    calor_text_write_prose(output, "     | ", "     | ", explanation);
   write_line(output, 1, "%s", extent);
   if (suppressor)
     write_line(output, 1, "%s", suppressor);
@@ -115,7 +107,7 @@ void calor_problems_write_text(const CalorReport *report, const CalorOutput *out
   const CalorProblemReport *parts = report->data;
   guint explained_types = 0;
 
-  write_prose(output, "", "", parts->finding);
+  calor_text_write_prose(output, "", "", parts->finding);
   for (guint i = 0; i < parts->problems->len; i++) {
     const CalorProblem *problem = parts->problems->pdata[i];
     gboolean is_special =
@@ -128,6 +120,6 @@ void calor_problems_write_text(const CalorReport *report, const CalorOutput *out
   }
   for (guint i = 0; i < parts->notes->len; i++) {
     fputs(i == 0 ? "\nNotes\n" : "", output->stream);
-    write_prose(output, "  - ", "    ", parts->notes->pdata[i]);
+    calor_text_write_prose(output, "  - ", "    ", parts->notes->pdata[i]);
   }
 }
