@@ -128,6 +128,7 @@ gui_sources = files(
   'timeline/lane-text.c',
   'timeline/message-lines.c',
   'timeline/ruler.c',
+  'timeline/timeline-actions.c',
   'timeline/timeline-canvas.c',
   'timeline/timeline-data.c',
   'timeline/timeline-draw.c',
