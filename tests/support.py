@@ -108,6 +108,11 @@ def summary(*options, **keywords):
     return report("summary", *options, **keywords)
 
 
+def warnings(**keywords):
+    """Those of the summary, one to a line."""
+    return "\n".join(summary(**keywords)["warnings"])
+
+
 def rows(*options, **keywords):
     """The rows of the hotspots report."""
     return report("hotspots", *options, **keywords)["rows"]

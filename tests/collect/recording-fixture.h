@@ -5,6 +5,8 @@
 #include "result-dir.h"
 #include "stream-reader.h"
 
+#include <sys/mman.h>
+
 typedef struct {
   char *dir;
   CalorResolver *resolver;
@@ -12,6 +14,7 @@ typedef struct {
   CalorStreamWriter *writer;
   CalorRecorder *recorder;
   CalorStream *stream;
+  CalorAgentLink *agent; /* borrowed, but for its channel; may be NULL */
 } Recording;
 
 static inline Recording recording_start_with(gboolean with_stacks, const CalorAgentLink *agent)
@@ -29,6 +32,17 @@ static inline Recording recording_start_with(gboolean with_stacks, const CalorAg
 static inline Recording recording_start(gboolean with_stacks)
 {
   return recording_start_with(with_stacks, NULL);
+}
+
+/* Gives `agent` an empty channel that fits its settings, until the recording is cleared. */
+static inline Recording recording_start_traced(CalorAgentLink *agent)
+{
+  agent->channel = mmap(NULL, calor_shared_size(&agent->settings), PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+  Recording recording = recording_start_with(TRUE, agent);
+  recording.agent = agent;
+  return recording;
 }
 
 static inline const CalorStream *recording_read(Recording *recording)
@@ -51,6 +65,8 @@ static inline void recording_clear(Recording *recording)
   calor_module_cache_free(recording->modules);
   calor_result_dir_discard(recording->dir);
   g_free(recording->dir);
+  if (recording->agent)
+    munmap(recording->agent->channel, calor_shared_size(&recording->agent->settings));
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Recording, recording_clear)

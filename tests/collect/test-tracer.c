@@ -3,8 +3,6 @@
 #include "recording-fixture.h"
 #include "thread-events.h"
 
-#include <sys/mman.h>
-
 #define MS(n) ((guint64)(n)*CALOR_NS_PER_MS)
 /* No process has this number. */
 #define PID G_MAXINT
@@ -55,10 +53,8 @@ static void set_up(Fixture *fixture, gconstpointer data)
 
   link->settings.features = GPOINTER_TO_UINT(data);
   link->settings.n_histories = N_HISTORIES;
-  link->channel = mmap(NULL, calor_shared_size(&link->settings), PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  fixture->recording = recording_start_traced(link);
   fixture->boards = calor_channel_boards(link->channel);
-  fixture->recording = recording_start_with(TRUE, link);
   fixture->recorder = fixture->recording.recorder;
   fixture->process = calor_recorder_exec(fixture->recorder, NULL, PID, "program", 0);
   for (gsize i = 0; i < G_N_ELEMENTS(mappings); i++)
@@ -70,7 +66,6 @@ static void set_up(Fixture *fixture, gconstpointer data)
 static void tear_down(Fixture *fixture, gconstpointer data)
 {
   recording_clear(&fixture->recording);
-  munmap(fixture->link.channel, calor_shared_size(&fixture->link.settings));
 }
 
 /* `modules` has a letter for each frame, leaf first. */

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import support
-from support import build, close, rows, run, stacks, summary, total, under
+from support import build, close, rows, run, stacks, total, under, warnings
 
 
 def collect(*target, **keywords):
@@ -29,10 +29,6 @@ def build_library(name, *flags):
 def sampled(truth, n_stretches=1):
     """Each stretch of work can lose its end, or gain what came before it, up to a tick."""
     return close(truth, 0.1, 0.02 + 0.005 * n_stretches)
-
-
-def warnings():
-    return "\n".join(summary()["warnings"])
 
 
 @pytest.mark.parametrize("workload, scene", [

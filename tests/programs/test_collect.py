@@ -13,17 +13,13 @@ import pytest
 
 from collecting import collecting, is_running, let_run, manifest, refusal, target_pid, wait_until
 from support import (CALOR, build, calor, close, collect, parse_truth, require, rows, run, stacks,
-                     summary, total, under)
+                     summary, total, under, warnings)
 
 
 def write_program(name, content, mode=0o755):
     Path(name).write_bytes(content)
     os.chmod(name, mode)
     return f"./{name}"
-
-
-def warnings():
-    return " ".join(summary()["warnings"])
 
 
 @pytest.mark.parametrize("content, mode, cause", [

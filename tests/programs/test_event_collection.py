@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import support
-from support import build, calor, close, collect, report, run, total
+from support import build, calor, close, collect, report, run, total, warnings
 
 FAULTS = "Hardware Event Count:page-faults"
 
@@ -21,10 +21,6 @@ def sample(events, *target, options=(), **keywords):
 
 def table(*options):
     return report("hotspots", "-inline-mode", "off", *options)["rows"]
-
-
-def warnings():
-    return " ".join(support.summary()["warnings"])
 
 
 def assert_faults(truth, *functions):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from support import (CALOR, WORKLOADS, build, calor, close, collect, line_of, require, rows, run,
-                     summary, total)
+                     summary, total, warnings)
 
 UNATTRIBUTED = "[Unattributed I/O]"
 METRICS = ("Bytes Read", "Bytes Written", "I/O Count", "I/O Wait Time", "Major Faults")
@@ -38,10 +38,6 @@ def moved(figures):
 def by_line(metric, text):
     table = rows("-group-by", "source-line", "-call-stack-mode", "user-only")
     return total(table, metric, Source_Line=line_of("io_calls.c", text))
-
-
-def warnings():
-    return "\n".join(summary()["warnings"])
 
 
 def test_every_kind_of_call(sampler):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from support import (CALOR, WORKLOADS, build, calor, close, parse_truth, report, require, rows, run,
-                     summary, total)
+                     summary, total, warnings)
 
 LAUNCHERS = {
     "mpich": ["mpirun.mpich"],
@@ -23,10 +23,6 @@ def build_ranks(library, *flags):
 
 def names(pattern):
     return sorted(str(path) for path in Path().glob(pattern))
-
-
-def warnings(**keywords):
-    return "\n".join(summary(**keywords)["warnings"])
 
 
 def as_rank(rank, *options, job="7", size=2, **keywords):

@@ -6,7 +6,8 @@ import os
 from pathlib import Path
 
 import pytest
-from support import BUILD_DIR, CALOR, build, close, collect, require, run, stacks, summary, under
+from support import (BUILD_DIR, CALOR, build, close, collect, require, run, stacks, summary, under,
+                     warnings)
 
 LIST_MPI = BUILD_DIR / "tests" / "result" / "list-mpi"
 LOGGED, SUMMED, CONTINUED, OPEN, DRAWN = range(5)
@@ -79,10 +80,6 @@ def pair_up(events):
         assert send["bytes"] == receive["bytes"]
         assert send["start"] <= receive["start"] + receive["duration"]
     return pairs
-
-
-def warnings():
-    return "\n".join(summary()["warnings"])
 
 
 # Each rank's bytes sent and received, the root, and the flow.

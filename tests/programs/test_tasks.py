@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from support import (SOURCE_DIR, WORKLOADS, build, calor, close, collect, line_of, parse_truth,
-                     require, rows, run, summary, tool, total)
+                     require, rows, run, summary, tool, total, warnings)
 
 INCLUDE = SOURCE_DIR / "include"
 
@@ -32,10 +32,6 @@ def counts(*options):
 
 def frames():
     return {row["Frame Domain"]: row for row in rows("-group-by", "frame-domain")}
-
-
-def warnings():
-    return "\n".join(summary()["warnings"])
 
 
 def test_tasks_nest_in_threads_and_forked_children(itt, sampler):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import support
-from support import build, close, line_of, report, rows, run, summary, total
+from support import build, close, line_of, report, rows, run, summary, total, warnings
 
 LIST_WAITS = support.BUILD_DIR / "tests" / "result" / "list-waits"
 JEMALLOC = Path("/usr/lib/x86_64-linux-gnu/libjemalloc.so.2")
@@ -53,10 +53,6 @@ def below(function, metric):
 
 def result_size():
     return sum(path.stat().st_size for path in Path("r").rglob("*.events"))
-
-
-def warnings():
-    return "\n".join(summary()["warnings"])
 
 
 def test_every_call_of_glibc(sampler):

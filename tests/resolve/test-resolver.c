@@ -1,11 +1,11 @@
 #include "resolver.h"
+#include "result-dir.h"
 #include "source-store.h"
 #include "specimen.h"
 #include "symbol-table.h"
 
 #include <dlfcn.h>
 #include <elf.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <sys/auxv.h>
 #include <unistd.h>
@@ -29,16 +29,11 @@ static void set_up(Fixture *fixture, gconstpointer unused)
       calor_resolver_new(fixture->dir, &(CalorResolverOptions){ .embed_sources = TRUE });
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-  return remove(path);
-}
-
 static void tear_down(Fixture *fixture, gconstpointer unused)
 {
   calor_resolver_free(fixture->resolver);
   calor_elf_file_unref(fixture->specimen);
-  nftw(fixture->dir, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+  calor_result_dir_discard(fixture->dir);
   g_free(fixture->dir);
 }
 

@@ -4,8 +4,6 @@
 #include "resource-events.h"
 #include "wire-io.h"
 
-#include <sys/mman.h>
-
 /* No process has this number. */
 #define PID G_MAXINT
 
@@ -28,16 +26,13 @@ static void set_up(Fixture *fixture, gconstpointer data)
   link->settings.part_size = calor_tracer_parts_size(CALOR_TRACE_IO);
   fixture->no_rings.counters_fd = -1;
   link->fault_rings = &fixture->no_rings;
-  link->channel = mmap(NULL, calor_shared_size(&link->settings), PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  fixture->recording = recording_start_traced(link);
   fixture->shared = calor_channel_part(link->channel, &link->settings);
-  fixture->recording = recording_start_with(TRUE, link);
 }
 
 static void tear_down(Fixture *fixture, gconstpointer data)
 {
   recording_clear(&fixture->recording);
-  munmap(fixture->link.channel, calor_shared_size(&fixture->link.settings));
 }
 
 static gboolean tell(Fixture *fixture, CalorProcess *process, CalorWireIoReading reading)

@@ -4,8 +4,6 @@
 #include "resource-events.h"
 #include "wire-memory.h"
 
-#include <sys/mman.h>
-
 #define MS(n) ((guint64)(n)*CALOR_NS_PER_MS)
 
 typedef struct {
@@ -29,10 +27,8 @@ static void set_up(Fixture *fixture, gconstpointer data)
 
   link->settings.features = CALOR_TRACE_MEMORY;
   link->settings.part_size = sizeof(CalorWireMemory);
-  link->channel = mmap(NULL, calor_shared_size(&link->settings), PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  fixture->recording = recording_start_traced(link);
   fixture->shared = calor_channel_part(link->channel, &link->settings);
-  fixture->recording = recording_start_with(TRUE, link);
   fixture->process = calor_recorder_exec(fixture->recording.recorder, NULL, G_MAXINT, "program", 0);
   calor_recorder_add_thread(fixture->recording.recorder, fixture->process, 1, "a", 0);
   fixture->shared->claimed_ledgers[0] = fixture->shared->claimed_chunks[0] = 1;
@@ -43,7 +39,6 @@ static void set_up(Fixture *fixture, gconstpointer data)
 static void tear_down(Fixture *fixture, gconstpointer data)
 {
   recording_clear(&fixture->recording);
-  munmap(fixture->link.channel, calor_shared_size(&fixture->link.settings));
 }
 
 /* The first value of each event of a kind. */
@@ -121,7 +116,8 @@ int main(int argc, char **argv)
 {
   g_test_init(&argc, &argv, NULL);
   g_test_add("/ledger/changes", Fixture, NULL, set_up, test_changes, tear_down);
-  g_test_add("/ledger/estimates", Fixture, NULL, set_up, test_estimates_add_up_to_the_peak, tear_down);
+  g_test_add("/ledger/estimates", Fixture, NULL, set_up, test_estimates_add_up_to_the_peak,
+             tear_down);
   g_test_add("/ledger/stray-writes", Fixture, NULL, set_up, test_stray_writes, tear_down);
   return g_test_run();
 }

@@ -3,8 +3,6 @@
 #include "python/python-lines.h"
 #include "python/python-merge.h"
 
-#include <sys/mman.h>
-
 /* No process has this number. */
 #define PID G_MAXINT
 
@@ -96,9 +94,7 @@ static void set_up(Fixture *fixture, gconstpointer data)
   CalorAgentLink *link = &fixture->link;
 
   link->settings.features = CALOR_TRACE_FORKS;
-  link->channel = mmap(NULL, calor_shared_size(&link->settings), PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  fixture->recording = recording_start_with(TRUE, link);
+  fixture->recording = recording_start_traced(link);
   fixture->process = calor_recorder_exec(fixture->recording.recorder, NULL, PID, "python3", 0);
   fixture->thread =
       calor_recorder_add_thread(fixture->recording.recorder, fixture->process, 1, "a", 0);
@@ -107,7 +103,6 @@ static void set_up(Fixture *fixture, gconstpointer data)
 static void tear_down(Fixture *fixture, gconstpointer data)
 {
   recording_clear(&fixture->recording);
-  munmap(fixture->link.channel, calor_shared_size(&fixture->link.settings));
 }
 
 static gboolean tell(Fixture *fixture, const void *body, gsize size)
