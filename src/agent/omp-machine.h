@@ -19,15 +19,3 @@ void calor_gomp_run_task(void *data, unsigned index);
 /* Picks the function that a variadic call goes on to, which gets the registers and the stack as
  * they were. It sees the first six arguments, which must be integers or pointers. */
 typedef void *CalorOmpChooser(const uintptr_t *arguments, CalorCallSite site);
-
-#define CALOR_OMP_DIVERSION(symbol, chooser)                                                       \
-  __asm__(".pushsection .text\n"                                                                   \
-          ".globl " #symbol "\n"                                                                   \
-          ".type " #symbol ", @function\n" #symbol ":\n"                                           \
-          "  .cfi_startproc\n"                                                                     \
-          "  endbr64\n"                                                                            \
-          "  leaq " #chooser "(%rip), %r11\n"                                                      \
-          "  jmp calor_omp_machine_divert\n"                                                       \
-          "  .cfi_endproc\n"                                                                       \
-          ".size " #symbol ", . - " #symbol "\n"                                                   \
-          ".popsection")

@@ -1,5 +1,5 @@
 /* The calls in which libgomp hands out iterations and sections. A static loop makes none. */
-#include "omp-machine.h"
+#include "omp-diversion-x86_64.h"
 #include "omp-wrapper.h"
 
 enum {

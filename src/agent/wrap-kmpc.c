@@ -1,6 +1,6 @@
 /* What OMPT leaves out in LLVM's and Intel's runtimes: which function a region runs, and the time
  * that it takes to hand out iterations and tasks. */
-#include "omp-machine.h"
+#include "omp-diversion-x86_64.h"
 #include "omp-wrapper.h"
 #include "ompt.h"
 
