@@ -7,7 +7,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/mman.h>
 
 enum {
   STACK_COPY_SIZE = 16 << 10,
@@ -15,34 +14,6 @@ enum {
   MAX_RING_SIZE = 8 << 20,
   MAX_TOTAL_RING_SIZE = 32 << 20,
 };
-
-static gsize page_size(void)
-{
-  return (gsize)sysconf(_SC_PAGESIZE);
-}
-
-static void unmap_rings(CalorFaultRings *faults)
-{
-  while (faults->n_rings > 0) {
-    const CalorPerfRing *ring = &faults->rings[--faults->n_rings];
-    munmap(ring->control, page_size() + ring->size);
-  }
-}
-
-static gboolean map_rings(CalorFaultRings *faults, gsize size)
-{
-  for (guint i = 0; i < faults->fds->len; i++) {
-    void *memory = mmap(NULL, page_size() + size, PROT_READ | PROT_WRITE, MAP_SHARED,
-                        g_array_index(faults->fds, int, i), 0);
-    if (memory == MAP_FAILED) {
-      unmap_rings(faults);
-      return FALSE;
-    }
-    faults->rings[faults->n_rings++] =
-        (CalorPerfRing){ .control = memory, .data = (guint8 *)memory + page_size(), .size = size };
-  }
-  return TRUE;
-}
 
 /* Returns an errno, or 0. */
 static int open_rings(CalorFaultRings *faults, pid_t pid, const CalorSamplerSettings *settings)
@@ -69,20 +40,23 @@ static int open_rings(CalorFaultRings *faults, pid_t pid, const CalorSamplerSett
     .use_clockid = 1,
     .clockid = CLOCK_MONOTONIC,
   };
+  g_autoptr(CalorPerfRingSet) set = g_new(CalorPerfRingSet, 1);
+  gsize size = MAX_RING_SIZE;
 
-  faults->rings = g_new(CalorPerfRing, cpus->len);
+  /* The events own their rings, and nobody waits on them. */
+  *set = (CalorPerfRingSet){ 0, g_new0(CalorPerfRing, cpus->len), g_new(int, cpus->len), -1 };
   for (guint i = 0; i < cpus->len; i++) {
     int fd = calor_perf_open(&attr, pid, g_array_index(cpus, guint, i));
     if (fd < 0)
       return errno;
-    g_array_append_val(faults->fds, fd);
+    set->fds[set->n_rings++] = fd;
   }
-  for (gsize size = MAX_RING_SIZE; size >= MIN_RING_SIZE; size /= 2) {
-    if ((size * cpus->len <= MAX_TOTAL_RING_SIZE || size == MIN_RING_SIZE)
-        && map_rings(faults, size))
-      return 0;
-  }
-  return ENOMEM;
+  while (size > MIN_RING_SIZE && size * cpus->len > MAX_TOTAL_RING_SIZE)
+    size /= 2;
+  if (!calor_perf_ring_set_map(set, size, MIN_RING_SIZE))
+    return ENOMEM;
+  faults->set = g_steal_pointer(&set);
+  return 0;
 }
 
 CalorFaultRings *calor_fault_rings_open(pid_t pid, const CalorSamplerSettings *settings)
@@ -91,19 +65,13 @@ CalorFaultRings *calor_fault_rings_open(pid_t pid, const CalorSamplerSettings *s
   g_autofree char *counters_path = g_strdup_printf("/proc/%d/io", pid);
 
   faults->counters_fd = open(counters_path, O_RDONLY | O_CLOEXEC);
-  faults->fds = g_array_new(FALSE, FALSE, sizeof(int));
-  g_array_set_clear_func(faults->fds, (GDestroyNotify)calor_fd_clear);
   faults->refusal = open_rings(faults, pid, settings);
-  if (faults->refusal != 0)
-    g_array_set_size(faults->fds, 0);
   return faults;
 }
 
 void calor_fault_rings_free(CalorFaultRings *faults)
 {
-  unmap_rings(faults);
+  g_clear_pointer(&faults->set, calor_perf_ring_set_free);
   calor_fd_clear(&faults->counters_fd);
-  g_array_unref(faults->fds);
-  g_free(faults->rings);
   g_free(faults);
 }

@@ -3,13 +3,11 @@
 #pragma once
 
 #include "event-source.h"
-#include "perf-ring.h"
+#include "perf-ring-set.h"
 
 typedef struct CalorFaultRings {
-  guint n_rings; /* 0 when the kernel has refused */
-  int refusal;   /* its errno */
-  CalorPerfRing *rings;
-  GArray *fds;
+  CalorPerfRingSet *set; /* NULL when the kernel has refused */
+  int refusal;           /* its errno */
   /* The target's /proc/PID/io, or -1. Once it has died, which may be at once, only root could still
    * open that. */
   int counters_fd;

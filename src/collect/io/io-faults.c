@@ -154,11 +154,13 @@ static void handle_record(CalorPerfRing *ring, const struct perf_event_header *r
 
 void calor_io_faults_drain(CalorIoFaults *faults, guint64 until_ns)
 {
+  const CalorPerfRingSet *set = faults->rings->set;
   GHashTableIter iter;
   const Sum *sum;
 
-  calor_perf_rings_merge(faults->rings->rings, faults->rings->n_rings, until_ns, handle_record,
-                         faults);
+  if (!set)
+    return;
+  calor_perf_rings_merge(set->rings, set->n_rings, until_ns, handle_record, faults);
   /* Now, as the next flush may void the stacks' ids. */
   g_hash_table_iter_init(&iter, faults->sums);
   while (g_hash_table_iter_next(&iter, (gpointer *)&sum, NULL)) {
