@@ -1,5 +1,6 @@
 #include "console.h"
 
+#include "shell-quote.h"
 #include "terminal-text.h"
 
 #include <errno.h>
@@ -77,7 +78,7 @@ char *calor_console_quote(const char *text)
 
   calor_terminal_append(shown, text);
   if (g_str_equal(shown->str, text))
-    return text[strspn(text, safe)] ? g_shell_quote(text) : g_strdup(text);
+    return calor_word_quote(text);
 
   GString *word = g_string_new("$'");
   for (const char *at = text; *at; at++)

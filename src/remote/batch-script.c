@@ -1,5 +1,7 @@
 #include "batch-script.h"
 
+#include "shell-quote.h"
+
 #define PLAIN_CHARACTERS G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "+,-./:=@_"
 
 static gboolean is_set(const char *text)
@@ -9,8 +11,8 @@ static gboolean is_set(const char *text)
 
 static void append_word(GString *script, const char *text)
 {
-  g_autofree char *quoted = g_shell_quote(text);
-  g_string_append(script, *text && !text[strspn(text, PLAIN_CHARACTERS)] ? text : quoted);
+  g_autofree char *quoted = calor_word_quote(text);
+  g_string_append(script, quoted);
 }
 
 /* sbatch splits a line at spaces, and has quotes and comments of its own. */

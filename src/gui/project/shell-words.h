@@ -1,13 +1,12 @@
 /* Words as a shell quotes them. Nothing is expanded: what is typed is what a program gets. */
 #pragma once
 
+#include "shell-quote.h"
+
 #include <gio/gio.h>
 
 /* Blank text has no words. The error is a sentence for the user. */
 GStrv calor_words_split(const char *text, GError **error);
-/* Quotes only a word that needs it. */
-char *calor_word_quote(const char *word);
-char *calor_words_join(const char *const *words);
 
 /* The absolute form of a typed path, which may start with "~". A NULL base is the current folder.
  */
