@@ -2,6 +2,7 @@
 
 #include "connection-private.h"
 #include "failure.h"
+#include "file-error.h"
 #include "manifest.h"
 #include "result-cache.h"
 #include "result-dir.h"
@@ -10,7 +11,6 @@
 #include "stored-names.h"
 #include "tar.h"
 
-#include <errno.h>
 #include <glib/gstdio.h>
 
 #define STAMP_FILE ".stamp"
@@ -78,13 +78,7 @@ static gboolean move_entry(const char *entry, const char *name, const char *from
                            GError **error)
 {
   calor_result_dir_discard(to);
-  if (g_rename(from, to) == 0)
-    return TRUE;
-
-  int code = errno;
-  g_set_error(error, G_IO_ERROR, g_io_error_from_errno(code), "cannot write %s: %s", to,
-              g_strerror(code));
-  return FALSE;
+  return g_rename(from, to) == 0 || calor_file_error(error, "write", to);
 }
 
 static gboolean for_each_entry(const char *draft, const char *folder, const char *name,

@@ -1,5 +1,6 @@
 #include "scratch.h"
 
+#include "file-error.h"
 #include "result-dir.h"
 
 #include <errno.h>
@@ -67,21 +68,13 @@ gboolean calor_scratch_is_name(const char *name)
   return g_str_has_prefix(name, PREFIX);
 }
 
-static void explain(GError **error, const char *path)
-{
-  int code = errno;
-
-  g_set_error(error, G_IO_ERROR, g_io_error_from_errno(code), "cannot write to %s: %s", path,
-              g_strerror(code));
-}
-
 char *calor_scratch_dir(const char *parent, GError **error)
 {
   g_autofree char *path = calor_scratch_path(parent);
 
   if (g_mkdir_with_parents(parent, 0777) == 0 && g_mkdir(path, 0700) == 0)
     return g_steal_pointer(&path);
-  explain(error, parent);
+  calor_file_error(error, "write to", parent);
   return NULL;
 }
 
@@ -96,7 +89,7 @@ gboolean calor_scratch_replace(const char *parent, const char *path, const char 
   }
   if (g_rename(draft, path) == 0)
     return TRUE;
-  explain(error, path);
+  calor_file_error(error, "write to", path);
   (void)g_unlink(draft);
   return FALSE;
 }

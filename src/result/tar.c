@@ -1,8 +1,8 @@
 #include "tar.h"
 
+#include "file-error.h"
 #include "libarchive.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <gio/gunixinputstream.h>
 #include <glib/gstdio.h>
@@ -50,15 +50,6 @@ static gboolean fail(Tar *tar, GError **error)
   return FALSE;
 }
 
-static gboolean fail_with_errno(const char *verb, const char *path, GError **error)
-{
-  int code = errno;
-
-  g_set_error(error, G_IO_ERROR, g_io_error_from_errno(code), "cannot %s %s: %s", verb, path,
-              g_strerror(code));
-  return FALSE;
-}
-
 static la_ssize_t write_stream(struct archive *archive, void *data, const void *bytes, size_t size)
 {
   Tar *tar = data;
@@ -76,7 +67,7 @@ static gboolean add_file(Tar *tar, const char *name, const char *path, GError **
   struct stat status;
 
   if (!contents || fstat(fd, &status) != 0)
-    return fail_with_errno("read", path, error);
+    return calor_file_error(error, "read", path);
   lib->entry_copy_pathname(entry, name);
   lib->entry_set_mode(entry, AE_IFREG | (status.st_mode & S_IXUSR ? 0755 : 0644));
   lib->entry_set_size(entry, status.st_size);
@@ -170,7 +161,7 @@ static gboolean unpack_entry(Tar *tar, Entry *entry, const char *folder, GError 
   g_autofree char *path = g_build_filename(folder, name, NULL);
   g_autofree char *parent = g_path_get_dirname(path);
   if (g_mkdir_with_parents(parent, 0777) != 0)
-    return fail_with_errno("make", parent, error);
+    return calor_file_error(error, "make", parent);
 
   g_autoptr(GFile) place = g_file_new_for_path(path);
   g_autoptr(GFileOutputStream) file = g_file_create(place, G_FILE_CREATE_NONE, NULL, error);
