@@ -2,6 +2,7 @@
 
 #include "elf-sections.h"
 #include "file-root.h"
+#include "hex-text.h"
 
 #include <elfutils/libdwelf.h>
 #include <libdeflate.h>
@@ -142,11 +143,9 @@ static char *read_supplement_link(CalorElfFile *file, const char **path)
   if (!end_of_path)
     return NULL;
 
-  GString *build_id = g_string_new(NULL);
-  for (const guint8 *byte = end_of_path + 1; byte < link->data + link->header.sh_size; byte++)
-    g_string_append_printf(build_id, "%02x", *byte);
+  const guint8 *id = end_of_path + 1;
   *path = (const char *)link->data;
-  return g_string_free(build_id, FALSE);
+  return calor_hex_text(id, (gsize)(link->data + link->header.sh_size - id));
 }
 
 char *calor_debug_file_supplement_id(CalorElfFile *file)

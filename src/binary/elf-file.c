@@ -2,6 +2,7 @@
 
 #include "file-bytes.h"
 #include "file-root.h"
+#include "hex-text.h"
 
 #include <elfutils/libdwelf.h>
 #include <gelf.h>
@@ -49,11 +50,7 @@ static char *read_build_id(Elf *elf)
   /* The id names files, so it has to fit in a file name. */
   if (length <= 0 || length > 64)
     return NULL;
-
-  GString *text = g_string_new(NULL);
-  for (ssize_t i = 0; i < length; i++)
-    g_string_append_printf(text, "%02x", ((const guint8 *)bits)[i]);
-  return g_string_free(text, FALSE);
+  return calor_hex_text(bits, (gsize)length);
 }
 
 static void read_segments(CalorElfFile *file, Elf *elf)

@@ -2,6 +2,7 @@
  * pipe in records. */
 #include "perf-data-private.h"
 
+#include "hex-text.h"
 #include "host.h"
 #include "text.h"
 
@@ -49,11 +50,8 @@ gboolean calor_perf_add_event(CalorPerfData *data, CalorCursor attr, CalorCursor
 
 char *calor_perf_build_id(CalorCursor bytes, gsize size)
 {
-  GString *text = g_string_new(NULL);
-
-  for (gsize i = 0; i < MIN(size, calor_perf_left(&bytes)); i++)
-    g_string_append_printf(text, "%02x", bytes.next[i]);
-  return g_string_free(text, text->len == 0);
+  size = MIN(size, calor_perf_left(&bytes));
+  return size > 0 ? calor_hex_text(bytes.next, size) : NULL;
 }
 
 static char *get_string(CalorCursor *cursor)

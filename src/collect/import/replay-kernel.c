@@ -4,6 +4,7 @@
 
 #include "chunk-file.h"
 #include "file-search.h"
+#include "hex-text.h"
 #include "text.h"
 
 #define MAX_LIST_SIZE ((gsize)256 << 20)
@@ -24,13 +25,12 @@ void calor_replay_map_kernel(CalorReplay *replay, const CalorMapping *mapping)
 static gboolean is_running(const char *build_id)
 {
   g_autofree char *notes = NULL;
-  g_autoptr(GString) digits = g_string_new(NULL);
   gsize size = 0;
 
   g_file_get_contents("/sys/kernel/notes", &notes, &size, NULL);
-  for (gsize i = 0; i < size; i++)
-    g_string_append_printf(digits, "%02x", (guint8)notes[i]);
-  return strstr(digits->str, build_id) != NULL;
+
+  g_autofree char *digits = calor_hex_text(notes, size);
+  return strstr(digits, build_id) != NULL;
 }
 
 /* 0 where the list lacks it, or hides its addresses. */
