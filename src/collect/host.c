@@ -1,5 +1,6 @@
 #include "host.h"
 
+#include "cpu-quota.h"
 #include "proc-fs.h"
 #include "text.h"
 
@@ -10,11 +11,6 @@
 
 #define CPU_DIR "/sys/devices/system/cpu"
 
-/* Eight times what a kernel can be built for. */
-enum {
-  MAX_CPUS = 1 << 16
-};
-
 GArray *calor_host_parse_cpu_list(const char *text)
 {
   GArray *cpus = g_array_new(FALSE, FALSE, sizeof(guint));
@@ -22,7 +18,7 @@ GArray *calor_host_parse_cpu_list(const char *text)
   for (char *rest = (char *)text; g_ascii_isdigit(*rest); rest += *rest == ',') {
     guint64 first = g_ascii_strtoull(rest, &rest, 10);
     guint64 last = *rest == '-' ? g_ascii_strtoull(rest + 1, &rest, 10) : first;
-    for (guint cpu = (guint)MIN(first, MAX_CPUS); cpu <= last && cpu < MAX_CPUS; cpu++)
+    for (guint cpu = (guint)MIN(first, CALOR_MAX_CPUS); cpu <= last && cpu < CALOR_MAX_CPUS; cpu++)
       g_array_append_val(cpus, cpu);
   }
   return cpus;
@@ -119,89 +115,6 @@ char *calor_host_cpu_id(void)
   return g_strdup_printf("%s-%d-%X", host->cpu_vendor, host->cpu_family, host->cpu_model_number);
 }
 
-static gboolean list_has(const char *commas, const char *item)
-{
-  g_auto(GStrv) items = g_strsplit(commas, ",", -1);
-
-  return g_strv_contains((const char *const *)items, item);
-}
-
-/* A line is ID:CONTROLLERS:PATH, and version 2 names no controllers. */
-static char *find_cgroup(const char *cgroups, gboolean is_version_2)
-{
-  g_auto(GStrv) lines = g_strsplit(cgroups, "\n", -1);
-
-  for (char **line = lines; *line; line++) {
-    g_auto(GStrv) fields = g_strsplit(*line, ":", 3);
-    if (g_strv_length(fields) == 3 && (is_version_2 ? !*fields[1] : list_has(fields[1], "cpu")))
-      return g_strdup(fields[2]);
-  }
-  return NULL;
-}
-
-static char *read_setting(const char *dir, const char *name)
-{
-  g_autofree char *path = g_build_filename(dir, name, NULL);
-  char *text = NULL;
-
-  return g_file_get_contents(path, &text, NULL, NULL) ? text : g_strdup("");
-}
-
-/* No limit is "max" in version 2 and -1 in version 1. */
-static guint64 read_own_quota(const char *dir, gboolean is_version_2)
-{
-  g_autofree char *quota = read_setting(dir, is_version_2 ? "cpu.max" : "cpu.cfs_quota_us");
-  g_autofree char *period = is_version_2 ? NULL : read_setting(dir, "cpu.cfs_period_us");
-  char *rest = NULL;
-  double quota_us = (double)g_ascii_strtoll(quota, &rest, 10);
-  double period_us = (double)g_ascii_strtoll(is_version_2 ? rest : period, NULL, 10);
-
-  if (quota_us <= 0 || period_us <= 0)
-    return G_MAXUINT64;
-  return (guint64)CLAMP(1000 * quota_us / period_us, 1, 1000.0 * MAX_CPUS);
-}
-
-/* A line is ID PARENT DEVICE ROOT FOLDER OPTIONS... - TYPE SOURCE OPTIONS. In a container, ROOT is
- * the part of the cgroup's path that is hidden. */
-static guint64 read_mount_quota(const char *cgroups, const char *mount)
-{
-  g_auto(GStrv) fields = g_strsplit(mount, " ", -1);
-  guint n_fields = g_strv_length(fields);
-  gboolean is_version_2 = strstr(mount, " - cgroup2 ") != NULL;
-  guint64 least = G_MAXUINT64;
-
-  if (n_fields < 10
-      || !(is_version_2 || (strstr(mount, " - cgroup ") && list_has(fields[n_fields - 1], "cpu"))))
-    return least;
-
-  g_autofree char *cgroup = find_cgroup(cgroups, is_version_2);
-  g_autofree char *root = g_strcompress(g_str_equal(fields[3], "/") ? "" : fields[3]);
-  g_autofree char *folder = g_strcompress(fields[4]);
-  if (!cgroup || !g_str_has_prefix(cgroup, root) || g_str_has_prefix(cgroup, "/..")
-      || !strchr("/", cgroup[strlen(root)]))
-    return least;
-
-  g_autofree char *dir = g_strconcat(folder, cgroup + strlen(root), "/", NULL);
-  for (char *end; (end = strrchr(dir + strlen(folder), '/'));) {
-    *end = '\0';
-    guint64 own = read_own_quota(dir, is_version_2);
-    least = MIN(least, own);
-  }
-  return least;
-}
-
-guint64 calor_host_read_quota_millicpus(const char *cgroups, const char *mounts)
-{
-  g_auto(GStrv) lines = g_strsplit(mounts, "\n", -1);
-  guint64 least = G_MAXUINT64;
-
-  for (char **line = lines; *line; line++) {
-    guint64 quota = read_mount_quota(cgroups, *line);
-    least = MIN(least, quota);
-  }
-  return least == G_MAXUINT64 ? 0 : least;
-}
-
 void calor_host_describe(CalorHost *host)
 {
   struct utsname system = { 0 };
@@ -217,7 +130,7 @@ void calor_host_describe(CalorHost *host)
 
 guint calor_host_n_own_cpus(void)
 {
-  gsize mask_size = CPU_ALLOC_SIZE(MAX_CPUS);
+  gsize mask_size = CPU_ALLOC_SIZE(CALOR_MAX_CPUS);
   g_autofree cpu_set_t *mask = g_malloc0(mask_size);
 
   return sched_getaffinity(0, mask_size, mask) == 0 ? (guint)CPU_COUNT_S(mask_size, mask) : 1;
@@ -225,7 +138,7 @@ guint calor_host_n_own_cpus(void)
 
 static void allow_cpus_of(GArray *cpus, pid_t thread)
 {
-  gsize mask_size = CPU_ALLOC_SIZE(MAX_CPUS);
+  gsize mask_size = CPU_ALLOC_SIZE(CALOR_MAX_CPUS);
   g_autofree cpu_set_t *mask = g_malloc0(mask_size);
 
   if (sched_getaffinity(thread, mask_size, mask) != 0 && thread != 0)
@@ -238,12 +151,9 @@ static void allow_cpus_of(GArray *cpus, pid_t thread)
 
 void calor_host_confine(CalorHost *host, pid_t pid)
 {
-  g_autofree char *dir = pid ? g_strdup_printf("/proc/%d", pid) : g_strdup("/proc/self");
-  g_autofree char *cgroups = read_setting(dir, "cgroup");
-  g_autofree char *mounts = read_setting("/proc/self", "mountinfo");
   g_autoptr(GArray) tids = pid ? calor_proc_list_threads((guint32)pid) : NULL;
 
-  host->quota_millicpus = calor_host_read_quota_millicpus(cgroups, mounts);
+  host->quota_millicpus = calor_cpu_quota_millicpus(pid);
   for (guint i = 0; i < host->cpus->len; i++)
     g_array_index(host->cpus, CalorCpu, i).allowed = FALSE;
   allow_cpus_of(host->cpus, pid);

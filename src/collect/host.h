@@ -5,6 +5,11 @@
 
 #define CALOR_PMU_DIR "/sys/bus/event_source/devices"
 
+/* Eight times what a kernel can be built for. */
+enum {
+  CALOR_MAX_CPUS = 1 << 16
+};
+
 /* The numbers in a list such as "0-3,8", as guint. */
 GArray *calor_host_parse_cpu_list(const char *text);
 gboolean calor_host_list_has_cpu(const GArray *cpus, guint cpu);
@@ -12,10 +17,6 @@ gboolean calor_host_list_has_cpu(const GArray *cpus, guint cpu);
 GArray *calor_host_online_cpus(void);
 /* How many of them the calling thread may run on; at least one. */
 guint calor_host_n_own_cpus(void);
-
-/* The CPU time that the tightest cgroup around a process allows, or 0 with no limit. The texts are
- * those of its cgroup and mountinfo files. */
-guint64 calor_host_read_quota_millicpus(const char *cgroups, const char *mounts);
 
 /* The processor as calor_event_plan() takes it. */
 char *calor_host_cpu_id(void);

@@ -15,6 +15,7 @@ collect_sources = files(
   'control-server.c',
   'control-socket.c',
   'cpu-ledger.c',
+  'cpu-quota.c',
   'crew.c',
   'file-search.c',
   'finalizer.c',

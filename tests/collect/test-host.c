@@ -1,6 +1,7 @@
 #include "host.h"
 
 #include "../scratch-dir.h"
+#include "cpu-quota.h"
 
 #include <glib/gstdio.h>
 
@@ -56,7 +57,7 @@ static void test_quota(void)
   for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
     g_autoptr(GString) mounts = g_string_new(cases[i].mounts);
     g_string_replace(mounts, "@", top, 0);
-    g_assert_cmpuint(calor_host_read_quota_millicpus(cases[i].cgroups, mounts->str), ==,
+    g_assert_cmpuint(calor_cpu_quota_read_millicpus(cases[i].cgroups, mounts->str), ==,
                      cases[i].quota_millicpus);
   }
 }
