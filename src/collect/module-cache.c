@@ -5,13 +5,12 @@
 #include "containers.h"
 #include "file-root.h"
 #include "interpreter-name.h"
+#include "proc-fs.h"
 #include "variable-names.h"
 
 #include <link.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
-
-#define DELETED_SUFFIX " (deleted)"
 
 struct CalorModuleCache {
   CalorResolver *resolver;
@@ -271,10 +270,8 @@ static CalorModule *choose_module(CalorModuleCache *cache, guint32 pid, const ch
 CalorModule *calor_module_cache_map(CalorModuleCache *cache, guint32 pid,
                                     const CalorMapping *mapping, guint64 *bias)
 {
-  g_autofree char *path = g_strdup(mapping->path);
+  g_autofree char *path = calor_proc_dup_file_path(mapping->path);
 
-  if (g_str_has_suffix(path, DELETED_SUFFIX))
-    path[strlen(path) - strlen(DELETED_SUFFIX)] = '\0';
   return calor_module_cache_place(cache, choose_module(cache, pid, path, mapping), mapping, bias);
 }
 

@@ -41,6 +41,13 @@ void calor_proc_parse_all_maps(char *text, CalorMappingFunc func, gpointer user_
   parse_maps(text, TRUE, func, user_data);
 }
 
+char *calor_proc_dup_file_path(const char *listed)
+{
+  static const char mark[] = " (deleted)";
+
+  return g_strndup(listed, strlen(listed) - (g_str_has_suffix(listed, mark) ? strlen(mark) : 0));
+}
+
 GArray *calor_proc_list_threads(guint32 pid)
 {
   g_autofree char *path = g_strdup_printf("/proc/%u/task", pid);

@@ -10,6 +10,8 @@ typedef void (*CalorMappingFunc)(const CalorMapping *mapping, gpointer user_data
 void calor_proc_parse_maps(char *text, CalorMappingFunc func, gpointer user_data);
 /* The same, with the mappings of data too. */
 void calor_proc_parse_all_maps(char *text, CalorMappingFunc func, gpointer user_data);
+/* A mapping's path without the mark that the kernel adds once the file is deleted. */
+char *calor_proc_dup_file_path(const char *listed);
 
 /* The ids of a process's threads, as guint32. */
 GArray *calor_proc_list_threads(guint32 pid);

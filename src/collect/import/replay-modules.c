@@ -4,6 +4,7 @@
 
 #include "fd.h"
 #include "file-search.h"
+#include "proc-fs.h"
 #include "source-finder.h"
 
 #include <fcntl.h>
@@ -11,7 +12,6 @@
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 
-#define DELETED_SUFFIX " (deleted)"
 #define NO_SYMBOLS "%s has no symbols and cuts stacks: "
 
 /* A linker removes its output and makes it anew, often under the same inode number. */
@@ -105,18 +105,16 @@ static CalorModule *find_vdso(CalorReplay *replay, const CalorMapping *mapping,
 /* NULL for generated code. */
 static CalorModule *find_module(CalorReplay *replay, const CalorPerfRecord *record)
 {
-  g_autofree char *path = g_strdup(record->mapping.path);
+  g_autofree char *path = calor_proc_dup_file_path(record->mapping.path);
   const char *build_id = record->mapping.build_id;
   g_autofree char *problem = NULL;
 
   if (!build_id)
-    build_id = g_hash_table_lookup(replay->data->build_ids, path);
+    build_id = g_hash_table_lookup(replay->data->build_ids, record->mapping.path);
   if (g_str_equal(path, "[vdso]"))
     return find_vdso(replay, &record->mapping, build_id);
   if (path[0] != '/' || (!build_id && calor_is_anonymous_name(path)))
     return NULL;
-  if (g_str_has_suffix(path, DELETED_SUFFIX))
-    path[strlen(path) - strlen(DELETED_SUFFIX)] = '\0';
 
   CalorElfFile *file = build_id ? find_by_id(replay, path, build_id, &problem)
                                 : find_without_id(replay, path, record, &problem);

@@ -7,7 +7,6 @@
 
 /* How long /proc is left alone after it was asked for an address. */
 #define MAPS_RETRY_NS (100 * CALOR_NS_PER_MS)
-#define DELETED_MARK " (deleted)"
 
 typedef struct {
   char *path;
@@ -55,8 +54,7 @@ static File *intern_file(CalorMappedFiles *files, const char *listed)
   if (listed[0] != '/' || listed[1] == '/')
     return NULL;
 
-  gsize n_dropped = g_str_has_suffix(listed, DELETED_MARK) ? strlen(DELETED_MARK) : 0;
-  g_autofree char *path = g_strndup(listed, strlen(listed) - n_dropped);
+  g_autofree char *path = calor_proc_dup_file_path(listed);
   File *file = g_hash_table_lookup(files->by_path, path);
   if (!file) {
     file = g_new0(File, 1);
