@@ -20,6 +20,8 @@ analysis_sources = files(
   'filter.c',
   'frame-map.c',
   'frames.c',
+  'group-ids.c',
+  'group-text.c',
   'grouping.c',
   'images.c',
   'job-loader.c',
@@ -95,6 +97,7 @@ analysis_sources = files(
   'timeline.c',
   'topology.c',
   'utilization-curve.c',
+  'value-format.c',
   'verdict.c',
   'view.c',
 )
