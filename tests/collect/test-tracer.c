@@ -337,6 +337,7 @@ int main(int argc, char **argv)
   add("/tracer/pauses", CALOR_TRACE_OPENMP, test_pauses);
   add("/tracer/history", CALOR_TRACE_OPENMP, test_history);
   add("/tracer/endless-nesting", CALOR_TRACE_OPENMP, test_endless_nesting);
-  add("/tracer/overwritten", CALOR_TRACE_EVENTS, test_overwritten);
+  add("/tracer/overwritten", CALOR_TRACE_OPENMP | CALOR_TRACE_WAITS | CALOR_TRACE_MPI,
+      test_overwritten);
   return g_test_run();
 }
