@@ -7,8 +7,6 @@
 #include "io/fault-rings.h"
 
 #include <signal.h>
-#include <sys/mman.h>
-
 enum {
   FIRST_PID = 1 << 30, /* above any real one */
   INTERVAL_NS = 4000,
@@ -90,10 +88,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
   settings->interval_ns = INTERVAL_NS;
   settings->features = analyses[fuzz_take_number(&target.input, 1) % G_N_ELEMENTS(analyses)];
   settings->part_size = calor_tracer_parts_size(settings->features);
-  target.link.channel = mmap(NULL, calor_shared_size(settings), PROT_READ | PROT_WRITE,
-                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
-  Recording recording = recording_start_with(TRUE, &target.link);
+  Recording recording = recording_start_traced(&target.link);
   target.recorder = recording.recorder;
   target.reader = calor_agent_reader_new(target.link.channel, INTERVAL_NS);
   for (int i = 0; i < MAX_STEPS && target.input.next < target.input.end; i++)
@@ -105,6 +101,5 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
   calor_agent_reader_free(target.reader);
   recording_clear(&recording);
-  munmap(target.link.channel, calor_shared_size(settings));
   return 0;
 }
