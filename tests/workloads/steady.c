@@ -16,8 +16,9 @@
 enum {
   PAGE_SIZE = 4096,
   N_ROUNDS = 20,
-  SETTINGS_START = 8, /* behind the token */
-  SETTINGS_SIZE = 40,
+  /* Those behind the token and the PIDs, which would keep an agent out by themselves. */
+  SETTINGS_START = 28,
+  SETTINGS_SIZE = 20,
 };
 
 typedef enum {
@@ -54,8 +55,7 @@ static void scribble(void)
   }
   fclose(maps);
   if (start && manner == IN_SETTINGS) {
-    /* All but the one PID that is to be followed, which would keep the agent out by itself. */
-    overwrite(start + SETTINGS_START + SETTINGS_SIZE / 2, SETTINGS_SIZE / 2);
+    overwrite(start + SETTINGS_START, SETTINGS_SIZE);
     return;
   }
 
