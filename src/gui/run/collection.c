@@ -85,10 +85,13 @@ static void on_exited(GObject *process, GAsyncResult *result, gpointer data)
 
 /* Its own session keeps the application, and the questions of ssh, off the window's terminal. If
  * the window is killed, the collector still completes its result. */
-static void detach(gpointer unused)
+static void detach(gpointer window_pid)
 {
   setsid();
   prctl(PR_SET_PDEATHSIG, SIGTERM);
+  /* No signal comes from a window that has gone already, and nobody would stop this run. */
+  if (getppid() != GPOINTER_TO_INT(window_pid))
+    _exit(EXIT_FAILURE);
 }
 
 static GSubprocess *spawn(const CalorRunCommand *command, int output_fd, GError **error)
@@ -101,7 +104,7 @@ static GSubprocess *spawn(const CalorRunCommand *command, int output_fd, GError 
   if (command->collector > 0)
     g_subprocess_launcher_set_cwd(launcher, command->working_dir);
   g_subprocess_launcher_take_stdout_fd(launcher, output_fd);
-  g_subprocess_launcher_set_child_setup(launcher, detach, NULL, NULL);
+  g_subprocess_launcher_set_child_setup(launcher, detach, GINT_TO_POINTER(getpid()), NULL);
   return g_subprocess_launcher_spawnv(launcher, (const char *const *)words, error);
 }
 
