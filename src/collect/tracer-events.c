@@ -1,6 +1,7 @@
 /* Writes waits, blame and segments into the stream. */
 #include "agent-warnings.h"
 #include "clocks.h"
+#include "stream-reader.h"
 #include "task-events.h"
 #include "tracer-part.h"
 
@@ -156,9 +157,10 @@ static gboolean is_credible(const CalorRecorder *recorder, const CalorTraceEvent
   guint64 start_ns = recorder->options.start_ns, now_ns = calor_monotonic_ns();
   guint64 most = now_ns - start_ns;
 
-  /* Blame is summed over the waiters, and segments, tasks and frames may lie in one another. */
+  /* Blame is summed over the waiters, and segments, tasks and frames may lie in one another.
+   * But a reader takes a time beyond its limit for damage, and stops there. */
   if (event->key.kind >= CALOR_TRACE_BLAME && event->key.kind <= CALOR_TRACE_FRAME)
-    most *= CALOR_MAX_BOARDS;
+    most = MIN(most, CALOR_MAX_TIME_NS / CALOR_MAX_BOARDS) * CALOR_MAX_BOARDS;
   for (int i = 0; i < CALOR_TRACE_N_AMOUNTS; i++) {
     if (event->amounts[i] > (is_bytes(event->key.kind, i) ? MAX_BYTES : most))
       return FALSE;

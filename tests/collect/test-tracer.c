@@ -286,6 +286,15 @@ static void test_endless_nesting(Fixture *fixture, gconstpointer data)
   assert_waits(fixture, "a 1+1 x1 ended; ");
 }
 
+/* The recording began at boot, so all boards together may well have waited that long. */
+static void test_huge_blame(Fixture *fixture, gconstpointer data)
+{
+  const CalorTraceEvent blame = { { CALOR_TRACE_BLAME }, .amounts = { CALOR_MAX_TIME_NS + 1 } };
+
+  g_assert_true(tell(fixture, CALOR_WIRE_EVENT, 1, &blame, sizeof blame));
+  g_assert_true(has_warned(fixture, "stray writes"));
+}
+
 /* Small numbers pass more of the checks than random ones do. */
 static void scribble(void *memory, gsize size)
 {
@@ -337,6 +346,7 @@ int main(int argc, char **argv)
   add("/tracer/pauses", CALOR_TRACE_OPENMP, test_pauses);
   add("/tracer/history", CALOR_TRACE_OPENMP, test_history);
   add("/tracer/endless-nesting", CALOR_TRACE_OPENMP, test_endless_nesting);
+  add("/tracer/huge-blame", CALOR_TRACE_WAITS, test_huge_blame);
   add("/tracer/overwritten", CALOR_TRACE_OPENMP | CALOR_TRACE_WAITS | CALOR_TRACE_MPI,
       test_overwritten);
   return g_test_run();
