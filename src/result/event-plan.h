@@ -8,7 +8,7 @@ typedef struct {
   /* What to store it under; formulas find it by this. On a hybrid processor it is written as perf
    * does: "cpu_atom/TOPDOWN_RETIRING.ALL/". */
   char *name;
-  /* The folder in /sys/bus/event_source/devices whose type takes `config`: "cpu", "cpu_core" or
+  /* The folder in /sys/bus/event_source/devices whose type takes `config`: "cpu", or one such as
    * "cpu_atom". NULL where `name` is one of the kernel's generic events. */
   const char *pmu;
   guint64 config;

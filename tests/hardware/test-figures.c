@@ -71,7 +71,14 @@ static void test_zen(void)
   g_assert_nonnull(strstr(summary->finding, "Memory Bound"));
 }
 
-/* Intel's formulas, worked out by hand for 800 slots of Skylake and 1,000 of Sapphire Rapids. */
+#define GRACEMONT                                                                                  \
+  "CPU_CLK_UNHALTED.CORE 200 TOPDOWN_RETIRING.ALL 300 UOPS_RETIRED.MS 50 TOPDOWN_FE_BOUND.ALL "    \
+  "200 "                                                                                           \
+  "TOPDOWN_FE_BOUND.FRONTEND_LATENCY 150 TOPDOWN_BAD_SPECULATION.MISPREDICT 80 "                   \
+  "TOPDOWN_BE_BOUND.ALL 400 TOPDOWN_BE_BOUND.MEM_SCHEDULER 100 MEM_SCHEDULER_BLOCK.ST_BUF 10 "     \
+  "MEM_SCHEDULER_BLOCK.ALL 20 "
+
+/* Intel's formulas, worked out for 800 slots of Skylake and 1,000 of each other core. */
 static void test_intel(void)
 {
   static const struct {
@@ -94,6 +101,8 @@ static void test_intel(void)
       "TOPDOWN.BACKEND_BOUND_SLOTS 400 TOPDOWN.MEMORY_BOUND_SLOTS 250 "
       "TOPDOWN.BR_MISPREDICT_SLOTS 80",
       { 30, 25, 5, 20, 11, 9, 10, 8, 2, 40, 25, 15 } },
+    { 0xbe, GRACEMONT "LD_HEAD.ANY_AT_RET 40", { 30, 25, 5, 20, 15, 5, 10, 8, 2, 40, 25, 15 } },
+    { 0xbe, GRACEMONT "LD_HEAD.ANY_AT_RET 90", { 30, 25, 5, 20, 15, 5, 10, 8, 2, 40, 40, 0 } },
   };
   for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
     g_autoptr(GString) text = g_string_new(NULL);
@@ -125,6 +134,32 @@ static void test_hybrid(void)
   g_assert_true(isnan(value(tree, "small", CALOR_METRIC_MEMORY_BOUND)));
   g_assert_true(
       calor_row_is_estimate(made_row(tree, "small"), 0, CALOR_METRIC_RETIRING, CALOR_SCOPE_SELF));
+}
+
+static void test_three_kinds(void)
+{
+  g_autoptr(GString) text = g_string_new(NULL);
+  add_counts(text, "f",
+             "cpu_atom/CPU_CLK_UNHALTED.CORE/ 100 cpu_atom/INST_RETIRED.ANY/ 150 "
+             "cpu_lowpower/CPU_CLK_UNHALTED.CORE/ 300 cpu_lowpower/INST_RETIRED.ANY/ 50");
+  g_autoptr(CalorProfile) profile =
+      MADE_PROFILE({ text->str, .analysis = "uarch-exploration", COUNTED_INTEL(0xc5) });
+  g_autoptr(CalorTree) tree = made_table(profile, NULL, CALOR_BY_FUNCTION);
+  assert_near(value(tree, "f", CALOR_METRIC_CPI), 2);
+}
+
+/* 1,000,000 + 2 * 10,000 + 4 * 20,000 + 8 * 50,000 + 16 * 100,000 operations in 0.1 s. */
+static void test_gflops(void)
+{
+  g_autoptr(GString) text = g_string_new(NULL);
+  add_counts(text, "f",
+             "FP_ARITH_INST_RETIRED.SCALAR 1000 FP_ARITH_INST_RETIRED.128B_PACKED_DOUBLE 10 "
+             "FP_ARITH_INST_RETIRED.4_FLOPS 20 FP_ARITH_INST_RETIRED.8_FLOPS 50 "
+             "FP_ARITH_INST_RETIRED.512B_PACKED_SINGLE 100");
+  g_autoptr(CalorProfile) profile =
+      MADE_PROFILE({ text->str, .analysis = "hpc-performance", COUNTED_INTEL(0x8f) });
+  g_autoptr(CalorSummary) summary = summarize(profile);
+  assert_near(made_item(summary, "GFLOPS")->values[0], 0.031);
 }
 
 static void test_generic(void)
@@ -175,6 +210,8 @@ int main(int argc, char **argv)
   g_test_add_func("/figures/zen", test_zen);
   g_test_add_func("/figures/intel", test_intel);
   g_test_add_func("/figures/hybrid", test_hybrid);
+  g_test_add_func("/figures/three-kinds", test_three_kinds);
+  g_test_add_func("/figures/gflops", test_gflops);
   g_test_add_func("/figures/generic", test_generic);
   g_test_add_func("/figures/missing", test_missing);
   g_test_add_func("/figures/memory", test_memory);

@@ -93,13 +93,17 @@ static void test_every_processor(void)
     if (processor == &calor_generic_processor)
       continue;
     for (CalorFigure figure = 0; figure <= CALOR_FIGURE_FLOPS; figure++) {
-      gboolean is_large = !g_str_has_suffix(processor->cores[0]->name, "mont");
-      g_autoptr(GArray) steps =
-          calor_formula_compile(processor->cores[0], calor_figure_terms(figure).part);
-      if (figure != CALOR_FIGURE_SMT_CONTENTION && figure != CALOR_FIGURE_CACHE_MISS_RATE
-          && figure != CALOR_FIGURE_REMOTE_SHARE && (is_large || figure % 3 == 1 || figure == 0)
-          && (is_large || figure <= CALOR_FIGURE_BACK_END))
-        g_assert_nonnull(steps);
+      for (guint kind = 0; kind < calor_processor_n_kinds(processor); kind++) {
+        const CalorCore *core = processor->cores[kind];
+        g_autoptr(GArray) steps = calor_formula_compile(core, calor_figure_terms(figure).part);
+        gboolean is_lacking =
+            (core == &calor_gracemont && figure == CALOR_FIGURE_FLOPS)
+            || (core == &calor_darkmont
+                && (figure == CALOR_FIGURE_MEMORY || figure == CALOR_FIGURE_CORE));
+        if (figure != CALOR_FIGURE_SMT_CONTENTION && figure != CALOR_FIGURE_CACHE_MISS_RATE
+            && figure != CALOR_FIGURE_REMOTE_SHARE)
+          g_assert_cmpint(steps == NULL, ==, is_lacking);
+      }
     }
     g_autoptr(GArray) plan = calor_event_plan(analyses[0], id);
     for (guint e = 3; e < plan->len; e++) {

@@ -3,6 +3,7 @@
 #include "hardware-events.h"
 #include "host.h"
 #include "memory-counters.h"
+#include "slot-counters.h"
 #include "system-claim.h"
 
 enum {
@@ -74,6 +75,18 @@ static gboolean add_named(const CalorEventCatalog *catalog, const CalorNamedEven
   return TRUE;
 }
 
+/* A hypervisor or an old kernel may show a hybrid processor as one kind of core, and only the
+ * generic events mean the same on both kinds. */
+static GArray *plan_for(const CalorEventCatalog *catalog, const char *analysis)
+{
+  g_autoptr(GArray) plan = calor_event_plan(analysis, catalog->cpu_id);
+  const char *pmu = plan->len > 0 ? g_array_index(plan, CalorPlannedEvent, 0).pmu : NULL;
+  g_autoptr(GPtrArray) pmus = calor_pmus_match(catalog->pmus, pmu ?: "cpu");
+
+  return pmus->len == 0 && catalog->cores->len > 0 ? calor_event_plan(analysis, NULL)
+                                                   : g_steal_pointer(&plan);
+}
+
 static void add_planned(const CalorEventCatalog *catalog, const CalorCollectOptions *options,
                         gboolean has_named, GPtrArray *counters)
 {
@@ -86,7 +99,7 @@ static void add_planned(const CalorEventCatalog *catalog, const CalorCollectOpti
     { CALOR_EVENT_NAME_SWITCHES },
     { CALOR_EVENT_NAME_MIGRATIONS },
   };
-  g_autoptr(GArray) plan = calor_event_plan(options->analysis->name, catalog->cpu_id);
+  g_autoptr(GArray) plan = plan_for(catalog, options->analysis->name);
 
   if (is_custom(options) && has_named)
     return;
@@ -164,6 +177,7 @@ GPtrArray *calor_counters_choose(const CalorEventCatalog *catalog,
     }
     set_rate(counter, stretch_of(options));
   }
+  calor_slot_counters_group(catalog, counters);
   return g_steal_pointer(&counters);
 }
 

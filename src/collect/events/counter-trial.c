@@ -36,6 +36,10 @@ char *calor_counter_explain(const CalorCounter *counter, CalorSamplerScope scope
 {
   if (is_denial(code) && counter->is_uncore)
     return explain_refusal(CALOR_SCOPE_SYSTEM, code);
+  if ((is_denial(code) || is_rejection(code)) && counter->is_always_precise)
+    return g_strdup(
+        "IBS follows one program from Linux 6.2 on, and leaves out the kernel from 6.14 on; "
+        "update Linux, or collect as root, before 6.2 with -analyze-system");
   if (is_denial(code))
     return g_strdup("this user may not count it; allow it with \"sudo sysctl "
                     "kernel.perf_event_paranoid=0\", or collect as root or with CAP_PERFMON");

@@ -178,11 +178,32 @@ static void add_from_plans(const CalorEventCatalog *catalog, const char *name, G
   }
 }
 
+/* The plans of a hybrid processor have the PMU in each name. */
+static void add_for_each_kind(const CalorEventCatalog *catalog, const char *name,
+                              GPtrArray *counters)
+{
+  for (guint i = 0; i < catalog->cores->len; i++) {
+    const CalorPmu *core = catalog->cores->pdata[i];
+    g_autofree char *whole = g_strdup_printf("%s/%s/", core->name, name);
+    add_from_plans(catalog, whole, counters);
+  }
+}
+
+/* The kernel names these only where the processor has them. */
+static void add_absent_alias(const CalorEventCatalog *catalog, const char *name,
+                             GPtrArray *counters)
+{
+  if (g_regex_match_simple("^(slots|mem-(loads|stores)|topdown-(retiring|bad-spec|[fb]e-bound|"
+                           "heavy-ops|br-mispredict|fetch-lat|mem-bound))$",
+                           name, 0, 0))
+    add_lacking(catalog, counters);
+}
+
 static gboolean add_by_name(const CalorEventCatalog *catalog, const char *name, GPtrArray *counters)
 {
   static void (*const kinds[])(const CalorEventCatalog *, const char *, GPtrArray *) = {
-    add_generic,    add_raw,        add_alias,       add_breakpoint,
-    add_tracepoint, add_from_plans, add_from_libpfm,
+    add_generic,    add_raw,           add_alias,       add_breakpoint,   add_tracepoint,
+    add_from_plans, add_for_each_kind, add_from_libpfm, add_absent_alias,
   };
   guint n_before = counters->len;
 

@@ -17,4 +17,5 @@ collect_sources += files(
   'memory-objects.c',
   'pfm-events.c',
   'pmu.c',
+  'slot-counters.c',
 )

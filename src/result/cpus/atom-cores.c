@@ -1,5 +1,5 @@
-/* Intel's efficient cores. They count the first level of the top-down split directly, and divide
- * neither the retiring slots nor the back end's as the large cores do. */
+/* Intel's efficient cores. They count the first level of the top-down split directly. The parts of
+ * Retiring and Back-End Bound are those of version 3.52 of Intel's method for them. */
 #include "core-table.h"
 
 const CalorCore calor_gracemont = {
@@ -18,25 +18,45 @@ const CalorCore calor_gracemont = {
       { "TOPDOWN_BAD_SPECULATION.MISPREDICT", CALOR_SELECT(0x73, 0x04), CALOR_PER_SLOT, 2 },
       { "MEM_UOPS_RETIRED.ALL_LOADS", CALOR_SELECT(0xd0, 0x81), CALOR_PER_CYCLE },
       { "MEM_UOPS_RETIRED.ALL_STORES", CALOR_SELECT(0xd0, 0x82), CALOR_PER_CYCLE },
-      { "LONGEST_LAT_CACHE.MISS", CALOR_SELECT(0x2e, 0x41), CALOR_PER_RARITY }),
+      { "MEM_LOAD_UOPS_RETIRED.L2_HIT", CALOR_SELECT(0xd1, 0x02), CALOR_PER_MISS },
+      { "MEM_LOAD_UOPS_RETIRED.L3_HIT", CALOR_SELECT(0xd1, 0x04), CALOR_PER_MISS },
+      { "MEM_LOAD_UOPS_RETIRED.DRAM_HIT", CALOR_SELECT(0xd1, 0x80), CALOR_PER_RARITY },
+      { "UOPS_RETIRED.MS", CALOR_SELECT(0xc2, 0x01), CALOR_PER_CYCLE },
+      { "LD_HEAD.ANY_AT_RET", CALOR_SELECT(0x05, 0xff), CALOR_PER_CYCLE },
+      { "TOPDOWN_BE_BOUND.MEM_SCHEDULER", CALOR_SELECT(0x74, 0x02), CALOR_PER_SLOT, 3 },
+      { "MEM_SCHEDULER_BLOCK.ST_BUF", CALOR_SELECT(0x04, 0x01), CALOR_PER_CYCLE, 3 },
+      { "MEM_SCHEDULER_BLOCK.ALL", CALOR_SELECT(0x04, 0x07), CALOR_PER_CYCLE, 3 }),
   CALOR_TERMS(
       { "CYCLES", "CPU_CLK_UNHALTED.CORE" }, { "INSTRUCTIONS", "INST_RETIRED.ANY" },
       { "BRANCHES", "BR_INST_RETIRED.ALL_BRANCHES" },
-      { "BRANCH_MISSES", "BR_MISP_RETIRED.ALL_BRANCHES" }, { "SLOTS", "5 * CYCLES" },
-      { "RETIRING", "TOPDOWN_RETIRING.ALL" }, { "FRONT_END", "TOPDOWN_FE_BOUND.ALL" },
+      { "BRANCH_MISSES", "BR_MISP_RETIRED.ALL_BRANCHES" }, { "WIDTH", "5" },
+      { "SLOTS", "WIDTH * CYCLES" }, { "RETIRING", "TOPDOWN_RETIRING.ALL" },
+      { "HEAVY", "UOPS_RETIRED.MS" }, { "FRONT_END", "TOPDOWN_FE_BOUND.ALL" },
       { "FETCH_LATENCY", "TOPDOWN_FE_BOUND.FRONTEND_LATENCY" },
       { "BAD_SPECULATION", "OTHER_SLOTS" }, { "MISPREDICTS", "TOPDOWN_BAD_SPECULATION.MISPREDICT" },
-      { "BACK_END", "TOPDOWN_BE_BOUND.ALL" }, { "LOADS", "MEM_UOPS_RETIRED.ALL_LOADS" },
-      { "STORES", "MEM_UOPS_RETIRED.ALL_STORES" }, { "LLC_MISSES", "LONGEST_LAT_CACHE.MISS" }),
+      { "BACK_END", "TOPDOWN_BE_BOUND.ALL" },
+      { "MEMORY_STALLS", "WIDTH * LD_HEAD.ANY_AT_RET + TOPDOWN_BE_BOUND.MEM_SCHEDULER"
+                         " * MEM_SCHEDULER_BLOCK.ST_BUF / MEM_SCHEDULER_BLOCK.ALL" },
+      /* No term is below 0, so Memory Bound is at most Back-End Bound. */
+      { "CORE", "BACK_END - MEMORY_STALLS" }, { "MEMORY", "BACK_END - CORE" },
+      { "LOADS", "MEM_UOPS_RETIRED.ALL_LOADS" }, { "STORES", "MEM_UOPS_RETIRED.ALL_STORES" },
+      { "L1_MISSES", "L2_MISSES + MEM_LOAD_UOPS_RETIRED.L2_HIT" },
+      { "L2_MISSES", "LLC_MISSES + MEM_LOAD_UOPS_RETIRED.L3_HIT" },
+      { "LLC_MISSES", "MEM_LOAD_UOPS_RETIRED.DRAM_HIT" }),
 };
 
 const CalorCore calor_crestmont = {
   "Crestmont",
   &calor_gracemont,
   CALOR_EVENTS({ "TOPDOWN_RETIRING.ALL", CALOR_SELECT(0x72, 0x00), CALOR_PER_SLOT },
+               { "MEM_LOAD_UOPS_RETIRED.L1_MISS", CALOR_SELECT(0xd1, 0x40), CALOR_PER_MISS },
+               { "MEM_LOAD_UOPS_RETIRED.L2_MISS", CALOR_SELECT(0xd1, 0x80), CALOR_PER_MISS },
+               { "LONGEST_LAT_CACHE.MISS", CALOR_SELECT(0x2e, 0x41), CALOR_PER_RARITY },
                { "FP_FLOPS_RETIRED.ALL", CALOR_SELECT(0xc8, 0x03), CALOR_PER_SLOT }),
-  CALOR_TERMS({ "SLOTS", "6 * CYCLES" }, { "BAD_SPECULATION", "TOPDOWN_BAD_SPECULATION.ALL" },
-              { "FLOPS", "FP_FLOPS_RETIRED.ALL" }),
+  CALOR_TERMS({ "WIDTH", "6" }, { "BAD_SPECULATION", "TOPDOWN_BAD_SPECULATION.ALL" },
+              { "L1_MISSES", "MEM_LOAD_UOPS_RETIRED.L1_MISS" },
+              { "L2_MISSES", "MEM_LOAD_UOPS_RETIRED.L2_MISS" },
+              { "LLC_MISSES", "LONGEST_LAT_CACHE.MISS" }, { "FLOPS", "FP_FLOPS_RETIRED.ALL" }),
 };
 
 const CalorCore calor_skymont = {
@@ -46,8 +66,18 @@ const CalorCore calor_skymont = {
                { "TOPDOWN_BE_BOUND.ALL_P", CALOR_SELECT(0xa4, 0x02), CALOR_PER_SLOT },
                { "TOPDOWN_FE_BOUND.ALL_P", CALOR_SELECT(0x9c, 0x01), CALOR_PER_SLOT, 1 },
                { "TOPDOWN_BAD_SPECULATION.ALL_P", CALOR_SELECT(0x73, 0x00), CALOR_PER_SLOT, 2 }),
-  CALOR_TERMS({ "SLOTS", "8 * CYCLES" }, { "RETIRING", "TOPDOWN_RETIRING.ALL_P" },
+  CALOR_TERMS({ "WIDTH", "8" }, { "RETIRING", "TOPDOWN_RETIRING.ALL_P" },
               { "FRONT_END", "TOPDOWN_FE_BOUND.ALL_P" },
               { "BAD_SPECULATION", "TOPDOWN_BAD_SPECULATION.ALL_P" },
               { "BACK_END", "TOPDOWN_BE_BOUND.ALL_P" }),
+};
+
+/* Intel lists its events and no formulas. It has no event for all stalls of the oldest load. */
+const CalorCore calor_darkmont = {
+  "Darkmont",
+  &calor_skymont,
+  CALOR_EVENTS({ "UOPS_RETIRED.MS", CALOR_SELECT(0xc2, 0x04), CALOR_PER_CYCLE },
+               { "MEM_LOAD_UOPS_L3_MISS_RETIRED.ALL", CALOR_SELECT(0xd3, 0xff), CALOR_PER_RARITY }),
+  CALOR_TERMS({ "SLOTS", "RETIRING + FRONT_END + BAD_SPECULATION + BACK_END" },
+              { "MEMORY_STALLS", NULL }, { "LLC_MISSES", "MEM_LOAD_UOPS_L3_MISS_RETIRED.ALL" }),
 };

@@ -26,7 +26,7 @@ enum {
   CALOR_PER_RARITY = 20011,
 };
 
-/* A name for a formula; see formula.h. */
+/* A name for a formula; see formula.h. With no text, it takes back that of the base. */
 typedef struct {
   const char *name, *text;
 } CalorTerm;
@@ -49,4 +49,5 @@ extern const CalorCore calor_top_down_core;
 
 extern const CalorCore calor_skylake, calor_skylake_server, calor_sunny_cove,
     calor_sunny_cove_server, calor_golden_cove, calor_golden_cove_server, calor_lion_cove,
-    calor_gracemont, calor_crestmont, calor_skymont, calor_zen_4, calor_zen_5;
+    calor_gracemont, calor_crestmont, calor_skymont, calor_darkmont, calor_zen_4, calor_zen_5,
+    calor_zen_6;

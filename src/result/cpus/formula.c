@@ -87,7 +87,7 @@ static gboolean expand(Parser *parser, const char *name)
       if (!g_str_equal(term->name, name))
         continue;
       Parser inner = { parser->core, parser->steps, term->text };
-      return parse(&inner, "+-") && *inner.at == '\0'
+      return inner.at != NULL && parse(&inner, "+-") && *inner.at == '\0'
              && emit(parser, (CalorStep){ CALOR_STEP_FLOOR });
     }
   }

@@ -147,6 +147,7 @@ const CalorCore calor_golden_cove = {
 const CalorCore calor_golden_cove_server = { "Golden Cove", &calor_golden_cove, no_events,
                                              server_terms };
 
+/* Cougar Cove counts alike. */
 const CalorCore calor_lion_cove = {
   "Lion Cove",
   &calor_golden_cove,

@@ -56,14 +56,22 @@ static const struct {
   { INTEL, MODELS(0xbe), { "Alder Lake-N", { &calor_gracemont } } },
   { INTEL, MODELS(0xaa, 0xac, 0xb5), { "Meteor Lake", { &calor_golden_cove, &calor_crestmont } } },
   { INTEL, MODELS(0xaf, 0xb6), { "Sierra Forest or Grand Ridge", { &calor_crestmont } } },
+  { INTEL, MODELS(0xbd, 0xc6), { "Lunar or Arrow Lake", { &calor_lion_cove, &calor_skymont } } },
   { INTEL,
-    MODELS(0xbd, 0xc5, 0xc6),
-    { "Lunar or Arrow Lake", { &calor_lion_cove, &calor_skymont } } },
+    MODELS(0xc5),
+    { "Arrow Lake-H", { &calor_lion_cove, &calor_skymont, &calor_crestmont } } },
+  { INTEL, MODELS(0xcc, 0xd5, 0xe5), { "Panther Lake", { &calor_lion_cove, &calor_darkmont } } },
+  { INTEL, MODELS(0xdd), { "Clearwater Forest", { &calor_darkmont } } },
   { "AuthenticAMD-25-", NULL, { "Zen 4", { &calor_zen_4 } }, 0x10, 0x1f },
   { "AuthenticAMD-25-", NULL, { "Zen 4", { &calor_zen_4 } }, 0x60, 0xaf },
   { "AuthenticAMD-26-", NULL, { "Zen 5", { &calor_zen_5 } }, 0x00, 0x2f },
   { "AuthenticAMD-26-", NULL, { "Zen 5", { &calor_zen_5 } }, 0x40, 0x4f },
   { "AuthenticAMD-26-", NULL, { "Zen 5", { &calor_zen_5 } }, 0x60, 0x7f },
+  { "AuthenticAMD-26-", NULL, { "Zen 5", { &calor_zen_5 } }, 0xd0, 0xd7 },
+  { "AuthenticAMD-26-", NULL, { "Zen 6", { &calor_zen_6 } }, 0x50, 0x5f },
+  { "AuthenticAMD-26-", NULL, { "Zen 6", { &calor_zen_6 } }, 0x80, 0xaf },
+  { "AuthenticAMD-26-", NULL, { "Zen 6", { &calor_zen_6 } }, 0xc0, 0xcf },
+  { "AuthenticAMD-26-", NULL, { "Zen 6", { &calor_zen_6 } }, 0xd8, 0xef },
 };
 
 const CalorProcessor *calor_processor_find(const char *cpu_id)
@@ -85,8 +93,9 @@ const CalorProcessor *calor_processor_find(const char *cpu_id)
 
 const char *calor_processor_pmu(const CalorProcessor *processor, guint kind)
 {
+  static const char *const pmus[CALOR_MAX_CORE_KINDS] = { "cpu_core", "cpu_atom", "cpu_lowpower" };
   if (calor_processor_n_kinds(processor) > 1)
-    return kind == 0 ? "cpu_core" : "cpu_atom";
+    return pmus[kind];
   return processor != &calor_generic_processor ? "cpu" : NULL;
 }
 

@@ -4,12 +4,12 @@
 #include "core-table.h"
 
 enum {
-  CALOR_MAX_CORE_KINDS = 2
+  CALOR_MAX_CORE_KINDS = 3
 };
 
 typedef struct {
   const char *name;                             /* "Alder Lake" */
-  const CalorCore *cores[CALOR_MAX_CORE_KINDS]; /* the second only in a hybrid: its small core */
+  const CalorCore *cores[CALOR_MAX_CORE_KINDS]; /* only a hybrid has several, the largest first */
 } CalorProcessor;
 
 extern const CalorProcessor calor_generic_processor;
@@ -19,7 +19,7 @@ const CalorProcessor *calor_processor_find(const char *cpu_id);
 
 static inline guint calor_processor_n_kinds(const CalorProcessor *processor)
 {
-  return processor->cores[1] != NULL ? 2 : 1;
+  return 1 + (processor->cores[1] != NULL) + (processor->cores[2] != NULL);
 }
 
 /* As in CalorPlannedEvent. */

@@ -20,6 +20,9 @@ static const char *const xeon[] = { CORE("cpu", "4"), CONTROLLER("uncore_imc_0",
                                     CONTROLLER("uncore_imc_free_running_0", "15"), NULL };
 static const char *const hybrid[] = { CORE("cpu_core", "4"),
                                       "cpu_core/cpus=0-3",
+                                      "cpu_core/events/slots=event=0x00,umask=0x4",
+                                      "cpu_core/events/topdown-retiring=event=0x00,umask=0x80",
+                                      "cpu_core/events/topdown-be-bound=event=0x00,umask=0x83",
                                       "cpu_core/events/mem-loads-aux=event=0x03,umask=0x82",
                                       CORE("cpu_atom", "10"),
                                       "cpu_atom/cpus=4-7",
@@ -37,7 +40,8 @@ static const char *const epyc[] = {
   NULL,
 };
 
-static CalorEventCatalog *make_catalog(const char *dir, const char *const *files)
+static CalorEventCatalog *make_catalog(const char *dir, const char *const *files,
+                                       const char *cpu_id)
 {
   g_autofree char *tracing_dir = g_build_filename(dir, "events", NULL);
 
@@ -49,7 +53,7 @@ static CalorEventCatalog *make_catalog(const char *dir, const char *const *files
     g_mkdir_with_parents(folder, 0700);
     g_assert_true(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
   }
-  return calor_event_catalog_new(dir, tracing_dir, "Made-0-0");
+  return calor_event_catalog_new(dir, tracing_dir, cpu_id ?: "Made-0-0");
 }
 
 static void describe(const CalorCounter *counter, GString *text)
@@ -66,6 +70,8 @@ static void describe(const CalorCounter *counter, GString *text)
     g_string_append_printf(text, " from %u", g_array_index(counter->cpus, guint, 0));
   if (counter->has_own_period)
     g_string_append_printf(text, " every %llu", attr->sample_period);
+  if (counter->cannot_sample && !calor_counter_is_sampled(counter))
+    g_string_append(text, " counted");
   if (counter->bytes_per_count > 0)
     g_string_append_printf(text, " %.0fB", counter->bytes_per_count);
   g_string_append_printf(text, "%s%s%s%.*s;", counter->group ? " grouped" : "",
@@ -92,7 +98,7 @@ static char *choose(const CalorEventCatalog *catalog, const char *analysis, cons
 /* clang-format off */
 static const struct {
   const char *const *host;
-  const char *events, *expected, *analysis;
+  const char *events, *expected, *analysis, *cpu_id;
 } cases[] = {
   { xeon, "CPU_CLK_UNHALTED.CORE:sa=2000, inst_retired.any",
     "CPU_CLK_UNHALTED.CORE 0:0:0 every 2000;inst_retired.any 0:1:0;" },
@@ -109,6 +115,14 @@ static const struct {
   { hybrid, "instructions", "instructions 0:a00000001:0 from 4;instructions 0:400000001:0 from 0;" },
   { hybrid, "cpu_atom/INST_RETIRED.ANY/", "cpu_atom/INST_RETIRED.ANY/ 0:a00000001:0 from 4;" },
   { hybrid, "r3c", "r3c 10:3c:0 from 4;r3c 4:3c:0 from 0;" },
+  { hybrid, "topdown-retiring,cs,topdown-be-bound", "slots 4:400:0 from 0 grouped;topdown-retiring 4:8000:0 from 0 "
+    "counted grouped;cs 1:3:0;topdown-be-bound 4:8300:0 from 0 counted grouped;" },
+  { hybrid, "{topdown-retiring,slots}", "slots 4:400:0 from 0 counted grouped;topdown-retiring 4:8000:0 from 0 counted grouped;" },
+  { hybrid, "slots", "slots 4:400:0 from 0;" },
+  { virtual, "topdown-retiring", "no hardware counters" },
+  { hybrid, "TOPDOWN.SLOTS_P", "TOPDOWN.SLOTS_P 4:1a4:0 from 0;", NULL, "GenuineIntel-6-97" },
+  { hybrid, "", "cpu_atom/TOPDOWN_BE_BOUND.ALL/ 10:74:0 from 4;", "ue", "GenuineIntel-6-97" },
+  { xeon, "", "cycles 0:0:0;instructions 0:1:0;", "ue", "GenuineIntel-6-97" },
   { epyc, "cpu/event=0x1a0,umask=0x1e/", "cpu/event=0x1a0,umask=0x1e/ 4:100001ea0:0;" },
   { virtual, "sched:sched_switch:sa=5", "sched:sched_switch 2:13c:0 every 5;" },
   { virtual, "cycles", "cycles this host has no hardware counters" },
@@ -137,7 +151,7 @@ static void test_cases(void)
 {
   for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
     g_autofree char *dir = g_strdup_printf("host-%zu", i);
-    g_autoptr(CalorEventCatalog) catalog = make_catalog(dir, cases[i].host);
+    g_autoptr(CalorEventCatalog) catalog = make_catalog(dir, cases[i].host, cases[i].cpu_id);
     g_autofree char *text = choose(catalog, cases[i].analysis ?: "runsa", cases[i].events);
 
     if (!strstr(text, cases[i].expected))
@@ -171,7 +185,7 @@ static void test_any_text_is_taken_or_refused(void)
   static const char *const pieces[] = { "cycles", "cpu", "/",     "/",     ",",     ":",
                                         "{",      "}",   "u",     "sa=",   "7",     "=",
                                         " ",      "r",   "event", "name=", "mem:0x" };
-  g_autoptr(CalorEventCatalog) catalog = make_catalog("hybrid", hybrid);
+  g_autoptr(CalorEventCatalog) catalog = make_catalog("hybrid", hybrid, NULL);
   g_autoptr(GRand) random = g_rand_new_with_seed(8);
 
   for (guint round = 0; round < 400; round++) {
