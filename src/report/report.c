@@ -75,6 +75,24 @@ static void warn_of_missing_callers(CalorReport *report)
   }
 }
 
+/* Who asks for an event that a result lacks may have misspelled one that it has. */
+static char *metric_remedy(const CalorProfile *profile, guint result, CalorMetric wanted)
+{
+  g_autoptr(GArray) metrics = calor_profile_metrics(profile);
+  GString *remedy = g_string_new(calor_metric_remedy(wanted));
+  const char *joint = ", or choose";
+  gboolean is_event = wanted >= CALOR_FIRST_NAMED_METRIC || wanted == CALOR_METRIC_FAULTS;
+
+  for (guint i = 0; is_event && i < metrics->len; i++) {
+    CalorMetric metric = g_array_index(metrics, CalorMetric, i);
+    if (metric < CALOR_FIRST_NAMED_METRIC || !calor_result_has_metric(profile, result, metric))
+      continue;
+    g_string_append_printf(remedy, "%s event:%s", joint, calor_metric_info(metric)->title);
+    joint = " or";
+  }
+  return g_string_free(remedy, FALSE);
+}
+
 static gboolean check_request(const CalorReportRequest *request, GError **error)
 {
   const CalorProfile *profile = request->profile;
@@ -99,13 +117,13 @@ static gboolean check_request(const CalorReportRequest *request, GError **error)
     if (request->filter->metric == CALOR_METRIC_CPU_TIME
         || calor_result_has_metric(profile, i, request->filter->metric))
       continue;
+    g_autofree char *remedy = metric_remedy(profile, i, request->filter->metric);
     if (metric->family & CALOR_METRICS_ALL_MPI)
       g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT, "%s has no %s: %s", result->name,
                   metric->title, calor_mpi_why_missing(profile, i, request->filter->metric));
     else
       g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
-                  "%s has no %s; %s, or leave out -metric", result->name, metric->title,
-                  calor_metric_remedy(request->filter->metric));
+                  "%s has no %s; %s, or leave out -metric", result->name, metric->title, remedy);
     return FALSE;
   }
   return TRUE;

@@ -53,6 +53,8 @@ static CalorTable *functions_table(const CalorSummary *summary, GPtrArray *rows,
 
 static CalorTable *hotspots_table(const CalorSummary *summary, const CalorReportRequest *request)
 {
+  if (!calor_profile_has_metric(request->profile, CALOR_METRIC_CPU_TIME))
+    return NULL;
   return functions_table(summary,
                          request->limit ? calor_tree_table(summary->functions) : summary->hotspots,
                          request->limit);

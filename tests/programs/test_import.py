@@ -143,6 +143,9 @@ def test_bare_counts_are_shown():
     calor("-import", "counts.folded", "-r", "r")
     assert total(rows(), "Hardware Event Count:count", Function="a") == 30
     assert "main;a 30" in calor("-report", "folded", "-r", "r").stdout
+    assert "Top Hotspots" not in calor("-report", "summary", "-r", "r").stdout
+    assert "choose event:count" in calor("-report", "hotspots", "-metric", "event:cuont", "-r", "r",
+                                         status=1).stderr
 
 
 def test_children_that_perf_left_out_are_told(program):

@@ -223,9 +223,13 @@ GtkWidget *calor_wait_section_new(const CalorSummary *summary)
 
 GtkWidget *calor_hotspot_section_new(const CalorSummary *summary)
 {
-  if (calor_profile_is_check(calor_tree_profile(summary->functions)))
+  const CalorProfile *profile = calor_tree_profile(summary->functions);
+
+  if (calor_profile_is_check(profile))
     return NULL;
-  return make_rankings(summary, PLACE_BESIDE_METRICS, make_hotspots(summary));
+  return make_rankings(
+      summary, PLACE_BESIDE_METRICS,
+      calor_profile_has_metric(profile, CALOR_METRIC_CPU_TIME) ? make_hotspots(summary) : NULL);
 }
 
 GtkWidget *calor_ranking_section_new(const CalorSummary *summary)
