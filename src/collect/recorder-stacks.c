@@ -9,6 +9,10 @@
 /* How long /proc is left alone after it did not explain an address. */
 #define MAPS_RETRY_NS (500 * CALOR_NS_PER_MS)
 
+enum {
+  N_EXPECTED_FRAMES = 12
+};
+
 static const char *const cut_reasons[] = {
   [CALOR_STACK_WHOLE] = NULL,
   [CALOR_STACK_COPY_ENDED] = CALOR_CUT_COPY_ENDED,
@@ -192,10 +196,26 @@ static guint count_agent_frames(const GArray *frames)
   return n_frames;
 }
 
+/* The frames near the leaf are those that the thread's last stack is least likely to have had.
+ * Their cache misses then overlap. */
+static void expect_frames(const CalorRecorder *recorder, const GArray *frames)
+{
+  for (guint i = MIN(frames->len, N_EXPECTED_FRAMES); i-- > 0;) {
+    const CalorUnwoundFrame *frame = &g_array_index(frames, CalorUnwoundFrame, i);
+    const CalorModule *module = frame->module;
+
+    if (module && module->index < recorder->module_ids->len)
+      calor_stream_writer_expect_frame(recorder->options.writer,
+                                       g_array_index(recorder->module_ids, guint32, module->index),
+                                       frame->elf_address, frame->is_return_address);
+  }
+}
+
 static void push_user_frames(Builder *builder, const GArray *frames, guint n_frames)
 {
   guint n_kept = MAX(count_agent_frames(frames), 1);
 
+  expect_frames(builder->recorder, frames);
   for (guint i = n_frames; i-- > 0;) {
     const CalorUnwoundFrame *frame = &g_array_index(frames, CalorUnwoundFrame, i);
     const CalorModule *module = frame->module;

@@ -62,6 +62,12 @@ guint32 calor_intern_lookup(const CalorInternTable *table, guint64 first, guint6
   return find_slot(table, hash_key(first, second), (CalorKey){ first, second })->id;
 }
 
+void calor_intern_prefetch(const CalorInternTable *table, guint64 first, guint64 second)
+{
+  if (table->n_slots > 0)
+    __builtin_prefetch(&table->slots[hash_key(first, second) & (table->n_slots - 1)]);
+}
+
 void calor_intern_table_clear(CalorInternTable *table)
 {
   g_free(table->keys);

@@ -19,6 +19,8 @@ typedef struct {
 guint32 calor_intern(CalorInternTable *table, guint64 first, guint64 second);
 /* 0 for a key that has no id. */
 guint32 calor_intern_lookup(const CalorInternTable *table, guint64 first, guint64 second);
+/* Has the processor fetch what looking for this key will need first. */
+void calor_intern_prefetch(const CalorInternTable *table, guint64 first, guint64 second);
 void calor_intern_table_clear(CalorInternTable *table);
 
 static inline guint64 calor_pack_ids(guint32 high, guint32 low)

@@ -214,13 +214,23 @@ guint32 calor_stream_writer_add_object(CalorStreamWriter *writer, const char *ty
   return ++writer->n_objects;
 }
 
+static guint64 frame_key(guint32 module, gboolean is_return_address)
+{
+  return (guint64)module << 1 | (is_return_address != 0);
+}
+
+void calor_stream_writer_expect_frame(const CalorStreamWriter *writer, guint32 module,
+                                      guint64 elf_address, gboolean is_return_address)
+{
+  calor_intern_prefetch(&writer->frames, elf_address, frame_key(module, is_return_address));
+}
+
 guint32 calor_stream_writer_native_frame(CalorStreamWriter *writer, guint32 module,
                                          guint64 elf_address, gboolean is_return_address,
                                          gboolean *is_new)
 {
   guint32 n_before = writer->frames.n_keys;
-  guint32 frame =
-      calor_intern(&writer->frames, elf_address, (guint64)module << 1 | (is_return_address != 0));
+  guint32 frame = calor_intern(&writer->frames, elf_address, frame_key(module, is_return_address));
   if (is_new != NULL)
     *is_new = frame > n_before;
   return frame;
@@ -262,6 +272,12 @@ guint32 calor_stream_writer_script_frame(CalorStreamWriter *writer, CalorFrameKi
 
 guint32 calor_stream_writer_stack(CalorStreamWriter *writer, guint32 parent, guint32 frame)
 {
+  const CalorInternTable *stacks = &writer->stacks;
+
+  /* The stacks along one path were mostly made together, and then need no search. */
+  if (parent < stacks->n_keys && stacks->keys[parent + 1].first == parent
+      && stacks->keys[parent + 1].second == frame)
+    return parent + 1;
   return calor_intern(&writer->stacks, parent, frame);
 }
 

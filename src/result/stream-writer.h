@@ -46,6 +46,9 @@ guint32 calor_stream_writer_named_frame(CalorStreamWriter *writer, CalorFrameKin
 guint32 calor_stream_writer_script_frame(CalorStreamWriter *writer, CalorFrameKind kind,
                                          const char *name, const char *file, guint32 line,
                                          const CalorScriptInfo *script);
+/* A hint that this native frame will be asked for soon. */
+void calor_stream_writer_expect_frame(const CalorStreamWriter *writer, guint32 module,
+                                      guint64 elf_address, gboolean is_return_address);
 guint32 calor_stream_writer_stack(CalorStreamWriter *writer, guint32 parent, guint32 frame);
 void calor_stream_writer_set_table_cap(CalorStreamWriter *writer, guint n_entries);
 
