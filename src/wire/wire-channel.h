@@ -24,7 +24,7 @@ typedef struct {
 enum {
   CALOR_CHANNEL_N_POOLS = 7,
   CALOR_CHANNEL_MAX_POOL_BUFFERS = 8192,
-  CALOR_CHANNEL_MAX_MESSAGES = 12288,
+  CALOR_CHANNEL_MAX_MESSAGES = 16384,
   CALOR_CHANNEL_MAX_BODY_SIZE = (8 << 20) - sizeof(CalorWireHeader),
   CALOR_CHANNEL_N_EDGES = 1 << 18,
   CALOR_CHANNEL_POOLS_OFFSET = 8192 + CALOR_CHANNEL_N_EDGES * sizeof(uint64_t),
@@ -33,9 +33,9 @@ enum {
 /* The first pool is closed to samples, so that a flood of them costs no thread and no mapping. */
 static const CalorChannelPool calor_channel_pools[CALOR_CHANNEL_N_POOLS] = {
   { 512, CALOR_CHANNEL_MAX_POOL_BUFFERS },
-  { 4 << 10, 2048 },
-  { 16 << 10, 1024 },
-  { 64 << 10, 256 },
+  { 4 << 10, 4096 },
+  { 16 << 10, 2048 },
+  { 64 << 10, 512 },
   { 512 << 10, 32 },
   { 2 << 20, 8 },
   { 8 << 20, 4 },
