@@ -6,6 +6,7 @@
 #include "run-private.h"
 #include "signals.h"
 
+#include <malloc.h>
 #include <poll.h>
 #include <sys/wait.h>
 
@@ -18,6 +19,9 @@
 enum {
   MIN_REMAINDER_DIVISOR = 200
 };
+/* With no fixed size, malloc moves large tables to the heap once it has seen one freed, and the
+ * holes that they leave there as they grow are never given back. */
+#define LEAST_MAPPED_BLOCK_SIZE (1 << 20)
 /* Less than this, left out on request, is not worth a warning. */
 #define MIN_UNFOLLOWED_NS (20 * CALOR_NS_PER_MS)
 
@@ -37,6 +41,7 @@ CalorRun *calor_run_new(CalorRunContext *context, guint number, GError **error)
 {
   g_autoptr(CalorRun) run = g_new0(CalorRun, 1);
 
+  mallopt(M_MMAP_THRESHOLD, LEAST_MAPPED_BLOCK_SIZE);
   run->context = context;
   run->number = number;
   run->source = calor_sampler_plan_launch(context->plan, &run->target, &run->counters, error);
