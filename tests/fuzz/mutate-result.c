@@ -8,7 +8,9 @@ size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned int seed);
 
 enum {
-  EVENTS_TAG = CALOR_RECORD_ESSENTIAL(14)
+  EVENTS_TAG = CALOR_RECORD_ESSENTIAL(14),
+  THREAD_COLUMN = 2,
+  FIRST_VALUE_COLUMN = 6,
 };
 
 /* What takes the place of a part of the input. */
@@ -52,16 +54,27 @@ static void change_number(const Change *change, CalorCursor bytes, GByteArray *o
   append(out, number.next, bytes.end);
 }
 
+/* So that sums overflow. */
+static void change_all_numbers(const Change *change, CalorCursor bytes, GByteArray *out)
+{
+  guint64 number = pick_number(change, 0);
+
+  for (; bytes.next < bytes.end && !bytes.failed; calor_get_number(&bytes))
+    calor_put_number(out, number);
+}
+
 static void change_column(const Change *change, CalorCursor fields, GByteArray *out)
 {
   calor_put_number(out, calor_get_number(&fields));
   calor_put_number(out, calor_get_number(&fields));
-  while (fields.next < fields.end && !fields.failed) {
+  for (guint i = 0; fields.next < fields.end && !fields.failed; i++) {
+    /* A large id only has the record refused. */
+    gboolean holds_ids = i >= THREAD_COLUMN && i < FIRST_VALUE_COLUMN;
     CalorCursor column = calor_get_bytes(&fields);
     g_autoptr(GByteArray) values = g_byte_array_new();
 
-    if (column.next < column.end && pick(change, 5) == 0)
-      change_number(change, column, values);
+    if (column.next < column.end && pick(change, holds_ids ? 12 : 3) == 0)
+      (holds_ids || pick(change, 2) ? change_number : change_all_numbers)(change, column, values);
     else
       append(values, column.next, column.end);
     calor_put_bytes(out, values->data, values->len);
