@@ -17,7 +17,8 @@ static gsize operator_length(const char *at)
 
 char *calor_name_shorten(const char *name)
 {
-  if (strlen(name) <= LONG_NAME)
+  /* Python's "main.<locals>.<lambda>" has names in its brackets. */
+  if (strlen(name) <= LONG_NAME || strstr(name, ".<") != NULL)
     return g_strdup(name);
   g_autoptr(GString) text = g_string_new(NULL);
   /* Rust's "<Type as Trait>::method" starts with a bracket that holds no arguments. */

@@ -79,7 +79,7 @@ static gboolean is_sum(const CalorRule *rule)
 
 static gboolean is_judged(const CalorRule *rule)
 {
-  return rule->is_judged
+  return rule->is_judged || rule->is_part
          || (is_sum(rule) && !rule->is_neutral && calor_metric_info(rule->metric)->derive == NULL);
 }
 
@@ -128,12 +128,16 @@ static CalorChange judge(const CalorSummaryContext *context, const CalorRule *ru
     CalorSubject subject = subject_of(context, rule, run->result);
     values[i] = rule->of_run(&subject, run);
   }
-  CalorMeasurement measurement = { values, .is_whole = TRUE,
-                                   .is_elapsed = rule->unit == CALOR_UNIT_SECONDS,
+  gboolean is_sampled = rule->is_part && rule->metric == CALOR_METRIC_CPU_TIME;
+  CalorMeasurement measurement = { values, .is_whole = !rule->is_part,
+                                   .is_elapsed = rule->unit == CALOR_UNIT_SECONDS && !is_sampled,
                                    .is_work = rule->unit != CALOR_UNIT_SECONDS };
-  for (guint result = 0; result < 2; result++)
+  for (guint result = 0; result < 2; result++) {
+    double value = values[profile->sides[result].first_run];
+    double quantum = rule->is_part ? calor_run_data(profile, result, 0)->sample_s : 0;
     measurement.sampling_variance[result] =
-        pow(rule->jitter * values[profile->sides[result].first_run], 2);
+        pow(rule->jitter * value, 2) + quantum * (value + quantum);
+  }
   return calor_noise_judge(profile, &measurement);
 }
 

@@ -71,9 +71,9 @@ static double native_time(const CalorSubject *subject, const CalorRunData *run)
 const CalorRule calor_python_rules[] = {
   { N_("Python Time"),
     N_("CPU Time in Python functions, with the interpreter and the system code that they call."), 1,
-    CALOR_UNIT_SECONDS, .of_run = python_time },
+    CALOR_UNIT_SECONDS, .of_run = python_time, .is_part = TRUE },
   { N_("Extension Time"), N_("CPU Time in native code that Python called, such as NumPy's."), 1,
-    CALOR_UNIT_SECONDS, .of_run = native_time },
+    CALOR_UNIT_SECONDS, .of_run = native_time, .is_part = TRUE },
   { 0 },
 };
 
@@ -98,7 +98,7 @@ static char *advise_on_gil(const CalorSubject *subject, double value)
 
 const CalorRule calor_gil_rules[] = {
   { N_("GIL Wait Time"), N_("The time that threads waited for Python's global lock."), 1,
-    CALOR_UNIT_SECONDS, .of_run = gil_time, .advise = advise_on_gil,
+    CALOR_UNIT_SECONDS, .of_run = gil_time, .is_part = TRUE, .advise = advise_on_gil,
     .metric = CALOR_METRIC_WAIT_TIME, .grouping = CALOR_BY_SYNC_OBJECT },
   { 0 },
 };

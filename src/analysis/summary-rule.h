@@ -29,6 +29,8 @@ struct CalorRule {
   CalorMetric metric;
   CalorGrouping grouping;
   gboolean is_judged; /* a sum of `metric` always is */
+  gboolean
+      is_part; /* `of_run` gives some of the time of `metric`, and is judged like a row of it */
   gboolean is_quality;
   /* For `of_run`: why it may give NAN; and for bytes or a count, the share by which runs of one
    * program differ even so. */

@@ -300,6 +300,7 @@ static void test_short_names(void)
       "std::basic_ostream<…>::operator<<" },
     { "<alloc::vec::Vec<T, A> as core::ops::drop::Drop>::drop",
       "<alloc::vec::Vec<…> as core::ops::drop::Drop>::drop" },
+    { "Solver.assemble_matrix.<locals>.<listcomp>", "Solver.assemble_matrix.<locals>.<listcomp>" },
     { "a name that is long and has a < that nothing closes",
       "a name that is long and has a < that nothing closes" },
   };

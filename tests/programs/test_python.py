@@ -157,6 +157,15 @@ def test_source_travels_and_matches_after_an_edit():
         assert row["Result 2:CPU Time"] == close(0.15, absolute=0.04)
 
 
+def test_a_comparison_judges_the_time_in_python():
+    for name, seconds in ("old", "0.6"), ("new", "0.15"):
+        Path("job.py").write_text(SCRIPT.replace("0.15", seconds))
+        collect(PYTHON, "job.py", result=name)
+    text = calor("-report", "summary", "-r", "old", "-r", "new").stdout
+    assert re.search(r"^ *Python Time .* faster ", text, re.M)
+    assert re.search(r"^ *Extension Time .* same ", text, re.M)
+
+
 def test_odd_files_and_no_stacks():
     name = os.fsdecode(b"odd\n\xff.py")
     Path(name).write_text(f"open(__file__, 'a').write('#')\n{SCRIPT}")
