@@ -117,6 +117,7 @@ def test_many_small_blocks_are_estimated_and_rare_ones_are_not(built):
     assert total(table, "Estimated Size", Function="rare_leak") == 0
     assert total(table, KEPT, Function="rare_leak") == truth["rare_leak.kept"]
     assert total(table, "Bytes at Peak") == close(truth["keeps_small.kept"], 0.002)
+    assert " (~" in support.calor("-report", "flame-graph", "-r", "r").stdout
 
 
 def test_the_knob_makes_all_exact(built):

@@ -27,9 +27,9 @@ void calor_flame_search_free(gpointer pointer)
   g_free(search);
 }
 
-static double total_of(CalorTree *tree, guint result)
+static CalorCell total_of(CalorTree *tree, guint result)
 {
-  return calor_row_amount(calor_tree_root(tree), result, CALOR_SCOPE_TOTAL);
+  return calor_row_amount_cell(calor_tree_root(tree), result, CALOR_SCOPE_TOTAL);
 }
 
 gpointer calor_flame_search_run(gpointer input, GCancellable *cancellable, GError **error)
@@ -54,8 +54,10 @@ gpointer calor_flame_search_run(gpointer input, GCancellable *cancellable, GErro
     }
   }
   rest = calor_query_top_down(profile, without);
-  for (guint result = 0; result < calor_profile_n_results(profile); result++)
-    search->percents[result] = 100 * (1 - total_of(rest, result) / total_of(all, result));
+  for (guint result = 0; result < calor_profile_n_results(profile); result++) {
+    search->matched[result] = search->totals[result] = total_of(all, result);
+    search->matched[result].number -= total_of(rest, result).number;
+  }
   return search;
 }
 
@@ -69,9 +71,9 @@ static char *format_share(const CalorFlameSearch *search, guint result)
   g_autofree char *first = NULL, *second = NULL;
 
   if (result < calor_profile_n_results(search->profile))
-    return calor_value_format(search->percents[result], CALOR_UNIT_PERCENT);
-  first = calor_value_format(search->percents[0], CALOR_UNIT_PERCENT);
-  second = calor_value_format(search->percents[1], CALOR_UNIT_PERCENT);
+    return calor_share_format(search->matched[result], search->totals[result]);
+  first = calor_share_format(search->matched[0], search->totals[0]);
+  second = calor_share_format(search->matched[1], search->totals[1]);
   return g_strdup_printf("%s → %s", first, second);
 }
 

@@ -2,14 +2,14 @@
  * frames that are too narrow to draw count too, and a stack with several matches counts once. */
 #pragma once
 
-#include "tree.h"
+#include "column.h"
 
 typedef struct {
   CalorProfile *profile;
   CalorFilter *filter;
   char *text;
   GHashTable *functions; /* a set of ids */
-  double percents[CALOR_MAX_RESULTS];
+  CalorCell matched[CALOR_MAX_RESULTS], totals[CALOR_MAX_RESULTS];
 } CalorFlameSearch;
 
 /* Copies its arguments. */

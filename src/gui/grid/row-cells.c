@@ -229,8 +229,7 @@ char *calor_row_tooltip(const CalorRow *row, const CalorColumn *column)
 
 char *calor_share_describe(CalorCell value, CalorCell total, CalorUnit unit)
 {
-  g_autofree char *share = calor_value_format(
-      total.number > 0 ? 100 * value.number / total.number : NAN, CALOR_UNIT_PERCENT);
+  g_autofree char *share = calor_share_format(value, total);
   g_autofree char *part = calor_cell_format(value, unit);
   g_autofree char *whole = calor_cell_format(total, unit);
 

@@ -7,7 +7,6 @@
 #include "worker.h"
 
 #include <glib/gi18n.h>
-#include <math.h>
 
 static const struct {
   CalorGrouping grouping;
@@ -39,7 +38,7 @@ struct _CalorFilterBar {
   gboolean needs_choices;
   CalorCallStackMode mode;
   guint n_charged;
-  double totals[CALOR_MAX_RESULTS];
+  CalorCell totals[CALOR_MAX_RESULTS];
 };
 
 G_DEFINE_FINAL_TYPE(CalorFilterBar, calor_filter_bar, ADW_TYPE_BIN)
@@ -51,9 +50,9 @@ typedef struct {
 } Request;
 
 typedef struct {
-  double passing[CALOR_MAX_RESULTS];
+  CalorCell passing[CALOR_MAX_RESULTS];
   /* Only when choices were asked for. */
-  double totals[CALOR_MAX_RESULTS];
+  CalorCell totals[CALOR_MAX_RESULTS];
   GPtrArray *choices[N_CHOOSERS];
 } Answer;
 
@@ -75,12 +74,12 @@ static void answer_free(gpointer data)
   g_free(answer);
 }
 
-static CalorTree *sum(const Request *request, CalorGrouping grouping, double *totals)
+static CalorTree *sum(const Request *request, CalorGrouping grouping, CalorCell *totals)
 {
   CalorTree *tree = calor_query_bottom_up(request->profile, request->filter, &grouping, 1, FALSE);
 
   for (guint i = 0; i < calor_profile_n_results(request->profile); i++)
-    totals[i] = calor_row_amount(calor_tree_root(tree), i, CALOR_SCOPE_TOTAL);
+    totals[i] = calor_row_amount_cell(calor_tree_root(tree), i, CALOR_SCOPE_TOTAL);
   return tree;
 }
 
@@ -121,7 +120,7 @@ static gpointer work(gpointer input, GCancellable *cancellable, GError **error)
   return answer;
 }
 
-static void show_share(CalorFilterBar *self, const double *passing)
+static void show_share(CalorFilterBar *self, const CalorCell *passing)
 {
   CalorProfile *profile = calor_session_get_profile(self->session);
   guint n_results = calor_profile_n_results(profile);
@@ -132,13 +131,9 @@ static void show_share(CalorFilterBar *self, const double *passing)
 
   g_string_printf(tooltip, _("%s that passes the filter"), _(metric->title));
   for (guint i = 0; i < n_results; i++) {
-    double total = self->totals[i];
-    g_autofree char *percent = calor_value_format(is_all      ? 100
-                                                  : total > 0 ? 100 * passing[i] / total
-                                                              : NAN,
-                                                  CALOR_UNIT_PERCENT);
-    g_autofree char *share = calor_share_describe((CalorCell){ NULL, passing[i] },
-                                                  (CalorCell){ NULL, total }, metric->unit);
+    g_autofree char *percent = is_all ? calor_value_format(100, CALOR_UNIT_PERCENT)
+                                      : calor_share_format(passing[i], self->totals[i]);
+    g_autofree char *share = calor_share_describe(passing[i], self->totals[i], metric->unit);
 
     if (i == 0 || !is_all)
       g_string_append_printf(text, "%s%s", i ? " / " : "", percent);

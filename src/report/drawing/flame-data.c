@@ -196,16 +196,19 @@ CalorBlend calor_flame_color(const CalorFlameData *data, guint frame)
 
 static char *format_share(const CalorRow *row, guint result)
 {
-  double all = total_of(calor_tree_root(calor_row_tree(row)), result);
+  const CalorRow *root = calor_tree_root(calor_row_tree(row));
 
-  return calor_value_format(100 * total_of(row, result) / all, CALOR_UNIT_PERCENT);
+  return calor_share_format(calor_row_amount_cell(row, result, CALOR_SCOPE_TOTAL),
+                            calor_row_amount_cell(root, result, CALOR_SCOPE_TOTAL));
 }
 
 static char *format_change(const CalorRow *row)
 {
   CalorChange change = change_of(row);
-  g_autofree char *amount =
-      calor_value_format(fabs(change.difference), calor_row_metric(row)->unit);
+  gboolean is_estimate = calor_row_amount_cell(row, 0, CALOR_SCOPE_TOTAL).is_estimate
+                         || calor_row_amount_cell(row, 1, CALOR_SCOPE_TOTAL).is_estimate;
+  g_autofree char *amount = calor_cell_format(
+      (CalorCell){ NULL, fabs(change.difference), is_estimate }, calor_row_metric(row)->unit);
 
   if (change.verdict == CALOR_VERDICT_SAME)
     return NULL;

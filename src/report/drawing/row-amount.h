@@ -40,6 +40,16 @@ static inline CalorCell calor_row_amount_cell(const CalorRow *row, guint result,
                                             scope) };
 }
 
+/* "~54.2%" for an estimate that is not the whole. */
+static inline char *calor_share_format(CalorCell part, CalorCell whole)
+{
+  double percent = whole.number > 0 ? 100 * part.number / whole.number : NAN;
+
+  return calor_cell_format(
+      (CalorCell){ NULL, percent, part.is_estimate && part.number < whole.number },
+      CALOR_UNIT_PERCENT);
+}
+
 static inline char *calor_row_format_amount(const CalorRow *row, guint result, CalorScope scope)
 {
   return calor_cell_format(calor_row_amount_cell(row, result, scope), calor_row_metric(row)->unit);
