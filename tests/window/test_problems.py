@@ -80,7 +80,7 @@ def test_filters_locks_and_a_check_that_was_cut(open_window):
     support.collect(steps.build("faults.c", "-O0"), "counter", "heap", "deadlock", analysis="ti2",
                     status=8)
     window = open_window("r")
-    window.label("ended in a deadlock")
+    window.label("faults was ended in a deadlock")
     row(window, "Deadlock").click()
     window.label(re.compile("^Cycle: .* → till → "))
 

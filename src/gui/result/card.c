@@ -145,11 +145,15 @@ void calor_link_to_source(GtkWidget *button, CalorPlace place, CalorMetric metri
 
 char *calor_sentence_new(const char *text)
 {
-  /* One that is whole already may start with a name, such as cc1plus. */
+  /* A clause may start with a name, which keeps its case: "solver was ended", "a.out has none". */
+  static const char name_first[] =
+      "^(\\S*[0-9_.]\\w|(?!(it|there|this|that|nothing) )\\S+ (was|is|has|ran|crashed) )";
+
   if (g_str_has_suffix(text, "."))
     return g_strdup(text);
 
   char *sentence = g_strconcat(text, ".", NULL);
-  sentence[0] = g_ascii_toupper(sentence[0]);
+  if (!g_regex_match_simple(name_first, text, G_REGEX_RAW, 0))
+    sentence[0] = g_ascii_toupper(sentence[0]);
   return sentence;
 }
