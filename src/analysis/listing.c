@@ -346,7 +346,8 @@ CalorListing *calor_listing_new(CalorProfile *profile, const CalorFilter *filter
     calor_listing_load_source(listing, profile, file, request);
   else
     listing->notice = explain_no_lines(profile, listing);
-  if (listing->notice == NULL && listing->is_script && !has_lines(profile, listing->function))
+  listing->lacks_line_times = listing->is_script && !has_lines(profile, listing->function);
+  if (listing->notice == NULL && listing->lacks_line_times)
     listing->notice = g_strdup(_("Its runtime names only where this function starts, so its time "
                                  "is not divided among its lines."));
   return listing;

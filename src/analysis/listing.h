@@ -49,9 +49,10 @@ typedef struct {
   guint32 function, file;
   char *path; /* as compiled; NULL with no debug information */
   CalorSourceOrigin origin;
-  gboolean is_script; /* the function is interpreted or generated, and so has no assembly */
-  char *notice;       /* a translated sentence on a doubt or a lack, with the remedy; or NULL */
-  char *text;         /* valid UTF-8 with only \n between lines; NULL when there is none */
+  gboolean is_script;        /* the function is interpreted or generated, and so has no assembly */
+  gboolean lacks_line_times; /* its runtime names only the line where it starts */
+  char *notice; /* a translated sentence on a doubt or a lack, with the remedy; or NULL */
+  char *text;   /* valid UTF-8 with only \n between lines; NULL when there is none */
   /* The function's lines in this file, and the hottest of them; 0 when it has none. */
   guint32 first_line, last_line, hottest_line;
   GArray *lines;        /* CalorListingLine by number, for those with time in any result */

@@ -100,6 +100,7 @@ static void fill_side(CalorCodeDocument *document, guint index, const GArray *pa
   side->assembly = calor_code_sheet_new_assembly(listing);
   calor_code_sheet_add_times(side->source, listing);
   calor_code_sheet_add_times(side->assembly, listing);
+  side->source->lacks_times = listing->lacks_line_times;
   document->has_source |= side->source->rows->len > 0;
   document->has_assembly |= side->assembly->rows->len > 0;
 }
@@ -288,8 +289,10 @@ char *calor_code_document_describe_line(const CalorCodeDocument *document, const
   text = g_string_new(NULL);
   g_string_printf(text, _("Line %s"), number);
   g_string_append(text, " · ");
-  /* The time of other functions was not asked for, and must not read as none. */
-  if (document->is_whole_file || is_in_function(document, numbers))
+  /* Time that is not known, or was not asked for, must not read as none. */
+  if (source->lacks_times)
+    g_string_append(text, _("Time per line is not known"));
+  else if (document->is_whole_file || is_in_function(document, numbers))
     append_figures(text, document, numbers, last);
   else
     g_string_append(text, _("Outside this function; Whole File shows its time"));

@@ -64,7 +64,7 @@ static void update_rank(CalorSourceView *self)
       rank ? g_strdup_printf(_("Hot line %u of %u"), rank, n_hot)
            : g_strdup_printf(ngettext("%u hot line", "%u hot lines", n_hot), n_hot);
 
-  gtk_label_set_text(self->rank_label, text);
+  gtk_label_set_text(self->rank_label, sheet->lacks_times ? "" : text);
   gtk_widget_action_set_enabled(GTK_WIDGET(self), "source.hottest", n_hot > 0);
   gtk_widget_action_set_enabled(GTK_WIDGET(self), "source.hotter", rank > 1);
   gtk_widget_action_set_enabled(GTK_WIDGET(self), "source.cooler", rank < n_hot);
