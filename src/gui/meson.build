@@ -96,6 +96,7 @@ gui_sources = files(
   'result/result-page.c',
   'result/result-tabs.c',
   'result/scaling-chart.c',
+  'result/section-pair.c',
   'result/stack-pane.c',
   'result/summary-metrics.c',
   'result/summary-next-steps.c',

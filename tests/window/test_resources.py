@@ -102,10 +102,29 @@ def test_from_slow_frames_to_the_task_that_stalls_them(open_window):
     wait_for_line(window, "/* begins", "CPU Time")
 
     window.key("alt+1")
+    histogram = re.compile("^Frame Time Histogram")
+    chart = window.find("image", histogram)
+    driver.wait_until(lambda: chart.has_state("focused") or window.key("Tab"), "Tab to reach it")
+    window.key("End", "Return")
+    slowest = window.button(re.compile("^Remove In frames of")).name
+    driver.wait_until(lambda: window.find("image", histogram).has_state("focused"), "the focus")
+    window.key("shift+Left", "Return")
+    window.wait_gone(None, slowest)
     window.button("Filter In Slow Frames").press()
     window.button("Remove In slow frames")
     window.button("Open Hottest Line").press()
     wait_for_line(window, "/* stalls", "CPU Time")
+
+
+def test_a_javascript_line_does_not_claim_to_take_no_time(open_window):
+    support.require("node")
+    Path("sum.js").write_text("function add() { for (let i = 0, s = 0; i < 2e8; i++) s += i; }\n"
+                              "add();\nconsole.log(process.pid);\n")
+    done = support.calor("-collect", "hotspots", "-q", "-r", "r", "--", "node",
+                         "--perf-basic-prof", "sum.js")
+    os.remove(f"/tmp/perf-{done.stdout.split()[0]}.map")
+    window = open_window("r", "--view", "source", "--function", "add")
+    window.label("Line 1 · Time per line is not known")
 
 
 def test_from_python_and_its_lock_to_the_line(open_window):

@@ -165,7 +165,14 @@ static void choose(GtkWidget *widget, const Histogram *histogram)
 {
   guint first = MIN(histogram->anchor, histogram->cursor);
   guint last = MAX(histogram->anchor, histogram->cursor);
+  double count = 0;
 
+  for (guint i = first; i <= last; i++)
+    count += total_of(bin_of(histogram, i), histogram->result);
+  if (count == 0) {
+    gtk_widget_error_bell(widget);
+    return;
+  }
   gtk_widget_activate_action(widget, "summary.filter-frames", "(uttb)", histogram->domain,
                              nanoseconds(bin_of(histogram, first)->low),
                              nanoseconds(bin_of(histogram, last)->high), FALSE);
@@ -185,8 +192,22 @@ static void on_drag_update(GtkGestureDrag *drag, double dx, double dy, Histogram
 
 static void on_drag_end(GtkGestureDrag *drag, double dx, double dy, Histogram *histogram)
 {
+  GtkWidget *widget = gtk_event_controller_get_widget(GTK_EVENT_CONTROLLER(drag));
+
   on_drag_update(drag, dx, dy, histogram);
-  choose(gtk_event_controller_get_widget(GTK_EVENT_CONTROLLER(drag)), histogram);
+  histogram->is_dragged = FALSE;
+  gtk_widget_grab_focus(widget);
+  choose(widget, histogram);
+}
+
+/* Past the empty bins between two bars. */
+static guint next_bar(const Histogram *histogram, int step)
+{
+  for (guint i = histogram->cursor + step; i < histogram->distribution.bins->len; i += step) {
+    if (total_of(bin_of(histogram, i), histogram->result) > 0)
+      return i;
+  }
+  return histogram->cursor;
 }
 
 static gboolean on_key(GtkEventController *keys, guint key, guint code, GdkModifierType state,
@@ -195,14 +216,16 @@ static gboolean on_key(GtkEventController *keys, guint key, guint code, GdkModif
   GtkWidget *widget = gtk_event_controller_get_widget(keys);
   guint last = histogram->distribution.bins->len - 1;
 
+  if (state & GDK_ALT_MASK)
+    return FALSE;
   if (key == GDK_KEY_Return || key == GDK_KEY_KP_Enter) {
     choose(widget, histogram);
     return TRUE;
   }
   if (key == GDK_KEY_Left || key == GDK_KEY_Home)
-    histogram->cursor = key == GDK_KEY_Home ? 0 : MAX(histogram->cursor, 1) - 1;
+    histogram->cursor = key == GDK_KEY_Home ? 0 : next_bar(histogram, -1);
   else if (key == GDK_KEY_Right || key == GDK_KEY_End)
-    histogram->cursor = key == GDK_KEY_End ? last : MIN(histogram->cursor + 1, last);
+    histogram->cursor = key == GDK_KEY_End ? last : next_bar(histogram, 1);
   else
     return FALSE;
   if (!(state & GDK_SHIFT_MASK))
@@ -211,11 +234,29 @@ static gboolean on_key(GtkEventController *keys, guint key, guint code, GdkModif
   return TRUE;
 }
 
+/* The keys go on from the bars that the filter has. */
+static void start_at_choice(Histogram *histogram)
+{
+  CalorFrameCondition chosen = histogram->distribution.chosen;
+
+  for (guint i = 0; chosen.longest_ns > 0 && i < histogram->distribution.bins->len; i++) {
+    guint64 low_ns = nanoseconds(bin_of(histogram, i)->low);
+
+    histogram->anchor = low_ns <= chosen.shortest_ns ? i : histogram->anchor;
+    histogram->cursor = low_ns < chosen.longest_ns ? i : histogram->cursor;
+  }
+}
+
 static void let_choose(GtkWidget *chart, Histogram *histogram)
 {
   GtkGesture *drag = gtk_gesture_drag_new();
   GtkEventController *keys = gtk_event_controller_key_new();
+  g_autofree char *name =
+      g_strdup_printf("frames-%u-%u", histogram->distribution.group.id, histogram->result);
 
+  start_at_choice(histogram);
+  /* The summary gives the focus back by this name. */
+  gtk_widget_set_name(chart, name);
   g_signal_connect(drag, "drag-update", G_CALLBACK(on_drag_update), histogram);
   g_signal_connect(drag, "drag-end", G_CALLBACK(on_drag_end), histogram);
   g_signal_connect(keys, "key-pressed", G_CALLBACK(on_key), histogram);

@@ -9,7 +9,7 @@ enum {
   CALOR_SECTION_SPACING_PX = 14
 };
 
-/* summary-view.c: side by side where they fit */
+/* section-pair.c: side by side where they fit */
 GtkWidget *calor_section_pair_new(GtkWidget *first, GtkWidget *second);
 
 /* summary-topics.c: all that names a section of its own */

@@ -20,6 +20,7 @@ struct _CalorSummaryView {
   gboolean is_stale;
   CalorSummary *summary;
   guint next_band, band_id;
+  char *focus_name; /* of what had the focus when the filter changed */
 };
 
 G_DEFINE_FINAL_TYPE(CalorSummaryView, calor_summary_view, ADW_TYPE_BIN)
@@ -78,25 +79,6 @@ static gpointer summarize(gpointer input, GCancellable *cancellable, GError **er
              : calor_summary_new(request->profile, request->filter);
 }
 
-/* The flow box is there for its layout alone, so it is no grid to a screen reader or to Tab. */
-GtkWidget *calor_section_pair_new(GtkWidget *first, GtkWidget *second)
-{
-  GtkWidget *const sections[] = { first, second };
-  GtkFlowBox *pair =
-      g_object_new(GTK_TYPE_FLOW_BOX, "accessible-role", GTK_ACCESSIBLE_ROLE_GROUP,
-                   "selection-mode", GTK_SELECTION_NONE, "column-spacing", 18, "row-spacing",
-                   CALOR_SECTION_SPACING_PX, "max-children-per-line", 2, NULL);
-  g_autoptr(GtkSizeGroup) halves = gtk_size_group_new(GTK_SIZE_GROUP_HORIZONTAL);
-
-  for (guint i = 0; i < 2; i++) {
-    gtk_size_group_add_widget(halves, sections[i]);
-    gtk_flow_box_append(pair, g_object_new(GTK_TYPE_FLOW_BOX_CHILD, "accessible-role",
-                                           GTK_ACCESSIBLE_ROLE_GROUP, "focusable", FALSE, "child",
-                                           sections[i], NULL));
-  }
-  return GTK_WIDGET(pair);
-}
-
 static gboolean add_band(CalorSummaryView *self, const SectionMaker *makers)
 {
   GtkWidget *made[] = { makers[0](self->summary), makers[1] ? makers[1](self->summary) : NULL };
@@ -105,6 +87,35 @@ static gboolean add_band(CalorSummaryView *self, const SectionMaker *makers)
     return FALSE;
   gtk_box_append(self->sections, made[0] && made[1] ? calor_section_pair_new(made[0], made[1]) : made[0] ?: made[1]);
   return TRUE;
+}
+
+static gboolean focus_by_name(GtkWidget *widget, const char *name)
+{
+  if (g_str_equal(gtk_widget_get_name(widget), name))
+    return gtk_widget_grab_focus(widget);
+  for (GtkWidget *child = gtk_widget_get_first_child(widget); child;
+       child = gtk_widget_get_next_sibling(child)) {
+    if (focus_by_name(child, name))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* A new filter replaces the sections. The focus goes back to the one widget of its name, which may
+ * have no place yet to scroll to. */
+static void restore_focus(CalorSummaryView *self)
+{
+  g_autofree char *name = g_steal_pointer(&self->focus_name);
+  GtkViewport *viewport =
+      GTK_VIEWPORT(gtk_scrolled_window_get_child(GTK_SCROLLED_WINDOW(self->scroller)));
+
+  if (!name || !gtk_widget_get_mapped(self->scroller)
+      || gtk_root_get_focus(gtk_widget_get_root(self->scroller)))
+    return;
+  gtk_viewport_set_scroll_to_focus(viewport, FALSE);
+  if (g_type_from_name(name) || !focus_by_name(GTK_WIDGET(self->sections), name))
+    gtk_widget_grab_focus(self->scroller);
+  gtk_viewport_set_scroll_to_focus(viewport, TRUE);
 }
 
 /* One band in each turn of the main loop, as laying out all at once would stall it. */
@@ -118,6 +129,7 @@ static gboolean add_next_band(gpointer data)
   }
   self->band_id = 0;
   gtk_widget_set_size_request(GTK_WIDGET(self->sections), -1, -1);
+  restore_focus(self);
   return G_SOURCE_REMOVE;
 }
 
@@ -212,6 +224,15 @@ static void update(CalorSummaryView *self)
 
 static void on_filter_changed(CalorSummaryView *self)
 {
+  GtkRoot *root = gtk_widget_get_root(GTK_WIDGET(self));
+  GtkWidget *focus = root ? gtk_root_get_focus(root) : NULL;
+
+  if (focus && (focus == self->scroller || gtk_widget_is_ancestor(focus, self->scroller))) {
+    g_free(self->focus_name);
+    self->focus_name = g_strdup(gtk_widget_get_name(focus));
+    gtk_root_set_focus(root, NULL);
+  }
+  g_clear_handle_id(&self->band_id, g_source_remove);
   self->is_stale = TRUE;
   /* The old figures must not pass for those of the new filter. */
   gtk_widget_set_sensitive(self->scroller, FALSE);
@@ -250,6 +271,7 @@ static void calor_summary_view_dispose(GObject *object)
   g_clear_handle_id(&self->band_id, g_source_remove);
   g_clear_pointer(&self->job, calor_worker_free);
   g_clear_pointer(&self->summary, calor_summary_free);
+  g_clear_pointer(&self->focus_name, g_free);
   g_clear_object(&self->session);
   G_OBJECT_CLASS(calor_summary_view_parent_class)->dispose(object);
 }
