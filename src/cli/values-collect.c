@@ -61,7 +61,8 @@ void calor_add_analyses(const CalorRequest *request, GArray *choices)
       calor_choices_add(choices, choice);
     }
     choice.name = types[i].code;
-    calor_choices_add(choices, choice);
+    if (!g_str_equal(types[i].code, types[i].name))
+      calor_choices_add(choices, choice);
   }
 }
 

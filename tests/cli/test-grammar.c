@@ -219,6 +219,17 @@ static void test_abbreviations(void)
   g_assert_cmpuint(n_understood, >, 1500);
 }
 
+/* The help lists every name of a choice. */
+static void test_analyses_are_named_once(void)
+{
+  g_autoptr(GArray) choices = calor_option_choices(calor_option_find("collect", NULL), NULL);
+  g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+
+  g_assert_cmpuint(choices->len, >, 0);
+  for (guint i = 0; i < choices->len; i++)
+    g_assert_true(g_hash_table_add(names, (gpointer)calor_choice_at(choices, i)->name));
+}
+
 /* Any words give a request or one usage error. */
 static void test_random_lines(void)
 {
@@ -263,6 +274,7 @@ int main(int argc, char **argv)
   g_test_add_func("/grammar/vtune-settings", test_vtune_settings);
   g_test_add_func("/grammar/help-topics", test_help_topics);
   g_test_add_func("/grammar/abbreviations", test_abbreviations);
+  g_test_add_func("/grammar/analyses-are-named-once", test_analyses_are_named_once);
   g_test_add_func("/grammar/random-lines", test_random_lines);
   return g_test_run();
 }
