@@ -408,7 +408,8 @@ static const CalorMetricInfo metrics[CALOR_N_METRICS] = {
       COUNT, FAULTS, PRIMARY, .can_lead = TRUE),
   [CALOR_METRIC_SAMPLED_LOADS] = WHOLE(N_("Sampled Loads"),
                                        N_("The loads that samples with an address stand for. "
-                                          "Intel's processors sample only those above a latency."),
+                                          "Intel's processors time only some loads, chosen at "
+                                          "random, so compare rows and not totals."),
                                        COUNT, LOADS, PRIMARY, .can_lead = TRUE),
   [CALOR_METRIC_SAMPLED_STORES] =
       WHOLE(N_("Sampled Stores"), N_("The stores that samples with an address stand for."), COUNT,

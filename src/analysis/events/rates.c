@@ -40,14 +40,15 @@ CalorSteps *calor_event_rate_steps(const CalorSieve *sieve, const CalorRunData *
     /* What no sample saw has no thread, and no time of its own. */
     if (object->event == index + 1 && event.context.thread != 0
         && calor_sieve_passes(sieve, run, &event))
-      counts[event.span.start_ns / bin_ns] +=
+      counts[MIN(event.span.start_ns, elapsed_ns - 1) / bin_ns] +=
           calor_event_amount(&event, CALOR_EVENT_SAMPLE_COUNT) * object->scale;
   }
   CalorSteps *steps = calor_steps_new();
   for (guint64 start_ns = 0; start_ns < elapsed_ns; start_ns += bin_ns) {
-    double rate = 1e9 * counts[start_ns / bin_ns] / (double)bin_ns;
+    guint64 length_ns = MIN(bin_ns, elapsed_ns - start_ns);
+    double rate = 1e9 * counts[start_ns / bin_ns] / (double)length_ns;
     if (rate > 0)
-      calor_steps_add(steps, (CalorTimeSpan){ start_ns, start_ns + bin_ns }, rate, rate);
+      calor_steps_add(steps, (CalorTimeSpan){ start_ns, start_ns + length_ns }, rate, rate);
   }
   calor_steps_finish(steps);
   return steps;

@@ -7,8 +7,11 @@
 
 static void add_failure(GString *text, const CalorResult *result, gboolean with_name)
 {
-  /* A program that only waited has something to show where its calls were traced. */
-  gboolean is_empty = !result->n_samples && !(result->families & CALOR_METRICS_TRACED);
+  /* A program that only waited has something to show where its calls were traced. An import
+   * with no CPU time has its counts. */
+  gboolean is_empty =
+      !result->n_samples && !(result->families & CALOR_METRICS_TRACED)
+      && !(result->manifest->lacks_cpu_time && result->families & CALOR_METRICS_EVENTS);
 
   if (!result->target_failure && !is_empty)
     return;

@@ -132,12 +132,15 @@ static void add_processes(GArray *lanes, const CalorTimelineData *data, guint re
 
 static CalorLane whole_result(const CalorTimelineData *data, CalorLaneKind kind, guint result)
 {
+  const CalorResult *info = calor_profile_result(data->profile, result);
+
   return (CalorLane){
     .kind = kind,
     .result = result,
     .n_tracks = calor_timeline_n_tracks(data->timelines->pdata[result]),
-    .label = data->timelines->len > 1 ? calor_profile_result(data->profile, result)->name
-                                      : _("CPU usage"),
+    .label = data->timelines->len > 1         ? info->name
+             : info->manifest->lacks_cpu_time ? _("CPU usage: n/a")
+                                              : _("CPU usage"),
     .life = { 0, calor_timeline_data_run(data, result)->elapsed_ns },
   };
 }
