@@ -105,7 +105,7 @@ subdir('problems')
 analysis_uses = [result_dep, binary_dep, declare_dependency(include_directories: ['problems'])]
 
 analysis_dep = declare_dependency(
-  link_with: static_library('analysis', analysis_sources, dependencies: analysis_uses),
+  link_with: static_library('analysis', analysis_sources, c_pch: '../pch/gio-pch.h', dependencies: analysis_uses),
   include_directories: '.',
   dependencies: analysis_uses,
 )

@@ -72,7 +72,7 @@ collect_uses = [
 ]
 
 collect_dep = declare_dependency(
-  link_with: static_library('collect', collect_sources, dependencies: collect_uses),
+  link_with: static_library('collect', collect_sources, c_pch: '../pch/gio-pch.h', dependencies: collect_uses),
   include_directories: '.',
   dependencies: collect_uses,
 )

@@ -40,7 +40,7 @@ if otf2_dep.found()
 endif
 
 report_dep = declare_dependency(
-  link_with: static_library('report', report_sources, dependencies: [report_uses, otf2_dep]),
+  link_with: static_library('report', report_sources, c_pch: '../pch/gio-pch.h', dependencies: [report_uses, otf2_dep]),
   include_directories: '.',
   dependencies: report_uses,
 )

@@ -49,7 +49,7 @@ result_uses = [
 ]
 
 result_dep = declare_dependency(
-  link_with: static_library('result', result_sources, dependencies: result_uses),
+  link_with: static_library('result', result_sources, c_pch: '../pch/gio-pch.h', dependencies: result_uses),
   include_directories: '.',
   dependencies: result_uses,
 )

@@ -20,6 +20,7 @@ from atspi import IN_WINDOW, Bus, BusError, role_name, state_bit
 
 PROGRAMS = ("Xvfb", "dbus-daemon", "gdbus", "openbox", "xdotool")
 LEAF_ROLES = ("image", "label", "separator", "table cell")
+SANITIZER_VARIABLES = ("ASAN_OPTIONS", "G_SLICE", "UBSAN_OPTIONS")
 TIMEOUT_S = 40
 
 
@@ -71,6 +72,7 @@ class Desktop:
         self.processes = []
         self.env = {"PATH": os.environ["PATH"], "LANG": "C.UTF-8", "HOME": str(folder),
                     "XDG_RUNTIME_DIR": str(folder)}
+        self.env |= {name: os.environ[name] for name in SANITIZER_VARIABLES if name in os.environ}
         try:
             self.env["DISPLAY"] = ":" + self.start(
                 "Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0",
