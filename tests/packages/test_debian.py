@@ -26,7 +26,7 @@ def after_installing(packages, script):
         pytest.skip("only root can install packages")
     require("unshare", "setpriv")
     return run("unshare", "--mount", "sh", "-ec", f'{OVERLAY} dpkg -i "$@" >&2; {script}', "sh",
-               *packages, env={"PATH": "/usr/sbin:/usr/bin:/sbin:/bin"}).stdout
+               *packages, env={"PATH": "/usr/sbin:/usr/bin:/sbin:/bin", "LANG": "C.UTF-8"}).stdout
 
 
 def test_lintian_finds_nothing(debian_dir):
