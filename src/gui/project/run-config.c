@@ -197,6 +197,17 @@ CalorRunConfig *calor_run_config_read(GKeyFile *file, GError **error)
   return g_steal_pointer(&config);
 }
 
+/* Of a key that a file has twice, GLib removes only the later, and the earlier would hold again. */
+static void clear_key(GKeyFile *file, const char *key)
+{
+  if (!g_key_file_remove_key(file, GROUP, key, NULL))
+    return;
+
+  g_auto(GStrv) left = g_key_file_get_keys(file, GROUP, NULL, NULL);
+  if (g_strv_contains((const char *const *)left, key))
+    g_key_file_set_string(file, GROUP, key, "");
+}
+
 void calor_run_config_write(const CalorRunConfig *config, GKeyFile *file)
 {
   g_auto(GStrv) keys = known_keys();
@@ -207,6 +218,6 @@ void calor_run_config_write(const CalorRunConfig *config, GKeyFile *file)
     if (*text)
       g_key_file_set_string(file, GROUP, *key, text);
     else
-      g_key_file_remove_key(file, GROUP, *key, NULL);
+      clear_key(file, *key);
   }
 }
