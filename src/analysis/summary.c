@@ -24,7 +24,7 @@ static GArray *histogram_new(const CalorSieve *sieve, guint index, CalorLoad loa
 {
   const CalorResult *result = calor_profile_result(sieve->profile, index);
   GArray *bars = g_array_new(FALSE, FALSE, sizeof(CalorHistogramBar));
-  if (result->n_cpus == 0
+  if (result->n_cpus == 0 || result->manifest->lacks_cpu_time
       || (load == CALOR_LOAD_RUNNABLE && !(result->families & CALOR_METRICS_WAITS)))
     return bars;
   add_bars(bars, result->n_cpus, result->n_cpus);

@@ -136,6 +136,7 @@ def test_events_are_columns(program):
     record("-e", "page-faults", "-c", "1", *DWARF, program)
     imported()
     assert 1000 <= total(rows(), "Hardware Event Count:page-faults", Function="touch") < 1010
+    assert "Histogram" not in calor("-report", "summary", "-r", "r").stdout
 
 
 def test_bare_counts_are_shown():
