@@ -79,13 +79,7 @@ const CalorRule calor_python_rules[] = {
 
 static double gil_time(const CalorSubject *subject, const CalorRunData *run)
 {
-  double time_ns = 0;
-  CalorRunEvent event;
-  for (CalorEventIter iter = { run, CALOR_SERIES_BIT(WAIT) }; calor_event_next(&iter, &event);) {
-    if (calor_event_type(run, &event) == CALOR_OBJECT_GIL)
-      time_ns += event.amount_ns * calor_sieve_share(subject->context->sieve, run, &event);
-  }
-  return time_ns / 1e9;
+  return calor_subject_wait_time_s(subject, run, CALOR_OBJECT_GIL);
 }
 
 static char *advise_on_gil(const CalorSubject *subject, double value)

@@ -59,6 +59,9 @@ char *calor_advise_on_file(const CalorSummaryContext *context, const CalorRow *r
 /* Under the filter. */
 double calor_subject_sum(const CalorSubject *subject, CalorMetric metric);
 double calor_subject_mean(const CalorSubject *subject, CalorRunMeasure of_run);
+/* Of the waits in one run for one type of object. */
+double calor_subject_wait_time_s(const CalorSubject *subject, const CalorRunData *run,
+                                 CalorObjectType type);
 /* The elapsed time that is neither paused nor filtered out. */
 double calor_subject_watched_s(const CalorSubject *subject);
 /* Whether a time is above a share of that, in a run that is long enough for advice and unfiltered.

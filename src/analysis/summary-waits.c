@@ -9,8 +9,8 @@
 #define NOTABLE_WAIT 0.1
 #define NOTABLE_OVERSUBSCRIPTION 0.1
 
-/* Of those that pass the filter, for one type of object. */
-static double waits_for(const CalorSubject *subject, const CalorRunData *run, CalorObjectType type)
+double calor_subject_wait_time_s(const CalorSubject *subject, const CalorRunData *run,
+                                 CalorObjectType type)
 {
   double sum_ns = 0;
   CalorRunEvent event;
@@ -23,12 +23,12 @@ static double waits_for(const CalorSubject *subject, const CalorRunData *run, Ca
 
 static double preempted(const CalorSubject *subject, const CalorRunData *run)
 {
-  return waits_for(subject, run, CALOR_OBJECT_PREEMPTION);
+  return calor_subject_wait_time_s(subject, run, CALOR_OBJECT_PREEMPTION);
 }
 
 static double untraced(const CalorSubject *subject, const CalorRunData *run)
 {
-  return waits_for(subject, run, CALOR_OBJECT_UNTRACED);
+  return calor_subject_wait_time_s(subject, run, CALOR_OBJECT_UNTRACED);
 }
 
 static double poor_wait(const CalorSubject *subject, const char **why_missing)

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from support import (CALOR, SOURCE_DIR, WORKLOADS, build, calor, close, collect, line_of, report,
-                     require, rows, run, stacks, summary, tool, total, under)
+                     require, rows, run, stacks, tool, total, under, warnings)
 
 PYTHON = Path("/usr/bin/python3")
 LAYOUTS = f"-I{SOURCE_DIR}/src/agent/python"
@@ -46,10 +46,6 @@ def lines(*options, **keywords):
 
 def at_line(table, source, text, metric="CPU Time"):
     return total(table, metric, Source_File=source, Source_Line=line_of(source, text))
-
-
-def warnings(**keywords):
-    return " ".join(summary(**keywords)["warnings"])
 
 
 def test_layouts_are_those_of_the_headers(python):
