@@ -33,6 +33,8 @@ static void add_groups(CalorRowBuilder *builder, const CalorTree *tree, CalorPar
   for (guint32 i = part.begin; i < part.end; i++) {
     const CalorItem *item = &builder->tally->items[i];
     const CalorRunData *run = &g_array_index(tree->profile->runs, CalorRunData, item->run);
+    if (is_code && i + 16 < part.end)
+      __builtin_prefetch(calor_site(tree->profile, tree->view->nodes[item[16].node].site));
     CalorPart own = { item->node, i, i + 1, i + 1 };
     if (grouping == CALOR_BY_FRAME_DOMAIN) {
       const CalorKey *sets = builder->tally->sets;

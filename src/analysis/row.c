@@ -7,7 +7,8 @@
 #include <math.h>
 
 typedef struct {
-  guint32 row;
+  guint32 row; /* its id, until the rows are numbered */
+  guint32 variant;
   CalorPart part;
 } Entry;
 
@@ -129,11 +130,33 @@ void calor_row_builder_add(CalorRowBuilder *builder, guint32 id, guint32 variant
 {
   if (builder->entries == NULL)
     builder->entries = g_array_new(FALSE, FALSE, sizeof(Entry));
-  const CalorKey *last = builder->last != 0 ? &builder->keys.keys[builder->last] : NULL;
-  if (last == NULL || last->first != id || last->second != variant)
-    builder->last = calor_intern(&builder->keys, id, variant);
-  Entry entry = { builder->last - 1, part };
+  Entry entry = { id, variant, part };
   g_array_append_val(builder->entries, entry);
+}
+
+/* Rows count from 0, in the order of their first entries. Returns their ids. Many entries with no
+ * variants are quicker to look up in an array. */
+static GArray *number_rows(GArray *entries)
+{
+  Entry *all = (Entry *)entries->data;
+  guint32 highest = 0, variants = 0;
+  for (guint i = 0; i < entries->len; i++) {
+    highest = MAX(highest, all[i].row);
+    variants |= all[i].variant;
+  }
+  g_autofree guint32 *by_id =
+      variants == 0 && highest / 16 < entries->len ? g_new0(guint32, highest + 1) : NULL;
+  g_auto(CalorInternTable) keys = { 0 };
+  GArray *ids = g_array_new(FALSE, FALSE, sizeof(guint32));
+  for (guint i = 0; i < entries->len; i++) {
+    guint32 id = all[i].row;
+    if (by_id != NULL && by_id[id] == 0)
+      by_id[id] = ids->len + 1;
+    all[i].row = (by_id != NULL ? by_id[id] : calor_intern(&keys, id, all[i].variant)) - 1;
+    if (all[i].row == ids->len)
+      g_array_append_val(ids, id);
+  }
+  return ids;
 }
 
 static int compare_weights(gconstpointer a, gconstpointer b)
@@ -148,6 +171,31 @@ static int compare_weights(gconstpointer a, gconstpointer b)
   double first = is_tie ? calor_row_value(one, 0, next, CALOR_SCOPE_TOTAL) : one->weight;
   double second = is_tie ? calor_row_value(other, 0, next, CALOR_SCOPE_TOTAL) : other->weight;
   return (first < second) - (first > second);
+}
+
+typedef struct {
+  double weight;
+  CalorRow *row;
+} Ranked;
+
+static int compare_ranked(gconstpointer a, gconstpointer b)
+{
+  const Ranked *one = a, *other = b;
+  if (one->weight == other->weight)
+    return compare_weights(&one->row, &other->row);
+  return (one->weight < other->weight) - (one->weight > other->weight);
+}
+
+/* With the weights beside them, most comparisons fetch no row. */
+static void sort_rows(GPtrArray *rows)
+{
+  g_autoptr(GArray) ranked = g_array_sized_new(FALSE, FALSE, sizeof(Ranked), rows->len);
+  for (guint i = 0; i < rows->len; i++)
+    g_array_append_vals(ranked, (&(Ranked){ ((CalorRow *)rows->pdata[i])->weight, rows->pdata[i] }),
+                        1);
+  g_array_sort(ranked, compare_ranked);
+  for (guint i = 0; i < rows->len; i++)
+    rows->pdata[i] = g_array_index(ranked, Ranked, i).row;
 }
 
 /* A level of groupings multiplies the rows that a reader looks through; any other level is taken as
@@ -165,11 +213,12 @@ static guint count_tested(const CalorRow *parent, guint n_rows)
 GPtrArray *calor_row_builder_finish(CalorRowBuilder *builder, CalorRow *parent,
                                     CalorGrouping grouping)
 {
-  guint n_rows = builder->keys.n_keys;
-  GPtrArray *rows = g_ptr_array_sized_new(n_rows);
-  if (n_rows == 0)
-    return rows;
   g_autoptr(GArray) entries = g_steal_pointer(&builder->entries);
+  if (entries == NULL)
+    return g_ptr_array_new();
+  g_autoptr(GArray) ids = number_rows(entries);
+  guint n_rows = ids->len;
+  GPtrArray *rows = g_ptr_array_sized_new(n_rows);
   g_autofree guint *n_parts = g_new0(guint, n_rows);
   for (guint i = 0; i < entries->len; i++)
     n_parts[g_array_index(entries, Entry, i).row]++;
@@ -177,13 +226,16 @@ GPtrArray *calor_row_builder_finish(CalorRowBuilder *builder, CalorRow *parent,
     CalorRow *row = calor_row_new(parent->tree, builder->tally, n_parts[i]);
     row->parent = parent;
     row->depth = parent->depth + 1;
-    row->group = (CalorGroup){ grouping, (guint32)builder->keys.keys[i + 1].first };
+    row->group = (CalorGroup){ grouping, g_array_index(ids, guint32, i) };
     row->n_tested = count_tested(parent, n_rows);
     g_ptr_array_add(rows, row);
   }
   /* In this order the items are mostly read one after another. */
   for (guint i = 0; i < entries->len; i++) {
     const Entry *entry = &g_array_index(entries, Entry, i);
+    const char *ahead = rows->pdata[entry[MIN(8, entries->len - 1 - i)].row];
+    for (gsize offset = 0; offset < sizeof(CalorRow) + 128; offset += 64)
+      __builtin_prefetch(ahead + offset);
     add_part(rows->pdata[entry->row], entry->part);
   }
   guint n_kept = 0;
@@ -193,8 +245,7 @@ GPtrArray *calor_row_builder_finish(CalorRowBuilder *builder, CalorRow *parent,
       rows->pdata[n_kept++] = rows->pdata[i];
   }
   g_ptr_array_set_size(rows, (int)n_kept);
-  g_ptr_array_sort(rows, compare_weights);
-  calor_intern_table_clear(&builder->keys);
+  sort_rows(rows);
   return rows;
 }
 
@@ -332,7 +383,7 @@ GPtrArray *calor_tree_table(CalorTree *tree)
       for (guint i = 0; i < parents->len; i++)
         g_ptr_array_extend(level, calor_row_children(parents->pdata[i]), NULL, NULL);
     }
-    g_ptr_array_sort(level, compare_weights);
+    sort_rows(level);
     tree->table = level;
   }
   g_rec_mutex_unlock(&tree->lock);

@@ -1,5 +1,6 @@
 #include "sample-sums.h"
 
+#include "parallel.h"
 #include "sorted-times.h"
 
 enum {
@@ -7,7 +8,10 @@ enum {
   CLASS_FAILS = CALOR_ACTIVITY_OVERHEAD + 1,
   N_CLASSES,
   /* How many samples ahead a sum is fetched; they lie all over memory. */
-  LOOK_AHEAD = 24,
+  LOOK_AHEAD = 32,
+  /* A pass is shared among processors, each with cells of its own. */
+  MAX_SHARES = 4,
+  LEAST_SAMPLES_PER_SHARE = 131072,
 };
 
 typedef struct {
@@ -21,6 +25,9 @@ typedef struct {
   const guint8 *failing_threads; /* NULL if none fails */
   const guint8 *classes;         /* by stack; NULL for sums by stack */
   guint32 class_stacks[N_CLASSES];
+  guint n_shares;
+  gsize n_cells;
+  Cell **cells; /* by share */
 } Pass;
 
 /* A time in which all passes, or nothing. */
@@ -53,8 +60,11 @@ static inline Cell clip(const CalorSieve *sieve, Stretch *last, CalorTimeSpan sp
 }
 
 /* Where samples have regions, each key has a second cell for those in serial code. */
-static inline void add_samples(Pass pass, const CalorEventTable *table, Cell *cells)
+static void add_samples(guint share, gpointer data)
 {
+  const Pass pass = *(Pass *)data;
+  const CalorEventTable *table = pass.run->series[CALOR_SERIES_SAMPLED];
+  Cell *cells = pass.cells[share] = g_new0(Cell, pass.n_cells);
   const guint64 *times_ns = (const guint64 *)table->start_ns->data;
   const gint64 *amounts_ns = (const gint64 *)((GArray *)table->values->pdata[0])->data;
   const guint32 *threads = (const guint32 *)table->thread->data;
@@ -62,7 +72,8 @@ static inline void add_samples(Pass pass, const CalorEventTable *table, Cell *ce
   const guint32 *objects = table->kind.has_object ? (const guint32 *)table->object->data : NULL;
   const guint64 elapsed_ns = pass.run->run->elapsed_ns;
   Stretch last = { 0 };
-  for (gsize i = 0, n = table->n_events; i < n; i++) {
+  gsize n = (gsize)table->n_events * (share + 1) / pass.n_shares;
+  for (gsize i = (gsize)table->n_events * share / pass.n_shares; i < n; i++) {
     if (pass.failing_threads != NULL && pass.failing_threads[threads[i]])
       continue;
     Cell part = { (double)amounts_ns[i], 1 };
@@ -94,9 +105,18 @@ static GArray *sum_samples(Pass pass)
   gboolean has_regions = table->kind.has_object != FALSE;
   gsize n_keys =
       pass.classes != NULL ? (gsize)stream->threads->len * N_CLASSES : stream->stacks->len;
-  g_autofree Cell *cells = g_new0(Cell, n_keys << has_regions);
-  add_samples(pass, table, cells);
-  for (gsize i = 0; i < n_keys << has_regions; i++) {
+  pass.cells = (Cell *[MAX_SHARES]){ NULL };
+  pass.n_cells = n_keys << has_regions;
+  pass.n_shares = CLAMP(table->n_events / MAX(LEAST_SAMPLES_PER_SHARE, 4 * pass.n_cells), 1,
+                        MIN(g_get_num_processors(), MAX_SHARES));
+  calor_run_in_parallel(pass.n_shares, add_samples, &pass);
+  g_autofree Cell *cells = pass.cells[0];
+  for (guint share = 1; share < pass.n_shares; share++) {
+    g_autofree Cell *more = pass.cells[share];
+    for (gsize i = 0; i < pass.n_cells; i++)
+      cells[i] = (Cell){ cells[i].cpu_ns + more[i].cpu_ns, cells[i].count + more[i].count };
+  }
+  for (gsize i = 0; i < pass.n_cells; i++) {
     gsize key = i >> has_regions;
     if ((cells[i].count == 0 && cells[i].cpu_ns == 0)
         || (pass.classes != NULL && key % N_CLASSES == CLASS_FAILS))

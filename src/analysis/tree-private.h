@@ -71,9 +71,7 @@ CalorRow *calor_row_new(CalorTree *tree, const CalorTally *tally, guint n_parts)
 /* Collects parts under keys, and makes a row for each key. */
 typedef struct {
   const CalorTally *tally; /* that the parts are of */
-  CalorInternTable keys;   /* the first of each is the row's id */
   GArray *entries;
-  guint32 last; /* the id of the last key, which neighbours often share */
 } CalorRowBuilder;
 
 void calor_row_builder_add(CalorRowBuilder *builder, guint32 id, guint32 variant, CalorPart part);

@@ -128,12 +128,23 @@ static guint32 leaf_node(Builder *builder, Walk walk, const CalorAddress *addres
   return walk.node;
 }
 
+/* Addresses and their sites lie all over memory. */
+static inline void fetch_ahead(const CalorProfile *profile, const CalorRunData *run, guint32 stack)
+{
+  if (stack + 16 >= run->stream->stacks->len)
+    return;
+  __builtin_prefetch(calor_address(profile, run->stacks[stack + 16].address));
+  __builtin_prefetch(
+      calor_site(profile, calor_address(profile, run->stacks[stack + 8].address)->first_site));
+}
+
 static guint32 *read_run(Builder *builder, const CalorRunData *run)
 {
   guint n_stacks = run->stream->stacks->len;
   g_autofree Walk *walks = g_new(Walk, n_stacks);
   guint32 *leaves = g_new(guint32, n_stacks);
   for (guint32 stack = 0; stack < n_stacks; stack++) {
+    fetch_ahead(builder->profile, run, stack);
     guint32 parent = g_array_index(run->stream->stacks, CalorStack, stack).parent;
     const CalorAddress *address = calor_address(builder->profile, run->stacks[stack].address);
     const CalorStackInfo *info = &run->stacks[stack];

@@ -1,12 +1,11 @@
 #include "stream-reader.h"
 
+#include "event-columns.h"
 #include "manifest.h"
 #include "stored-names.h"
 
 #define ANY_ID G_MAXUINT64
 #define MAX_EVENT_KINDS 4096
-/* Columns are decoded in pieces that stay in the processor's nearest cache. */
-#define PIECE 1024
 
 typedef struct {
   CalorStream *stream;
@@ -27,15 +26,11 @@ static gpointer extend(GArray *array, guint n_entries)
 }
 
 /* What happened while the target was being started counts as its first moment. */
-static guint64 checked_time(CalorCursor *fields, gint64 time_ns)
-{
-  fields->failed |= time_ns > (gint64)CALOR_MAX_TIME_NS;
-  return fields->failed ? 0 : MAX(time_ns, 0);
-}
-
 static guint64 get_time(CalorCursor *fields)
 {
-  return checked_time(fields, calor_get_signed(fields));
+  gint64 time_ns = calor_get_signed(fields);
+  fields->failed |= time_ns > (gint64)CALOR_MAX_TIME_NS;
+  return fields->failed ? 0 : MAX(time_ns, 0);
 }
 
 static guint32 checked_stack(const Reader *reader, CalorCursor *fields, guint64 stack)
@@ -245,75 +240,6 @@ static void read_event_kind(gpointer data, CalorCursor *fields)
   fields->failed |= stream->event_tables->len > MAX_EVENT_KINDS;
 }
 
-/* Each of these reads one column of `count` events, and fails `fields` with it. */
-
-static void read_times(CalorCursor *fields, GArray *array, guint32 count, gboolean are_steps)
-{
-  CalorCursor column = calor_get_bytes(fields);
-  guint64 *times = extend(array, count);
-  calor_get_numbers(&column, times, count);
-  guint64 time_ns = 0, latest_ns = 0;
-  for (guint32 i = 0; i < count; i++) {
-    time_ns = are_steps ? time_ns + (guint64)calor_number_to_signed(times[i]) : times[i];
-    times[i] = MAX((gint64)time_ns, 0);
-    latest_ns = MAX(latest_ns, times[i]);
-  }
-  fields->failed |= column.failed || latest_ns > CALOR_MAX_TIME_NS;
-}
-
-static void read_ids(CalorCursor *fields, GArray *array, guint32 count, guint64 limit, guint32 bias)
-{
-  CalorCursor column = calor_get_bytes(fields);
-  guint32 *ids = extend(array, count);
-  guint64 numbers[PIECE], highest = 0;
-  for (guint32 done = 0, n = 0; done < count; done += n) {
-    calor_get_numbers(&column, numbers, n = MIN(count - done, PIECE));
-    for (guint32 i = 0; i < n; i++) {
-      highest = MAX(highest, numbers[i]);
-      ids[done + i] = (guint32)numbers[i] - bias;
-    }
-  }
-  fields->failed |= column.failed || highest >= limit || highest > G_MAXUINT32;
-}
-
-static void read_event_stacks(const Reader *reader, CalorCursor *fields, GArray *array,
-                              guint32 count)
-{
-  CalorCursor column = calor_get_bytes(fields);
-  guint32 *stacks = extend(array, count), base = reader->stack_base;
-  guint64 numbers[PIECE], stack = 0, highest = 0;
-  for (guint32 done = 0, n = 0; done < count; done += n) {
-    calor_get_numbers(&column, numbers, n = MIN(count - done, PIECE));
-    for (guint32 i = 0; i < n; i++) {
-      stack += (guint64)calor_number_to_signed(numbers[i]);
-      highest = MAX(highest, stack);
-      stacks[done + i] = stack != 0 ? (guint32)stack + base : 0;
-    }
-  }
-  fields->failed |= column.failed;
-  checked_stack(reader, fields, highest);
-}
-
-static void read_values(const Reader *reader, CalorCursor *fields, GArray *array, guint32 count,
-                        CalorValueType type)
-{
-  CalorCursor column = calor_get_bytes(fields);
-  gint64 *values = extend(array, count);
-  calor_get_numbers(&column, (guint64 *)values, count);
-  gint64 least = type == CALOR_VALUE_NANOSECONDS ? 0 : G_MININT64;
-  guint64 highest = 0;
-  for (guint32 i = 0; i < count; i++) {
-    values[i] = MAX(calor_number_to_signed(values[i]), least);
-    highest = MAX(highest, (guint64)values[i]);
-  }
-  for (guint32 i = 0; type == CALOR_VALUE_STACK && i < count; i++)
-    values[i] = checked_stack(reader, fields, values[i]);
-  fields->failed |= column.failed
-                    || (type == CALOR_VALUE_NANOSECONDS && highest > CALOR_MAX_TIME_NS)
-                    || (type == CALOR_VALUE_THREAD && highest >= reader->stream->threads->len)
-                    || (type == CALOR_VALUE_OBJECT && highest >= reader->stream->objects->len);
-}
-
 static void read_events(gpointer data, CalorCursor *fields)
 {
   CalorStream *stream = ((Reader *)data)->stream;
@@ -326,15 +252,7 @@ static void read_events(gpointer data, CalorCursor *fields)
     fields->failed = TRUE;
     return;
   }
-  read_times(fields, table->start_ns, count, TRUE);
-  read_times(fields, table->duration_ns, table->kind.has_duration ? count : 0, FALSE);
-  read_ids(fields, table->thread, count, stream->threads->len, 0);
-  read_ids(fields, table->cpu, count, ANY_ID, 1);
-  read_event_stacks(data, fields, table->stack, count);
-  read_ids(fields, table->object, table->kind.has_object ? count : 0, stream->objects->len, 0);
-  for (guint i = 0; i < table->kind.n_values; i++)
-    read_values(data, fields, table->values->pdata[i], count, table->kind.values[i].type);
-  table->n_events += fields->failed ? 0 : count;
+  calor_event_columns_read(stream, ((Reader *)data)->stack_base, table, count, fields);
 }
 
 static void read_log(gpointer data, CalorCursor *fields)
