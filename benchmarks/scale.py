@@ -83,7 +83,8 @@ def real_rows(inputs: Inputs) -> Iterator[Row]:
     peers = {"with callers": cost(perf), "with no stacks": cost([*perf, "-g", "none"])}
     for report, peer in (("hotspots", "with callers"), ("top-down", "with callers"),
                          ("hotspots", "with no stacks")):
-        (ours_s, ours_mb), (perf_s, perf_mb) = report_cost(inputs.setup, report, result), peers[peer]
+        ours_s, ours_mb = report_cost(inputs.setup, report, result)
+        perf_s, perf_mb = peers[peer]
         row = Row(f"Open and report the real recording: {report}, beside `perf report` {peer}",
                   workload, f"{ours_s:.2f} s and {ours_mb:.0f} MB against {perf_s:.1f} s and "
                   f"{perf_mb:.0f} MB: {perf_s / ours_s:.0f} times faster, in "

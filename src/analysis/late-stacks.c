@@ -15,6 +15,11 @@ gboolean calor_tree_wants_late_stacks(const CalorTree *tree)
   guint depth = 0, n_rows = 0;
   for (; depth < tree->n_groupings && calor_is_actor_grouping(tree->groupings[depth]); depth++)
     n_rows = MAX(n_rows, calor_group_count(profile, tree->groupings[depth]));
+  CalorGrouping first = tree->groupings[0];
+  if (first == CALOR_BY_CORE || first == CALOR_BY_PACKAGE) {
+    depth = 1;
+    n_rows = calor_group_count(profile, first);
+  }
   if (n_samples < LEAST_SAMPLES || depth == 0)
     return FALSE;
   for (guint i = depth; i < tree->n_groupings; i++) {

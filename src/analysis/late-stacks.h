@@ -1,6 +1,6 @@
 /* Hundreds of threads that each run most stacks have about as many sums as samples. So a large
- * tree whose first levels are threads, or what holds them, is summed with no stacks. One of its
- * rows gets them when it is first asked for them, by a pass of its own. */
+ * tree whose first levels are threads, what holds them, or CPUs, is summed with no stacks. One of
+ * its rows gets them when it is first asked for them, by a pass of its own. */
 #pragma once
 
 #include "tree-private.h"

@@ -70,7 +70,8 @@ static GPtrArray *expand(CalorRow *row)
   const CalorTree *tree = row->tree;
   gboolean is_grouping = row->depth < tree->n_groupings;
   CalorGrouping grouping = is_grouping ? tree->groupings[row->depth] : CALOR_BY_FUNCTION;
-  const CalorRow *source = calor_is_actor_grouping(grouping) ? row : calor_row_with_stacks(row);
+  const CalorRow *source =
+      calor_grouping_info(grouping)->is_code ? calor_row_with_stacks(row) : row;
   CalorRowBuilder builder = { source->tally };
   for (guint i = 0; row->has_children && i < source->n_parts; i++) {
     if (is_grouping)

@@ -66,7 +66,7 @@ static void assert_same_rows(CalorRow *row, CalorRow *expected, guint n_levels)
   }
 }
 
-/* A last level of cores makes a query take each sample by itself, and its stacks at once. */
+/* A last level of CPUs makes a query take each sample by itself, and its stacks at once. */
 static void test_sums_give_the_figures_of_single_samples(void)
 {
   static const CalorGrouping levels[][3] = {
@@ -74,6 +74,7 @@ static void test_sums_give_the_figures_of_single_samples(void)
     { CALOR_BY_THREAD, CALOR_BY_SOURCE_LINE, CALOR_BY_CORE },
     { CALOR_BY_PROCESS, CALOR_BY_THREAD, CALOR_BY_CORE },
     { CALOR_BY_PROCESS, CALOR_BY_MODULE, CALOR_BY_CORE },
+    { CALOR_BY_CORE, CALOR_BY_MODULE, CALOR_BY_PACKAGE },
   };
   g_autoptr(CalorProfile) profile = open_generated("large", large);
   for (guint i = 0; i < 3 * G_N_ELEMENTS(levels); i++) {
