@@ -65,11 +65,16 @@ static void add_callees(CalorRowBuilder *builder, const CalorTree *tree, CalorPa
   }
 }
 
+static CalorGrouping grouping_below(const CalorRow *row)
+{
+  return row->depth < row->tree->n_groupings ? row->tree->groupings[row->depth] : CALOR_BY_FUNCTION;
+}
+
 static GPtrArray *expand(CalorRow *row)
 {
   const CalorTree *tree = row->tree;
   gboolean is_grouping = row->depth < tree->n_groupings;
-  CalorGrouping grouping = is_grouping ? tree->groupings[row->depth] : CALOR_BY_FUNCTION;
+  CalorGrouping grouping = grouping_below(row);
   const CalorRow *source =
       calor_grouping_info(grouping)->is_code ? calor_row_with_stacks(row) : row;
   CalorRowBuilder builder = { source->tally };
@@ -82,6 +87,12 @@ static GPtrArray *expand(CalorRow *row)
       add_caller(&builder, tree, source->parts[i]);
   }
   return calor_rows_check_children(calor_row_builder_finish(&builder, row, grouping));
+}
+
+gboolean calor_row_opens_slowly(CalorRow *row)
+{
+  return !row->tally->has_stacks && calor_grouping_info(grouping_below(row))->is_code
+         && g_atomic_pointer_get(&row->children) == NULL;
 }
 
 GPtrArray *calor_row_children(CalorRow *row)

@@ -44,6 +44,9 @@ guint calor_row_depth(const CalorRow *row);      /* 0 for the root */
 CalorGroup calor_row_group(const CalorRow *row); /* no group for the root */
 /* Costs nothing, and expands nothing. */
 gboolean calor_row_has_children(const CalorRow *row);
+/* Whether asking for its children would take a pass over the events, as in a large result's rows of
+ * threads. */
+gboolean calor_row_opens_slowly(CalorRow *row);
 /* By the falling total of the tree's metric. Copy the array to sort it. */
 GPtrArray *calor_row_children(CalorRow *row);
 

@@ -10,6 +10,7 @@
 /* Real files expand 2 to 10 times. The bound keeps a small hostile one from taking all memory. */
 #define EXPANSION_ALLOWANCE ((gsize)64 << 20)
 #define MAX_EXPANSION 100
+#define PIECE_SIZE ((gsize)4 << 20)
 
 static void set_errno_error(GError **error, const char *verb, const char *path)
 {
@@ -18,7 +19,14 @@ static void set_errno_error(GError **error, const char *verb, const char *path)
               g_strerror(code));
 }
 
-GBytes *calor_read_regular_file(const char *path, gsize max_size, GError **error)
+static void set_too_large(GError **error, const char *path, gsize max_size)
+{
+  g_autofree char *limit = g_format_size_full(max_size, G_FORMAT_SIZE_IEC_UNITS);
+  g_set_error(error, G_IO_ERROR, G_IO_ERROR_MESSAGE_TOO_LARGE,
+              "%s is larger than free memory or than the limit of %s", path, limit);
+}
+
+static GInputStream *open_regular_file(const char *path, gsize *size, GError **error)
 {
   struct stat status;
   gboolean exists = stat(path, &status) == 0;
@@ -31,13 +39,19 @@ GBytes *calor_read_regular_file(const char *path, gsize max_size, GError **error
     set_errno_error(error, "read", path);
     return NULL;
   }
-  g_autoptr(GInputStream) input = g_unix_input_stream_new(fd, TRUE);
-  gsize size = status.st_size;
+  *size = status.st_size;
+  return g_unix_input_stream_new(fd, TRUE);
+}
+
+GBytes *calor_read_regular_file(const char *path, gsize max_size, GError **error)
+{
+  gsize size = 0;
+  g_autoptr(GInputStream) input = open_regular_file(path, &size, error);
+  if (input == NULL)
+    return NULL;
   g_autofree char *bytes = size <= max_size ? g_try_malloc(size + 1) : NULL;
   if (bytes == NULL) {
-    g_autofree char *limit = g_format_size_full(max_size, G_FORMAT_SIZE_IEC_UNITS);
-    g_set_error(error, G_IO_ERROR, G_IO_ERROR_MESSAGE_TOO_LARGE,
-                "%s is larger than free memory or than the limit of %s", path, limit);
+    set_too_large(error, path, max_size);
     return NULL;
   }
   if (!g_input_stream_read_all(input, bytes, size, &size, NULL, error)) {
@@ -105,52 +119,111 @@ static CalorCursor cursor_over(GBytes *bytes)
   return (CalorCursor){ start, start + size };
 }
 
-/* Returns FALSE at an essential record that it does not know. */
-static gboolean read_records(CalorCursor records, const CalorRecordReader *readers, gpointer reader,
-                             gboolean is_first, CalorReadBudget *budget, CalorChunkFaults *faults)
+typedef struct {
+  const char *path;
+  const CalorRecordReader *readers;
+  gpointer reader;
+  GPtrArray *chunks;
+  CalorReadBudget *budget;
+  CalorChunkFaults *faults;
+  gsize allowance;
+  gboolean has_begun;
+} Reading;
+
+static void begin(Reading *reading, gsize file_size)
 {
-  for (; records.next < records.end && !faults->is_cut; is_first = FALSE) {
+  reading->allowance = EXPANSION_ALLOWANCE + MAX_EXPANSION * file_size;
+  *reading->faults = (CalorChunkFaults){ 0 };
+  calor_read_budget_earn(reading->budget, file_size);
+}
+
+/* Returns FALSE at an essential record that it does not know. */
+static gboolean read_records(Reading *reading, CalorCursor records)
+{
+  for (; records.next < records.end && !reading->faults->is_cut; reading->has_begun = TRUE) {
     guint64 tag = calor_get_number(&records);
     CalorCursor fields = calor_get_bytes(&records);
-    const CalorRecordReader *entry = readers;
+    const CalorRecordReader *entry = reading->readers;
     while (entry->read != NULL && entry->tag != tag)
       entry++;
     guint64 cost = entry->cost + entry->byte_cost * (guint64)(fields.end - fields.next);
-    if (records.failed || is_first != (entry == readers) || !calor_read_budget_take(budget, cost))
+    if (records.failed || reading->has_begun == (entry == reading->readers)
+        || !calor_read_budget_take(reading->budget, cost))
       fields.failed = TRUE;
     else if (entry->read != NULL)
-      entry->read(reader, &fields);
+      entry->read(reading->reader, &fields);
     else if (tag & 1)
       return FALSE;
     else
-      faults->has_unknown = TRUE;
-    faults->is_cut = fields.failed;
+      reading->faults->has_unknown = TRUE;
+    reading->faults->is_cut = fields.failed;
   }
   return TRUE;
+}
+
+/* With more of the file to come, it stops before a chunk that is not whole. */
+static gboolean read_chunks(Reading *reading, CalorCursor *rest, gboolean has_more, GError **error)
+{
+  while (rest->next < rest->end && !reading->faults->is_cut) {
+    if (has_more && ZSTD_isError(ZSTD_findFrameCompressedSize(rest->next, rest->end - rest->next)))
+      break;
+    g_autoptr(GBytes) chunk = calor_chunk_expand(rest, reading->allowance);
+    gsize size = chunk != NULL ? g_bytes_get_size(chunk) : 0;
+    reading->faults->is_cut = size == 0 || !calor_read_budget_take(reading->budget, size);
+    if (reading->faults->is_cut)
+      break;
+    reading->allowance -= size;
+    if (reading->chunks != NULL)
+      g_ptr_array_add(reading->chunks, g_bytes_ref(chunk));
+    if (!read_records(reading, cursor_over(chunk))) {
+      g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+                  "%s holds data that only a newer Calor can read; update Calor", reading->path);
+      return FALSE;
+    }
+  }
+  return calor_read_budget_check(reading->budget, reading->path, error);
 }
 
 gboolean calor_chunk_file_read(GBytes *file, const char *path, const CalorRecordReader *readers,
                                gpointer reader, GPtrArray *chunks, CalorReadBudget *budget,
                                CalorChunkFaults *faults, GError **error)
 {
-  gsize allowance = EXPANSION_ALLOWANCE + MAX_EXPANSION * g_bytes_get_size(file);
+  Reading reading = { path, readers, reader, chunks, budget, faults };
   CalorCursor rest = cursor_over(file);
-  *faults = (CalorChunkFaults){ 0 };
-  calor_read_budget_earn(budget, g_bytes_get_size(file));
-  for (gboolean is_first = TRUE; rest.next < rest.end && !faults->is_cut; is_first = FALSE) {
-    g_autoptr(GBytes) chunk = calor_chunk_expand(&rest, allowance);
-    faults->is_cut = chunk == NULL || g_bytes_get_size(chunk) == 0
-                     || !calor_read_budget_take(budget, g_bytes_get_size(chunk));
-    if (faults->is_cut)
-      break;
-    allowance -= g_bytes_get_size(chunk);
-    if (chunks != NULL)
-      g_ptr_array_add(chunks, g_bytes_ref(chunk));
-    if (!read_records(cursor_over(chunk), readers, reader, is_first, budget, faults)) {
-      g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
-                  "%s holds data that only a newer Calor can read; update Calor", path);
+  begin(&reading, g_bytes_get_size(file));
+  return read_chunks(&reading, &rest, FALSE, error);
+}
+
+gboolean calor_chunk_file_read_in_pieces(const char *path, const CalorRecordReader *readers,
+                                         gpointer reader, CalorReadBudget *budget,
+                                         CalorChunkFaults *faults, GError **error)
+{
+  Reading reading = { path, readers, reader, NULL, budget, faults };
+  gsize n_unread = 0, n_held = 0;
+  g_autoptr(GInputStream) input = open_regular_file(path, &n_unread, error);
+  if (input == NULL)
+    return FALSE;
+  begin(&reading, n_unread);
+  g_autofree guint8 *held = NULL;
+  while (n_unread > 0 && !faults->is_cut) {
+    gsize n_wanted = MIN(n_unread, MAX(PIECE_SIZE, n_held)), n_read = 0;
+    guint8 *grown =
+        n_unread <= CALOR_MAX_CHUNK_FILE_SIZE ? g_try_realloc(held, n_held + n_wanted) : NULL;
+    if (grown == NULL) {
+      set_too_large(error, path, CALOR_MAX_CHUNK_FILE_SIZE);
       return FALSE;
     }
+    held = grown;
+    if (!g_input_stream_read_all(input, held + n_held, n_wanted, &n_read, NULL, error)) {
+      g_prefix_error(error, "cannot read %s: ", path);
+      return FALSE;
+    }
+    n_unread = n_read == n_wanted ? n_unread - n_read : 0;
+    CalorCursor rest = { held, held + n_held + n_read };
+    if (!read_chunks(&reading, &rest, n_unread > 0, error))
+      return FALSE;
+    n_held = rest.end - rest.next;
+    memmove(held, rest.next, n_held);
   }
-  return calor_read_budget_check(budget, path, error);
+  return TRUE;
 }

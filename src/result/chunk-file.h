@@ -40,3 +40,7 @@ typedef struct {
 gboolean calor_chunk_file_read(GBytes *file, const char *path, const CalorRecordReader *readers,
                                gpointer reader, GPtrArray *chunks, CalorReadBudget *budget,
                                CalorChunkFaults *faults, GError **error);
+/* Likewise from disk, holding no more of the file than a few megabytes or its largest chunk. */
+gboolean calor_chunk_file_read_in_pieces(const char *path, const CalorRecordReader *readers,
+                                         gpointer reader, CalorReadBudget *budget,
+                                         CalorChunkFaults *faults, GError **error);

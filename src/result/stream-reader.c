@@ -331,9 +331,7 @@ CalorStream *calor_stream_read_within(const char *path, CalorReadBudget *budget,
 {
   g_autoptr(CalorStream) stream = calor_stream_new();
   Reader reader = { stream };
-  g_autoptr(GBytes) file = calor_read_regular_file(path, CALOR_MAX_CHUNK_FILE_SIZE, error);
-  if (file == NULL
-      || !calor_chunk_file_read(file, path, readers, &reader, NULL, budget, &stream->faults, error))
+  if (!calor_chunk_file_read_in_pieces(path, readers, &reader, budget, &stream->faults, error))
     return NULL;
   return g_steal_pointer(&stream);
 }

@@ -3,6 +3,7 @@
 #include "sample-sums.h"
 #include "scratch-dir.h"
 #include "stored-names.h"
+#include "stream-writer.h"
 #include "timeline.h"
 #include "tree-private.h"
 
@@ -94,7 +95,9 @@ static void test_late_stacks_go_on_into_callers(void)
   g_autoptr(CalorTree) tree =
       calor_query_bottom_up(profile, filter, &(CalorGrouping){ CALOR_BY_THREAD }, 1, TRUE);
   CalorRow *thread = calor_row_children(tree->root)->pdata[0];
+  g_assert_true(calor_row_opens_slowly(thread));
   GPtrArray *callers = calor_row_children(thread);
+  g_assert_false(calor_row_opens_slowly(thread));
   double cpu_s = 0;
   for (guint i = 0; i < callers->len; i++)
     cpu_s += cpu_s_of(callers->pdata[i]);
@@ -158,6 +161,28 @@ static void test_columns_read_as_single_numbers_do(void)
   }
 }
 
+/* The file is several pieces long, and so is its last chunk. */
+static void test_stream_reads_in_pieces(void)
+{
+  g_assert_no_errno(g_mkdir("long", 0777));
+  g_autoptr(CalorStreamWriter) writer = calor_stream_writer_new("long", 0, 0, NULL);
+  g_autoptr(GRand) rand = g_rand_new_with_seed(g_test_rand_int());
+  g_autoptr(GArray) written = g_array_new(FALSE, FALSE, sizeof(gint64));
+  for (guint i = 0; i < 1400000; i++) {
+    gint64 value = (gint64)calor_pack_ids(g_rand_int(rand), g_rand_int(rand));
+    g_array_append_val(written, value);
+    calor_stream_writer_add_event(writer, &calor_event_lost, &(CalorEvent){ .values = &value });
+    if (i % 100000 == 0 && i < 700000)
+      g_assert_true(calor_stream_writer_flush(writer, i, NULL));
+  }
+  g_assert_true(calor_stream_writer_finish(writer, 1, CALOR_END_EXITED, 0, NULL));
+  g_autoptr(CalorStream) stream = calor_stream_read("long/run0.events", NULL);
+  const GArray *read = calor_stream_events(stream, &calor_event_lost)->values->pdata[0];
+  g_assert_true(stream->has_ended && !stream->faults.is_cut);
+  g_assert_cmpmem(read->data, read->len * sizeof(gint64), written->data,
+                  written->len * sizeof(gint64));
+}
+
 static gsize allocated_bytes(void)
 {
   struct mallinfo2 info = mallinfo2();
@@ -216,6 +241,7 @@ int main(int argc, char **argv)
                   test_queries_grow_with_stacks_and_threads_alone);
   g_test_add_func("/scale/columns-read-as-single-numbers-do",
                   test_columns_read_as_single_numbers_do);
+  g_test_add_func("/scale/stream-reads-in-pieces", test_stream_reads_in_pieces);
   g_test_add_func("/scale/small-stream-cannot-take-gigabytes",
                   test_small_stream_cannot_take_gigabytes);
   g_test_add_func("/scale/a-sample-takes-only-its-columns", test_a_sample_takes_only_its_columns);

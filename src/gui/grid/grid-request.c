@@ -28,17 +28,18 @@ static guint search_depth(const CalorGridRequest *request)
   return request->kind == CALOR_GRID_BOTTOM_UP ? request->levels.n_groupings : G_MAXUINT;
 }
 
-static gboolean may_hold_group(const CalorGridRequest *request)
+/* The deepest level that may hold the request's group; 0 for none. */
+static guint group_depth(const CalorGridRequest *request)
 {
   if (!request->group.id)
-    return FALSE;
+    return 0;
   if (request->kind != CALOR_GRID_BOTTOM_UP)
-    return request->group.grouping == CALOR_BY_FUNCTION;
-  for (guint i = 0; i < request->levels.n_groupings; i++) {
-    if (request->levels.groupings[i] == request->group.grouping)
-      return TRUE;
+    return request->group.grouping == CALOR_BY_FUNCTION ? G_MAXUINT : 0;
+  for (guint i = request->levels.n_groupings; i > 0; i--) {
+    if (request->levels.groupings[i - 1] == request->group.grouping)
+      return i;
   }
-  return FALSE;
+  return 0;
 }
 
 static void list_rows(const CalorGridRequest *request, CalorGridAnswer *answer,
@@ -72,10 +73,10 @@ static gboolean reveal(const CalorGridRequest *request, CalorGridAnswer *answer,
 static gboolean reveal_group(const CalorGridRequest *request, CalorGridAnswer *answer,
                              GCancellable *cancellable)
 {
-  return may_hold_group(request)
+  return group_depth(request) > 0
          && reveal(
              request, answer,
-             calor_rows_find(request->tree, request->group, search_depth(request), cancellable),
+             calor_rows_find(request->tree, request->group, group_depth(request), cancellable),
              cancellable);
 }
 

@@ -63,6 +63,7 @@ CalorRow *calor_rows_find(CalorTree *tree, CalorGroup group, guint max_depth,
 {
   g_autoptr(GSequence) frontier = g_sequence_new(NULL);
   CalorRow *best = NULL;
+  guint n_slow = 0;
 
   /* No row has more time than its parent, so only those that outweigh the best need a look. */
   g_sequence_append(frontier, calor_tree_root(tree));
@@ -72,6 +73,8 @@ CalorRow *calor_rows_find(CalorTree *tree, CalorGroup group, guint max_depth,
     if (best && compare_by_falling_time(row, best, NULL) >= 0)
       break;
     g_sequence_remove(g_sequence_get_begin_iter(frontier));
+    if (calor_row_opens_slowly(row) && n_slow++ > 0)
+      continue;
 
     GPtrArray *children = calor_row_children(row);
     for (guint i = 0; i < children->len; i++) {

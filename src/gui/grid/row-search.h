@@ -15,7 +15,8 @@ typedef enum {
 GHashTable *calor_rows_match(CalorTree *tree, const char *text, guint max_depth,
                              GCancellable *cancellable);
 
-/* The row of this group with the most time, or NULL. */
+/* The row of this group with the most time, or NULL. Of rows that open slowly, it looks only below
+ * the one with the most time. */
 CalorRow *calor_rows_find(CalorTree *tree, CalorGroup group, guint max_depth,
                           GCancellable *cancellable);
 
