@@ -18,7 +18,8 @@ typedef struct {
 static CalorCell labelled_cell(const CalorField *field, gconstpointer data)
 {
   const LabelledRow *labelled = data;
-  if (field->column == labelled->label_column)
+  /* The label of the root is translated, and its cell is not. */
+  if (field->column == labelled->label_column && calor_row_depth(labelled->row) > 0)
     return CALOR_TEXT_CELL(labelled->label);
   return calor_cell_of_row(field, labelled->row);
 }

@@ -41,12 +41,13 @@ def german():
     return {"LOCPATH": str(Path("locales").resolve()), "LC_ALL": "de_DE.UTF-8"}
 
 
-def test_a_german_window_exports_what_the_command_line_reports(open_window, german):
+def test_a_german_window_exports_what_the_command_line_reports(open_window, desktop, german):
     import driver
 
     def read(path):
         return driver.wait_until(lambda: path.exists() and path.read_text(), f"the file {path}")
 
+    support.require("xclip")
     support.collect(support.build("split.c"), 0.1)
     window = open_window("r", "--view", "bottom-up", env=german)
     window.find("page tab", "Übersicht")
@@ -65,6 +66,12 @@ def test_a_german_window_exports_what_the_command_line_reports(open_window, germ
                         for row in csv.DictReader(text.splitlines())]
 
     window.wait_active(re.compile("Calor$"))
+    window.key("alt+4")
+    window.find("table row", "Gesamt").click()
+    window.key("ctrl+c")
+    window.label("In die Zwischenablage kopiert")
+    assert "\nTotal\t" in desktop.run("xclip", "-o", "-selection", "clipboard")
+
     window.key("F10")
     window.find("menu item", "Exportieren").press()
     window.find("menu item", re.compile("^Flame Graph")).press()

@@ -77,6 +77,16 @@ static CalorSorting sorting_of(CalorGrid *self, const CalorColumn *column)
   return self->state->is_descending ? CALOR_SORTED_DOWN : CALOR_SORTED_UP;
 }
 
+/* The longest word in the window's language, behind its sign. */
+static int verdict_width(void)
+{
+  glong most = 0;
+
+  for (CalorVerdict verdict = CALOR_VERDICT_SAME; verdict <= CALOR_VERDICT_GONE; verdict++)
+    most = MAX(most, g_utf8_strlen(_(calor_verdict_name(verdict)), -1));
+  return (int)most + 2;
+}
+
 static CalorTableColumn lay_out(CalorGrid *self, CalorShownColumn shown)
 {
   const CalorColumn *column = shown.column;
@@ -90,6 +100,8 @@ static CalorTableColumn lay_out(CalorGrid *self, CalorShownColumn shown)
     .natural_width = 8,
   };
 
+  if (column->kind == CALOR_COLUMN_VERDICT)
+    layout.least_width = layout.natural_width = verdict_width();
   /* The sums of a job can be days long, and no row has more than all. */
   if (column->kind == CALOR_COLUMN_VALUE || column->kind == CALOR_COLUMN_DIFFERENCE) {
     double most = calor_row_value(calor_tree_root(self->list->tree), column->result, column->metric,

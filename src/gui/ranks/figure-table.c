@@ -42,13 +42,6 @@ CalorFigure calor_figure_of(double number, CalorUnit unit)
   return (CalorFigure){ calor_value_format(number, unit), number };
 }
 
-CalorFigure calor_figure_of_bytes(double n_bytes)
-{
-  if (isnan(n_bytes))
-    return calor_figure_of(n_bytes, CALOR_UNIT_COUNT);
-  return (CalorFigure){ g_format_size((guint64)CLAMP(round(n_bytes), 0, 1e19)), n_bytes };
-}
-
 const CalorFigureRow *calor_figure_table_get_row(CalorFigureTable *self)
 {
   guint row = calor_table_view_get_selected(self->table);

@@ -45,7 +45,6 @@ typedef struct {
 /* An array of CalorFigureRow that frees their texts. Any thread may fill it. */
 GArray *calor_figure_rows_new(void);
 CalorFigure calor_figure_of(double number, CalorUnit unit);
-CalorFigure calor_figure_of_bytes(double n_bytes);
 
 #define CALOR_TYPE_FIGURE_TABLE (calor_figure_table_get_type())
 G_DECLARE_FINAL_TYPE(CalorFigureTable, calor_figure_table, CALOR, FIGURE_TABLE, AdwBin)

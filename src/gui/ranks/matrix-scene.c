@@ -27,7 +27,7 @@ double calor_matrix_scene_amount(const CalorMatrixScene *scene, const CalorMatri
 char *calor_matrix_scene_format(const CalorMatrixScene *scene, double amount)
 {
   return scene->counts_messages ? calor_value_format(amount, CALOR_UNIT_COUNT)
-                                : calor_figure_of_bytes(amount).text;
+                                : calor_value_format(amount, CALOR_UNIT_BYTES);
 }
 
 static int y_of(const CalorMatrixScene *scene, guint row)
@@ -69,7 +69,7 @@ static char *name_place(const CalorMatrixScene *scene, guint place)
 static char *describe_traffic(CalorMatrixCell sum)
 {
   g_autofree char *count = calor_value_format(sum.n_messages, CALOR_UNIT_COUNT);
-  g_autofree char *size = calor_figure_of_bytes(sum.n_bytes).text;
+  g_autofree char *size = calor_value_format(sum.n_bytes, CALOR_UNIT_BYTES);
 
   if (sum.n_messages == 0)
     return g_strdup(_("no message"));

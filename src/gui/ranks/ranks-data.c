@@ -128,8 +128,9 @@ static void add_collectives(CalorRanksData *data)
     row.cells[CALOR_COLLECTIVE_IMBALANCE] = calor_figure_of(call->imbalance_s, CALOR_UNIT_SECONDS);
     row.cells[CALOR_COLLECTIVE_CALLS] = calor_figure_of(call->n_calls, CALOR_UNIT_COUNT);
     row.cells[CALOR_COLLECTIVE_SIZE] = calor_figure_of(call->size, CALOR_UNIT_COUNT);
-    row.cells[CALOR_COLLECTIVE_SENT] = calor_figure_of_bytes(call->n_sent_bytes);
-    row.cells[CALOR_COLLECTIVE_RECEIVED] = calor_figure_of_bytes(call->n_received_bytes);
+    row.cells[CALOR_COLLECTIVE_SENT] = calor_figure_of(call->n_sent_bytes, CALOR_UNIT_BYTES);
+    row.cells[CALOR_COLLECTIVE_RECEIVED] =
+        calor_figure_of(call->n_received_bytes, CALOR_UNIT_BYTES);
     g_array_append_val(data->collectives, row);
   }
 }

@@ -4,7 +4,6 @@ enum {
   /* What a text asks for, so that two sections fit side by side. It takes more where there is. */
   NATURAL_CHARS = 28,
   BAR_CELL_PX = 132,
-  VERDICT_CELL_PX = 80,
   CELL_HEIGHT_PX = 22,
 };
 
@@ -71,9 +70,12 @@ GtkWidget *calor_card_add_text(CalorCard *card, const char *text, CalorLabelStyl
 void calor_card_add_cell(CalorCard *card, CalorCellContent *content, const char *tooltip)
 {
   GtkWidget *cell = calor_cell_view_new();
+  /* A verdict is as wide as its word, in any language. */
+  int text_px =
+      (int)g_utf8_strlen(content->short_text ?: "", -1) * calor_measure_font(cell).digit_px
+      + 2 * CALOR_CELL_PADDING_PX;
 
-  gtk_widget_set_size_request(cell, content->has_bar ? BAR_CELL_PX : VERDICT_CELL_PX,
-                              CELL_HEIGHT_PX);
+  gtk_widget_set_size_request(cell, content->has_bar ? BAR_CELL_PX : text_px, CELL_HEIGHT_PX);
   gtk_widget_set_hexpand(cell, content->has_bar);
   gtk_widget_set_tooltip_text(cell, tooltip);
   calor_cell_view_set(CALOR_CELL_VIEW(cell), content);

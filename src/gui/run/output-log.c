@@ -1,5 +1,7 @@
 #include "output-log.h"
 
+#include "metric.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gi18n.h>
@@ -185,7 +187,7 @@ char *calor_output_log_take(CalorOutputLog *log, gsize max_bytes)
   if (log->n_dropped_bytes == 0)
     return g_steal_pointer(&text);
 
-  g_autofree char *size = g_format_size(log->n_dropped_bytes);
+  g_autofree char *size = calor_value_format((double)log->n_dropped_bytes, CALOR_UNIT_BYTES);
   g_autofree char *gap = g_strdup_printf(_("[%s of output left out]"), size);
   log->n_dropped_bytes = 0;
   return g_strconcat("\n", gap, "\n", text, NULL);

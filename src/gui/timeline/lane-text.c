@@ -228,7 +228,7 @@ static void add_messages(GPtrArray *facts, const CalorTimelineData *data, const 
     if (!leaves && !arrives)
       continue;
 
-    g_autofree char *size = g_format_size(message->n_bytes);
+    g_autofree char *size = calor_value_format((double)message->n_bytes, CALOR_UNIT_BYTES);
     int peer =
         calor_timeline_track(timeline, leaves ? message->to_track : message->from_track)->rank;
     g_ptr_array_add(facts, g_strdup_printf(leaves ? _("Sent %s to rank %d, tag %d")
