@@ -17,7 +17,7 @@
 
 static const char *program;
 static double share, end_time, crowd_seconds;
-static int n_threads;
+static int n_threads, stack_depth = 6;
 static pthread_barrier_t all_started;
 static volatile int sink;
 
@@ -47,7 +47,7 @@ static void *take_turn(void *unused)
   unsigned seed = (unsigned)(wall_now() * 1e3);
 
   for (double until = cpu_now() + TURN_SECONDS; cpu_now() < until;)
-    wander((unsigned)rand_r(&seed), 24);
+    wander((unsigned)rand_r(&seed), stack_depth);
   return unused;
 }
 
@@ -87,7 +87,7 @@ static void *work_at_once(void *unused)
 {
   pthread_barrier_wait(&all_started);
   for (unsigned seed = (unsigned)(wall_now() * 1e6); cpu_now() < crowd_seconds / n_threads;)
-    wander((unsigned)rand_r(&seed), 24);
+    wander((unsigned)rand_r(&seed), stack_depth);
   return unused;
 }
 
@@ -128,7 +128,7 @@ int main(int argc, char **argv)
   double start_time = wall_now();
 
   if (argc < 4) {
-    wander((unsigned)getpid(), 24);
+    wander((unsigned)getpid(), stack_depth);
     return 0;
   }
   program = argv[0];
@@ -147,6 +147,7 @@ int main(int argc, char **argv)
       sleep_until(start_time + cpu_of_all() / share);
     }
   } else {
+    stack_depth = 24;
     while (wall_now() < end_time) {
       run_mixture();
       sleep_until(start_time + cpu_of_all() / share);
