@@ -70,8 +70,9 @@ def profile_collector(calor: Path, sampler: str, program: Command, seconds: floa
                              f"-duration={seconds}", "--", *program)
     outer = start_collection(calor, "outer", "-knob=sampling-interval=0.25", "-no-follow-child",
                              f"-target-pid={inner.pid}")
+    end = time.monotonic() + seconds
     try:
-        while inner.poll() is None:
+        while time.monotonic() < end and inner.poll() is None:
             inner.send_signal(signal.SIGSTOP)
             time.sleep(STOP_SECONDS[sampler])
             inner.send_signal(signal.SIGCONT)
