@@ -23,11 +23,6 @@ typedef struct {
 
 typedef struct {
   struct perf_event_header header;
-  guint32 pid, parent_pid, tid, parent_tid;
-} TaskRecord;
-
-typedef struct {
-  struct perf_event_header header;
   guint32 pid, tid;
   char name[];
 } NameRecord;
@@ -164,7 +159,7 @@ void calor_perf_record_deliver(const struct perf_event_header *record, guint32 c
 
   const Stamp *stamp = (const Stamp *)((const guint8 *)record + record->size) - 1;
   const CalorPerfOrigin origin = origin_of(stamp, cpu, tasks);
-  const TaskRecord *task = (const TaskRecord *)record;
+  const CalorPerfTaskRecord *task = (const CalorPerfTaskRecord *)record;
   const NameRecord *name = (const NameRecord *)record;
 
   switch (record->type) {

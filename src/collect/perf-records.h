@@ -5,6 +5,20 @@
 
 #include <linux/perf_event.h>
 
+/* PERF_RECORD_FORK and PERF_RECORD_EXIT. */
+typedef struct {
+  struct perf_event_header header;
+  guint32 pid, parent_pid, tid, parent_tid;
+} CalorPerfTaskRecord;
+
+/* PERF_RECORD_MMAP, which does not say which file of that name it is. */
+typedef struct {
+  struct perf_event_header header;
+  guint32 pid, tid;
+  guint64 runtime_start, length, file_offset;
+  char path[];
+} CalorPerfMmapRecord;
+
 /* `sample_type` is that of the sampling event. Other kinds of record are passed over. */
 void calor_perf_record_deliver(const struct perf_event_header *record, guint32 cpu,
                                guint64 sample_type, CalorPerfTasks *tasks);

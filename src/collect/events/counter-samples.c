@@ -3,21 +3,10 @@
 #include "counters-private.h"
 
 #include "clocks.h"
+#include "perf-records.h"
 
 /* How long /proc is left alone after it did not explain an address. */
 #define MAPS_RETRY_NS (100 * CALOR_NS_PER_MS)
-
-typedef struct {
-  struct perf_event_header header;
-  guint32 pid, tid;
-  guint64 runtime_start, length, file_offset;
-  char path[];
-} MapRecord;
-
-typedef struct {
-  struct perf_event_header header;
-  guint32 pid, parent_pid, tid;
-} TaskRecord;
 
 void calor_gauge_store_sample(CalorCounters *counters, CalorGauge *gauge, CalorEvent event,
                               guint64 count)
@@ -136,7 +125,7 @@ static void handle_sample(CalorCounters *counters, guint32 cpu, const CalorCount
     calor_gauge_store_sample(counters, gauge, event, sample.count);
 }
 
-static void handle_task(CalorCounters *counters, const TaskRecord *task)
+static void handle_task(CalorCounters *counters, const CalorPerfTaskRecord *task)
 {
   if (task->header.type == PERF_RECORD_FORK && task->pid != task->parent_pid)
     calor_memory_objects_fork(counters->objects, task->parent_pid, task->pid);
@@ -150,7 +139,7 @@ void calor_counters_handle_record(CalorPerfRing *ring, const struct perf_event_h
                                   guint64 time_ns, gpointer user_data)
 {
   CalorCounters *counters = user_data;
-  const MapRecord *map = (const MapRecord *)record;
+  const CalorPerfMmapRecord *map = (const CalorPerfMmapRecord *)record;
   /* The tracker's records end in the process, the thread and the time. */
   const guint32 *end = (const guint32 *)((const guint8 *)record + record->size);
 
@@ -169,7 +158,7 @@ void calor_counters_handle_record(CalorPerfRing *ring, const struct perf_event_h
     break;
   case PERF_RECORD_FORK:
   case PERF_RECORD_EXIT:
-    handle_task(counters, (const TaskRecord *)record);
+    handle_task(counters, (const CalorPerfTaskRecord *)record);
     break;
   case PERF_RECORD_SWITCH:
   case PERF_RECORD_SWITCH_CPU_WIDE:

@@ -117,8 +117,7 @@ static Named *name_mapping(CalorMemoryObjects *objects, const char *path)
       || g_str_has_prefix(path, "/anon_hugepage"))
     return intern_area(objects, ANONYMOUS_AREA);
 
-  const char *mark = g_str_has_suffix(path, " (deleted)") ? strrchr(path, ' ') : strchr(path, '\0');
-  g_autofree char *name = g_strndup(path, mark - path);
+  g_autofree char *name = calor_proc_dup_file_path(path);
   return intern(objects, CALOR_OBJECT_TYPE_MAPPED_FILE, name);
 }
 

@@ -12,18 +12,6 @@ typedef struct {
   guint64 words[];
 } FaultRecord;
 
-typedef struct {
-  struct perf_event_header header;
-  guint32 pid, tid;
-  guint64 runtime_start, length, file_offset;
-  char path[];
-} MapRecord;
-
-typedef struct {
-  struct perf_event_header header;
-  guint32 pid, parent_pid, tid;
-} TaskRecord;
-
 /* The faults of one drain that agree in thread, stack and file. */
 typedef struct {
   CalorIoSpan span;
@@ -119,8 +107,8 @@ static void handle_record(CalorPerfRing *ring, const struct perf_event_header *r
                           guint64 time_ns, gpointer user_data)
 {
   CalorIoFaults *faults = user_data;
-  const MapRecord *map = (const MapRecord *)record;
-  const TaskRecord *task = (const TaskRecord *)record;
+  const CalorPerfMmapRecord *map = (const CalorPerfMmapRecord *)record;
+  const CalorPerfTaskRecord *task = (const CalorPerfTaskRecord *)record;
 
   switch (record->type) {
   case PERF_RECORD_SAMPLE:
