@@ -1,7 +1,10 @@
 /* Heat spreading through a metal plate, solved by Jacobi iteration on a few threads.
  *
  * It has a fault for the profiler to find: relax_band() walks down the columns of an array that is
- * stored by rows, so nearly every access misses the cache. Swap its loops and profile again. */
+ * stored by rows, so nearly every access misses the cache. Swap its loops and profile again.
+ *
+ * It runs for two seconds. To compare two builds, give both the same work: a number of steps. */
+#define _GNU_SOURCE 1
 #include <math.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -30,7 +33,8 @@ static Plate heating, temperature, scratch;
 static Band bands[N_WORKERS];
 static pthread_barrier_t step_done;
 static double deadline;
-static int n_steps, is_finished;
+static long n_steps, wanted_steps;
+static int is_finished;
 
 static double now(void)
 {
@@ -94,7 +98,7 @@ NOINLINE static int check_progress(Band *band)
   band->residual = measure_residual(band);
   if (band == &bands[0]) {
     n_steps += STEPS_PER_CHECK;
-    is_finished = now() >= deadline;
+    is_finished = wanted_steps > 0 ? n_steps >= wanted_steps : now() >= deadline;
   }
   pthread_barrier_wait(&step_done);
   return is_finished;
@@ -130,14 +134,26 @@ NOINLINE static double solve(void)
   return residual / (SIZE * SIZE);
 }
 
-int main(void)
+static int read_steps(const char *text)
 {
+  char *end;
+
+  wanted_steps = strtol(text, &end, 10);
+  return wanted_steps > 0 && *end == '\0';
+}
+
+int main(int argc, char **argv)
+{
+  if (argc > 2 || (argc == 2 && !read_steps(argv[1]))) {
+    fprintf(stderr, "Usage: %s [STEPS], where STEPS is a whole number above 0\n", argv[0]);
+    return EXIT_FAILURE;
+  }
   deadline = now() + 2;
   printf("Heating a plate of %d x %d cells on %d threads\n", SIZE, SIZE, N_WORKERS);
   fflush(stdout);
   set_up_plate();
   double residual = solve();
-  printf("After %d steps the centre is at %.2f degrees (residual %.4f)\n", n_steps,
+  printf("After %ld steps the centre is at %.2f degrees (residual %.4f)\n", n_steps,
          temperature[SIZE / 2][SIZE / 2], residual);
   return EXIT_SUCCESS;
 }
