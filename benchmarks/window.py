@@ -3,7 +3,7 @@
 
 Prints a Markdown table. It needs gcc, g++, Xvfb, xdotool, perf_event_open and an idle machine; the
 rival's row also needs `apt-get install hotspot linux-perf` and 1 GB in the temporary directory.
-The figures come from the window's own trace, which docs/window-speed.md describes.
+The figures come from the window's own trace, which docs/development.md describes.
 """
 
 import argparse

@@ -1,6 +1,6 @@
 /* Timestamps for benchmarks/window.py. With G_MESSAGES_DEBUG=calor-trace, each event is a line
  * "calor-trace TIME EVENT" on standard error, where TIME is CLOCK_MONOTONIC in microseconds.
- * docs/window-speed.md lists the events. For the UI thread. */
+ * docs/development.md lists the events. For the UI thread. */
 #pragma once
 
 #include <gtk/gtk.h>
