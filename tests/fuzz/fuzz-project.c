@@ -12,11 +12,19 @@ static char *command_line_of(const CalorRunConfig *config, const char *dir)
   return calor_run_command_format(command);
 }
 
+/* GLib 2.74 sets its error twice for some values with two bad escapes, and warns of itself. */
+static gboolean is_fatal(const char *domain, GLogLevelFlags level, const char *message,
+                         gpointer unused)
+{
+  return !strstr(message, "overwriting error message was: Key file contains");
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
   const char *dir = fuzz_fresh_dir();
   g_autoptr(GError) error = NULL;
 
+  g_test_log_set_fatal_handler(is_fatal, NULL);
   g_free(fuzz_write(CALOR_PROJECT_FILE, data, size));
   g_autoptr(CalorRunConfig) config = calor_project_file_read(dir, &error);
   if (!config) {

@@ -2,6 +2,7 @@
 
 #include "result-dir.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -11,6 +12,12 @@ static char *dir;
 static void remove_dir(void)
 {
   calor_result_dir_discard(dir);
+}
+
+/* GLib ends a fatal message with SIGTRAP, at which libFuzzer would not save the input. */
+static void on_trap(int number)
+{
+  abort();
 }
 
 /* A critical message is a fault too: GLib was called with what it does not take. */
@@ -23,6 +30,7 @@ static void set_up(void)
   g_autofree char *cache = g_build_filename(dir, "cache", NULL);
   g_setenv("XDG_CACHE_HOME", cache, TRUE);
   g_unsetenv("DEBUGINFOD_URLS");
+  g_assert_true(signal(SIGTRAP, on_trap) != SIG_ERR);
   g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
 }
 
