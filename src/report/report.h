@@ -57,7 +57,7 @@ struct CalorReport {
 
 struct CalorReportType {
   const char *name;
-  const char *help; /* NULL for a name that is only reserved */
+  const char *help;
   gboolean (*prepare)(CalorReport *report, GError **error);
   CalorReportFeatures features;
   /* Of a report that is no table: what it writes, as "SVG", and a bit for each CalorFormat that it

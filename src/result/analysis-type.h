@@ -43,7 +43,6 @@ typedef struct {
   const char *title;
   const char *category;
   const char *answers; /* what it tells the user, in a sentence */
-  gboolean available;  /* FALSE for a name that is only reserved */
   const CalorKnob *knobs;
   guint n_knobs;
   CalorAnalysisFeatures features;
