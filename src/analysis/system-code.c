@@ -12,7 +12,8 @@ static const char *const system_libraries[] = {
   "libgfortran", "libquadmath", "libflang*", "libifcore*", "libifport", "libimf", "libsvml",
   "libintlc", "libirc",
   /* Allocators, and the sanitizers' stand-ins for them. */
-  "libjemalloc", "libtcmalloc*", "libmimalloc*", "libhoard", "libsnmalloc*", "libasan", "liblsan", "libtsan",
+  "libjemalloc", "libtcmalloc*", "libmimalloc*", "libhoard", "libsnmalloc*", "libasan", "liblsan",
+  "libtsan",
   /* OpenMP and oneTBB. */
   "libtbb", "libtbb_debug", "libtbbmalloc*", "libtbbbind*", "libgomp", "libomp", "libiomp5",
   "libnvomp", NULL

@@ -5,8 +5,8 @@
 #include "stream-types.h"
 
 /* The types of their objects. None has a stack or a parent. */
-#define CALOR_OBJECT_PROBLEM "problem"   /* named by its message */
-#define CALOR_OBJECT_DATA "problem-data" /* "till.sum", or "[heap block of 16 bytes]" */
+#define CALOR_OBJECT_PROBLEM "problem"           /* named by its message */
+#define CALOR_OBJECT_DATA "problem-data"         /* "till.sum", or "[heap block of 16 bytes]" */
 #define CALOR_OBJECT_SHORTFALL "check-shortfall" /* named by its cause and remedy */
 
 /* One problem of one process, which is the object. The thread is the one that ran into it. */
@@ -70,8 +70,8 @@ typedef enum {
   CALOR_N_LOCKS_KNOWLEDGES,
 } CalorLocksKnowledge;
 
-/* The state of the check: CALOR_CHECK_RUNNING at its start, and another at its end. Its object is the
- * gravest shortfall, or 0; each is a warning in the log as well. */
+/* The state of the check: CALOR_CHECK_RUNNING at its start, and another at its end. Its object is
+ * the gravest shortfall, or 0; each is a warning in the log as well. */
 extern const CalorEventKind calor_event_check;
 enum {
   CALOR_CHECK_ENGINE,  /* CalorCheckEngine */

@@ -250,12 +250,14 @@ static void *early_block, *late_block;
 
 SCENE void before_start(int argc, char **argv)
 {
- if (strcmp(argv[argc - 1], "until_destructor") != 0)
- return;
+  if (strcmp(argv[argc - 1], "until_destructor") != 0)
+    return;
   early_block = used(malloc(13000));
   used(malloc(1300));
 }
-__attribute__((used, section(".preinit_array"))) static void (*const preinit)(int, char **) = before_start;
+__attribute__((used,
+               section(".preinit_array"))) static void (*const preinit)(int,
+                                                                        char **) = before_start;
 
 /* It is to be the last scene. */
 SCENE void until_destructor(void)

@@ -52,7 +52,10 @@ static int examine(struct dl_phdr_info *info, size_t size, void *data)
 
   if (*is_program && calor_loaded_symbol(&object, "malloc")) {
     calor_allocator.is_hidden = true;
-    warn_of_program(" has a malloc of its own or a sanitizer's, which cannot be traced: blocks that it does not pass on to the C library are missing, and what it maps counts as the program's; link the allocator as a shared library, or build without it");
+    warn_of_program(
+        " has a malloc of its own or a sanitizer's, which cannot be traced: blocks that it does "
+        "not pass on to the C library are missing, and what it maps counts as the program's; link "
+        "the allocator as a shared library, or build without it");
   } else if (is_next && calor_loaded_symbol(&object, "__sanitizer_get_allocated_size")) {
     warn_of_program(" runs under a sanitizer, whose stand-ins for strdup and its kin allocate "
                     "unseen; build without it for complete figures");

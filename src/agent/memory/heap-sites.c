@@ -44,8 +44,9 @@ uint32_t calor_heap_add_site(CalorHeap *heap, CalorSiteKey key)
 /* Threads that meet at a slot each keep their site, and the loser's is not found again. */
 static uint32_t find(CalorHeap *heap, CalorSiteKey key, bool may_add)
 {
-  uint64_t hash = calor_hash_step(calor_hash_step(CALOR_HASH_SEED, key.stack * 2 + key.is_estimated),
-                                  (uint64_t)key.task << 32 | key.tid);
+  uint64_t hash =
+      calor_hash_step(calor_hash_step(CALOR_HASH_SEED, key.stack * 2 + key.is_estimated),
+                      (uint64_t)key.task << 32 | key.tid);
 
   for (uint32_t i = 0; i < MAX_PROBES; i++) {
     _Atomic uint32_t *slot = &heap->site_slots[(hash + i * (i + 1) / 2) % CALOR_N_SITE_SLOTS];
@@ -58,7 +59,8 @@ static uint32_t find(CalorHeap *heap, CalorSiteKey key, bool may_add)
     }
 
     const CalorSiteKey *known = &calor_heap_site(heap, site)->key;
-    if (known->stack == key.stack && known->task == key.task && known->tid == key.tid && known->is_estimated == key.is_estimated)
+    if (known->stack == key.stack && known->task == key.task && known->tid == key.tid
+        && known->is_estimated == key.is_estimated)
       return site;
   }
   return 0;
@@ -67,8 +69,8 @@ static uint32_t find(CalorHeap *heap, CalorSiteKey key, bool may_add)
 uint32_t calor_heap_find_site(CalorHeap *heap, uint32_t stack, bool is_estimated)
 {
   bool has_room = heap->n_sites < MANY_SITES;
-  uint32_t site =
-      find(heap, (CalorSiteKey){ stack, calor_trace_task(), calor_trace_tid(), is_estimated }, has_room);
+  uint32_t site = find(
+      heap, (CalorSiteKey){ stack, calor_trace_task(), calor_trace_tid(), is_estimated }, has_room);
 
   if (site == 0 && !has_room) {
     calor_trace_warn("a process allocates from over 250,000 stacks, threads and tasks; further "

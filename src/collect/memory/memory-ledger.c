@@ -18,8 +18,8 @@ enum {
 
 #define COLUMN(name) [CALOR_SITE_##name] = CALOR_ALLOCATION_##name
 static const int columns[CALOR_N_SITE_TOTALS] = {
-  COLUMN(BYTES), COLUMN(COUNT), COLUMN(FREED_BYTES), COLUMN(FREED_COUNT), COLUMN(MAPPED_BYTES),
-  COLUMN(UNMAPPED_BYTES),
+  COLUMN(BYTES),       COLUMN(COUNT),        COLUMN(FREED_BYTES),
+  COLUMN(FREED_COUNT), COLUMN(MAPPED_BYTES), COLUMN(UNMAPPED_BYTES),
 };
 
 /* Estimates that are further than this from the truth come from too few blocks to be mended. */
@@ -134,9 +134,9 @@ static CalorWireSite *wire_sites(const CalorMemoryLedger *ledger, const Chunk *c
 static gboolean identify(const CalorMemoryLedger *ledger, Site *site, CalorSiteKey key,
                          gboolean is_last)
 {
-  guint32 thread =
-      key.tid == 0 ? ledger->first_thread
-                   : calor_tracer_thread(ledger->run->recorder, ledger->process, key.tid);
+  guint32 thread = key.tid == 0
+                       ? ledger->first_thread
+                       : calor_tracer_thread(ledger->run->recorder, ledger->process, key.tid);
   const CalorTraceKey ids = { .stack = key.stack, .object = key.task };
 
   if (!is_last && (thread == 0 || !calor_tracer_knows_key(ledger->process, &ids)))
@@ -149,7 +149,8 @@ static gboolean identify(const CalorMemoryLedger *ledger, Site *site, CalorSiteK
 static void store_sum(const CalorMemoryLedger *ledger, const Site *site, guint64 start_ns,
                       guint64 end_ns, gint64 *values)
 {
-  values[CALOR_ALLOCATION_ESTIMATED_BYTES] = site->key.is_estimated ? values[CALOR_ALLOCATION_BYTES] : 0;
+  values[CALOR_ALLOCATION_ESTIMATED_BYTES] =
+      site->key.is_estimated ? values[CALOR_ALLOCATION_BYTES] : 0;
   values[CALOR_ALLOCATION_TASK] =
       calor_tracer_object(ledger->run->recorder, ledger->process, site->key.task);
   add_event(ledger, &calor_event_allocation, start_ns, end_ns, site, values);
@@ -215,7 +216,8 @@ static CalorHeld held_at_peak(const CalorMemoryLedger *ledger, guint i)
                       MIN(held.count, stored[CALOR_SITE_COUNT]) };
 }
 
-/* The peak itself is known, so the estimated sites are scaled to what the exact ones leave of it. */
+/* The peak itself is known, so the estimated sites are scaled to what the exact ones leave of it.
+ */
 static void store_peak(const CalorMemoryLedger *ledger, guint64 time_ns)
 {
   double exact = 0, estimated = 0;
@@ -239,7 +241,8 @@ static void store_peak(const CalorMemoryLedger *ledger, guint64 time_ns)
   }
 }
 
-static void store_runtime_release(const CalorMemoryLedger *ledger, const Site *site, guint64 time_ns)
+static void store_runtime_release(const CalorMemoryLedger *ledger, const Site *site,
+                                  guint64 time_ns)
 {
   const gint64 *stored = (const gint64 *)site->stored;
   gint64 values[CALOR_N_ALLOCATION_VALUES] = {
@@ -294,7 +297,7 @@ void calor_memory_ledger_close(CalorMemoryLedger *ledger, guint64 time_ns)
   ledger->sites_ns = MIN(ledger->sites_ns, time_ns);
   store_sites(ledger, time_ns, TRUE);
   for (guint i = 0; i < n_sites(ledger); i++)
- store_runtime_release(ledger, site_at(ledger, i), time_ns);
+    store_runtime_release(ledger, site_at(ledger, i), time_ns);
   store_level(ledger, time_ns, TRUE);
 
   for (guint i = 0; i < ledger->chunks->len; i++) {

@@ -11,7 +11,7 @@ typedef struct {
   const char *const *files;
   const char *const *keepers; /* functions under which it allocates for itself */
   const char *const *givers;  /* those under which it does not, whatever else holds */
-  gboolean is_closed; /* its keepers call other libraries, and never the program */
+  gboolean is_closed;         /* its keepers call other libraries, and never the program */
 } Runtime;
 
 /* All names are patterns. A function with no symbol has an empty name. */
@@ -28,7 +28,8 @@ static const Runtime runtimes[] = {
   { NAMES("libgfortran.so*", "libquadmath.so*"),
     NAMES("_gfortran_st_*", "_gfortran_transfer_*", "_gfortran_random*") },
   { NAMES("libgomp*", "libomp*", "libiomp5*"), NAMES("*"), NAMES("*omp_*alloc*", "GOMP_alloc") },
-  { NAMES("libmpi.so*", "libmpich.so*", "libmpi_*"), NAMES("*MPI_Init*", "*MPI_Finalize"), .is_closed = TRUE },
+  { NAMES("libmpi.so*", "libmpich.so*", "libmpi_*"), NAMES("*MPI_Init*", "*MPI_Finalize"),
+    .is_closed = TRUE },
 };
 
 typedef struct {

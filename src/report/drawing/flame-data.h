@@ -1,4 +1,5 @@
-/* A tree and the flame graph of its visible part, for the window or an SVG. The graph's nodes are rows. */
+/* A tree and the flame graph of its visible part, for the window or an SVG. The graph's nodes are
+ * rows. */
 #pragma once
 
 #include "colors.h"
