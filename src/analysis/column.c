@@ -163,6 +163,8 @@ static CalorCell sort_key(CalorCell cell)
 
 void calor_rows_sort(GPtrArray *rows, const CalorColumn *column, gboolean descending)
 {
+  if (rows->len < 2)
+    return;
   g_autofree SortEntry *entries = g_new(SortEntry, rows->len);
   g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
   for (guint i = 0; i < rows->len; i++) {

@@ -27,7 +27,6 @@ static CalorCell code_attribute(const CalorProfile *profile, CalorGroup group,
                                 const CalorSite *site, CalorAttribute attribute)
 {
   const CalorFunctionEntity *function = profile->functions->pdata[site->function];
-  guint32 file = calor_profile_line_file(profile, site->line);
   switch (attribute) {
   case CALOR_ATTRIBUTE_FUNCTION:
     return text_cell(function->info.name);
@@ -40,9 +39,10 @@ static CalorCell code_attribute(const CalorProfile *profile, CalorGroup group,
   case CALOR_ATTRIBUTE_SOURCE_FILE:
     if (group.grouping == CALOR_BY_FUNCTION)
       return text_cell(function->info.file != 0 ? file_name(profile, function->info.file) : NULL);
-    return text_cell(file_name(profile, file));
+    return text_cell(file_name(profile, calor_profile_line_file(profile, site->line)));
   case CALOR_ATTRIBUTE_SOURCE_LINE:
-    return number_cell(file != 0, calor_line_latest_number(profile, site->line));
+    return number_cell(calor_profile_line_file(profile, site->line) != 0,
+                       calor_line_latest_number(profile, site->line));
   default:
     return text_cell(calor_code_groups(profile, group.grouping)->labels->pdata[group.id]);
   }

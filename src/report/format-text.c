@@ -12,7 +12,16 @@ enum {
   /* Deeper rows say their depth in brackets. */
   MAX_INDENT = 100,
   ROOM_AFTER_INDENT = 30,
+  KEPT_NUMBER_BITS = 10,
 };
+
+/* Most figures of a long table are a few samples' worth, and come again and again. */
+typedef struct {
+  guint64 bits;
+  CalorUnit unit;
+  gboolean is_estimate;
+  char *text;
+} KeptNumber;
 
 typedef struct {
   const CalorOutput *output;
@@ -21,7 +30,28 @@ typedef struct {
   GString *indent, *cell, *line;
   guint line_width; /* of what is in `line` */
   guint column_start;
+  KeptNumber numbers[1 << KEPT_NUMBER_BITS];
 } Writer;
+
+static const char *format_number(Writer *writer, CalorCell cell, CalorUnit unit)
+{
+  guint64 bits;
+  memcpy(&bits, &cell.number, sizeof bits);
+  KeptNumber *kept =
+      &writer->numbers[(bits + unit) * 0x9e3779b97f4a7c15 >> (64 - KEPT_NUMBER_BITS)];
+  if (!kept->text || kept->bits != bits || kept->unit != unit
+      || kept->is_estimate != cell.is_estimate) {
+    g_free(kept->text);
+    *kept = (KeptNumber){ bits, unit, cell.is_estimate, calor_cell_format(cell, unit) };
+  }
+  return kept->text;
+}
+
+static void append_spaces(GString *text, gsize n_spaces)
+{
+  gsize length = text->len;
+  memset(g_string_set_size(text, length + n_spaces)->str + length, ' ', n_spaces);
+}
 
 static void set_cell(Writer *writer, const CalorField *field, CalorCell cell)
 {
@@ -30,8 +60,7 @@ static void set_cell(Writer *writer, const CalorField *field, CalorCell cell)
     calor_terminal_append(writer->cell, cell.text);
   } else if (field->unit != CALOR_UNIT_TEXT
              && (field->unit != CALOR_UNIT_ID || !isnan(cell.number))) {
-    g_autofree char *text = calor_cell_format(cell, field->unit);
-    g_string_append(writer->cell, text);
+    g_string_append(writer->cell, format_number(writer, cell, field->unit));
   }
 }
 
@@ -40,7 +69,7 @@ static void set_indent(Writer *writer, const CalorTable *table, guint index, gui
   g_string_truncate(writer->indent, 0);
   if (index > 0 || table->shape != CALOR_TABLE_TREE)
     return;
-  g_string_printf(writer->indent, "%*s", (int)MIN(depth, writer->max_indent), "");
+  append_spaces(writer->indent, MIN(depth, writer->max_indent));
   if (depth > writer->max_indent)
     g_string_append_printf(writer->indent, "[%u] ", depth);
 }
@@ -85,10 +114,9 @@ static void place(Writer *writer, const CalorTable *table, guint index, const ch
     start += column_width - width;
   if (writer->line_width)
     start = MAX(start, writer->line_width + CALOR_TEXT_GAP);
-  for (; writer->line_width < start; writer->line_width++)
-    g_string_append_c(writer->line, ' ');
+  append_spaces(writer->line, start - writer->line_width);
   g_string_append(writer->line, text);
-  writer->line_width += width;
+  writer->line_width = start + width;
 }
 
 static gboolean end_line(Writer *writer)
@@ -114,7 +142,8 @@ static gboolean write_row(const CalorTable *table, const CalorCell *cells, guint
     set_cell(writer, field, cells[i]);
     if (writer->output->width)
       fit_cell(writer, field, width - MIN(width, writer->indent->len));
-    g_string_prepend(writer->cell, writer->indent->str);
+    if (writer->indent->len)
+      g_string_prepend(writer->cell, writer->indent->str);
     place(writer, table, i, writer->cell->str);
   }
   return end_line(writer);
@@ -181,6 +210,8 @@ void calor_text_write_table(const CalorOutput *output, const CalorTable *table)
   write_headings(&writer, table, is_stacked);
   calor_table_foreach(table, write_row, &writer);
   write_left_out(&writer, table);
+  for (guint i = 0; i < G_N_ELEMENTS(writer.numbers); i++)
+    g_free(writer.numbers[i].text);
 }
 
 void calor_text_write_prose(const CalorOutput *output, const char *first_prefix, const char *prefix,

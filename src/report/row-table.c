@@ -4,6 +4,10 @@ static void walk(gconstpointer data, CalorSink *sink)
 {
   const GPtrArray *rows = data;
   for (guint i = 0; i < rows->len; i++) {
+    /* The rows of a large tree lie all over memory, each with its values after it. */
+    const char *ahead = rows->pdata[MIN(i + 4, rows->len - 1)];
+    for (gsize offset = 0; offset < 320; offset += 64)
+      __builtin_prefetch(ahead + offset);
     if (!calor_sink_add(sink, calor_row_depth(rows->pdata[i]), calor_cell_of_row, rows->pdata[i]))
       return;
   }

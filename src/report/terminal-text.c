@@ -22,11 +22,25 @@ static guint character_width(gunichar character)
   return g_unichar_iswide(character) ? 2 : 1;
 }
 
+/* The length of its start that is printable ASCII, as nearly all of a report is. */
+static gsize count_plain(const char *text)
+{
+  const guint64 ones = G_MAXUINT64 / 0xff;
+  gsize length = strlen(text), n_plain = 0;
+  for (guint64 bytes; n_plain + sizeof bytes <= length; n_plain += sizeof bytes) {
+    memcpy(&bytes, text + n_plain, sizeof bytes);
+    /* The lowest byte that is outside ' ' to '~' gets its top bit from one of the two. */
+    if (((bytes - ones * ' ') | (bytes + ones)) & ones * 0x80)
+      break;
+  }
+  while (text[n_plain] >= ' ' && text[n_plain] <= '~')
+    n_plain++;
+  return n_plain;
+}
+
 void calor_terminal_append(GString *line, const char *text)
 {
-  const char *rest = text;
-  while (*rest >= ' ' && *rest <= '~')
-    rest++;
+  const char *rest = text + count_plain(text);
   g_string_append_len(line, text, rest - text);
   if (!*rest)
     return;
@@ -48,8 +62,8 @@ void calor_terminal_append(GString *line, const char *text)
 
 guint calor_terminal_width(const char *text)
 {
-  guint width = 0;
-  for (const char *at = text; *at; at = g_utf8_next_char(at))
+  guint width = count_plain(text);
+  for (const char *at = text + width; *at; at = g_utf8_next_char(at))
     width += (guchar)*at < 0x80 ? 1 : character_width(g_utf8_get_char(at));
   return width;
 }

@@ -210,9 +210,34 @@ static void test_wrapping(void)
   g_assert_cmpstr(text, ==, "- one two\n  three\n  /a/very/long/path\\x0aend\n");
 }
 
+/* Plain text is passed over several bytes at a time. */
+static void test_odd_characters_are_found_at_any_place(void)
+{
+  static const struct {
+    const char *given, *shown;
+    guint width;
+  } odd[] = {
+    { "\x1f", "\\x1f", 4 },    { "\x7f", "\\x7f", 4 }, { "\xff", "\ufffd", 1 },
+    { "\u4e2d", "\u4e2d", 2 }, { " ~", " ~", 2 },
+  };
+  for (guint i = 0; i < G_N_ELEMENTS(odd); i++) {
+    for (guint n_before = 0; n_before < 20; n_before++) {
+      g_autofree char *before = g_strnfill(n_before, 'a');
+      g_autofree char *given = g_strconcat(before, odd[i].given, "0123456789", NULL);
+      g_autofree char *shown = g_strconcat(before, odd[i].shown, "0123456789", NULL);
+      g_autoptr(GString) line = g_string_new(NULL);
+      calor_terminal_append(line, given);
+      g_assert_cmpstr(line->str, ==, shown);
+      g_assert_cmpuint(calor_terminal_width(line->str), ==, n_before + odd[i].width + 10);
+    }
+  }
+}
+
 int main(int argc, char **argv)
 {
   g_test_init(&argc, &argv, NULL);
+  g_test_add_func("/formats/odd-characters-are-found-at-any-place",
+                  test_odd_characters_are_found_at_any_place);
   g_test_add_func("/formats/csv-round-trip", test_csv_round_trip);
   g_test_add_func("/formats/json-round-trip", test_json_round_trip);
   g_test_add_func("/formats/text-fits-and-aligns", test_text_fits_and_aligns);
