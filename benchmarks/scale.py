@@ -9,6 +9,7 @@ Prints a Markdown table. It needs a build with its tests, g++, perf, perf_event_
 import argparse
 import json
 import os
+import queue
 import shutil
 import statistics
 import sys
@@ -188,6 +189,15 @@ def frame_rows(inputs: Inputs) -> Iterator[Row]:
 MEASURES = {"real": real_rows, "open": open_rows, "grid": grid_rows, "frames": frame_rows}
 
 
+def measured(name: str, inputs: Inputs) -> Iterator[Row]:
+    """A window that does not answer is closed, as it would slow the steps that follow."""
+    try:
+        yield from MEASURES[name](inputs)
+    except queue.Empty:
+        yield Row(f"The next step of `{name}`; the rest of it was left out", "generated",
+                  "the window did not answer in time", "an answer", False)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--inputs", type=lambda path: Path(path).resolve(), metavar="DIR",
@@ -201,7 +211,7 @@ def main() -> int:
         inputs = Inputs(setup, arguments.inputs or Path.cwd(), arguments.generated)
         with desktop(os.getcwd()):
             for name in arguments.measures:
-                yield from ((row[:4], row.is_met) for row in MEASURES[name](inputs))
+                yield from ((row[:4], row.is_met) for row in measured(name, inputs))
 
     return judge(["Measure", "Workload", "Median", "Target"], rows())
 
