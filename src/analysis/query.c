@@ -75,8 +75,11 @@ static GPtrArray *expand(CalorRow *row)
   const CalorTree *tree = row->tree;
   gboolean is_grouping = row->depth < tree->n_groupings;
   CalorGrouping grouping = grouping_below(row);
-  const CalorRow *source =
-      calor_grouping_info(grouping)->is_code ? calor_row_with_stacks(row) : row;
+  const CalorRow *source = row;
+  if (calor_grouping_info(grouping)->is_code)
+    source = calor_row_with_stacks(row);
+  else if (calor_row_lacks_threads(row))
+    source = calor_row_with_threads(row);
   CalorRowBuilder builder = { source->tally };
   for (guint i = 0; row->has_children && i < source->n_parts; i++) {
     if (is_grouping)
@@ -91,7 +94,9 @@ static GPtrArray *expand(CalorRow *row)
 
 gboolean calor_row_opens_slowly(CalorRow *row)
 {
-  return !row->tally->has_stacks && calor_grouping_info(grouping_below(row))->is_code
+  gboolean lacks_stacks =
+      !row->tally->has_stacks && calor_grouping_info(grouping_below(row))->is_code;
+  return (lacks_stacks || calor_row_lacks_threads(row))
          && g_atomic_pointer_get(&row->children) == NULL;
 }
 

@@ -309,11 +309,12 @@ CalorTree *calor_tree_new(CalorProfile *profile, const CalorFilter *filter, Calo
                                     ? calor_sieve_new_for_frames(profile, filter)
                                     : calor_sieve_new(profile, filter);
   tree->view = g_atomic_rc_box_acquire(sieve->view);
-  /* A table gives each row's spread across ranks. */
-  tree->tally =
-      calor_tally(sieve, tree->families, used | (kind == CALOR_TREE_BOTTOM_UP) << CALOR_BY_RANK,
-                  !calor_tree_wants_late_stacks(tree));
-  tree->late_sieve = tree->tally.has_stacks ? NULL : g_steal_pointer(&sieve);
+  tree->late_depth = calor_tree_find_late_depth(tree);
+  guint n_summed = tree->late_depth > 0 ? tree->late_depth : tree->n_groupings;
+  tree->tally = calor_tally(sieve, tree->families, calor_tree_grouping_bits(tree, n_summed),
+                            !calor_tree_wants_late_stacks(tree));
+  if (!tree->tally.has_stacks || tree->late_depth > 0)
+    tree->late_sieve = g_steal_pointer(&sieve);
   tree->late_tallies = g_ptr_array_new_with_free_func(tally_free);
   g_rec_mutex_init(&tree->lock);
   tree->rows = g_ptr_array_new_with_free_func(row_free);
@@ -375,6 +376,7 @@ GPtrArray *calor_tree_table(CalorTree *tree)
 {
   g_rec_mutex_lock(&tree->lock);
   if (tree->table == NULL) {
+    calor_tree_expect_opening(tree);
     GPtrArray *level = g_ptr_array_new();
     g_ptr_array_extend(level, calor_row_children(tree->root), NULL, NULL);
     for (guint depth = 1; depth < tree->n_groupings; depth++) {

@@ -34,12 +34,15 @@ struct CalorTree {
   guint task_depth;     /* that of its rows of tasks, or 0 */
   CalorView *view;
   CalorTally tally;
-  CalorSieve *late_sieve; /* if that has no stacks; see late-stacks.h */
+  CalorSieve *late_sieve; /* if that has no stacks or no threads; see late-stacks.h */
+  guint late_depth;       /* that of the rows that lack threads, or 0 */
   CalorRow *root;
   GPtrArray *columns;
 
   GRecMutex lock; /* for what follows, and for the rows' children and stacks */
   GPtrArray *rows, *late_tallies;
+  gboolean opens_all;
+  const CalorTally *whole_tally; /* a late one with all stacks and threads, or NULL */
   GPtrArray *table;
   guint32 *paths; /* by node: equal for equal functions and lines from the root down; or 0 */
   CalorInternTable path_ids;

@@ -47,6 +47,8 @@ gboolean calor_row_has_children(const CalorRow *row);
 /* Whether asking for its children would take a pass over the events, as in a large result's rows of
  * threads. */
 gboolean calor_row_opens_slowly(CalorRow *row);
+/* Says that most rows are about to be opened, which may then share one long pass. */
+void calor_tree_expect_opening(CalorTree *tree);
 /* By the falling total of the tree's metric. Copy the array to sort it. */
 GPtrArray *calor_row_children(CalorRow *row);
 

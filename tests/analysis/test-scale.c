@@ -88,6 +88,49 @@ static void test_sums_give_the_figures_of_single_samples(void)
   }
 }
 
+static void test_late_threads_give_the_figures_of_early_ones(void)
+{
+  static const CalorGrouping levels[][3] = {
+    { CALOR_BY_MODULE, CALOR_BY_THREAD, CALOR_BY_SOURCE_LINE },
+    { CALOR_BY_MODULE, CALOR_BY_PROCESS, CALOR_BY_THREAD },
+    { CALOR_BY_MODULE, CALOR_BY_SOURCE_FILE, CALOR_BY_CORE },
+  };
+  g_autoptr(CalorProfile) profile = open_generated("large", large);
+  for (guint i = 0; i < 2 * G_N_ELEMENTS(levels); i++) {
+    g_autoptr(CalorFilter) filter = random_filter(profile);
+    const CalorGrouping *by = levels[i % G_N_ELEMENTS(levels)];
+    /* Code and then CPUs once more make a query sum all at once. */
+    const CalorGrouping more[] = { by[0], by[1], by[2], CALOR_BY_FUNCTION, CALOR_BY_PACKAGE };
+    g_autoptr(CalorTree) late = calor_query_bottom_up(profile, filter, by, 3, TRUE);
+    g_autoptr(CalorTree) early = calor_query_bottom_up(profile, filter, more, 5, TRUE);
+    g_assert_cmpuint(late->late_depth, >, 0);
+    g_assert_cmpuint(early->late_depth, ==, 0);
+    if (i % 2)
+      calor_tree_expect_opening(late);
+    assert_same_rows(late->root, early->root, 3);
+  }
+}
+
+static void test_threads_below_code_cost_nothing_until_opened(void)
+{
+  g_autoptr(CalorProfile) profile = open_generated("large", large);
+  g_autoptr(CalorFilter) filter = calor_filter_new();
+  const CalorGrouping groupings[] = { CALOR_BY_FUNCTION, CALOR_BY_THREAD };
+  g_autoptr(CalorTree) tree = calor_query_bottom_up(profile, filter, groupings, 2, FALSE);
+  g_assert_cmpuint(tree->tally.n_items, ==, large.n_stacks);
+  CalorRow *function = calor_row_children(tree->root)->pdata[0];
+  g_assert_true(calor_row_opens_slowly(function));
+  CalorRow *thread = calor_row_children(function)->pdata[0];
+  g_assert_cmpuint(thread->tally->n_items, ==, large.n_threads);
+
+  const GPtrArray *table = calor_tree_table(tree);
+  g_assert_cmpuint(tree->late_tallies->len, ==, 2);
+  double cpu_s = 0;
+  for (guint i = 0; i < table->len; i++)
+    cpu_s += cpu_s_of(table->pdata[i]);
+  g_assert_cmpfloat_with_epsilon(cpu_s, cpu_s_of(tree->root), 1e-6);
+}
+
 static void test_late_stacks_go_on_into_callers(void)
 {
   g_autoptr(CalorProfile) profile = open_generated("large", large);
@@ -234,6 +277,10 @@ int main(int argc, char **argv)
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/scale/sums-give-the-figures-of-single-samples",
                   test_sums_give_the_figures_of_single_samples);
+  g_test_add_func("/scale/late-threads-give-the-figures-of-early-ones",
+                  test_late_threads_give_the_figures_of_early_ones);
+  g_test_add_func("/scale/threads-below-code-cost-nothing-until-opened",
+                  test_threads_below_code_cost_nothing_until_opened);
   g_test_add_func("/scale/late-stacks-go-on-into-callers", test_late_stacks_go_on_into_callers);
   g_test_add_func("/scale/averaged-timeline-keeps-the-time-of-the-grid",
                   test_averaged_timeline_keeps_the_time_of_the_grid);

@@ -36,6 +36,7 @@ GHashTable *calor_rows_match(CalorTree *tree, const char *text, guint max_depth,
   g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
   g_autoptr(GPtrArray) pending = g_ptr_array_new();
 
+  calor_tree_expect_opening(tree);
   g_ptr_array_extend(pending, calor_row_children(calor_tree_root(tree)), NULL, NULL);
   while (pending->len && !g_cancellable_is_cancelled(cancellable)) {
     CalorRow *row = g_ptr_array_steal_index(pending, pending->len - 1);
