@@ -3,7 +3,7 @@
 results of 1 and 10 million samples in the real window.
 
 Prints a Markdown table. It needs a build with its tests, g++, perf, perf_event_open, Xvfb, xdotool,
-2 GB for its inputs and an idle machine. docs/window-speed.md gives the method.
+2 GB for its inputs and an idle machine. docs/development.md gives the method.
 """
 
 import argparse
