@@ -103,9 +103,14 @@ static void print_knobs(const CalorHelpStyle *style, const CalorAnalysisType *ty
 
 static void print_metrics(const CalorHelpStyle *style)
 {
+  g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+
   style->heading("Metrics");
-  for (int i = 0; i < CALOR_N_METRICS; i++)
-    style->entry(calor_metric_info(i)->column, calor_metric_info(i)->help);
+  for (int i = 0; i < CALOR_N_METRICS; i++) {
+    const CalorMetricInfo *info = calor_metric_info(i);
+    if (*info->column && g_hash_table_add(seen, (gpointer)info->column))
+      style->entry(info->column, info->help);
+  }
 }
 
 static void print_action_options(const CalorHelpStyle *style, CalorAction action,

@@ -38,6 +38,10 @@ def test_page_has_every_option_and_knob_of_the_help():
     assert len(terms) > 60 and [term for term in terms if term not in page] == []
 
 
+def test_help_has_no_empty_entry():
+    assert not re.search(r"^ +$", calor("-help", "report").stdout, re.M)
+
+
 def test_page_of_the_window_has_its_options():
     if not CALOR_GUI.exists():
         pytest.skip("this build has no window")
