@@ -87,7 +87,7 @@ static void print_knob(const CalorHelpStyle *style, const CalorKnob *knob)
     g_string_append(term, "=TEXT");
   } else {
     g_string_append(term, "=N");
-    g_string_append_printf(text, " From %g to %g %s.", knob->minimum, knob->maximum,
+    g_string_append_printf(text, " From %.10g to %.10g %s.", knob->minimum, knob->maximum,
                            knob->unit ?: "");
   }
   if (*knob->default_value)
