@@ -2,7 +2,7 @@
 
 #include <stddef.h>
 
-#define OPTIONAL(name) __typeof__(name) name __attribute__((weak, visibility("hidden")))
+#define OPTIONAL(name) __typeof__(name)(name) __attribute__((weak, visibility("hidden")))
 OPTIONAL(calor_python_notify);
 OPTIONAL(calor_tasks_notify);
 OPTIONAL(calor_io_notify);

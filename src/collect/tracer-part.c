@@ -11,7 +11,7 @@ typedef struct {
 } Instance;
 
 #define FOR_EACH(each, recorder)                                                                   \
-  for (const Instance *each = (const Instance *)(recorder)->parts->data; (each)->part; (each)++)
+  for (const Instance *(each) = (const Instance *)(recorder)->parts->data; (each)->part; (each)++)
 
 gsize calor_tracer_parts_size(CalorTraceFeatures features)
 {

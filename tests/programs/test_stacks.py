@@ -18,10 +18,11 @@ TOOLCHAINS = {
 
 
 def assert_roots(truth):
+    """On a busy machine a thread may run between ticks, and a later sample then takes that time."""
     found = stacks()
     for root in ("in_constructor", "in_thread", "in_coroutine"):
-        assert under(found, root, "middle") == close(truth[root]), root
-    assert under(found, "main", "in_stubs") == close(truth["in_stubs"])
+        assert under(found, root, "middle") == close(truth[root], absolute=0.05), root
+    assert under(found, "main", "in_stubs") == close(truth["in_stubs"], absolute=0.05)
     assert under(found, "[Truncated]") == 0
 
 

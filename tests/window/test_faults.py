@@ -89,6 +89,8 @@ def test_a_result_that_is_still_written(open_window):
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as job:
         try:
             job.stderr.readline()
+            driver.wait_until(lambda: "work" in support.calor(
+                "-report", "hotspots", "-r", "r", status=None).stdout, "the first symbols")
             window = open_window("r")
             steps.wait_for_result(window, "r")
             window.label("still going on")
