@@ -18,7 +18,7 @@ test_packages=(
   binutils clang dwz g++ gfortran libc6-dbg libomp-dev libtbb-dev lld llvm mount sqlite3
   bash-completion locales man-db util-linux valgrind xz-utils
   munge openssh-client openssh-server slurm-client slurmctld slurmd
-  libc++-dev libc++abi-dev libjemalloc2 linux-perf nodejs python3-numpy
+  libc++-dev libc++abi-dev libjemalloc2 linux-perf nodejs python3-dev python3-numpy
   libmpich-dev libopenmpi-dev mpich openmpi-bin otf2-tools python3-mpi4py
   chromium
   appstream at-spi2-core dbus dbus-x11 desktop-file-utils fonts-cantarell fonts-dejavu-core

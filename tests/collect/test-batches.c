@@ -63,7 +63,7 @@ static void descend(void)
 
   if (depth-- > 0) {
     ways[g_test_rand_int_range(0, N_WAYS)]();
-  } else {
+  } else if (next_stack < stacks + N_STACKS) { /* ASan's qsort() compares more than once. */
     getcontext(&context);
     next_stack->registers = registers_of(&context);
     next_stack->copy =
