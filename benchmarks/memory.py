@@ -1,13 +1,12 @@
 #!/usr/bin/env python3
 """Measures what -collect memory-consumption costs a program, beside heaptrack.
 
-Prints a Markdown table. It needs g++, heaptrack and an idle machine with two cores, and takes under
-a minute.
+Prints a Markdown table. It needs g++, heaptrack, zstd and an idle machine with two cores, and takes
+under a minute.
 """
 
 import argparse
 import json
-import re
 import shutil
 import statistics
 import sys
@@ -21,7 +20,6 @@ from harness import SOURCE_DIR, WORKLOADS, Command, Options, judge, measure, par
 MAX_SHARE_OF_HEAPTRACK = 0.5
 MAX_PEAK_ERROR_PERCENT = 5
 N_PAIRS = 50_000_000
-UNITS = {"B": 1, "K": 1e3, "M": 1e6, "G": 1e9}
 
 
 class Row(NamedTuple):
@@ -47,10 +45,17 @@ def elapsed(command: Command) -> float:
 
 
 def heaptrack_peak() -> float:
-    report = run(["heaptrack_print", "--print-peaks=0", "--print-allocators=0",
-                  "--print-temporary=0", *Path().glob("heaptrack.*")])
-    (number, unit), = re.findall(r"^peak heap memory consumption: ([\d.]+)(\w)", report, re.M)
-    return float(number) * UNITS[unit]
+    """Its raw log has "+ SIZE STACK ADDRESS" and "- ADDRESS", in hexadecimal."""
+    live: dict[str, int] = {}
+    size = peak = 0
+    for words in map(str.split, run(["zstd", "-dc", "heaptrack.raw.zst"]).splitlines()):
+        if words[:1] == ["+"]:
+            live[words[3]] = int(words[1], 16)
+            size += live[words[3]]
+            peak = max(peak, size)
+        elif words[:1] == ["-"]:
+            size -= live.pop(words[1], 0)
+    return peak
 
 
 def calor_peak(setup: Options, sampler: str) -> float:
@@ -59,11 +64,11 @@ def calor_peak(setup: Options, sampler: str) -> float:
 
 
 def measure_compiler(setup: Options) -> Iterator[Row]:
-    """Each profiler is timed to its end, when its result is ready."""
+    """Calor is timed until its result is ready. heaptrack only records, which flatters it."""
     run(["g++", "-E", WORKLOADS / "regex.cpp", "-o", "regex.ii"])
     compiler = run(["g++", "-print-prog-name=cc1plus"]).strip()
     target = [compiler, "-quiet", "-O1", "regex.ii", "-o", "regex.s"]
-    rounds = [[elapsed(target), elapsed(["heaptrack", "-o", "heaptrack", *target]),
+    rounds = [[elapsed(target), elapsed(["heaptrack", "--raw", "-o", "heaptrack", *target]),
                *(elapsed(traced(setup, sampler, target)) for sampler in setup.samplers)]
               for _ in range(setup.rounds)]
     alone, heaptrack, *times = (statistics.median(column) for column in zip(*rounds))
