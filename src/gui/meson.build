@@ -172,7 +172,7 @@ gui_uses = [
 ]
 
 gui_dep = declare_dependency(
-  link_with: static_library('gui', gui_sources, c_pch: '../pch/gui-pch.h', dependencies: gui_uses),
+  link_with: static_library('gui', gui_sources, c_pch: 'pch/gui-pch.h', dependencies: gui_uses),
   dependencies: [gui_uses, ui_dep],
 )
 

@@ -205,7 +205,7 @@ static void *find_function(const CalorIttFunction *row, const char *name)
 }
 
 /* Each copy of the static library calls this once, in the library that its variable names. What is
- * not implemented stays as it is with no collector, so that its calls cost nothing. */
+ * left out stays as it is with no collector, so that its calls cost nothing. */
 CALOR_EXPORT void __itt_api_init(CalorIttCopy *copy, int groups);
 
 void __itt_api_init(CalorIttCopy *copy, int groups)
