@@ -15,7 +15,8 @@ gui_packages=(
 
 test_packages=(
   clang-format clang-tidy flake8 git mypy python3-pytest shellcheck
-  binutils clang dwz g++ gfortran libc6-dbg libomp-dev libtbb-dev lld llvm mount sqlite3
+  binutils clang dwz g++ gfortran libc6-dbg libclang-rt-dev libomp-dev libtbb-dev lld llvm mount
+  sqlite3 zstd
   bash-completion locales man-db util-linux valgrind xz-utils
   munge openssh-client openssh-server slurm-client slurmctld slurmd
   libc++-dev libc++abi-dev libjemalloc2 linux-perf nodejs python3-dev python3-numpy
