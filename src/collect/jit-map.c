@@ -135,13 +135,14 @@ static void read_lines(CalorJitMap *map, FILE *file)
   (void)fclose(file);
 }
 
-/* V8 writes "KIND:", a sign for the compiler's tier, and "NAME FILE:LINE:COLUMN". All the tiers of
- * a function are to be one row. Any other label is a name as it stands. */
+/* V8 writes "KIND:", a sign for the compiler's tier, and "NAME FILE:LINE:COLUMN"; up to Node.js 18
+ * with no column. All the tiers of a function are to be one row. Any other label is a name as it
+ * stands. */
 static CalorJitCode parse_label(const char *label)
 {
   g_autoptr(GRegex) pattern =
       g_regex_new("^(?:JS|LazyCompile|Function|InterpretedFunction|Script|Eval):[*~^+]?'?(.*?) "
-                  "(/.*|file://.*|[^ ]+):([0-9]{1,9}):[0-9]+$",
+                  "(/.*?|file://.*?|[^ ]+?):([0-9]{1,9})(?::[0-9]+)?$",
                   G_REGEX_RAW, 0, NULL);
   g_autoptr(GMatchInfo) match = NULL;
 

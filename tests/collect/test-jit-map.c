@@ -52,6 +52,7 @@ static void test_labels_of_v8(void)
     { "LazyCompile:~get size /my files/a b.js:12:3", "get size", "/my files/a b.js", 12 },
     { "JS:^ node:internal/validators:161:40", "(anonymous)", "node:internal/validators", 161 },
     { "JS:+run file:///my%20files/app.mjs:2:1", "run", "/my files/app.mjs", 2 },
+    { "LazyCompile:*hot /src/app.js:7", "hot", "/src/app.js", 7 },
     { "RegExp:a b:1:2", "RegExp:a b:1:2" },
     { "Ljava/lang/String;::hashCode", "Ljava/lang/String;::hashCode" },
   };
