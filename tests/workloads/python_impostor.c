@@ -5,6 +5,12 @@
 #include <sys/mman.h>
 #include <time.h>
 
+#ifndef VERSION
+#define VERSION 0x030d00f0
+#define FREE_THREADED 0
+#define MILLISECONDS 100
+#endif
+
 enum {
   PAGE = 4096,
   N_WORDS = PAGE / sizeof(void *),
