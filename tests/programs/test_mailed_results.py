@@ -95,7 +95,7 @@ def test_debuginfod_is_not_asked(home, work_dir):
 
 @pytest.fixture
 def rank(home):
-    collect(build("burn.c"), 0.05, options=[*DEFERRED, "-no-embed-sources"],
+    collect(build("burn.c"), 0.2, options=[*DEFERRED, "-no-embed-sources"],
             env={**os.environ, **AS_RANK})
     (path,) = Path().glob("r.*/rank.0")
     return path
@@ -130,7 +130,7 @@ def test_a_rank_that_is_a_link_to_another_result(home, rank, is_node):
 
 
 def test_a_source_copy_that_is_a_link_is_not_shown(home):
-    collect(build("burn.c"), 0.05)
+    collect(build("burn.c"), 0.2)
     run("zstd", home / "key", "-o", home / "packed")
     for copy in Path("r/sources").iterdir():
         copy.unlink()
@@ -140,7 +140,7 @@ def test_a_source_copy_that_is_a_link_is_not_shown(home):
 
 
 def test_a_pipe_in_place_of_any_file_holds_up_nothing(home):
-    collect(build("burn.c"), 0.05, result="whole")
+    collect(build("burn.c"), 0.2, result="whole")
     edit_manifest("whole", defers_symbols=True, complete=False)
     names = {path.parent.name: path.relative_to("whole") for path in Path("whole").glob("*/*")}
     for name in ["manifest.json", "run0.events", "code.pack", "control.sock", *names,
@@ -155,7 +155,7 @@ def test_a_pipe_in_place_of_any_file_holds_up_nothing(home):
 
 
 def test_a_pipe_does_not_take_the_place_of_the_manifest(home):
-    collect(build("burn.c"), 0.05, options=DEFERRED)
+    collect(build("burn.c"), 0.2, options=DEFERRED)
     os.mkfifo("r/manifest.json.new")
     calor("-finalize", "-r", "r")
     assert Path("r/manifest.json").is_file() and not manifest()["defers_symbols"]
@@ -174,7 +174,7 @@ def test_a_control_socket_that_is_a_link_is_not_spoken_to(home):
 
 
 def test_nothing_in_a_manifest_is_run(home, work_dir):
-    collect(build("burn.c"), 0.05, options=DEFERRED)
+    collect(build("burn.c"), 0.2, options=DEFERRED)
     words = f"$(touch {work_dir}/ran)"
     edit_manifest("r", command=["touch", f"{work_dir}/ran"], calor_arguments=["-c", words],
                   variables=[f"BASH_ENV={words}"], working_dir=words, host_name=words,

@@ -102,7 +102,7 @@ def test_a_result_that_is_still_written(open_window):
 
 
 def test_opening_a_copy_puts_no_file_of_the_reader_into_it(open_window):
-    support.collect(steps.build("burn.c"), 0.05, result="sent", options=DEFERRED)
+    support.collect(steps.build("burn.c"), 0.2, result="sent", options=DEFERRED)
     window = open_window(shutil.copytree("sent", "mailed"))
     steps.wait_for_result(window, "mailed")
     window.find(None, re.compile("^burn"))
