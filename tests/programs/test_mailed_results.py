@@ -53,7 +53,7 @@ def mail(result):
 def build_with_source(path):
     """A program whose debug information gives any file as its source."""
     Path("lure.c").write_text(f'#include "truth.h"\n#line 1 "{path}"\n'
-                              "int main(void) { BURN(0.05); }\n")
+                              "int main(void) { BURN(0.2); }\n")
     return build("lure.c")
 
 
@@ -84,7 +84,7 @@ def test_a_renamed_result_is_still_ones_own(home):
 
 
 def test_debuginfod_is_not_asked(home, work_dir):
-    collect(build("burn.c", "-g0"), 0.05, options=DEFERRED)
+    collect(build("burn.c", "-g0"), 0.2, options=DEFERRED)
     mail("r")
     with socket.create_server(("127.0.0.1", 0)) as server:
         calor("-finalize", "-r", "r",
