@@ -191,7 +191,7 @@ def test_comparison_equals_the_report(open_window, results):
                 seconds(row["Result 2:CPU Time"]),
                 seconds(round(row["Difference:CPU Time"], 3) + 0), row["Verdict"]) for row in rows])
     assert rows[0]["Verdict"] == "slower"
-    window.button("Swap").click()
+    window.button("Swap").press()
     window.find("table cell", "faster")
 
 
