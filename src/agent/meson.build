@@ -9,24 +9,7 @@ agent_sources = files(
   'loaded-symbols.c',
   'machine-x86_64.c',
   'mappings.c',
-  'mpi-collectives.c',
-  'mpi-communicator.c',
-  'mpi-library.c',
-  'mpi-log.c',
-  'mpi-messages.c',
-  'mpi-requests.c',
-  'mpi-table.c',
   'next.c',
-  'omp-activity.c',
-  'omp-binding.c',
-  'omp-cache.c',
-  'omp-directive.c',
-  'omp-lock.c',
-  'omp-machine-x86_64.c',
-  'omp-module.c',
-  'omp-team.c',
-  'ompt-events.c',
-  'ompt.c',
   'parts.c',
   'program.c',
   'recent-stacks.c',
@@ -39,42 +22,21 @@ agent_sources = files(
   'wrap-exec.c',
   'wrap-exit.c',
   'wrap-fork.c',
-  'wrap-gomp-barrier.c',
-  'wrap-gomp-critical.c',
-  'wrap-gomp-loop.c',
-  'wrap-gomp-parallel.c',
-  'wrap-gomp-task.c',
-  'wrap-kmpc.c',
   'wrap-loader.c',
-  'wrap-mpi.c',
   'wrap-notify.c',
-  'wrap-omp-lock.c',
   'wrap-shell.c',
   'wrap-signal.c',
   'wrap-thread.c',
 )
 
-agent_wait_sources = files(
-  'sync-object.c',
-  'wait-next.c',
-  'wait.c',
-  'wrap-barrier.c',
-  'wrap-condition.c',
-  'wrap-futex.c',
-  'wrap-join.c',
-  'wrap-mutex.c',
-  'wrap-once.c',
-  'wrap-rw-lock.c',
-  'wrap-semaphore.c',
-  'wrap-sleep.c',
-  'wrap-spin-lock.c',
-)
-
 subdir('check')
 subdir('io')
 subdir('memory')
+subdir('mpi')
+subdir('openmp')
 subdir('python')
 subdir('tasks')
+subdir('waits')
 
 # The flags keep the rules of handler.h in every kind of build. Optimization is among them, because
 # tail calls keep the agent's frames off the program's stacks.
@@ -87,6 +49,7 @@ agent_options = {
     '-ftls-model=initial-exec',
   ],
   'dependencies': [wire_dep, dependency('threads'), cc.find_library('dl', required: false)],
+  'include_directories': include_directories('.'),
   'gnu_symbol_visibility': 'hidden',
   'override_options': ['b_sanitize=none', 'b_coverage=false', 'b_lto=false', 'optimization=2'],
 }

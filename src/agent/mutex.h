@@ -1,7 +1,7 @@
 /* What the agent reads of glibc's mutexes, whose layout static initializers have fixed for good. */
 #pragma once
 
-#include "wait.h"
+#include "waits/wait.h"
 
 enum {
   CALOR_MUTEX_ROBUST = 16,

@@ -2,7 +2,7 @@
  * the library's constructors have run. */
 #include "agent.h"
 #include "mappings.h"
-#include "mpi-library.h"
+#include "mpi/mpi-library.h"
 #include "next.h"
 #include "python/python-interpreter.h"
 #include "trace.h"

@@ -4,7 +4,7 @@
 #include "io/io-hooks.h"
 #include "next.h"
 #include "thread-table.h"
-#include "wrap-futex.h"
+#include "waits/wrap-futex.h"
 
 enum {
   /* The same on every processor, and newer than the oldest headers. */

@@ -1,7 +1,7 @@
 #include "activity.h"
 
+#include "code/spin-loops.h"
 #include "range-map.h"
-#include "spin-loops.h"
 #include "system-code.h"
 
 typedef struct {

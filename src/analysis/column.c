@@ -1,9 +1,9 @@
 #include "column.h"
 
 #include "attribute.h"
-#include "rank-spread.h"
+#include "compare/verdict.h"
+#include "mpi/rank-spread.h"
 #include "tree-private.h"
-#include "verdict.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "event-metrics.h"
 
-#include "code-map.h"
+#include "code/code-map.h"
 #include "hardware-events.h"
 #include "load-curve.h"
 #include "utilization-curve.h"

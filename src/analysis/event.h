@@ -1,7 +1,7 @@
 /* One event of a run, as queries see it. */
 #pragma once
 
-#include "mpi-trace.h"
+#include "mpi/mpi-trace.h"
 
 typedef struct {
   CalorSeries series;

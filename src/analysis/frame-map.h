@@ -2,7 +2,7 @@
 #pragma once
 
 #include "filter.h"
-#include "resource-series.h"
+#include "load/resource-series.h"
 
 /* It lasts until the next one. */
 typedef struct {

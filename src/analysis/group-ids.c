@@ -1,6 +1,6 @@
 /* Which group of a grouping an event falls into. */
-#include "code-map.h"
-#include "line-map.h"
+#include "code/code-map.h"
+#include "compare/line-map.h"
 
 guint32 calor_site_group(const CalorProfile *profile, guint32 site, CalorGrouping grouping)
 {

@@ -1,7 +1,7 @@
 /* What a group is called, and which groups answer to a name. */
 #include "attribute.h"
-#include "code-map.h"
-#include "line-map.h"
+#include "code/code-map.h"
+#include "compare/line-map.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>

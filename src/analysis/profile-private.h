@@ -1,10 +1,10 @@
 /* The inside of a profile, and the steps that load one. */
 #pragma once
 
+#include "compare/matcher.h"
 #include "grouping.h"
 #include "intern-table.h"
 #include "job.h"
-#include "matcher.h"
 #include "stream-reader.h"
 #include "symbol-table.h"
 #include "thread-events.h"

@@ -1,7 +1,7 @@
 /* Makes rows from parts, and reads their values. */
+#include "compare/noise.h"
 #include "events/figures.h"
 #include "late-stacks.h"
-#include "noise.h"
 #include "tree-private.h"
 
 #include <math.h>

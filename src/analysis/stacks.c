@@ -1,5 +1,5 @@
 /* The call stacks of a row, and where its code is. */
-#include "code-map.h"
+#include "code/code-map.h"
 #include "late-stacks.h"
 
 #include <glib/gi18n.h>

@@ -1,8 +1,8 @@
 /* The inside of trees and rows. */
 #pragma once
 
+#include "compare/verdict.h"
 #include "tally.h"
-#include "verdict.h"
 
 /* Some items of a row, and the node at which the row stands in their stacks. */
 typedef struct {

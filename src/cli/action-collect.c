@@ -2,7 +2,7 @@
 
 #include "choice.h"
 #include "collector.h"
-#include "control-client.h"
+#include "control/control-client.h"
 #include "events/counter.h"
 #include "job.h"
 #include "launcher.h"

@@ -1,9 +1,9 @@
 #include "problems.h"
 
 #include "job.h"
-#include "problem-filter.h"
-#include "problem-text.h"
-#include "suppression.h"
+#include "problems/problem-filter.h"
+#include "problems/problem-text.h"
+#include "problems/suppression.h"
 #include "terminal-text.h"
 
 /* A launcher ends all ranks when one exits with 8, so that one first lets them store their results,

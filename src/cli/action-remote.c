@@ -3,7 +3,7 @@
 #include "actions.h"
 
 #include "arguments.h"
-#include "control-server.h"
+#include "control/control-server.h"
 #include "deploy.h"
 #include "manifest.h"
 #include "option-values.h"

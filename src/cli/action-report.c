@@ -1,7 +1,7 @@
 #include "actions.h"
 
+#include "compare/regression.h"
 #include "problems.h"
-#include "regression.h"
 #include "terminal-text.h"
 
 #include <errno.h>

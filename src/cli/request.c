@@ -1,7 +1,7 @@
 #include "request.h"
 
 #include "fetch.h"
-#include "problem-filter.h"
+#include "problems/problem-filter.h"
 #include "result-dir.h"
 
 enum {

@@ -1,7 +1,7 @@
 #include "problems.h"
 
-#include "problem-filter.h"
-#include "suppression.h"
+#include "problems/problem-filter.h"
+#include "problems/suppression.h"
 
 /* The file is read now, so that a fault in it does not show only after a long run. */
 gboolean calor_parse_suppression_file(CalorRequest *request, const CalorOption *option,

@@ -1,8 +1,8 @@
 #include "option-values.h"
 
+#include "compare/regression.h"
 #include "events/named-metrics.h"
 #include "problems.h"
-#include "regression.h"
 
 #include <string.h>
 

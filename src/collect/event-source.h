@@ -1,7 +1,7 @@
 /* A sampler, as the collector drives it. One source serves one run, on the collector's thread. */
 #pragma once
 
-#include "recorder.h"
+#include "recorder/recorder.h"
 
 #include <sys/types.h>
 

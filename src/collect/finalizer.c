@@ -3,7 +3,7 @@
 #include "finalizer.h"
 
 #include "code-pack.h"
-#include "control-client.h"
+#include "control/control-client.h"
 #include "file-search.h"
 #include "late-symbols.h"
 #include "resolver.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "process-list.h"
-#include "recorder.h"
+#include "recorder/recorder.h"
 
 typedef void (*CalorMappingFunc)(const CalorMapping *mapping, gpointer user_data);
 

@@ -1,7 +1,7 @@
 /* A run's state, shared by the files that make it up. */
 #pragma once
 
-#include "recording.h"
+#include "recorder/recording.h"
 #include "run.h"
 
 struct CalorRun {

@@ -1,10 +1,10 @@
-#include "agent-link.h"
-#include "agent-warnings.h"
 #include "clocks.h"
 #include "host.h"
 #include "priority.h"
 #include "run-private.h"
 #include "signals.h"
+#include "sw/agent-link.h"
+#include "sw/agent-warnings.h"
 
 #include <malloc.h>
 #include <poll.h>

@@ -1,8 +1,8 @@
 /* One run of the target under a sampler, into one stream. */
 #pragma once
 
-#include "control-server.h"
-#include "module-cache.h"
+#include "control/control-server.h"
+#include "recorder/module-cache.h"
 #include "sampler-plan.h"
 
 /* What the runs of a collection share. The collection owns it. */

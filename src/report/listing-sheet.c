@@ -1,7 +1,7 @@
 #include "listing-sheet.h"
 
+#include "compare/text-diff.h"
 #include "sheet.h"
-#include "text-diff.h"
 
 #include <string.h>
 

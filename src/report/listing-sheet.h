@@ -2,7 +2,7 @@
  * result. */
 #pragma once
 
-#include "listing.h"
+#include "code/listing.h"
 #include "report.h"
 
 typedef enum {

@@ -1,7 +1,7 @@
 /* Writes a journal of MPI calls as an OTF2 archive. Only a build with that library has it. */
 #pragma once
 
-#include "mpi-journal.h"
+#include "mpi/mpi-journal.h"
 
 #define CALOR_OTF2_NAME "traces"
 

@@ -1,6 +1,6 @@
 /* The reports of messages, collectives and load balance. The rows of several results are joined by
  * their keys, and each figure has a column for each result. */
-#include "mpi-tables.h"
+#include "mpi/mpi-tables.h"
 #include "report-types.h"
 #include "selection.h"
 

@@ -1,5 +1,5 @@
 /* The export of an MPI trace to OTF2, with what it has to leave out. */
-#include "mpi-tables.h"
+#include "mpi/mpi-tables.h"
 #include "otf2-archive.h"
 #include "report-types.h"
 #include "result-dir.h"

@@ -1,5 +1,5 @@
-#include "check-summary.h"
 #include "html-summary.h"
+#include "problems/check-summary.h"
 #include "report-types.h"
 #include "summary-tables.h"
 

@@ -1,7 +1,7 @@
 #include "report-types.h"
 
 #include "html-page.h"
-#include "mpi-tables.h"
+#include "mpi/mpi-tables.h"
 #include "problem-report.h"
 #include "selection.h"
 

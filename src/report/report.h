@@ -3,7 +3,7 @@
 #pragma once
 
 #include "format.h"
-#include "problem.h"
+#include "problems/problem.h"
 
 typedef struct {
   const char *column;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "report.h"
-#include "summary.h"
+#include "summary/summary.h"
 
 typedef struct {
   const char *title; /* it may hold a name of the program's */

@@ -1,5 +1,5 @@
-#include "agent-clock.h"
 #include "clocks.h"
+#include "sw/agent-clock.h"
 
 enum {
   INTERVAL = 4

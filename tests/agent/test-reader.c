@@ -1,6 +1,6 @@
 /* Messages in, calls of the recorder out as text. The recorder here takes the place of the real
  * one, and frees what is ended, so that the sanitizers see any later use. */
-#include "agent-reader.h"
+#include "sw/agent-reader.h"
 
 #include <sys/mman.h>
 

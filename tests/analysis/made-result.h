@@ -18,7 +18,7 @@
 
 #include "column.h"
 #include "mpi-events.h"
-#include "summary.h"
+#include "summary/summary.h"
 
 /* Of the first thread. The leaf of its stack names its MPI function. */
 typedef struct {

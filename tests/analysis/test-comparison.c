@@ -1,9 +1,9 @@
+#include "compare/regression.h"
+#include "compare/statistics.h"
+#include "compare/text-diff.h"
 #include "made-result.h"
-#include "regression.h"
 #include "scratch-dir.h"
-#include "statistics.h"
-#include "summary.h"
-#include "text-diff.h"
+#include "summary/summary.h"
 
 #include <math.h>
 

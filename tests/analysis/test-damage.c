@@ -1,13 +1,13 @@
 /* A result is untrusted: whatever its bytes are, it opens or is refused, and every query ends. */
 #include "chunk-file.h"
-#include "listing.h"
+#include "code/listing.h"
 #include "made-job.h"
-#include "mpi-journal.h"
-#include "mpi-tables.h"
+#include "mpi/mpi-journal.h"
+#include "mpi/mpi-tables.h"
 #include "scratch-dir.h"
 #include "stored-names.h"
-#include "summary.h"
-#include "timeline.h"
+#include "summary/summary.h"
+#include "timeline/timeline.h"
 
 #include <glib/gstdio.h>
 

@@ -1,8 +1,8 @@
 /* Hosts whose clocks are off, drift and wander, in jobs that are simulated in true time. */
-#include "mpi-records.h"
+#include "mpi/mpi-records.h"
 #include "scratch-dir.h"
 #include "simulation.h"
-#include "timeline.h"
+#include "timeline/timeline.h"
 
 #include <math.h>
 

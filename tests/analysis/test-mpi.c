@@ -1,9 +1,9 @@
 /* MPI's calls and waits, in queries, tables, summaries, timelines and comparisons. */
 #include "made-job.h"
-#include "mpi-tables.h"
+#include "mpi/mpi-tables.h"
 #include "scratch-dir.h"
-#include "summary.h"
-#include "timeline.h"
+#include "summary/summary.h"
+#include "timeline/timeline.h"
 
 #include <math.h>
 

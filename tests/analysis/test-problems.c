@@ -1,9 +1,9 @@
-#include "check-summary.h"
 #include "made-result.h"
-#include "problem-filter.h"
-#include "problem-text.h"
+#include "problems/check-summary.h"
+#include "problems/problem-filter.h"
+#include "problems/problem-text.h"
+#include "problems/suppression.h"
 #include "scratch-dir.h"
-#include "suppression.h"
 
 #include <glib/gstdio.h>
 #include <math.h>

@@ -1,8 +1,8 @@
-#include "listing.h"
+#include "code/listing.h"
 #include "made-result.h"
 #include "scratch-dir.h"
-#include "summary.h"
-#include "timeline.h"
+#include "summary/summary.h"
+#include "timeline/timeline.h"
 
 #include <math.h>
 

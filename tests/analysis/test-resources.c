@@ -1,7 +1,7 @@
+#include "compare/regression.h"
 #include "made-result.h"
-#include "regression.h"
 #include "scratch-dir.h"
-#include "timeline.h"
+#include "timeline/timeline.h"
 
 #include <math.h>
 

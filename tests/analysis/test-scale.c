@@ -4,7 +4,7 @@
 #include "scratch-dir.h"
 #include "stored-names.h"
 #include "stream-writer.h"
-#include "timeline.h"
+#include "timeline/timeline.h"
 #include "tree-private.h"
 
 #include <glib/gstdio.h>

@@ -1,4 +1,4 @@
-#include "source-blocks.h"
+#include "code/source-blocks.h"
 
 /* The lines that hold an @ are those in a block. */
 static const char *const cases[][2] = {

@@ -1,6 +1,6 @@
 #include "made-result.h"
 #include "scratch-dir.h"
-#include "timeline.h"
+#include "timeline/timeline.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* Waits, blame and OpenMP regions, in queries, summaries, timelines and comparisons. */
 #include "made-result.h"
 #include "scratch-dir.h"
-#include "summary.h"
-#include "timeline.h"
+#include "summary/summary.h"
+#include "timeline/timeline.h"
 
 #include <math.h>
 

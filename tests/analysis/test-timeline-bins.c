@@ -1,4 +1,4 @@
-#include "timeline-bins.h"
+#include "timeline/timeline-bins.h"
 
 enum {
   N_TRACKS = 3,

@@ -1,7 +1,7 @@
 /* A recorder over a temporary result, and what it wrote as text. */
 #pragma once
 
-#include "recording.h"
+#include "recorder/recording.h"
 #include "result-dir.h"
 #include "stream-reader.h"
 

@@ -1,4 +1,4 @@
-#include "address-space.h"
+#include "recorder/address-space.h"
 
 enum {
   N_ADDRESSES = 64

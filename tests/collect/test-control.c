@@ -1,6 +1,6 @@
-#include "control-client.h"
-#include "control-server.h"
-#include "control-socket.h"
+#include "control/control-client.h"
+#include "control/control-server.h"
+#include "control/control-socket.h"
 #include "fd.h"
 #include "result-dir.h"
 

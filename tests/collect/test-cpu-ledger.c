@@ -1,5 +1,5 @@
 #include "clocks.h"
-#include "cpu-ledger.h"
+#include "hw/cpu-ledger.h"
 
 #define MS CALOR_NS_PER_MS
 

@@ -1,4 +1,4 @@
-#include "jit-map.h"
+#include "recorder/jit-map.h"
 #include "stream-types.h"
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* A made-up thread, whose clocks lag as the kernel's do, and what the ledger makes of it. */
 #include "clocks.h"
-#include "off-cpu-ledger.h"
+#include "tracer/off-cpu-ledger.h"
 
 #define MS ((gint64)CALOR_NS_PER_MS)
 

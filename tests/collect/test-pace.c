@@ -1,4 +1,4 @@
-#include "pace.h"
+#include "recorder/pace.h"
 
 #define MS 1e6
 

@@ -1,4 +1,4 @@
-#include "perf-ring.h"
+#include "hw/perf-ring.h"
 
 enum {
   N_RINGS = 7,

@@ -1,5 +1,5 @@
 #include "clocks.h"
-#include "perf-tasks.h"
+#include "hw/perf-tasks.h"
 #include "recording-fixture.h"
 
 /* Above what the kernel hands out, so that nothing is found in /proc. */

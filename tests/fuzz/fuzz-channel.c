@@ -1,10 +1,10 @@
 /* What a target can do to the memory that it shares with the collector: any messages, and any bytes
  * anywhere. The real recorder reads them, and what it writes must read back whole. */
-#include "agent-reader.h"
 #include "clocks.h"
 #include "collect/recording-fixture.h"
 #include "fuzz.h"
 #include "io/fault-rings.h"
+#include "sw/agent-reader.h"
 
 #include <signal.h>
 enum {

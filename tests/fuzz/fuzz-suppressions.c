@@ -1,7 +1,7 @@
 /* A file of suppressions is refused, or gives rules that know their places in it. The target
  * "result" holds such rules against problems. */
 #include "fuzz.h"
-#include "suppression.h"
+#include "problems/suppression.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,11 +1,11 @@
 #include "read-result.h"
 
+#include "code/listing.h"
+#include "compare/regression.h"
 #include "fuzz.h"
-#include "listing.h"
-#include "regression.h"
 #include "report.h"
-#include "summary.h"
-#include "timeline.h"
+#include "summary/summary.h"
+#include "timeline/timeline.h"
 
 #include <json-glib/json-glib.h>
 #include <stdio.h>

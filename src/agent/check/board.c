@@ -1,7 +1,7 @@
 #include "board.h"
 
-#include "../omp-binding.h"
-#include "../omp-module.h"
+#include "openmp/omp-binding.h"
+#include "openmp/omp-module.h"
 
 #include <errno.h>
 #include <fcntl.h>

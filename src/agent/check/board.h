@@ -1,8 +1,8 @@
 /* The files of this process image, and the calling thread's slot on its board. */
 #pragma once
 
-#include "../next.h"
 #include "engine.h"
+#include "next.h"
 
 /* NULL in a process that is not checked. */
 extern CalorCheckBoard *calor_board CALOR_HIDDEN;

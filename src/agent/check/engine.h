@@ -1,7 +1,7 @@
 /* Tells Helgrind or ThreadSanitizer what it cannot see by itself. */
 #pragma once
 
-#include "../omp-cache.h"
+#include "openmp/omp-cache.h"
 #include "wire-check.h"
 
 #include <stddef.h>

@@ -1,7 +1,7 @@
 agent_check_sources = files(
-  '../omp-binding.c',
-  '../omp-cache.c',
-  '../omp-module.c',
+  '../openmp/omp-binding.c',
+  '../openmp/omp-cache.c',
+  '../openmp/omp-module.c',
   'board.c',
   'engine.c',
   'holds.c',

@@ -2,8 +2,8 @@
  * CALOR_FRAME() is the wrapper's. */
 #pragma once
 
-#include "../omp-wrapper.h"
 #include "omp-order.h"
+#include "openmp/omp-wrapper.h"
 
 CALOR_INLINE bool calor_is_checked(CalorOmpBinding binding)
 {

@@ -1,6 +1,6 @@
 /* The teams, barriers and tasks of LLVM's and Intel's runtimes, as their tool. */
-#include "../ompt-interface.h"
 #include "omp-wrap.h"
+#include "openmp/ompt-interface.h"
 
 enum {
   ON_TASK_CREATE = 5,

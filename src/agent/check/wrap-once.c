@@ -1,7 +1,7 @@
 /* What orders through atomics and futexes inside the C and C++ libraries, where Helgrind is blind:
  * once, the static variables of functions, and the waits of futures, latches and atomics. */
-#include "../omp-binding.h"
 #include "board.h"
+#include "openmp/omp-binding.h"
 
 #include <linux/futex.h>
 #include <stdarg.h>

@@ -1,6 +1,6 @@
 #include "python-code.h"
 
-#include "../trace-private.h"
+#include "trace-private.h"
 
 #define FIELD CALOR_PYTHON_FIELD
 

@@ -1,7 +1,7 @@
 #include "python-frames.h"
 
-#include "../trace-private.h"
 #include "python-code.h"
+#include "trace-private.h"
 
 #define FIELD CALOR_PYTHON_FIELD
 

@@ -1,6 +1,6 @@
 #include "python-gil.h"
 
-#include "../blame.h"
+#include "blame.h"
 #include "python-interpreter.h"
 
 uintptr_t calor_gil;

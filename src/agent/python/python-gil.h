@@ -5,8 +5,8 @@
  * on the second until another has taken over. The rules of trace.h hold here too. */
 #pragma once
 
-#include "../trace.h"
 #include "python-layouts.h"
+#include "trace.h"
 
 /* The address of the first variable, or 0. */
 extern uintptr_t calor_gil __attribute__((visibility("hidden")));

@@ -1,10 +1,10 @@
 #include "python-interpreter.h"
 
-#include "../loaded-symbols.h"
-#include "../parts.h"
-#include "../text.h"
-#include "../trace.h"
+#include "loaded-symbols.h"
+#include "parts.h"
 #include "python-gil.h"
+#include "text.h"
+#include "trace.h"
 
 #include <string.h>
 

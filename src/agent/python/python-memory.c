@@ -1,6 +1,6 @@
 #include "python-memory.h"
 
-#include "../machine.h"
+#include "machine.h"
 
 #include <errno.h>
 #include <stdatomic.h>

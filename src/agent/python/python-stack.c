@@ -1,7 +1,7 @@
 #include "python-stack.h"
 
-#include "../trace-ids.h"
-#include "../trace-private.h"
+#include "trace-ids.h"
+#include "trace-private.h"
 
 bool calor_python_call_find(CalorPythonCall *call, uintptr_t stack_pointer)
 {

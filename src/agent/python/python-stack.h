@@ -2,8 +2,8 @@
  * Python, so those are read at every call, and the two together get an id of their own. */
 #pragma once
 
-#include "../trace.h"
 #include "python-frames.h"
+#include "trace.h"
 
 typedef struct {
   uint32_t native_stack;

@@ -1,7 +1,7 @@
 /* How programs find this folder: both ask getenv(). The ITT API's library asks for the path of a
  * collector, which so never shows in the environment. calor.h passes a name with room behind it. */
-#include "../environment.h"
-#include "../next.h"
+#include "environment.h"
+#include "next.h"
 #include "tasks.h"
 
 #include <errno.h>

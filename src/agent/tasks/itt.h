@@ -1,7 +1,7 @@
 /* The collector's side of the ITT API. The layouts are those of its binary interface. */
 #pragma once
 
-#include "../next.h"
+#include "next.h"
 #include "tasks.h"
 
 /* In each of these handles, `cached` is reserved for the collector and starts as 0. */

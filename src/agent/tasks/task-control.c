@@ -1,5 +1,5 @@
 /* What a program asks of the collection, and what all of this folder shares in a process. */
-#include "../parts.h"
+#include "parts.h"
 #include "tasks.h"
 
 #include <string.h>

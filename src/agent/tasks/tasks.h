@@ -2,7 +2,7 @@
  * keeps errno and takes no lock. */
 #pragma once
 
-#include "../trace-private.h"
+#include "trace-private.h"
 
 /* Nothing else here may be called unless this is true. */
 static inline bool calor_tasks_are_wanted(void)

@@ -1,7 +1,7 @@
 /* When a figure is flagged, and what to do about it. The limits of the top-down split are those
  * that Intel publishes with the method. */
-#include "../tree-private.h"
 #include "summary-hardware.h"
+#include "tree-private.h"
 
 #include <math.h>
 

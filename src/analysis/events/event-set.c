@@ -1,8 +1,8 @@
 #include "event-set.h"
 
-#include "../resource-series.h"
 #include "figures.h"
 #include "hardware-events.h"
+#include "load/resource-series.h"
 #include "named-metrics.h"
 
 #include <glib/gi18n-lib.h>

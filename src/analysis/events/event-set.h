@@ -1,7 +1,7 @@
 /* The hardware and kernel events of a profile, and what each result knows of them. */
 #pragma once
 
-#include "../profile-private.h"
+#include "profile-private.h"
 
 enum {
   CALOR_MAX_EVENTS = 256

@@ -1,7 +1,7 @@
 /* Applies the formulas of a result's processor to the counts of its events. */
 #pragma once
 
-#include "../column.h"
+#include "column.h"
 #include "cpus/formula.h"
 #include "cpus/processor.h"
 

@@ -2,7 +2,7 @@
  * last as long as the process, so that a metric means the same in every profile. */
 #pragma once
 
-#include "../metric.h"
+#include "metric.h"
 
 #define CALOR_EVENT_COLUMN_PREFIX "Hardware Event Count:"
 

@@ -1,8 +1,8 @@
 /* What a snapshot suggests: each sign names an analysis, and the share of the run that it is about.
  */
-#include "../tree-private.h"
 #include "hardware-events.h"
 #include "summary-hardware.h"
+#include "tree-private.h"
 
 #include <math.h>
 

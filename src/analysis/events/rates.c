@@ -1,7 +1,7 @@
 #include "rates.h"
 
-#include "../resource-series.h"
 #include "hardware-events.h"
+#include "load/resource-series.h"
 
 /* Samples are moments, and make a rate only when some are taken together. */
 #define MAX_BINS 2000

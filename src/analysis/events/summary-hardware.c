@@ -1,9 +1,9 @@
 /* The list of events, the reasons why figures are missing, and the finding. */
 #include "summary-hardware.h"
 
-#include "../tree-private.h"
 #include "figures.h"
 #include "hardware-events.h"
+#include "tree-private.h"
 
 #include <math.h>
 

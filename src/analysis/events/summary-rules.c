@@ -1,10 +1,10 @@
 /* The summary's metrics of the pipeline, of memory and of the kernel's events. */
-#include "../tree-private.h"
 #include "figures.h"
 #include "hardware-events.h"
 #include "named-metrics.h"
 #include "rates.h"
 #include "summary-hardware.h"
+#include "tree-private.h"
 
 #include <math.h>
 

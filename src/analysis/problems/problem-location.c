@@ -1,6 +1,6 @@
 /* One code location of a problem: its thread, its frames, and their source text. */
-#include "line-map.h"
-#include "listing-source.h"
+#include "code/listing-source.h"
+#include "compare/line-map.h"
 #include "problem-private.h"
 
 /* The engines store far fewer; a made-up stack may have millions. */

@@ -1,6 +1,6 @@
 #include "problem-text.h"
 
-#include "job-loader.h"
+#include "load/job-loader.h"
 #include "suppression.h"
 
 #include <glib/gi18n-lib.h>

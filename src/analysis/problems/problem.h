@@ -4,7 +4,7 @@
  * Making one reads files. */
 #pragma once
 
-#include "listing.h"
+#include "code/listing.h"
 #include "problem-events.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 #include "check-image.h"
 #include "fd.h"
-#include "recorder-private.h"
+#include "recorder/recorder-private.h"
 
 #include <fcntl.h>
 

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "module-cache.h"
+#include "recorder/module-cache.h"
 
 typedef struct CalorCheckCode CalorCheckCode;
 

@@ -2,7 +2,7 @@
 
 #include "clocks.h"
 #include "fd.h"
-#include "recorder-private.h"
+#include "recorder/recorder-private.h"
 #include "symbol-types.h"
 
 #include <fcntl.h>

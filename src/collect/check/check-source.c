@@ -1,14 +1,14 @@
 /* The event source of a check. It takes no samples: it follows the files in the check's folder. */
 #include "check-plan.h"
 
-#include "agent-link.h"
 #include "check-shortfall.h"
 #include "clocks.h"
 #include "fd.h"
 #include "proc-fs.h"
 #include "process-list.h"
-#include "recorder-private.h"
+#include "recorder/recorder-private.h"
 #include "scratch.h"
+#include "sw/agent-link.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>

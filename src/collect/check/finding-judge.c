@@ -2,7 +2,7 @@
  * runtime or a header orders things. */
 #include "check-image.h"
 #include "elf-sections.h"
-#include "recorder-private.h"
+#include "recorder/recorder-private.h"
 
 /* The first frame that is not the engine's; nor the wrappers', if `skips_wrappers`. */
 static CalorCodeOwner find_actor(CalorCheckCode *code, const CalorSpot *spot,

@@ -1,6 +1,6 @@
 #include "check-image.h"
 #include "clocks.h"
-#include "recorder-private.h"
+#include "recorder/recorder-private.h"
 
 #define UNNAMED_SECTION "omp critical"
 /* clang's, after the name of a critical section. */

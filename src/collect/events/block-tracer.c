@@ -1,6 +1,6 @@
 /* Takes in the large blocks that the agents announce. */
 #include "counters-private.h"
-#include "tracer-part.h"
+#include "tracer/tracer-part.h"
 #include "wire-memory.h"
 
 static gpointer create(CalorRecorder *recorder, void *shared)

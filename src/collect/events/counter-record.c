@@ -1,6 +1,6 @@
 #include "counter-record.h"
 
-#include "perf-records.h"
+#include "hw/perf-records.h"
 
 #define REMOTE_LEVELS                                                                              \
   (PERF_MEM_LVL_REM_RAM1 | PERF_MEM_LVL_REM_RAM2 | PERF_MEM_LVL_REM_CCE1 | PERF_MEM_LVL_REM_CCE2)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "hardware-events.h"
-#include "recorder.h"
+#include "recorder/recorder.h"
 
 #include <linux/perf_event.h>
 

@@ -3,7 +3,7 @@
 #include "counters-private.h"
 
 #include "clocks.h"
-#include "perf-records.h"
+#include "hw/perf-records.h"
 
 /* How long /proc is left alone after it did not explain an address. */
 #define MAPS_RETRY_NS (100 * CALOR_NS_PER_MS)

@@ -4,7 +4,7 @@
 #include "fd.h"
 #include "host-processor.h"
 #include "host.h"
-#include "perf-open.h"
+#include "hw/perf-open.h"
 
 #include <errno.h>
 

@@ -3,7 +3,7 @@
 
 #include "fd.h"
 #include "host.h"
-#include "perf-open.h"
+#include "hw/perf-open.h"
 #include "proc-fs.h"
 
 #include <errno.h>

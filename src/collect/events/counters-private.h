@@ -2,9 +2,9 @@
 #pragma once
 
 #include "counters.h"
+#include "hw/perf-ring-set.h"
 #include "memory-objects.h"
-#include "perf-ring-set.h"
-#include "recorder-private.h"
+#include "recorder/recorder-private.h"
 
 #include <sys/resource.h>
 

@@ -3,7 +3,7 @@
 #include "event-catalog.h"
 #include "fd.h"
 #include "generic-events.h"
-#include "perf-open.h"
+#include "hw/perf-open.h"
 
 #include <errno.h>
 #include <glob.h>

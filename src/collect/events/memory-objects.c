@@ -3,7 +3,7 @@
 #include "clocks.h"
 #include "hardware-events.h"
 #include "proc-fs.h"
-#include "tracer-private.h"
+#include "tracer/tracer-private.h"
 
 /* How long /proc is left alone after it was asked for an address. */
 #define MAPS_RETRY_NS (100 * CALOR_NS_PER_MS)

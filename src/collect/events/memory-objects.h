@@ -2,7 +2,7 @@
  * mapped file, a stack. It follows them by their pids, in order of time. */
 #pragma once
 
-#include "recorder.h"
+#include "recorder/recorder.h"
 
 typedef struct CalorMemoryObjects CalorMemoryObjects;
 

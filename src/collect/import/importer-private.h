@@ -3,7 +3,7 @@
 
 #include "importer.h"
 #include "manifest.h"
-#include "recording.h"
+#include "recorder/recording.h"
 
 typedef struct {
   const CalorImportOptions *options;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "manifest.h"
-#include "recorder.h"
+#include "recorder/recorder.h"
 
 #include <linux/perf_event.h>
 

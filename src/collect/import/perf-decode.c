@@ -1,6 +1,6 @@
 /* The kernel's records, whose layout follows from the attributes of their event. */
+#include "hw/perf-open.h"
 #include "perf-data-private.h"
-#include "perf-open.h"
 
 #include "host-processor.h"
 

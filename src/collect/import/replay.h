@@ -5,7 +5,7 @@
 #include "importer-private.h"
 #include "intern-table.h"
 #include "perf-data.h"
-#include "recorder-private.h"
+#include "recorder/recorder-private.h"
 
 #define CALOR_PERF_KERNEL_NAME "[kernel.kallsyms]"
 

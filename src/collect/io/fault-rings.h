@@ -3,7 +3,7 @@
 #pragma once
 
 #include "event-source.h"
-#include "perf-ring-set.h"
+#include "hw/perf-ring-set.h"
 
 typedef struct CalorFaultRings {
   CalorPerfRingSet *set; /* NULL when the kernel has refused */

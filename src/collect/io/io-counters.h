@@ -1,7 +1,7 @@
 /* What /proc says of the input and output of a running process. */
 #pragma once
 
-#include "recording.h"
+#include "recorder/recording.h"
 #include "wire-io.h"
 
 /* As CalorWireIoReading.own. Returns FALSE when the process is gone, or not the caller's to read.

@@ -1,6 +1,6 @@
 #include "io-events.h"
 
-#include "agent-warnings.h"
+#include "sw/agent-warnings.h"
 
 enum {
   MAX_SIZE_CLASS = 64,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "resource-events.h"
-#include "tracer-private.h"
+#include "tracer/tracer-private.h"
 #include "wire-io.h"
 
 /* For what calor_tracer_store() has left of an agent's event, or of one of those below. */

@@ -1,8 +1,8 @@
 #include "io-faults.h"
 
+#include "hw/perf-records.h"
 #include "io-counters.h"
 #include "mapped-files.h"
-#include "perf-records.h"
 
 typedef struct {
   struct perf_event_header header;

@@ -1,6 +1,6 @@
 /* The tracer's part for input and output. */
 #include "io-faults.h"
-#include "tracer-part.h"
+#include "tracer/tracer-part.h"
 
 typedef struct {
   CalorRecorder *recorder;

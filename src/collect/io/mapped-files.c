@@ -1,8 +1,8 @@
 #include "mapped-files.h"
 
-#include "address-space.h"
 #include "clocks.h"
 #include "proc-fs.h"
+#include "recorder/address-space.h"
 #include "thread-events.h"
 
 /* How long /proc is left alone after it was asked for an address. */

@@ -1,7 +1,7 @@
 /* Which file each process has mapped where, whether as code or as data. */
 #pragma once
 
-#include "recording.h"
+#include "recorder/recording.h"
 #include "stream-writer.h"
 
 typedef struct CalorMappedFiles CalorMappedFiles;

@@ -1,9 +1,9 @@
 #include "memory-ledger.h"
 
-#include "agent-warnings.h"
 #include "clocks.h"
 #include "proc-fs.h"
 #include "resource-events.h"
+#include "sw/agent-warnings.h"
 
 #include <unistd.h>
 

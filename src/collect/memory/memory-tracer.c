@@ -1,8 +1,8 @@
 /* Keeps a ledger for each process that traces its memory, and paces their reading. */
-#include "agent-warnings.h"
 #include "clocks.h"
 #include "memory-ledger.h"
-#include "tracer-part.h"
+#include "sw/agent-warnings.h"
+#include "tracer/tracer-part.h"
 
 typedef struct {
   CalorMemoryRun run;

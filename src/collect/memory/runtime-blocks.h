@@ -2,7 +2,7 @@
  * stdout, from those that it hands to the program, such as strdup's. In doubt it is the latter. */
 #pragma once
 
-#include "tracer-private.h"
+#include "tracer/tracer-private.h"
 
 typedef struct CalorRuntimeBlocks CalorRuntimeBlocks;
 

@@ -1,10 +1,10 @@
 #include "python-tracer.h"
 
-#include "../tracer-definitions.h"
-#include "../tracer-part.h"
 #include "intern-table.h"
 #include "python-lines.h"
 #include "python-merge.h"
+#include "tracer/tracer-definitions.h"
+#include "tracer/tracer-part.h"
 
 #define UNKNOWN_FUNCTION "[Unknown Python function]"
 

@@ -1,7 +1,7 @@
 /* Takes in what the agents tell of CPython, and names its frames. */
 #pragma once
 
-#include "../recorder-private.h"
+#include "recorder/recorder-private.h"
 
 /* Puts up to CALOR_WIRE_MAX_PYTHON_FRAMES of CalorWirePythonFrame among `frames`. They get the
  * module of calor_module_cache_python(). Returns whether the agent has left off outer ones. */

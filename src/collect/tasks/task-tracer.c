@@ -1,9 +1,9 @@
 /* Stores the tasks, frames and counters that programs report, and takes from shared memory those
  * that are long or never end. */
-#include "../clocks.h"
-#include "../tracer-part.h"
+#include "clocks.h"
 #include "task-events.h"
 #include "task-faults.h"
+#include "tracer/tracer-part.h"
 
 #include <math.h>
 

@@ -3,7 +3,7 @@
 
 #include "cell-view.h"
 #include "column.h"
-#include "verdict.h"
+#include "compare/verdict.h"
 
 /* What a full bar stands for; 0 for no bar. */
 typedef struct {

@@ -2,7 +2,7 @@
 
 #include "code-pane.h"
 #include "grouping.h"
-#include "problem-text.h"
+#include "problems/problem-text.h"
 #include "table-view.h"
 
 #include <glib/gi18n.h>

@@ -2,7 +2,7 @@
  * among the problem's locations. */
 #pragma once
 
-#include "problem.h"
+#include "problems/problem.h"
 
 #include <adwaita.h>
 

@@ -3,7 +3,7 @@
 #include "dialogs.h"
 #include "location-pane.h"
 #include "problem-report.h"
-#include "problem-text.h"
+#include "problems/problem-text.h"
 
 #include <glib/gi18n.h>
 

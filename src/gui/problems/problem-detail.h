@@ -2,7 +2,7 @@
  * action problems.toggle. */
 #pragma once
 
-#include "problem.h"
+#include "problems/problem.h"
 
 #include <adwaita.h>
 

@@ -1,6 +1,6 @@
 #include "problem-job.h"
 
-#include "suppression.h"
+#include "problems/suppression.h"
 
 gboolean calor_problem_can_toggle(const CalorProblemSet *set, const CalorProblem *problem)
 {

@@ -1,7 +1,7 @@
 /* Reads a profile's problems in a worker, after it has marked or unmarked one if that is asked. */
 #pragma once
 
-#include "problem.h"
+#include "problems/problem.h"
 
 typedef struct {
   CalorProfile *profile;

@@ -1,7 +1,7 @@
 #include "problem-rows.h"
 
 #include "grouping.h"
-#include "problem-text.h"
+#include "problems/problem-text.h"
 
 #include <glib/gi18n.h>
 

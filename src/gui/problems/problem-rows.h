@@ -2,7 +2,7 @@
 #pragma once
 
 #include "figure-table.h"
-#include "problem.h"
+#include "problems/problem.h"
 
 void calor_problem_table_setup(CalorFigureTable *table, const CalorProfile *profile);
 /* `rows` is from calor_figure_rows_new(); `index` is the problem's in its set. */

@@ -1,7 +1,7 @@
 /* Who sent how much to whom, as a sparse square. Its rows and columns are places in `ranks`. */
 #pragma once
 
-#include "mpi-tables.h"
+#include "mpi/mpi-tables.h"
 
 typedef struct {
   guint row, column; /* of the sender and the receiver */

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "card.h"
-#include "summary.h"
+#include "summary/summary.h"
 
 enum {
   CALOR_SECTION_SPACING_PX = 14

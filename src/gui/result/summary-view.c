@@ -1,6 +1,6 @@
 #include "summary-view.h"
 
-#include "check-summary.h"
+#include "problems/check-summary.h"
 #include "result-page.h"
 #include "summary-sections.h"
 #include "trace.h"

@@ -2,8 +2,8 @@
 
 #include "column.h"
 #include "job.h"
-#include "problem.h"
-#include "timeline.h"
+#include "problems/problem.h"
+#include "timeline/timeline.h"
 
 /* A shorter bucket would show the sampler's ticks, and not the program. */
 static const guint64 min_bucket_ns = 100000000;

@@ -1,8 +1,8 @@
 #include "code-document.h"
 
+#include "compare/verdict.h"
 #include "menu-text.h"
 #include "row-amount.h"
-#include "verdict.h"
 
 #include <glib/gi18n.h>
 

@@ -2,8 +2,8 @@
  * listing, and is immutable once its times are added. */
 #pragma once
 
-#include "listing.h"
-#include "text-diff.h"
+#include "code/listing.h"
+#include "compare/text-diff.h"
 
 #define CALOR_NO_ROW G_MAXUINT
 

@@ -1,7 +1,7 @@
 /* The timelines of all results of a profile, made by a worker, and their rows. */
 #pragma once
 
-#include "timeline.h"
+#include "timeline/timeline.h"
 
 typedef struct {
   CalorProfile *profile;

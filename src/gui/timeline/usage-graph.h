@@ -2,7 +2,7 @@
 #pragma once
 
 #include "painter.h"
-#include "timeline.h"
+#include "timeline/timeline.h"
 
 typedef struct {
   const CalorBucket *buckets;

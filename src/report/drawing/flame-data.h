@@ -3,8 +3,8 @@
 #pragma once
 
 #include "colors.h"
+#include "compare/verdict.h"
 #include "flame-graph.h"
-#include "verdict.h"
 
 /* Widths from the time of all results together, so that what only one has still shows. */
 #define CALOR_FLAME_ALL_RESULTS G_MAXUINT

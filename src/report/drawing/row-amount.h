@@ -2,7 +2,7 @@
 #pragma once
 
 #include "column.h"
-#include "verdict.h"
+#include "compare/verdict.h"
 
 #include <glib/gi18n.h>
 #include <math.h>

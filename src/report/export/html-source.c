@@ -1,7 +1,7 @@
 #include "html-source.h"
 
+#include "code/listing.h"
 #include "html-page.h"
-#include "listing.h"
 #include "markup.h"
 #include "row-amount.h"
 

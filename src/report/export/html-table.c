@@ -1,6 +1,6 @@
+#include "compare/verdict.h"
 #include "html-page.h"
 #include "markup.h"
-#include "verdict.h"
 
 enum {
   MAX_INDENT = 60, /* deeper rows say their depth */

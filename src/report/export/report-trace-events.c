@@ -1,9 +1,9 @@
 /* The timeline of one run, for Perfetto. Processes and rows are numbered in the timeline's order,
  * since PIDs repeat among hosts and a thread has several rows; their names have the real ids. */
-#include "call-chart.h"
 #include "export-text.h"
 #include "report-types.h"
-#include "timeline.h"
+#include "timeline/call-chart.h"
+#include "timeline/timeline.h"
 #include "trace-writer.h"
 
 #define WHOLE_RUN ((CalorTracePlace){ 1, 0 })

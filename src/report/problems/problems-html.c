@@ -2,7 +2,7 @@
 #include "html-page.h"
 #include "markup.h"
 #include "problem-report.h"
-#include "problem-text.h"
+#include "problems/problem-text.h"
 
 enum {
   CONTEXT_LINES = 3,

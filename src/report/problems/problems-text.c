@@ -1,6 +1,6 @@
 /* Problems for a terminal: each location with its stack, its source lines and its locks. */
 #include "problem-report.h"
-#include "problem-text.h"
+#include "problems/problem-text.h"
 #include "terminal-text.h"
 
 enum {

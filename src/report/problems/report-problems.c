@@ -1,8 +1,8 @@
 #include "problem-report.h"
 
 #include "nearest-name.h"
-#include "problem-filter.h"
-#include "problem-text.h"
+#include "problems/problem-filter.h"
+#include "problems/problem-text.h"
 #include "selection.h"
 #include "sheet.h"
 

@@ -1,0 +1,15 @@
+agent_wait_sources = files(
+  'sync-object.c',
+  'wait-next.c',
+  'wait.c',
+  'wrap-barrier.c',
+  'wrap-condition.c',
+  'wrap-futex.c',
+  'wrap-join.c',
+  'wrap-mutex.c',
+  'wrap-once.c',
+  'wrap-rw-lock.c',
+  'wrap-semaphore.c',
+  'wrap-sleep.c',
+  'wrap-spin-lock.c',
+)

@@ -1,0 +1,9 @@
+analysis_sources += files(
+  'frames.c',
+  'images.c',
+  'job-loader.c',
+  'read-ahead.c',
+  'resource-series.c',
+  'result-loader.c',
+  'topology.c',
+)

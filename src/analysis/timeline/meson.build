@@ -1,0 +1,10 @@
+analysis_sources += files(
+  'call-chart.c',
+  'timeline-bins.c',
+  'timeline-charts.c',
+  'timeline-curve.c',
+  'timeline-edges.c',
+  'timeline-events.c',
+  'timeline-messages.c',
+  'timeline.c',
+)
