@@ -3,7 +3,21 @@
 results of 1 and 10 million samples in the real window.
 
 Prints a Markdown table. It needs a build with its tests, g++, perf, perf_event_open, Xvfb, xdotool,
-2 GB for its inputs and an idle machine. docs/development.md gives the method.
+2 GB for its inputs and an idle machine. --inputs keeps them for the next run. A window that does
+not answer within a minute counts as a miss, and the rest of that measure is left out.
+
+  real    g++ -O2 compiles, at least 140,000 samples, recorded by Calor and by perf at 10 kHz with
+          8 KiB of stack. The time and peak resident memory of a report, beside `perf report
+          --stdio --no-children --no-inline`, and beside that with `-g none`, which does not unwind.
+  open    From the start of calor-gui to the first rows of Bottom-up, and its peak memory once the
+          timeline is there too, for 1 and 10 million samples.
+  grid    From each regrouping or filter of 10 million samples to its painted rows.
+  frames  Zooming and panning their timeline and flame graph, at three depths.
+
+No program ran for a generated result. tests/analysis/generate-result draws its samples from a
+made-up call tree and writes them through the real writer: 256 threads at 1 kHz, 200,000 distinct
+stacks up to 57 frames deep, and 10,000 functions with lines and inlined calls. Every thread runs
+every stack, and a hundredth of the stacks has a fifth of the samples.
 """
 
 import argparse

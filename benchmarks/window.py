@@ -3,7 +3,14 @@
 
 Prints a Markdown table. It needs gcc, g++, Xvfb, xdotool, perf_event_open and an idle machine; the
 rival's row also needs `apt-get install hotspot linux-perf` and 1 GB in the temporary directory.
-The figures come from the window's own trace, which docs/development.md describes.
+
+It collects three results with the kernel sampler at 0.1 ms: g++ -O2 compiles with at least 100,000
+samples, a generated program of 20,000 functions in 50,000 lines, and a recursion 1,000 calls deep.
+It opens them at 1280 x 720, drives the window with xdotool, and takes the figures from the window's
+own trace, which src/gui/common/trace.h describes.
+
+Hotspot opens the same compiles, recorded by perf with DWARF stacks at the same rate. It is timed
+until its parser ends, which is before it shows any data, so the ratio is a lower bound.
 """
 
 import argparse

@@ -181,7 +181,7 @@ static const struct {
   { "win.trash", .with_text = calor_window_trash },
 };
 
-/* ui/shortcuts.ui and docs/desktop.md list these too. */
+/* ui/shortcuts.ui lists these too. */
 static const struct {
   const char *trigger, *action, *text;
 } keys[] = {

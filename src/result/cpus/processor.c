@@ -1,3 +1,25 @@
+/* The tables of this folder were compared with the vendors' lists in Linux (tools/perf/pmu-events)
+ * and in Intel's perfmon repository:
+ *   - model numbers with perfmon/mapfile.csv, and for AMD with arch/x86/kernel/cpu/amd.c;
+ *   - events and formulas up to Meteor Lake, Granite Rapids, Sierra Forest, Grand Ridge and Zen 5,
+ *     and the limits of the split, with Linux 6.12;
+ *   - events of Lunar, Arrow and Panther Lake and Clearwater Forest, and all of Zen 6, with later
+ *     versions, and with perfmon for Lion Cove;
+ *   - Skymont's 8 slots with lnl_skt_ratios.py of pmu-tools;
+ *   - Heavy Operations, Memory Bound and Core Bound of Gracemont and Crestmont with
+ *     E-core_TMA_Metrics.csv 3.52. Version 3.6 and perf stat divide Back-End Bound otherwise.
+ *
+ * These follow no published formula or limit:
+ *   - the events that stand in for PERF_METRICS. Intel describes each as counting those slots, but
+ *     for Front-End Latency from Golden Cove on: the cycles with no delivery times the width;
+ *   - Darkmont's slots, and the parts of Retiring and Back-End Bound on Skymont and Darkmont;
+ *   - the limits of CPI Rate, Branch Miss Rate and NUMA Remote Accesses;
+ *   - the limits of the split on other than Intel's large cores. For efficient cores Intel flags
+ *     Front-End Bound above 20% and Back-End Bound above 10%.
+ *
+ * Intel's list for Skylake servers gives FP_ARITH_INST_RETIRED.8_FLOPS the mask of 4_FLOPS. Calor
+ * takes 0x60, as in the lists from Ice Lake on. Tests hold the encodings for Skylake, Ice Lake,
+ * Sapphire Rapids and Zen 4 against libpfm4; that of Debian 12 has none of the later cores. */
 #include "processor.h"
 
 #define INTEL "GenuineIntel-6-"
