@@ -11,6 +11,7 @@ analysis_sources = files(
   'late-stacks.c',
   'levels.c',
   'load-curve.c',
+  'metric-list.c',
   'metric.c',
   'profile.c',
   'quality.c',

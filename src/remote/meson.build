@@ -13,7 +13,6 @@ remote_sources = files(
   'relay.c',
   'remote-run.c',
   'sandbox.c',
-  'shell-quote.c',
   'shell.c',
 )
 remote_uses = [result_dep]

@@ -1,41 +1,24 @@
 report_sources = files(
-  'drawing/colors.c',
-  'drawing/flame-data.c',
-  'drawing/flame-graph.c',
-  'format-csv.c',
-  'format-json.c',
-  'format-number.c',
-  'format-text.c',
   'group-names.c',
   'listing-sheet.c',
   'report-callstacks.c',
   'report-hotspots.c',
   'report-hw-events.c',
   'report-mpi.c',
-  'report-otf2.c',
   'report-source.c',
-  'report-summary.c',
   'report-top-down.c',
   'report.c',
-  'row-table.c',
   'selection.c',
-  'sheet.c',
-  'summary-csv.c',
-  'summary-json.c',
-  'summary-tables.c',
-  'summary-text.c',
-  'table-export.c',
-  'table.c',
-  'terminal-text.c',
-  'text-layout.c',
 )
-subdir('export')
-subdir('problems')
-report_uses = [analysis_dep, declare_dependency(include_directories: ['drawing', 'export', 'problems'])]
+report_folders = ['drawing', 'export', 'formats', 'problems', 'summary', 'tables']
+foreach folder : report_folders
+  subdir(folder)
+endforeach
+report_uses = [analysis_dep, declare_dependency(include_directories: report_folders)]
 
 otf2_dep = dependency('otf2', version: '>= 3.0', required: get_option('otf2'))
 if otf2_dep.found()
-  report_sources += files('otf2-archive.c', 'otf2-functions.c')
+  report_sources += files('export/otf2-archive.c', 'export/otf2-functions.c')
   otf2_dep = declare_dependency(dependencies: otf2_dep, compile_args: '-DCALOR_HAS_OTF2')
 endif
 

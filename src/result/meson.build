@@ -30,6 +30,7 @@ result_sources = files(
   'result-cache.c',
   'result-dir.c',
   'scratch.c',
+  'shell-quote.c',
   'source-store.c',
   'stream-merger.c',
   'stream-reader.c',

@@ -1,5 +1,5 @@
 /* The sentence that a summary leads with. */
-#include "events/summary-hardware.h"
+#include "summary-hardware.h"
 #include "summary-private.h"
 #include "tree-private.h"
 

@@ -1,7 +1,7 @@
 /* Applies the tables of rules, to give a summary its metrics. */
 #include "compare/noise.h"
-#include "events/summary-hardware.h"
 #include "mpi/mpi-tables.h"
+#include "summary-hardware.h"
 #include "summary-rule.h"
 #include "tree-private.h"
 

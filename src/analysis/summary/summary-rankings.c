@@ -1,6 +1,6 @@
 /* The table of a summary's top-five lists, with the advice on their rows. */
 #include "code/code-map.h"
-#include "events/summary-hardware.h"
+#include "summary-hardware.h"
 #include "system-code.h"
 #include "tree-private.h"
 

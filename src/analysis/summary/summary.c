@@ -1,6 +1,6 @@
 #include "compare/noise.h"
-#include "events/summary-hardware.h"
 #include "load-curve.h"
+#include "summary-hardware.h"
 #include "summary-private.h"
 #include "tree-private.h"
 

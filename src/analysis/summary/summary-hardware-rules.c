@@ -1,8 +1,8 @@
 /* The summary's metrics of the pipeline, of memory and of the kernel's events. */
-#include "figures.h"
+#include "events/figures.h"
+#include "events/named-metrics.h"
+#include "events/rates.h"
 #include "hardware-events.h"
-#include "named-metrics.h"
-#include "rates.h"
 #include "summary-hardware.h"
 #include "tree-private.h"
 

@@ -1,7 +1,7 @@
 /* What a summary says of events, of the pipeline and of memory. */
 #pragma once
 
-#include "summary/summary-rule.h"
+#include "summary-rule.h"
 
 extern const CalorRule calor_pipeline_rules[], calor_access_rules[], calor_kernel_event_rules[];
 

@@ -1,7 +1,7 @@
 /* The list of events, the reasons why figures are missing, and the finding. */
 #include "summary-hardware.h"
 
-#include "figures.h"
+#include "events/figures.h"
 #include "hardware-events.h"
 #include "tree-private.h"
 

@@ -1,6 +1,6 @@
 /* Which metrics a profile has, which depends on what was recorded, and which leads. */
-#include "event-set.h"
-#include "figures.h"
+#include "events/event-set.h"
+#include "events/figures.h"
 
 static const CalorEventUse *use_of(const CalorProfile *profile, guint result, CalorMetric metric)
 {

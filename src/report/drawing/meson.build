@@ -1,0 +1,5 @@
+report_sources += files(
+  'colors.c',
+  'flame-data.c',
+  'flame-graph.c',
+)

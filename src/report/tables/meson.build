@@ -1,0 +1,5 @@
+report_sources += files(
+  'row-table.c',
+  'sheet.c',
+  'table.c',
+)
