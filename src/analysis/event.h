@@ -26,13 +26,12 @@ typedef struct {
 
 static inline gint64 calor_event_value(const CalorRunEvent *event, guint column)
 {
-  return g_array_index((GArray *)event->table->values->pdata[column], gint64, event->index);
+  return calor_table_value(event->table, column, event->index);
 }
 
-/* A count or a size, which damage may have made negative. */
 static inline double calor_event_amount(const CalorRunEvent *event, guint column)
 {
-  return (double)MAX(calor_event_value(event, column), 0);
+  return calor_table_amount(event->table, column, event->index);
 }
 
 static inline guint32 calor_event_region(const CalorRunData *run, const CalorRunEvent *event)

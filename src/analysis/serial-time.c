@@ -2,6 +2,8 @@
  * in what those leave of its span, and is spread evenly over that. */
 #include "serial-time.h"
 
+#include "sorted-times.h"
+
 typedef struct {
   guint64 time_ns;
   guint32 cover; /* its index */
@@ -40,13 +42,6 @@ static void add_cover(Rank *rank, CalorTimeSpan span, double summed_ns)
   guint32 index = g_array_append_vals(rank->covers, &(Cover){ summed_ns }, 1)->len - 1;
   const Edge both[] = { { span.start_ns, index, FALSE }, { span.end_ns, index, TRUE } };
   g_array_append_vals(rank->edges, both, 2);
-}
-
-static int compare_edges(gconstpointer a, gconstpointer b)
-{
-  guint64 first = ((const Edge *)a)->time_ns;
-  guint64 second = ((const Edge *)b)->time_ns;
-  return (first > second) - (first < second);
 }
 
 /* A segment is stored at its end, so the last one of a run that was cut short shows only in the
@@ -118,7 +113,7 @@ static void add_rest(CalorEventTable *table, const CalorRunData *run, Rank *rank
   add_cover(rank, (CalorTimeSpan){ run->run->elapsed_ns, run->run->elapsed_ns }, 0);
   g_autoptr(GArray) covers = rank->covers;
   g_autoptr(GArray) edges = rank->edges;
-  g_array_sort(edges, compare_edges);
+  calor_sort_by_time(edges);
   measure_free_time((Cover *)covers->data, edges);
 
   guint64 last_ns = 0;

@@ -1,5 +1,5 @@
 /* Hosts whose clocks are off, drift and wander, in jobs that are simulated in true time. */
-#include "mpi/mpi-records.h"
+#include "mpi/mpi-trace.h"
 #include "scratch-dir.h"
 #include "simulation.h"
 #include "timeline/timeline.h"
@@ -19,21 +19,32 @@ static double imbalance_ns(CalorProfile *profile)
 /* Returns how many messages and collectives end before they begin. */
 static guint count_disorder(const CalorProfile *profile)
 {
+  const CalorMpiTrace *trace = calor_run_data(profile, 0, 0)->mpi;
+  const CalorEventTable *sends = trace->sends, *receives = trace->receives;
+  guint64 sent_ns[MAX_RANKS][401] = { 0 }, arrived_ns[401] = { 0 };
   guint n_early = 0;
-  for (guint kind = CALOR_MPI_RECORD_SEND; kind <= CALOR_MPI_RECORD_COLLECTIVE; kind += 2) {
-    guint64 starts_ns[MAX_RANKS][401] = { 0 };
-    gboolean is_message = kind == CALOR_MPI_RECORD_SEND;
-    for (guint i = 0; i < calor_mpi_count_records(profile, 0, 0, kind); i++) {
-      CalorMpiRecord cause = calor_mpi_record(profile, 0, 0, kind, i);
-      guint64 *start_ns = &starts_ns[cause.peer][cause.sequence];
-      g_assert_true(cause.is_matched);
-      *start_ns = MAX(*start_ns, cause.span.start_ns);
-    }
-    for (guint i = 0; i < calor_mpi_count_records(profile, 0, 0, kind + is_message); i++) {
-      CalorMpiRecord effect = calor_mpi_record(profile, 0, 0, kind + is_message, i);
-      n_early += effect.span.end_ns < starts_ns[is_message ? effect.rank : 0][effect.sequence];
-    }
+
+  for (guint i = 0; i < calor_table_length(sends); i++)
+    sent_ns[calor_table_value(sends, CALOR_MPI_MESSAGE_PEER, i)]
+           [calor_table_value(sends, CALOR_MPI_MESSAGE_SEQUENCE, i)] =
+               calor_table_span(sends, i).start_ns;
+  for (guint i = 0; i < calor_table_length(receives); i++) {
+    g_assert_cmpuint(trace->send_of[i], !=, 0);
+    n_early += calor_table_span(receives, i).end_ns
+               < sent_ns[trace->ranks[calor_table_thread(receives, i)]]
+                        [calor_table_value(receives, CALOR_MPI_MESSAGE_SEQUENCE, i)];
   }
+
+  const CalorEventTable *parts = trace->collectives;
+  for (guint i = 0; i < calor_table_length(parts); i++) {
+    guint64 *last_ns = &arrived_ns[calor_table_value(parts, CALOR_MPI_COLLECTIVE_SEQUENCE, i)];
+    g_assert_cmpuint(calor_mpi_meeting(trace, trace->meeting_of[i])->n_arrivals, ==,
+                     calor_mpi_size_at(parts, i));
+    *last_ns = MAX(*last_ns, calor_table_span(parts, i).start_ns);
+  }
+  for (guint i = 0; i < calor_table_length(parts); i++)
+    n_early += calor_table_span(parts, i).end_ns
+               < arrived_ns[calor_table_value(parts, CALOR_MPI_COLLECTIVE_SEQUENCE, i)];
   return n_early;
 }
 
@@ -125,9 +136,10 @@ static void test_messages_one_way(void)
   g_assert_true(g_pattern_match_simple("*differ by 1.96?s or more*align node1, node2 *", warnings));
   g_assert_cmpuint(count_disorder(profile), ==, 0);
   /* Nothing speaks against the wall clock of the third host. */
-  CalorMpiRecord sent = calor_mpi_record(profile, 0, 0, CALOR_MPI_RECORD_SEND, 1);
-  CalorMpiRecord received = calor_mpi_record(profile, 0, 0, CALOR_MPI_RECORD_RECEIVE, 1);
-  g_assert_cmpfloat_with_epsilon((double)(received.span.end_ns - sent.span.start_ns), 30e6, 20e6);
+  const CalorMpiTrace *trace = calor_run_data(profile, 0, 0)->mpi;
+  guint64 passage_ns =
+      calor_table_span(trace->receives, 1).end_ns - calor_table_span(trace->sends, 1).start_ns;
+  g_assert_cmpfloat_with_epsilon((double)passage_ns, 30e6, 20e6);
 }
 
 int main(int argc, char **argv)

@@ -265,24 +265,12 @@ static void add_code(Builder *builder, const CalorFilter *filter)
     n_blocks += add_instructions(builder, &g_array_index(builder->hosts, Host, i), n_blocks);
 }
 
-/* As that result has it, where it may have been in another file; else as the last has it. */
-static const CalorFunctionEntity *function_version(const CalorProfile *profile, guint32 function,
-                                                   guint result)
-{
-  for (const CalorEntity *at = profile->functions->pdata[function]; at != NULL; at = at->previous) {
-    const CalorFunctionEntity *version = (const CalorFunctionEntity *)at;
-    if (version->image != NULL && version->image->result == result)
-      return version;
-  }
-  return profile->functions->pdata[function];
-}
-
 static char *explain_no_lines(const CalorProfile *profile, const CalorListing *listing)
 {
   if (listing->function == 0)
     return g_strdup(_("This result has no source for that code."));
   const CalorFunctionEntity *function =
-      function_version(profile, listing->function, listing->result);
+      calor_function_version(profile, listing->function, listing->result);
   g_autofree char *name = calor_name_shorten(function->info.name);
   if (function->image == NULL)
     return g_strdup_printf(_("%s stands for time that has no source and no instructions."), name);
@@ -325,7 +313,7 @@ CalorListing *calor_listing_new(CalorProfile *profile, const CalorFilter *filter
   g_array_set_clear_func(listing->instructions, instruction_clear);
   if (listing->function != 0) {
     const CalorFunctionEntity *function =
-        function_version(profile, listing->function, listing->result);
+        calor_function_version(profile, listing->function, listing->result);
     listing->is_script = calor_is_script_function(function);
     add_file(listing, function->info.file);
     if (listing->file == 0)

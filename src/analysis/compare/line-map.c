@@ -35,6 +35,17 @@ const CalorSourceFile *calor_file_version(const CalorProfile *profile, guint32 f
   return version;
 }
 
+const CalorFunctionEntity *calor_function_version(const CalorProfile *profile, guint32 function,
+                                                  guint result)
+{
+  for (const CalorEntity *at = profile->functions->pdata[function]; at != NULL; at = at->previous) {
+    const CalorFunctionEntity *version = (const CalorFunctionEntity *)at;
+    if (version->image != NULL && version->image->result == result)
+      return version;
+  }
+  return profile->functions->pdata[function];
+}
+
 static guint32 map_number(const guint32 *map, guint32 n_lines, guint32 number)
 {
   if (map == NULL)

@@ -8,6 +8,9 @@ void calor_line_map_align(CalorProfile *profile, CalorSourceFile *file);
 
 /* NULL when that result does not have the file. */
 const CalorSourceFile *calor_file_version(const CalorProfile *profile, guint32 file, guint result);
+/* As that result has it, where it may have been in another file; else as the last has it. */
+const CalorFunctionEntity *calor_function_version(const CalorProfile *profile, guint32 function,
+                                                  guint result);
 
 /* The id of a line as one result numbers it. Without a file or a number, it is the id that stands
  * for all such code of the function. */

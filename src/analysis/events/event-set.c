@@ -1,8 +1,8 @@
 #include "event-set.h"
 
+#include "event.h"
 #include "figures.h"
 #include "hardware-events.h"
-#include "load/resource-series.h"
 #include "named-metrics.h"
 
 #include <glib/gi18n-lib.h>
@@ -75,21 +75,17 @@ static CalorEventUse *use_of(const CalorProfile *profile, const CalorRunData *ru
   return event != 0 ? &profile->events->events[event - 1].uses[run->result] : NULL;
 }
 
-static double amount_at(const CalorEventTable *table, guint column, guint index)
-{
-  return (double)MAX(calor_table_values(table, column)[index], 0);
-}
-
 /* By object. Each total is scaled by its own times, as threads get unlike shares of a counter. */
 static Totals *sum_totals(const CalorRunData *run)
 {
   const CalorEventTable *table = calor_stream_events(run->stream, &calor_event_event_total);
   Totals *all = g_new0(Totals, run->stream->objects->len);
-  for (guint i = 0; table != NULL && i < table->n_events; i++) {
+  for (guint i = 0; i < calor_table_length(table); i++) {
     Totals *totals = &all[g_array_index(table->object, guint32, i)];
-    double count = amount_at(table, CALOR_EVENT_TOTAL_COUNT, i);
-    double enabled_ns = amount_at(table, CALOR_EVENT_TOTAL_TIME_ENABLED, i);
-    double running_ns = fmin(amount_at(table, CALOR_EVENT_TOTAL_TIME_RUNNING, i), enabled_ns);
+    double count = calor_table_amount(table, CALOR_EVENT_TOTAL_COUNT, i);
+    double enabled_ns = calor_table_amount(table, CALOR_EVENT_TOTAL_TIME_ENABLED, i);
+    double running_ns =
+        fmin(calor_table_amount(table, CALOR_EVENT_TOTAL_TIME_RUNNING, i), enabled_ns);
     totals->is_there = TRUE;
     totals->count += count;
     totals->scaled += running_ns > 0 ? count * enabled_ns / running_ns : count;
@@ -150,9 +146,9 @@ static void add_samples(CalorProfile *profile, CalorRunData *run)
 static void add_missing(const CalorProfile *profile, const CalorRunData *run)
 {
   const CalorEventTable *table = calor_stream_events(run->stream, &calor_event_event_missing);
-  for (guint i = 0; table != NULL && i < table->n_events; i++) {
+  for (guint i = 0; i < calor_table_length(table); i++) {
     CalorEventUse *use = use_of(profile, run, g_array_index(table->object, guint32, i));
-    guint64 reason = calor_table_values(table, CALOR_EVENT_MISSING_REASON)[i];
+    guint64 reason = calor_table_value(table, CALOR_EVENT_MISSING_REASON, i);
     if (use != NULL && reason > 0 && reason < run->stream->objects->len)
       use->why_missing = g_array_index(run->stream->objects, CalorObjectInfo, reason).name;
   }

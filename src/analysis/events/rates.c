@@ -1,7 +1,6 @@
 #include "rates.h"
 
 #include "hardware-events.h"
-#include "load/resource-series.h"
 
 /* Samples are moments, and make a rate only when some are taken together. */
 #define MAX_BINS 2000
@@ -19,7 +18,7 @@ CalorSteps *calor_bandwidth_steps(const CalorSieve *sieve, const CalorRunData *r
     double n_bytes = 0;
     for (guint each = 0; each < CALOR_N_BANDWIDTH_VALUES; each++) {
       if (each == column || column == CALOR_N_BANDWIDTH_VALUES)
-        n_bytes += (double)MAX(calor_table_values(table, each)[i], 0);
+        n_bytes += calor_table_amount(table, each, i);
     }
     double rate = 1e9 * n_bytes / (double)MAX(duration_ns, 1);
     if (duration_ns > 0)

@@ -4,7 +4,6 @@ analysis_sources += files(
   'mpi-imbalance.c',
   'mpi-journal.c',
   'mpi-match.c',
-  'mpi-records.c',
   'mpi-regions.c',
   'mpi-tables.c',
   'rank-spread.c',

@@ -40,7 +40,6 @@ static void match_messages(CalorMpiTrace *trace)
   g_autofree guint32 *sends = g_new0(guint32, n_sends + 1); /* by identity, counting from 1 */
   g_autofree guint8 *is_taken = g_new0(guint8, n_sends + 1);
   trace->send_of = g_new(guint32, n_receives);
-  trace->is_received = g_new0(guint8, n_sends);
   for (guint i = 0; i < n_sends; i++) {
     guint32 id = identify(&known, trace, trace->sends, i);
     if (id != 0)
@@ -54,9 +53,7 @@ static void match_messages(CalorMpiTrace *trace)
   for (guint i = 0; i < n_receives; i++) {
     guint32 send = sends[trace->send_of[i]];
     trace->n_ambiguous += send == AMBIGUOUS;
-    send = trace->send_of[i] = send != AMBIGUOUS ? send : 0;
-    if (send != 0 && calor_mpi_is_counted(trace->receives, i))
-      trace->is_received[send - 1] = TRUE;
+    trace->send_of[i] = send != AMBIGUOUS ? send : 0;
   }
   calor_intern_table_clear(&known.channels);
   calor_intern_table_clear(&known.messages);
@@ -134,7 +131,6 @@ void calor_mpi_trace_free(CalorMpiTrace *trace)
   g_free(trace->ranks);
   calor_intern_table_clear(&trace->traced_ranks);
   g_free(trace->send_of);
-  g_free(trace->is_received);
   g_free(trace->meeting_of);
   g_array_unref(trace->meetings);
   g_free(trace->by_meeting);

@@ -26,11 +26,6 @@ static double counted_share(const CalorSieve *sieve, const CalorRunData *run,
          / sieve->profile->sides[run->result].info.n_runs;
 }
 
-static double amount_of(const CalorRunEvent *event, guint column)
-{
-  return (double)MAX(calor_event_value(event, column), 0);
-}
-
 static void add_pairs(GArray *pairs, CalorInternTable *ids, const CalorSieve *sieve,
                       const CalorRunData *run)
 {
@@ -51,8 +46,8 @@ static void add_pairs(GArray *pairs, CalorInternTable *ids, const CalorSieve *si
     if (id > pairs->len)
       g_array_append_val(pairs, key);
     CalorMpiPair *pair = &g_array_index(pairs, CalorMpiPair, id - 1);
-    pair->n_messages += share * amount_of(&event, CALOR_MPI_COUNT);
-    pair->n_bytes += share * amount_of(&event, CALOR_MPI_MESSAGE_BYTES);
+    pair->n_messages += share * calor_event_amount(&event, CALOR_MPI_COUNT);
+    pair->n_bytes += share * calor_event_amount(&event, CALOR_MPI_MESSAGE_BYTES);
   }
 }
 
@@ -98,9 +93,9 @@ static void add_collectives(GArray *rows, CalorInternTable *ids, const CalorSiev
     if (is_wait)
       continue;
     share = counted_share(sieve, run, &event);
-    row->n_calls += share * amount_of(&event, CALOR_MPI_COUNT);
-    row->n_sent_bytes += share * amount_of(&event, CALOR_MPI_COLLECTIVE_SENT);
-    row->n_received_bytes += share * amount_of(&event, CALOR_MPI_COLLECTIVE_RECEIVED);
+    row->n_calls += share * calor_event_amount(&event, CALOR_MPI_COUNT);
+    row->n_sent_bytes += share * calor_event_amount(&event, CALOR_MPI_COLLECTIVE_SENT);
+    row->n_received_bytes += share * calor_event_amount(&event, CALOR_MPI_COLLECTIVE_RECEIVED);
   }
 }
 

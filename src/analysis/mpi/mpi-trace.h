@@ -1,6 +1,7 @@
 /* A run's MPI events, matched across its ranks, and the steps that make that. */
 #pragma once
 
+#include "event-table.h"
 #include "mpi-events.h"
 #include "profile-private.h"
 
@@ -16,7 +17,6 @@ typedef struct CalorMpiTrace {
   int *ranks;                                            /* by thread */
   CalorInternTable traced_ranks;                         /* those that have calls */
   guint32 *send_of;                                      /* by receive: 1 + its send, or 0 */
-  guint8 *is_received;                                   /* by send */
   guint32 *meeting_of;                                   /* by collective; 0 for none */
   GArray *meetings;                                      /* CalorMpiMeeting, by id */
   guint32 *by_meeting;                                   /* the collectives that have one */
@@ -43,27 +43,6 @@ void calor_mpi_align_clocks(CalorProfile *profile, guint result, CalorStream *st
 /* These two need the run's stacks and objects. */
 void calor_mpi_find_regions(CalorProfile *profile, const CalorRunData *run);
 void calor_mpi_find_imbalance(CalorProfile *profile, CalorRunData *run);
-
-static inline guint calor_table_length(const CalorEventTable *table)
-{
-  return table != NULL ? table->n_events : 0;
-}
-
-static inline gint64 calor_table_value(const CalorEventTable *table, guint column, guint index)
-{
-  return g_array_index((GArray *)table->values->pdata[column], gint64, index);
-}
-
-static inline guint32 calor_table_thread(const CalorEventTable *table, guint index)
-{
-  return g_array_index(table->thread, guint32, index);
-}
-
-static inline CalorTimeSpan calor_table_span(const CalorEventTable *table, guint index)
-{
-  guint64 start_ns = g_array_index(table->start_ns, guint64, index);
-  return (CalorTimeSpan){ start_ns, start_ns + g_array_index(table->duration_ns, guint64, index) };
-}
 
 /* A rank as it is stored in a column. */
 static inline int calor_mpi_rank_at(const CalorEventTable *table, guint column, guint index)

@@ -16,15 +16,15 @@ static void read_run(CalorCheck *check, const CalorProblemReader *reader, guint 
   guint n_started = 0, n_ended = 0;
 
   for (guint i = 0; table && i < table->n_events; i++) {
-    guint64 state = calor_event_value(table, CALOR_CHECK_STATE, i);
-    guint level = CLAMP(calor_event_value(table, CALOR_CHECK_LEVEL, i), 1, 3);
+    guint64 state = calor_table_value(table, CALOR_CHECK_STATE, i);
+    guint level = CLAMP(calor_table_value(table, CALOR_CHECK_LEVEL, i), 1, 3);
 
-    check->engine = calor_event_value(table, CALOR_CHECK_ENGINE, i) == CALOR_ENGINE_HELGRIND
+    check->engine = calor_table_value(table, CALOR_CHECK_ENGINE, i) == CALOR_ENGINE_HELGRIND
                         ? CALOR_ENGINE_HELGRIND
                         : CALOR_ENGINE_SANITIZER;
     check->level = check->level ? MIN(check->level, level) : level;
     check->n_threads =
-        MAX(check->n_threads, (guint)calor_event_value(table, CALOR_CHECK_THREADS, i));
+        MAX(check->n_threads, (guint)calor_table_value(table, CALOR_CHECK_THREADS, i));
     n_started += state == CALOR_CHECK_RUNNING;
     n_ended += state != CALOR_CHECK_RUNNING;
     if (state != CALOR_CHECK_RUNNING)

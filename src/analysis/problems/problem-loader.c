@@ -34,7 +34,7 @@ static GHashTable *group_locations(const CalorEventTable *locations)
   for (guint i = 0; locations && i < locations->n_events; i++) {
     gpointer object = GUINT_TO_POINTER(g_array_index(locations->object, guint32, i));
 
-    if ((guint64)calor_event_value(locations, CALOR_LOCATION_ROLE, i) >= CALOR_N_LOCATION_ROLES)
+    if ((guint64)calor_table_value(locations, CALOR_LOCATION_ROLE, i) >= CALOR_N_LOCATION_ROLES)
       continue;
     if (!g_hash_table_contains(all, object))
       g_hash_table_insert(all, object, g_array_new(FALSE, FALSE, sizeof(guint)));
@@ -65,13 +65,13 @@ static char *key_of(const CalorProblemReader *reader, CalorProblemType type, Mer
   for (guint i = 0; i < found->rows->len; i++) {
     guint row = g_array_index(found->rows, guint, i);
 
-    found->merit += 1 + (calor_event_value(table, CALOR_LOCATION_LOCKS, row) == CALOR_LOCKS_EXACT);
-    if (!calor_location_role_is_part(calor_event_value(table, CALOR_LOCATION_ROLE, row)))
+    found->merit += 1 + (calor_table_value(table, CALOR_LOCATION_LOCKS, row) == CALOR_LOCKS_EXACT);
+    if (!calor_location_role_is_part(calor_table_value(table, CALOR_LOCATION_ROLE, row)))
       continue;
 
     guint32 line = calor_problem_location_line(reader->run, profile, row);
     const char *lock =
-        calor_problem_object_name(reader, calor_event_value(table, CALOR_LOCATION_SUBJECT, row));
+        calor_problem_object_name(reader, calor_table_value(table, CALOR_LOCATION_SUBJECT, row));
     has_lines &= line == 0 || calor_profile_line_file(profile, line) != 0;
     g_ptr_array_add(places, g_strdup_printf("%u", line));
     if (*lock)
@@ -131,12 +131,12 @@ static void add_occurrence(const Loader *loader, const CalorEventTable *table, g
                            GArray *locations)
 {
   const CalorRunData *run = loader->reader.run;
-  CalorProblemType type = calor_event_value(table, CALOR_PROBLEM_TYPE, row);
+  CalorProblemType type = calor_table_value(table, CALOR_PROBLEM_TYPE, row);
   guint32 thread = g_array_index(table->thread, guint32, row);
   Merged found = {
     NULL, run, locations,
     calor_problem_object_name(&loader->reader, g_array_index(table->object, guint32, row)),
-    calor_problem_object_name(&loader->reader, calor_event_value(table, CALOR_PROBLEM_SUBJECT, row))
+    calor_problem_object_name(&loader->reader, calor_table_value(table, CALOR_PROBLEM_SUBJECT, row))
   };
   g_autofree char *key = key_of(&loader->reader, type, &found);
 
@@ -146,9 +146,9 @@ static void add_occurrence(const Loader *loader, const CalorEventTable *table, g
   Merged *merged = find_merged(loader, key, type);
   CalorProblem *problem = found.problem = merged->problem;
   if (!g_uint64_checked_add(&problem->count, problem->count,
-                            MAX(calor_event_value(table, CALOR_PROBLEM_COUNT, row), 1)))
+                            MAX(calor_table_value(table, CALOR_PROBLEM_COUNT, row), 1)))
     problem->count = G_MAXUINT64;
-  problem->flags |= calor_event_value(table, CALOR_PROBLEM_FLAGS, row);
+  problem->flags |= calor_table_value(table, CALOR_PROBLEM_FLAGS, row);
   if (g_array_index(run->stream->threads, CalorThreadInfo, thread).process != 0
       && calor_thread_process(run->stream, thread)->rank != CALOR_NO_RANK)
     add_rank(problem->ranks, calor_thread_process(run->stream, thread)->rank);
@@ -171,7 +171,7 @@ static void add_run(const Loader *loader)
     GArray *locations = g_hash_table_lookup(all, object);
 
     if (locations
-        && (guint64)calor_event_value(table, CALOR_PROBLEM_TYPE, i) < CALOR_N_PROBLEM_TYPES)
+        && (guint64)calor_table_value(table, CALOR_PROBLEM_TYPE, i) < CALOR_N_PROBLEM_TYPES)
       add_occurrence(loader, table, i, locations);
     g_hash_table_remove(all, object);
   }

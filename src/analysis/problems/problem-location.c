@@ -31,7 +31,7 @@ static guint list_sites(const CalorProfile *profile, const CalorRunData *run, gu
 static guint32 find_site(const CalorProfile *profile, const CalorRunData *run, guint row)
 {
   const CalorEventTable *table = locations_of(run);
-  guint32 stack = calor_event_value(table, CALOR_LOCATION_SITE, row);
+  guint32 stack = calor_table_value(table, CALOR_LOCATION_SITE, row);
   guint32 sites[MAX_FRAMES];
   guint n_sites =
       list_sites(profile, run, stack ?: g_array_index(table->stack, guint32, row), sites);
@@ -96,22 +96,12 @@ void calor_problem_source_free(CalorProblemSource *source)
   g_free(source);
 }
 
-static const CalorFunctionEntity *function_version(const CalorProfile *profile, guint32 id,
-                                                   guint result)
-{
-  const CalorFunctionEntity *version = profile->functions->pdata[id];
-
-  while (version->entity.previous && version->image && version->image->result > result)
-    version = (const CalorFunctionEntity *)version->entity.previous;
-  return version;
-}
-
 static CalorProblemFrame read_frame(const CalorProblemReader *reader, const CalorSite *site)
 {
   CalorProblemSet *set = reader->set;
   const CalorProfile *profile = set->profile;
   guint result = reader->run->result;
-  const CalorFunctionEntity *function = function_version(profile, site->function, result);
+  const CalorFunctionEntity *function = calor_function_version(profile, site->function, result);
   const CalorImage *image = calor_address(profile, site->address)->image;
   guint32 file_id = calor_profile_line_file(profile, site->line);
   const CalorSourceFile *file = calor_file_version(profile, file_id, result);
@@ -166,14 +156,14 @@ static const char *name_thread(const CalorProblemReader *reader, guint32 id)
 CalorProblemLocation *calor_problem_location_read(const CalorProblemReader *reader, guint row)
 {
   const CalorEventTable *table = locations_of(reader->run);
-  guint64 knowledge = calor_event_value(table, CALOR_LOCATION_LOCKS, row);
+  guint64 knowledge = calor_table_value(table, CALOR_LOCATION_LOCKS, row);
   CalorProblemLocation location = {
-    .role = calor_event_value(table, CALOR_LOCATION_ROLE, row),
+    .role = calor_table_value(table, CALOR_LOCATION_ROLE, row),
     .thread = name_thread(reader, g_array_index(table->thread, guint32, row)),
-    .peer = name_thread(reader, calor_event_value(table, CALOR_LOCATION_PEER, row)),
+    .peer = name_thread(reader, calor_table_value(table, CALOR_LOCATION_PEER, row)),
     .subject =
-        calor_problem_object_name(reader, calor_event_value(table, CALOR_LOCATION_SUBJECT, row)),
-    .n_bytes = MAX(calor_event_value(table, CALOR_LOCATION_BYTES, row), 0),
+        calor_problem_object_name(reader, calor_table_value(table, CALOR_LOCATION_SUBJECT, row)),
+    .n_bytes = MAX(calor_table_value(table, CALOR_LOCATION_BYTES, row), 0),
     .frames = g_array_new(FALSE, FALSE, sizeof(CalorProblemFrame)),
     .locks_knowledge = knowledge < CALOR_N_LOCKS_KNOWLEDGES ? knowledge : CALOR_LOCKS_UNKNOWN,
     .locks = g_ptr_array_new_with_free_func((GDestroyNotify)calor_problem_location_free),

@@ -1,6 +1,7 @@
 /* The steps that make a set of problems; each has a file of its own. */
 #pragma once
 
+#include "event-table.h"
 #include "problem.h"
 #include "profile-private.h"
 
@@ -11,11 +12,6 @@ typedef struct {
   const CalorListingRequest *sources;
   const CalorRunData *run;
 } CalorProblemReader;
-
-static inline gint64 calor_event_value(const CalorEventTable *table, guint column, guint row)
-{
-  return g_array_index((GArray *)table->values->pdata[column], gint64, row);
-}
 
 static inline gboolean calor_problem_type_is_of_locks(CalorProblemType type)
 {

@@ -168,7 +168,7 @@ static double counted(const CalorSubject *subject, const CalorRunData *run, guin
     guint64 length_ns = MAX(g_array_index(table->duration_ns, guint64, i), 1);
     if (calor_sieve_passes_process(sieve, run, g_array_index(table->thread, guint32, i)))
       sum +=
-          (double)MAX(calor_table_values(table, column)[i], 0)
+          calor_table_amount(table, column, i)
           * (double)calor_sieve_overlap_ns(sieve, (CalorTimeSpan){ start_ns, start_ns + length_ns })
           / (double)length_ns;
   }

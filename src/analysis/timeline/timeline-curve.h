@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-/* In the order of CalorBucket. */
+/* As the fields of CalorBucket. */
 enum {
   CALOR_CHANNEL_ALL,
   CALOR_CHANNEL_RUNNING,

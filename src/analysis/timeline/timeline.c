@@ -461,11 +461,6 @@ const CalorInterval *calor_timeline_mpi_call(const CalorTimeline *timeline, guin
   return calor_timeline_events_find(timeline->events, CALOR_LANE_MPI_CALLS, track, span);
 }
 
-gboolean calor_timeline_has_io(const CalorTimeline *timeline)
-{
-  return timeline->io != NULL;
-}
-
 const CalorInterval *calor_timeline_io_call(const CalorTimeline *timeline, guint track,
                                             CalorTimeSpan span)
 {

@@ -114,7 +114,6 @@ gboolean calor_timeline_has_regions(const CalorTimeline *timeline);
 void calor_timeline_read_bands(const CalorTimeline *timeline, CalorTimeSpan span, CalorBand *bands,
                                guint n_bands);
 
-gboolean calor_timeline_has_io(const CalorTimeline *timeline);
 /* The track's call of I/O that has the most time in a span, or NULL. */
 const CalorInterval *calor_timeline_io_call(const CalorTimeline *timeline, guint track,
                                             CalorTimeSpan span);
