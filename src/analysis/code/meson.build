@@ -7,4 +7,5 @@ analysis_sources += files(
   'master-lines.c',
   'source-blocks.c',
   'spin-loops.c',
+  'user-site.c',
 )

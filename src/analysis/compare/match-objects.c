@@ -1,5 +1,6 @@
 /* Gives the objects of all runs their groups. A variable is known by its name, and any other object
  * by its line, so that the locks of one table are one row, and rows match between results. */
+#include "code/user-site.h"
 #include "hardware-events.h"
 #include "mpi-events.h"
 #include "profile-private.h"
@@ -39,12 +40,6 @@ static const struct {
   [CALOR_OBJECT_UNTRACED] = { CALOR_FRAME_UNTRACED },
 };
 
-/* Parts of the paths of the headers that come with compilers and system libraries, and of
- * Python's libraries. */
-static const char *const system_headers[] = { "/usr/include/", "/include/c++/",   "/lib/gcc/",
-                                              "/lib/clang/",   "/rustc/",         "/lib/python3.",
-                                              "/lib/python3/", "/lib64/python3.", "<frozen " };
-
 /* The C++ libraries wait on their own tables on behalf of the program's objects. */
 static const char *const pooled_variables[] = { "std::__", "__gnu_internal::" };
 
@@ -53,43 +48,6 @@ typedef struct {
   const CalorRunData *run;
   GHashTable *ids; /* by grouping and identity */
 } Matcher;
-
-static void find_library_code(CalorProfile *profile)
-{
-  g_autofree guint8 *is_header = g_new0(guint8, profile->files->len);
-  for (guint32 file = 1; file < profile->files->len; file++) {
-    for (guint i = 0; i < G_N_ELEMENTS(system_headers); i++)
-      is_header[file] |= strstr(calor_profile_file_path(profile, file), system_headers[i]) != NULL;
-  }
-  profile->is_library = calor_profile_alloc(profile, profile->functions->len, 1);
-  for (guint32 id = 1; id < profile->functions->len; id++) {
-    const CalorFunction *function = calor_profile_function(profile, id);
-    profile->is_library[id] = function->is_system || is_header[function->file];
-  }
-}
-
-guint32 calor_stack_user_site(const CalorProfile *profile, const CalorRunData *run, guint32 stack)
-{
-  guint32 leaf = 0, client = 0;
-  const CalorImage *leaf_image = NULL;
-  for (; stack != 0; stack = g_array_index(run->stream->stacks, CalorStack, stack).parent) {
-    const CalorAddress *address = calor_address(profile, run->stacks[stack].address);
-    /* The start of an outlined body stands for its directive, whatever is inlined there. */
-    guint32 n_sites = address->is_return_address ? address->n_sites : 1;
-    for (guint32 site = address->first_site + n_sites; site-- > address->first_site;) {
-      if (!profile->is_library[calor_site(profile, site)->function]
-          && !run->stacks[stack].is_in_mpi)
-        return site;
-      if (leaf == 0) {
-        leaf = site;
-        leaf_image = address->image;
-      } else if (client == 0 && address->image != NULL && address->image != leaf_image) {
-        client = site;
-      }
-    }
-  }
-  return client != 0 ? client : leaf;
-}
 
 static char *describe_place(const CalorProfile *profile, guint32 id)
 {
@@ -283,7 +241,7 @@ void calor_match_objects(CalorProfile *profile)
     { CALOR_BY_FRAME_DOMAIN, { "[Outside any frame]" } },
   };
   g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  find_library_code(profile);
+  calor_find_library_code(profile);
   for (guint i = 0; i < G_N_ELEMENTS(firsts); i++)
     g_array_append_val(profile->objects[firsts[i].grouping - CALOR_FIRST_OBJECT], firsts[i].group);
   for (guint i = 0; i < profile->runs->len; i++) {

@@ -1,6 +1,7 @@
 #include "check-summary.h"
 
 #include "problem-text.h"
+#include "summary/summary-private.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
@@ -97,13 +98,9 @@ static void add_list(CalorSummary *summary, const CalorProblemSet *set)
   if (n_shown == 0)
     return;
 
-  CalorSummaryList list = { NULL,
-                            N_("Top Problems"),
-                            N_("The first ten, by state, type and place."),
-                            columns,
-                            G_N_ELEMENTS(columns) - (set->n_checks == 1),
-                            g_array_new(FALSE, FALSE, sizeof(CalorCell)),
-                            g_string_chunk_new(256) };
+  CalorSummaryList list = calor_summary_list_new(
+      NULL, N_("Top Problems"), N_("The first ten, by state, type and place."), columns,
+      G_N_ELEMENTS(columns) - (set->n_checks == 1));
   for (guint i = 0; i < MIN(n_shown, N_LISTED); i++) {
     const CalorProblem *problem = set->problems->pdata[i];
     g_autofree char *places = calor_problem_places(problem);

@@ -1,7 +1,9 @@
 analysis_sources += files(
+  'summary-counters.c',
   'summary-cpu.c',
   'summary-distributions.c',
   'summary-facts.c',
+  'summary-finding-change.c',
   'summary-finding-resources.c',
   'summary-finding.c',
   'summary-hardware-advice.c',

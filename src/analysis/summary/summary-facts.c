@@ -1,4 +1,5 @@
 /* The table of what a summary says about a collection and its host. */
+#include "shell-quote.h"
 #include "summary-private.h"
 
 #include <glib/gi18n-lib.h>
@@ -12,13 +13,7 @@ typedef struct {
 
 static char *command_line(const Subject *subject)
 {
-  GString *line = g_string_new(NULL);
-  for (char **word = subject->manifest->command; *word != NULL; word++) {
-    gboolean is_plain = g_regex_match_simple("\\A[\\w@%+=:,./-]+\\z", *word, 0, 0);
-    g_autofree char *shown = is_plain ? g_strdup(*word) : g_shell_quote(*word);
-    g_string_append_printf(line, "%s%s", line->len > 0 ? " " : "", shown);
-  }
-  return g_string_free(line, FALSE);
+  return calor_words_join((const char *const *)subject->manifest->command);
 }
 
 static char *scope(const Subject *subject)

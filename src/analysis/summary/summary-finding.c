@@ -7,14 +7,8 @@
 #include <math.h>
 
 #define DOMINANT_SHARE 0.1
-#define NOTABLE_PERCENT 10
 
-static char *seconds(double value)
-{
-  return calor_value_format(value, CALOR_UNIT_SECONDS);
-}
-
-static char *name_of(const CalorSummaryContext *context, guint32 function)
+char *calor_summary_name_function(const CalorSummaryContext *context, guint32 function)
 {
   context->summary->finding_function = function;
   const CalorFunctionEntity *entity = context->profile->functions->pdata[function];
@@ -63,9 +57,9 @@ static char *find_hotspot(const CalorSummaryContext *context)
   const CalorRow *top = find_top_code(context);
   if (top == NULL)
     return g_strdup(_("No sampled time passes the filter."));
-  g_autofree char *name = name_of(context, calor_row_group(top).id);
-  g_autofree char *own = seconds(cpu_time(top));
-  g_autofree char *all = seconds(all_s);
+  g_autofree char *name = calor_summary_name_function(context, calor_row_group(top).id);
+  g_autofree char *own = calor_seconds_format(cpu_time(top));
+  g_autofree char *all = calor_seconds_format(all_s);
   double percent = 100 * cpu_time(top) / all_s;
   g_autofree char *lead =
       percent >= 100 * DOMINANT_SHARE
@@ -100,7 +94,7 @@ char *calor_summary_name_row(const CalorSummaryContext *context, const CalorRow 
 {
   context->summary->finding_metric = row->tree->metric;
   if (row->group.grouping == CALOR_BY_FUNCTION)
-    return name_of(context, row->group.id);
+    return calor_summary_name_function(context, row->group.id);
   context->summary->finding_function = calor_row_place(row).function;
   return calor_row_label(row);
 }
@@ -138,7 +132,7 @@ static char *find_openmp_loss(const CalorSummaryContext *context)
   if (top == NULL || serial_s + gain_s == 0)
     return NULL;
   g_autofree char *name = calor_summary_name_row(context, top);
-  g_autofree char *own = seconds(top->weight);
+  g_autofree char *own = calor_seconds_format(top->weight);
   if (serial_s < gain_s)
     return g_strdup_printf(_("Parallel regions could take %s less; %s loses %s of that."),
                            calor_summary_item(summary, CALOR_LABEL_GAIN)->texts[0], name, own);
@@ -162,7 +156,7 @@ static char *find_late_ranks(const CalorSummaryContext *context)
              <= openmp_s * calor_profile_result(context->profile, 0)->n_ranks)
     return NULL;
   g_autofree char *line = calor_summary_name_row(context, top);
-  g_autofree char *own = seconds(top->weight);
+  g_autofree char *own = calor_seconds_format(top->weight);
   return g_strdup_printf(_("Ranks waited %s for each other; %s of that is at %s."),
                          calor_summary_item(summary, CALOR_LABEL_MPI_IMBALANCE)->texts[0], own,
                          line);
@@ -185,7 +179,7 @@ static double wait_merit(const CalorRow *row)
 static char *describe_wait(const CalorSummaryContext *context, const CalorRow *row)
 {
   g_autofree char *name = calor_summary_name_row(context, row);
-  g_autofree char *own = seconds(costly_wait_s(row));
+  g_autofree char *own = calor_seconds_format(costly_wait_s(row));
   switch (calor_object_group(context->profile, row->group)->type) {
   case CALOR_OBJECT_PREEMPTION:
     return g_strdup_printf(_("Threads were ready for %s and got no CPU: other programs ran, or "
@@ -215,7 +209,7 @@ static char *find_wait(const CalorSummaryContext *context)
   if (holder == NULL || calor_row_value(top, 0, CALOR_METRIC_BLAME_TIME, CALOR_SCOPE_TOTAL) <= 0)
     return g_steal_pointer(&lead);
   g_autofree char *holder_name = calor_summary_name_row(context, holder);
-  g_autofree char *blame = seconds(holder->weight);
+  g_autofree char *blame = calor_seconds_format(holder->weight);
   return g_strdup_printf(_("%s By holding a lock, %s made others wait %s."), lead, holder_name,
                          blame);
 }
@@ -229,7 +223,7 @@ static char *find_busiest_process(const CalorSummaryContext *context)
   if (top == NULL)
     return NULL;
   g_autofree char *name = calor_row_label(top);
-  g_autofree char *own = seconds(top->weight);
+  g_autofree char *own = calor_seconds_format(top->weight);
   g_autofree char *hotspot = find_hotspot(context);
   return g_strdup_printf(_("%s The busiest process is %s, with %s."), hotspot, name, own);
 }
@@ -243,118 +237,6 @@ static char *find_fault(const CalorSummaryContext *context)
   for (guint i = 0; finding == NULL; i++)
     finding = worst_first[i](context);
   return finding;
-}
-
-static char *describe_elapsed(const CalorChange *change)
-{
-  g_autofree char *first = seconds(change->first);
-  g_autofree char *second = seconds(change->second);
-  double percent = 100 * fabs(change->difference) / change->first;
-  if (change->verdict == CALOR_VERDICT_SAME && change->first > 0 && percent > NOTABLE_PERCENT)
-    return g_strdup_printf(
-        _("Elapsed time went from %s to %s, which these runs cannot tell from noise"), first,
-        second);
-  if (change->verdict == CALOR_VERDICT_SAME || change->first <= 0)
-    return g_strdup_printf(_("Elapsed time is the same within noise (%s, then %s)"), first, second);
-  if (change->difference > 0)
-    return g_strdup_printf(_("Elapsed time fell %.0f%%, from %s to %s"), percent, first, second);
-  return g_strdup_printf(_("Elapsed time rose %.0f%%, from %s to %s"), percent, first, second);
-}
-
-static CalorChange change_of(const CalorRow *row)
-{
-  return calor_row_change(row, CALOR_METRIC_CPU_TIME, CALOR_SCOPE_SELF);
-}
-
-static char *describe_cause(const CalorSummaryContext *context)
-{
-  GPtrArray *changes = context->summary->changes;
-  if (changes->len == 0)
-    return g_strdup(_("no function changed beyond noise"));
-  CalorChange all = change_of(calor_tree_root(context->summary->functions));
-  gboolean has_changed = all.verdict != CALOR_VERDICT_SAME;
-  /* What explains the outcome is the largest change in its direction. */
-  const CalorRow *cause = changes->pdata[0];
-  for (guint i = changes->len; has_changed && i > 0; i--) {
-    if (change_of(changes->pdata[i - 1]).difference * all.difference > 0)
-      cause = changes->pdata[i - 1];
-  }
-  double difference = change_of(cause).difference;
-  g_autofree char *name = name_of(context, calor_row_group(cause).id);
-  g_autofree char *own = seconds(fabs(difference));
-  g_autofree char *whole = seconds(fabs(all.difference));
-  if (!has_changed || difference / all.difference < 0 || difference / all.difference > 1)
-    return difference > 0 ? g_strdup_printf(_("%s takes %s less CPU time"), name, own)
-                          : g_strdup_printf(_("%s takes %s more CPU time"), name, own);
-  return difference > 0
-             ? g_strdup_printf(_("%s accounts for %s of the %s less CPU time"), name, own, whole)
-             : g_strdup_printf(_("%s accounts for %s of the %s more CPU time"), name, own, whole);
-}
-
-static char *describe_other_cause(const CalorSummaryContext *context, const CalorChange *elapsed)
-{
-  static const char *const labels[] = { CALOR_LABEL_MPI_IMBALANCE, CALOR_LABEL_SERIAL,
-                                        CALOR_LABEL_GAIN, "Wait Time" };
-  for (guint i = 0; i < G_N_ELEMENTS(labels); i++) {
-    const CalorSummaryItem *item = calor_summary_item(context->summary, labels[i]);
-    if (item == NULL || !item->has_change || item->change.verdict == CALOR_VERDICT_SAME
-        || item->change.difference / elapsed->difference < 0.5)
-      continue;
-    g_autofree char *first = seconds(item->change.first);
-    g_autofree char *second = seconds(item->change.second);
-    return g_strdup_printf(_("%s went from %s to %s."), _(item->label), first, second);
-  }
-  return g_strdup(_("CPU time does not explain the elapsed time: the program's waiting, its use of "
-                    "threads or the machine's load changed."));
-}
-
-static char *find_outcome(const CalorSummaryContext *context)
-{
-  const CalorChange *elapsed = &calor_summary_item(context->summary, CALOR_LABEL_ELAPSED)->change;
-  g_autofree char *outcome = describe_elapsed(elapsed);
-  g_autofree char *cause = describe_cause(context);
-  g_autofree char *lead = g_strdup_printf("%s; %s.", outcome, cause);
-  double cpu_difference = change_of(calor_tree_root(context->summary->functions)).difference;
-  gboolean is_explained = elapsed->verdict == CALOR_VERDICT_SAME
-                          || cpu_difference / elapsed->difference > 0.5
-                          || calor_filter_is_narrowing(context->filter);
-  if (is_explained)
-    return g_steal_pointer(&lead);
-  g_autofree char *other = describe_other_cause(context, elapsed);
-  return g_strjoin(" ", lead, other, NULL);
-}
-
-static char *find_scaling(const CalorSummaryContext *context)
-{
-  const CalorScaling *scaling = context->summary->scaling;
-  const CalorScalingPoint *first = &g_array_index(scaling->points, CalorScalingPoint, 0);
-  const CalorScalingPoint *last = first + scaling->points->len - 1;
-  g_autofree char *speedup = calor_value_format(last->speedup, CALOR_UNIT_FACTOR);
-  g_autofree char *lead =
-      g_strdup_printf(_("From %u to %u threads the speed-up is %s, an efficiency of %.0f%%."),
-                      first->n_threads, last->n_threads, speedup, last->efficiency_percent);
-  if (scaling->losses->len == 0)
-    return g_steal_pointer(&lead);
-  const CalorScalingLoss *worst = &g_array_index(scaling->losses, CalorScalingLoss, 0);
-  g_autofree char *name = name_of(context, worst->function);
-  g_autofree char *lost = seconds(worst->lost_s);
-  return g_strdup_printf(_("%s %s does not scale, which costs %s."), lead, name, lost);
-}
-
-static char *find_fastest(const CalorSummaryContext *context)
-{
-  const CalorSummaryItem *elapsed = calor_summary_item(context->summary, CALOR_LABEL_ELAPSED);
-  guint fastest = 0;
-  guint slowest = 0;
-  for (guint result = 1; result < context->summary->n_results; result++) {
-    fastest = elapsed->values[result] < elapsed->values[fastest] ? result : fastest;
-    slowest = elapsed->values[result] > elapsed->values[slowest] ? result : slowest;
-  }
-  return g_strdup_printf(
-      _("Elapsed time ranges from %s in %s to %s in %s. Compare two results to "
-        "tell change from noise."),
-      elapsed->texts[fastest], calor_profile_result(context->profile, fastest)->name,
-      elapsed->texts[slowest], calor_profile_result(context->profile, slowest)->name);
 }
 
 static char *find_slow_frames(const CalorSummaryContext *context)
@@ -371,7 +253,8 @@ static char *find_slow_frames(const CalorSummaryContext *context)
 static char *find_answer(const CalorSummaryContext *context)
 {
   CalorSummary *summary = context->summary;
-  g_autofree char *general = summary->n_results == 1 ? find_fault(context) : find_outcome(context);
+  g_autofree char *general =
+      summary->n_results == 1 ? find_fault(context) : calor_summary_find_outcome(context);
   g_autofree char *own = calor_summary_find_resources(context);
   if (own != NULL && summary->n_results == 1 && summary->finding_metric != CALOR_METRIC_CPU_TIME)
     return g_steal_pointer(&own);
@@ -391,7 +274,7 @@ void calor_summary_add_finding(const CalorSummaryContext *context)
   if (summary->n_results <= 2)
     summary->finding = find_answer(context);
   else
-    summary->finding = summary->scaling != NULL ? find_scaling(context) : find_fastest(context);
+    summary->finding = calor_summary_find_trend(context);
   const char *failure = calor_profile_result(context->profile, 0)->target_failure;
   if (summary->n_results == 1 && failure != NULL) {
     g_autofree char *rest = summary->finding;

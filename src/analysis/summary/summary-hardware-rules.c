@@ -172,33 +172,33 @@ static char *format_access_time(const CalorSubject *subject, double value)
                    : g_steal_pointer(&time);
 }
 
-#define FIGURE(depth, kind, name)                                                                  \
-  {                                                                                                \
-    .level = (depth), .unit = CALOR_UNIT_##kind, .advise = calor_advise_on_figure,                 \
-    .metric = CALOR_METRIC_##name, .is_shown = shows_figure                                        \
-  }
+#define FIGURE(depth, name)                                                                        \
+  CALOR_SUM_RULE(depth, name, FUNCTION, .advise = calor_advise_on_figure, .is_shown = shows_figure)
 #define MEMORY_BOUND(depth)                                                                        \
+  CALOR_SUM_RULE(depth, MEMORY_BOUND, FUNCTION, .advise = calor_advise_on_figure,                  \
+                 .is_shown = shows_memory_bound)
+#define EVENT(label, help, name, ...)                                                              \
   {                                                                                                \
-    .level = (depth), .unit = CALOR_UNIT_PERCENT, .advise = calor_advise_on_figure,                \
-    .metric = CALOR_METRIC_MEMORY_BOUND, .is_shown = shows_memory_bound                            \
+    label, help, 1, CALOR_UNIT_COUNT, .of_result = event_count, .is_shown = shows_event,           \
+                                      .event = CALOR_EVENT_NAME_##name, __VA_ARGS__                \
   }
 
 const CalorRule calor_pipeline_rules[] = {
-  FIGURE(1, RATIO, CPI),
-  FIGURE(1, PERCENT, RETIRING),
-  FIGURE(2, PERCENT, LIGHT_OPERATIONS),
-  FIGURE(2, PERCENT, HEAVY_OPERATIONS),
-  FIGURE(1, PERCENT, FRONT_END_BOUND),
-  FIGURE(2, PERCENT, FETCH_LATENCY),
-  FIGURE(2, PERCENT, FETCH_BANDWIDTH),
-  FIGURE(1, PERCENT, BAD_SPECULATION),
-  FIGURE(2, PERCENT, BRANCH_MISPREDICT),
-  FIGURE(2, PERCENT, MACHINE_CLEARS),
-  FIGURE(1, PERCENT, BACK_END_BOUND),
+  FIGURE(1, CPI),
+  FIGURE(1, RETIRING),
+  FIGURE(2, LIGHT_OPERATIONS),
+  FIGURE(2, HEAVY_OPERATIONS),
+  FIGURE(1, FRONT_END_BOUND),
+  FIGURE(2, FETCH_LATENCY),
+  FIGURE(2, FETCH_BANDWIDTH),
+  FIGURE(1, BAD_SPECULATION),
+  FIGURE(2, BRANCH_MISPREDICT),
+  FIGURE(2, MACHINE_CLEARS),
+  FIGURE(1, BACK_END_BOUND),
   MEMORY_BOUND(2),
-  FIGURE(2, PERCENT, CORE_BOUND),
-  FIGURE(1, PERCENT, SMT_CONTENTION),
-  FIGURE(1, PERCENT, BRANCH_MISS_RATE),
+  FIGURE(2, CORE_BOUND),
+  FIGURE(1, SMT_CONTENTION),
+  FIGURE(1, BRANCH_MISS_RATE),
   { N_("GFLOPS"), N_("Billions of floating-point operations in a second of elapsed time."), 1,
     CALOR_UNIT_RATIO, .of_result = gflops, .metric = CALOR_METRIC_FLOPS, .is_shown = shows_figure },
   { 0 },
@@ -206,42 +206,31 @@ const CalorRule calor_pipeline_rules[] = {
 
 const CalorRule calor_access_rules[] = {
   MEMORY_BOUND(1),
-  FIGURE(1, COUNT, LOADS),
-  FIGURE(1, COUNT, STORES),
-  FIGURE(1, COUNT, L1_MISSES),
-  FIGURE(1, COUNT, L2_MISSES),
-  FIGURE(1, COUNT, LLC_MISSES),
-  FIGURE(1, PERCENT, CACHE_MISS_RATE),
-  FIGURE(1, PERCENT, REMOTE_SHARE),
-  { .level = 1,
-    .unit = CALOR_UNIT_COUNT,
-    .metric = CALOR_METRIC_LOAD_LATENCY,
-    .grouping = CALOR_BY_MEMORY_OBJECT,
-    .is_shown = shows_metric,
-    .event = CALOR_EVENT_NAME_LOADS },
+  FIGURE(1, LOADS),
+  FIGURE(1, STORES),
+  FIGURE(1, L1_MISSES),
+  FIGURE(1, L2_MISSES),
+  FIGURE(1, LLC_MISSES),
+  FIGURE(1, CACHE_MISS_RATE),
+  FIGURE(1, REMOTE_SHARE),
+  CALOR_SUM_RULE(1, LOAD_LATENCY, MEMORY_OBJECT, .is_shown = shows_metric,
+                 .event = CALOR_EVENT_NAME_LOADS),
   { N_("DRAM Bandwidth"),
     N_("What the memory controllers read and wrote, on average and for all programs."), 1,
     CALOR_UNIT_BYTE_RATE, .of_run = mean_bandwidth, .is_shown = shows_bandwidth,
     .event = CALOR_EVENT_NAME_BANDWIDTH },
   { N_("Peak DRAM Bandwidth"), N_("The most between two readings."), 2, CALOR_UNIT_BYTE_RATE,
     .of_run = peak_bandwidth, .is_shown = shows_bandwidth, .event = CALOR_EVENT_NAME_BANDWIDTH },
-  { .level = 1,
-    .unit = CALOR_UNIT_SECONDS,
-    .format = format_access_time,
-    .metric = CALOR_METRIC_ACCESS_TIME,
-    .is_shown = shows_metric },
-  { N_("Page Faults"), N_("How often a page had to be mapped in."), 1, CALOR_UNIT_COUNT,
-    .of_result = event_count, .advise = advise_on_faults, .is_shown = shows_event,
-    .event = CALOR_EVENT_NAME_FAULTS },
+  CALOR_SUM_RULE(1, ACCESS_TIME, FUNCTION, .format = format_access_time, .is_shown = shows_metric),
+  EVENT(N_("Page Faults"), N_("How often a page had to be mapped in."), FAULTS,
+        .advise = advise_on_faults),
   { 0 },
 };
 
 const CalorRule calor_kernel_event_rules[] = {
-  { N_("Context Switches"), N_("How often a thread left its CPU, to wait or for another."), 1,
-    CALOR_UNIT_COUNT, .of_result = event_count, .is_shown = shows_event,
-    .event = CALOR_EVENT_NAME_SWITCHES },
-  { N_("CPU Migrations"), N_("How often a thread moved to another CPU, and left its caches."), 1,
-    CALOR_UNIT_COUNT, .of_result = event_count, .is_shown = shows_event,
-    .event = CALOR_EVENT_NAME_MIGRATIONS },
+  EVENT(N_("Context Switches"), N_("How often a thread left its CPU, to wait or for another."),
+        SWITCHES),
+  EVENT(N_("CPU Migrations"), N_("How often a thread moved to another CPU, and left its caches."),
+        MIGRATIONS),
   { 0 },
 };

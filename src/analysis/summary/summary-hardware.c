@@ -19,15 +19,10 @@ static void add_event_list(const CalorSummaryContext *context)
   const CalorProfile *profile = context->profile;
   if (!(profile->families & CALOR_METRICS_EVENTS))
     return;
-  CalorSummaryList list = {
-    CALOR_SECTION_EVENTS,
-    N_("Hardware Events"),
-    N_("What was counted. An event that had to share a counter has its count scaled up."),
-    columns,
-    G_N_ELEMENTS(columns) - (profile->n_results == 1),
-    g_array_new(FALSE, FALSE, sizeof(CalorCell)),
-    g_string_chunk_new(256),
-  };
+  CalorSummaryList list = calor_summary_list_new(
+      CALOR_SECTION_EVENTS, N_("Hardware Events"),
+      N_("What was counted. An event that had to share a counter has its count scaled up."),
+      columns, G_N_ELEMENTS(columns) - (profile->n_results == 1));
   for (guint i = 0; i < profile->events->n_events; i++) {
     const CalorCountedEvent *event = &profile->events->events[i];
     for (guint result = 0; result < profile->n_results; result++) {
@@ -55,8 +50,8 @@ static void warn_of_missing(const CalorSummaryContext *context, guint result)
   g_autoptr(GPtrArray) reasons = g_ptr_array_new();
   g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
   for (guint i = 0; i < G_N_ELEMENTS(tables); i++) {
-    for (const CalorRule *rule = tables[i]; rule->unit != CALOR_UNIT_TEXT; rule++) {
-      const char *label = rule->label ? rule->label : calor_metric_info(rule->metric)->title;
+    for (const CalorRule *rule = tables[i]; !calor_rule_is_end(rule); rule++) {
+      const char *label = calor_rule_label(rule);
       if (!rule->is_shown(context->profile, rule)
           || !isnan(calor_summary_item(context->summary, label)->values[result]))
         continue;
@@ -87,7 +82,6 @@ static void warn_of_missing(const CalorSummaryContext *context, guint result)
 
 void calor_summary_add_hardware(const CalorSummaryContext *context)
 {
-  calor_summary_add_next_steps(context);
   add_event_list(context);
   for (guint result = 0; result < context->profile->n_results; result++)
     warn_of_missing(context, result);

@@ -5,8 +5,8 @@
 
 extern const CalorRule calor_pipeline_rules[], calor_access_rules[], calor_kernel_event_rules[];
 
-/* Once the items, rankings and lists are there: the list of events, that of the analyses to run
- * next, and one warning for each reason why figures are missing. */
+/* Once the items are there: the list of events, and one warning for each reason why figures are
+ * missing. */
 void calor_summary_add_hardware(const CalorSummaryContext *context);
 void calor_summary_add_next_steps(const CalorSummaryContext *context);
 /* A sentence for the finding of one result, or NULL. */

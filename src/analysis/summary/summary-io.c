@@ -16,15 +16,11 @@
 #define NOTABLE_UNATTRIBUTED 0.05
 #define NOTABLE_UNATTRIBUTED_BYTES 1e6
 
-static double value_of(const CalorRow *row, CalorMetric metric)
-{
-  return calor_row_value(row, row->tree->profile->n_results - 1, metric, CALOR_SCOPE_TOTAL);
-}
-
 static char *advise_on_writes(const CalorRow *row)
 {
-  double n_tiny = value_of(row, CALOR_METRIC_TINY_WRITES);
-  if (!(n_tiny >= MANY_TINY_WRITES && 2 * n_tiny > value_of(row, CALOR_METRIC_WRITE_COUNT)))
+  double n_tiny = calor_row_last_value(row, CALOR_METRIC_TINY_WRITES);
+  if (!(n_tiny >= MANY_TINY_WRITES
+        && 2 * n_tiny > calor_row_last_value(row, CALOR_METRIC_WRITE_COUNT)))
     return NULL;
   return g_strdup(
       _("Most writes are tiny, and each costs a system call. Sort by Tiny Writes to see where; "
@@ -34,10 +30,10 @@ static char *advise_on_writes(const CalorRow *row)
 static char *advise_on_syncs(const CalorSummaryContext *context, const CalorRow *row)
 {
   double elapsed_s = calor_sieve_elapsed_s(context->sieve, context->profile->n_results - 1);
-  double n_syncs = value_of(row, CALOR_METRIC_SYNC_COUNT);
+  double n_syncs = calor_row_last_value(row, CALOR_METRIC_SYNC_COUNT);
   if (!(n_syncs >= MANY_SYNCS)
       || (n_syncs < SYNCS_A_SECOND * elapsed_s
-          && value_of(row, CALOR_METRIC_SYNC_TIME) < NOTABLE_SYNCS * elapsed_s))
+          && calor_row_last_value(row, CALOR_METRIC_SYNC_TIME) < NOTABLE_SYNCS * elapsed_s))
     return NULL;
   return g_strdup(_("Syncs are frequent, and each waits for the storage. Sort by Syncs to see "
                     "where; then sync once for a batch of writes, as in one transaction."));
@@ -90,71 +86,21 @@ static char *advise_on_unattributed(const CalorSubject *subject, double value)
 }
 
 const CalorRule calor_io_rules[] = {
-  { .level = 1,
-    .unit = CALOR_UNIT_SECONDS,
-    .metric = CALOR_METRIC_IO_TIME,
-    .grouping = CALOR_BY_FILE,
-    .advise = advise_on_time },
-  { .level = 2,
-    .unit = CALOR_UNIT_SECONDS,
-    .metric = CALOR_METRIC_READ_TIME,
-    .grouping = CALOR_BY_FILE },
-  { .level = 2,
-    .unit = CALOR_UNIT_SECONDS,
-    .metric = CALOR_METRIC_WRITE_TIME,
-    .grouping = CALOR_BY_FILE },
-  { .level = 2,
-    .unit = CALOR_UNIT_SECONDS,
-    .metric = CALOR_METRIC_SYNC_TIME,
-    .grouping = CALOR_BY_FILE },
-  { .level = 2,
-    .unit = CALOR_UNIT_SECONDS,
-    .metric = CALOR_METRIC_POLL_TIME,
-    .grouping = CALOR_BY_FILE },
-  { .level = 2,
-    .unit = CALOR_UNIT_SECONDS,
-    .metric = CALOR_METRIC_OPEN_TIME,
-    .grouping = CALOR_BY_FILE },
-  { .level = 1,
-    .unit = CALOR_UNIT_BYTES,
-    .metric = CALOR_METRIC_BYTES_READ,
-    .grouping = CALOR_BY_FILE },
-  { .level = 1,
-    .unit = CALOR_UNIT_BYTES,
-    .metric = CALOR_METRIC_BYTES_WRITTEN,
-    .grouping = CALOR_BY_FILE },
-  { .level = 1,
-    .unit = CALOR_UNIT_BYTES,
-    .metric = CALOR_METRIC_UNATTRIBUTED_BYTES,
-    .grouping = CALOR_BY_FILE,
-    .advise = advise_on_unattributed },
-  { .level = 1,
-    .unit = CALOR_UNIT_COUNT,
-    .metric = CALOR_METRIC_IO_COUNT,
-    .grouping = CALOR_BY_FILE },
-  { .level = 2,
-    .unit = CALOR_UNIT_COUNT,
-    .metric = CALOR_METRIC_READ_COUNT,
-    .grouping = CALOR_BY_FILE },
-  { .level = 2,
-    .unit = CALOR_UNIT_COUNT,
-    .metric = CALOR_METRIC_WRITE_COUNT,
-    .grouping = CALOR_BY_FILE },
-  { .level = 2,
-    .unit = CALOR_UNIT_COUNT,
-    .metric = CALOR_METRIC_TINY_WRITES,
-    .grouping = CALOR_BY_FILE,
-    .advise = advise_on_all_writes },
-  { .level = 2,
-    .unit = CALOR_UNIT_COUNT,
-    .metric = CALOR_METRIC_SYNC_COUNT,
-    .grouping = CALOR_BY_FILE,
-    .advise = advise_on_all_syncs },
-  { .level = 1,
-    .unit = CALOR_UNIT_COUNT,
-    .metric = CALOR_METRIC_MAJOR_FAULTS,
-    .grouping = CALOR_BY_FILE,
-    .advise = advise_on_faults },
+  CALOR_SUM_RULE(1, IO_TIME, FILE, .advise = advise_on_time),
+  CALOR_SUM_RULE(2, READ_TIME, FILE),
+  CALOR_SUM_RULE(2, WRITE_TIME, FILE),
+  CALOR_SUM_RULE(2, SYNC_TIME, FILE),
+  CALOR_SUM_RULE(2, POLL_TIME, FILE),
+  CALOR_SUM_RULE(2, OPEN_TIME, FILE),
+  CALOR_SUM_RULE(1, BYTES_READ, FILE),
+  CALOR_SUM_RULE(1, BYTES_WRITTEN, FILE),
+  CALOR_SUM_RULE(1, UNATTRIBUTED_BYTES, FILE, .advise = advise_on_unattributed),
+  CALOR_SUM_RULE(1, IO_COUNT, FILE),
+  CALOR_SUM_RULE(2, READ_COUNT, FILE),
+  CALOR_SUM_RULE(2, WRITE_COUNT, FILE),
+  CALOR_SUM_RULE(2, TINY_WRITES, FILE, .advise = advise_on_all_writes),
+  CALOR_SUM_RULE(2, SYNC_COUNT, FILE, .advise = advise_on_all_syncs),
+  CALOR_SUM_RULE(1, MAJOR_FAULTS, FILE, .advise = advise_on_faults),
   { 0 },
 };
 

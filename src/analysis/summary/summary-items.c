@@ -67,9 +67,9 @@ static CalorSubject subject_of(const CalorSummaryContext *context, const CalorRu
                          &context->qualities[result] };
 }
 
-static const char *label_of(const CalorRule *rule)
+static CalorUnit unit_of(const CalorRule *rule)
 {
-  return rule->label != NULL ? rule->label : calor_metric_info(rule->metric)->title;
+  return rule->label != NULL ? rule->unit : calor_metric_info(rule->metric)->unit;
 }
 
 static gboolean is_sum(const CalorRule *rule)
@@ -112,7 +112,7 @@ static double measure(const CalorSubject *subject)
   if (isnan(value) && rule->why_missing != NULL)
     why_missing = _(rule->why_missing);
   if (why_missing != NULL)
-    warn_of_missing(subject->context, rule->label, subject->index, why_missing);
+    warn_of_missing(subject->context, calor_rule_label(rule), subject->index, why_missing);
   return value;
 }
 
@@ -130,8 +130,8 @@ static CalorChange judge(const CalorSummaryContext *context, const CalorRule *ru
   }
   gboolean is_sampled = rule->is_part && rule->metric == CALOR_METRIC_CPU_TIME;
   CalorMeasurement measurement = { values, .is_whole = !rule->is_part,
-                                   .is_elapsed = rule->unit == CALOR_UNIT_SECONDS && !is_sampled,
-                                   .is_work = rule->unit != CALOR_UNIT_SECONDS };
+                                   .is_elapsed = unit_of(rule) == CALOR_UNIT_SECONDS && !is_sampled,
+                                   .is_work = unit_of(rule) != CALOR_UNIT_SECONDS };
   for (guint result = 0; result < 2; result++) {
     double value = values[profile->sides[result].first_run];
     double quantum = rule->is_part ? calor_run_data(profile, result, 0)->sample_s : 0;
@@ -146,10 +146,10 @@ static CalorSummaryItem item_new(const CalorSummaryContext *context, const Calor
 {
   guint n_results = context->profile->n_results;
   CalorSummaryItem item = {
-    label_of(rule),
+    calor_rule_label(rule),
     rule->help != NULL ? rule->help : calor_metric_info(rule->metric)->help,
     rule->level,
-    rule->unit,
+    unit_of(rule),
     rule->is_quality,
     g_new(double, n_results),
     g_new0(char *, n_results + 1),
@@ -169,7 +169,7 @@ static CalorSummaryItem item_new(const CalorSummaryContext *context, const Calor
     item.texts[result] =
         rule->format != NULL && !isnan(value)
             ? rule->format(&subject, value)
-            : calor_cell_format((CalorCell){ NULL, value, is_estimate }, rule->unit);
+            : calor_cell_format((CalorCell){ NULL, value, is_estimate }, unit_of(rule));
     if (result + 1 == n_results && rule->advise != NULL && !isnan(value))
       item.advice = rule->advise(&subject, value);
   }
@@ -202,12 +202,12 @@ static void add_table(const CalorSummaryContext *context, guint index)
   /* What only some results lack has a warning of the profile's. */
   for (guint result = 0; result < profile->n_results; result++) {
     if (!(profile->families & families))
-      warn_of_missing(context, label_of(tables[index].rules), result,
+      warn_of_missing(context, calor_rule_label(tables[index].rules), result,
                       tables[index].is_of_mpi
                           ? calor_mpi_why_missing(profile, result, tables[index].rules->metric)
                           : why);
   }
-  for (const CalorRule *rule = tables[index].rules; rule->unit != CALOR_UNIT_TEXT; rule++) {
+  for (const CalorRule *rule = tables[index].rules; !calor_rule_is_end(rule); rule++) {
     if (rule->is_shown != NULL && !rule->is_shown(profile, rule))
       continue;
     CalorSummaryItem item = item_new(context, rule, families);
@@ -228,9 +228,9 @@ const char **calor_summary_judged_labels(void)
 {
   GPtrArray *labels = g_ptr_array_new_null_terminated(0, NULL, TRUE);
   for (guint i = 0; i < G_N_ELEMENTS(tables); i++) {
-    for (const CalorRule *rule = tables[i].rules; rule->unit != CALOR_UNIT_TEXT; rule++) {
+    for (const CalorRule *rule = tables[i].rules; !calor_rule_is_end(rule); rule++) {
       if (is_judged(rule))
-        g_ptr_array_add(labels, (gpointer)label_of(rule));
+        g_ptr_array_add(labels, (gpointer)calor_rule_label(rule));
     }
   }
   return (const char **)g_ptr_array_free(labels, FALSE);

@@ -83,34 +83,19 @@ static char *advise_on_imbalance(const CalorSubject *subject, double value)
 }
 
 const CalorRule calor_mpi_rules[] = {
-  { .level = 1,
-    .unit = CALOR_UNIT_SECONDS,
-    .advise = advise_on_transfer,
-    .format = format_part,
-    .metric = CALOR_METRIC_MPI_TIME,
-    .grouping = CALOR_BY_MPI_FUNCTION },
+  CALOR_SUM_RULE(1, MPI_TIME, MPI_FUNCTION, .advise = advise_on_transfer, .format = format_part),
   { 0 },
 };
 
 const CalorRule calor_mpi_imbalance_rules[] = {
-  { .level = 2,
-    .unit = CALOR_UNIT_SECONDS,
-    .advise = advise_on_imbalance,
-    .format = format_part,
-    .metric = CALOR_METRIC_MPI_IMBALANCE,
-    .grouping = CALOR_BY_SOURCE_LINE },
+  CALOR_SUM_RULE(2, MPI_IMBALANCE, SOURCE_LINE, .advise = advise_on_imbalance,
+                 .format = format_part),
   { 0 },
 };
 
 const CalorRule calor_mpi_wait_rules[] = {
-  { .level = 3,
-    .unit = CALOR_UNIT_SECONDS,
-    .metric = CALOR_METRIC_LATE_SENDER,
-    .grouping = CALOR_BY_SOURCE_LINE },
-  { .level = 3,
-    .unit = CALOR_UNIT_SECONDS,
-    .metric = CALOR_METRIC_COLLECTIVE_WAIT,
-    .grouping = CALOR_BY_SOURCE_LINE },
+  CALOR_SUM_RULE(3, LATE_SENDER, SOURCE_LINE),
+  CALOR_SUM_RULE(3, COLLECTIVE_WAIT, SOURCE_LINE),
   { 0 },
 };
 
@@ -119,9 +104,6 @@ const CalorRule calor_mpi_call_rules[] = {
     N_("The MPI Time in MPI_Init and MPI_Finalize, less what they waited for late ranks."), 2,
     CALOR_UNIT_SECONDS, .of_run = start_and_end, .metric = CALOR_METRIC_MPI_TIME,
     .grouping = CALOR_BY_MPI_FUNCTION },
-  { .level = 2,
-    .unit = CALOR_UNIT_COUNT,
-    .metric = CALOR_METRIC_MPI_CALL_COUNT,
-    .grouping = CALOR_BY_MPI_FUNCTION },
+  CALOR_SUM_RULE(2, MPI_CALL_COUNT, MPI_FUNCTION),
   { 0 },
 };

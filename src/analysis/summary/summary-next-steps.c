@@ -202,15 +202,9 @@ void calor_summary_add_next_steps(const CalorSummaryContext *context)
               calor_subject_watched_s(&(CalorSubject){ context, NULL, 0, result }),
               .n_threads = result->runs[0].n_threads, .is_hpc = is_hpc(context->profile) };
   run.cpu_s = value_of(&run, CALOR_METRIC_CPU_TIME);
-  CalorSummaryList list = {
-    CALOR_SECTION_NEXT,
-    N_("Recommended Analyses"),
-    N_("What to run next, the most promising first."),
-    columns,
-    G_N_ELEMENTS(columns),
-    g_array_new(FALSE, FALSE, sizeof(CalorCell)),
-    g_string_chunk_new(256),
-  };
+  CalorSummaryList list = calor_summary_list_new(CALOR_SECTION_NEXT, N_("Recommended Analyses"),
+                                                 N_("What to run next, the most promising first."),
+                                                 columns, G_N_ELEMENTS(columns));
   g_autoptr(GArray) steps = find_steps(&run);
   g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
   for (guint i = 0; i < steps->len; i++) {
@@ -220,5 +214,5 @@ void calor_summary_add_next_steps(const CalorSummaryContext *context)
     if (g_hash_table_add(named, (gpointer)step->analysis))
       g_array_append_vals(list.cells, cells, list.n_columns);
   }
-  g_array_prepend_val(summary->lists, list);
+  g_array_append_val(summary->lists, list);
 }

@@ -226,18 +226,15 @@ static char *advise_on_master(const CalorSubject *subject, double value)
                                                                      : NULL;
 }
 
-#define REGION_PART(at_level, part)                                                                \
-  {                                                                                                \
-    .level = (at_level), .unit = CALOR_UNIT_SECONDS, .of_run = own_part,                           \
-    .metric = CALOR_METRIC_##part, .grouping = CALOR_BY_REGION, .is_judged = TRUE                  \
-  }
+#define REGION_PART(depth, part)                                                                   \
+  CALOR_SUM_RULE(depth, part, REGION, .of_run = own_part, .is_judged = TRUE)
 
 const CalorRule calor_openmp_rules[] = {
   { N_("Serial Time (outside parallel regions)"),
     N_("The elapsed time during which no OpenMP region ran."), 1, CALOR_UNIT_SECONDS,
     .of_run = serial, .advise = advise_on_serial, .format = calor_format_elapsed_part,
     .metric = CALOR_METRIC_SERIAL_CPU_TIME, .is_judged = TRUE },
-  { .level = 2, .unit = CALOR_UNIT_SECONDS, .metric = CALOR_METRIC_SERIAL_CPU_TIME },
+  CALOR_SUM_RULE(2, SERIAL_CPU_TIME, FUNCTION),
   { N_("Amdahl Speedup"),
     N_("The most speed-up over one thread that this run's serial time allows, by Amdahl's law."), 2,
     CALOR_UNIT_FACTOR, .of_result = amdahl, .format = format_amdahl,

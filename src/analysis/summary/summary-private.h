@@ -23,15 +23,26 @@ typedef struct {
   CalorTree *tasks, *frames; /* by type and by domain; NULL where the profile has none */
 } CalorSummaryContext;
 
+static inline char *calor_seconds_format(double value)
+{
+  return calor_value_format(value, CALOR_UNIT_SECONDS);
+}
+
 /* The row that holds all of a metric. */
 const CalorRow *calor_summary_total(const CalorSummaryContext *context, CalorMetric metric);
 /* The first row of a ranking, or NULL. */
 const CalorRow *calor_summary_top_row(const CalorSummary *summary, CalorGrouping grouping,
                                       CalorMetric metric);
+/* Starts a list with no rows. It is to be added to the summary, which then owns it. */
+CalorSummaryList calor_summary_list_new(const char *section, const char *title, const char *help,
+                                        const CalorAttributeInfo *columns, guint n_columns);
 /* For a finding, which then leads to the row's code. */
 char *calor_summary_name_row(const CalorSummaryContext *context, const CalorRow *row);
-/* Sentences on I/O or memory in one result or between two; NULL when the profile is not about them.
- */
+char *calor_summary_name_function(const CalorSummaryContext *context, guint32 function);
+/* The findings of two results, and of more. */
+char *calor_summary_find_outcome(const CalorSummaryContext *context);
+char *calor_summary_find_trend(const CalorSummaryContext *context);
+/* Sentences on I/O or memory, in one result or two; NULL when the profile is not about them. */
 char *calor_summary_find_resources(const CalorSummaryContext *context);
 
 void calor_summary_add_items(const CalorSummaryContext *context);

@@ -17,11 +17,6 @@
 /* Forking and joining a team takes microseconds. */
 #define SHORT_REGION_S 100e-6
 
-static double value_of(const CalorRow *row, CalorMetric metric)
-{
-  return calor_row_value(row, row->tree->profile->n_results - 1, metric, CALOR_SCOPE_TOTAL);
-}
-
 static char *advise_on_region(const CalorSummaryContext *context, const CalorRow *row)
 {
   static const struct {
@@ -40,12 +35,13 @@ static char *advise_on_region(const CalorSummaryContext *context, const CalorRow
                                "OMP_WAIT_POLICY=active, and start no more than there are CPUs.") },
   };
   double elapsed_s = calor_sieve_elapsed_s(context->sieve, context->profile->n_results - 1);
-  if (!(value_of(row, CALOR_METRIC_POTENTIAL_GAIN) > NOTABLE_GAIN * elapsed_s))
+  if (!(calor_row_last_value(row, CALOR_METRIC_POTENTIAL_GAIN) > NOTABLE_GAIN * elapsed_s))
     return NULL;
-  double work_s =
-      value_of(row, CALOR_METRIC_TEAM_SIZE)
-      * (value_of(row, CALOR_METRIC_REGION_TIME) - value_of(row, CALOR_METRIC_POTENTIAL_GAIN));
-  if (value_of(row, CALOR_METRIC_CPU_TIME) - value_of(row, CALOR_METRIC_SPIN_TIME)
+  double work_s = calor_row_last_value(row, CALOR_METRIC_TEAM_SIZE)
+                  * (calor_row_last_value(row, CALOR_METRIC_REGION_TIME)
+                     - calor_row_last_value(row, CALOR_METRIC_POTENTIAL_GAIN));
+  if (calor_row_last_value(row, CALOR_METRIC_CPU_TIME)
+              - calor_row_last_value(row, CALOR_METRIC_SPIN_TIME)
           < LEAST_ON_CPU * work_s
       && !calor_filter_is_narrowing(context->filter))
     return g_strdup(
@@ -53,14 +49,18 @@ static char *advise_on_region(const CalorSummaryContext *context, const CalorRow
           "or read there, or have to share their CPUs; the threading analysis shows which."));
   guint worst = 0;
   for (guint i = 1; i < G_N_ELEMENTS(causes); i++)
-    worst = value_of(row, causes[i].metric) > value_of(row, causes[worst].metric) ? i : worst;
+    worst = calor_row_last_value(row, causes[i].metric)
+                    > calor_row_last_value(row, causes[worst].metric)
+                ? i
+                : worst;
   if (causes[worst].metric == CALOR_METRIC_IMBALANCE
-      && value_of(row, CALOR_METRIC_SINGLE_TIME) > value_of(row, CALOR_METRIC_IMBALANCE))
+      && calor_row_last_value(row, CALOR_METRIC_SINGLE_TIME)
+             > calor_row_last_value(row, CALOR_METRIC_IMBALANCE))
     return g_strdup(
         _("Its threads wait for a single construct. Share that work out, or add nowait."));
   if (causes[worst].metric != CALOR_METRIC_LOCK_CONTENTION
-      && value_of(row, CALOR_METRIC_REGION_TIME)
-             < SHORT_REGION_S * value_of(row, CALOR_METRIC_REGION_COUNT))
+      && calor_row_last_value(row, CALOR_METRIC_REGION_TIME)
+             < SHORT_REGION_S * calor_row_last_value(row, CALOR_METRIC_REGION_COUNT))
     return g_strdup(_("It is too short for what a fork and a join cost. Make an outer loop "
                       "parallel, or put one region around several loops."));
   return g_strdup(_(causes[worst].advice));
@@ -68,9 +68,10 @@ static char *advise_on_region(const CalorSummaryContext *context, const CalorRow
 
 static char *advise_on_loop(const CalorSummaryContext *context, const CalorRow *row)
 {
-  double scalar_s = value_of(row, CALOR_METRIC_SCALAR_TIME);
-  if (!(scalar_s > value_of(row, CALOR_METRIC_PACKED_TIME))
-      || scalar_s <= NOTABLE_SCALAR * value_of(row->parent, CALOR_METRIC_EFFECTIVE_TIME))
+  double scalar_s = calor_row_last_value(row, CALOR_METRIC_SCALAR_TIME);
+  if (!(scalar_s > calor_row_last_value(row, CALOR_METRIC_PACKED_TIME))
+      || scalar_s
+             <= NOTABLE_SCALAR * calor_row_last_value(row->parent, CALOR_METRIC_EFFECTIVE_TIME))
     return NULL;
   return g_strdup(_("A hot scalar loop. If its iterations are independent, say so with omp simd, "
                     "and with a reduction clause for a sum."));
@@ -88,7 +89,7 @@ static gboolean is_loop(const CalorRow *row)
 
 static gboolean is_arithmetic_loop(const CalorRow *row)
 {
-  return is_loop(row) && !isnan(value_of(row, CALOR_METRIC_VECTORIZATION));
+  return is_loop(row) && !isnan(calor_row_last_value(row, CALOR_METRIC_VECTORIZATION));
 }
 
 static gboolean is_in_script(const CalorRow *row)

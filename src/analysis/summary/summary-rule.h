@@ -19,7 +19,7 @@ typedef double (*CalorRunMeasure)(const CalorSubject *subject, const CalorRunDat
 struct CalorRule {
   const char *label, *help; /* NULL for those of `metric` */
   guint level;
-  CalorUnit unit;
+  CalorUnit unit; /* with no label, it is that of `metric` too */
   /* With neither, it is the sum of `metric`. With `of_run`, it is the mean over the runs. */
   CalorRunMeasure of_run;
   double (*of_result)(const CalorSubject *subject, const char **why_missing);
@@ -42,7 +42,24 @@ struct CalorRule {
   gboolean is_neutral; /* more of this sum is no worse, so it has no verdict */
 };
 
-/* Each ends with a rule of no unit. */
+/* The rule of a metric's sum, whose flag leads to the table by a grouping. More fields may follow.
+ */
+#define CALOR_SUM_RULE(depth, name, by, ...)                                                       \
+  {                                                                                                \
+    .level = (depth), .metric = CALOR_METRIC_##name, .grouping = CALOR_BY_##by, __VA_ARGS__        \
+  }
+
+static inline gboolean calor_rule_is_end(const CalorRule *rule)
+{
+  return rule->label == NULL && rule->level == 0;
+}
+
+static inline const char *calor_rule_label(const CalorRule *rule)
+{
+  return rule->label != NULL ? rule->label : calor_metric_info(rule->metric)->title;
+}
+
+/* Each ends with a rule of zeros. */
 extern const CalorRule calor_cpu_rules[], calor_core_rules[], calor_rank_rules[], calor_mpi_rules[],
     calor_mpi_imbalance_rules[], calor_mpi_wait_rules[], calor_mpi_call_rules[], calor_wait_rules[],
     calor_openmp_rules[], calor_arithmetic_rules[], calor_quality_rules[], calor_io_rules[],
@@ -52,6 +69,13 @@ extern const CalorRule calor_cpu_rules[], calor_core_rules[], calor_rank_rules[]
 extern const CalorRule calor_python_rules[], calor_gil_rules[];
 
 gboolean calor_profile_has_python(const CalorProfile *profile);
+
+/* Of the last result, which advice is about. */
+static inline double calor_row_last_value(const CalorRow *row, CalorMetric metric)
+{
+  guint last = calor_profile_n_results(calor_tree_profile(calor_row_tree(row))) - 1;
+  return calor_row_value(row, last, metric, CALOR_SCOPE_TOTAL);
+}
 
 /* For a row of a ranking of files. */
 char *calor_advise_on_file(const CalorSummaryContext *context, const CalorRow *row);

@@ -92,10 +92,7 @@ static char *advise_on_oversubscription(const CalorSubject *subject, double valu
 }
 
 const CalorRule calor_wait_rules[] = {
-  { .level = 1,
-    .unit = CALOR_UNIT_SECONDS,
-    .metric = CALOR_METRIC_WAIT_TIME,
-    .grouping = CALOR_BY_SYNC_OBJECT },
+  CALOR_SUM_RULE(1, WAIT_TIME, SYNC_OBJECT),
   { N_("Wait Time with poor CPU Utilization"),
     N_("Wait Time while at most half of the CPUs did effective work. These are the waits that cost "
        "time."),
@@ -109,10 +106,7 @@ const CalorRule calor_wait_rules[] = {
     N_("Wait Time in no traced call: for input, output, a child process or a raw futex."), 2,
     CALOR_UNIT_SECONDS, .of_run = untraced, .metric = CALOR_METRIC_WAIT_TIME,
     .grouping = CALOR_BY_THREAD },
-  { .level = 1,
-    .unit = CALOR_UNIT_COUNT,
-    .metric = CALOR_METRIC_WAIT_COUNT,
-    .grouping = CALOR_BY_SYNC_OBJECT },
+  CALOR_SUM_RULE(1, WAIT_COUNT, SYNC_OBJECT),
   { N_("Thread Oversubscription"),
     N_("The elapsed time during which more threads were ready to run than there are CPUs."), 1,
     CALOR_UNIT_SECONDS, .of_result = oversubscription, .advise = advise_on_oversubscription,

@@ -137,6 +137,35 @@ const CalorRow *calor_summary_total(const CalorSummaryContext *context, CalorMet
   return context->summary->functions->root;
 }
 
+CalorSummaryList calor_summary_list_new(const char *section, const char *title, const char *help,
+                                        const CalorAttributeInfo *columns, guint n_columns)
+{
+  GArray *cells = g_array_new(FALSE, FALSE, sizeof(CalorCell));
+  return (
+      CalorSummaryList){ section, title, help, columns, n_columns, cells, g_string_chunk_new(256) };
+}
+
+static void list_clear(gpointer data)
+{
+  CalorSummaryList *list = data;
+  g_array_unref(list->cells);
+  g_string_chunk_free(list->texts);
+}
+
+static void add_lists(const CalorSummaryContext *context)
+{
+  GArray *lists = context->summary->lists = g_array_new(FALSE, FALSE, sizeof(CalorSummaryList));
+  g_array_set_clear_func(lists, list_clear);
+
+  calor_summary_add_next_steps(context);
+  calor_summary_add_counters(context);
+  calor_summary_add_hardware(context);
+  for (guint i = lists->len; i-- > 0;) {
+    if (g_array_index(lists, CalorSummaryList, i).cells->len == 0)
+      g_array_remove_index(lists, i);
+  }
+}
+
 CalorSummary *calor_summary_new(CalorProfile *profile, const CalorFilter *asked)
 {
   /* Each of its tables has its own metric. */
@@ -163,8 +192,7 @@ CalorSummary *calor_summary_new(CalorProfile *profile, const CalorFilter *asked)
   calor_summary_add_facts(&context);
   calor_summary_add_rankings(&context);
   calor_summary_add_distributions(&context);
-  calor_summary_add_counters(&context);
-  calor_summary_add_hardware(&context);
+  add_lists(&context);
   calor_summary_add_open_waits(&context);
   calor_summary_add_finding(&context);
   add_notes(&context);

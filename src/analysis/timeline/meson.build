@@ -6,5 +6,6 @@ analysis_sources += files(
   'timeline-edges.c',
   'timeline-events.c',
   'timeline-messages.c',
+  'timeline-reading.c',
   'timeline.c',
 )

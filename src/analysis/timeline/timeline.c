@@ -1,16 +1,12 @@
-#include "timeline.h"
-
+/* Makes a timeline, in a pass over the events. */
 #include "sample-sums.h"
 #include "sorted-times.h"
-#include "timeline-bins.h"
 #include "timeline-charts.h"
 #include "timeline-edges.h"
-#include "timeline-events.h"
-#include "timeline-messages.h"
+#include "timeline-private.h"
 
 #include <math.h>
 
-#define MAX_EDGES_LOOKED_AT 4001
 /* Each takes about 300 bytes. */
 #define MAX_EXACT_SAMPLES 250000
 /* Each takes 28 bytes. */
@@ -20,22 +16,6 @@ typedef struct {
   CalorCurveEdge edge;
   guint32 track;
 } TrackEdge;
-
-struct CalorTimeline {
-  CalorProfile *profile;
-  GArray *tracks;
-  /* Those of the tracks, then those of processes with several threads, then that of all. */
-  GArray *curves;
-  GPtrArray *bins;   /* CalorTimelineBins or NULL for each of those: more of its samples */
-  CalorCurve serial; /* with regions only */
-  GPtrArray *io;     /* CalorSteps for each of those; NULL unless I/O was traced */
-  GPtrArray *lit_io; /* likewise; NULL with no highlight */
-  GArray *named_curves;
-  CalorTimelineEvents *events;
-  CalorTimelineMessages messages;
-  gboolean has_mpi;
-  guint64 resolution_ns;
-};
 
 static int compare_threads(gconstpointer a, gconstpointer b, gpointer process_order)
 {
@@ -136,16 +116,6 @@ static void add_curves(CalorTimeline *timeline)
   for (guint i = 0; i <= n_curves; i++)
     g_array_index(timeline->curves, CalorCurve, i).edges =
         g_array_new(FALSE, FALSE, sizeof(CalorCurveEdge));
-}
-
-static CalorCurve *curve_of(const CalorTimeline *timeline, guint track)
-{
-  return &g_array_index(timeline->curves, CalorCurve, MIN(track, timeline->curves->len - 1));
-}
-
-static CalorTimelineBins *bins_of(const CalorTimeline *timeline, guint track)
-{
-  return timeline->bins->pdata[MIN(track, timeline->bins->len - 1)];
 }
 
 /* A track's own curve and those that sum it. Returns how many there are. */
@@ -265,15 +235,16 @@ static void distribute(CalorTimeline *timeline, GArray *edges)
   for (guint at = 0; at < edges->len; at++) {
     const TrackEdge *entry = &g_array_index(edges, TrackEdge, at);
     for (guint i = 0, n = list_curves(timeline, entry->track, curves); i < n; i++)
-      g_array_append_val(curve_of(timeline, curves[i])->edges, entry->edge);
+      g_array_append_val(calor_track_curve(timeline, curves[i])->edges, entry->edge);
   }
   for (guint track = 0; track < timeline->tracks->len; track++) {
-    guint n = bins_of(timeline, track) != NULL ? list_curves(timeline, track, curves) : 0;
+    guint n = calor_track_bins(timeline, track) != NULL ? list_curves(timeline, track, curves) : 0;
     for (guint i = 1; i < n; i++)
-      calor_timeline_bins_absorb(bins_of(timeline, curves[i]), bins_of(timeline, track));
+      calor_timeline_bins_absorb(calor_track_bins(timeline, curves[i]),
+                                 calor_track_bins(timeline, track));
   }
   for (guint i = 0; i < timeline->curves->len; i++)
-    calor_curve_finish(curve_of(timeline, i));
+    calor_curve_finish(calor_track_curve(timeline, i));
 }
 
 /* In a job, it is the share of the ranks. */
@@ -313,12 +284,6 @@ static GPtrArray *io_loads_new(const CalorTimeline *timeline, const CalorSieve *
   return io;
 }
 
-static float io_load(const GPtrArray *io, guint track, CalorTimeSpan span)
-{
-  return io != NULL ? (float)fmax(calor_steps_mean(io->pdata[MIN(track, io->len - 1)], span), 0)
-                    : 0;
-}
-
 CalorTimeline *calor_timeline_new(CalorProfile *profile, const CalorFilter *filter, guint result,
                                   guint run, const CalorCondition *highlight)
 {
@@ -353,7 +318,7 @@ CalorTimeline *calor_timeline_new(CalorProfile *profile, const CalorFilter *filt
 void calor_timeline_free(CalorTimeline *timeline)
 {
   for (guint i = 0; i < timeline->curves->len; i++)
-    calor_curve_clear(curve_of(timeline, i));
+    calor_curve_clear(calor_track_curve(timeline, i));
   calor_curve_clear(&timeline->serial);
   g_clear_pointer(&timeline->io, g_ptr_array_unref);
   g_clear_pointer(&timeline->lit_io, g_ptr_array_unref);
@@ -365,199 +330,4 @@ void calor_timeline_free(CalorTimeline *timeline)
   g_array_unref(timeline->tracks);
   calor_profile_unref(timeline->profile);
   g_free(timeline);
-}
-
-guint64 calor_timeline_resolution_ns(const CalorTimeline *timeline)
-{
-  return timeline->resolution_ns;
-}
-
-guint calor_timeline_n_tracks(const CalorTimeline *timeline)
-{
-  return timeline->tracks->len;
-}
-
-const CalorTrack *calor_timeline_track(const CalorTimeline *timeline, guint track)
-{
-  return &g_array_index(timeline->tracks, CalorTrack, track);
-}
-
-static guint64 bucket_start_ns(CalorTimeSpan span, guint bucket, guint n_buckets)
-{
-  double length_ns = (double)(MAX(span.end_ns, span.start_ns) - span.start_ns);
-  return span.start_ns + (guint64)round(length_ns / n_buckets * bucket);
-}
-
-void calor_timeline_read(const CalorTimeline *timeline, guint track, CalorTimeSpan span,
-                         CalorBucket *buckets, guint n_buckets)
-{
-  const CalorCurve *curve = curve_of(timeline, track);
-  CalorCurveState before = calor_curve_at(curve, span.start_ns);
-  for (guint i = 0; i < n_buckets; i++) {
-    CalorCurveState after = calor_curve_at(curve, bucket_start_ns(span, i + 1, n_buckets));
-    float means[CALOR_N_CHANNELS];
-    for (guint channel = 0; channel < CALOR_N_CHANNELS; channel++)
-      means[channel] = calor_curve_mean(&before, &after, channel);
-    if (bins_of(timeline, track) != NULL)
-      calor_timeline_bins_read(bins_of(timeline, track),
-                               (CalorTimeSpan){ before.time_ns, after.time_ns }, means);
-    buckets[i] = (CalorBucket){
-      means[CALOR_CHANNEL_ALL],
-      means[CALOR_CHANNEL_RUNNING],
-      means[CALOR_CHANNEL_WASTED],
-      means[CALOR_CHANNEL_HIGHLIGHTED],
-      means[CALOR_CHANNEL_WAITING],
-      means[CALOR_CHANNEL_WAITING_HIGHLIGHTED],
-      means[CALOR_CHANNEL_IN_MPI],
-      means[CALOR_CHANNEL_MPI_IMBALANCE],
-      means[CALOR_CHANNEL_WASTED_IN_MPI],
-      io_load(timeline->io, track, (CalorTimeSpan){ before.time_ns, after.time_ns }),
-      io_load(timeline->lit_io, track, (CalorTimeSpan){ before.time_ns, after.time_ns }),
-    };
-    before = after;
-  }
-}
-
-gboolean calor_timeline_has_regions(const CalorTimeline *timeline)
-{
-  return timeline->serial.edges != NULL;
-}
-
-void calor_timeline_read_bands(const CalorTimeline *timeline, CalorTimeSpan span, CalorBand *bands,
-                               guint n_bands)
-{
-  for (guint i = 0; i < n_bands; i++) {
-    CalorTimeSpan bucket = { bucket_start_ns(span, i, n_bands),
-                             bucket_start_ns(span, i + 1, n_bands) };
-    bands[i] = (CalorBand){ 0, calor_timeline_events_find(timeline->events, CALOR_LANE_SEGMENTS, 0,
-                                                          bucket) };
-    if (bands[i].segment == NULL)
-      continue;
-    CalorCurveState before = calor_curve_at(&timeline->serial, bucket.start_ns);
-    CalorCurveState after = calor_curve_at(&timeline->serial, bucket.end_ns);
-    bands[i].share = MAX(1 - calor_curve_mean(&before, &after, CALOR_CHANNEL_ALL), 0);
-  }
-}
-
-GPtrArray *calor_timeline_intervals(const CalorTimeline *timeline)
-{
-  return calor_timeline_events_list(timeline->events);
-}
-
-const CalorInterval *calor_timeline_wait(const CalorTimeline *timeline, guint track,
-                                         CalorTimeSpan span)
-{
-  return calor_timeline_events_find(timeline->events, CALOR_LANE_WAITS, track, span);
-}
-
-gboolean calor_timeline_has_mpi(const CalorTimeline *timeline)
-{
-  return timeline->has_mpi;
-}
-
-const CalorInterval *calor_timeline_mpi_call(const CalorTimeline *timeline, guint track,
-                                             CalorTimeSpan span)
-{
-  return calor_timeline_events_find(timeline->events, CALOR_LANE_MPI_CALLS, track, span);
-}
-
-const CalorInterval *calor_timeline_io_call(const CalorTimeline *timeline, guint track,
-                                            CalorTimeSpan span)
-{
-  return calor_timeline_events_find(timeline->events, CALOR_LANE_IO_CALLS, track, span);
-}
-
-const CalorInterval *calor_timeline_task(const CalorTimeline *timeline, guint track, guint depth,
-                                         CalorTimeSpan span)
-{
-  return calor_timeline_events_find(timeline->events, CALOR_LANE_TASKS + depth, track, span);
-}
-
-guint calor_timeline_n_frame_rows(const CalorTimeline *timeline)
-{
-  return calor_timeline_events_frame_rows(timeline->events)->len;
-}
-
-const CalorFrameRow *calor_timeline_frame_row(const CalorTimeline *timeline, guint row)
-{
-  return &g_array_index(calor_timeline_events_frame_rows(timeline->events), CalorFrameRow, row);
-}
-
-const CalorInterval *calor_timeline_frame(const CalorTimeline *timeline, guint row,
-                                          CalorTimeSpan span)
-{
-  return calor_timeline_events_find(timeline->events, CALOR_LANE_FRAMES, row, span);
-}
-
-guint calor_timeline_n_curves(const CalorTimeline *timeline)
-{
-  return timeline->named_curves->len;
-}
-
-const CalorCurveInfo *calor_timeline_curve(const CalorTimeline *timeline, guint curve)
-{
-  return &g_array_index(timeline->named_curves, CalorNamedCurve, curve).info;
-}
-
-void calor_timeline_read_curve(const CalorTimeline *timeline, guint curve, CalorTimeSpan span,
-                               CalorCurvePoint *points, guint n_points)
-{
-  for (guint i = 0; i < n_points; i++) {
-    CalorTimeSpan bucket = { bucket_start_ns(span, i, n_points),
-                             bucket_start_ns(span, i + 1, n_points) };
-    points[i] = calor_named_curve_at(&g_array_index(timeline->named_curves, CalorNamedCurve, curve),
-                                     bucket);
-  }
-}
-
-guint64 calor_timeline_curve_next_step(const CalorTimeline *timeline, guint curve, guint64 time_ns)
-{
-  return calor_steps_next(g_array_index(timeline->named_curves, CalorNamedCurve, curve).steps,
-                          time_ns);
-}
-
-guint calor_timeline_count_messages(const CalorTimeline *timeline, CalorTimeSpan span)
-{
-  return calor_timeline_messages_count(&timeline->messages, span);
-}
-
-GArray *calor_timeline_messages(const CalorTimeline *timeline, CalorTimeSpan span, guint most)
-{
-  return calor_timeline_messages_find(&timeline->messages, span, most);
-}
-
-const CalorInterval *const *calor_timeline_transitions(const CalorTimeline *timeline,
-                                                       CalorTimeSpan span, guint *count)
-{
-  return calor_timeline_events_transitions(timeline->events, span, count);
-}
-
-guint32 calor_timeline_function(const CalorTimeline *timeline, guint track, CalorTimeSpan span)
-{
-  const CalorCurve *curve = curve_of(timeline, track);
-  const CalorCurveEdge *edges = (const CalorCurveEdge *)curve->edges->data;
-  guint begin = calor_count_before(curve->edges, span.start_ns);
-  guint end = calor_count_before(curve->edges, span.end_ns);
-  g_autoptr(GArray) seen = g_array_new(FALSE, FALSE, sizeof(guint32));
-  for (guint i = begin; i < end; i += (end - begin) / MAX_EDGES_LOOKED_AT + 1)
-    g_array_append_vals(seen, &(guint32){ edges[i].function }, 1);
-  if (bins_of(timeline, track) != NULL)
-    calor_timeline_bins_list_functions(bins_of(timeline, track), span, MAX_EDGES_LOOKED_AT, seen);
-  g_auto(CalorInternTable) functions = { 0 };
-  g_autofree guint *votes = g_new0(guint, seen->len + 1);
-  guint32 best = 0;
-  for (guint i = 0; i < seen->len; i++) {
-    guint32 function = g_array_index(seen, guint32, i);
-    guint32 index = function != 0 ? calor_intern(&functions, function, 0) : 0;
-    if (index != 0 && ++votes[index] > votes[best])
-      best = index;
-  }
-  if (best != 0)
-    return (guint32)functions.keys[best].first;
-  /* A span with no edge of a sample lies within the one that ends next, if one does. */
-  for (guint i = end; i < MIN(curve->edges->len, end + MAX_EDGES_LOOKED_AT); i++) {
-    if (edges[i].channels & 1 << CALOR_CHANNEL_ALL)
-      return edges[i].n_cpus < 0 ? edges[i].function : 0;
-  }
-  return 0;
 }
