@@ -22,8 +22,7 @@ CalorExit calor_action_archive(const CalorRequest *request)
   if (request->is_quiet)
     return CALOR_EXIT_DONE;
 
-  for (guint i = 0; i < job->warnings->len; i++)
-    calor_console_say("warning: %s", (const char *)job->warnings->pdata[i]);
+  calor_request_say_warnings(request, job->warnings);
   calor_console_say_where("Archive", "summary", path);
   return CALOR_EXIT_DONE;
 }

@@ -2,17 +2,12 @@
 
 #include "choice.h"
 #include "collector.h"
-#include "control/control-client.h"
 #include "events/counter.h"
 #include "job.h"
 #include "launcher.h"
 #include "problems.h"
 #include "remote-run.h"
-#include "result-dir.h"
 #include "system-claim.h"
-#include "terminal-text.h"
-
-#include <string.h>
 
 /* How long the rank that speaks for a job waits for the others to end. */
 #define LAST_RANK_TIMEOUT_S 10
@@ -46,58 +41,10 @@ static void tell(CalorLogLevel level, const char *text, gpointer user_data)
     calor_console_say("%s (on %s)", text, status->seat->host);
 }
 
-/* A result's warnings are the collector's, made into sentences. */
-static gboolean has_been_said(const char *const *said, const char *warning)
-{
-  for (; said && *said; said++) {
-    if (strcasestr(warning, *said))
-      return TRUE;
-  }
-  return FALSE;
-}
-
-gboolean calor_request_print_summary(const CalorRequest *request, const char *result_dir,
-                                     const char *const *said, GError **error)
-{
-  const char *const names[] = { result_dir, NULL };
-  CalorFinalization finalization = calor_request_finalization(request);
-  FILE *stream = calor_console_summary_stream(request->is_quiet);
-
-  if (finalization == CALOR_FINALIZE_LATER && !request->is_quiet)
-    calor_console_say("The summary and the symbols are left for the first report, or -finalize");
-  if (!stream || finalization == CALOR_FINALIZE_LATER)
-    return TRUE;
-  if (finalization == CALOR_FINALIZE_AT_FIRST_USE)
-    calor_request_finalize_for_use(request, names);
-
-  g_autoptr(CalorProfile) profile = calor_profile_open(names, NULL, error);
-  if (!profile)
-    return FALSE;
-
-  g_autoptr(CalorFilter) filter = calor_request_filter(request);
-  CalorReportRequest wanted = { .profile = profile, .filter = filter, .is_brief = TRUE };
-  g_autoptr(CalorReport) report =
-      calor_report_new(calor_report_type_find("summary"), &wanted, NULL, error);
-  if (!report)
-    return FALSE;
-
-  CalorOutput output = calor_console_output(stream);
-  fputc('\n', stream);
-  calor_report_write(report, &output);
-  fputc('\n', stream);
-  (void)fflush(stream);
-  for (guint i = 0; !request->is_quiet && i < report->warnings->len; i++) {
-    if (!has_been_said(said, report->warnings->pdata[i]))
-      calor_console_say("warning: %s", (const char *)report->warnings->pdata[i]);
-  }
-  return TRUE;
-}
-
 static gboolean collect(const CalorRequest *request, Status *status, CalorCollectOutcome *outcome,
                         GError **error)
 {
-  g_autofree char *pattern = calor_request_result_path(
-      request, request->result_dirs->pdata[0] ?: CALOR_DEFAULT_RESULT_PATTERN);
+  g_autofree char *pattern = calor_request_result_pattern(request);
   CalorCollectOptions options = {
     .analysis = request->analysis,
     .knobs = request->knobs,
@@ -200,47 +147,4 @@ int calor_action_collect(const CalorRequest *request)
   return calor_action_judge_check(request, result_dir, status.seat,
                                   request->returns_target_status ? outcome.target_status
                                                                  : exit_code);
-}
-
-static CalorExit send_command(const CalorRequest *request, const char *result_dir, int rank,
-                              GArray *fds)
-{
-  g_autoptr(GError) error = NULL;
-  int fd = -1;
-  g_autofree char *answer = calor_control_ask(result_dir, request->command, &fd, &error);
-
-  if (!answer)
-    return calor_console_fail(CALOR_EXIT_FAILED, error);
-  g_array_append_val(fds, fd);
-  g_autofree char *prefix =
-      rank != CALOR_NO_RANK ? g_strdup_printf("Rank %d: ", rank) : g_strdup("");
-  if (g_str_equal(request->command, "status"))
-    calor_terminal_write(stdout, prefix, prefix, answer, 0);
-  else if (!request->is_quiet)
-    calor_console_say("%s%s", prefix, answer);
-  return CALOR_EXIT_DONE;
-}
-
-CalorExit calor_action_command(const CalorRequest *request)
-{
-  g_autoptr(GError) error = NULL;
-  g_auto(GStrv) result_dirs = calor_request_find_results(request, &error);
-  g_autoptr(CalorJob) job = result_dirs ? calor_job_find(result_dirs[0], NULL) : NULL;
-  g_autoptr(GArray) fds = g_array_new(FALSE, FALSE, sizeof(int));
-  CalorExit status = CALOR_EXIT_DONE;
-
-  if (!result_dirs)
-    return calor_console_fail(CALOR_EXIT_FAILED, error);
-  /* A collection on a host takes commands before its manifest has arrived. */
-  if (!job)
-    status = send_command(request, result_dirs[0], CALOR_NO_RANK, fds);
-  for (guint i = 0; job && i < job->members->len; i++) {
-    const CalorJobMember *member = calor_job_member(job, i);
-    int rank = job->members->len > 1 ? member->manifest->rank : CALOR_NO_RANK;
-    if (send_command(request, member->path, rank, fds) != CALOR_EXIT_DONE)
-      status = CALOR_EXIT_FAILED;
-  }
-  for (guint i = 0; i < fds->len; i++)
-    calor_control_await(g_array_index(fds, int, i));
-  return status == CALOR_EXIT_DONE ? calor_console_close(stdout, "the status") : status;
 }

@@ -8,11 +8,10 @@ void calor_request_say_notices(const CalorRequest *request)
     calor_console_say("%s", (const char *)request->notices->pdata[i]);
 }
 
-CalorFinalization calor_request_finalization(const CalorRequest *request)
+void calor_request_say_warnings(const CalorRequest *request, const GPtrArray *warnings)
 {
-  if (request->target_system)
-    return CALOR_FINALIZE_DURING_RUN;
-  return request->auto_finalizes ? request->finalization : CALOR_FINALIZE_LATER;
+  for (guint i = 0; !request->is_quiet && i < warnings->len; i++)
+    calor_console_say("warning: %s", (const char *)warnings->pdata[i]);
 }
 
 static void warn(CalorLogLevel level, const char *text, gpointer unused)
@@ -77,8 +76,7 @@ CalorExit calor_action_finalize(const CalorRequest *request)
   if (request->is_quiet)
     return CALOR_EXIT_DONE;
 
-  for (guint i = 0; i < job->warnings->len; i++)
-    calor_console_say("warning: %s", (const char *)job->warnings->pdata[i]);
+  calor_request_say_warnings(request, job->warnings);
   if (outcome.withholds_sources)
     say_withheld(names[0]);
   calor_console_say("Finalized %s: %u of %u modules have gained symbols or sources%s", names[0],

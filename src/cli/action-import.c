@@ -1,7 +1,6 @@
 #include "actions.h"
 
 #include "import/importer.h"
-#include "result-dir.h"
 
 static void tell(CalorLogLevel level, const char *text, gpointer user_data)
 {
@@ -13,8 +12,7 @@ CalorExit calor_action_import(const CalorRequest *request)
 {
   g_autoptr(GPtrArray) said = g_ptr_array_new_null_terminated(0, g_free, TRUE);
   g_autoptr(GError) error = NULL;
-  g_autofree char *pattern = calor_request_result_path(
-      request, request->result_dirs->pdata[0] ?: CALOR_DEFAULT_RESULT_PATTERN);
+  g_autofree char *pattern = calor_request_result_pattern(request);
   const CalorImportOptions options = {
     .path = request->import_path,
     .result_pattern = pattern,

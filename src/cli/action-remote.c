@@ -276,8 +276,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Session, session_clear)
 int calor_action_collect_remotely(const CalorRequest *request)
 {
   g_auto(Session) session = { request, .cancellable = g_cancellable_new() };
-  g_autofree char *pattern = calor_request_result_path(
-      request, request->result_dirs->pdata[0] ?: CALOR_DEFAULT_RESULT_PATTERN);
+  g_autofree char *pattern = calor_request_result_pattern(request);
   g_autoptr(GPtrArray) new_parents = calor_result_dir_missing_parents(pattern);
 
   session.result_dir = calor_result_dir_create(pattern, request->analysis, &session.error);

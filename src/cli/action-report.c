@@ -7,16 +7,6 @@
 #include <errno.h>
 #include <string.h>
 
-CalorFilter *calor_request_filter(const CalorRequest *request)
-{
-  CalorFilter *filter = calor_filter_new();
-  filter->call_stack_mode = request->call_stack_mode;
-  filter->show_inlines = request->shows_inlines;
-  filter->frames = request->frames;
-  g_array_append_vals(filter->times, request->times->data, request->times->len);
-  return filter;
-}
-
 static CalorExit list_groups(CalorProfile *profile, CalorGrouping grouping)
 {
   g_autoptr(GPtrArray) names = calor_group_names(profile, grouping);
@@ -25,19 +15,13 @@ static CalorExit list_groups(CalorProfile *profile, CalorGrouping grouping)
   return calor_console_close(stdout, "the list");
 }
 
-static void warn(const CalorRequest *request, const CalorReport *report)
-{
-  for (guint i = 0; !request->is_quiet && i < report->warnings->len; i++)
-    calor_console_say("warning: %s", (const char *)report->warnings->pdata[i]);
-}
-
 static CalorExit export_report(const CalorRequest *request, const CalorReport *report)
 {
   g_autoptr(GError) error = NULL;
 
   if (!report->export_to(report, request->output_path, &error))
     return calor_console_fail(CALOR_EXIT_FAILED, error);
-  warn(request, report);
+  calor_request_say_warnings(request, report->warnings);
   return CALOR_EXIT_DONE;
 }
 
@@ -61,7 +45,7 @@ static CalorExit write_report(const CalorRequest *request, const CalorReport *re
   CalorExit status = calor_console_close(stream, path ? path : "the report");
 
   if (request->format != CALOR_FORMAT_JSON)
-    warn(request, report);
+    calor_request_say_warnings(request, report->warnings);
   return status;
 }
 

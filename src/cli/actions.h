@@ -15,12 +15,9 @@ CalorExit calor_action_finalize(const CalorRequest *request);
 CalorExit calor_action_help(const CalorRequest *request);
 CalorExit calor_action_list_events(const CalorRequest *request);
 
-/* The request's modes and times. Its named conditions need a profile. */
-CalorFilter *calor_request_filter(const CalorRequest *request);
-
+/* Neither says anything under -quiet. `warnings` holds strings. */
 void calor_request_say_notices(const CalorRequest *request);
-/* What its options come to. A host resolves at once, since the files are there. */
-CalorFinalization calor_request_finalization(const CalorRequest *request);
+void calor_request_say_warnings(const CalorRequest *request, const GPtrArray *warnings);
 /* Resolves what the collections of these results have deferred. */
 void calor_request_finalize_for_use(const CalorRequest *request, const char *const *names);
 

@@ -1,6 +1,7 @@
 cli_sources = files(
   'action-archive.c',
   'action-collect.c',
+  'action-command.c',
   'action-events.c',
   'action-finalize.c',
   'action-help.c',
@@ -10,6 +11,7 @@ cli_sources = files(
   'action-report.c',
   'arguments.c',
   'choice.c',
+  'closing-summary.c',
   'command-line.c',
   'console.c',
   'help-text.c',

@@ -82,11 +82,34 @@ void calor_request_notice(CalorRequest *request, const char *format, ...)
   va_end(arguments);
 }
 
-char *calor_request_result_path(const CalorRequest *request, const char *path)
+/* A relative path counts from -user-data-dir. */
+static char *result_path(const CalorRequest *request, const char *path)
 {
   if (!request->user_data_dir || g_path_is_absolute(path))
     return g_strdup(path);
   return g_build_filename(request->user_data_dir, path, NULL);
+}
+
+CalorFilter *calor_request_filter(const CalorRequest *request)
+{
+  CalorFilter *filter = calor_filter_new();
+  filter->call_stack_mode = request->call_stack_mode;
+  filter->show_inlines = request->shows_inlines;
+  filter->frames = request->frames;
+  g_array_append_vals(filter->times, request->times->data, request->times->len);
+  return filter;
+}
+
+CalorFinalization calor_request_finalization(const CalorRequest *request)
+{
+  if (request->target_system)
+    return CALOR_FINALIZE_DURING_RUN;
+  return request->auto_finalizes ? request->finalization : CALOR_FINALIZE_LATER;
+}
+
+char *calor_request_result_pattern(const CalorRequest *request)
+{
+  return result_path(request, request->result_dirs->pdata[0] ?: CALOR_DEFAULT_RESULT_PATTERN);
 }
 
 char **calor_request_find_results(const CalorRequest *request, GError **error)
@@ -98,7 +121,7 @@ char **calor_request_find_results(const CalorRequest *request, GError **error)
     const char *name = named->pdata[i];
     paths[i] = g_str_has_prefix(name, CALOR_ADDRESS_PREFIX)
                    ? calor_fetch_address(name, CALOR_LOGIN_ON_TERMINAL, NULL, error)
-                   : calor_request_result_path(request, name);
+                   : result_path(request, name);
     if (!paths[i])
       return NULL;
   }

@@ -45,7 +45,7 @@ typedef struct {
   GPtrArray *notices; /* char *: what was accepted and will not be done */
   GStringChunk *strings;
 
-  /* These three hold strings and end with NULL. */
+  /* These hold strings and end with NULL. */
   GPtrArray *result_dirs, *search_dirs, *source_search_dirs, *variables;
   const char *user_data_dir;
   gboolean is_quiet;
@@ -95,8 +95,14 @@ void calor_request_free(CalorRequest *request);
 const char *calor_request_keep(CalorRequest *request, const char *text);
 void calor_request_notice(CalorRequest *request, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* A relative path counts from -user-data-dir. */
-char *calor_request_result_path(const CalorRequest *request, const char *path);
+/* The request's modes and times. Its named conditions need a profile. */
+CalorFilter *calor_request_filter(const CalorRequest *request);
+
+/* What its options come to. A host resolves at once, since the files are there. */
+CalorFinalization calor_request_finalization(const CalorRequest *request);
+
+/* Where a new result goes, before its number and code are filled in. */
+char *calor_request_result_pattern(const CalorRequest *request);
 /* Those that were named, else the latest. One on a host is fetched. */
 char **calor_request_find_results(const CalorRequest *request, GError **error);
 

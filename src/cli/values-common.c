@@ -64,11 +64,8 @@ gboolean calor_parse_path(CalorRequest *request, const CalorOption *option, cons
 gboolean calor_parse_variable(CalorRequest *request, const CalorOption *option, const char *value,
                               GError **error)
 {
-  if (value[0] == '=' || !strchr(value, '=')) {
-    g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
-                "-%s cannot be \"%s\"; give NAME=VALUE", option->name, value);
-    return FALSE;
-  }
+  if (value[0] == '=' || !strchr(value, '='))
+    return calor_usage_error(error, "-%s cannot be \"%s\"; give NAME=VALUE", option->name, value);
   g_ptr_array_add(request->variables, (gpointer)value);
   return TRUE;
 }

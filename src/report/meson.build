@@ -2,6 +2,7 @@ report_sources = files(
   'group-names.c',
   'listing-sheet.c',
   'report-callstacks.c',
+  'report-folded.c',
   'report-hotspots.c',
   'report-hw-events.c',
   'report-mpi.c',

@@ -63,16 +63,11 @@ static CalorCell frame_cell(const CalorField *field, gconstpointer row)
   return frame->stack ? calor_cell_of_row(field, frame->stack) : calor_cell_of_nothing(field);
 }
 
-/* With the line's number in the last result that has the line. */
 static char *dup_call_site(const CalorProfile *profile, guint32 line)
 {
-  guint32 file = line ? calor_profile_line_file(profile, line) : 0;
-  for (guint result = calor_profile_n_results(profile); file && result > 0; result--) {
-    guint32 number = calor_profile_line_number(profile, line, result - 1);
-    if (number)
-      return g_strdup_printf("%s:%u", file_name(profile, file), number);
-  }
-  return NULL;
+  return calor_profile_line_file(profile, line)
+             ? calor_group_label(profile, (CalorGroup){ CALOR_BY_SOURCE_LINE, line })
+             : NULL;
 }
 
 static gboolean add_frame(const Callstacks *callstacks, CalorSink *sink, const CalorRow *stack,

@@ -3,6 +3,7 @@
 #include "mpi/mpi-tables.h"
 #include "report-types.h"
 #include "selection.h"
+#include "sheet.h"
 
 typedef struct {
   const char *name;
@@ -17,20 +18,6 @@ typedef struct {
   GPtrArray *rows;    /* CalorCell *, with one for each field */
   GHashTable *by_key; /* those */
 } Builder;
-
-static CalorCell cell_of(const CalorField *field, gconstpointer row)
-{
-  return ((const CalorCell *)row)[field->position];
-}
-
-static void walk(gconstpointer data, CalorSink *sink)
-{
-  const GPtrArray *rows = data;
-  for (guint i = 0; i < rows->len; i++) {
-    if (!calor_sink_add(sink, 0, cell_of, rows->pdata[i]))
-      return;
-  }
-}
 
 /* It starts with what a result has where it has no such row. */
 static CalorCell *row_new(const Builder *builder)
@@ -64,20 +51,6 @@ static void add_row(const Builder *builder, guint result, char *key, const Calor
   }
 }
 
-/* Missing cells go last. */
-static int compare_rows(gconstpointer a, gconstpointer b, gpointer data)
-{
-  const CalorOrderStep *step = data;
-  CalorCell one = cell_of(&step->field, *(gconstpointer *)a);
-  CalorCell other = cell_of(&step->field, *(gconstpointer *)b);
-  gboolean is_text = step->field.unit == CALOR_UNIT_TEXT;
-  if (!is_text && (isnan(one.number) || isnan(other.number)))
-    return !!isnan(one.number) - !!isnan(other.number);
-  int order = is_text ? g_strcmp0(one.text, other.text)
-                      : (one.number > other.number) - (one.number < other.number);
-  return step->descending ? -order : order;
-}
-
 /* With no keys there is no report; any other column may be missing. */
 static gboolean check_metrics(CalorReport *report, const Column *columns, GError **error)
 {
@@ -106,29 +79,24 @@ static gboolean prepare(CalorReport *report, const Column *columns,
   if (!check_metrics(report, columns, error))
     return FALSE;
   g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  Builder builder = { report, columns, g_ptr_array_new_with_free_func(g_free), by_key };
-  report->table =
-      calor_table_new(CALOR_TABLE_FLAT, walk, builder.rows, (GDestroyNotify)g_ptr_array_unref);
+  g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func(g_free);
+  Builder builder = { report, columns, rows, by_key };
+  report->table = calor_sheet_new(CALOR_TABLE_FLAT);
   for (const Column *column = columns; column->name != NULL; column++) {
     CalorField field = { column->name, column->unit, .role = (int)(column - columns),
                          .is_key = column->is_key, .is_primary = TRUE };
     calor_table_add_field_per_result(report->table, field, column->is_key ? 1 : n_results);
   }
-  g_autoptr(GArray) order = calor_select_order(report, error);
-  if (order == NULL)
-    return FALSE;
   for (guint result = 0; result < n_results; result++)
     add_rows(&builder, result);
-  for (guint i = 0; i < order->len; i++)
-    g_ptr_array_sort_with_data(builder.rows, compare_rows,
-                               &g_array_index(order, CalorOrderStep, i));
-  if (request->limit > 0 && request->limit < builder.rows->len)
-    g_ptr_array_set_size(builder.rows, (int)request->limit);
-  if (builder.rows->len == 0)
+  for (guint i = 0; i < rows->len; i++)
+    calor_sheet_add(report->table, 0, rows->pdata[i]);
+
+  if (rows->len == 0)
     calor_report_warn(report, calor_filter_is_narrowing(request->filter)
                                   ? "nothing of this kind passes the filter"
                                   : "nothing of this kind was traced");
-  return TRUE;
+  return calor_select_sheet_rows(report, request->limit, error);
 }
 
 static CalorCell rank_cell(int rank)

@@ -72,20 +72,6 @@ static void warn(CalorReport *report, CalorListingView view, const GPtrArray *li
     calor_report_warn(report, "'%s' has no lines; -group-by address lists its instructions", name);
 }
 
-static gboolean arrange(CalorReport *report, GError **error)
-{
-  g_autoptr(GArray) order = calor_select_order(report, error);
-  if (!order)
-    return FALSE;
-
-  for (guint i = 0; i < order->len; i++) {
-    const CalorOrderStep *step = &g_array_index(order, CalorOrderStep, i);
-    calor_sheet_sort(report->table, &step->field, step->descending);
-  }
-  calor_sheet_limit(report->table, report->request->limit ? report->request->limit : G_MAXUINT);
-  return TRUE;
-}
-
 gboolean calor_source_report_prepare(CalorReport *report, GError **error)
 {
   const CalorReportRequest *request = report->request;
@@ -110,5 +96,5 @@ gboolean calor_source_report_prepare(CalorReport *report, GError **error)
   for (guint i = 0; i < listings->len; i += n_results)
     calor_listing_sheet_add(report, view, (CalorListing *const *)&listings->pdata[i]);
   warn(report, view, listings);
-  return arrange(report, error);
+  return calor_select_sheet_rows(report, request->limit, error);
 }

@@ -1,32 +1,12 @@
-/* The call tree, as a table and as folded stacks. */
+/* The call tree, as a table. */
 #include "report-types.h"
 #include "row-table.h"
 #include "selection.h"
-#include "terminal-text.h"
 
 enum {
   /* One space for each level makes half a gigabyte of a chain that is this deep. */
   MAX_CSV_DEPTH = 32768
 };
-
-/* Each row comes before its children. */
-static GPtrArray *flatten(CalorTree *tree, const GArray *order, guint limit)
-{
-  GPtrArray *rows = g_ptr_array_new();
-  g_autoptr(GPtrArray) pending = g_ptr_array_new();
-
-  g_ptr_array_add(pending, calor_tree_root(tree));
-  while (pending->len && (!limit || rows->len < limit)) {
-    CalorRow *row = g_ptr_array_steal_index_fast(pending, pending->len - 1);
-    g_ptr_array_add(rows, row);
-    if (!calor_row_has_children(row))
-      continue;
-    g_autoptr(GPtrArray) children = calor_select_rows(tree, calor_row_children(row), order, 0);
-    for (guint i = children->len; i > 0; i--)
-      g_ptr_array_add(pending, children->pdata[i - 1]);
-  }
-  return rows;
-}
 
 static gboolean check_csv_depth(const GPtrArray *rows, GError **error)
 {
@@ -51,116 +31,6 @@ gboolean calor_top_down_report_prepare(CalorReport *report, GError **error)
   g_autoptr(GArray) order = calor_select_order(report, error);
   if (!order)
     return FALSE;
-  report->table->data = flatten(tree, order, report->request->limit);
+  report->table->data = calor_select_tree_rows(tree, order, report->request->limit);
   return report->request->format != CALOR_FORMAT_CSV || check_csv_depth(report->table->data, error);
-}
-
-typedef struct {
-  const CalorRow *leaf;
-  const char *frames;
-} FoldedStack;
-
-static double self_time_s(const CalorRow *row, guint result)
-{
-  return calor_row_value(row, result, calor_tree_metric(calor_row_tree(row)), CALOR_SCOPE_SELF);
-}
-
-static double greatest_self_time_s(const CalorRow *row)
-{
-  guint n_results = calor_profile_n_results(calor_tree_profile(calor_row_tree(row)));
-  double greatest = 0;
-  for (guint result = 0; result < n_results; result++)
-    greatest = fmax(greatest, self_time_s(row, result));
-  return greatest;
-}
-
-static int compare_self_times(gconstpointer first_item, gconstpointer second_item)
-{
-  double first = greatest_self_time_s(*(CalorRow *const *)first_item);
-  double second = greatest_self_time_s(*(CalorRow *const *)second_item);
-  return (first < second) - (first > second);
-}
-
-static CalorCell folded_cell(const CalorField *field, gconstpointer row)
-{
-  const FoldedStack *stack = row;
-  if (field->is_key)
-    return CALOR_TEXT_CELL(stack->frames);
-  return CALOR_NUMBER_CELL(self_time_s(stack->leaf, field->result));
-}
-
-/* The format has no escapes, so a semicolon in a name, as in Rust's [u8; 4], becomes a comma. */
-static void fold(GString *frames, const CalorRow *leaf)
-{
-  const CalorProfile *profile = calor_tree_profile(calor_row_tree(leaf));
-  g_autoptr(GPtrArray) path = g_ptr_array_sized_new(calor_row_depth(leaf));
-
-  for (const CalorRow *row = leaf; calor_row_parent(row); row = calor_row_parent(row))
-    g_ptr_array_add(path, (gpointer)row);
-  g_string_truncate(frames, 0);
-  for (guint i = path->len; i > 0; i--) {
-    gsize start = frames->len;
-    guint32 function = calor_row_group(path->pdata[i - 1]).id;
-    calor_terminal_append(frames, calor_profile_function(profile, function)->name);
-    g_strdelimit(frames->str + start, ";", ',');
-    if (i > 1)
-      g_string_append_c(frames, ';');
-  }
-}
-
-static void walk_folded(gconstpointer data, CalorSink *sink)
-{
-  const GPtrArray *leaves = data;
-  g_autoptr(GString) frames = g_string_new(NULL);
-
-  for (guint i = 0; i < leaves->len; i++) {
-    fold(frames, leaves->pdata[i]);
-    if (!calor_sink_add(sink, 0, folded_cell, &(FoldedStack){ leaves->pdata[i], frames->str }))
-      return;
-  }
-}
-
-static gboolean write_folded_line(const CalorTable *table, const CalorCell *cells, guint depth,
-                                  gpointer stream)
-{
-  fputs(cells[0].text, stream);
-  for (guint i = 1; i < table->fields->len; i++)
-    fprintf(
-        stream, " %lld",
-        llround(cells[i].number
-                * (calor_table_field(table, i)->unit == CALOR_UNIT_SECONDS ? G_USEC_PER_SEC : 1)));
-  fputc('\n', stream);
-  return !ferror(stream);
-}
-
-static void write_folded_text(const CalorReport *report, const CalorOutput *output)
-{
-  calor_table_foreach(report->table, write_folded_line, output->stream);
-}
-
-gboolean calor_folded_report_prepare(CalorReport *report, GError **error)
-{
-  const CalorReportRequest *request = report->request;
-  CalorTree *tree = calor_select_top_down(report);
-  const CalorMetricInfo *metric = calor_metric_info(calor_tree_metric(tree));
-  g_autoptr(GPtrArray) rows = flatten(tree, NULL, 0);
-  GPtrArray *leaves = g_ptr_array_new();
-
-  for (guint i = 1; i < rows->len; i++) {
-    if (greatest_self_time_s(rows->pdata[i]) > 0)
-      g_ptr_array_add(leaves, rows->pdata[i]);
-  }
-  g_ptr_array_sort(leaves, compare_self_times);
-  if (request->limit && request->limit < leaves->len)
-    g_ptr_array_set_size(leaves, (int)request->limit);
-
-  report->table =
-      calor_table_new(CALOR_TABLE_FLAT, walk_folded, leaves, (GDestroyNotify)g_ptr_array_unref);
-  calor_table_add_field(report->table, (CalorField){ .name = "Function Stack", .is_key = TRUE });
-  calor_table_add_field_per_result(report->table,
-                                   (CalorField){ .name = metric->column, .unit = metric->unit },
-                                   calor_profile_n_results(request->profile));
-  if (request->format == CALOR_FORMAT_TEXT)
-    report->write = write_folded_text;
-  return TRUE;
 }

@@ -1,6 +1,7 @@
 #include "selection.h"
 
 #include "nearest-name.h"
+#include "sheet.h"
 
 #include <string.h>
 
@@ -162,6 +163,38 @@ GPtrArray *calor_select_rows(CalorTree *tree, GPtrArray *rows, const GArray *ord
   if (limit && limit < selected->len)
     g_ptr_array_set_size(selected, (int)limit);
   return selected;
+}
+
+GPtrArray *calor_select_tree_rows(CalorTree *tree, const GArray *order, guint limit)
+{
+  GPtrArray *rows = g_ptr_array_new();
+  g_autoptr(GPtrArray) pending = g_ptr_array_new();
+
+  g_ptr_array_add(pending, calor_tree_root(tree));
+  while (pending->len && (!limit || rows->len < limit)) {
+    CalorRow *row = g_ptr_array_steal_index_fast(pending, pending->len - 1);
+    g_ptr_array_add(rows, row);
+    if (!calor_row_has_children(row))
+      continue;
+    g_autoptr(GPtrArray) children = calor_select_rows(tree, calor_row_children(row), order, 0);
+    for (guint i = children->len; i > 0; i--)
+      g_ptr_array_add(pending, children->pdata[i - 1]);
+  }
+  return rows;
+}
+
+gboolean calor_select_sheet_rows(CalorReport *report, guint limit, GError **error)
+{
+  g_autoptr(GArray) order = calor_select_order(report, error);
+  if (!order)
+    return FALSE;
+
+  for (guint i = 0; i < order->len; i++) {
+    const CalorOrderStep *step = &g_array_index(order, CalorOrderStep, i);
+    calor_sheet_sort(report->table, &step->field, step->descending);
+  }
+  calor_sheet_limit(report->table, limit ? limit : G_MAXUINT);
+  return TRUE;
 }
 
 static CalorTree *adopt(CalorReport *report, CalorTree *tree)

@@ -19,6 +19,11 @@ GArray *calor_select_order(const CalorReport *report, GError **error);
  * `limit` of them unless that is 0. */
 GPtrArray *calor_select_rows(CalorTree *tree, GPtrArray *rows, const GArray *order, guint limit);
 
+/* Likewise for the whole tree, with each row before its children. */
+GPtrArray *calor_select_tree_rows(CalorTree *tree, const GArray *order, guint limit);
+/* Likewise, in place, for a report whose table is a sheet. */
+gboolean calor_select_sheet_rows(CalorReport *report, guint limit, GError **error);
+
 /* The request's groupings as a bottom-up tree. The report owns it. */
 CalorTree *calor_select_bottom_up(CalorReport *report);
 /* The report owns it. */

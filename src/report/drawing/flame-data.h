@@ -38,7 +38,7 @@ typedef struct {
   GArray *changes; /* CalorFrameChange by frame with two results; else NULL */
 } CalorFlameData;
 
-/* The functions of a job. */
+/* These three suit a job of the window, which makes the data on another thread. */
 gpointer calor_flame_data_load(gpointer request, GCancellable *cancellable, GError **error);
 void calor_flame_request_free(gpointer request);
 void calor_flame_data_free(gpointer data);

@@ -17,7 +17,7 @@ static inline void calor_markup_write(FILE *stream, const char *text)
 /* `tag` may go on with attributes, as in "p class='note'". */
 void calor_markup_write_element(FILE *stream, const char *tag, const char *text);
 
-/* A file of this folder, such as "flame.js". */
+/* A file that the build embeds, such as "flame.js". */
 void calor_markup_write_asset(FILE *stream, const char *name);
 /* CSS variables for the colours that have a meaning, in the light and the dark style. */
 void calor_markup_write_colors(FILE *stream);

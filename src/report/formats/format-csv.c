@@ -31,12 +31,6 @@ static char *dup_shown_text(const CalorOutput *output, const char *text)
   return g_string_free(harmless, FALSE);
 }
 
-static void append_spaces(GString *line, gsize count)
-{
-  g_string_set_size(line, line->len + count);
-  memset(line->str + line->len - count, ' ', count);
-}
-
 static void append_field(const Writer *writer, guint index, const char *raw_text, guint indent)
 {
   const CalorOutput *output = writer->output;
@@ -49,13 +43,13 @@ static void append_field(const Writer *writer, guint index, const char *raw_text
 
   if (index)
     g_string_append_c(line, output->delimiter);
-  append_spaces(line, is_indent_inside ? 0 : indent);
+  calor_append_spaces(line, is_indent_inside ? 0 : indent);
   if (!is_quoted) {
     g_string_append(line, text);
     return;
   }
   g_string_append_c(line, '"');
-  append_spaces(line, is_indent_inside ? indent : 0);
+  calor_append_spaces(line, is_indent_inside ? indent : 0);
   for (const char *at = text; *at; at++) {
     if (*at == '"')
       g_string_append_c(line, '"');

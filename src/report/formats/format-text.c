@@ -47,12 +47,6 @@ static const char *format_number(Writer *writer, CalorCell cell, CalorUnit unit)
   return kept->text;
 }
 
-static void append_spaces(GString *text, gsize n_spaces)
-{
-  gsize length = text->len;
-  memset(g_string_set_size(text, length + n_spaces)->str + length, ' ', n_spaces);
-}
-
 static void set_cell(Writer *writer, const CalorField *field, CalorCell cell)
 {
   g_string_truncate(writer->cell, 0);
@@ -69,7 +63,7 @@ static void set_indent(Writer *writer, const CalorTable *table, guint index, gui
   g_string_truncate(writer->indent, 0);
   if (index > 0 || table->shape != CALOR_TABLE_TREE)
     return;
-  append_spaces(writer->indent, MIN(depth, writer->max_indent));
+  calor_append_spaces(writer->indent, MIN(depth, writer->max_indent));
   if (depth > writer->max_indent)
     g_string_append_printf(writer->indent, "[%u] ", depth);
 }
@@ -114,7 +108,7 @@ static void place(Writer *writer, const CalorTable *table, guint index, const ch
     start += column_width - width;
   if (writer->line_width)
     start = MAX(start, writer->line_width + CALOR_TEXT_GAP);
-  append_spaces(writer->line, start - writer->line_width);
+  calor_append_spaces(writer->line, start - writer->line_width);
   g_string_append(writer->line, text);
   writer->line_width = start + width;
 }

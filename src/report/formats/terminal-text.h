@@ -8,6 +8,12 @@
  * characters are spelled out, as in \x1b. */
 void calor_terminal_append(GString *line, const char *text);
 
+static inline void calor_append_spaces(GString *text, gsize n_spaces)
+{
+  gsize length = text->len;
+  memset(g_string_set_size(text, length + n_spaces)->str + length, ' ', n_spaces);
+}
+
 /* The next two take text from calor_terminal_append(). */
 guint calor_terminal_width(const char *text);
 /* Puts an ellipsis in the middle or at the end of a text that is wider than `width`. */

@@ -118,13 +118,7 @@ static gboolean fill_table(CalorReport *report, const GPtrArray *problems, GErro
       add_row(report->table, problem, problem->parts->pdata[part]);
   }
 
-  g_autoptr(GArray) order = calor_select_order(report, error);
-  for (guint i = 0; order && i < order->len; i++) {
-    const CalorOrderStep *step = &g_array_index(order, CalorOrderStep, i);
-
-    calor_sheet_sort(report->table, &step->field, step->descending);
-  }
-  return order != NULL;
+  return calor_select_sheet_rows(report, 0, error);
 }
 
 static void warn_of_idle_conditions(CalorReport *report, const CalorProblemSet *set)

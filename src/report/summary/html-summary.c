@@ -68,8 +68,8 @@ static void write_items(FILE *stream, const CalorReport *report, const CalorSumm
   fputs("<div class='scroll'><table class='metrics'>\n", stream);
   write_result_names(stream, report->request->profile);
   for (guint i = 0; i < summary->items->len; i++) {
-    if (calor_summary_item(summary, i)->is_quality == is_quality)
-      write_item(stream, report, calor_summary_item(summary, i));
+    if (calor_summary_item_at(summary, i)->is_quality == is_quality)
+      write_item(stream, report, calor_summary_item_at(summary, i));
   }
   fputs("</table></div>\n", stream);
 }
@@ -97,8 +97,8 @@ static void write_facts(FILE *stream, const CalorSummary *summary, gboolean is_h
                            summary->n_results > 2 ? "wide" : "", NULL);
   fputs("<table class='facts'>\n", stream);
   for (guint i = 0; i < summary->facts->len; i++) {
-    if (calor_summary_fact(summary, i)->is_host == is_host)
-      write_fact(stream, calor_summary_fact(summary, i), summary->n_results);
+    if (calor_summary_fact_at(summary, i)->is_host == is_host)
+      write_fact(stream, calor_summary_fact_at(summary, i), summary->n_results);
   }
   fputs("</table>\n", stream);
   calor_html_end_section(stream);

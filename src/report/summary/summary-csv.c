@@ -61,7 +61,7 @@ static void add_sentences(const Writer *writer, const CalorReport *report,
   if (summary->method)
     add_text(writer, 1, "Method", summary->method);
   for (guint i = 0; i < summary->items->len && !report->request->hides_advice; i++) {
-    const CalorSummaryItem *item = calor_summary_item(summary, i);
+    const CalorSummaryItem *item = calor_summary_item_at(summary, i);
     g_autofree char *name = g_strconcat("Advice:", item->label, NULL);
     if (item->advice)
       add_text(writer, 1, name, item->advice);
@@ -86,7 +86,7 @@ void calor_summary_write_csv(const CalorReport *report, const CalorOutput *outpu
   }
 
   for (guint i = 0; i < summary->items->len; i++)
-    add_metric(&writer, calor_summary_item(summary, i));
+    add_metric(&writer, calor_summary_item_at(summary, i));
   for (guint i = 0; i < parts->tables->len; i++) {
     const CalorSummaryTable *entry = &g_array_index(parts->tables, CalorSummaryTable, i);
     add_text(&writer, 0, entry->title, NULL);
@@ -94,7 +94,7 @@ void calor_summary_write_csv(const CalorReport *report, const CalorOutput *outpu
   }
   add_text(&writer, 0, "Collection and Platform Info", NULL);
   for (guint i = 0; i < summary->facts->len; i++) {
-    const CalorSummaryFact *fact = calor_summary_fact(summary, i);
+    const CalorSummaryFact *fact = calor_summary_fact_at(summary, i);
     add_row(&writer, 1, fact->label, (const char *const *)fact->texts, summary->n_results, NULL);
   }
   add_sentences(&writer, report, summary);

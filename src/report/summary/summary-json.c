@@ -33,7 +33,7 @@ static void write_metrics(FILE *stream, const CalorSummary *summary)
   Container metrics = open_container(stream, "metrics", '{');
 
   for (guint i = 0; i < summary->items->len; i++) {
-    const CalorSummaryItem *item = calor_summary_item(summary, i);
+    const CalorSummaryItem *item = calor_summary_item_at(summary, i);
     for (guint result = 0; result < summary->n_results; result++) {
       g_autofree char *key = calor_field_result_name(item->label, result, summary->n_results);
       start_member(&metrics, key);
@@ -53,7 +53,7 @@ static void write_flags(FILE *stream, const CalorSummary *summary, gboolean hide
   Container flags = open_container(stream, "flags", '[');
 
   for (guint i = 0; i < summary->items->len && !hides_advice; i++) {
-    const CalorSummaryItem *item = calor_summary_item(summary, i);
+    const CalorSummaryItem *item = calor_summary_item_at(summary, i);
     if (!item->advice)
       continue;
     start_member(&flags, NULL);
@@ -88,7 +88,7 @@ static void write_info(FILE *stream, const CalorSummary *summary)
   Container info = open_container(stream, "info", '{');
 
   for (guint i = 0; i < summary->facts->len; i++) {
-    const CalorSummaryFact *fact = calor_summary_fact(summary, i);
+    const CalorSummaryFact *fact = calor_summary_fact_at(summary, i);
     for (guint result = 0; result < summary->n_results; result++) {
       g_autofree char *key = calor_field_result_name(fact->label, result, summary->n_results);
       if (!*fact->texts[result])

@@ -5,7 +5,6 @@
 
 enum {
   BAR_WIDTH = 30,
-  MAX_LOSSES = 10,
   MAX_OPEN_WAITS = 20,
 };
 
@@ -110,7 +109,8 @@ static CalorTable *losses_table(const CalorSummary *summary, const CalorReportRe
     };
     calor_sheet_add(sheet, 0, cells);
   }
-  calor_sheet_limit(sheet, request->limit ? request->limit : MAX_LOSSES);
+  if (request->limit)
+    calor_sheet_limit(sheet, request->limit);
   return sheet;
 }
 
@@ -429,6 +429,6 @@ CalorTable *calor_summary_metrics_table_new(const CalorSummary *summary)
         sheet, (CalorField){ "Interval High", CALOR_UNIT_FACTOR, .family = CALOR_FAMILY_INTERVAL });
   }
   for (guint i = 0; i < summary->items->len; i++)
-    add_metric(sheet, calor_summary_item(summary, i), summary->n_results);
+    add_metric(sheet, calor_summary_item_at(summary, i), summary->n_results);
   return sheet;
 }

@@ -24,12 +24,14 @@ void calor_summary_write_text(const CalorReport *report, const CalorOutput *outp
 void calor_summary_write_csv(const CalorReport *report, const CalorOutput *output);
 void calor_summary_write_json(const CalorReport *report, const CalorOutput *output);
 
-static inline const CalorSummaryItem *calor_summary_item(const CalorSummary *summary, guint index)
+static inline const CalorSummaryItem *calor_summary_item_at(const CalorSummary *summary,
+                                                            guint index)
 {
   return &g_array_index(summary->items, CalorSummaryItem, index);
 }
 
-static inline const CalorSummaryFact *calor_summary_fact(const CalorSummary *summary, guint index)
+static inline const CalorSummaryFact *calor_summary_fact_at(const CalorSummary *summary,
+                                                            guint index)
 {
   return &g_array_index(summary->facts, CalorSummaryFact, index);
 }

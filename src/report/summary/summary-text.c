@@ -44,7 +44,7 @@ static void write_metrics(const CalorReport *report, const CalorSummary *summary
                           const CalorOutput *output)
 {
   for (guint i = 0; i < summary->items->len; i++) {
-    const CalorSummaryItem *item = calor_summary_item(summary, i);
+    const CalorSummaryItem *item = calor_summary_item_at(summary, i);
     write_value(output, item->level, item->label, item->texts[0]);
     if (item->advice && !report->request->hides_advice)
       write_advice(output, item->level, item->advice);
@@ -64,7 +64,7 @@ static void write_compared_metrics(const CalorReport *report, const CalorSummary
   calor_text_write_table(output, table);
 
   for (guint i = 0; i < summary->items->len && !report->request->hides_advice; i++) {
-    const CalorSummaryItem *item = calor_summary_item(summary, i);
+    const CalorSummaryItem *item = calor_summary_item_at(summary, i);
     if (!item->advice)
       continue;
     fprintf(output->stream, "\n%s, in result %u\n", item->label, summary->n_results);
@@ -107,7 +107,7 @@ static void write_facts(const CalorReport *report, const CalorSummary *summary,
 
   fputs(is_brief ? "\nCollection\n" : "\nCollection and Platform Info\n", output->stream);
   for (guint i = 0; i < summary->facts->len; i++) {
-    const CalorSummaryFact *fact = calor_summary_fact(summary, i);
+    const CalorSummaryFact *fact = calor_summary_fact_at(summary, i);
     gboolean is_above = summary->n_results > 1 && g_str_equal(fact->label, "Result");
     if (is_brief ? is_news(fact) : !is_above)
       write_fact(output, fact, summary->n_results);
