@@ -7,6 +7,8 @@
 
 #define MAX_SIZE ((gsize)16 << 20)
 #define MAX_NESTING 64
+/* The parser takes some hundred bytes for each, however short it is. */
+#define MAX_VALUES 1000000
 #define PRODUCT "calor"
 
 typedef enum {
@@ -280,7 +282,7 @@ static void get_field(JsonNode *node, FieldType type, gpointer member)
  * this scan could be lost. */
 static gboolean is_safe_to_parse(const char *text, gsize size)
 {
-  guint depth = 0;
+  guint depth = 0, n_values = 0;
   gboolean in_string = FALSE;
   for (gsize i = 0; i < size; i++) {
     if (text[i] == '"')
@@ -291,8 +293,10 @@ static gboolean is_safe_to_parse(const char *text, gsize size)
       return FALSE;
     else if (strchr("]}", text[i]) != NULL && depth > 0)
       depth--;
+    else
+      n_values += strchr("[{,", text[i]) != NULL;
   }
-  return TRUE;
+  return n_values <= MAX_VALUES;
 }
 
 static void explain_missing(const char *result_dir, const GError *cause, GError **error)
