@@ -1,5 +1,6 @@
 #include "actions.h"
 #include "command-line.h"
+#include "resource-limits.h"
 
 #include <locale.h>
 
@@ -39,6 +40,7 @@ int main(int argc, char **argv)
   /* Scripts read the reports, so their words and numbers are the same in every locale. */
   setlocale(LC_CTYPE, "");
   calor_console_init(argv[0]);
+  calor_adapt_to_resource_limits();
 
   g_autoptr(CalorRequest) request =
       calor_command_line_parse((const char *const *)argv + MIN(argc, 1), &error);

@@ -17,6 +17,7 @@ cli_sources = files(
   'help-text.c',
   'option-table.c',
   'request.c',
+  'resource-limits.c',
   'values-collect.c',
   'values-common.c',
   'values-import.c',
