@@ -1,6 +1,19 @@
 #include "actions.h"
 
+#include "late-symbols.h"
 #include "result-archive.h"
+
+static gboolean keeps_symbols_in_cache(const CalorJob *job)
+{
+  for (guint i = 0; i < job->members->len; i++) {
+    const CalorJobMember *member = calor_job_member(job, i);
+    g_autofree char *cache = calor_late_symbols_cache(member->path);
+
+    if (cache && member->manifest->defers_symbols)
+      return TRUE;
+  }
+  return FALSE;
+}
 
 CalorExit calor_action_archive(const CalorRequest *request)
 {
@@ -23,6 +36,11 @@ CalorExit calor_action_archive(const CalorRequest *request)
     return CALOR_EXIT_DONE;
 
   calor_request_say_warnings(request, job->warnings);
+  if (keeps_symbols_in_cache(job))
+    calor_console_say(
+        "warning: the archive lacks the symbols that %s deferred, as that is read-only "
+        "or another user's; archive a copy of it instead",
+        names[0]);
   calor_console_say_where("Archive", "summary", path);
   return CALOR_EXIT_DONE;
 }

@@ -4,7 +4,9 @@
 #include "result-archive.h"
 #include "result-dir.h"
 
+#include <errno.h>
 #include <glib/gi18n-lib.h>
+#include <glib/gstdio.h>
 
 enum {
   MAX_NAMED = 3
@@ -259,6 +261,27 @@ static CalorJob *find_rank_within(const char *name, int rank, GError **error)
   return NULL;
 }
 
+/* A job whose folders are closed to the user would seem not to exist. */
+static gboolean check_parts_are_readable(const char *name, GError **error)
+{
+  g_autofree char *job = plain_name(name);
+  g_autofree char *parent = g_path_get_dirname(job);
+  g_autofree char *base = g_path_get_basename(job);
+  g_autoptr(GDir) dir = g_dir_open(parent, 0, NULL);
+  for (const char *entry; dir != NULL && (entry = g_dir_read_name(dir)) != NULL;) {
+    if (!g_str_has_prefix(entry, base) || entry[strlen(base)] != '.')
+      continue;
+    g_autofree char *path = g_strconcat(job, entry + strlen(base), NULL);
+    if (g_file_test(path, G_FILE_TEST_IS_DIR) && g_access(path, R_OK | X_OK) != 0) {
+      g_set_error(error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED,
+                  "cannot read %s: %s; get a copy of the result that you can read", path,
+                  g_strerror(errno));
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
 CalorJob *calor_job_find(const char *path, GError **error)
 {
   if (calor_archive_is_archive(path)) {
@@ -292,6 +315,8 @@ CalorJob *calor_job_find(const char *path, GError **error)
   g_autofree char *name = g_file_test(path, G_FILE_TEST_EXISTS) ? NULL : split_rank(path, &rank);
   if (name != NULL && calor_job_exists(name))
     return find_rank_within(name, rank, error);
+  if (!g_file_test(path, G_FILE_TEST_EXISTS) && !check_parts_are_readable(path, error))
+    return NULL;
   CalorManifest *manifest = calor_manifest_read(path, error);
   if (manifest == NULL)
     return NULL;

@@ -7,17 +7,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Another result may take its place, so the state of its manifest is a part of the key. */
+/* Files that a colleague or root added would be theirs, and could lock the owner out. Another
+ * result may take this one's place, so the state of its manifest is a part of the key. */
 char *calor_late_symbols_cache(const char *result_dir)
 {
-  if (access(result_dir, W_OK) == 0)
-    return NULL;
-
   g_autofree char *manifest = g_build_filename(result_dir, CALOR_MANIFEST_FILE, NULL);
-  g_autofree char *real_path = realpath(manifest, NULL);
   struct stat status = { 0 };
 
-  stat(manifest, &status);
+  if ((stat(manifest, &status) != 0 || status.st_uid == geteuid()) && access(result_dir, W_OK) == 0)
+    return NULL;
+
+  g_autofree char *real_path = realpath(manifest, NULL);
   g_autofree char *key =
       g_strdup_printf("symbols %lx %lx.%lx %s", status.st_ino, status.st_mtim.tv_sec,
                       status.st_mtim.tv_nsec, real_path ? real_path : manifest);

@@ -19,13 +19,23 @@ typedef struct {
   GPtrArray *names, *paths;
 } Contents;
 
+static gboolean refuse_unreadable(const char *path, GError **error)
+{
+  g_set_error(error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED,
+              "%s cannot be read; ask its owner for the archive, or for the right to read it",
+              path);
+  return FALSE;
+}
+
 /* Only plain files and folders are taken. A link could bring in any file of the user's. */
 static gboolean add_folder(const Contents *contents, const char *name, const char *path,
                            GError **error)
 {
-  g_autoptr(GDir) dir = g_dir_open(path, 0, error);
+  g_autoptr(GDir) dir = g_dir_open(path, 0, NULL);
 
-  for (const char *entry; dir && (entry = g_dir_read_name(dir));) {
+  if (!dir)
+    return refuse_unreadable(path, error);
+  for (const char *entry; (entry = g_dir_read_name(dir));) {
     g_autofree char *inner_name = g_build_filename(name, entry, NULL);
     g_autofree char *inner_path = g_build_filename(path, entry, NULL);
     GStatBuf status;
@@ -35,11 +45,13 @@ static gboolean add_folder(const Contents *contents, const char *name, const cha
     if (S_ISDIR(status.st_mode) && !add_folder(contents, inner_name, inner_path, error))
       return FALSE;
     if (S_ISREG(status.st_mode)) {
+      if (g_access(inner_path, R_OK) != 0)
+        return refuse_unreadable(inner_path, error);
       g_ptr_array_add(contents->names, g_steal_pointer(&inner_name));
       g_ptr_array_add(contents->paths, g_steal_pointer(&inner_path));
     }
   }
-  return dir != NULL;
+  return TRUE;
 }
 
 /* A rank keeps the name of its node's folder. */
@@ -105,17 +117,19 @@ gboolean calor_archive_write(const CalorJob *job, const char *path, GCancellable
 
   if (!calor_libarchive_load(error) || !calor_job_check_no_links(job, error))
     return FALSE;
-  if (add_members(&contents, job, &failure) && write_file(&contents, path, cancellable, &failure))
+  if (!add_members(&contents, job, error)) {
+    g_prefix_error(error, "cannot make %s: ", path);
+    return FALSE;
+  }
+  if (write_file(&contents, path, cancellable, &failure))
     return TRUE;
   if (g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_EXISTS))
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_EXISTS,
                 "%s exists already and is never overwritten; move it, or remove it", path);
   else
-    g_set_error(error, failure->domain, failure->code, "cannot make %s: %s%s", path,
-                failure->message,
-                failure->code == G_IO_ERROR_MESSAGE_TOO_LARGE
-                    ? ""
-                    : "; make it in a folder that is writable and has room");
+    g_set_error(error, failure->domain, failure->code,
+                "cannot make %s: %s; make it in a folder that is writable and has room", path,
+                failure->message);
   return FALSE;
 }
 
