@@ -86,10 +86,32 @@ static void write_folded_text(const CalorReport *report, const CalorOutput *outp
   calor_table_foreach(report->table, write_folded_line, output->stream);
 }
 
+/* The format has no way to say that a figure is missing. */
+static gboolean check_metric(CalorTree *tree, GError **error)
+{
+  const CalorProfile *profile = calor_tree_profile(tree);
+  CalorMetric metric = calor_tree_metric(tree);
+
+  for (guint i = 0; i < calor_profile_n_results(profile); i++) {
+    if (calor_result_has_metric(profile, i, metric))
+      continue;
+    g_set_error(
+        error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
+        "%s has no %s, so its stacks cannot be folded with the others'; fold each result by itself",
+        calor_profile_result(profile, i)->name, calor_metric_info(metric)->title);
+    return FALSE;
+  }
+  return TRUE;
+}
+
 gboolean calor_folded_report_prepare(CalorReport *report, GError **error)
 {
   const CalorReportRequest *request = report->request;
   CalorTree *tree = calor_select_top_down(report);
+  if (request->format == CALOR_FORMAT_TEXT && calor_profile_n_results(request->profile) > 1
+      && !check_metric(tree, error))
+    return FALSE;
+
   const CalorMetricInfo *metric = calor_metric_info(calor_tree_metric(tree));
   g_autoptr(GPtrArray) rows = calor_select_tree_rows(tree, NULL, 0);
   GPtrArray *leaves = g_ptr_array_new();

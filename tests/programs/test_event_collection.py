@@ -45,6 +45,8 @@ def test_faults_of_threads_and_children_have_stacks_and_lines(sampler, hw):
     line = support.line_of("events.c", "the store that faults")
     assert total(report("hotspots", "-group-by", "source-line")["rows"], FAULTS,
                  Source_Line=line) == close(8000)
+    [event] = report("summary", "-filter", "function=touch_few")["tables"]["Hardware Events"]
+    assert event["Samples"] * 23 == close(event["Count"], absolute=50)
 
 
 @pytest.mark.parametrize("event", ["page-faults:u", "instructions:u", "branches:u"])

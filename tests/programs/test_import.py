@@ -256,6 +256,39 @@ def test_folded_counts_are_no_time_unless_they_have_a_unit():
     assert "such as 99Hz" in imported("-", "-count-unit", "5", status=1)
 
 
+def fold(result, counts, *options):
+    lines = "".join(f"main;{name} {count}\n" for name, count in counts.items())
+    imported("-", *options, input=lines, result=result)
+
+
+@pytest.mark.parametrize("unit", [[], ["-count-unit", "99Hz"]])
+def test_folded_stacks_compare_by_their_counts_and_not_by_their_lines(unit):
+    chance = random.Random(3)
+    means = {"solve": 600, "load": 300, "save": 200} | {f"rare{i}": 2 for i in range(20)}
+    for result, factor in ("r", 1), ("again", 1), ("slow", 2):
+        counts = {name: max(round(chance.gauss(mean, mean ** 0.5)), 1)
+                  for name, mean in means.items()}
+        fold(result, counts | {"solve": factor * counts["solve"]}, *unit)
+
+    for other, changed in ("again", {}), ("slow", {"solve": "slower"}):
+        assert {row["Function"]: row["Verdict"] for row in rows("-r", other)
+                if row["Verdict"] != "same"} == changed
+        if unit:
+            calor("-report", "summary", "-r", "r", "-r", other, "-fail-on-regression",
+                  "CPU Time=10", status=8 if changed else 0)
+
+
+def test_what_folded_stacks_lack_is_no_figure_in_a_comparison():
+    fold("r", {"solve": 30})
+    fold("timed", {"solve": 30}, "-count-unit", "ms")
+    told = summary("-r", "timed")
+    assert told["finding"] == ("Elapsed time cannot be compared; "
+                               "CPU time is not known in both results.")
+    assert told["tables"]["Hardware Events"][0]["Samples"] is None
+    assert summary("-r", "timed", "-r", "r")["finding"].startswith("r has no elapsed time.")
+    assert "r has no CPU Time" in calor("-R", "folded", "-r", "r", "-r", "timed", status=1).stderr
+
+
 @pytest.mark.parametrize("content, message", [
     (b"", "it is empty"),
     (b"main;a 1\nmain;b\nmain;c 1\n", "line 2 does not end in a count"),

@@ -1,6 +1,7 @@
 #include "noise.h"
 
 #include "event.h"
+#include "sorted-times.h"
 #include "statistics.h"
 
 #include <glib/gi18n-lib.h>
@@ -21,6 +22,7 @@
 /* Names, times and the environment change the sizes of a program's strings and its output a little.
  */
 #define WORK_FLOOR 0.01
+#define LEAST_FOLDED_SAMPLES 100
 
 /* By whether noise is measured, and whether there is a yardstick. */
 static const double floors[2][2] = { { 0.15, 0.10 }, { 0.05, 0.03 } };
@@ -28,6 +30,27 @@ static const double floors[2][2] = { { 0.15, 0.10 }, { 0.05, 0.03 } };
 static guint n_runs(const CalorProfile *profile, guint result)
 {
   return profile->sides[result].info.n_runs;
+}
+
+/* A line of folded stacks is the sum of an unknown number of samples. Most lines of a real file
+ * have one, and a few may be less than that, as is the time that no sample saw. */
+static double find_folded_quantum(const CalorProfile *profile, guint result)
+{
+  const CalorRunData *run = calor_run_data(profile, result, 0);
+  const CalorManifest *manifest = profile->sides[result].info.manifest;
+  const CalorEventTable *lines =
+      run->series[manifest->lacks_cpu_time ? CALOR_SERIES_EVENT : CALOR_SERIES_SAMPLED];
+  if (!calor_result_is_folded(&profile->sides[result].info) || calor_table_length(lines) == 0)
+    return 0;
+
+  g_autoptr(GArray) amounts = g_array_copy(lines->values->pdata[0]);
+  double total = 0;
+  for (guint i = 0; i < lines->n_events; i++)
+    total += calor_table_amount(lines, 0, i);
+  calor_sort_by_time(amounts);
+  double quantum =
+      fmin((double)g_array_index(amounts, guint64, amounts->len / 4), total / LEAST_FOLDED_SAMPLES);
+  return fmax(quantum, 1) / (manifest->lacks_cpu_time ? 1 : 1e9);
 }
 
 /* Sampled self time, by function and then by run. Inlined code counts for its host. */
@@ -64,8 +87,9 @@ static GArray *find_yardsticks(const CalorProfile *profile, const double *times_
       means_s[result] =
           calor_spread(own_s + profile->sides[result].first_run, NULL, n_runs(profile, result))
               .mean;
-      n_samples = fmin(n_samples,
-                       means_s[result] / fmax(calor_run_data(profile, result, 0)->sample_s, 1e-9));
+      double sample_s =
+          noise->folded_quanta[result] ?: calor_run_data(profile, result, 0)->sample_s;
+      n_samples = fmin(n_samples, means_s[result] / fmax(sample_s, 1e-9));
     }
     noise->n_functions += means_s[0] + means_s[1] > 0;
     Yardstick yardstick = { own_s, sqrt(means_s[0] * means_s[1]), floor(n_samples) };
@@ -122,6 +146,8 @@ CalorNoise *calor_noise_measure(CalorProfile *profile)
     noise->normal_critical[i] = calor_normal_critical(rate);
     noise->t_critical[i] = noise->is_measured ? calor_t_critical(rate, degrees) : 0;
   }
+  for (guint result = 0; result < 2; result++)
+    noise->folded_quanta[result] = find_folded_quantum(profile, result);
   g_autofree double *times_s = function_times(profile);
   g_autoptr(GArray) yardsticks = find_yardsticks(profile, times_s, noise);
   noise->n_yardsticks = yardsticks->len >= MIN_YARDSTICKS ? yardsticks->len : 0;
@@ -223,7 +249,11 @@ char *calor_noise_describe(const CalorProfile *profile)
         text, " %s",
         /* xgettext:no-c-format */
         _("Bytes and counts have a floor of 1% and no drift; for them, slower means more."));
-  if (!noise->is_measured)
+  if (noise->folded_quanta[0] > 0 || noise->folded_quanta[1] > 0)
+    g_string_append_printf(text, " %s",
+                           _("Folded stacks do not count their samples, so their sampling error is "
+                             "estimated from their smaller lines."));
+  else if (!noise->is_measured)
     g_string_append_printf(text, " %s", _("Collect with -repeat 5 or more to be sure."));
   return g_string_free(text, FALSE);
 }

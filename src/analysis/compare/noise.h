@@ -15,9 +15,18 @@ typedef struct CalorNoise {
   double shift;         /* the second's slowness over the first's */
   double drift;         /* as much of that as may be the machine's */
   double floor;         /* the relative change below which nothing counts */
+  /* By result: what a sample of folded stacks is taken to stand for, in seconds or as a count; 0
+   * for a result that stores each sample. */
+  double folded_quanta[2];
   /* For up to 2^i rows. */
   double normal_critical[33], t_critical[33];
 } CalorNoise;
+
+/* It was imported from folded stacks, so each of its events is the sum of many samples. */
+static inline gboolean calor_result_is_folded(const CalorResult *result)
+{
+  return result->manifest->lacks_timeline && result->manifest->sampler[0] == '\0';
+}
 
 /* The profile owns it. */
 CalorNoise *calor_noise_measure(CalorProfile *profile);

@@ -43,12 +43,17 @@ static double sampling_variance(const CalorRow *row, guint result, CalorMetric m
   const CalorMetricInfo *info = calor_metric_info(metric);
   if (info->is_work)
     return work_variance(row, result, metric, scope);
+
+  double value = calor_row_value(row, result, metric, scope);
+  double folded_quantum = row->tree->profile->noise->folded_quanta[result];
+  if (folded_quantum > 0)
+    return folded_quantum * (value + folded_quantum);
+
   double quantum = info->unit == CALOR_UNIT_SECONDS ? run->sample_s : 1;
   if (info->unit == CALOR_UNIT_BYTES)
     quantum = fmax(run->sample_bytes, 1);
   if (info->family & CALOR_METRICS_HARDWARE)
     quantum = calor_metric_quantum(row->tree->profile, result, metric);
-  double value = calor_row_value(row, result, metric, scope);
   double share = info->family & CALOR_METRICS_SAMPLED
                      ? value / fmax(quantum * (double)run->run->n_samples, 1e-12)
                      : 0;

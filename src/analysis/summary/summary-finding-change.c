@@ -29,9 +29,11 @@ static CalorChange change_of(const CalorRow *row)
 static char *describe_cause(const CalorSummaryContext *context)
 {
   GPtrArray *changes = context->summary->changes;
+  CalorChange all = change_of(calor_tree_root(context->summary->functions));
+  if (all.confidence == NULL)
+    return g_strdup(_("CPU time is not known in both results"));
   if (changes->len == 0)
     return g_strdup(_("no function changed beyond noise"));
-  CalorChange all = change_of(calor_tree_root(context->summary->functions));
   gboolean has_changed = all.verdict != CALOR_VERDICT_SAME;
   /* What explains the outcome is the largest change in its direction. */
   const CalorRow *cause = changes->pdata[0];
@@ -70,13 +72,15 @@ static char *describe_other_cause(const CalorSummaryContext *context, const Calo
 
 char *calor_summary_find_outcome(const CalorSummaryContext *context)
 {
-  const CalorChange *elapsed = &calor_summary_item(context->summary, CALOR_LABEL_ELAPSED)->change;
-  g_autofree char *outcome = describe_elapsed(elapsed);
+  const CalorSummaryItem *item = calor_summary_item(context->summary, CALOR_LABEL_ELAPSED);
+  const CalorChange *elapsed = &item->change;
+  g_autofree char *outcome =
+      item->has_change ? describe_elapsed(elapsed) : g_strdup(_("Elapsed time cannot be compared"));
   g_autofree char *cause = describe_cause(context);
   g_autofree char *lead = g_strdup_printf("%s; %s.", outcome, cause);
   double cpu_difference = change_of(calor_tree_root(context->summary->functions)).difference;
-  gboolean is_explained = elapsed->verdict == CALOR_VERDICT_SAME
-                          || cpu_difference / elapsed->difference > 0.5
+  gboolean is_explained = !item->has_change || elapsed->verdict == CALOR_VERDICT_SAME
+                          || isnan(cpu_difference) || cpu_difference / elapsed->difference > 0.5
                           || calor_filter_is_narrowing(context->filter);
   if (is_explained)
     return g_steal_pointer(&lead);
@@ -106,7 +110,10 @@ static char *find_fastest(const CalorSummaryContext *context)
   const CalorSummaryItem *elapsed = calor_summary_item(context->summary, CALOR_LABEL_ELAPSED);
   guint fastest = 0;
   guint slowest = 0;
-  for (guint result = 1; result < context->summary->n_results; result++) {
+  for (guint result = 0; result < context->summary->n_results; result++) {
+    if (isnan(elapsed->values[result]))
+      return g_strdup_printf(_("%s has no elapsed time. Compare two results to see what changed."),
+                             calor_profile_result(context->profile, result)->name);
     fastest = elapsed->values[result] < elapsed->values[fastest] ? result : fastest;
     slowest = elapsed->values[result] > elapsed->values[slowest] ? result : slowest;
   }

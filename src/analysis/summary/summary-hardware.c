@@ -1,11 +1,27 @@
 /* The list of events, the reasons why figures are missing, and the finding. */
 #include "summary-hardware.h"
 
+#include "compare/noise.h"
 #include "events/figures.h"
 #include "hardware-events.h"
 #include "tree-private.h"
 
 #include <math.h>
+
+/* By the profile's event, from 1: its samples that pass the filter, in all runs of a result. */
+static double *count_samples(const CalorSummaryContext *context, guint result)
+{
+  const CalorProfile *profile = context->profile;
+  double *counts = g_new0(double, profile->events->n_events + 1);
+  for (guint i = 0; i < profile->sides[result].info.n_runs; i++) {
+    const CalorRunData *run = calor_run_data(profile, result, i);
+    CalorRunEvent event;
+    for (CalorEventIter iter = { run, CALOR_SERIES_BIT(EVENT) }; calor_event_next(&iter, &event);)
+      counts[run->objects[event.context.object].event] +=
+          calor_sieve_share(context->sieve, run, &event) > 0;
+  }
+  return counts;
+}
 
 static void add_event_list(const CalorSummaryContext *context)
 {
@@ -23,14 +39,19 @@ static void add_event_list(const CalorSummaryContext *context)
       CALOR_SECTION_EVENTS, N_("Hardware Events"),
       N_("What was counted. An event that had to share a counter has its count scaled up."),
       columns, G_N_ELEMENTS(columns) - (profile->n_results == 1));
+  g_autoptr(GPtrArray) n_samples = g_ptr_array_new_with_free_func(g_free);
+  for (guint result = 0; result < profile->n_results; result++)
+    g_ptr_array_add(n_samples, count_samples(context, result));
+
   for (guint i = 0; i < profile->events->n_events; i++) {
     const CalorCountedEvent *event = &profile->events->events[i];
     for (guint result = 0; result < profile->n_results; result++) {
       const CalorEventUse *use = &event->uses[result];
+      gboolean is_folded = calor_result_is_folded(&profile->sides[result].info);
       const CalorCell cells[] = {
         { event->name, NAN },
         { NULL, calor_summary_event_count(context, result, event->name) },
-        { NULL, (double)use->n_samples },
+        { NULL, is_folded ? NAN : ((double *)n_samples->pdata[result])[i + 1] },
         { NULL, use->enabled_ns > 0 ? 100 * calor_event_coverage(use) : NAN },
         { profile->sides[result].info.name, NAN },
       };
