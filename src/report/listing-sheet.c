@@ -30,6 +30,7 @@ typedef struct {
   const char *texts[N_ROLES];
   guint32 numbers[2];
   const CalorRow *row; /* NULL with no time */
+  const CalorRow *root;
   Values values;
   /* For the first instruction of a block, all of the block's. */
   const CalorListingInstruction *block;
@@ -149,7 +150,7 @@ static CalorCell block_cell(const CalorField *field, const Entry *entry)
     if (entry->block[i].row)
       sum += calor_cell_of_row(field, entry->block[i].row).number;
   }
-  return sum > 0 ? CALOR_NUMBER_CELL(sum) : calor_cell_of_nothing(field);
+  return sum > 0 ? CALOR_NUMBER_CELL(sum) : calor_cell_of_nothing(field, entry->root);
 }
 
 static CalorCell entry_cell(const CalorField *field, gconstpointer row)
@@ -166,7 +167,7 @@ static CalorCell entry_cell(const CalorField *field, gconstpointer row)
   if (field->role == ROLE_BLOCK_TIME)
     return block_cell(field, entry);
   if (!entry->row)
-    return calor_cell_of_nothing(field);
+    return calor_cell_of_nothing(field, entry->root);
 
   gboolean is_of_first =
       column->result == 0
@@ -183,7 +184,7 @@ static Entry blank_entry(const CalorProfile *profile, const CalorListing *listin
                       [ROLE_FILE] = listing->path ? basename(listing->path) : NULL,
                       [ROLE_FUNCTION] = function->full_name,
                       [ROLE_MODULE] = calor_profile_module_name(profile, function->module),
-                  } };
+                  }, .root = calor_tree_root(listing->line_tree) };
 }
 
 static void side_clear(Side *side)

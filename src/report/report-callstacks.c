@@ -19,7 +19,8 @@ typedef struct {
 
 typedef struct {
   const CalorProfile *profile;
-  const CalorRow *stack; /* on a stack's first row; else NULL */
+  const CalorRow *stack;
+  gboolean is_first; /* only a stack's first row has its values */
   const CalorFunction *function;
   char *call_site;
   char address[2 + 16 + 1];
@@ -60,7 +61,9 @@ static CalorCell frame_cell(const CalorField *field, gconstpointer row)
     return CALOR_MISSING_CELL;
   if (field->column->kind == CALOR_COLUMN_ATTRIBUTE)
     return CALOR_TEXT_CELL(frame_attribute(frame, field->column->attribute));
-  return frame->stack ? calor_cell_of_row(field, frame->stack) : calor_cell_of_nothing(field);
+  return frame->is_first
+             ? calor_cell_of_row(field, frame->stack)
+             : calor_cell_of_nothing(field, calor_tree_root(calor_row_tree(frame->stack)));
 }
 
 static char *dup_call_site(const CalorProfile *profile, guint32 line)
@@ -77,7 +80,8 @@ static gboolean add_frame(const Callstacks *callstacks, CalorSink *sink, const C
   g_autofree char *call_site = dup_call_site(profile, place.line);
   Frame frame = {
     .profile = profile,
-    .stack = depth == 1 ? stack : NULL,
+    .stack = stack,
+    .is_first = depth == 1,
     .function = place.function ? calor_profile_function(profile, place.function) : &no_caller,
     .call_site = call_site,
   };

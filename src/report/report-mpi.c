@@ -9,7 +9,8 @@ typedef struct {
   const char *name;
   CalorUnit unit;
   gboolean is_key;
-  CalorMetric metric; /* a result that lacks it has no such figure */
+  CalorMetric metric;  /* a result that lacks it has no such figure */
+  gboolean is_of_rank; /* of a key: a result with no such row did not profile that rank */
 } Column;
 
 typedef struct {
@@ -29,7 +30,7 @@ static CalorCell *row_new(const Builder *builder)
     const CalorResult *result =
         calor_profile_result(builder->report->request->profile, field->result);
     gboolean is_measured =
-        field->unit != CALOR_UNIT_TEXT
+        field->unit != CALOR_UNIT_TEXT && !builder->columns[0].is_of_rank
         && result->families & calor_metric_info(builder->columns[field->role].metric)->family;
     row[i] = is_measured ? CALOR_NUMBER_CELL(0) : CALOR_MISSING_CELL;
   }
@@ -195,7 +196,7 @@ static void add_loads(const Builder *builder, guint result)
 gboolean calor_balance_report_prepare(CalorReport *report, GError **error)
 {
   static const Column columns[] = {
-    { "Rank", CALOR_UNIT_ID, TRUE },
+    { "Rank", CALOR_UNIT_ID, TRUE, .is_of_rank = TRUE },
     { "Host", CALOR_UNIT_TEXT },
     { "Effective Time", CALOR_UNIT_SECONDS },
     { "Spin Time", CALOR_UNIT_SECONDS },

@@ -1,11 +1,10 @@
 #include "compare/regression.h"
-#include "made-result.h"
+#include "made-job.h"
+#include "mpi/rank-spread.h"
 #include "scratch-dir.h"
 #include "timeline/timeline.h"
 
 #include <math.h>
-
-#define MS 1000000
 
 static const char io[] =
     "10 main;load:3;libc.so.6!read | event io file /d/in 10 1 0 4000 0 12\n"
@@ -133,6 +132,19 @@ static void test_memory(void)
   g_assert_true(points[0].top == 100000 && points[1].top == 700);
 }
 
+static void test_ranks_that_only_free(void)
+{
+  MadeJob job = { 2, .end_ns = 20 * MS,
+                  .samples = { "10 main:8 | event allocation 0 0 300 3\n",
+                               "10 main:8 | event allocation 0 0 100 1\n" } };
+  g_autoptr(CalorProfile) profile = made_job_open(&job);
+  g_autoptr(CalorFilter) filter = made_filter(CALOR_METRIC_KEPT_BYTES);
+  g_autoptr(CalorTree) tree = made_table(profile, filter, CALOR_BY_FUNCTION);
+  CalorRankSpread spread = calor_row_spread(calor_tree_root(tree), 0);
+  g_assert_cmpfloat(spread.least, ==, -300);
+  g_assert_cmpfloat(spread.most, ==, -100);
+}
+
 /* A rise of 5% is a change where it was counted, and noise where it rests on 90 samples. */
 static void test_verdicts(void)
 {
@@ -176,6 +188,7 @@ int main(int argc, char **argv)
   g_test_add_func("/resources/long-call-among-short-ones", test_long_call_among_short_ones);
   g_test_add_func("/resources/missing-is-not-zero", test_missing_is_not_zero);
   g_test_add_func("/resources/memory", test_memory);
+  g_test_add_func("/resources/ranks-that-only-free", test_ranks_that_only_free);
   g_test_add_func("/resources/verdicts", test_verdicts);
   g_test_add_func("/resources/sizes", test_sizes);
   return run_tests_in_scratch_dir();

@@ -91,6 +91,14 @@ def test_pages_need_no_other_file_and_keep_names_as_text(truth, report):
         assert page.tags["b"] == 0 and not page.attributes & {"src", "href"}
 
 
+def test_exports_give_the_command_as_a_shell_reads_it():
+    collect("sh", "-c", "true; true")
+    for report in "hotspots", "flame-graph":
+        assert "sh -c 'true; true'" in Page(export(report, "-format", "html").stdout).texts
+    about = json.loads(export("trace-events").stdout)["otherData"]
+    assert about["description"] == "r: sh -c 'true; true'"
+
+
 def test_page_has_the_numbers_of_the_report(truth):
     page = Page(export("hotspots", "-format", "html", "-filter", "function=two_lines").stdout)
     assert f"{total(rows(), Function='two_lines'):.3f}s" in page.texts

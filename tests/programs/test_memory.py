@@ -118,6 +118,8 @@ def test_many_small_blocks_are_estimated_and_rare_ones_are_not(built):
     assert total(table, KEPT, Function="rare_leak") == truth["rare_leak.kept"]
     assert total(table, "Bytes at Peak") == close(truth["keeps_small.kept"], 0.002)
     assert " (~" in support.calor("-report", "flame-graph", "-r", "r").stdout
+    page = support.calor("-report", "summary", "-r", "r", "-format", "html").stdout
+    assert "%'><td class='number'>~" in page.partition("Hot Source Lines")[2]
 
 
 def test_the_knob_makes_all_exact(built):

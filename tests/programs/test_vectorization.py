@@ -50,6 +50,9 @@ def test_kernels(toolchain, feature, width):
         assert loops[loop(name)]["CPU Time"] == near(name)
         assert loops[loop(name)]["Vectorization"] is None
 
+    listing = rows("-source-object", "function=integers")
+    assert {row["Vectorization"] for row in listing} == {None}
+
     nest = {label: row["CPU Time"] for label, row in loops.items()
             if re.fullmatch(r"\[Loop .* in nest\]", label)}
     assert set(nest) <= {loop("nest", mark="nest: inner"), loop("nest", mark="nest: outer")}

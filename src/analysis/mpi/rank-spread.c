@@ -29,10 +29,10 @@ static CalorRankSpread measure(const CalorRow *row, guint result)
   if (ranks->len == 0 || isnan(calor_row_value(row, result, row->tree->metric, CALOR_SCOPE_TOTAL)))
     return (CalorRankSpread){ NAN, NAN, NAN, NAN };
   g_autofree double *sums = calor_row_by_rank(row, result, row->tree->metric);
-  CalorRankSpread spread = { INFINITY, 0, 0, NAN };
+  CalorRankSpread spread = { INFINITY, 0, -INFINITY, NAN };
   for (guint i = 0; i < ranks->len; i++) {
     guint32 rank = g_array_index(ranks, guint32, i);
-    if (sums[rank] > spread.most)
+    if (sums[rank] > fmax(spread.most, 0))
       spread.top_rank =
           ((CalorActor *)profile->actors[CALOR_BY_RANK - CALOR_FIRST_ACTOR]->pdata[rank])->number;
     spread.least = fmin(spread.least, sums[rank]);

@@ -1,5 +1,7 @@
 #include "export-text.h"
 
+#include "shell-quote.h"
+
 char *calor_export_name_results(const CalorProfile *profile)
 {
   guint n_results = calor_profile_n_results(profile);
@@ -9,6 +11,12 @@ char *calor_export_name_results(const CalorProfile *profile)
     g_string_append_printf(text, "%s%s", n_results == 2 ? " → " : ", ",
                            calor_profile_result(profile, i)->name);
   return g_string_free(text, FALSE);
+}
+
+char *calor_export_command(const CalorProfile *profile)
+{
+  const CalorResult *last = calor_profile_result(profile, calor_profile_n_results(profile) - 1);
+  return calor_words_join((const char *const *)last->manifest->command);
 }
 
 static char *describe_condition(const CalorProfile *profile, const CalorCondition *condition)
@@ -72,8 +80,7 @@ char *calor_export_describe_filter(const CalorProfile *profile, const CalorFilte
 char *calor_export_describe(const CalorReportRequest *request)
 {
   g_autofree char *results = calor_export_name_results(request->profile);
-  g_autofree char *command =
-      g_strjoinv(" ", calor_profile_result(request->profile, 0)->manifest->command);
+  g_autofree char *command = calor_export_command(request->profile);
   g_autofree char *filter = calor_export_describe_filter(request->profile, request->filter);
 
   return g_strconcat(results, *command ? ": " : "", command, filter ? "; shown: " : NULL, filter,

@@ -219,8 +219,7 @@ static char *describe_widths(const Flame *flame)
 static void write_heading(const CalorReport *report, const char *title, FILE *stream)
 {
   const CalorProfile *profile = report->request->profile;
-  const CalorResult *last = calor_profile_result(profile, calor_profile_n_results(profile) - 1);
-  g_autofree char *command = g_strjoinv(" ", last->manifest->command);
+  g_autofree char *command = calor_export_command(profile);
   g_autofree char *filter = calor_export_describe_filter(profile, report->request->filter);
   g_autofree char *line = g_strconcat(filter ?: "", filter && *command ? " · " : "", command, NULL);
 

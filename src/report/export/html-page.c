@@ -16,7 +16,7 @@ void calor_html_begin_page(FILE *stream, const CalorReport *report)
   g_autofree char *title = g_strdup_printf("%s: %s", results, report->type->name);
   g_autofree char *kind =
       g_strdup_printf("Calor · %s analysis · %s report", manifest->analysis, report->type->name);
-  g_autofree char *command = g_strjoinv(" ", manifest->command);
+  g_autofree char *command = calor_export_command(profile);
   g_autofree char *filter = calor_export_describe_filter(profile, report->request->filter);
 
   fputs("<!DOCTYPE html>\n<html lang='en'>\n<head>\n<meta charset='utf-8'>\n"

@@ -60,18 +60,20 @@ static gboolean is_near(const GArray *lines, guint32 number)
 static void write_line(FILE *stream, const CalorListing *listing, guint32 number, const char *text,
                        double hottest)
 {
-  double amount = 0;
+  const CalorRow *row = NULL;
 
   for (guint i = 0; i < listing->lines->len; i++) {
     const CalorListingLine *line = &g_array_index(listing->lines, CalorListingLine, i);
-    amount += line->number == number ? self_of(line->row, listing->result) : 0;
+    row = line->number == number ? line->row : row;
   }
+
+  double amount = row ? self_of(row, listing->result) : 0;
   g_autofree char *figure =
-      calor_value_format(amount, calor_row_metric(calor_tree_root(listing->line_tree))->unit);
+      amount > 0 ? calor_row_format_amount(row, listing->result, CALOR_SCOPE_SELF) : NULL;
   fprintf(stream,
           "<tr style='--share:%ld%%'><td class='number'>%s</td><td class='number faint'>%u</td>"
           "<td class='code'>",
-          lround(100 * amount / hottest), amount > 0 ? figure : "", number);
+          lround(100 * amount / hottest), figure ?: "", number);
   calor_markup_write_cut(stream, text, MAX_LINE_WIDTH);
   fputs("</td></tr>\n", stream);
 }

@@ -105,12 +105,18 @@ CalorCell calor_cell_of_row(const CalorField *field, gconstpointer row)
   return field->column ? calor_row_cell(row, field->column) : CALOR_MISSING_CELL;
 }
 
-CalorCell calor_cell_of_nothing(const CalorField *field)
+CalorCell calor_cell_of_nothing(const CalorField *field, const CalorRow *root)
 {
   if (field->unit == CALOR_UNIT_TEXT || !field->column)
     return CALOR_MISSING_CELL;
+
   CalorColumnKind kind = field->column->kind;
+  const CalorMetricInfo *metric = calor_metric_info(field->column->metric);
+  gboolean is_ratio =
+      metric->derive
+      && !(metric->family == CALOR_METRICS_EVENTS && metric->unit == CALOR_UNIT_COUNT);
   gboolean is_summed =
       kind == CALOR_COLUMN_VALUE || kind == CALOR_COLUMN_SHARE || kind == CALOR_COLUMN_DIFFERENCE;
-  return (CalorCell){ "", is_summed ? 0 : NAN };
+  gboolean is_zero = is_summed && !is_ratio && !isnan(calor_row_cell(root, field->column).number);
+  return (CalorCell){ "", is_zero ? 0 : NAN };
 }

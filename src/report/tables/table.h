@@ -88,7 +88,7 @@ gboolean calor_sink_add_blank(CalorSink *sink);
 
 /* A CalorCellFunc for a CalorRow. */
 CalorCell calor_cell_of_row(const CalorField *field, gconstpointer row);
-/* For a row where no time was spent: 0 in sums, and blank to people. */
-CalorCell calor_cell_of_nothing(const CalorField *field);
+/* For a row where no time was spent: blank to people, and 0 in the sums that `root` has. */
+CalorCell calor_cell_of_nothing(const CalorField *field, const CalorRow *root);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CalorTable, calor_table_free)
