@@ -14,19 +14,26 @@ enum {
   ADDRESS_SPACE_PER_ARENA = 1 << 30,
 };
 
+static const struct {
+  const char *sign, *line;
+} shortages[] = {
+  { "failed to allocate",
+    "calor: out of memory; raise ulimit -v and ulimit -d, or use a machine or a job with more\n" },
+  { "creating thread",
+    "calor: cannot start a thread; end some processes, or raise ulimit -u and ulimit -v\n" },
+};
+
 /* GLib would dump core. Nothing can be allocated here. */
 static void on_fatal_error(const char *domain, GLogLevelFlags level, const char *message,
                            gpointer unused)
 {
-  static const char text[] = "calor: out of memory; raise ulimit -v and ulimit -d, or use a "
-                             "machine or a job with more\n";
-
-  if (!strstr(message, "failed to allocate")) {
-    g_log_default_handler(domain, level, message, NULL);
-    return;
+  for (gsize i = 0; i < G_N_ELEMENTS(shortages); i++) {
+    if (strstr(message, shortages[i].sign)) {
+      fputs(shortages[i].line, stderr);
+      _exit(CALOR_EXIT_FAILED);
+    }
   }
-  G_GNUC_UNUSED ssize_t size = write(STDERR_FILENO, text, sizeof text - 1);
-  _exit(CALOR_EXIT_FAILED);
+  g_log_default_handler(domain, level, message, NULL);
 }
 
 void calor_adapt_to_resource_limits(void)

@@ -75,6 +75,15 @@ def test_the_limit_of_the_stack_is_for_the_target(limits):
     calor("-report", "summary", "-r", "r", launcher=limited(*limits))
 
 
+def test_a_user_at_the_limit_of_processes(colleague):
+    truth = collect(build("burn.c"), 0.1, env={**os.environ, **AS_RANK})
+    at_limit = {"launcher": [*colleague[:-1], *limited("--nproc=1")[:-1], colleague[-1]],
+                "timeout": 20}
+    assert total(rows(**at_limit), Function="burn") == close(truth["burn"], 0.3)
+    done = calor("-report", "summary", "-r", "r", status=None, **at_limit)
+    assert done.returncode == 0 or (done.returncode == 2 and "ulimit -u" in done.stderr)
+
+
 def test_running_out_of_address_space_is_said():
     Path("stacks").write_text("".join(f"main;f{i};g{i} 1\n" for i in range(100_000)))
     calor("-import", "stacks", "-r", "r", "-no-summary")

@@ -28,7 +28,7 @@ CalorReadAhead *calor_read_ahead_new(const char *const *paths, guint n_paths,
   CalorReadAhead *reader = g_new(CalorReadAhead, 1);
   *reader = (CalorReadAhead){ paths, budget, n_paths };
   reader->pool = g_thread_pool_new(read_one, reader, (int)MIN(g_get_num_processors(), MAX_THREADS),
-                                   FALSE, NULL);
+                                   TRUE, NULL);
   for (guint i = 0; i < N_AHEAD; i++)
     reader->queues[i] = g_async_queue_new();
   return reader;
@@ -36,8 +36,14 @@ CalorReadAhead *calor_read_ahead_new(const char *const *paths, guint n_paths,
 
 CalorStream *calor_read_ahead_next(CalorReadAhead *reader)
 {
-  while (reader->n_asked < MIN(reader->n_paths, reader->n_taken + N_AHEAD))
-    g_thread_pool_push(reader->pool, (gpointer)&reader->paths[reader->n_asked++], NULL);
+  while (reader->n_asked < MIN(reader->n_paths, reader->n_taken + N_AHEAD)) {
+    gpointer path = (gpointer)&reader->paths[reader->n_asked++];
+    /* A user at the limit of processes gets no thread, and would wait forever. */
+    if (g_thread_pool_get_num_threads(reader->pool) > 0)
+      g_thread_pool_push(reader->pool, path, NULL);
+    else
+      read_one(path, reader);
+  }
   gpointer stream = g_async_queue_pop(reader->queues[reader->n_taken++ % N_AHEAD]);
   return stream != reader ? stream : NULL;
 }
