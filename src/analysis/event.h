@@ -75,6 +75,10 @@ static inline void calor_event_read(const CalorRunData *run, CalorSeries series,
       calor_span_ending(is_sample ? time_ns : time_ns + length_ns, length_ns, run->run->elapsed_ns);
   event->amount_ns = (double)amount_ns;
   event->stack = g_array_index(table->stack, guint32, i);
+  if (is_sample) {
+    event->context = calor_sample_context(run, run->samples.context_indexes[i]);
+    return;
+  }
   event->context.thread = g_array_index(table->thread, guint32, i);
   event->context.cpu = g_array_index(table->cpu, guint32, i);
   event->context.object = table->kind.has_object ? g_array_index(table->object, guint32, i) : 0;

@@ -1,7 +1,5 @@
 #include "load-curve.h"
 
-#include "sample-sums.h"
-
 #define MAX_BINS 20000
 
 CalorLoadCurve *calor_load_curve_empty(const CalorRunData *run)
@@ -58,8 +56,8 @@ CalorLoadCurve *calor_load_curve_new(const CalorRunData *run, const CalorSieve *
   for (guint32 stack = 0; stack < run->stream->stacks->len; stack++)
     is_effective[stack] = run->stacks[stack].activity == CALOR_ACTIVITY_EFFECTIVE;
   gboolean do_all_pass = sieve == NULL
-                         || (calor_sieve_is_plain(sieve) && sieve->node_fails == NULL
-                             && !sieve->has_context_conditions);
+                         || (sieve->node_fails == NULL && !sieve->has_context_conditions
+                             && sieve->task_marks == NULL && sieve->frames == NULL);
   CalorRunEvent event;
   for (CalorEventIter iter = { run, wanted }; calor_event_next(&iter, &event);) {
     if (counts(run, is_effective, &event, load)

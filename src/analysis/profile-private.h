@@ -15,6 +15,10 @@ typedef enum {
   CALOR_ACTIVITY_OVERHEAD,
 } CalorActivity;
 
+enum {
+  CALOR_N_ACTIVITIES = CALOR_ACTIVITY_OVERHEAD + 1
+};
+
 typedef struct {
   CalorEntity entity;
   const char *name, *path, *key;
@@ -163,6 +167,28 @@ typedef enum {
 
 G_STATIC_ASSERT(CALOR_N_SERIES <= 32);
 
+/* What an event has besides its stack. */
+typedef struct {
+  guint32 thread, object; /* the stream's */
+  guint32 cpu;
+  guint32 region; /* the profile's */
+  guint32 task;   /* the stream's object, or CALOR_TASK_NOT_STORED */
+} CalorContext;
+
+#define CALOR_TASK_NOT_STORED G_MAXUINT32
+
+typedef struct {
+  CalorContext context; /* with no region, which is known later; see calor_sample_context() */
+  guint32 n_samples;
+} CalorSampleContext;
+
+/* The table of a run's samples has only their times, CPU times and stacks. This is the rest. */
+typedef struct {
+  GArray *contexts;         /* CalorSampleContext, each distinct one */
+  guint32 *context_indexes; /* by sample */
+  struct CalorKeptSums *kept;
+} CalorSamples;
+
 typedef struct {
   guint result;
   const CalorRun *run;
@@ -178,9 +204,9 @@ typedef struct {
   double sample_bytes;         /* what a sampled allocation stands for; 0 with none */
   guint n_openmp_ranks;        /* that each have their serial time; at least 1, with regions */
   struct CalorLoadCurve *load; /* in a scaling study only */
-  struct CalorUtilizationCurve *utilization;    /* with waits only */
-  struct CalorMpiTrace *mpi;                    /* with MPI calls only */
-  GArray *samples_by_stack, *samples_by_thread; /* see sample-sums.h; made when first needed */
+  struct CalorUtilizationCurve *utilization; /* with waits only */
+  struct CalorMpiTrace *mpi;                 /* with MPI calls only */
+  CalorSamples samples;
 } CalorRunData;
 
 typedef struct {
@@ -244,6 +270,7 @@ void calor_profile_warn(CalorProfile *profile, guint result, const char *format,
 gboolean calor_load_result(CalorProfile *profile, guint result, GError **error);
 gboolean calor_check_admit(const CalorProfile *profile, guint result, GError **error);
 void calor_read_topology(CalorProfile *profile, CalorSide *side);
+void calor_index_sample_contexts(CalorRunData *run);
 void calor_match_code(CalorProfile *profile, guint result);
 void calor_match_actors(CalorProfile *profile, CalorRunData *run);
 void calor_expand_frames(CalorProfile *profile);
@@ -282,15 +309,12 @@ static inline const CalorModule *calor_function_module(const CalorProfile *profi
 /* The id of the group that holds a site, under a grouping of code. */
 guint32 calor_site_group(const CalorProfile *profile, guint32 site, CalorGrouping grouping);
 
-/* What an event has besides its stack. */
-typedef struct {
-  guint32 thread, object; /* the stream's */
-  guint32 cpu;
-  guint32 region; /* the profile's */
-  guint32 task;   /* the stream's object, or CALOR_TASK_NOT_STORED */
-} CalorContext;
-
-#define CALOR_TASK_NOT_STORED G_MAXUINT32
+static inline CalorContext calor_sample_context(const CalorRunData *run, guint32 index)
+{
+  CalorContext context = g_array_index(run->samples.contexts, CalorSampleContext, index).context;
+  context.region = run->objects[context.object].region;
+  return context;
+}
 
 static inline const CalorProcessInfo *calor_thread_process(const CalorStream *stream,
                                                            guint32 thread)

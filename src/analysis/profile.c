@@ -4,6 +4,7 @@
 #include "load/resource-series.h"
 #include "mpi/mpi-trace.h"
 #include "profile-private.h"
+#include "sample-sums.h"
 #include "serial-time.h"
 #include "utilization-curve.h"
 #include "view.h"
@@ -117,8 +118,9 @@ static void profile_clear(gpointer data)
   for (guint i = 0; i < profile->runs->len; i++) {
     CalorRunData *run = &g_array_index(profile->runs, CalorRunData, i);
     calor_stream_free(run->stream);
-    g_clear_pointer(&run->samples_by_stack, g_array_unref);
-    g_clear_pointer(&run->samples_by_thread, g_array_unref);
+    g_array_unref(run->samples.contexts);
+    g_free(run->samples.context_indexes);
+    calor_kept_sums_free(run->samples.kept);
     g_free(run->load);
     g_free(run->utilization);
     g_clear_pointer(&run->mpi, calor_mpi_trace_free);

@@ -96,6 +96,11 @@ static void find_culprits(CalorQuality *quality, const CalorProfile *profile,
   }
 }
 
+static void add_to_stack(const CalorSampleSum *sum, gpointer stacks_s)
+{
+  ((double *)stacks_s)[sum->stack] += sum->amount.cpu_ns / 1e9;
+}
+
 CalorQuality calor_quality_measure(const CalorSieve *sieve, guint result)
 {
   const CalorProfile *profile = sieve->profile;
@@ -104,30 +109,22 @@ CalorQuality calor_quality_measure(const CalorSieve *sieve, guint result)
   for (guint i = 0; i < profile->sides[result].info.n_runs; i++) {
     const CalorRunData *run = calor_run_data(profile, result, i);
     g_autofree double *stacks_s = g_new0(double, run->stream->stacks->len);
-    g_autoptr(GArray) sums =
-        calor_sieve_is_plain(sieve) ? calor_samples_by_stack(sieve, run) : NULL;
-    for (guint k = 0; sums != NULL && k < sums->len; k++) {
-      const CalorSampleSum *sum = &g_array_index(sums, CalorSampleSum, k);
-      double cpu_s = calor_sieve_fails_stack(sieve, run, sum->stack) ? 0 : sum->cpu_ns / 1e9;
-      quality.cpu_s += cpu_s;
-      stacks_s[sum->stack] += cpu_s;
-    }
+    calor_sum_samples(
+        sieve, run, (CalorSumRequest){ .by_stack = TRUE, .take = add_to_stack, .data = stacks_s });
     CalorRunEvent event;
-    for (CalorEventIter iter = { run,
-                                 sums != NULL ? CALOR_SERIES_BIT(UNSAMPLED) : CALOR_CPU_SERIES };
+    for (CalorEventIter iter = { run, CALOR_SERIES_BIT(UNSAMPLED) };
          calor_event_next(&iter, &event);) {
       double cpu_s = calor_sieve_share(sieve, run, &event) * event.amount_ns / 1e9;
+      const char *name =
+          calor_profile_function(profile, function_at(profile, run, event.stack))->name;
       quality.cpu_s += cpu_s;
-      if (event.series == CALOR_SERIES_SAMPLED)
-        stacks_s[event.stack] += cpu_s;
-      else if (g_str_equal(
-                   calor_profile_function(profile, function_at(profile, run, event.stack))->name,
-                   CALOR_FRAME_KERNEL))
+      if (g_str_equal(name, CALOR_FRAME_KERNEL))
         quality.kernel_s += cpu_s;
       else
         quality.unsampled_s += cpu_s;
     }
     for (guint32 stack = 0; stack < run->stream->stacks->len; stack++) {
+      quality.cpu_s += stacks_s[stack];
       if (stacks_s[stack] > 0)
         add_samples(&quality, modules, sieve, run, stack, stacks_s[stack]);
     }

@@ -1,5 +1,5 @@
 /* The queries, and how their rows expand. */
-#include "late-stacks.h"
+#include "late-sums.h"
 
 static gboolean goes_down(const CalorTree *tree)
 {
@@ -9,7 +9,7 @@ static gboolean goes_down(const CalorTree *tree)
 static gboolean can_expand(const CalorRow *row)
 {
   const CalorTree *tree = row->tree;
-  if (row->depth < tree->n_groupings || (tree->with_callers && !row->tally->has_stacks))
+  if (row->depth < tree->n_groupings || (tree->with_callers && !calor_tally_has_stacks(row->tally)))
     return TRUE;
   for (guint i = 0; (goes_down(tree) || tree->with_callers) && i < row->n_parts; i++) {
     CalorPart part = row->parts[i];
@@ -26,25 +26,37 @@ GPtrArray *calor_rows_check_children(GPtrArray *rows)
   return rows;
 }
 
-static void add_groups(CalorRowBuilder *builder, const CalorTree *tree, CalorPart part,
-                       CalorGrouping grouping)
+/* The items of a node make one part. */
+static void add_code_groups(CalorRowBuilder *builder, const CalorTree *tree, CalorPart part,
+                            CalorGrouping grouping)
 {
-  gboolean is_code = calor_grouping_info(grouping)->is_code;
+  const CalorItem *items = builder->tally->items;
+  for (guint32 begin = part.begin, end = begin; begin < part.end; begin = end) {
+    guint32 node = items[begin].node;
+    while (end < part.end && items[end].node == node)
+      end++;
+    if (end + 16 < part.end)
+      __builtin_prefetch(calor_site(tree->profile, tree->view->nodes[items[end + 16].node].site));
+    calor_row_builder_add(builder, calor_node_group(tree, node, grouping), 0,
+                          (CalorPart){ node, begin, end, end });
+  }
+}
+
+static void add_context_groups(CalorRowBuilder *builder, const CalorTree *tree, CalorPart part,
+                               CalorGrouping grouping)
+{
   for (guint32 i = part.begin; i < part.end; i++) {
     const CalorItem *item = &builder->tally->items[i];
     const CalorRunData *run = &g_array_index(tree->profile->runs, CalorRunData, item->run);
-    if (is_code && i + 16 < part.end)
-      __builtin_prefetch(calor_site(tree->profile, tree->view->nodes[item[16].node].site));
     CalorPart own = { item->node, i, i + 1, i + 1 };
-    if (grouping == CALOR_BY_FRAME_DOMAIN) {
-      const CalorKey *sets = builder->tally->sets;
-      for (guint64 set = calor_item_set(builder->tally, item); set != 0; set = sets[set].first)
-        calor_row_builder_add(builder, (guint32)sets[set].second, 0, own);
+    if (grouping != CALOR_BY_FRAME_DOMAIN) {
+      calor_row_builder_add(
+          builder, calor_context_group(tree->profile, run, &item->context, grouping), 0, own);
       continue;
     }
-    guint32 id = is_code ? calor_node_group(tree, item->node, grouping)
-                         : calor_context_group(tree->profile, run, &item->context, grouping);
-    calor_row_builder_add(builder, id, 0, own);
+    const CalorKey *sets = builder->tally->sets;
+    for (guint64 set = calor_item_set(builder->tally, item); set != 0; set = sets[set].first)
+      calor_row_builder_add(builder, (guint32)sets[set].second, 0, own);
   }
 }
 
@@ -73,17 +85,17 @@ static CalorGrouping grouping_below(const CalorRow *row)
 static GPtrArray *expand(CalorRow *row)
 {
   const CalorTree *tree = row->tree;
+  if (!row->has_children)
+    return g_ptr_array_new();
   gboolean is_grouping = row->depth < tree->n_groupings;
   CalorGrouping grouping = grouping_below(row);
-  const CalorRow *source = row;
-  if (calor_grouping_info(grouping)->is_code)
-    source = calor_row_with_stacks(row);
-  else if (calor_row_lacks_threads(row))
-    source = calor_row_with_threads(row);
+  const CalorRow *source = calor_row_divisible(row, grouping, g_atomic_int_get(&tree->opens_all));
   CalorRowBuilder builder = { source->tally };
-  for (guint i = 0; row->has_children && i < source->n_parts; i++) {
-    if (is_grouping)
-      add_groups(&builder, tree, source->parts[i], grouping);
+  for (guint i = 0; i < source->n_parts; i++) {
+    if (is_grouping && calor_grouping_info(grouping)->is_code)
+      add_code_groups(&builder, tree, source->parts[i], grouping);
+    else if (is_grouping)
+      add_context_groups(&builder, tree, source->parts[i], grouping);
     else if (goes_down(tree))
       add_callees(&builder, tree, source->parts[i]);
     else
@@ -94,10 +106,13 @@ static GPtrArray *expand(CalorRow *row)
 
 gboolean calor_row_opens_slowly(CalorRow *row)
 {
-  gboolean lacks_stacks =
-      !row->tally->has_stacks && calor_grouping_info(grouping_below(row))->is_code;
-  return (lacks_stacks || calor_row_lacks_threads(row))
+  return row->has_children && !calor_tally_divides(row->tally, grouping_below(row))
          && g_atomic_pointer_get(&row->children) == NULL;
+}
+
+void calor_tree_expect_opening(CalorTree *tree)
+{
+  g_atomic_int_set(&tree->opens_all, TRUE);
 }
 
 GPtrArray *calor_row_children(CalorRow *row)

@@ -1,7 +1,7 @@
 /* Makes rows from parts, and reads their values. */
 #include "compare/noise.h"
 #include "events/figures.h"
-#include "late-stacks.h"
+#include "late-sums.h"
 #include "tree-private.h"
 
 #include <math.h>
@@ -104,7 +104,9 @@ static void add_part(CalorRow *row, CalorPart part)
   if (row->tree->kind != CALOR_TREE_BOTTOM_UP)
     add_items(row, CALOR_SCOPE_SELF, part.begin, part.self_end);
   double weight = add_items(row, CALOR_SCOPE_TOTAL, part.begin, part.end);
-  if (row->n_parts == 0 || weight > row->weight) {
+  /* Samples that were summed with no stacks are nowhere. */
+  gboolean has_place = part.node != 0 || calor_tally_has_stacks(row->tally);
+  if (has_place && (row->node == 0 || weight > row->weight)) {
     row->weight = weight;
     row->node = part.node;
   }
@@ -305,16 +307,12 @@ CalorTree *calor_tree_new(CalorProfile *profile, const CalorFilter *filter, Calo
     used |= 1U << groupings[i];
   }
   choose_metrics(tree, filter);
-  g_autoptr(CalorSieve) sieve = used & 1U << CALOR_BY_FRAME_DOMAIN
-                                    ? calor_sieve_new_for_frames(profile, filter)
-                                    : calor_sieve_new(profile, filter);
-  tree->view = g_atomic_rc_box_acquire(sieve->view);
-  tree->late_depth = calor_tree_find_late_depth(tree);
-  guint n_summed = tree->late_depth > 0 ? tree->late_depth : tree->n_groupings;
-  tree->tally = calor_tally(sieve, tree->families, calor_tree_grouping_bits(tree, n_summed),
-                            !calor_tree_wants_late_stacks(tree));
-  if (!tree->tally.has_stacks || tree->late_depth > 0)
-    tree->late_sieve = g_steal_pointer(&sieve);
+  tree->sieve = used & 1U << CALOR_BY_FRAME_DOMAIN ? calor_sieve_new_for_frames(profile, filter)
+                                                   : calor_sieve_new(profile, filter);
+  tree->view = tree->sieve->view;
+  tree->plan = (CalorTallyPlan){ tree->families, used };
+  tree->plan.divisions = calor_tree_first_divisions(tree);
+  tree->tally = calor_tally(tree->sieve, tree->plan);
   tree->late_tallies = g_ptr_array_new_with_free_func(tally_free);
   g_rec_mutex_init(&tree->lock);
   tree->rows = g_ptr_array_new_with_free_func(row_free);
@@ -345,10 +343,9 @@ static void tree_clear(gpointer data)
   g_free(tree->paths);
   calor_intern_table_clear(&tree->path_ids);
   g_ptr_array_unref(tree->late_tallies);
-  g_clear_pointer(&tree->late_sieve, calor_sieve_free);
+  calor_sieve_free(tree->sieve);
   g_rec_mutex_clear(&tree->lock);
   calor_tally_clear(&tree->tally);
-  calor_view_unref(tree->view);
   calor_profile_unref(tree->profile);
 }
 

@@ -1,207 +1,230 @@
 #include "sample-sums.h"
 
-#include "parallel.h"
-#include "sorted-times.h"
+#include "code/code-map.h"
 
 enum {
-  /* The samples of a thread are told apart by their activity, or else by this. */
-  CLASS_FAILS = CALOR_ACTIVITY_OVERHEAD + 1,
-  N_CLASSES,
-  /* How many samples ahead a sum is fetched; they lie all over memory. */
-  LOOK_AHEAD = 32,
-  /* A pass is shared among processors, each with cells of its own. */
-  MAX_SHARES = 4,
-  LEAST_SAMPLES_PER_SHARE = 131072,
+  /* A table may have so many cells besides two for each stack, or one for every few samples. */
+  SPARE_CELLS = 65536,
+  SAMPLES_PER_CELL = 4,
+  /* The kind of the stacks that fail. */
+  NO_KIND = 0,
 };
 
+/* Samples add to the same metrics if their stacks are of one kind and they agree in being serial.
+ */
 typedef struct {
-  double cpu_ns;
-  guint64 count;
-} Cell;
+  guint32 *of_stacks;
+  GArray *stacks; /* by kind: one of its own */
+} Kinds;
 
 typedef struct {
-  const CalorSieve *timed; /* NULL with no condition on time */
-  const CalorRunData *run;
-  const guint8 *failing_threads; /* NULL if none fails */
-  const guint8 *classes;         /* by stack; NULL for sums by stack */
-  guint32 class_stacks[N_CLASSES];
-  guint n_shares;
-  gsize n_cells;
-  Cell **cells; /* by share */
-} Pass;
+  guint32 *of_contexts;
+  GArray *contexts;  /* by class: the index of one of its own */
+  gboolean is_whole; /* every context passes, and the request tells none from another */
+} Classes;
 
-/* A time in which all passes, or nothing. */
-typedef struct {
-  CalorTimeSpan span;
-  gboolean passes;
-} Stretch;
+/* Each is made when it is first needed. */
+struct CalorKeptSums {
+  Kinds *kinds;
+  CalorSampleCell *by_stack;   /* for whole classes */
+  CalorSampleCell *by_context; /* and kind */
+};
 
-static Stretch stretch_at(const GArray *passing, guint64 time_ns)
+CalorKeptSums *calor_kept_sums_new(void)
 {
-  const CalorTimeSpan *spans = (const CalorTimeSpan *)passing->data;
-  guint next = calor_count_before(passing, time_ns + 1);
-  if (next > 0 && time_ns < spans[next - 1].end_ns)
-    return (Stretch){ spans[next - 1], TRUE };
-  return (Stretch){ { next > 0 ? spans[next - 1].end_ns : 0,
-                      next < passing->len ? spans[next].start_ns : G_MAXUINT64 } };
+  return g_new0(CalorKeptSums, 1);
 }
 
-/* The part of a sample that passes. Most lie in the stretch of the one before. */
-static inline Cell clip(const CalorSieve *sieve, Stretch *last, CalorTimeSpan span, double cpu_ns)
+void calor_kept_sums_free(CalorKeptSums *kept)
 {
-  if (G_UNLIKELY(span.start_ns < last->span.start_ns || span.end_ns > last->span.end_ns)) {
-    *last = stretch_at(sieve->spans, span.end_ns - 1);
-    return (Cell){ cpu_ns
-                       * ((double)calor_sieve_overlap_ns(sieve, span)
-                          / (double)(span.end_ns - span.start_ns)),
-                   last->passes };
+  if (kept->kinds != NULL) {
+    g_free(kept->kinds->of_stacks);
+    g_array_unref(kept->kinds->stacks);
   }
-  return (Cell){ last->passes ? cpu_ns : 0, last->passes };
+  g_free(kept->kinds);
+  g_free(kept->by_stack);
+  g_free(kept->by_context);
+  g_free(kept);
 }
 
-/* Where samples have regions, each key has a second cell for those in serial code. */
-static void add_samples(guint share, gpointer data)
+/* A new array by address, equal for equal mixes of instructions. Its numbers go up to `highest`. */
+static guint32 *number_mixes(const CalorProfile *profile, const CalorRunData *run, guint32 *highest)
 {
-  const Pass pass = *(Pass *)data;
-  const CalorEventTable *table = pass.run->series[CALOR_SERIES_SAMPLED];
-  Cell *cells = pass.cells[share] = g_new0(Cell, pass.n_cells);
-  const guint64 *times_ns = (const guint64 *)table->start_ns->data;
-  const gint64 *amounts_ns = (const gint64 *)((GArray *)table->values->pdata[0])->data;
-  const guint32 *threads = (const guint32 *)table->thread->data;
-  const guint32 *stacks = (const guint32 *)table->stack->data;
-  const guint32 *objects = table->kind.has_object ? (const guint32 *)table->object->data : NULL;
-  const guint64 elapsed_ns = pass.run->run->elapsed_ns;
-  Stretch last = { 0 };
-  gsize n = (gsize)table->n_events * (share + 1) / pass.n_shares;
-  for (gsize i = (gsize)table->n_events * share / pass.n_shares; i < n; i++) {
-    if (pass.failing_threads != NULL && pass.failing_threads[threads[i]])
-      continue;
-    Cell part = { (double)amounts_ns[i], 1 };
-    if (pass.timed != NULL) {
-      part = clip(pass.timed, &last, calor_span_ending(times_ns[i], amounts_ns[i], elapsed_ns),
-                  part.cpu_ns);
-      if (part.count == 0 && part.cpu_ns == 0)
-        continue;
-    }
-    gsize key = stacks[i];
-    if (pass.classes != NULL)
-      key = (gsize)threads[i] * N_CLASSES + pass.classes[key];
-    else if (i + LOOK_AHEAD < n)
-      __builtin_prefetch(&cells[(gsize)stacks[i + LOOK_AHEAD] << (objects != NULL)], 1);
-    if (objects != NULL)
-      key = 2 * key + (pass.run->objects[objects[i]].region == CALOR_REGION_SERIAL);
-    cells[key].cpu_ns += part.cpu_ns;
-    cells[key].count += part.count;
+  guint32 *numbers = g_new0(guint32, profile->addresses->len);
+  if (!(profile->sides[run->result].info.families
+        & (CALOR_METRICS_ARITHMETIC | CALOR_METRICS_INSTRUCTIONS)))
+    return numbers;
+  const CalorArithmeticMix *mixes = calor_address_arithmetics(profile);
+  g_auto(CalorInternTable) ids = { 0 };
+  for (guint32 address = 1; address < profile->addresses->len; address++) {
+    guint32 words[sizeof *mixes / sizeof(guint32)];
+    memcpy(words, &mixes[address], sizeof words);
+    for (guint i = 0; i < G_N_ELEMENTS(words); i++)
+      numbers[address] = calor_intern(&ids, numbers[address], words[i]);
   }
+  *highest = ids.n_keys;
+  return numbers;
 }
 
-static GArray *sum_samples(Pass pass)
+static Kinds *find_kinds(const CalorProfile *profile, const CalorRunData *run)
 {
-  GArray *sums = g_array_new(FALSE, FALSE, sizeof(CalorSampleSum));
-  const CalorStream *stream = pass.run->stream;
-  const CalorEventTable *table = pass.run->series[CALOR_SERIES_SAMPLED];
-  if (table == NULL)
-    return sums;
-  gboolean has_regions = table->kind.has_object != FALSE;
-  gsize n_keys =
-      pass.classes != NULL ? (gsize)stream->threads->len * N_CLASSES : stream->stacks->len;
-  pass.cells = (Cell *[MAX_SHARES]){ NULL };
-  pass.n_cells = n_keys << has_regions;
-  pass.n_shares = CLAMP(table->n_events / MAX(LEAST_SAMPLES_PER_SHARE, 4 * pass.n_cells), 1,
-                        MIN(g_get_num_processors(), MAX_SHARES));
-  calor_run_in_parallel(pass.n_shares, add_samples, &pass);
-  g_autofree Cell *cells = pass.cells[0];
-  for (guint share = 1; share < pass.n_shares; share++) {
-    g_autofree Cell *more = pass.cells[share];
-    for (gsize i = 0; i < pass.n_cells; i++)
-      cells[i] = (Cell){ cells[i].cpu_ns + more[i].cpu_ns, cells[i].count + more[i].count };
-  }
-  for (gsize i = 0; i < pass.n_cells; i++) {
-    gsize key = i >> has_regions;
-    if ((cells[i].count == 0 && cells[i].cpu_ns == 0)
-        || (pass.classes != NULL && key % N_CLASSES == CLASS_FAILS))
-      continue;
-    CalorSampleSum sum = { (guint32)key, 0, pass.run->objects[0].region, (guint32)cells[i].count,
-                           cells[i].cpu_ns };
-    if (has_regions)
-      sum.region = i & 1 ? CALOR_REGION_SERIAL : CALOR_REGION_UNKNOWN;
-    if (pass.classes != NULL) {
-      sum.stack = pass.class_stacks[key % N_CLASSES];
-      sum.thread = (guint32)(key / N_CLASSES);
-    }
-    g_array_append_val(sums, sum);
-  }
-  return sums;
-}
-
-gboolean calor_sieve_is_plain(const CalorSieve *sieve)
-{
-  for (CalorGrouping by = 0; by < CALOR_N_GROUPINGS; by++) {
-    if (sieve->group_fails[by] != NULL && !calor_is_actor_grouping(by))
-      return FALSE;
-  }
-  return sieve->task_marks == NULL && sieve->frames == NULL;
-}
-
-guint8 *calor_sieve_failing_threads(const CalorSieve *sieve, const CalorRunData *run)
-{
-  guint8 *failing = g_new0(guint8, run->stream->threads->len);
-  for (guint kind = 0; kind < CALOR_N_ACTOR_KINDS; kind++) {
-    const guint8 *fails = sieve->group_fails[CALOR_FIRST_ACTOR + kind];
-    for (guint32 thread = 0; fails != NULL && thread < run->stream->threads->len; thread++)
-      failing[thread] |= fails[run->actors[thread][kind]];
-  }
-  return failing;
-}
-
-GArray *calor_samples_by_stack(const CalorSieve *sieve, const CalorRunData *run)
-{
-  g_autofree guint8 *failing = calor_sieve_failing_threads(sieve, run);
-  const GArray *threads = sieve->has_context_conditions ? calor_all_samples_by_thread(run) : NULL;
-  Pass pass = { sieve->spans != NULL ? sieve : NULL, run };
-  for (guint i = 0; threads != NULL && i < threads->len; i++) {
-    if (failing[g_array_index(threads, CalorSampleSum, i).thread])
-      pass.failing_threads = failing;
-  }
-  if (pass.timed != NULL || pass.failing_threads != NULL)
-    return sum_samples(pass);
-  GArray **kept = &((CalorRunData *)run)->samples_by_stack;
-  if (g_once_init_enter(kept))
-    g_once_init_leave(kept, sum_samples(pass));
-  return g_array_ref(*kept);
-}
-
-/* `sieve` may be NULL. */
-static GArray *sum_by_thread(const CalorSieve *sieve, const CalorRunData *run)
-{
-  g_autofree guint8 *classes = g_new(guint8, run->stream->stacks->len);
-  Pass pass = { sieve != NULL && sieve->spans != NULL ? sieve : NULL, run, NULL, classes };
+  guint32 highest = 0;
+  g_autofree guint32 *mixes = number_mixes(profile, run, &highest);
+  g_autofree guint32 *known = g_new0(guint32, ((gsize)highest + 1) * CALOR_N_ACTIVITIES);
+  Kinds kinds = { g_new(guint32, run->stream->stacks->len),
+                  g_array_set_size(g_array_new(FALSE, TRUE, sizeof(guint32)), NO_KIND + 1) };
   for (guint32 stack = 0; stack < run->stream->stacks->len; stack++) {
-    gboolean fails = sieve != NULL && calor_sieve_fails_stack(sieve, run, stack);
-    classes[stack] = fails ? CLASS_FAILS : run->stacks[stack].activity;
-    pass.class_stacks[classes[stack]] = stack;
+    const CalorStackInfo *info = &run->stacks[stack];
+    guint32 *kind = &known[mixes[info->address] * CALOR_N_ACTIVITIES + info->activity];
+    if (*kind == NO_KIND)
+      *kind = g_array_append_val(kinds.stacks, stack)->len - 1;
+    kinds.of_stacks[stack] = *kind;
   }
-  return sum_samples(pass);
+  return g_memdup2(&kinds, sizeof kinds);
 }
 
-const GArray *calor_all_samples_by_thread(const CalorRunData *run)
+static const Kinds *get_kinds(const CalorProfile *profile, const CalorRunData *run)
 {
-  GArray **kept = &((CalorRunData *)run)->samples_by_thread;
+  Kinds **kinds = &run->samples.kept->kinds;
+  if (g_once_init_enter(kinds))
+    g_once_init_leave(kinds, find_kinds(profile, run));
+  return *kinds;
+}
+
+/* Splits the asked ones by serial time, and numbers them with no gaps. */
+static Classes find_classes(const CalorSieve *sieve, const CalorRunData *run, const guint32 *asked)
+{
+  guint n_contexts = run->samples.contexts->len;
+  Classes classes = { g_new(guint32, n_contexts), g_array_new(FALSE, FALSE, sizeof(guint32)),
+                      TRUE };
+  g_autofree guint32 *known = g_new0(guint32, 2 * (gsize)n_contexts);
+  for (guint32 i = 0; i < n_contexts; i++) {
+    CalorContext context = calor_sample_context(run, i);
+    guint32 own = asked != NULL ? asked[i] : 0;
+    gboolean passes = own != CALOR_NO_CLASS && calor_sieve_passes_context(sieve, run, &context);
+    classes.is_whole &= passes && (asked == NULL || own == asked[0]);
+    classes.of_contexts[i] = CALOR_NO_CLASS;
+    if (!passes)
+      continue;
+    guint32 *number = &known[2 * (gsize)own + (context.region == CALOR_REGION_SERIAL)];
+    if (*number == 0)
+      *number = g_array_append_val(classes.contexts, i)->len;
+    classes.of_contexts[i] = *number - 1;
+  }
+  return classes;
+}
+
+static void classes_clear(Classes *classes)
+{
+  g_free(classes->of_contexts);
+  g_array_unref(classes->contexts);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Classes, classes_clear)
+
+static gboolean fits(const CalorRunData *run, const CalorSampleLayout *layout)
+{
+  return (double)layout->n_classes * layout->n_sets * layout->n_keys <= (double)MAX(
+             SPARE_CELLS + 2UL * run->stream->stacks->len, run->run->n_samples / SAMPLES_PER_CELL);
+}
+
+static const CalorSampleCell *keep(CalorSampleCell **kept, const CalorRunData *run,
+                                   const CalorSampleLayout *layout)
+{
   if (g_once_init_enter(kept))
-    g_once_init_leave(kept, sum_by_thread(NULL, run));
+    g_once_init_leave(kept, calor_sample_pass(run, layout, NULL));
   return *kept;
 }
 
-GArray *calor_samples_by_thread(const CalorSieve *sieve, const CalorRunData *run)
+/* New cells from the kept ones by context; NULL if those would be too many. */
+static CalorSampleCell *join_contexts(const CalorRunData *run, const CalorSampleLayout *layout)
 {
-  g_autoptr(GArray) own =
-      sieve->spans != NULL || sieve->node_fails != NULL ? sum_by_thread(sieve, run) : NULL;
-  const GArray *all = own != NULL ? own : calor_all_samples_by_thread(run);
-  g_autofree guint8 *failing = calor_sieve_failing_threads(sieve, run);
-  GArray *sums = g_array_new(FALSE, FALSE, sizeof(CalorSampleSum));
-  for (guint i = 0; i < all->len; i++) {
-    if (!failing[g_array_index(all, CalorSampleSum, i).thread])
-      g_array_append_vals(sums, &g_array_index(all, CalorSampleSum, i), 1);
+  CalorSampleLayout apart = *layout;
+  apart.n_classes = run->samples.contexts->len;
+  if (!fits(run, &apart))
+    return NULL;
+  g_autofree guint32 *each_its_own = g_new(guint32, apart.n_classes);
+  for (guint32 i = 0; i < apart.n_classes; i++)
+    each_its_own[i] = i;
+  apart.classes = each_its_own;
+  const CalorSampleCell *from = keep(&run->samples.kept->by_context, run, &apart);
+  CalorSampleCell *cells = g_new0(CalorSampleCell, calor_sample_cell_count(layout));
+  for (guint32 i = 0; i < apart.n_classes; i++, from += apart.n_keys) {
+    for (guint32 key = 0; layout->classes[i] != CALOR_NO_CLASS && key < apart.n_keys; key++)
+      calor_sample_cell_add(&cells[(gsize)layout->classes[i] * apart.n_keys + key],
+                            from[key].cpu_ns, from[key].n_samples);
   }
-  return sums;
+  return cells;
+}
+
+static guint32 *sift_kinds(const CalorSieve *sieve, const CalorRunData *run, const Kinds *kinds)
+{
+  guint32 *keys = g_new(guint32, run->stream->stacks->len);
+  for (guint32 stack = 0; stack < run->stream->stacks->len; stack++)
+    keys[stack] = calor_sieve_fails_stack(sieve, run, stack) ? NO_KIND : kinds->of_stacks[stack];
+  return keys;
+}
+
+static inline void hand_over(const CalorSumRequest *request, CalorSampleSum *sum, guint32 stack,
+                             CalorSampleCell amount)
+{
+  if (amount.cpu_ns == 0 && amount.n_samples == 0)
+    return;
+  sum->stack = stack;
+  sum->amount = amount;
+  request->take(sum, request->data);
+}
+
+static void hand_over_stacks(const CalorSieve *sieve, const CalorRunData *run,
+                             const CalorSumRequest *request, CalorSampleSum sum,
+                             const CalorSampleCell *cells)
+{
+  const guint32 *order = sieve->view->orders->pdata[calor_sieve_run_index(sieve, run)];
+  for (guint32 i = 0, n = run->stream->stacks->len; i < n; i++) {
+    guint32 ahead = order[MIN(i + 16, n - 1)];
+    __builtin_prefetch(&cells[ahead]);
+    __builtin_prefetch(&run->stacks[ahead]);
+    if (!calor_sieve_fails_stack(sieve, run, order[i]))
+      hand_over(request, &sum, order[i], cells[order[i]]);
+  }
+}
+
+gboolean calor_sum_samples(const CalorSieve *sieve, const CalorRunData *run,
+                           CalorSumRequest request)
+{
+  g_auto(Classes) classes = find_classes(sieve, run, request.classes);
+  if (classes.contexts->len == 0)
+    return TRUE;
+  gboolean is_timeless = !calor_sieve_divides_time(sieve);
+  gboolean is_kept_by_stack =
+      is_timeless && classes.is_whole && (request.by_stack || sieve->node_fails != NULL);
+  const Kinds *kinds = request.by_stack || is_kept_by_stack ? NULL : get_kinds(sieve->profile, run);
+  CalorSampleLayout layout = { classes.of_contexts, kinds != NULL ? kinds->of_stacks : NULL,
+                               classes.contexts->len,
+                               (kinds != NULL ? kinds->stacks : run->stream->stacks)->len,
+                               request.by_frames ? sieve->frames->sets.n_keys + 1 : 1 };
+  if (!fits(run, &layout))
+    return FALSE;
+
+  g_autofree guint32 *sifted = NULL;
+  g_autofree CalorSampleCell *own = NULL;
+  if (kinds != NULL && sieve->node_fails != NULL)
+    layout.keys = sifted = sift_kinds(sieve, run, kinds);
+  else if (kinds != NULL && is_timeless)
+    own = join_contexts(run, &layout);
+  if (own == NULL && !is_kept_by_stack)
+    own = calor_sample_pass(run, &layout, sieve);
+  const CalorSampleCell *cells = own ?: keep(&run->samples.kept->by_stack, run, &layout);
+
+  for (guint32 class = 0; class < layout.n_classes; class ++) {
+    CalorSampleSum sum = { .context = calor_sample_context(
+                               run, g_array_index(classes.contexts, guint32, class)) };
+    for (; sum.set < layout.n_sets; sum.set++, cells += layout.n_keys) {
+      if (kinds == NULL)
+        hand_over_stacks(sieve, run, &request, sum, cells);
+      for (guint32 kind = NO_KIND + 1; kinds != NULL && kind < layout.n_keys; kind++)
+        hand_over(&request, &sum, g_array_index(kinds->stacks, guint32, kind), cells[kind]);
+    }
+  }
+  return TRUE;
 }

@@ -1,32 +1,32 @@
-/* Samples outnumber all other events, and most of them repeat a stack. So queries take them as
- * sums, which one tight loop over the columns makes. The run keeps those that need no filter. */
+/* Samples outnumber all other events, and most of them repeat a stack and a context. So queries
+ * take them as sums. The run keeps its sums by stack and those by context; a query that neither
+ * answers takes one pass over the samples. */
 #pragma once
 
-#include "sieve.h"
+#include "sample-pass.h"
 
+/* It stands for samples that the request does not tell apart, and that add to the same metrics. */
 typedef struct {
-  guint32 stack, thread;
-  guint32 region; /* CALOR_REGION_SERIAL, or any other */
-  guint32 count;
-  double cpu_ns;
+  guint32 stack;
+  CalorContext context;
+  guint32 set; /* of frame domains, or 0 */
+  CalorSampleCell amount;
 } CalorSampleSum;
 
-/* Whether its conditions are on nothing but code, time, and threads or what holds them. Only such
- * a sieve can make sums. Each function returns a reference to an array of those that pass. */
-gboolean calor_sieve_is_plain(const CalorSieve *sieve);
+typedef struct {
+  /* By context: below their number, or CALOR_NO_CLASS to leave it out. With NULL, all are alike. */
+  const guint32 *classes;
+  gboolean by_stack, by_frames;
+  /* Called for one class and set after another, and within those in the order of the nodes. */
+  void (*take)(const CalorSampleSum *sum, gpointer data);
+  gpointer data;
+} CalorSumRequest;
 
-/* Their thread is 0. The conditions on code are left to the caller, who has them by stack. */
-GArray *calor_samples_by_stack(const CalorSieve *sieve, const CalorRunData *run);
-/* Their stack is any that has their activity. */
-GArray *calor_samples_by_thread(const CalorSieve *sieve, const CalorRunData *run);
-/* Likewise with no filter. The run owns the array. */
-const GArray *calor_all_samples_by_thread(const CalorRunData *run);
+/* Sums what passes the sieve. Returns FALSE, having done nothing, where the classes and the stacks
+ * together are too many for a table; with no classes and no frames they never are. */
+gboolean calor_sum_samples(const CalorSieve *sieve, const CalorRunData *run,
+                           CalorSumRequest request);
 
-/* A new array by the stream's thread: whether it fails a condition on what holds it. */
-guint8 *calor_sieve_failing_threads(const CalorSieve *sieve, const CalorRunData *run);
-
-static inline gboolean calor_sieve_fails_stack(const CalorSieve *sieve, const CalorRunData *run,
-                                               guint32 stack)
-{
-  return sieve->node_fails != NULL && sieve->node_fails[calor_sieve_leaf(sieve, run, stack)];
-}
+typedef struct CalorKeptSums CalorKeptSums;
+CalorKeptSums *calor_kept_sums_new(void);
+void calor_kept_sums_free(CalorKeptSums *kept);

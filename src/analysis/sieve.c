@@ -201,35 +201,49 @@ guint32 calor_sieve_call(const CalorSieve *sieve, guint32 leaf, gboolean is_hold
   return leaf;
 }
 
-static guint8 task_marks(const CalorSieve *sieve, const CalorRunData *run,
-                         const CalorRunEvent *event)
+static guint8 task_marks(const CalorSieve *sieve, const CalorRunData *run, guint32 task)
 {
   const guint8 *marks = sieve->task_marks->pdata[calor_sieve_run_index(sieve, run)];
-  return marks[MIN(event->context.task, run->stream->objects->len)];
+  return marks[MIN(task, run->stream->objects->len)];
 }
 
 gboolean calor_sieve_is_inner_task(const CalorSieve *sieve, const CalorRunData *run,
                                    const CalorRunEvent *task)
 {
   return calor_event_value(task, CALOR_TASK_DEPTH) > 0
-         && (sieve->task_marks == NULL || task_marks(sieve, run, task) & CALOR_TASK_IS_WITHIN);
+         && (sieve->task_marks == NULL
+             || task_marks(sieve, run, task->context.task) & CALOR_TASK_IS_WITHIN);
+}
+
+gboolean calor_sieve_passes_context(const CalorSieve *sieve, const CalorRunData *run,
+                                    const CalorContext *context)
+{
+  if (sieve->task_marks != NULL && task_marks(sieve, run, context->task) & CALOR_TASK_FAILS)
+    return FALSE;
+  for (CalorGrouping by = 0; sieve->has_context_conditions && by < CALOR_N_GROUPINGS; by++) {
+    const guint8 *group_fails = sieve->group_fails[by];
+    if (group_fails != NULL && group_fails[calor_context_group(sieve->profile, run, context, by)])
+      return FALSE;
+  }
+  return TRUE;
 }
 
 /* All conditions but those on frames. */
 static gboolean meets_conditions(const CalorSieve *sieve, const CalorRunData *run,
                                  const CalorRunEvent *event)
 {
-  if (sieve->task_marks != NULL && task_marks(sieve, run, event) & CALOR_TASK_FAILS)
-    return FALSE;
-  if (sieve->node_fails != NULL && sieve->node_fails[calor_sieve_node(sieve, run, event, FALSE)])
-    return FALSE;
-  for (CalorGrouping by = 0; sieve->has_context_conditions && by < CALOR_N_GROUPINGS; by++) {
-    const guint8 *group_fails = sieve->group_fails[by];
-    if (group_fails != NULL
-        && group_fails[calor_context_group(sieve->profile, run, &event->context, by)])
-      return FALSE;
-  }
-  return TRUE;
+  return (sieve->node_fails == NULL
+          || !sieve->node_fails[calor_sieve_node(sieve, run, event, FALSE)])
+         && calor_sieve_passes_context(sieve, run, &event->context);
+}
+
+const GArray *calor_sieve_frame_stretches(const CalorSieve *sieve, const CalorRunData *run,
+                                          guint32 process)
+{
+  if (sieve->frames == NULL)
+    return NULL;
+  const GPtrArray *processes = sieve->frames->runs->pdata[calor_sieve_run_index(sieve, run)];
+  return processes->pdata[process];
 }
 
 static double add_portion(const CalorSieve *sieve, GArray *portions, CalorPortion portion)
@@ -264,8 +278,8 @@ static double divide(const CalorSieve *sieve, const CalorRunData *run, const Cal
     return calor_frame_meets(event, sieve->frames->condition) ? add_portion(sieve, portions, all)
                                                               : 0;
   }
-  const GPtrArray *processes = sieve->frames->runs->pdata[calor_sieve_run_index(sieve, run)];
-  const GArray *stretches = processes->pdata[calor_event_process(run, event->context.thread)];
+  const GArray *stretches =
+      calor_sieve_frame_stretches(sieve, run, calor_event_process(run, event->context.thread));
   const CalorFrameStretch *at = (const CalorFrameStretch *)stretches->data,
                           *end = at + stretches->len;
   double sum = 0;

@@ -39,6 +39,25 @@ static inline guint32 calor_sieve_leaf(const CalorSieve *sieve, const CalorRunDa
   return ((const guint32 *)sieve->view->leaves->pdata[calor_sieve_run_index(sieve, run)])[stack];
 }
 
+static inline gboolean calor_sieve_fails_stack(const CalorSieve *sieve, const CalorRunData *run,
+                                               guint32 stack)
+{
+  return sieve->node_fails != NULL && sieve->node_fails[calor_sieve_leaf(sieve, run, stack)];
+}
+
+/* Whether a part of an event may count, or its parts in different rows. */
+static inline gboolean calor_sieve_divides_time(const CalorSieve *sieve)
+{
+  return sieve->spans != NULL || sieve->frames != NULL;
+}
+
+/* Whether it meets the conditions that are on neither code, time nor frames. */
+gboolean calor_sieve_passes_context(const CalorSieve *sieve, const CalorRunData *run,
+                                    const CalorContext *context);
+/* CalorFrameStretch; NULL unless the sieve has frames. */
+const GArray *calor_sieve_frame_stretches(const CalorSieve *sieve, const CalorRunData *run,
+                                          guint32 process);
+
 guint32 calor_sieve_call(const CalorSieve *sieve, guint32 leaf, gboolean is_holder);
 
 /* The node that an event is charged to. Locks, memory, tasks and frames are held by the caller. The

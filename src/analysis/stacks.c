@@ -1,6 +1,6 @@
 /* The call stacks of a row, and where its code is. */
 #include "code/code-map.h"
-#include "late-stacks.h"
+#include "late-sums.h"
 
 #include <glib/gi18n.h>
 
@@ -70,7 +70,7 @@ static GPtrArray *find_stacks(CalorRow *row)
   if (tree->paths == NULL)
     tree->paths = g_new0(guint32, tree->view->n_nodes);
   g_autoptr(GArray) unknown = g_array_new(FALSE, FALSE, sizeof(guint32));
-  const CalorRow *source = calor_row_with_stacks(row);
+  const CalorRow *source = calor_row_divisible(row, CALOR_BY_FUNCTION, FALSE);
   CalorRowBuilder builder = { source->tally };
   for (guint p = 0; p < source->n_parts; p++) {
     for (guint32 i = source->parts[p].begin; i < source->parts[p].end; i++) {
@@ -103,7 +103,8 @@ guint32 calor_row_hottest_line(const CalorRow *row)
   for (guint i = 0; i < row->n_parts; i++) {
     CalorPart part = row->parts[i];
     guint32 index = calor_intern(&lines, node_place(row->tree, part.node).line, 0);
-    times_s[index] += calor_item_value(row->tally, part.begin, row->tree->metric);
+    for (guint32 item = part.begin; item < part.end; item++)
+      times_s[index] += calor_item_value(row->tally, item, row->tree->metric);
     hottest = times_s[index] > times_s[hottest] ? index : hottest;
   }
   return (guint32)lines.keys[hottest].first;

@@ -14,8 +14,8 @@ typedef struct {
 typedef struct {
   CalorItem *items; /* by node, so a subtree's are together */
   guint32 n_items;
-  gboolean has_stacks; /* if not, the nodes of samples mean nothing */
-  guint32 *first;      /* for each node and one past the last: the index of its first item */
+  guint divisions; /* its plan's */
+  guint32 *first;  /* for each node and one past the last: the index of its first item */
   /* Only the sums of the families that were asked for take room. The others have slot 0. */
   guint8 slots[CALOR_N_METRICS];
   const CalorEventSet *events; /* their slots are the last, in its order; or NULL */
@@ -29,10 +29,30 @@ typedef struct {
 
 G_STATIC_ASSERT(CALOR_N_METRICS < G_MAXUINT8 && CALOR_MAX_RESULTS * CALOR_MAX_RUNS < 1 << 24);
 
-/* `groupings` has a bit for each that the items must be fit to be divided by. */
-CalorTally calor_tally(const CalorSieve *sieve, CalorMetricFamily families, guint groupings,
-                       gboolean with_stacks);
+#define CALOR_CODE_GROUPINGS ((1U << CALOR_FIRST_ACTOR) - 1)
+
+/* Both sets have a bit for each grouping. */
+typedef struct {
+  CalorMetricFamily families;
+  guint groupings; /* of the query; an event that is in no group of one is left out */
+  /* Those that the items must be fit to be divided by. With all of code or none: then the nodes of
+   * samples are 0. */
+  guint divisions;
+  gboolean takes_each_sample; /* the plain way, which the tests hold the sums against */
+} CalorTallyPlan;
+
+CalorTally calor_tally(const CalorSieve *sieve, CalorTallyPlan plan);
 void calor_tally_clear(CalorTally *tally);
+
+static inline gboolean calor_tally_divides(const CalorTally *tally, CalorGrouping grouping)
+{
+  return (tally->divisions & 1U << grouping) != 0;
+}
+
+static inline gboolean calor_tally_has_stacks(const CalorTally *tally)
+{
+  return calor_tally_divides(tally, CALOR_BY_FUNCTION);
+}
 
 static inline guint32 calor_item_set(const CalorTally *tally, const CalorItem *item)
 {

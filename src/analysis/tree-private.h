@@ -34,15 +34,15 @@ struct CalorTree {
   guint task_depth;     /* that of its rows of tasks, or 0 */
   CalorView *view;
   CalorTally tally;
-  CalorSieve *late_sieve; /* if that has no stacks or no threads; see late-stacks.h */
-  guint late_depth;       /* that of the rows that lack threads, or 0 */
+  CalorTallyPlan plan;
+  CalorSieve *sieve; /* for later tallies; see late-sums.h */
   CalorRow *root;
   GPtrArray *columns;
 
   GRecMutex lock; /* for what follows, and for the rows' children and stacks */
   GPtrArray *rows, *late_tallies;
   gboolean opens_all;
-  const CalorTally *whole_tally; /* a late one with all stacks and threads, or NULL */
+  const CalorTally *whole_tally; /* a late one that tells all apart, or NULL */
   GPtrArray *table;
   guint32 *paths; /* by node: equal for equal functions and lines from the root down; or 0 */
   CalorInternTable path_ids;
@@ -58,7 +58,7 @@ struct CalorRow {
   gboolean has_children, is_stack;
   gboolean has_many_functions, has_many_modules; /* at the nodes of its parts */
   const CalorTally *tally; /* whose items its parts are; all have the slots of the tree's */
-  CalorRow *with_stacks;
+  CalorRow *finer;         /* the same events with a later tally, or NULL */
   guint n_parts;
   CalorPart *parts;
   GPtrArray *children, *stacks;

@@ -185,6 +185,24 @@ static void number_depth_first(CalorView *view, const CalorProfile *profile, GAr
   }
 }
 
+static guint32 *order_stacks(const guint32 *leaves, guint32 n_stacks)
+{
+  guint32 lowest = G_MAXUINT32, highest = 0;
+  for (guint32 stack = 0; stack < n_stacks; stack++) {
+    lowest = MIN(lowest, leaves[stack]);
+    highest = MAX(highest, leaves[stack]);
+  }
+  g_autofree guint32 *places = g_new0(guint32, highest - lowest + 2);
+  for (guint32 stack = 0; stack < n_stacks; stack++)
+    places[leaves[stack] - lowest + 1]++;
+  for (guint32 i = 1; i <= highest - lowest; i++)
+    places[i] += places[i - 1];
+  guint32 *order = g_new(guint32, n_stacks);
+  for (guint32 stack = 0; stack < n_stacks; stack++)
+    order[places[leaves[stack] - lowest]++] = stack;
+  return order;
+}
+
 static CalorView *view_new(const CalorProfile *profile, const CalorFilter *filter)
 {
   CalorView *view = g_atomic_rc_box_new0(CalorView);
@@ -197,6 +215,11 @@ static CalorView *view_new(const CalorProfile *profile, const CalorFilter *filte
     g_ptr_array_add(view->leaves,
                     read_run(&builder, &g_array_index(profile->runs, CalorRunData, run)));
   number_depth_first(view, profile, nodes);
+  view->orders = g_ptr_array_new_with_free_func(g_free);
+  for (guint run = 0; run < profile->runs->len; run++) {
+    guint n_stacks = g_array_index(profile->runs, CalorRunData, run).stream->stacks->len;
+    g_ptr_array_add(view->orders, order_stacks(view->leaves->pdata[run], n_stacks));
+  }
   return view;
 }
 
@@ -230,6 +253,7 @@ static void view_clear(gpointer data)
   CalorView *view = data;
   g_free(view->nodes);
   g_ptr_array_unref(view->leaves);
+  g_ptr_array_unref(view->orders);
   calor_filter_free(view->modes);
 }
 

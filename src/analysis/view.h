@@ -14,6 +14,7 @@ typedef struct {
   guint32 n_nodes;
   CalorNode *nodes;
   GPtrArray *leaves; /* for each run, guint32 by its stack: the node that gets the self time */
+  GPtrArray *orders; /* for each run, guint32: its stacks, by their rising leaves */
   CalorFilter *modes;
 } CalorView;
 

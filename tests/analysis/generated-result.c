@@ -4,6 +4,7 @@
 #include "manifest.h"
 #include "stream-writer.h"
 #include "symbol-writer.h"
+#include "task-events.h"
 
 enum {
   N_MODULES = 8,
@@ -23,6 +24,26 @@ enum {
   DRAINS_PER_FLUSH = 100,
 };
 
+/* The phases. All threads are in one region after another, or in serial code. */
+enum {
+  N_REGIONS = 15,
+  REGION_NS = 50000000,
+  N_TASK_TYPES = 8,
+  TASK_NS = 250000000,
+  N_DOMAINS = 2,
+};
+
+#define STAY_ON_CPU_NS 10000000000
+
+/* Frames of the second domain come as sums, which cover a part of their time. */
+static const struct {
+  const char *name;
+  gint64 period_ns, duration_ns, time_ns, count;
+} domains[N_DOMAINS] = {
+  { "Render", 16666667, 16000000, 16000000, 1 },
+  { "Input", 1000000000, 100000000, 70000000, 50 },
+};
+
 /* A frame below its callers. */
 typedef struct {
   guint32 parent, function, row, depth;
@@ -37,6 +58,7 @@ typedef struct {
   CalorInternTable ids; /* of nodes */
   GArray *nodes, *leaves;
   guint32 flush;
+  guint32 regions[N_REGIONS + 1], joins[N_REGIONS + 1], tasks[N_TASK_TYPES + 1]; /* objects */
 } Generator;
 
 static guint64 function_address(guint32 function)
@@ -155,6 +177,88 @@ static guint32 intern_stack(const Generator *generator, guint32 leaf)
   return stack;
 }
 
+static guint32 any_stack(const Generator *generator, guint64 number)
+{
+  return intern_stack(generator,
+                      g_array_index(generator->leaves, guint32, number % generator->leaves->len));
+}
+
+/* The later half of the tasks lie within the first. */
+static void add_phase_objects(Generator *generator)
+{
+  CalorStreamWriter *writer = generator->writer;
+  for (guint i = 1; i <= N_REGIONS; i++) {
+    guint32 stack = any_stack(generator, (guint64)i * N_LEAF_ROWS);
+    generator->regions[i] = calor_stream_writer_add_object(writer, "omp-region", "", stack, 0);
+    generator->joins[i] =
+        calor_stream_writer_add_object(writer, "omp-join", "", stack, generator->regions[i]);
+  }
+  for (guint i = 1; i <= N_TASK_TYPES; i++) {
+    g_autofree char *name = g_strdup_printf("task %u", i);
+    generator->tasks[i] = calor_stream_writer_add_object(
+        writer, "task", name, 0, i > N_TASK_TYPES / 2 ? generator->tasks[1] : 0);
+  }
+}
+
+static guint region_at(guint64 time_ns)
+{
+  return time_ns / REGION_NS % (N_REGIONS + 1);
+}
+
+static guint32 task_at(const Generator *generator, guint32 thread, guint64 time_ns)
+{
+  return generator->tasks[(time_ns / TASK_NS + thread) % (N_TASK_TYPES + 1)];
+}
+
+static void add_sample(const Generator *generator, CalorEvent event, gint64 cpu_ns)
+{
+  const CalorEventKind *kind = &calor_event_sample;
+  gint64 values[] = { cpu_ns, task_at(generator, event.thread, event.start_ns) };
+  if (generator->size.has_phases) {
+    kind = calor_event_kind_with_task(&calor_event_region_sample);
+    event.object = generator->regions[region_at(event.start_ns)];
+    event.cpu = (event.cpu + event.start_ns / STAY_ON_CPU_NS) % generator->size.n_threads;
+  }
+  event.values = values;
+  calor_stream_writer_add_event(generator->writer, kind, &event);
+}
+
+static void add_phase(const Generator *generator, const CalorEventKind *kind, CalorEvent event,
+                      const gint64 *values)
+{
+  event.stack = any_stack(generator, event.object);
+  event.values = values;
+  if (event.object != 0)
+    calor_stream_writer_add_event(generator->writer, kind, &event);
+}
+
+static void add_phases(const Generator *generator, guint64 end_ns)
+{
+  guint n_threads = generator->size.n_threads;
+  for (guint64 time_ns = 0; time_ns + REGION_NS <= end_ns; time_ns += REGION_NS)
+    add_phase(
+        generator, &calor_event_segment,
+        (CalorEvent){ time_ns, REGION_NS, 1, .object = generator->joins[region_at(time_ns)] },
+        (gint64[CALOR_N_SEGMENT_VALUES]){ REGION_NS, 1, [CALOR_SEGMENT_TEAM_SIZE] = n_threads });
+  for (guint64 time_ns = 0; time_ns + TASK_NS <= end_ns; time_ns += TASK_NS) {
+    for (guint32 thread = 1; thread <= n_threads; thread++)
+      add_phase(
+          generator, &calor_event_task,
+          (CalorEvent){ time_ns, TASK_NS, thread, .object = task_at(generator, thread, time_ns) },
+          (gint64[CALOR_N_TASK_VALUES]){ TASK_NS, 1 });
+  }
+  for (guint i = 0; i < N_DOMAINS; i++) {
+    guint32 domain =
+        calor_stream_writer_add_object(generator->writer, "domain", domains[i].name, 0, 0);
+    for (guint64 time_ns = 0; time_ns + domains[i].duration_ns <= end_ns;
+         time_ns += domains[i].period_ns)
+      add_phase(generator, &calor_event_frame,
+                (CalorEvent){ time_ns, domains[i].duration_ns, 1, .object = domain },
+                (gint64[]){ domains[i].time_ns, domains[i].count,
+                            domains[i].count > 1 ? CALOR_WAIT_SUMMED : CALOR_WAIT_ENDED });
+  }
+}
+
 /* Every thread runs every kind of stack, which is the dearest case for a reader. Returns the end.
  */
 static guint64 add_samples(Generator *generator)
@@ -173,9 +277,8 @@ static guint64 add_samples(Generator *generator)
     end_ns = MAX(end_ns, clocks_ns[thread]);
     CalorEvent event = { clocks_ns[thread], .thread = thread + 1, .cpu = thread,
                          .stack = intern_stack(generator,
-                                               g_array_index(generator->leaves, guint32, leaf)),
-                         .values = &cpu_ns };
-    calor_stream_writer_add_event(generator->writer, &calor_event_sample, &event);
+                                               g_array_index(generator->leaves, guint32, leaf)) };
+    add_sample(generator, event, cpu_ns);
     if ((i + 1) % (size.n_threads * SAMPLES_PER_DRAIN * DRAINS_PER_FLUSH) == 0) {
       g_assert_true(calor_stream_writer_flush(generator->writer, end_ns, NULL));
       generator->flush++;
@@ -184,17 +287,17 @@ static guint64 add_samples(Generator *generator)
   return end_ns;
 }
 
-static void write_manifest(const char *dir, guint n_cpus)
+static void write_manifest(const char *dir, GeneratedResult size)
 {
   g_autoptr(CalorManifest) manifest = calor_manifest_new();
-  manifest->analysis = g_strdup("hotspots");
+  manifest->analysis = g_strdup(size.has_phases ? "hpc-performance" : "hotspots");
   manifest->command = g_strsplit("/generated/generated-program", " ", -1);
   manifest->sampler = g_strdup("sw");
   manifest->sampler_reason = g_strdup("the samples were generated");
   manifest->interval_ns = INTERVAL_NS;
   manifest->has_stacks = manifest->complete = TRUE;
   manifest->host.name = g_strdup("generated");
-  for (guint i = 0; i < n_cpus; i++)
+  for (guint i = 0; i < size.n_threads; i++)
     g_array_append_vals(manifest->host.cpus, (&(CalorCpu){ i, i, 0, TRUE }), 1);
   g_assert_true(calor_manifest_write(manifest, dir, NULL));
 }
@@ -217,7 +320,11 @@ void generated_result_write(const char *dir, GeneratedResult size)
     calor_stream_writer_add_thread(writer, process, 1000 + i, 0, "worker", 0);
   grow_tree(&generator);
   calor_intern_table_clear(&generator.ids);
+  if (size.has_phases)
+    add_phase_objects(&generator);
   guint64 end_ns = add_samples(&generator);
+  if (size.has_phases)
+    add_phases(&generator, end_ns);
   g_assert_true(calor_stream_writer_finish(writer, end_ns, CALOR_END_EXITED, 0, NULL));
-  write_manifest(dir, size.n_threads);
+  write_manifest(dir, size);
 }

@@ -8,6 +8,8 @@ typedef struct {
   guint n_samples; /* 1 ms each; at least as many as stacks */
   guint n_threads; /* all busy, all the time */
   guint n_stacks;  /* distinct ones that have samples */
+  /* It is of hpc-performance: threads move among CPUs, and are in regions, tasks and frames. */
+  gboolean has_phases;
 } GeneratedResult;
 
 /* Into a directory that exists. Equal sizes give equal samples. */

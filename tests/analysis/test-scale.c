@@ -1,6 +1,5 @@
 /* Large results take shortcuts, which must give the figures of the long way, in bounded room. */
 #include "generated-result.h"
-#include "sample-sums.h"
 #include "scratch-dir.h"
 #include "stored-names.h"
 #include "stream-writer.h"
@@ -9,8 +8,10 @@
 
 #include <glib/gstdio.h>
 #include <malloc.h>
+#include <math.h>
 
 static const GeneratedResult large = { 300000, 16, 2000 };
+static const GeneratedResult phased = { 110000, 8, 400, TRUE };
 
 static CalorProfile *open_generated(const char *dir, GeneratedResult size)
 {
@@ -21,18 +22,36 @@ static CalorProfile *open_generated(const char *dir, GeneratedResult size)
   return profile;
 }
 
+/* None has so many groups that all of them together would be slow to compare. */
+static const CalorGrouping groupings_to_try[] = {
+  CALOR_BY_MODULE, CALOR_BY_FUNCTION, CALOR_BY_SOURCE_LINE, CALOR_BY_PROCESS, CALOR_BY_THREAD,
+  CALOR_BY_CORE,   CALOR_BY_PACKAGE,  CALOR_BY_REGION,      CALOR_BY_TASK,    CALOR_BY_FRAME_DOMAIN,
+};
+
+static CalorGrouping random_grouping(const CalorProfile *profile)
+{
+  CalorGrouping grouping;
+  do
+    grouping = groupings_to_try[g_test_rand_int_range(0, G_N_ELEMENTS(groupings_to_try))];
+  while (!calor_profile_has_grouping(profile, grouping));
+  return grouping;
+}
+
 static CalorFilter *random_filter(const CalorProfile *profile)
 {
   CalorFilter *filter = calor_filter_new();
-  const CalorGrouping groupings[] = { CALOR_BY_MODULE, CALOR_BY_THREAD };
-  for (guint i = 0; i < G_N_ELEMENTS(groupings); i++) {
-    CalorCondition condition = { { groupings[i], g_test_rand_int_range(2, 9) },
-                                 g_test_rand_bit(),
-                                 g_test_rand_bit() };
-    g_array_append_vals(filter->conditions, &condition, g_test_rand_bit());
-  }
-  double elapsed_ns = (double)calor_profile_result(profile, 0)->runs[0].elapsed_ns;
   for (int i = g_test_rand_int_range(0, 3); i > 0; i--) {
+    CalorGrouping grouping = random_grouping(profile);
+    int n_groups = (int)calor_group_count(profile, grouping);
+    CalorCondition condition = { { grouping, g_test_rand_int_range(1, n_groups + 1) },
+                                 g_test_rand_int_range(0, 3) > 0,
+                                 g_test_rand_bit() };
+    g_array_append_val(filter->conditions, condition);
+  }
+  if (profile->families & CALOR_METRICS_FRAMES && g_test_rand_int_range(0, 8) == 0)
+    filter->frames.shortest_ns = 10000000;
+  double elapsed_ns = (double)calor_profile_result(profile, 0)->runs[0].elapsed_ns;
+  for (int i = g_test_rand_int_range(-1, 3); i > 0; i--) {
     double start_ns = g_test_rand_double_range(0, elapsed_ns);
     CalorTimeCondition time = { { (guint64)start_ns,
                                   (guint64)g_test_rand_double_range(start_ns, elapsed_ns) },
@@ -47,68 +66,103 @@ static double cpu_s_of(const CalorRow *row)
   return calor_row_value(row, 0, CALOR_METRIC_CPU_TIME, CALOR_SCOPE_TOTAL);
 }
 
-static void assert_same_rows(CalorRow *row, CalorRow *expected, guint n_levels)
+static void assert_same_values(const CalorRow *row, const CalorRow *expected)
 {
-  g_assert_cmpfloat_with_epsilon(cpu_s_of(row), cpu_s_of(expected), 1e-7);
-  g_assert_cmpfloat(calor_row_value(row, 0, CALOR_METRIC_SAMPLES, CALOR_SCOPE_SELF), ==,
-                    calor_row_value(expected, 0, CALOR_METRIC_SAMPLES, CALOR_SCOPE_SELF));
-  g_assert_cmpuint(calor_row_stacks(row)->len, ==, calor_row_stacks(expected)->len);
-  if (n_levels == 0)
-    return;
+  for (guint result = 0; result < row->tree->profile->n_results; result++) {
+    for (CalorMetric metric = 0; metric < CALOR_N_METRICS; metric++) {
+      if (row->tally->slots[metric] == 0)
+        continue;
+      double value = calor_row_value(row, result, metric, CALOR_SCOPE_TOTAL);
+      double wanted = calor_row_value(expected, result, metric, CALOR_SCOPE_TOTAL);
+      g_assert_cmpint(isnan(value), ==, isnan(wanted));
+      /* Only frames divide the count of a sample. */
+      if (metric == CALOR_METRIC_SAMPLES && row->tree->sieve->frames == NULL)
+        g_assert_cmpfloat(value, ==, wanted);
+      else if (!isnan(value))
+        g_assert_cmpfloat_with_epsilon(value, wanted, 1e-9 * (1 + wanted));
+    }
+  }
+}
+
+/* Compares all rows of a level, and goes on below two of them. */
+static void assert_same_children(CalorRow *row, CalorRow *expected, guint n_levels)
+{
   GPtrArray *children = calor_row_children(row), *others = calor_row_children(expected);
   g_assert_cmpuint(children->len, ==, others->len);
-  for (guint i = 0; i < children->len; i += 5) {
+  guint chosen = g_test_rand_int_range(0, (int)children->len + 1);
+  for (guint i = 0; i < children->len; i++) {
+    CalorRow *child = children->pdata[i];
     guint at = 0;
-    while (at < others->len
-           && calor_row_group(others->pdata[at]).id != calor_row_group(children->pdata[i]).id)
+    while (at < others->len && calor_row_group(others->pdata[at]).id != child->group.id)
       at++;
     g_assert_cmpuint(at, <, others->len);
-    assert_same_rows(children->pdata[i], others->pdata[at], n_levels - 1);
+    assert_same_values(child, others->pdata[at]);
+    if (i != 0 && i != chosen)
+      continue;
+    g_assert_cmpuint(calor_row_stacks(child)->len, ==, calor_row_stacks(others->pdata[at])->len);
+    if (n_levels > 1)
+      assert_same_children(child, others->pdata[at], n_levels - 1);
   }
 }
 
-/* A last level of CPUs makes a query take each sample by itself, and its stacks at once. */
+/* The plain way takes each sample by itself, and tells all apart at once. */
+static void assert_plain_figures(CalorTree *tree)
+{
+  CalorTallyPlan plan = tree->plan;
+  plan.divisions = plan.groupings | CALOR_CODE_GROUPINGS | 1U << CALOR_BY_RANK;
+  plan.takes_each_sample = TRUE;
+  CalorTally tally = calor_tally(tree->sieve, plan);
+  CalorRow *plain = calor_row_new(tree, &tally, 1);
+  plain->parts[plain->n_parts++] = (CalorPart){ 0, 0, tally.n_items, tally.n_items };
+  plain->has_children = TRUE;
+  assert_same_children(tree->root, plain, tree->n_groupings + 1);
+  calor_tally_clear(&tally);
+}
+
+static void try_random_queries(CalorProfile *profile, guint n_queries)
+{
+  for (guint i = 0; i < n_queries; i++) {
+    g_autoptr(CalorFilter) filter = random_filter(profile);
+    CalorGrouping groupings[3];
+    for (guint level = 0; level < G_N_ELEMENTS(groupings); level++)
+      groupings[level] = random_grouping(profile);
+    g_autoptr(CalorTree) tree = calor_query_bottom_up(profile, filter, groupings, 1 + i % 3, TRUE);
+    if (i % 4 == 0)
+      calor_tree_expect_opening(tree);
+    assert_plain_figures(tree);
+  }
+}
+
 static void test_sums_give_the_figures_of_single_samples(void)
 {
-  static const CalorGrouping levels[][3] = {
-    { CALOR_BY_MODULE, CALOR_BY_FUNCTION, CALOR_BY_CORE },
-    { CALOR_BY_THREAD, CALOR_BY_SOURCE_LINE, CALOR_BY_CORE },
-    { CALOR_BY_PROCESS, CALOR_BY_THREAD, CALOR_BY_CORE },
-    { CALOR_BY_PROCESS, CALOR_BY_MODULE, CALOR_BY_CORE },
-    { CALOR_BY_CORE, CALOR_BY_MODULE, CALOR_BY_PACKAGE },
-  };
   g_autoptr(CalorProfile) profile = open_generated("large", large);
-  for (guint i = 0; i < 3 * G_N_ELEMENTS(levels); i++) {
-    g_autoptr(CalorFilter) filter = random_filter(profile);
-    const CalorGrouping *groupings = levels[i % G_N_ELEMENTS(levels)];
-    g_autoptr(CalorTree) quick = calor_query_bottom_up(profile, filter, groupings, 2, TRUE);
-    g_autoptr(CalorTree) slow = calor_query_bottom_up(profile, filter, groupings, 3, TRUE);
-    g_assert_cmpint(quick->tally.has_stacks, ==, groupings[0] == CALOR_BY_MODULE);
-    assert_same_rows(quick->root, slow->root, 2);
-  }
+  try_random_queries(profile, 12);
 }
 
-static void test_late_threads_give_the_figures_of_early_ones(void)
+static void test_so_do_those_of_regions_tasks_and_frames(void)
 {
-  static const CalorGrouping levels[][3] = {
-    { CALOR_BY_MODULE, CALOR_BY_THREAD, CALOR_BY_SOURCE_LINE },
-    { CALOR_BY_MODULE, CALOR_BY_PROCESS, CALOR_BY_THREAD },
-    { CALOR_BY_MODULE, CALOR_BY_SOURCE_FILE, CALOR_BY_CORE },
-  };
-  g_autoptr(CalorProfile) profile = open_generated("large", large);
-  for (guint i = 0; i < 2 * G_N_ELEMENTS(levels); i++) {
-    g_autoptr(CalorFilter) filter = random_filter(profile);
-    const CalorGrouping *by = levels[i % G_N_ELEMENTS(levels)];
-    /* Code and then CPUs once more make a query sum all at once. */
-    const CalorGrouping more[] = { by[0], by[1], by[2], CALOR_BY_FUNCTION, CALOR_BY_PACKAGE };
-    g_autoptr(CalorTree) late = calor_query_bottom_up(profile, filter, by, 3, TRUE);
-    g_autoptr(CalorTree) early = calor_query_bottom_up(profile, filter, more, 5, TRUE);
-    g_assert_cmpuint(late->late_depth, >, 0);
-    g_assert_cmpuint(early->late_depth, ==, 0);
-    if (i % 2)
-      calor_tree_expect_opening(late);
-    assert_same_rows(late->root, early->root, 3);
-  }
+  g_autoptr(CalorProfile) profile = open_generated("phased", phased);
+  g_assert_true(calor_profile_has_grouping(profile, CALOR_BY_REGION));
+  g_assert_true(calor_profile_has_grouping(profile, CALOR_BY_TASK));
+  g_assert_true(calor_profile_has_grouping(profile, CALOR_BY_FRAME_DOMAIN));
+  try_random_queries(profile, 60);
+}
+
+/* With no stacks, the samples of all runs are at one node. */
+static void test_large_results_are_summed_apart(void)
+{
+  calor_profile_unref(open_generated("large", large));
+  calor_profile_unref(open_generated("other", (GeneratedResult){ 100000, large.n_threads, 500 }));
+  g_autoptr(CalorProfile) profile =
+      calor_profile_open((const char *const[]){ "large", "other", NULL }, NULL, NULL);
+  g_autoptr(CalorFilter) filter = calor_filter_new();
+  g_autoptr(CalorTree) tree =
+      calor_query_bottom_up(profile, filter, &(CalorGrouping){ CALOR_BY_THREAD }, 1, FALSE);
+  g_assert_cmpfloat(calor_row_value(tree->root, 0, CALOR_METRIC_SAMPLES, CALOR_SCOPE_TOTAL), ==,
+                    large.n_samples);
+  g_assert_cmpfloat(calor_row_value(tree->root, 1, CALOR_METRIC_SAMPLES, CALOR_SCOPE_TOTAL), ==,
+                    100000);
+  try_random_queries(profile, 6);
 }
 
 static void test_threads_below_code_cost_nothing_until_opened(void)
@@ -179,11 +233,6 @@ static void test_queries_grow_with_stacks_and_threads_alone(void)
   g_assert_cmpuint(threads->tally.n_items, ==, large.n_threads);
   g_assert_cmpuint(functions->tally.n_items, ==, large.n_stacks);
   g_assert_cmpuint(threads->late_tallies->len, ==, 0);
-
-  g_autoptr(CalorSieve) sieve = calor_sieve_new(profile, filter);
-  g_autoptr(GArray) first = calor_samples_by_stack(sieve, calor_run_data(profile, 0, 0));
-  g_autoptr(GArray) again = calor_samples_by_stack(sieve, calor_run_data(profile, 0, 0));
-  g_assert_true(first == again);
 }
 
 static void test_columns_read_as_single_numbers_do(void)
@@ -257,7 +306,7 @@ static void test_small_stream_cannot_take_gigabytes(void)
   g_assert_nonnull(strstr(error->message, "more memory than the limit"));
 }
 
-/* The columns take 28 bytes, and their arrays double as they grow. */
+/* The columns take 24 bytes, and their arrays double as they grow. */
 static void test_a_sample_takes_only_its_columns(void)
 {
   const GeneratedResult smaller = { 40000, large.n_threads, large.n_stacks };
@@ -269,7 +318,7 @@ static void test_a_sample_takes_only_its_columns(void)
   if (end == middle)
     g_test_skip("this allocator keeps no figures");
   else
-    g_assert_cmpuint(end - middle, <, middle - start + 2UL * 28 * large.n_samples);
+    g_assert_cmpuint(end - middle, <, middle - start + 2UL * 24 * large.n_samples);
 }
 
 int main(int argc, char **argv)
@@ -277,8 +326,9 @@ int main(int argc, char **argv)
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/scale/sums-give-the-figures-of-single-samples",
                   test_sums_give_the_figures_of_single_samples);
-  g_test_add_func("/scale/late-threads-give-the-figures-of-early-ones",
-                  test_late_threads_give_the_figures_of_early_ones);
+  g_test_add_func("/scale/so-do-those-of-regions-tasks-and-frames",
+                  test_so_do_those_of_regions_tasks_and_frames);
+  g_test_add_func("/scale/large-results-are-summed-apart", test_large_results_are_summed_apart);
   g_test_add_func("/scale/threads-below-code-cost-nothing-until-opened",
                   test_threads_below_code_cost_nothing_until_opened);
   g_test_add_func("/scale/late-stacks-go-on-into-callers", test_late_stacks_go_on_into_callers);

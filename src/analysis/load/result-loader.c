@@ -129,22 +129,20 @@ static void warn_of_run(CalorProfile *profile, const CalorRunData *data)
   warn_of_unknown_events(profile, data);
 }
 
-static void note_cores(CalorProfile *profile, const CalorEventTable *table)
+static void note_cores(CalorProfile *profile, const CalorRunData *data)
 {
-  guint64 seen[1024] = { 0 }; /* 1 + the last CPU with these low bits */
-  for (guint i = 0; i < calor_table_length(table); i++) {
-    guint64 cpu = g_array_index(table->cpu, guint32, i);
-    if (seen[cpu % G_N_ELEMENTS(seen)] != cpu + 1)
-      calor_intern(&profile->cores, cpu, 0);
-    seen[cpu % G_N_ELEMENTS(seen)] = cpu + 1;
-  }
+  for (guint32 i = 0; i < data->samples.contexts->len; i++)
+    calor_intern(&profile->cores, calor_sample_context(data, i).cpu, 0);
+  const CalorEventTable *unsampled = data->series[CALOR_SERIES_UNSAMPLED];
+  for (guint i = 0; i < calor_table_length(unsampled); i++)
+    calor_intern(&profile->cores, g_array_index(unsampled->cpu, guint32, i), 0);
 }
 
 static void scan_events(CalorProfile *profile, CalorRunData *data)
 {
   const CalorEventTable *samples = data->series[CALOR_SERIES_SAMPLED];
-  note_cores(profile, samples);
-  note_cores(profile, data->series[CALOR_SERIES_UNSAMPLED]);
+  calor_index_sample_contexts(data);
+  note_cores(profile, data);
   double sampled_ns = 0;
   for (guint i = 0; i < calor_table_length(samples); i++)
     sampled_ns += (double)calor_table_values(samples, 0)[i];

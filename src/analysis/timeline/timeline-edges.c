@@ -1,7 +1,5 @@
 #include "timeline-edges.h"
 
-#include "sample-sums.h"
-
 /* How many samples ahead the edge of a stack is fetched. */
 #define LOOK_AHEAD 16
 
@@ -40,24 +38,35 @@ static CalorCurveEdge judge(const CalorSieve *sieve, const CalorSieve *highlight
   return edge;
 }
 
+static guint8 *find_failing_contexts(const CalorSieve *sieve, const CalorRunData *run)
+{
+  guint8 *failing = g_new(guint8, run->samples.contexts->len);
+  for (guint32 i = 0; i < run->samples.contexts->len; i++) {
+    CalorContext context = calor_sample_context(run, i);
+    failing[i] = !calor_sieve_passes_context(sieve, run, &context);
+  }
+  return failing;
+}
+
+static CalorSieve code_alone(const CalorSieve *sieve)
+{
+  return (CalorSieve){ sieve->profile, sieve->view, sieve->node_fails };
+}
+
 CalorEdgeMaker calor_edge_maker(const CalorSieve *sieve, const CalorSieve *highlight,
                                 const CalorRunData *run)
 {
   CalorEdgeMaker maker = { sieve, highlight, run };
-  if (!calor_sieve_is_plain(sieve) || (highlight != NULL && !calor_sieve_is_plain(highlight)))
+  if (sieve->frames != NULL || (highlight != NULL && highlight->frames != NULL))
     return maker;
-  maker.failing_threads = calor_sieve_failing_threads(sieve, run);
-  maker.unlit_threads = calor_sieve_failing_threads(highlight != NULL ? highlight : sieve, run);
-  maker.of_stacks = g_new0(struct CalorStackEdge, run->stream->stacks->len);
-  CalorSieve of_code = { sieve->profile, sieve->view, sieve->node_fails };
-  CalorSieve lit = { sieve->profile, highlight != NULL ? highlight->view : NULL,
-                     highlight != NULL ? highlight->node_fails : NULL };
-  g_autoptr(GArray) sums = calor_samples_by_stack(&of_code, run);
-  for (guint i = 0; i < sums->len; i++) {
-    CalorRunEvent event = { CALOR_SERIES_SAMPLED, .span = { 0, 1 },
-                            .stack = g_array_index(sums, CalorSampleSum, i).stack };
+  maker.failing_contexts = find_failing_contexts(sieve, run);
+  maker.unlit_contexts = find_failing_contexts(highlight ?: sieve, run);
+  maker.of_stacks = g_new(struct CalorStackEdge, run->stream->stacks->len);
+  CalorSieve of_code = code_alone(sieve), lit = code_alone(highlight ?: sieve);
+  for (guint32 stack = 0; stack < run->stream->stacks->len; stack++) {
+    CalorRunEvent event = { CALOR_SERIES_SAMPLED, .span = { 0, 1 }, .stack = stack };
     CalorCurveEdge edge = judge(&of_code, highlight != NULL ? &lit : NULL, run, &event);
-    maker.of_stacks[event.stack] = (struct CalorStackEdge){ edge.channels, edge.function };
+    maker.of_stacks[stack] = (struct CalorStackEdge){ edge.channels, edge.function };
   }
   return maker;
 }
@@ -65,8 +74,8 @@ CalorEdgeMaker calor_edge_maker(const CalorSieve *sieve, const CalorSieve *highl
 void calor_edge_maker_clear(CalorEdgeMaker *maker)
 {
   g_free(maker->of_stacks);
-  g_free(maker->failing_threads);
-  g_free(maker->unlit_threads);
+  g_free(maker->failing_contexts);
+  g_free(maker->unlit_contexts);
 }
 
 CalorCurveEdge calor_rising_edge(const CalorEdgeMaker *maker, const CalorRunEvent *event)
@@ -75,12 +84,12 @@ CalorCurveEdge calor_rising_edge(const CalorEdgeMaker *maker, const CalorRunEven
     return judge(maker->sieve, maker->highlight, maker->run, event);
   guint ahead = MIN(event->index + LOOK_AHEAD, event->table->n_events - 1);
   __builtin_prefetch(&maker->of_stacks[g_array_index(event->table->stack, guint32, ahead)]);
-  guint32 thread = event->context.thread;
-  struct CalorStackEdge own = maker->failing_threads[thread]
+  guint32 context = maker->run->samples.context_indexes[event->index];
+  struct CalorStackEdge own = maker->failing_contexts[context]
                                   ? (struct CalorStackEdge){ 1 << CALOR_CHANNEL_ALL }
                                   : maker->of_stacks[event->stack];
   return (CalorCurveEdge){ event->span.start_ns, (float)calor_event_rate(event),
                            own.channels
-                               & ~(maker->unlit_threads[thread] << CALOR_CHANNEL_HIGHLIGHTED),
+                               & ~(maker->unlit_contexts[context] << CALOR_CHANNEL_HIGHLIGHTED),
                            own.function };
 }

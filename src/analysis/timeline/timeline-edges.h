@@ -7,9 +7,9 @@
 typedef struct {
   const CalorSieve *sieve, *highlight; /* the second may be NULL */
   const CalorRunData *run;
-  /* With plain sieves, a sample's edge follows from its stack and its thread. Else NULL. */
+  /* With no frames, a sample's edge follows from its stack and its context. Else NULL. */
   struct CalorStackEdge *of_stacks;
-  guint8 *failing_threads, *unlit_threads;
+  guint8 *failing_contexts, *unlit_contexts;
 } CalorEdgeMaker;
 
 CalorEdgeMaker calor_edge_maker(const CalorSieve *sieve, const CalorSieve *highlight,

@@ -58,9 +58,10 @@ static CalorTrack track_of(const CalorProfile *profile, const CalorRunData *run,
 
 static gboolean has_threadless_time(const CalorRunData *run)
 {
-  const GArray *sums = calor_all_samples_by_thread(run);
-  if (sums->len > 0 && g_array_index(sums, CalorSampleSum, 0).thread == 0)
-    return TRUE;
+  for (guint32 i = 0; i < run->samples.contexts->len; i++) {
+    if (calor_sample_context(run, i).thread == 0)
+      return TRUE;
+  }
   CalorRunEvent event;
   for (CalorEventIter iter = { run, CALOR_SERIES_BIT(UNSAMPLED) };
        calor_event_next(&iter, &event);) {
@@ -141,24 +142,17 @@ static CalorSieve *highlight_sieve(CalorProfile *profile, const CalorFilter *fil
   return calor_sieve_new(profile, alone);
 }
 
+static void count_samples(const CalorSampleSum *sum, gpointer n_samples)
+{
+  *(double *)n_samples += sum->amount.n_samples;
+}
+
 static gboolean do_few_pass(const CalorSieve *sieve, const CalorRunData *run)
 {
-  guint n_passing = 0;
-  CalorRunEvent event;
-  if (!calor_sieve_is_plain(sieve)) {
-    for (CalorEventIter iter = { run, CALOR_SERIES_BIT(SAMPLED) };
-         n_passing <= MAX_EXACT_SAMPLES && calor_event_next(&iter, &event);)
-      n_passing += calor_sieve_passes(sieve, run, &event);
-    return n_passing <= MAX_EXACT_SAMPLES;
-  }
+  double n_passing = 0;
   CalorSieve timeless = *sieve;
   timeless.spans = NULL;
-  g_autoptr(GArray) sums = sieve->has_context_conditions ? calor_samples_by_thread(&timeless, run)
-                                                         : calor_samples_by_stack(&timeless, run);
-  for (guint i = 0; i < sums->len; i++) {
-    const CalorSampleSum *sum = &g_array_index(sums, CalorSampleSum, i);
-    n_passing += calor_sieve_fails_stack(sieve, run, sum->stack) ? 0 : sum->count;
-  }
+  calor_sum_samples(&timeless, run, (CalorSumRequest){ .take = count_samples, .data = &n_passing });
   return n_passing <= MAX_EXACT_SAMPLES;
 }
 
@@ -171,10 +165,9 @@ static void plan_bins(CalorTimeline *timeline, const CalorSieve *sieve, const Ca
     return;
   guint n_tracks = timeline->tracks->len, n_curves = timeline->curves->len;
   g_autofree guint *counts = g_new0(guint, n_tracks);
-  const GArray *sums = calor_all_samples_by_thread(run);
-  for (guint i = 0; i < sums->len; i++) {
-    const CalorSampleSum *sum = &g_array_index(sums, CalorSampleSum, i);
-    counts[track_of_thread[sum->thread]] += sum->count;
+  for (guint i = 0; i < run->samples.contexts->len; i++) {
+    const CalorSampleContext *own = &g_array_index(run->samples.contexts, CalorSampleContext, i);
+    counts[track_of_thread[own->context.thread]] += own->n_samples;
   }
   g_autofree CalorTimeSpan *spans = g_new0(CalorTimeSpan, n_curves);
   for (guint track = 0, curves[3]; track < n_tracks; track++) {
