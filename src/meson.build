@@ -2,6 +2,7 @@
 # include from any other layer does not compile.
 subdir('wire')
 subdir('agent')
+subdir('base')
 subdir('binary')
 subdir('unwind')
 subdir('result')

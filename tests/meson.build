@@ -1,6 +1,6 @@
 # Each folder adds its unit tests here as NAME: DEPENDENCIES, for a program in FOLDER/test-NAME.c.
 layers = [
-  'agent', 'binary', 'unwind', 'result', 'resolve', 'collect', 'remote', 'analysis', 'hardware', 'report', 'cli',
+  'agent', 'base', 'binary', 'unwind', 'result', 'resolve', 'collect', 'remote', 'analysis', 'hardware', 'report', 'cli',
   'collect/events', 'collect/io', 'collect/memory', 'collect/python',
 ]
 if get_option('gui')

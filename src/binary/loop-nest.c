@@ -2,6 +2,7 @@
  * reaches that edge from below the ancestor. Where the ancestor dominates the edge, that is the
  * natural loop. A cycle with several entries becomes a loop at the first of them. */
 #include "loop-nest.h"
+#include "bisect.h"
 
 typedef struct {
   guint32 first, last;         /* instructions */
@@ -38,15 +39,9 @@ static const CalorInstruction *instruction(GArray *instructions, guint index)
 
 guint calor_instruction_at(GArray *instructions, guint64 elf_address)
 {
-  guint low = 0;
-  for (guint high = instructions->len; high - low > 1;) {
-    guint middle = low + (high - low) / 2;
-    if (instruction(instructions, middle)->elf_address > elf_address)
-      high = middle;
-    else
-      low = middle;
-  }
-  return low;
+  guint n_begun =
+      CALOR_BISECT(i, instructions->len, instruction(instructions, i)->elf_address <= elf_address);
+  return MAX(n_begun, 1) - 1;
 }
 
 gboolean calor_instruction_jumps_within(GArray *instructions, const CalorInstruction *jump)

@@ -32,7 +32,7 @@ binary_uses = [
   dependency('libdw'),
   dependency('libelf'),
   dependency('liblzma'),
-  gio_dep,
+  base_dep,
   zstd_dep,
 ]
 

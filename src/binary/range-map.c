@@ -1,5 +1,7 @@
 #include "range-map.h"
 
+#include "bisect.h"
+
 GArray *calor_range_map_new(void)
 {
   return g_array_new(FALSE, FALSE, sizeof(CalorRange));
@@ -62,15 +64,7 @@ void calor_range_map_flatten(GArray *map)
 const CalorRange *calor_range_map_narrow(const GArray *map, guint64 address, CalorRange *bounds)
 {
   const CalorRange *ranges = (const CalorRange *)map->data;
-  guint low = 0, high = map->len;
-
-  while (low < high) {
-    guint middle = low + (high - low) / 2;
-    if (ranges[middle].end <= address)
-      low = middle + 1;
-    else
-      high = middle;
-  }
+  guint low = CALOR_BISECT(i, map->len, ranges[i].end <= address);
 
   if (low < map->len && ranges[low].start <= address) {
     bounds->start = MAX(bounds->start, ranges[low].start);

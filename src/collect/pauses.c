@@ -1,5 +1,6 @@
 #include "pauses.h"
 
+#include "bisect.h"
 #include "clocks.h"
 #include "stream-types.h"
 
@@ -45,16 +46,7 @@ guint64 calor_pauses_follow(GArray *pauses, const CalorChannel *channel)
 
 guint calor_pauses_after(const GArray *pauses, guint64 time_ns)
 {
-  guint low = 0, high = pauses->len;
-
-  while (low < high) {
-    guint middle = low + (high - low) / 2;
-    if (pause_at(pauses, middle)->end_ns <= time_ns)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
+  return CALOR_BISECT(i, pauses->len, pause_at(pauses, i)->end_ns <= time_ns);
 }
 
 const CalorPause *calor_pauses_at(const GArray *pauses, guint64 time_ns)

@@ -1,5 +1,7 @@
 #include "analysis-type.h"
 
+#include "cpus/formula.h"
+
 #include <glib/gi18n.h>
 
 #define NAMES(...) ((const char *const[]){ __VA_ARGS__, NULL })
@@ -77,14 +79,19 @@ static const CalorKnob custom_knobs[] = {
 static const CalorKnob check_knobs[] = {
   { "level", N_("Level"),
     N_("As ti1 to ti3. 1 finds deadlocks, lock order and misuse, and 2 races too. 3 adds races "
-       "with "
-       "free(), deeper stacks and a longer memory of earlier accesses."),
+       "with free(), deeper stacks and a longer memory of earlier accesses."),
     CALOR_KNOB_CHOICE, "2", NAMES("1", "2", "3") },
   { "engine", N_("Engine"),
     N_("helgrind runs any program, under Valgrind. sanitizer reads the reports of a build with "
        "-fsanitize=thread. auto takes that if the command names such a build."),
     CALOR_KNOB_CHOICE, "auto", NAMES("auto", "helgrind", "sanitizer") },
 };
+
+#define FIGURE(figure) (1U << CALOR_FIGURE_##figure)
+#define FIGURES(first, last) (2 * FIGURE(last) - FIGURE(first))
+#define FIRST_LEVEL                                                                                \
+  (FIGURE(RETIRING) | FIGURE(FRONT_END) | FIGURE(BAD_SPECULATION) | FIGURE(BACK_END)               \
+   | FIGURE(SMT_CONTENTION))
 
 static const CalorAnalysisType types[] = {
   { "hotspots", "hs", NAMES("advanced-hotspots"), N_("Hotspots"), N_("Algorithm"),
@@ -97,7 +104,8 @@ static const CalorAnalysisType types[] = {
     N_("Finds waits in MPI, serial code, OpenMP regions that lose time, and loops that are not "
        "vectorized."),
     KNOBS(bandwidth_knobs),
-    CALOR_TRACES_OPENMP | CALOR_TRACES_MPI | CALOR_SHOWS_HPC | CALOR_COUNTS_EVENTS },
+    CALOR_TRACES_OPENMP | CALOR_TRACES_MPI | CALOR_SHOWS_HPC | CALOR_COUNTS_EVENTS,
+    FIGURE(CPI) | FIGURE(MEMORY) | FIGURES(LLC_MISSES, FLOPS) },
   { "io", "io", no_names, N_("Input and Output"), N_("I/O"),
     N_("Finds whether, where and why a program waits for files, sockets and pipes."),
     KNOBS(sampling_knobs), CALOR_TRACES_IO },
@@ -107,17 +115,19 @@ static const CalorAnalysisType types[] = {
   { "memory-access", "macc", no_names, N_("Memory Access"), N_("Microarchitecture"),
     N_("Finds the code and the data that miss the caches, fault, or use up the memory's "
        "bandwidth."),
-    KNOBS(access_knobs), CALOR_COUNTS_EVENTS | CALOR_SAMPLES_ADDRESSES },
+    KNOBS(access_knobs), CALOR_COUNTS_EVENTS | CALOR_SAMPLES_ADDRESSES,
+    FIGURE(CPI) | FIGURE(MEMORY) | FIGURES(CACHE_MISS_RATE, REMOTE_SHARE) },
   { "uarch-exploration", "ue", NAMES("general-exploration"), N_("Microarchitecture Exploration"),
     N_("Microarchitecture"),
     N_("Finds what keeps the processor from retiring instructions, function by function."),
-    KNOBS(uarch_knobs), CALOR_COUNTS_EVENTS },
+    KNOBS(uarch_knobs), CALOR_COUNTS_EVENTS | CALOR_SHOWS_PIPELINE, FIGURES(CPI, CACHE_MISS_RATE) },
   { "performance-snapshot", "ps", no_names, N_("Performance Snapshot"), N_("Overview"),
     N_("Looks at the whole program in one run, and says which analysis to run next."),
-    KNOBS(bandwidth_knobs), CALOR_COUNTS_EVENTS },
+    KNOBS(bandwidth_knobs), CALOR_COUNTS_EVENTS | CALOR_TAKES_SNAPSHOT,
+    FIGURE(CPI) | FIRST_LEVEL | FIGURE(MEMORY) | FIGURES(BRANCH_MISS_RATE, CACHE_MISS_RATE) },
   { "runsa", "runsa", no_names, N_("Custom Events"), N_("Microarchitecture"),
     N_("Samples the hardware and kernel events that you choose."), KNOBS(custom_knobs),
-    CALOR_COUNTS_EVENTS },
+    CALOR_COUNTS_EVENTS | CALOR_COUNTS_CHOSEN },
   { "threading-errors", "ti", NAMES("ti1", "ti2", "ti3"), N_("Threading Errors"), N_("Parallelism"),
     N_("Finds data races, deadlocks and misuse of the thread API."), KNOBS(check_knobs),
     CALOR_CHECKS_THREADS },

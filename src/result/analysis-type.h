@@ -1,5 +1,5 @@
 /* The table of analyses and their knobs. It drives the command line, its help and the window.
- * Titles and help are marked for translation, and not yet translated. */
+ * Titles and help are marked for translation; whoever shows them translates them. */
 #pragma once
 
 #include <gio/gio.h>
@@ -32,8 +32,11 @@ typedef enum {
   CALOR_TRACES_IO = 1 << 4,
   CALOR_TRACES_MEMORY = 1 << 5,
   CALOR_CHECKS_THREADS = 1 << 6, /* in place of sampling; see problem-events.h */
-  CALOR_COUNTS_EVENTS = 1 << 8,  /* see hardware-events.h */
+  CALOR_COUNTS_EVENTS = 1 << 7,  /* see hardware-events.h */
+  CALOR_COUNTS_CHOSEN = 1 << 8,  /* the user's events take the place of the usual ones */
   CALOR_SAMPLES_ADDRESSES = 1 << 9,
+  CALOR_SHOWS_PIPELINE = 1 << 10, /* in place of the hotspots */
+  CALOR_TAKES_SNAPSHOT = 1 << 11, /* an overview, which says what to run next */
 } CalorAnalysisFeatures;
 
 typedef struct {
@@ -46,6 +49,7 @@ typedef struct {
   const CalorKnob *knobs;
   guint n_knobs;
   CalorAnalysisFeatures features;
+  guint figures; /* a bit for each CalorFigure that it is to give */
 } CalorAnalysisType;
 
 const CalorAnalysisType *calor_analysis_types(guint *n_types);

@@ -1,5 +1,4 @@
 unit_tests = {
-  'nearest-name': [result_dep],
   'result-dir': result_dep,
   'stream': result_dep,
 }

@@ -23,7 +23,7 @@ static const char *knob(const CalorCollectOptions *options, const char *name)
 
 static gboolean is_custom(const CalorCollectOptions *options)
 {
-  return g_str_equal(options->analysis->name, "runsa");
+  return (options->analysis->features & CALOR_COUNTS_CHOSEN) != 0;
 }
 
 /* The kernel tells the samples of two software events of one kind apart badly. */

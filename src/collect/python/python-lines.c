@@ -1,5 +1,7 @@
 #include "python-lines.h"
 
+#include "bisect.h"
+
 enum {
   FIRST_ESCAPE = 0xdc80,
   LAST_ESCAPE = 0xdcff,
@@ -75,14 +77,8 @@ GArray *calor_python_lines_decode(const guint8 *table, gsize size, gint32 first_
 
 guint32 calor_python_lines_find(const GArray *ranges, guint64 instruction)
 {
-  guint low = 0;
+  const CalorPythonRange *all = (const CalorPythonRange *)ranges->data;
+  guint n_begun = CALOR_BISECT(i, ranges->len, all[i].instruction <= instruction);
 
-  for (guint high = ranges->len; low < high;) {
-    guint middle = low + (high - low) / 2;
-    if (g_array_index(ranges, CalorPythonRange, middle).instruction > instruction)
-      high = middle;
-    else
-      low = middle + 1;
-  }
-  return low > 0 ? g_array_index(ranges, CalorPythonRange, low - 1).line : 0;
+  return n_begun > 0 ? all[n_begun - 1].line : 0;
 }

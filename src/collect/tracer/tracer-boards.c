@@ -1,5 +1,6 @@
 /* Reads the threads' boards: harvests their sums and their long waits, takes what is still open at
  * their end, and finds the context of a sample. */
+#include "bisect.h"
 #include "clocks.h"
 #include "proc-fs.h"
 #include "sw/agent-warnings.h"
@@ -280,14 +281,10 @@ static CalorWireState look_back(CalorTracer *tracer, const CalorWireBoard *board
   }
 
   const CalorWireChange *history = tracer->boards->histories[index];
-  guint64 oldest = calor_excess(n_changes, SAFE_HISTORY_LENGTH), low = oldest, high = n_changes;
-  while (low < high) {
-    guint64 middle = low + (high - low) / 2;
-    if (history[middle % CALOR_HISTORY_LENGTH].time_ns <= time_ns)
-      low = middle + 1;
-    else
-      high = middle;
-  }
+  guint64 oldest = calor_excess(n_changes, SAFE_HISTORY_LENGTH);
+  guint64 low = oldest
+                + CALOR_BISECT(i, n_changes - oldest,
+                               history[(oldest + i) % CALOR_HISTORY_LENGTH].time_ns <= time_ns);
   tracer->longest_look_back = MAX(tracer->longest_look_back, n_changes - low);
   if (low == 0)
     return (CalorWireState){ 0 };

@@ -1,12 +1,9 @@
 #include "formula.h"
 
+#include "analysis-type.h"
+
 /* The tables' formulas are far shallower. */
 #define MAX_DEPTH 32
-
-#define BIT(figure) (1U << CALOR_FIGURE_##figure)
-#define FROM(first, last) (2 * BIT(last) - BIT(first))
-#define FIRST_LEVEL                                                                                \
-  (BIT(RETIRING) | BIT(FRONT_END) | BIT(BAD_SPECULATION) | BIT(BACK_END) | BIT(SMT_CONTENTION))
 
 static const CalorFigureTerms figures[CALOR_N_FIGURES] = {
   [CALOR_FIGURE_CPI] = { "CYCLES", "INSTRUCTIONS" },
@@ -41,21 +38,8 @@ CalorFigureTerms calor_figure_terms(CalorFigure figure)
 
 guint calor_analysis_figures(const char *analysis)
 {
-  static const struct {
-    const char *name;
-    guint figures;
-  } analyses[] = {
-    { "uarch-exploration", FROM(CPI, CACHE_MISS_RATE) },
-    { "memory-access", BIT(CPI) | BIT(MEMORY) | FROM(CACHE_MISS_RATE, REMOTE_SHARE) },
-    { "hpc-performance", BIT(CPI) | BIT(MEMORY) | FROM(LLC_MISSES, FLOPS) },
-    { "performance-snapshot",
-      BIT(CPI) | FIRST_LEVEL | BIT(MEMORY) | FROM(BRANCH_MISS_RATE, CACHE_MISS_RATE) },
-  };
-  for (guint i = 0; i < G_N_ELEMENTS(analyses); i++) {
-    if (g_strcmp0(analyses[i].name, analysis) == 0)
-      return analyses[i].figures;
-  }
-  return 0;
+  const CalorAnalysisType *type = analysis != NULL ? calor_analysis_type_find(analysis) : NULL;
+  return type != NULL ? type->figures : 0;
 }
 
 typedef struct {

@@ -1,5 +1,6 @@
 #include "symbol-table.h"
 
+#include "bisect.h"
 #include "code-pack.h"
 #include "manifest.h"
 #include "stored-names.h"
@@ -227,18 +228,9 @@ void calor_symbol_table_free(CalorSymbolTable *table)
 static gconstpointer last_at_or_before(GArray *array, guint64 elf_address)
 {
   gsize size = g_array_get_element_size(array);
-  gconstpointer found = NULL;
-  for (guint low = 0, high = array->len; low < high;) {
-    guint middle = low + (high - low) / 2;
-    gconstpointer entry = array->data + middle * size;
-    if (compare_addresses(entry, &elf_address) > 0) {
-      high = middle;
-    } else {
-      found = entry;
-      low = middle + 1;
-    }
-  }
-  return found;
+  guint n_begun =
+      CALOR_BISECT(i, array->len, compare_addresses(array->data + i * size, &elf_address) <= 0);
+  return n_begun > 0 ? array->data + (n_begun - 1) * size : NULL;
 }
 
 const CalorRoutine *calor_symbol_table_routine(const CalorSymbolTable *table, guint64 elf_address)
@@ -249,15 +241,9 @@ const CalorRoutine *calor_symbol_table_routine(const CalorSymbolTable *table, gu
 
 const CalorLineRow *calor_routine_row(const CalorRoutine *routine, guint64 elf_address)
 {
-  guint32 low = 0;
-  for (guint32 high = routine->n_rows; low < high;) {
-    guint32 middle = low + (high - low) / 2;
-    if (routine->rows[middle].offset > elf_address - routine->elf_address)
-      high = middle;
-    else
-      low = middle + 1;
-  }
-  return low > 0 ? &routine->rows[low - 1] : NULL;
+  guint64 offset = elf_address - routine->elf_address;
+  guint32 n_begun = CALOR_BISECT(i, routine->n_rows, routine->rows[i].offset <= offset);
+  return n_begun > 0 ? &routine->rows[n_begun - 1] : NULL;
 }
 
 const guint8 *calor_symbol_table_code(const CalorSymbolTable *table, const CalorRoutine *routine)

@@ -1,0 +1,4 @@
+unit_tests = {
+  'bisect': base_dep,
+  'nearest-name': base_dep,
+}
