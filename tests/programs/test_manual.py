@@ -38,6 +38,11 @@ def test_page_has_every_option_and_knob_of_the_help():
     assert len(terms) > 60 and [term for term in terms if term not in page] == []
 
 
+def test_page_names_the_variables_that_move_files():
+    variables = render(MADE / "calor.1").partition("\nENVIRONMENT\n")[2]
+    assert {"TMPDIR", "XDG_CACHE_HOME"} <= set(variables.split())
+
+
 def test_help_has_no_empty_entry():
     assert not re.search(r"^ +$", calor("-help", "report").stdout, re.M)
 
