@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
-from support import build, require, run
+from support import build, require, run, total
 
 OVERLAY = """for top in etc usr var; do
   mkdir -p layers/$top/upper layers/$top/work
@@ -45,6 +45,23 @@ def test_collector_installs_alone_and_profiles(debian_dir):
         {AS_NOBODY} /usr/libexec/calor/compat/vtune -R hotspots -r r -format json \
           -group-by source-line""")
     assert json.loads(said)["rows"][0]["Source File"] == "split.c"
+
+
+def test_every_stripped_agent_works(debian_dir):
+    """Each analysis has an agent of its own, built with Debian's hardening flags."""
+    require("valgrind")
+    steady, faults = build("steady.c"), build("faults.c", "-O0")
+    said = after_installing([package(debian_dir, "calor")], f"""
+        for analysis in hotspots threading io memory-consumption; do
+          {AS_NOBODY} calor -collect $analysis -r $analysis -quiet -return-app-exitcode \
+            -- {steady} 0.1 >&2 || test $? = 7
+          calor -report hotspots -r $analysis -format json | tr -d '\\n'; echo
+        done
+        {AS_NOBODY} calor -collect ti2 -r check -quiet -- {faults} counter >&2 || test $? = 8
+        calor -report problems -r check -format json | tr -d '\\n'""")
+    *profiles, check = map(json.loads, said.splitlines())
+    assert [total(profile["rows"], Function="work") > 0 for profile in profiles] == [True] * 4
+    assert check["rows"][0]["Problem"] == "Data race"
 
 
 def test_window_installs_with_its_files(debian_dir):
