@@ -1,5 +1,9 @@
 #include "intern-table.h"
 
+enum {
+  MIN_CAPACITY = 16
+};
+
 /* A slot keeps its key's hash, so that a probe or a move seldom has to fetch the key. */
 struct CalorInternSlot {
   guint32 hash, id;
@@ -27,10 +31,10 @@ static void grow(CalorInternTable *table)
 {
   g_autofree struct CalorInternSlot *old = table->slots;
   gsize n_old = table->n_slots;
-  table->n_slots = MAX(16, n_old * 2);
-  table->slots = g_new0(struct CalorInternSlot, table->n_slots);
-  table->keys = g_renew(CalorKey, table->keys, table->n_slots / 2 + 1);
-  table->keys[0] = (CalorKey){ 0 };
+  table->n_slots = MAX(MIN_CAPACITY, n_old * 2);
+  /* A page from calloc() that is read before it is written costs two faults. */
+  table->slots = g_new(struct CalorInternSlot, table->n_slots);
+  memset(table->slots, 0, table->n_slots * sizeof *table->slots);
   for (gsize i = 0; i < n_old; i++) {
     if (old[i].id == 0)
       continue;
@@ -41,16 +45,26 @@ static void grow(CalorInternTable *table)
   }
 }
 
+guint32 calor_intern_append(CalorInternTable *table, guint64 first, guint64 second)
+{
+  guint32 id = ++table->n_keys;
+  if (id == 1)
+    table->keys = g_new0(CalorKey, MIN_CAPACITY);
+  else if (id >= MIN_CAPACITY && (id & (id - 1)) == 0)
+    table->keys = g_renew(CalorKey, table->keys, 2 * (gsize)id);
+  table->keys[id] = (CalorKey){ first, second };
+  return id;
+}
+
 guint32 calor_intern(CalorInternTable *table, guint64 first, guint64 second)
 {
-  if (table->n_keys >= table->n_slots / 2)
+  if (table->n_used_slots >= table->n_slots / 2)
     grow(table);
-  CalorKey key = { first, second };
   guint32 hash = hash_key(first, second);
-  struct CalorInternSlot *slot = find_slot(table, hash, key);
+  struct CalorInternSlot *slot = find_slot(table, hash, (CalorKey){ first, second });
   if (slot->id == 0) {
-    *slot = (struct CalorInternSlot){ hash, ++table->n_keys };
-    table->keys[slot->id] = key;
+    *slot = (struct CalorInternSlot){ hash, calor_intern_append(table, first, second) };
+    table->n_used_slots++;
   }
   return slot->id;
 }

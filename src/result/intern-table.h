@@ -10,13 +10,15 @@ typedef struct {
 /* All zeros is an empty table. */
 typedef struct {
   CalorKey *keys; /* by id */
-  guint32 n_keys;
+  guint32 n_keys, n_used_slots;
   struct CalorInternSlot *slots;
   gsize n_slots;
 } CalorInternTable;
 
 /* A new key gets the id n_keys + 1. */
 guint32 calor_intern(CalorInternTable *table, guint64 first, guint64 second);
+/* Gives the next id to a key that no search is to find, which is several times cheaper. */
+guint32 calor_intern_append(CalorInternTable *table, guint64 first, guint64 second);
 /* 0 for a key that has no id. */
 guint32 calor_intern_lookup(const CalorInternTable *table, guint64 first, guint64 second);
 /* Has the processor fetch what looking for this key will need first. */

@@ -46,8 +46,10 @@ static gsize capacity(const Entries *entries)
 static Entries *new_entries(guint capacity_bits)
 {
   Entries *entries = g_new(Entries, 1);
+  gsize size = sizeof(Entry) << capacity_bits;
 
-  *entries = (Entries){ NULL, capacity_bits, g_new0(Entry, (gsize)1 << capacity_bits) };
+  /* Written now, so that the first search in a page does not take a fault of its own. */
+  *entries = (Entries){ NULL, capacity_bits, memset(g_malloc(size), 0, size) };
   return entries;
 }
 

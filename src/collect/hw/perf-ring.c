@@ -1,10 +1,13 @@
 #include "perf-ring.h"
 
 #include "clocks.h"
+#include "prefetch.h"
 
 /* A sample starts with its header, address and thread id; any other record ends with its time. */
 enum {
-  SAMPLE_TIME_OFFSET = 24
+  SAMPLE_TIME_OFFSET = 24,
+  /* The last word of a record, and the sample after it up to the start of its stack. */
+  EXPECTED_SIZE = 384,
 };
 
 /* Records are aligned to words, so no word wraps around. */
@@ -24,6 +27,7 @@ static void peek(CalorPerfRing *ring)
   gsize offset =
       header->type == PERF_RECORD_SAMPLE ? SAMPLE_TIME_OFFSET : header->size - sizeof(guint64);
   ring->next_time_ns = *(const guint64 *)word_at(ring, ring->tail + offset);
+  calor_prefetch(word_at(ring, ring->tail + header->size - sizeof(guint64)), EXPECTED_SIZE);
 }
 
 void calor_perf_ring_release(CalorPerfRing *ring)

@@ -3,12 +3,17 @@
 #include "agent-images.h"
 #include "agent-warnings.h"
 #include "clocks.h"
+#include "prefetch.h"
 
 #define SWEEP_INTERVAL_NS (250 * CALOR_NS_PER_MS)
 /* How long /proc is left alone after it did not explain an address. */
 #define MAPS_RETRY_NS (500 * CALOR_NS_PER_MS)
 /* How far a CPU clock can be ahead of the run, whose own clock is slewed and starts later. */
 #define MOST_CPU_NS(elapsed_ns) (2 * (elapsed_ns) + CALOR_NS_PER_S)
+
+enum {
+  EXPECTED_MESSAGES = 4
+};
 
 G_STATIC_ASSERT((int)CALOR_WIRE_N_REGISTERS == (int)CALOR_N_REGISTERS);
 
@@ -441,6 +446,8 @@ double calor_agent_reader_drain(CalorAgentReader *reader, CalorRecorder *recorde
   reader->n_released = 0;
   for (reader->n_handled = 0; reader->n_handled < reader->n_messages; reader->n_handled++) {
     const CalorChannelMessage *message = &reader->messages[reader->n_handled];
+    if (reader->n_handled + EXPECTED_MESSAGES < reader->n_messages)
+      calor_prefetch(message[EXPECTED_MESSAGES].body, sizeof(CalorWireSample));
     is_intact &= handle(reader, message);
     if (message->header.kind != CALOR_WIRE_SAMPLE)
       calor_channel_release(reader->channel, message);
