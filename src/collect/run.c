@@ -129,14 +129,20 @@ gboolean calor_run_start(CalorRun *run, GError **error)
   return TRUE;
 }
 
-static gboolean flush(CalorRun *run, guint64 now_ns)
+static void start_flush(CalorRun *run, guint64 now_ns)
+{
+  run->flush_due_ns = now_ns + FLUSH_PERIOD_NS;
+  run->has_started_flush = TRUE;
+  /* In pieces, so that a live or a killed result has the pause that is still going on. */
+  calor_run_write_pauses(run, now_ns);
+  calor_recorder_start_flush(run->recorder, now_ns);
+}
+
+static gboolean is_being_written(CalorRun *run, guint64 now_ns)
 {
   g_autoptr(GError) error = NULL;
 
-  run->flush_due_ns = now_ns + FLUSH_PERIOD_NS;
-  /* In pieces, so that a live or a killed result has the pause that is still going on. */
-  calor_run_write_pauses(run, now_ns);
-  if (calor_recorder_flush(run->recorder, now_ns, &error))
+  if (calor_stream_writer_check(run->writer, &error))
     return TRUE;
   run->has_failed_write = TRUE;
   calor_recorder_log(run->recorder, CALOR_LOG_WARNING,
@@ -221,8 +227,11 @@ static End sample_until_end(CalorRun *run)
       return end;
     if (now_ns >= run->resume_due_ns)
       calor_run_set_paused(run, FALSE);
-    if (now_ns >= run->flush_due_ns && !(flush(run, now_ns) && is_within_data_limit(run, now_ns)))
+    if (run->has_started_flush
+        && !(is_being_written(run, now_ns) && is_within_data_limit(run, now_ns)))
       return (End){ TRUE, CALOR_END_DATA_LIMIT, 0, now_ns };
+    if (now_ns >= run->flush_due_ns)
+      start_flush(run, now_ns);
     sleep_until(
         run, MIN(MIN(drain_due_ns, run->flush_due_ns), MIN(run->stop_due_ns, run->resume_due_ns)));
   }
@@ -327,7 +336,8 @@ CalorEndReason calor_run_collect(CalorRun *run)
   if (is_raised)
     calor_priority_restore();
   run->collector_cpu_time_ns = calor_clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_time_at_start_ns
-                               + calor_recorder_totals(run->recorder).helper_cpu_time_ns;
+                               + calor_recorder_totals(run->recorder).helper_cpu_time_ns
+                               + calor_stream_writer_cpu_time_ns(run->writer);
   /* Ending the target and resolving can take a while, and the collector may be killed meanwhile.
    * A failure shows again when the stream is closed. */
   if (!run->has_failed_write)

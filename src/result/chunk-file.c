@@ -1,6 +1,7 @@
 #include "chunk-file.h"
 
-#include <errno.h>
+#include "file-error.h"
+
 #include <fcntl.h>
 #include <gio/gunixinputstream.h>
 #include <gio/gunixoutputstream.h>
@@ -11,13 +12,6 @@
 #define EXPANSION_ALLOWANCE ((gsize)64 << 20)
 #define MAX_EXPANSION 100
 #define PIECE_SIZE ((gsize)4 << 20)
-
-static void set_errno_error(GError **error, const char *verb, const char *path)
-{
-  int code = errno;
-  g_set_error(error, G_IO_ERROR, g_io_error_from_errno(code), "cannot %s %s: %s", verb, path,
-              g_strerror(code));
-}
 
 static void set_too_large(GError **error, const char *path, gsize max_size)
 {
@@ -36,7 +30,7 @@ static GInputStream *open_regular_file(const char *path, gsize *size, GError **e
   }
   int fd = exists ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
   if (fd < 0) {
-    set_errno_error(error, "read", path);
+    calor_file_error(error, "read", path);
     return NULL;
   }
   *size = status.st_size;
@@ -61,14 +55,29 @@ GBytes *calor_read_regular_file(const char *path, gsize max_size, GError **error
   return g_bytes_new_take(g_steal_pointer(&bytes), size);
 }
 
+static void free_context(gpointer context)
+{
+  ZSTD_freeCCtx(context);
+}
+
+/* Each thread keeps one: to fault in the tables of a new one costs more than a usual chunk does. */
+static ZSTD_CCtx *own_context(void)
+{
+  static GPrivate contexts = G_PRIVATE_INIT(free_context);
+  ZSTD_CCtx *context = g_private_get(&contexts);
+  if (context == NULL) {
+    context = ZSTD_createCCtx();
+    ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
+    g_private_set(&contexts, context);
+  }
+  return context;
+}
+
 GBytes *calor_chunk_compress(const void *bytes, gsize size)
 {
   gsize capacity = ZSTD_compressBound(size);
   void *frame = g_malloc(capacity);
-  ZSTD_CCtx *context = ZSTD_createCCtx();
-  ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
-  gsize frame_size = ZSTD_compress2(context, frame, capacity, bytes, size);
-  ZSTD_freeCCtx(context);
+  gsize frame_size = ZSTD_compress2(own_context(), frame, capacity, bytes, size);
   if (ZSTD_isError(frame_size))
     g_error("cannot compress: %s", ZSTD_getErrorName(frame_size));
   return g_bytes_new_take(frame, frame_size);
@@ -93,10 +102,8 @@ gboolean calor_chunk_file_append(const char *path, GByteArray *records, guint64 
 {
   int mode = *file_size == 0 ? O_CREAT | O_TRUNC : O_APPEND;
   int fd = open(path, O_WRONLY | O_CLOEXEC | O_NOFOLLOW | mode, 0666);
-  if (fd < 0) {
-    set_errno_error(error, "write", path);
-    return FALSE;
-  }
+  if (fd < 0)
+    return calor_file_error(error, "write", path);
   g_autoptr(GOutputStream) output = g_unix_output_stream_new(fd, TRUE);
   g_autoptr(GBytes) chunk = calor_chunk_compress(records->data, records->len);
   gsize size = g_bytes_get_size(chunk);

@@ -4,6 +4,7 @@ result_sources = files(
   'archive/result-archive.c',
   'archive/tar.c',
   'chunk-file.c',
+  'chunk-queue.c',
   'cpus/amd-cores.c',
   'cpus/atom-cores.c',
   'cpus/formula.c',

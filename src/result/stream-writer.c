@@ -1,12 +1,14 @@
 #include "stream-writer.h"
 
-#include "chunk-file.h"
+#include "chunk-queue.h"
 #include "intern-table.h"
 #include "manifest.h"
 #include "stored-names.h"
 
-/* About 16 MB of tables. */
+/* About 10 MB of tables. */
 #define DEFAULT_TABLE_CAP 450000
+/* Some seconds of a large node's records, for a disk that stalls. */
+#define MAX_WAITING_SIZE (16 << 20)
 
 /* Like values stand together on disk, where they compress best. */
 enum {
@@ -28,8 +30,8 @@ typedef struct {
 } EventBatch;
 
 struct CalorStreamWriter {
-  char *path;
-  guint64 size, start_ns;
+  CalorChunkQueue *chunks;
+  guint64 start_ns;
   GByteArray *records, *fields;
   guint32 n_modules, n_processes, n_threads, n_objects;
   /* A native frame's key is its address, and its module over the return flag. A named frame only
@@ -77,7 +79,8 @@ CalorStreamWriter *calor_stream_writer_new_unwritten(const char *result_dir, gui
                                                      guint64 start_ns)
 {
   CalorStreamWriter *writer = g_new0(CalorStreamWriter, 1);
-  writer->path = g_strdup_printf("%s/run%u" CALOR_STREAM_SUFFIX, result_dir, run);
+  g_autofree char *path = g_strdup_printf("%s/run%u" CALOR_STREAM_SUFFIX, result_dir, run);
+  writer->chunks = calor_chunk_queue_new(path, MAX_WAITING_SIZE);
   writer->start_ns = start_ns;
   writer->records = g_byte_array_new();
   writer->fields = g_byte_array_new();
@@ -94,14 +97,14 @@ CalorStreamWriter *calor_stream_writer_new(const char *result_dir, guint run, gu
 {
   g_autoptr(CalorStreamWriter) writer =
       calor_stream_writer_new_unwritten(result_dir, run, start_ns);
-  if (!calor_chunk_file_append(writer->path, writer->records, &writer->size, error))
+  if (!calor_chunk_queue_write(writer->chunks, writer->records, error))
     return NULL;
   return g_steal_pointer(&writer);
 }
 
 void calor_stream_writer_free(CalorStreamWriter *writer)
 {
-  g_free(writer->path);
+  calor_chunk_queue_free(writer->chunks);
   g_byte_array_unref(writer->records);
   g_byte_array_unref(writer->fields);
   calor_intern_table_clear(&writer->frames);
@@ -262,7 +265,7 @@ guint32 calor_stream_writer_script_frame(CalorStreamWriter *writer, CalorFrameKi
     return frame;
 
   put_new_frames(writer);
-  frame = calor_intern(&writer->frames, writer->frames.n_keys, G_MAXUINT64);
+  frame = calor_intern_append(&writer->frames, 0, 0);
   writer->n_frames_written = frame;
   g_byte_array_append(writer->fields, g_bytes_get_data(key, NULL), g_bytes_get_size(key));
   end_record(writer, CALOR_STREAM_NAMED_FRAME);
@@ -272,13 +275,16 @@ guint32 calor_stream_writer_script_frame(CalorStreamWriter *writer, CalorFrameKi
 
 guint32 calor_stream_writer_stack(CalorStreamWriter *writer, guint32 parent, guint32 frame)
 {
-  const CalorInternTable *stacks = &writer->stacks;
+  CalorInternTable *stacks = &writer->stacks;
 
-  /* The stacks along one path were mostly made together, and then need no search. */
+  /* The stacks along one path are mostly made together. One that follows its parent is always found
+   * there, so only those at which paths part are entered for searching. */
+  if (parent == stacks->n_keys)
+    return calor_intern_append(stacks, parent, frame);
   if (parent < stacks->n_keys && stacks->keys[parent + 1].first == parent
       && stacks->keys[parent + 1].second == frame)
     return parent + 1;
-  return calor_intern(&writer->stacks, parent, frame);
+  return calor_intern(stacks, parent, frame);
 }
 
 void calor_stream_writer_set_table_cap(CalorStreamWriter *writer, guint n_entries)
@@ -373,12 +379,28 @@ static void put_pending(CalorStreamWriter *writer)
   writer->n_frames_written = writer->n_stacks_written = 0;
 }
 
-gboolean calor_stream_writer_flush(CalorStreamWriter *writer, guint64 time_ns, GError **error)
+static void put_pending_and_clock(CalorStreamWriter *writer, guint64 time_ns)
 {
   put_pending(writer);
   put_time(writer, time_ns);
   end_record(writer, CALOR_STREAM_CLOCK);
-  return calor_chunk_file_append(writer->path, writer->records, &writer->size, error);
+}
+
+void calor_stream_writer_start_flush(CalorStreamWriter *writer, guint64 time_ns)
+{
+  put_pending_and_clock(writer, time_ns);
+  calor_chunk_queue_send(writer->chunks, writer->records);
+}
+
+gboolean calor_stream_writer_check(CalorStreamWriter *writer, GError **error)
+{
+  return calor_chunk_queue_check(writer->chunks, error);
+}
+
+gboolean calor_stream_writer_flush(CalorStreamWriter *writer, guint64 time_ns, GError **error)
+{
+  put_pending_and_clock(writer, time_ns);
+  return calor_chunk_queue_write(writer->chunks, writer->records, error);
 }
 
 gboolean calor_stream_writer_finish(CalorStreamWriter *writer, guint64 end_ns,
@@ -389,10 +411,15 @@ gboolean calor_stream_writer_finish(CalorStreamWriter *writer, guint64 end_ns,
   calor_put_number(writer->fields, reason);
   calor_put_signed(writer->fields, status);
   end_record(writer, CALOR_STREAM_END);
-  return calor_chunk_file_append(writer->path, writer->records, &writer->size, error);
+  return calor_chunk_queue_write(writer->chunks, writer->records, error);
 }
 
 guint64 calor_stream_writer_size(const CalorStreamWriter *writer)
 {
-  return writer->size;
+  return calor_chunk_queue_totals(writer->chunks).size;
+}
+
+guint64 calor_stream_writer_cpu_time_ns(const CalorStreamWriter *writer)
+{
+  return calor_chunk_queue_totals(writer->chunks).cpu_time_ns;
 }

@@ -60,9 +60,15 @@ void calor_stream_writer_log(CalorStreamWriter *writer, guint64 time_ns, CalorLo
 
 /* Writes what was added, and that the run was still going on at `time_ns`. */
 gboolean calor_stream_writer_flush(CalorStreamWriter *writer, guint64 time_ns, GError **error);
+/* A flush that leaves compressing and writing to another thread. */
+void calor_stream_writer_start_flush(CalorStreamWriter *writer, guint64 time_ns);
+/* Fails once the last flush has. It does not wait. */
+gboolean calor_stream_writer_check(CalorStreamWriter *writer, GError **error);
 gboolean calor_stream_writer_finish(CalorStreamWriter *writer, guint64 end_ns,
                                     CalorEndReason reason, int status, GError **error);
 /* Bytes on disk so far. */
 guint64 calor_stream_writer_size(const CalorStreamWriter *writer);
+/* Of that other thread. */
+guint64 calor_stream_writer_cpu_time_ns(const CalorStreamWriter *writer);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CalorStreamWriter, calor_stream_writer_free)

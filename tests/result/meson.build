@@ -1,4 +1,5 @@
 unit_tests = {
+  'chunk-queue': result_dep,
   'result-dir': result_dep,
   'stream': result_dep,
 }

@@ -1,8 +1,8 @@
 #include "crew.h"
 
 #include "clocks.h"
+#include "quiet-thread.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 
 /* Threads are POSIX's, since ThreadSanitizer cannot see GLib's locks. */
@@ -90,7 +90,7 @@ void calor_crew_begin(CalorCrew *crew, guint n_jobs, guint n_helpers)
 
   n_helpers = MIN(MIN(n_helpers, n_jobs / 2), CALOR_CREW_MAX_HELPERS);
   while (crew->n_threads < n_helpers
-         && pthread_create(&crew->threads[crew->n_threads], NULL, help_out, crew) == 0)
+         && calor_quiet_thread_start(&crew->threads[crew->n_threads], help_out, crew))
     crew->n_threads++;
   crew->has_called = n_helpers > 0;
   if (!crew->has_called)

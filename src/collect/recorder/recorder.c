@@ -362,3 +362,9 @@ gboolean calor_recorder_flush(CalorRecorder *recorder, guint64 time_ns, GError *
   recorder->n_flushes++;
   return calor_stream_writer_flush(recorder->options.writer, time_ns, error);
 }
+
+void calor_recorder_start_flush(CalorRecorder *recorder, guint64 time_ns)
+{
+  recorder->n_flushes++;
+  calor_stream_writer_start_flush(recorder->options.writer, time_ns);
+}

@@ -45,6 +45,7 @@ const GArray *calor_recorder_pauses(CalorRecorder *recorder);
 void calor_recorder_end_all(CalorRecorder *recorder, guint64 time_ns);
 /* Flush through here, since a flush can void the ids that the recorder holds. */
 gboolean calor_recorder_flush(CalorRecorder *recorder, guint64 time_ns, GError **error);
+void calor_recorder_start_flush(CalorRecorder *recorder, guint64 time_ns);
 CalorRecorderTotals calor_recorder_totals(const CalorRecorder *recorder);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CalorRecorder, calor_recorder_free)
