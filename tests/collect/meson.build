@@ -15,3 +15,6 @@ unit_tests = {
   'recorder': [collect_dep],
   'tracer': [collect_dep],
 }
+
+# For benchmarks/capacity.py.
+executable('replay-samples', 'replay-samples.c', dependencies: collect_dep)
