@@ -4,6 +4,7 @@
 #include "mpi/mpi-tables.h"
 #include "problem-report.h"
 #include "selection.h"
+#include "terminal-text.h"
 
 #define TABLE_FEATURES (CALOR_REPORT_HAS_COLUMNS | CALOR_REPORT_HAS_ORDER | CALOR_REPORT_HAS_METRIC)
 #define STACK_FEATURES (CALOR_REPORT_SHOWS_CALLERS | CALOR_REPORT_HAS_METRIC)
@@ -93,7 +94,7 @@ static char *metric_remedy(const CalorProfile *profile, guint result, CalorMetri
   return g_string_free(remedy, FALSE);
 }
 
-static gboolean check_request(const CalorReportRequest *request, GError **error)
+static gboolean check_groupings(const CalorReportRequest *request, GError **error)
 {
   const CalorProfile *profile = request->profile;
   const GArray *groupings = request->groupings;
@@ -111,6 +112,13 @@ static gboolean check_request(const CalorReportRequest *request, GError **error)
                : "it has no metric in common with the groupings before it; make a report for each");
     return FALSE;
   }
+  return TRUE;
+}
+
+static gboolean check_metric(const CalorReportRequest *request, GError **error)
+{
+  const CalorProfile *profile = request->profile;
+
   for (guint i = 0; i < calor_profile_n_results(profile); i++) {
     const CalorResult *result = calor_profile_result(profile, i);
     const CalorMetricInfo *metric = calor_metric_info(request->filter->metric);
@@ -124,6 +132,21 @@ static gboolean check_request(const CalorReportRequest *request, GError **error)
     else
       g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
                   "%s has no %s; %s, or leave out -metric", result->name, metric->title, remedy);
+    return FALSE;
+  }
+  return TRUE;
+}
+
+/* With no times, all of a result would pass for its first moment. */
+static gboolean check_times(const CalorReportRequest *request, GError **error)
+{
+  for (guint i = 0; i < calor_profile_n_results(request->profile); i++) {
+    const CalorResult *result = calor_profile_result(request->profile, i);
+    if (request->filter->times->len == 0 || !result->manifest->lacks_timeline)
+      continue;
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
+                "%s has no timeline, as its file had no times; leave out -time-filter",
+                result->name);
     return FALSE;
   }
   return TRUE;
@@ -144,7 +167,8 @@ CalorReport *calor_report_new(const CalorReportType *type, const CalorReportRequ
   if (type->features & CALOR_REPORT_SHOWS_CALLERS)
     warn_of_missing_callers(report);
 
-  if (!calor_report_check_kind(report, error) || !check_request(request, error)
+  if (!calor_report_check_kind(report, error) || !check_groupings(request, error)
+      || !check_metric(request, error) || !check_times(request, error)
       || !type->prepare(report, error))
     return NULL;
   if (report->table && !request->lists_columns && !calor_select_fields(report, error))
@@ -178,7 +202,7 @@ void calor_report_write(const CalorReport *report, const CalorOutput *output)
 
   if (report->request->lists_columns) {
     for (guint i = 0; table && i < table->fields->len; i++)
-      fprintf(output->stream, "%s\n", calor_table_field(table, i)->name);
+      calor_terminal_write(output->stream, "", "", calor_table_field(table, i)->name, 0);
   } else if (report->write) {
     report->write(report, output);
   } else if (report->request->format == CALOR_FORMAT_JSON) {

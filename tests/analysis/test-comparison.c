@@ -145,6 +145,10 @@ static void test_scaling(void)
   g_assert_cmpuint(summary->scaling->losses->len, ==, 1);
   g_assert_cmpfloat_with_epsilon(
       g_array_index(summary->scaling->losses, CalorScalingLoss, 0).lost_s, 0.15, 0.005);
+
+  g_array_append_vals(all->times, &(CalorTimeCondition){ { 900000000, G_MAXINT64 } }, 1);
+  g_autoptr(CalorSummary) of_end = calor_summary_new(profile, all);
+  g_assert_true(g_str_has_prefix(of_end->finding, "There is no speed-up"));
 }
 
 static void test_scaling_of_waiting_is_doubted(void)

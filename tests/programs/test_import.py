@@ -12,8 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from support import CALOR, build, calor, close, parse_truth, require, rows, run, stacks, summary, \
-    total, under
+from support import CALOR, SOURCE_DIR, build, calor, close, parse_truth, require, rows, run, \
+    stacks, summary, total, under
 
 PLAIN = ("-call-stack-mode", "all", "-inline-mode", "off")
 CLOCK = ("-e", "cpu-clock", "-F", "2000")
@@ -285,7 +285,12 @@ def test_what_folded_stacks_lack_is_no_figure_in_a_comparison():
     assert told["finding"] == ("Elapsed time cannot be compared; "
                                "CPU time is not known in both results.")
     assert told["tables"]["Hardware Events"][0]["Samples"] is None
-    assert summary("-r", "timed", "-r", "r")["finding"].startswith("r has no elapsed time.")
+    job = SOURCE_DIR / "tests" / "results" / "format-1-job"
+    several = summary("-r", "timed", "-r", job)
+    assert several["finding"].startswith("r has no elapsed time.")
+    assert "Scaling" not in several["tables"]
+    assert "no timeline" in calor("-R", "hotspots", "-r", "timed", "-time-filter", "0:0.01",
+                                  status=1).stderr
     assert "r has no CPU Time" in calor("-R", "folded", "-r", "r", "-r", "timed", status=1).stderr
 
 

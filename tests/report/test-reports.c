@@ -1,5 +1,7 @@
 /* Reports on made-up results, where every figure is known. */
 #include "capture.h"
+#include "events/named-metrics.h"
+#include "hardware-events.h"
 #include "report.h"
 #include "result-dir.h"
 #include "stream-writer.h"
@@ -190,6 +192,30 @@ static void test_many_rows(Fixture *fixture, gconstpointer unused)
   g_assert_cmpuint(n_lines, ==, n_functions + 1);
 }
 
+static void test_names_of_events_stay_text(Fixture *fixture, gconstpointer unused)
+{
+  guint32 event =
+      calor_stream_writer_add_object(fixture->writer, CALOR_OBJECT_TYPE_EVENT, "a\033[2Jb", 0, 0);
+  calor_stream_writer_add_event(fixture->writer, &calor_event_event_sample,
+                                &(CalorEvent){ 1, .thread = fixture->thread,
+                                               .stack = call(fixture, 0, "main"), .object = event,
+                                               .values = &(gint64){ 5 } });
+  spend(fixture, call(fixture, 0, "main"), 1);
+  finish(fixture);
+  fixture->filter->metric = calor_metric_of_event("a\033[2Jb");
+
+  CalorReportRequest request = { fixture->profile, fixture->filter, .lists_columns = TRUE };
+  g_autoptr(CalorReport) report =
+      calor_report_new(calor_report_type_find("hotspots"), &request, NULL, NULL);
+  Capture capture;
+  calor_report_write(report, capture_start(&capture, (CalorOutput){ 0 }));
+  g_autofree char *columns = capture_end(&capture);
+  g_autofree char *graph = try_report(fixture, "gprof-cc", CALOR_FORMAT_TEXT, NULL, NULL);
+  g_assert_nonnull(strstr(columns, "a\\x1b[2Jb"));
+  g_assert_nonnull(strstr(graph, "a\\x1b[2Jb"));
+  g_assert_null(strchr(graph, '\033'));
+}
+
 int main(int argc, char **argv)
 {
   g_test_init(&argc, &argv, NULL);
@@ -197,5 +223,7 @@ int main(int argc, char **argv)
   g_test_add("/reports/export", Fixture, NULL, set_up, test_export, tear_down);
   g_test_add("/reports/deep-stack", Fixture, NULL, set_up, test_deep_stack, tear_down);
   g_test_add("/reports/many-rows", Fixture, NULL, set_up, test_many_rows, tear_down);
+  g_test_add("/reports/names-of-events-stay-text", Fixture, NULL, set_up,
+             test_names_of_events_stay_text, tear_down);
   return g_test_run();
 }

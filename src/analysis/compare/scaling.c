@@ -130,6 +130,10 @@ void calor_prepare_scaling(CalorProfile *profile)
     return;
   CalorSide *sides = profile->sides;
   for (guint result = 0; result < profile->n_results; result++) {
+    if (sides[result].info.manifest->lacks_timeline)
+      return;
+  }
+  for (guint result = 0; result < profile->n_results; result++) {
     guint count = count_working_threads(calor_run_data(profile, result, 0));
     sides[result].n_working_threads = count;
     if (count < sides[profile->narrowest_result].n_working_threads)
@@ -162,7 +166,7 @@ static GArray *find_points(const CalorSieve *sieve)
     const CalorSide *side = &profile->sides[result];
     CalorScalingPoint point = { result, side->n_working_threads,
                                 calor_sieve_elapsed_s(sieve, result) };
-    point.speedup = point.elapsed_s > 0 ? base_s / point.elapsed_s : NAN;
+    point.speedup = point.elapsed_s > 0 && base_s > 0 ? base_s / point.elapsed_s : NAN;
     point.efficiency_percent = 100 * point.speedup * base->n_working_threads / point.n_threads;
     g_array_append_val(points, point);
   }

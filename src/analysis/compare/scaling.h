@@ -1,4 +1,5 @@
-/* Speed-up and efficiency, for three or more results whose numbers of working threads differ. */
+/* Speed-up and efficiency, for three or more results whose numbers of working threads differ.
+ * All of them need an elapsed time. */
 #pragma once
 
 #include "tree.h"

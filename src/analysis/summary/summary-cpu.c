@@ -38,9 +38,11 @@ gboolean calor_subject_is_notable(const CalorSubject *subject, double time_s, do
 
 char *calor_format_elapsed_part(const CalorSubject *subject, double value)
 {
-  g_autofree char *time = calor_value_format(value, CALOR_UNIT_SECONDS);
-  g_autofree char *share =
-      calor_value_format(100 * value / calor_subject_watched_s(subject), CALOR_UNIT_PERCENT);
+  double watched_s = calor_subject_watched_s(subject);
+  g_autofree char *time = calor_seconds_format(value);
+  if (watched_s <= 0)
+    return g_steal_pointer(&time);
+  g_autofree char *share = calor_value_format(100 * value / watched_s, CALOR_UNIT_PERCENT);
   return g_strdup_printf("%s (%s)", time, share);
 }
 

@@ -93,6 +93,9 @@ static char *find_scaling(const CalorSummaryContext *context)
   const CalorScaling *scaling = context->summary->scaling;
   const CalorScalingPoint *first = &g_array_index(scaling->points, CalorScalingPoint, 0);
   const CalorScalingPoint *last = first + scaling->points->len - 1;
+  if (isnan(last->speedup))
+    return g_strdup(_("There is no speed-up to give, as the filter leaves a result no time."));
+
   g_autofree char *speedup = calor_value_format(last->speedup, CALOR_UNIT_FACTOR);
   g_autofree char *lead =
       g_strdup_printf(_("From %u to %u threads the speed-up is %s, an efficiency of %.0f%%."),

@@ -167,7 +167,7 @@ static double peak_bandwidth(const CalorSubject *subject, const CalorRunData *ru
 static char *format_access_time(const CalorSubject *subject, double value)
 {
   double cpu_s = calor_subject_sum(subject, CALOR_METRIC_CPU_TIME);
-  g_autofree char *time = calor_value_format(value, CALOR_UNIT_SECONDS);
+  g_autofree char *time = calor_seconds_format(value);
   return cpu_s > 0 ? g_strdup_printf(_("%s (%.0f%% of CPU Time)"), time, 100 * value / cpu_s)
                    : g_steal_pointer(&time);
 }

@@ -19,7 +19,7 @@ static guint count_ranks(const CalorSubject *subject)
 static char *format_part(const CalorSubject *subject, double value)
 {
   double all_s = calor_subject_watched_s(subject) * count_ranks(subject);
-  g_autofree char *time = calor_value_format(value, CALOR_UNIT_SECONDS);
+  g_autofree char *time = calor_seconds_format(value);
   if (all_s <= 0 || subject->context->filter->conditions->len > 0)
     return g_steal_pointer(&time);
   g_autofree char *share = calor_value_format(100 * value / all_s, CALOR_UNIT_PERCENT);

@@ -206,7 +206,7 @@ static char *advise_on_gain(const CalorSubject *subject, double value)
 {
   double room_s = gain_within_cpus(subject, value);
   if (room_s < value && calor_subject_is_notable(subject, value, NOTABLE_GAIN)) {
-    g_autofree char *room = calor_value_format(room_s, CALOR_UNIT_SECONDS);
+    g_autofree char *room = calor_seconds_format(room_s);
     return g_strdup_printf(_("This much needs a CPU for each thread. Here the threads shared %u, "
                              "where their work leaves at most %s to gain. Run with "
                              "OMP_NUM_THREADS=%u, or on more CPUs."),

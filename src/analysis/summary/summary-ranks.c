@@ -65,8 +65,8 @@ static char *format_excess(const CalorSubject *subject, double value)
 {
   Outlier outlier = find_outlier(subject);
   g_autofree char *percent = calor_value_format(value, CALOR_UNIT_PERCENT);
-  g_autofree char *own = calor_value_format(outlier.own_s, CALOR_UNIT_SECONDS);
-  g_autofree char *mean = calor_value_format(outlier.mean_s, CALOR_UNIT_SECONDS);
+  g_autofree char *own = calor_seconds_format(outlier.own_s);
+  g_autofree char *mean = calor_seconds_format(outlier.mean_s);
   return g_strdup_printf(_("%s (%s against a mean of %s)"), percent, own, mean);
 }
 
@@ -88,7 +88,7 @@ static char *advise_on_excess(const CalorSubject *subject, double value)
       calor_group_label(subject->context->profile, (CalorGroup){ CALOR_BY_RANK, outlier.rank });
   g_autofree char *function = calor_row_label(cause);
   g_autofree char *name = calor_name_shorten(function);
-  g_autofree char *time = calor_value_format(most_s, CALOR_UNIT_SECONDS);
+  g_autofree char *time = calor_seconds_format(most_s);
   return g_strdup_printf(
       _("%s has more work than the others, which wait for it; %s of that is in %s. Compare it with "
         "another rank, and share that work out more evenly."),

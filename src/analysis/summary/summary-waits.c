@@ -50,7 +50,7 @@ static double oversubscription(const CalorSubject *subject, const char **why_mis
 
 static char *format_poor_wait(const CalorSubject *subject, double value)
 {
-  g_autofree char *time = calor_value_format(value, CALOR_UNIT_SECONDS);
+  g_autofree char *time = calor_seconds_format(value);
   double all_s = calor_subject_sum(subject, CALOR_METRIC_WAIT_TIME);
   if (all_s <= 0)
     return g_steal_pointer(&time);

@@ -155,12 +155,11 @@ static void add_fields(CalorTable *table, const CalorMetricInfo *metric)
     calor_table_add_field(table, fields[i]);
 }
 
-static char *dup_shown_name(const CalorCell *cells)
+static char *dup_shown(const char *text)
 {
-  GString *name = g_string_new(NULL);
-
-  calor_terminal_append(name, cells[FIELD_NAME].text);
-  return g_string_free(name, FALSE);
+  GString *shown = g_string_new(NULL);
+  calor_terminal_append(shown, text);
+  return g_string_free(shown, FALSE);
 }
 
 /* Readers want a point in every number, and a space on the line that ends an entry. */
@@ -170,7 +169,7 @@ static gboolean write_line(const CalorTable *table, const CalorCell *cells, guin
   if (!cells)
     return fputs(" \n", stream) >= 0;
 
-  g_autofree char *name = dup_shown_name(cells);
+  g_autofree char *name = dup_shown(cells[FIELD_NAME].text);
   g_autofree char *index = g_strdup_printf("[%.0f]", cells[FIELD_INDEX].number);
   fprintf(stream, "%-5s", depth ? "" : index);
   for (guint i = FIELD_SHARE; i <= FIELD_CHILDREN; i++) {
@@ -189,7 +188,7 @@ static gboolean list_function(const CalorTable *table, const CalorCell *cells, g
                               gpointer lines)
 {
   if (cells && depth == 0) {
-    g_autofree char *name = dup_shown_name(cells);
+    g_autofree char *name = dup_shown(cells[FIELD_NAME].text);
     g_autofree char *index = g_strdup_printf("[%.0f]", cells[FIELD_INDEX].number);
     g_ptr_array_add(lines, g_strdup_printf("%-6s %s\n", index, name));
   }
@@ -213,7 +212,8 @@ static void write_text(const CalorReport *report, const CalorOutput *output)
   g_autoptr(GString) rule = g_string_new(NULL);
 
   for (guint i = 0; i < N_FIELDS; i++) {
-    const char *name = calor_table_field(report->table, i == FIELD_INDEX ? FIELD_ENTRY : i)->name;
+    g_autofree char *name =
+        dup_shown(calor_table_field(report->table, i == FIELD_INDEX ? FIELD_ENTRY : i)->name);
     g_autofree char *dashes = g_strnfill(i == FIELD_NAME ? NAME_WIDTH : strlen(name), '-');
     fprintf(output->stream, "%s%-*s", i ? "  " : "", (int)strlen(dashes), name);
     g_string_append_printf(rule, "%s%s", i ? "  " : "", dashes);
