@@ -71,7 +71,7 @@ CalorMetric calor_profile_lead_metric(const CalorProfile *profile)
 {
   static const CalorMetric leads[] = { CALOR_METRIC_ALLOCATED_BYTES, CALOR_METRIC_IO_TIME };
   gboolean is_about_events = !all_have(profile, CALOR_METRIC_CPU_TIME)
-                             || g_str_equal(profile->sides[0].info.manifest->analysis, "runsa");
+                             || profile->sides[0].info.features & CALOR_COUNTS_CHOSEN;
   for (guint i = 0; is_about_events && i < profile->events->n_events; i++) {
     if (all_have(profile, profile->events->events[i].metric))
       return profile->events->events[i].metric;

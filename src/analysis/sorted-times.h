@@ -1,6 +1,8 @@
 /* Sorting and searching arrays whose elements each begin with a time, as a guint64. */
 #pragma once
 
+#include "bisect.h"
+
 #include <glib.h>
 
 static inline int calor_compare_times(gconstpointer a, gconstpointer b)
@@ -16,13 +18,5 @@ void calor_sort_by_time(GArray *array);
 static inline guint calor_count_before(const GArray *sorted, guint64 time_ns)
 {
   gsize size = g_array_get_element_size((GArray *)sorted);
-  guint low = 0;
-  for (guint high = sorted->len; low < high;) {
-    guint middle = low + (high - low) / 2;
-    if (*(const guint64 *)(sorted->data + middle * size) < time_ns)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
+  return CALOR_BISECT(i, sorted->len, *(const guint64 *)(sorted->data + i * size) < time_ns);
 }

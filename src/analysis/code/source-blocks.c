@@ -1,5 +1,6 @@
 #include "source-blocks.h"
 
+#include "bisect.h"
 #include "compare/line-map.h"
 #include "listing-source.h"
 
@@ -261,14 +262,7 @@ GArray *calor_source_blocks_scan(const char *file_name, const char *text, CalorB
 const CalorSourceBlock *calor_source_blocks_find(GArray *blocks, guint32 number)
 {
   const CalorSourceBlock *all = (const CalorSourceBlock *)blocks->data;
-  guint32 n_begun = 0;
-  for (guint32 high = blocks->len; n_begun < high;) {
-    guint32 middle = n_begun + (high - n_begun) / 2;
-    if (all[middle].first <= number)
-      n_begun = middle + 1;
-    else
-      high = middle;
-  }
+  guint32 n_begun = CALOR_BISECT(i, blocks->len, all[i].first <= number);
   while (n_begun != 0 && all[n_begun - 1].last < number)
     n_begun = all[n_begun - 1].parent;
   return n_begun != 0 ? &all[n_begun - 1] : NULL;

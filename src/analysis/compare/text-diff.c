@@ -2,6 +2,7 @@
  * alike they are, so that an edited line keeps its identity. */
 #include "text-diff.h"
 
+#include "bisect.h"
 #include "intern-table.h"
 
 #define MAX_ANCHOR_DEPTH 8
@@ -155,14 +156,7 @@ static GArray *find_anchors(const Differ *differ, Hunk hunk)
   for (guint id = 1; id <= ids.n_keys; id++) {
     if (seen[id].count[0] != 1 || seen[id].count[1] != 1)
       continue;
-    guint low = 0;
-    for (guint high = longest; low < high;) {
-      guint middle = (low + high + 1) / 2;
-      if (seen[ends[middle]].index[1] < seen[id].index[1])
-        low = middle;
-      else
-        high = middle - 1;
-    }
+    guint low = CALOR_BISECT(i, longest, seen[ends[i + 1]].index[1] < seen[id].index[1]);
     seen[id].previous = ends[low];
     ends[low + 1] = id;
     longest = MAX(longest, low + 1);

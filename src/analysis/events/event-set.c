@@ -194,7 +194,7 @@ void calor_load_events(CalorProfile *profile)
     CalorResult *info = &profile->sides[result].info;
     if (calor_analysis_figures(info->manifest->analysis) != 0)
       info->families |= CALOR_METRICS_INSTRUCTIONS;
-    if (g_str_equal(info->manifest->analysis, "performance-snapshot"))
+    if (info->features & CALOR_TAKES_SNAPSHOT)
       info->families |= CALOR_METRICS_ARITHMETIC;
   }
   calor_bind_figures(profile);

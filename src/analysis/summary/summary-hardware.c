@@ -141,8 +141,7 @@ char *calor_summary_find_hardware(const CalorSummaryContext *context)
     return g_strdup_printf(_("The pipeline loses the most to %s: %.0f%% of its slots."),
                            _(calor_metric_info(worst)->title),
                            calor_row_value(all, 0, worst, CALOR_SCOPE_TOTAL));
-  gboolean is_blind = g_str_equal(calor_profile_result(context->profile, 0)->manifest->analysis,
-                                  "uarch-exploration")
+  gboolean is_blind = calor_profile_result(context->profile, 0)->features & CALOR_SHOWS_PIPELINE
                       && !calor_result_has_figure(context->profile, 0, CALOR_METRIC_CPI, FALSE);
   return is_blind ? g_strdup(_("The processor's counters could not be read.")) : NULL;
 }

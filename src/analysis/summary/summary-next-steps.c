@@ -195,7 +195,7 @@ void calor_summary_add_next_steps(const CalorSummaryContext *context)
   static const CalorAttributeInfo columns[] = { { N_("Analysis") }, { N_("Why") } };
   const CalorSummary *summary = context->summary;
   const CalorResult *result = calor_profile_result(context->profile, 0);
-  if (summary->n_results > 1 || !g_str_equal(result->manifest->analysis, "performance-snapshot")
+  if (summary->n_results > 1 || !(result->features & CALOR_TAKES_SNAPSHOT)
       || calor_filter_is_narrowing(context->filter))
     return;
   Run run = { context, summary->functions->root,

@@ -282,31 +282,6 @@ const GArray *calor_timeline_events_frame_rows(const CalorTimelineEvents *events
   return events->frame_rows;
 }
 
-/* How many of the sorted items have a time below this. */
-static guint count_below(gconstpointer items, guint n_items,
-                         guint64 (*time_of)(gconstpointer items, guint index), guint64 time_ns)
-{
-  guint low = 0;
-  for (guint high = n_items; low < high;) {
-    guint middle = low + (high - low) / 2;
-    if (time_of(items, middle) < time_ns)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
-}
-
-static guint64 reach_of(gconstpointer entries, guint index)
-{
-  return ((const Entry *)entries)[index].reach_ns;
-}
-
-static guint64 end_of(gconstpointer intervals, guint index)
-{
-  return ((const CalorInterval *const *)intervals)[index]->span.end_ns;
-}
-
 typedef struct {
   const CalorInterval *interval;
   double time_s;
@@ -330,7 +305,7 @@ const CalorInterval *calor_timeline_events_find(const CalorTimelineEvents *event
     return NULL;
   const GArray *lane = events->lanes->pdata[id - 1];
   span.end_ns = MAX(span.end_ns, span.start_ns + 1);
-  guint begin = count_below(lane->data, lane->len, reach_of, span.start_ns + 1);
+  guint begin = CALOR_BISECT(i, lane->len, g_array_index(lane, Entry, i).reach_ns <= span.start_ns);
   guint end = calor_count_before(lane, span.end_ns);
   Best best = { 0 };
   for (guint i = begin; i < end; i += (end - begin) / MAX_LOOKED_AT + 1)
@@ -345,8 +320,9 @@ const CalorInterval *calor_timeline_events_find(const CalorTimelineEvents *event
 const CalorInterval *const *calor_timeline_events_transitions(const CalorTimelineEvents *events,
                                                               CalorTimeSpan span, guint *count)
 {
-  const GPtrArray *all = events->transitions;
-  guint begin = count_below(all->pdata, all->len, end_of, span.start_ns);
-  *count = MAX(count_below(all->pdata, all->len, end_of, span.end_ns), begin) - begin;
-  return *count > 0 ? (const CalorInterval *const *)all->pdata + begin : NULL;
+  const CalorInterval *const *all = (const CalorInterval *const *)events->transitions->pdata;
+  guint begin = CALOR_BISECT(i, events->transitions->len, all[i]->span.end_ns < span.start_ns);
+  *count =
+      CALOR_BISECT(i, events->transitions->len - begin, all[begin + i]->span.end_ns < span.end_ns);
+  return *count > 0 ? all + begin : NULL;
 }

@@ -1,5 +1,6 @@
 #include "text-layout.h"
 
+#include "bisect.h"
 #include "terminal-text.h"
 
 #include <string.h>
@@ -99,11 +100,7 @@ gboolean calor_text_layout(const CalorTable *table, CalorTextColumn *columns, gu
   while (apply_limit(table, columns, COMFORTABLE_WIDTH) > width && leave_some_out(table, columns))
     continue;
 
-  guint fitting = 0, too_wide = width + 1;
-  while (too_wide - fitting > 1) {
-    guint limit = (fitting + too_wide) / 2;
-    *(apply_limit(table, columns, limit) <= width ? &fitting : &too_wide) = limit;
-  }
+  guint fitting = CALOR_BISECT(limit, width, apply_limit(table, columns, limit + 1) <= width);
   apply_limit(table, columns, fitting);
   return TRUE;
 }
