@@ -76,10 +76,8 @@ static void write_items(FILE *stream, const CalorReport *report, const CalorSumm
 
 static void write_fact(FILE *stream, const CalorSummaryFact *fact, guint n_results)
 {
-  gboolean is_shared = TRUE;
+  gboolean is_shared = calor_summary_fact_is_shared(fact);
 
-  for (guint i = 1; i < n_results; i++)
-    is_shared &= g_str_equal(fact->texts[i], fact->texts[0]);
   if (is_shared && !*fact->texts[0])
     return;
 

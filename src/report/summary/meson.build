@@ -3,7 +3,9 @@ report_sources += files(
   'html-summary.c',
   'report-summary.c',
   'summary-csv.c',
+  'summary-histograms.c',
   'summary-json.c',
+  'summary-metrics.c',
   'summary-tables.c',
   'summary-text.c',
 )

@@ -16,6 +16,12 @@ typedef struct {
 } CalorSummaryReport;
 
 GArray *calor_summary_tables_new(const CalorSummary *summary, const CalorReportRequest *request);
+/* `histograms` has one for each result. NULL when none has any time. */
+CalorTable *calor_histogram_table_new(const CalorSummary *summary,
+                                      const CalorReportRequest *request, GArray *const *histograms,
+                                      const char *count_name);
+CalorSummaryTable calor_distribution_table_new(const CalorDistribution *distribution,
+                                               const CalorReportRequest *request);
 /* The metric tree with a column for each result. */
 CalorTable *calor_summary_metrics_table_new(const CalorSummary *summary);
 
@@ -34,4 +40,13 @@ static inline const CalorSummaryFact *calor_summary_fact_at(const CalorSummary *
                                                             guint index)
 {
   return &g_array_index(summary->facts, CalorSummaryFact, index);
+}
+
+/* Whether every result has the same text. */
+static inline gboolean calor_summary_fact_is_shared(const CalorSummaryFact *fact)
+{
+  char **text = fact->texts;
+  while (*text && g_str_equal(*text, fact->texts[0]))
+    text++;
+  return !*text;
 }

@@ -78,9 +78,7 @@ static void write_compared_metrics(const CalorReport *report, const CalorSummary
 
 static void write_fact(const CalorOutput *output, const CalorSummaryFact *fact, guint n_results)
 {
-  gboolean is_shared = TRUE;
-  for (guint result = 1; result < n_results; result++)
-    is_shared &= g_str_equal(fact->texts[result], fact->texts[0]);
+  gboolean is_shared = calor_summary_fact_is_shared(fact);
 
   if (is_shared) {
     if (*fact->texts[0])

@@ -35,6 +35,11 @@ CalorTable *calor_sheet_new(CalorTableShape shape)
                          (GDestroyNotify)g_ptr_array_unref);
 }
 
+void calor_sheet_add_field(CalorTable *sheet, const char *name, CalorUnit unit)
+{
+  calor_table_add_field(sheet, (CalorField){ name, unit, .is_primary = TRUE });
+}
+
 void calor_sheet_add(CalorTable *sheet, guint depth, const CalorCell *cells)
 {
   guint n_cells = cells ? sheet->fields->len : 0;

@@ -6,6 +6,8 @@
 
 CalorTable *calor_sheet_new(CalorTableShape shape);
 
+/* A plain field that a narrow terminal keeps. */
+void calor_sheet_add_field(CalorTable *sheet, const char *name, CalorUnit unit);
 /* One cell for each field, or NULL for a blank row. Texts are copied. */
 void calor_sheet_add(CalorTable *sheet, guint depth, const CalorCell *cells);
 void calor_sheet_add_row(CalorTable *sheet, CalorCellFunc cell, gconstpointer row);
