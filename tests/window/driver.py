@@ -9,7 +9,9 @@
 A name is a whole string or a regular expression. Only widgets that are showing are found.
 """
 
+import contextlib
 import functools
+import math
 import os
 import re
 import subprocess
@@ -22,6 +24,9 @@ PROGRAMS = ("Xvfb", "dbus-daemon", "gdbus", "openbox", "xdotool")
 LEAF_ROLES = ("image", "label", "separator", "table cell")
 SANITIZER_VARIABLES = ("ASAN_OPTIONS", "G_SLICE", "UBSAN_OPTIONS")
 TIMEOUT_S = 40
+# GTK times a double click by its own clock, which runs on while a busy machine holds it up.
+DOUBLE_CLICK_S = 2
+DOUBLE_CLICK_PX = 10
 
 
 def wait_until(condition, what, timeout=TIMEOUT_S):
@@ -215,8 +220,18 @@ class Widget:
         return int(left + x * width), int(top + y * height)
 
     def click(self, x=0.5, y=0.5, button=1, count=1):
-        self.window.xdotool("mousemove", *self.point(x, y), "sleep", 0.05,
-                            "click", "--repeat", count, "--delay", 60, button)
+        with self.window.one_click(self.point(x, y)) as point:
+            self.window.xdotool("mousemove", *point, "click", "--repeat", count, "--delay", 60, button)
+
+    @contextlib.contextmanager
+    def held(self):
+        """A click whose button is down for as long as the block takes."""
+        with self.window.one_click(self.point()) as point:
+            self.window.xdotool("mousemove", *point, "mousedown", 1)
+            try:
+                yield
+            finally:
+                self.window.xdotool("mouseup", 1)
 
     def drag(self, start, end):
         """From one pair of fractions to another."""
@@ -244,7 +259,9 @@ class Window(Widget):
         settings = Path(home) / ".config" / "gtk-4.0" / "settings.ini"
         settings.parent.mkdir(parents=True, exist_ok=True)
         settings.write_text("[Settings]\ngtk-enable-animations=false\ngtk-cursor-blink=false\n"
-                            "gtk-font-name=Cantarell 11\n")
+                            "gtk-font-name=Cantarell 11\n"
+                            f"gtk-double-click-time={DOUBLE_CLICK_S * 1000}\n")
+        self.last_click = None
         with self.log.open("w") as log:
             self.process = subprocess.Popen([str(word) for word in command], env=self.env,
                                             stdin=subprocess.DEVNULL, stdout=log, stderr=log)
@@ -265,6 +282,14 @@ class Window(Widget):
 
     def xdotool(self, *words):
         return self.desktop.run("xdotool", *words)
+
+    @contextlib.contextmanager
+    def one_click(self, point):
+        """Keeps a click from counting as the second of the one before."""
+        if self.last_click and math.dist(point, self.last_click[0]) <= DOUBLE_CLICK_PX:
+            time.sleep(max(self.last_click[1] + DOUBLE_CLICK_S - time.monotonic(), 0))
+        yield point
+        self.last_click = point, time.monotonic()
 
     def wait_active(self, title):
         """Waits until the window or dialog with this title has the keyboard."""

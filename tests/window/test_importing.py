@@ -29,7 +29,7 @@ def test_a_recording_opens_by_its_name_and_by_its_folder(open_window, work_dir, 
 def test_a_failed_import_says_why(open_window, work_dir):
     Path("stacks").write_text("main;a 1\nmain;b\nmain;c 1\n")
     window = open_window()
-    steps.from_main_menu(window, re.compile("^Import"))
+    window.button(re.compile("Import perf.data")).click()
     steps.choose_path(window, "Import perf.data or Folded Stacks", work_dir / "stacks")
     window.label(re.compile("line 2 does not end in a count"))
     Path("stacks").write_text("main;a 1\nmain;b 2\n")

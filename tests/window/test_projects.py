@@ -1,5 +1,6 @@
 """Projects keep what the user has, and Configure Analysis says what is wrong as it is typed."""
 
+import json
 import os
 import re
 import shutil
@@ -58,6 +59,19 @@ def test_a_damaged_project_file_is_kept(open_window, project):
     window.label("The damaged file is now calor.project.old")
     assert (project / "calor.project.old").read_text() == "<<<<<<< HEAD\n"
     assert "application=true" in (project / "calor.project").read_text()
+
+
+def test_a_project_file_that_is_edited_meanwhile_is_followed(open_window):
+    project = steps.make_project(application="true", parameters="old")
+    file = project / "calor.project"
+    window = open_window(project)
+    window.find("text", "Environment").fill("TYPED=here")
+    driver.wait_until(lambda: "TYPED=here" in file.read_text(), "the file to be saved")
+    file.write_text(file.read_text().replace("=old", "=edited"))
+    window.key("F5")
+    steps.wait_for_result(window, "r000hs")
+    assert "parameters=edited" in file.read_text() and "TYPED=here" in file.read_text()
+    assert json.loads((project / "r000hs/manifest.json").read_text())["command"][1:] == ["edited"]
 
 
 def test_a_read_only_project_is_explained(open_window, project):

@@ -56,7 +56,7 @@ def test_a_german_window_exports_what_the_command_line_reports(open_window, desk
 
     window.key("ctrl+e")
     window.wait_active("Als CSV exportieren")
-    window.button("Exportieren").press()
+    window.button("Speichern").press()
     exported = list(csv.DictReader(read(Path("hotspots.csv")).splitlines()))
     text = support.calor("-report", "hotspots", "-r", "r", "-format=csv", "-csv-delimiter=,").stdout
     assert re.fullmatch(r"\d+\.\d{6}", exported[0]["CPU Time"])

@@ -142,7 +142,7 @@ def test_export_equals_the_report(open_window, results):
 
     window.key("ctrl+e")
     window.wait_active("Export as CSV")
-    window.button("Export").press()
+    window.button("Save").press()
     path = Path("hotspots.csv")
     text = driver.wait_until(lambda: path.exists() and path.read_text(), "the exported file")
     exported = [(row["Function"], float(row["CPU Time"]))
@@ -191,8 +191,31 @@ def test_comparison_equals_the_report(open_window, results):
                 seconds(row["Result 2:CPU Time"]),
                 seconds(round(row["Difference:CPU Time"], 3) + 0), row["Verdict"]) for row in rows])
     assert rows[0]["Verdict"] == "slower"
-    window.button("Swap").press()
+    window.button("Swap").click()
     window.find("table cell", "faster")
+
+
+def test_a_click_survives_a_layout(open_window, desktop, results):
+    """After a layout GDK asks where the pointer is, and may hear that the button is up already."""
+    library = Path(support.build("early-release.c", "-fPIC", "-shared")).resolve()
+    sanitizer = desktop.env.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
+    window = open_window(results / "before", results / "after",
+                         env={"LD_PRELOAD": str(library), "ASAN_OPTIONS": sanitizer})
+    window.label("What Changed Most")
+    with window.button("Swap").held():
+        window.key("alt+2")
+        wait_selected(window, "Bottom-up", "tunable")
+    window.wait_active(re.compile("^after vs before"))
+
+
+def test_a_click_on_a_title_survives_new_rows(open_window, results):
+    window = open_window(results / "before", "--view", "bottom-up", "--function", "shared_leaf")
+    wait_selected(window, "Bottom-up", "shared_leaf")
+    with window.find("tree table", "Bottom-up").button("Function / Call Stack").held():
+        window.key("Right")
+        window.find("tree table", "Bottom-up").find("table row", "light_caller")
+    driver.wait_until(lambda: read_grid(window, "Bottom-up")[-1]["Name"] == "two_lines",
+                      "the rows in the order of their names")
 
 
 def test_markup_deep_stacks_and_a_failed_target(open_window, results):

@@ -1,5 +1,6 @@
 #include "application.h"
 
+#include "click-guard.h"
 #include "settings.h"
 #include "window.h"
 
@@ -58,6 +59,7 @@ static void on_startup(GApplication *application)
   g_autoptr(GAction) style = g_settings_create_action(settings, "style");
 
   gtk_source_init();
+  calor_click_guard_install();
   load_style_sheets();
   g_signal_connect(settings, "changed::style", G_CALLBACK(apply_style), NULL);
   apply_style(settings);

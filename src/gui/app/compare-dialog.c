@@ -5,6 +5,7 @@
 #include "job.h"
 #include "profile.h"
 #include "result-name.h"
+#include "widgets.h"
 
 #include <glib/gi18n.h>
 
@@ -110,7 +111,7 @@ static char *check_rank(CalorCompareDialog *self, guint row, const char *path)
       !g_str_equal(path, self->paths->pdata[chosen(self, row)]) && !calor_job_exists(path);
 
   gtk_widget_set_visible(entry, ranks.first <= ranks.last);
-  (is_wrong ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(entry, "error");
+  calor_widget_set_css_class(entry, "error", is_wrong);
   return is_wrong
              ? g_strdup_printf(_("The job has no such rank. Its first is %d, and its last %d."),
                                ranks.first, ranks.last)

@@ -3,6 +3,7 @@
 #include "project-file.h"
 #include "result-name.h"
 #include "settings.h"
+#include "widgets.h"
 
 enum {
   MAX_RECENT_ROWS = 5
@@ -35,11 +36,9 @@ static GtkWidget *build_row(const char *path, gboolean is_project)
 static void list_recent_items(CalorWelcomePage *self)
 {
   g_auto(GStrv) paths = g_settings_get_strv(calor_settings_get(), "recent-items");
-  GtkListBoxRow *old_row;
   guint n_rows = 0;
 
-  while ((old_row = gtk_list_box_get_row_at_index(self->recent_list, 0)))
-    gtk_list_box_remove(self->recent_list, GTK_WIDGET(old_row));
+  calor_list_box_clear(self->recent_list);
   for (char **path = paths; *path && n_rows < MAX_RECENT_ROWS; path++) {
     gboolean is_project = calor_project_file_exists(*path);
 

@@ -3,6 +3,7 @@
 #include "compare-dialog.h"
 #include "dialogs.h"
 #include "remote-dialog.h"
+#include "widget-class.h"
 
 #include <glib/gi18n.h>
 
@@ -182,9 +183,7 @@ static const struct {
 };
 
 /* ui/shortcuts.ui lists these too. */
-static const struct {
-  const char *trigger, *action, *text;
-} keys[] = {
+static const CalorKey keys[] = {
   { "<Control>n", "win.new-project" },
   { "<Control>o", "win.open-result" },
   { "<Control><Shift>o", "win.open-project" },
@@ -200,9 +199,9 @@ static const struct {
   { "F4", "win.toggle-output" },
   { "F5", "win.run" },
   { "<Control>F5", "win.start-paused" },
-  { "<Shift>F5", "win.control", "stop" },
-  { "<Control>p", "win.control", "pause" },
-  { "<Control>m", "win.control", "mark" },
+  { "<Shift>F5", "win.control", "'stop'" },
+  { "<Control>p", "win.control", "'pause'" },
+  { "<Control>m", "win.control", "'mark'" },
   { "F9", "win.toggle-navigator" },
 };
 
@@ -247,14 +246,7 @@ void calor_window_install_actions(GtkWidgetClass *widget_class)
   for (guint i = 0; i < G_N_ELEMENTS(actions); i++)
     gtk_widget_class_install_action(widget_class, actions[i].name, actions[i].plain ? NULL : "s",
                                     dispatch);
-  for (guint i = 0; i < G_N_ELEMENTS(keys); i++) {
-    g_autoptr(GtkShortcut) shortcut = gtk_shortcut_new(
-        gtk_shortcut_trigger_parse_string(keys[i].trigger), gtk_named_action_new(keys[i].action));
-
-    if (keys[i].text)
-      gtk_shortcut_set_arguments(shortcut, g_variant_new_string(keys[i].text));
-    gtk_widget_class_add_shortcut(widget_class, shortcut);
-  }
+  calor_widget_class_add_keys(widget_class, keys, G_N_ELEMENTS(keys));
 }
 
 void calor_window_update_actions(CalorWindow *self)

@@ -1,9 +1,9 @@
 /* The one file that a window is writing, with a toast that can cancel it. */
 #include "window-private.h"
 
-#include "card.h"
 #include "dialogs.h"
 #include "scratch.h"
+#include "wording.h"
 
 #include <errno.h>
 #include <glib/gi18n.h>

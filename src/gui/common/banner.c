@@ -1,5 +1,7 @@
 #include "banner.h"
 
+#include "widget-class.h"
+
 struct _CalorBanner {
   GtkWidget parent_instance;
   GtkImage *icon;
@@ -57,10 +59,7 @@ static void on_button_clicked(CalorBanner *self)
 
 static void calor_banner_dispose(GObject *object)
 {
-  GtkWidget *child;
-
-  while ((child = gtk_widget_get_first_child(GTK_WIDGET(object))))
-    gtk_widget_unparent(child);
+  calor_widget_dispose_children(GTK_WIDGET(object), CALOR_TYPE_BANNER);
   G_OBJECT_CLASS(calor_banner_parent_class)->dispose(object);
 }
 

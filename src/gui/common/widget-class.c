@@ -1,5 +1,7 @@
 #include "widget-class.h"
 
+#include "widgets.h"
+
 void calor_widget_class_add_actions(GtkWidgetClass *class, const CalorAction *actions,
                                     guint n_actions)
 {
@@ -23,9 +25,6 @@ void calor_widget_class_add_keys(GtkWidgetClass *class, const CalorKey *keys, gu
 
 void calor_widget_dispose_children(GtkWidget *widget, GType type)
 {
-  GtkWidget *child;
-
   gtk_widget_dispose_template(widget, type);
-  while ((child = gtk_widget_get_first_child(widget)))
-    gtk_widget_unparent(child);
+  calor_widget_unparent_from(gtk_widget_get_first_child(widget));
 }

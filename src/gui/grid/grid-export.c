@@ -9,7 +9,7 @@
 typedef struct {
   CalorTree *tree; /* owns the rows and the columns */
   GPtrArray *rows, *columns;
-  GFile *file; /* NULL for the clipboard */
+  char *path; /* NULL for the clipboard */
 } Export;
 
 static void export_free(gpointer data)
@@ -18,7 +18,7 @@ static void export_free(gpointer data)
 
   g_ptr_array_unref(export->rows);
   g_ptr_array_unref(export->columns);
-  g_clear_object(&export->file);
+  g_free(export->path);
   calor_tree_unref(export->tree);
   g_free(export);
 }
@@ -28,12 +28,14 @@ static gpointer work(gpointer input, GCancellable *cancellable, GError **error)
 {
   Export *export = input;
   g_autofree char *text =
-      calor_report_rows(export->rows, export->columns, export->file ? ',' : '\t');
+      calor_report_rows(export->rows, export->columns, export->path ? ',' : '\t');
 
-  if (!export->file)
+  if (!export->path)
     return g_steal_pointer(&text);
-  g_file_replace_contents(export->file, text, strlen(text), NULL, FALSE, G_FILE_CREATE_NONE, NULL,
-                          NULL, error);
+
+  g_autoptr(GFile) file = g_file_new_for_path(export->path);
+  g_file_replace_contents(file, text, strlen(text), NULL, FALSE, G_FILE_CREATE_NONE, NULL, NULL,
+                          error);
   return NULL;
 }
 
@@ -55,10 +57,11 @@ static void on_done(gpointer grid, gpointer output, const GError *error)
 
 static const CalorWorkerClass job_class = { work, on_done, export_free, g_free };
 
-static void start(CalorGrid *self, gboolean all_rows, GFile *file)
+static void start(CalorGrid *self, CalorWorker **job, gboolean all_rows, const char *path)
 {
   GPtrArray *columns = calor_tree_columns(self->list->tree);
-  Export export = { calor_tree_ref(self->list->tree), g_ptr_array_new(), g_ptr_array_new(), file };
+  Export export = { calor_tree_ref(self->list->tree), g_ptr_array_new(), g_ptr_array_new(),
+                    g_strdup(path) };
 
   for (guint i = 0; i < columns->len; i++) {
     if (((CalorColumn *)columns->pdata[i])->is_key)
@@ -72,31 +75,25 @@ static void start(CalorGrid *self, gboolean all_rows, GFile *file)
   if (!all_rows)
     g_ptr_array_add(export.rows, calor_grid_get_row(self));
 
-  if (!self->export_job)
-    self->export_job = calor_worker_new(&job_class, self);
-  calor_worker_start(self->export_job, g_memdup2(&export, sizeof export));
+  if (!*job)
+    *job = calor_worker_new(&job_class, self);
+  calor_worker_start(*job, g_memdup2(&export, sizeof export));
 }
 
 void calor_grid_copy(CalorGrid *self, gboolean all_rows)
 {
-  start(self, all_rows, NULL);
+  start(self, &self->copy_job, all_rows, NULL);
 }
 
-static void on_file_chosen(GtkNativeDialog *dialog, int response, CalorGrid *self)
+static void on_path_chosen(GtkWidget *widget, const char *path)
 {
-  if (response == GTK_RESPONSE_ACCEPT && self->list)
-    start(self, TRUE, gtk_file_chooser_get_file(GTK_FILE_CHOOSER(dialog)));
-  g_clear_object(&self->file_dialog);
+  CalorGrid *self = CALOR_GRID(widget);
+
+  if (self->list)
+    start(self, &self->export_job, TRUE, path);
 }
 
 void calor_grid_export(CalorGrid *self)
 {
-  g_clear_object(&self->file_dialog);
-  self->file_dialog = gtk_file_chooser_native_new(_("Export as CSV"),
-                                                  GTK_WINDOW(gtk_widget_get_root(GTK_WIDGET(self))),
-                                                  GTK_FILE_CHOOSER_ACTION_SAVE, _("_Export"), NULL);
-  gtk_file_chooser_set_current_name(GTK_FILE_CHOOSER(self->file_dialog), _("hotspots.csv"));
-  g_signal_connect(self->file_dialog, "response", G_CALLBACK(on_file_chosen), self);
-  gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(self->file_dialog), TRUE);
-  gtk_native_dialog_show(GTK_NATIVE_DIALOG(self->file_dialog));
+  calor_choose_new_path(GTK_WIDGET(self), _("Export as CSV"), _("hotspots.csv"), on_path_chosen);
 }

@@ -20,12 +20,12 @@ struct _CalorGrid {
   GtkWidget *empty_box, *clear_button;
   GtkLabel *empty_title, *empty_hint;
   GtkWidget *popover;
-  GtkFileChooserNative *file_dialog;
 
   CalorSession *session;
   CalorGridKind kind;
   CalorGridLevels levels;
-  CalorWorker *job, *export_job;
+  CalorWorker *job;
+  CalorWorker *copy_job, *export_job; /* two, so that a copy does not cancel an export */
   guint spinner_id;
 
   CalorRowState *state;

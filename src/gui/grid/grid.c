@@ -337,9 +337,9 @@ static void calor_grid_dispose(GObject *object)
 
   g_clear_handle_id(&self->spinner_id, g_source_remove);
   g_clear_pointer(&self->job, calor_worker_free);
+  g_clear_pointer(&self->copy_job, calor_worker_free);
   g_clear_pointer(&self->export_job, calor_worker_free);
   g_clear_pointer(&self->popover, gtk_widget_unparent);
-  g_clear_object(&self->file_dialog);
   G_OBJECT_CLASS(calor_grid_parent_class)->dispose(object);
 }
 

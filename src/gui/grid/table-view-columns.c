@@ -1,6 +1,8 @@
 /* The header of a table, and the widths of its columns. */
 #include "table-view-private.h"
 
+#include "widgets.h"
+
 #include <glib/gi18n.h>
 #include <math.h>
 
@@ -20,12 +22,6 @@ struct _CalorTableLine {
 };
 
 G_DEFINE_FINAL_TYPE(CalorTableLine, calor_table_line, GTK_TYPE_WIDGET)
-
-static void remove_children(GtkWidget *widget)
-{
-  for (GtkWidget *child; (child = gtk_widget_get_first_child(widget));)
-    gtk_widget_unparent(child);
-}
 
 static void calor_table_line_measure(GtkWidget *widget, GtkOrientation orientation, int for_size,
                                      int *minimum, int *natural, int *minimum_baseline,
@@ -59,7 +55,7 @@ static void calor_table_line_size_allocate(GtkWidget *widget, int width, int hei
 
 static void calor_table_line_dispose(GObject *object)
 {
-  remove_children(GTK_WIDGET(object));
+  calor_widget_unparent_from(gtk_widget_get_first_child(GTK_WIDGET(object)));
   G_OBJECT_CLASS(calor_table_line_parent_class)->dispose(object);
 }
 
@@ -134,34 +130,49 @@ static void on_title_clicked(GtkWidget *button, CalorTableView *self)
   self->source->sort(self->owner, column);
 }
 
-static GtkWidget *make_title(CalorTableView *self, const CalorTableColumn *column)
+static GtkWidget *add_title(CalorTableView *self)
+{
+  GtkWidget *box = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 0);
+  /* The menu sorts by keyboard, so that Tab need not pass every title. */
+  GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "child", box, "can-focus", FALSE, NULL);
+
+  /* A figure has its arrow on the left. */
+  gtk_box_append(GTK_BOX(box), gtk_image_new());
+  gtk_box_append(GTK_BOX(box),
+                 g_object_new(GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL));
+  gtk_box_append(GTK_BOX(box), gtk_image_new());
+  g_signal_connect(button, "clicked", G_CALLBACK(on_title_clicked), self);
+  gtk_widget_set_parent(button, self->header);
+  return button;
+}
+
+static void show_arrow(GtkWidget *image, CalorSorting sorting)
+{
+  gtk_widget_set_visible(image, sorting != CALOR_UNSORTED);
+  if (sorting)
+    gtk_image_set_from_icon_name(
+        GTK_IMAGE(image), sorting == CALOR_SORTED_UP ? "pan-up-symbolic" : "pan-down-symbolic");
+}
+
+static void show_title(GtkWidget *button, const CalorTableColumn *column)
 {
   static const GtkAccessibleSort sorts[] = {
     [CALOR_UNSORTED] = GTK_ACCESSIBLE_SORT_NONE,
     [CALOR_SORTED_UP] = GTK_ACCESSIBLE_SORT_ASCENDING,
     [CALOR_SORTED_DOWN] = GTK_ACCESSIBLE_SORT_DESCENDING,
   };
-  GtkWidget *box = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 0);
-  GtkWidget *label = gtk_label_new(column->title);
-  /* The menu sorts by keyboard, so that Tab need not pass every title. */
-  GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "child", box, "can-focus", FALSE,
-                                   "tooltip-text", column->help ?: column->title, NULL);
+  GtkWidget *box = gtk_button_get_child(GTK_BUTTON(button));
+  GtkWidget *left = gtk_widget_get_first_child(box);
 
-  gtk_label_set_ellipsize(GTK_LABEL(label), PANGO_ELLIPSIZE_MIDDLE);
+  gtk_label_set_text(GTK_LABEL(gtk_widget_get_next_sibling(left)), column->title);
+  show_arrow(left, column->is_figure ? column->sorting : CALOR_UNSORTED);
+  show_arrow(gtk_widget_get_last_child(box), column->is_figure ? CALOR_UNSORTED : column->sorting);
   gtk_widget_set_halign(box, column->is_figure ? GTK_ALIGN_END : GTK_ALIGN_START);
-  gtk_box_append(GTK_BOX(box), label);
-  if (column->sorting) {
-    GtkWidget *arrow = gtk_image_new_from_icon_name(
-        column->sorting == CALOR_SORTED_UP ? "pan-up-symbolic" : "pan-down-symbolic");
-
-    gtk_box_insert_child_after(GTK_BOX(box), arrow, column->is_figure ? NULL : label);
-    gtk_widget_add_css_class(button, "sorted");
-  }
+  gtk_widget_set_tooltip_text(button, column->help ?: column->title);
+  calor_widget_set_css_class(button, "sorted", column->sorting != CALOR_UNSORTED);
   gtk_accessible_update_property(GTK_ACCESSIBLE(button), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                  column->title, GTK_ACCESSIBLE_PROPERTY_SORT,
                                  sorts[column->sorting], -1);
-  g_signal_connect(button, "clicked", G_CALLBACK(on_title_clicked), self);
-  return button;
 }
 
 /* The same whether or not the column is sorted, so that sorting moves nothing. */
@@ -178,8 +189,9 @@ void calor_table_view_set_columns(CalorTableView *self, const CalorTableColumn *
                                   guint n_columns)
 {
   int digit_px = calor_measure_font(GTK_WIDGET(self)).digit_px;
+  /* The buttons stay, as one may be held down when an answer comes. */
+  GtkWidget *title = gtk_widget_get_first_child(self->header);
 
-  remove_children(self->header);
   g_array_set_size(self->slots, 0);
   for (guint i = 0; i < n_columns; i++) {
     CalorTableSlot slot = {
@@ -190,16 +202,17 @@ void calor_table_view_set_columns(CalorTableView *self, const CalorTableColumn *
     };
 
     if (self->source->sort) {
-      GtkWidget *title = make_title(self, &columns[i]);
-
-      gtk_widget_set_parent(title, self->header);
+      title = title ?: add_title(self);
+      show_title(title, &columns[i]);
 
       int title_px = measure_title(title);
       slot.least_px = MAX(slot.least_px, MIN(title_px, MAX_TITLE_DIGITS * digit_px));
       slot.natural_px = MAX(slot.natural_px, title_px);
+      title = gtk_widget_get_next_sibling(title);
     }
     g_array_append_val(self->slots, slot);
   }
+  calor_widget_unparent_from(title);
   queue_layout(self);
 }
 

@@ -1,5 +1,7 @@
 #include "table-view-private.h"
 
+#include "widgets.h"
+
 #include <glib/gi18n.h>
 #include <math.h>
 
@@ -144,12 +146,7 @@ static void fill_line(CalorTableView *self, GtkWidget *line, guint row)
     calor_cell_view_set(CALOR_CELL_VIEW(cell), &content);
     cell = gtk_widget_get_next_sibling(cell);
   }
-  while (cell) {
-    GtkWidget *next = gtk_widget_get_next_sibling(cell);
-
-    gtk_widget_unparent(cell);
-    cell = next;
-  }
+  calor_widget_unparent_from(cell);
 }
 
 static void fill(CalorTableView *self)

@@ -4,6 +4,7 @@
 #include "location-pane.h"
 #include "problem-report.h"
 #include "problems/problem-text.h"
+#include "widgets.h"
 
 #include <glib/gi18n.h>
 
@@ -23,9 +24,8 @@ G_DEFINE_FINAL_TYPE(CalorProblemDetail, calor_problem_detail, ADW_TYPE_BIN)
 /* NULL hides the label. */
 static void show_text(GtkLabel *label, const char *text)
 {
-  gtk_label_set_text(label, text);
+  calor_label_show(label, text);
   gtk_widget_set_tooltip_text(GTK_WIDGET(label), text);
-  gtk_widget_set_visible(GTK_WIDGET(label), text != NULL);
 }
 
 static char *describe_extent(const CalorProblemSet *set, const CalorProblem *problem)

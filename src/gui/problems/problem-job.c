@@ -1,5 +1,6 @@
 #include "problem-job.h"
 
+#include "path-rule.h"
 #include "problems/suppression.h"
 
 gboolean calor_problem_can_toggle(const CalorProblemSet *set, const CalorProblem *problem)
@@ -26,13 +27,11 @@ gpointer calor_problem_job_run(gpointer data, GCancellable *cancellable, GError 
 {
   const CalorProblemJob *job = data;
   guint n_rules = g_variant_n_children(job->path_rules);
-  g_autofree CalorPathRule *rules = g_new(CalorPathRule, n_rules);
+  g_autofree CalorPathRule *rules = calor_path_rules_unpack(job->path_rules);
   CalorProblemRequest request = { .sources = { .rules = rules, .n_rules = n_rules } };
 
   if (job->toggled && !toggle(job, error))
     return NULL;
-  for (guint i = 0; i < n_rules; i++)
-    g_variant_get_child(job->path_rules, i, "(&s&s)", &rules[i].from, &rules[i].to);
   return calor_problem_set_new(job->profile, &request, error);
 }
 

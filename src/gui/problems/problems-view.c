@@ -1,7 +1,7 @@
 #include "problems-view.h"
 
 #include "banner.h"
-#include "card.h"
+#include "path-rule.h"
 #include "problem-detail.h"
 #include "problem-job.h"
 #include "problem-rows.h"
@@ -9,6 +9,7 @@
 #include "problems/problem-text.h"
 #include "settings.h"
 #include "widget-class.h"
+#include "wording.h"
 #include "worker.h"
 
 #include <glib/gi18n.h>
@@ -189,7 +190,7 @@ static const CalorWorkerClass job_class = { calor_problem_job_run, on_loaded,
 static void load(CalorProblemsView *self, const CalorProblem *toggled)
 {
   CalorProblemJob job = { calor_profile_ref(calor_session_get_profile(self->session)),
-                          g_settings_get_value(calor_settings_get(), "source-path-rules"),
+                          g_settings_get_value(calor_settings_get(), CALOR_PATH_RULES_KEY),
                           toggled ? calor_problem_set_ref(self->set) : NULL, toggled };
 
   self->is_toggling = toggled != NULL;

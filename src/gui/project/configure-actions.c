@@ -1,12 +1,12 @@
 /* The buttons in the rows of Configure Analysis: Check, Choose and Edit. */
 #include "configure-page-private.h"
 
-#include "card.h"
 #include "connection.h"
 #include "event-picker.h"
 #include "process-picker.h"
 #include "script-dialog.h"
 #include "widget-class.h"
+#include "wording.h"
 
 #include <glib/gi18n.h>
 

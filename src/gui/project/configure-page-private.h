@@ -20,7 +20,8 @@ struct _CalorConfigurePage {
 
   CalorProject *project;
   CalorRunConfig *config;
-  GPtrArray *analyses; /* those in the chooser */
+  CalorRunConfig *stored; /* what the file held when it was last read */
+  GPtrArray *analyses;    /* those in the chooser */
   GPtrArray *rows;
   CalorWorker *check_worker, *host_worker;
   char *host_note; /* what Check has said of the host that is typed, or NULL */

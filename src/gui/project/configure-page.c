@@ -25,6 +25,29 @@ static void show_file_problem(CalorConfigurePage *self, const GError *error)
   calor_banner_show(self->file_banner, CALOR_BANNER_ERROR, text);
 }
 
+static void read_file(CalorConfigurePage *self, GError **error)
+{
+  CalorRunConfig *read = calor_project_file_read(calor_project_get_dir(self->project), error);
+
+  if (!read)
+    return;
+  calor_run_config_free(self->stored);
+  self->stored = read;
+}
+
+/* An editor or another window may have changed it, and a save would undo that. */
+static void follow_file(CalorConfigurePage *self)
+{
+  g_autoptr(CalorRunConfig) before = calor_run_config_copy(self->stored);
+
+  read_file(self, NULL);
+  if (!calor_run_config_follow(self->config, before, self->stored))
+    return;
+  show_file_problem(self, NULL);
+  calor_configure_page_forget_host(self);
+  calor_configure_page_fill(self);
+}
+
 static void save(gpointer data)
 {
   CalorConfigurePage *self = data;
@@ -34,7 +57,9 @@ static void save(gpointer data)
   g_clear_handle_id(&self->save_source, g_source_remove);
   if (refusal)
     return;
-  calor_project_file_write(calor_project_get_dir(self->project), self->config, &error);
+  follow_file(self);
+  if (calor_project_file_write(calor_project_get_dir(self->project), self->config, &error))
+    read_file(self, NULL);
   show_file_problem(self, error);
 }
 
@@ -73,9 +98,10 @@ void calor_configure_page_refresh(CalorConfigurePage *self)
 /* For what acts on the very text that was typed last. */
 static CalorConfigCheck *check_now(CalorConfigurePage *self)
 {
+  follow_file(self);
+
   CalorConfigCheck *check =
       calor_config_check_new(self->config, calor_project_get_dir(self->project));
-
   calor_config_check_run(check);
   calor_configure_page_show_check(self, check);
   calor_configure_page_refresh(self);
@@ -95,9 +121,9 @@ GtkWidget *calor_configure_page_new(CalorProject *project)
   g_autoptr(GError) error = NULL;
 
   self->project = g_object_ref(project);
-  self->config = calor_project_file_read(calor_project_get_dir(project), &error);
-  if (!self->config)
-    self->config = calor_run_config_new();
+  self->stored = calor_run_config_new();
+  read_file(self, &error);
+  self->config = calor_run_config_copy(self->stored);
   show_file_problem(self, error);
   calor_configure_page_fill(self);
   g_signal_connect_object(project, "changed", G_CALLBACK(calor_configure_page_refresh), self,
@@ -173,12 +199,18 @@ static gboolean calor_configure_page_grab_focus(GtkWidget *widget)
   return gtk_widget_grab_focus(GTK_WIDGET(gtk_list_box_get_row_at_index(self->target_list, 0)));
 }
 
+static void look_again(CalorConfigurePage *self)
+{
+  follow_file(self);
+  calor_configure_page_refresh(self);
+}
+
 static void calor_configure_page_map(GtkWidget *widget)
 {
   GTK_WIDGET_CLASS(calor_configure_page_parent_class)->map(widget);
-  g_signal_connect_object(gtk_widget_get_root(widget), "notify::is-active",
-                          G_CALLBACK(calor_configure_page_refresh), widget, G_CONNECT_SWAPPED);
-  calor_configure_page_refresh(CALOR_CONFIGURE_PAGE(widget));
+  g_signal_connect_object(gtk_widget_get_root(widget), "notify::is-active", G_CALLBACK(look_again),
+                          widget, G_CONNECT_SWAPPED);
+  look_again(CALOR_CONFIGURE_PAGE(widget));
 }
 
 static void calor_configure_page_unmap(GtkWidget *widget)
@@ -200,6 +232,7 @@ static void calor_configure_page_dispose(GObject *object)
   g_clear_pointer(&self->host_worker, calor_worker_free);
   g_clear_pointer(&self->host_note, g_free);
   g_clear_pointer(&self->config, calor_run_config_free);
+  g_clear_pointer(&self->stored, calor_run_config_free);
   g_clear_pointer(&self->rows, g_ptr_array_unref);
   g_clear_pointer(&self->analyses, g_ptr_array_unref);
   g_clear_object(&self->project);

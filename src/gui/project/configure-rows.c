@@ -2,6 +2,7 @@
 #include "configure-page-private.h"
 
 #include "shell-words.h"
+#include "widgets.h"
 
 #include <glib/gi18n.h>
 
@@ -83,8 +84,7 @@ static void show_target_note(CalorConfigurePage *self, const CalorConfigCheck *c
     text = _("Every process and the kernel, on all CPUs.");
   else if (!text && check->command->what == CALOR_WHAT_LAUNCH && check->command->system)
     text = _("Paths are the host’s, and count from your home folder there.");
-  gtk_label_set_text(self->target_note, text ? text : "");
-  gtk_widget_set_visible(GTK_WIDGET(self->target_note), text != NULL);
+  calor_label_show(self->target_note, text);
   gtk_widget_set_css_classes(
       GTK_WIDGET(self->target_note),
       (const char *[]){ check->kernel_refusal ? "warning" : "dim-label", NULL });

@@ -1,8 +1,9 @@
 #include "event-picker.h"
 
-#include "card.h"
 #include "event-listing.h"
 #include "widget-class.h"
+#include "widgets.h"
+#include "wording.h"
 #include "worker.h"
 
 #include <glib/gi18n.h>
@@ -83,8 +84,7 @@ static void show_rows(CalorEventPicker *self)
 
   if (!self->lines)
     return;
-  for (GtkWidget *row; (row = gtk_widget_get_first_child(GTK_WIDGET(self->list)));)
-    gtk_list_box_remove(self->list, row);
+  calor_list_box_clear(self->list);
   for (char **line = self->lines; *line; line++) {
     if (has_words(*line, words) && n_found++ < MAX_ROWS)
       gtk_list_box_append(self->list, build_row(self, *line));
@@ -128,8 +128,7 @@ static gpointer list_events(gpointer input, GCancellable *cancellable, GError **
 
 static void show_shortfall(CalorEventPicker *self, const char *clause)
 {
-  g_autofree char *valid = g_utf8_make_valid(clause, -1);
-  g_autofree char *sentence = calor_sentence_new(valid);
+  g_autofree char *sentence = calor_sentence_new(clause);
 
   gtk_label_set_text(self->shortfall, sentence);
   gtk_widget_show(GTK_WIDGET(self->shortfall));

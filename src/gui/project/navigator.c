@@ -3,6 +3,7 @@
 #include "menu-text.h"
 #include "navigator-row.h"
 #include "result-name.h"
+#include "widgets.h"
 
 #include <glib/gi18n.h>
 
@@ -94,8 +95,7 @@ static void rebuild(gpointer data)
                                  : NULL;
 
   self->rebuild_source = 0;
-  while ((row = gtk_widget_get_first_child(GTK_WIDGET(self->list))))
-    gtk_list_box_remove(self->list, row);
+  calor_list_box_clear(self->list);
   for (guint i = 0; i < projects->len; i++)
     add_project(self, projects->pdata[i]);
   if (others->len > 0)

@@ -2,6 +2,7 @@
 
 #include "dialogs.h"
 #include "shell-words.h"
+#include "widgets.h"
 
 #include <glib/gi18n.h>
 
@@ -113,12 +114,6 @@ static void on_browse_clicked(CalorOptionRow *self)
                     on_file_chosen);
 }
 
-static void show_text(GtkLabel *label, const char *text)
-{
-  gtk_label_set_text(label, text ? text : "");
-  gtk_widget_set_visible(GTK_WIDGET(label), text != NULL);
-}
-
 static void name_button(GtkWidget *button, const char *name)
 {
   gtk_widget_set_tooltip_text(button, name);
@@ -170,9 +165,9 @@ CalorOptionRow *calor_option_row_new(const CalorRunOption *option, const char *k
 
   self->option = *option;
   self->key = g_strdup(key);
-  show_text(self->title, _(knob->title));
-  show_text(self->help, knob->help ? _(knob->help) : NULL);
-  show_text(self->unit, knob->unit ? _(knob->unit) : NULL);
+  calor_label_show(self->title, _(knob->title));
+  calor_label_show(self->help, knob->help ? _(knob->help) : NULL);
+  calor_label_show(self->unit, knob->unit ? _(knob->unit) : NULL);
 
   self->control = build_control(self, text);
   gtk_widget_set_valign(self->control, GTK_ALIGN_CENTER);
@@ -226,10 +221,10 @@ void calor_option_row_set_note(CalorOptionRow *self, CalorNoteLevel level, const
   g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
   gboolean is_wrong = text && level == CALOR_NOTE_PROBLEM;
 
-  show_text(self->note, valid);
+  calor_label_show(self->note, valid);
   gtk_widget_set_css_classes(GTK_WIDGET(self->note),
                              (const char *[]){ "caption", styles[level], NULL });
-  (is_wrong ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(self->control, "error");
+  calor_widget_set_css_class(self->control, "error", is_wrong);
   gtk_accessible_update_property(GTK_ACCESSIBLE(self->control), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
                                  valid ? valid : "", -1);
 }

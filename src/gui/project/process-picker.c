@@ -1,8 +1,9 @@
 #include "process-picker.h"
 
-#include "card.h"
 #include "process-rows.h"
 #include "widget-class.h"
+#include "widgets.h"
+#include "wording.h"
 #include "worker.h"
 
 #include <glib/gi18n.h>
@@ -62,11 +63,9 @@ static GtkWidget *build_row(const CalorProcessRow *process)
 
 static void show_rows(CalorProcessPicker *self)
 {
-  GtkListBoxRow *old_row;
   guint n_found = 0;
 
-  while ((old_row = gtk_list_box_get_row_at_index(self->list, 0)))
-    gtk_list_box_remove(self->list, GTK_WIDGET(old_row));
+  calor_list_box_clear(self->list);
   for (guint i = 0; self->rows && i < self->rows->len; i++) {
     const CalorProcessRow *process = &g_array_index(self->rows, CalorProcessRow, i);
 
@@ -104,8 +103,7 @@ static void on_listed(gpointer owner, gpointer output, const GError *error)
   if (!error)
     return;
 
-  g_autofree char *valid = g_utf8_make_valid(error->message, -1);
-  g_autofree char *cause = calor_sentence_new(valid);
+  g_autofree char *cause = calor_sentence_new(error->message);
   g_autofree char *text = g_strdup_printf(_("%s Then press Refresh, or type the PID."), cause);
   gtk_label_set_text(self->remark, text);
 }

@@ -221,3 +221,18 @@ void calor_run_config_write(const CalorRunConfig *config, GKeyFile *file)
       clear_key(file, *key);
   }
 }
+
+gboolean calor_run_config_follow(CalorRunConfig *config, const CalorRunConfig *before,
+                                 const CalorRunConfig *after)
+{
+  g_auto(GStrv) keys = known_keys();
+  gboolean has_changed = FALSE;
+
+  for (char **key = keys; *key; key++) {
+    if (g_str_equal(calor_run_config_get(before, *key), calor_run_config_get(after, *key)))
+      continue;
+    calor_run_config_set(config, *key, calor_run_config_get(after, *key));
+    has_changed = TRUE;
+  }
+  return has_changed;
+}

@@ -2,6 +2,7 @@
 
 #include "config-check.h"
 #include "option-row.h"
+#include "widgets.h"
 #include "worker.h"
 
 #include <glib/gi18n.h>
@@ -69,8 +70,7 @@ static void on_checked(gpointer owner, gpointer output, const GError *error)
     calor_option_row_set_note(CALOR_OPTION_ROW(row), CALOR_NOTE_PROBLEM,
                               g_hash_table_lookup(check->command->problems, key));
   }
-  gtk_label_set_text(self->problem, problem ? problem : "");
-  gtk_widget_set_visible(GTK_WIDGET(self->problem), problem != NULL);
+  calor_label_show(self->problem, problem);
   /* One who has emptied the script is about to type a new one. */
   if (!is_edited(self) && !self->is_emptied)
     show_script(self, check->command->script);

@@ -1,7 +1,7 @@
 #include "matrix-scene.h"
 
 #include "chart.h"
-#include "figure-table.h"
+#include "metric.h"
 
 #include <glib/gi18n.h>
 #include <math.h>

@@ -1,5 +1,7 @@
 #include "card.h"
 
+#include "wording.h"
+
 enum {
   /* What a text asks for, so that two sections fit side by side. It takes more where there is. */
   NATURAL_CHARS = 28,
@@ -143,19 +145,4 @@ void calor_link_to_source(GtkWidget *button, CalorPlace place, CalorMetric metri
   gtk_actionable_set_action_target(GTK_ACTIONABLE(button), "(uuu)", place.function, place.line,
                                    metric);
   gtk_actionable_set_action_name(GTK_ACTIONABLE(button), "result.show-source");
-}
-
-char *calor_sentence_new(const char *text)
-{
-  /* A clause may start with a name, which keeps its case: "solver was ended", "a.out has none". */
-  static const char name_first[] =
-      "^(\\S*[0-9_.]\\w|(?!(it|there|this|that|nothing) )\\S+ (was|is|has|ran|crashed) )";
-
-  if (g_str_has_suffix(text, "."))
-    return g_strdup(text);
-
-  char *sentence = g_strconcat(text, ".", NULL);
-  if (!g_regex_match_simple(name_first, text, G_REGEX_RAW, 0))
-    sentence[0] = g_ascii_toupper(sentence[0]);
-  return sentence;
 }

@@ -35,6 +35,3 @@ GtkWidget *calor_link_new(const char *text, int natural_chars);
 /* To the group's row in Bottom-up, or with an id of 0 to the first, sorted by the metric. */
 void calor_link_to_rows(GtkWidget *button, CalorGroup group, CalorMetric metric);
 void calor_link_to_source(GtkWidget *button, CalorPlace place, CalorMetric metric);
-
-/* Gives a message, which has neither, a capital and a full stop. */
-char *calor_sentence_new(const char *text);

@@ -1,9 +1,10 @@
 #include "filter-bar.h"
 
 #include "filter-chooser.h"
-#include "lane-text.h"
 #include "row-amount.h"
 #include "row-cells.h"
+#include "widgets.h"
+#include "wording.h"
 #include "worker.h"
 
 #include <glib/gi18n.h>
@@ -238,8 +239,7 @@ static void show_filter(CalorFilterBar *self)
   gboolean is_taken[N_CHOOSERS] = { FALSE };
 
   self->is_updating = TRUE;
-  for (GtkWidget *chip; (chip = gtk_widget_get_first_child(GTK_WIDGET(self->chips)));)
-    gtk_box_remove(self->chips, chip);
+  calor_box_clear(self->chips);
   for (guint i = 0; i < filter->conditions->len; i++) {
     CalorCondition condition = g_array_index(filter->conditions, CalorCondition, i);
 
@@ -269,7 +269,7 @@ static void show_filter(CalorFilterBar *self)
   gtk_widget_set_visible(self->chip_window,
                          gtk_widget_get_first_child(GTK_WIDGET(self->chips)) != NULL);
   gtk_widget_action_set_enabled(GTK_WIDGET(self), "filter.clear", is_active);
-  (is_active ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(GTK_WIDGET(self), "active");
+  calor_widget_set_css_class(GTK_WIDGET(self), "active", is_active);
 }
 
 static void on_answer(gpointer owner, gpointer output, const GError *error)

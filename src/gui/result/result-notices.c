@@ -1,7 +1,7 @@
 /* The banners above the views of a result. */
 #include "result-page-private.h"
 
-#include "card.h"
+#include "wording.h"
 
 #include <glib/gi18n.h>
 
@@ -72,8 +72,8 @@ static void offer_check(CalorResultPage *self, CalorProfile *profile)
   const CalorResult *result = calor_profile_result(profile, 0);
   GtkActionable *button = GTK_ACTIONABLE(self->check_button);
 
-  if (self->dirs[1] || !g_str_equal(result->manifest->analysis, "hpc-performance")
-      || !result->manifest->command[0] || result->manifest->attached_pid)
+  if (self->dirs[1] || !(result->features & CALOR_SHOWS_HPC) || !result->manifest->command[0]
+      || result->manifest->attached_pid)
     return;
   gtk_actionable_set_action_target(button, "(ss)", self->dirs[0], "threading-errors");
   gtk_actionable_set_action_name(button, "win.set-up-analysis");

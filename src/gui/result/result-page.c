@@ -1,10 +1,10 @@
 #include "result-page-private.h"
 
-#include "card.h"
 #include "filter-bar.h"
 #include "problems-view.h"
 #include "trace.h"
 #include "tree.h"
+#include "wording.h"
 
 #include <glib/gi18n.h>
 
@@ -142,8 +142,7 @@ static gpointer open_profile(gpointer dirs, GCancellable *cancellable, GError **
 
 static void show_error(CalorResultPage *self, const char *title, const char *message)
 {
-  g_autofree char *valid = g_utf8_make_valid(message, -1);
-  g_autofree char *text = calor_sentence_new(valid);
+  g_autofree char *text = calor_sentence_new(message);
 
   adw_status_page_set_title(self->error_page, title);
   gtk_label_set_text(self->error_label, text);

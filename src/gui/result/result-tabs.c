@@ -11,6 +11,7 @@
 #include "summary-view.h"
 #include "timeline-view.h"
 #include "trace.h"
+#include "widgets.h"
 
 #include <glib/gi18n.h>
 
@@ -79,7 +80,7 @@ static void on_tab_toggled(GtkToggleButton *button, CalorResultPage *self)
   gboolean is_active = gtk_toggle_button_get_active(button);
 
   gtk_accessible_update_state(GTK_ACCESSIBLE(button), GTK_ACCESSIBLE_STATE_SELECTED, is_active, -1);
-  (is_active ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(tab->box, "current");
+  calor_widget_set_css_class(tab->box, "current", is_active);
   if (is_active && tab != self->current)
     visit_tab(self, tab);
 }

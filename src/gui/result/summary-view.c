@@ -4,6 +4,7 @@
 #include "result-page.h"
 #include "summary-sections.h"
 #include "trace.h"
+#include "widgets.h"
 #include "worker.h"
 
 #include <glib/gi18n.h>
@@ -182,8 +183,7 @@ static void show_summary(gpointer owner, gpointer output, const GError *error)
   self->is_stale = FALSE;
   gtk_widget_set_sensitive(self->scroller, TRUE);
   show_finding(self->finding_label, summary->finding);
-  gtk_label_set_text(self->method_label, summary->method ?: "");
-  gtk_widget_set_visible(GTK_WIDGET(self->method_label), summary->method != NULL);
+  calor_label_show(self->method_label, summary->method);
   gtk_widget_set_visible(self->filter_note,
                          calor_filter_is_narrowing(calor_session_get_filter(self->session)));
   gtk_widget_set_visible(self->source_button,
@@ -197,8 +197,7 @@ static void show_summary(gpointer owner, gpointer output, const GError *error)
   /* The view stays where it was scrolled to while the bands come back. */
   gtk_widget_set_size_request(GTK_WIDGET(self->sections), -1,
                               gtk_widget_get_height(GTK_WIDGET(self->sections)));
-  for (GtkWidget *band; (band = gtk_widget_get_first_child(GTK_WIDGET(self->sections)));)
-    gtk_box_remove(self->sections, band);
+  calor_box_clear(self->sections);
   g_clear_handle_id(&self->band_id, g_source_remove);
   self->next_band = 0;
   if (add_next_band(self))

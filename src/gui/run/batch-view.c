@@ -1,8 +1,9 @@
 #include "batch-view.h"
 
-#include "card.h"
 #include "dialogs.h"
 #include "widget-class.h"
+#include "widgets.h"
+#include "wording.h"
 #include "worker.h"
 
 #include <glib/gi18n.h>
@@ -129,8 +130,7 @@ static void show_report(CalorBatchView *self)
   adw_status_page_set_title(self->page, title);
   adw_status_page_set_description(self->page, find_advice(report));
   show_facts(self);
-  gtk_label_set_text(self->failure, failure ? failure : "");
-  gtk_widget_set_visible(GTK_WIDGET(self->failure), failure != NULL);
+  calor_label_show(self->failure, failure);
   gtk_widget_set_visible(self->cancel, report->phase == CALOR_PHASE_IN_SLURM && report->id
                                            && !report->is_foreign);
   gtk_widget_set_visible(self->retry, report->is_foreign || report->phase == CALOR_PHASE_EMPTY

@@ -1,7 +1,6 @@
 /* A result's tab while a run or a batch job makes that result. */
 #include "result-tab-private.h"
 
-#include "card.h"
 #include "job.h"
 #include "output-view.h"
 #include "result-info.h"
@@ -10,6 +9,7 @@
 #include "run-history.h"
 #include "run-view.h"
 #include "shell-words.h"
+#include "wording.h"
 
 #include <glib/gi18n.h>
 

@@ -1,11 +1,11 @@
 #include "result-tab-private.h"
 
-#include "card.h"
 #include "import-format.h"
 #include "job.h"
 #include "result-import.h"
 #include "result-name.h"
 #include "result-page.h"
+#include "wording.h"
 
 #include <glib/gi18n.h>
 
@@ -74,8 +74,7 @@ static void on_copies_made(gpointer owner, gpointer output, const GError *error)
   CalorResultTab *self = owner;
   g_autofree char *view = g_steal_pointer(&self->wanted_view);
   g_autofree char *function = g_steal_pointer(&self->wanted_function);
-  g_autofree char *valid = error ? g_utf8_make_valid(error->message, -1) : NULL;
-  g_autofree char *failure = error ? calor_sentence_new(valid) : NULL;
+  g_autofree char *failure = error ? calor_sentence_new(error->message) : NULL;
   g_autofree char *markup = error ? g_markup_escape_text(failure, -1) : NULL;
 
   calor_banner_show(self->banner, CALOR_BANNER_WARNING, self->stamp ? failure : NULL);

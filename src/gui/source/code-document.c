@@ -2,6 +2,7 @@
 
 #include "compare/verdict.h"
 #include "menu-text.h"
+#include "path-rule.h"
 #include "row-amount.h"
 
 #include <glib/gi18n.h>
@@ -14,7 +15,7 @@ enum {
 static CalorListing *list(const CalorCodeRequest *request, guint side, gboolean whole_file)
 {
   guint n_rules = g_variant_n_children(request->path_rules);
-  g_autofree CalorPathRule *rules = g_new(CalorPathRule, n_rules);
+  g_autofree CalorPathRule *rules = calor_path_rules_unpack(request->path_rules);
   CalorListingRequest listing = { .result = request->results[side],
                                   .function = request->function,
                                   .file = request->file,
@@ -22,8 +23,6 @@ static CalorListing *list(const CalorCodeRequest *request, guint side, gboolean 
                                   .rules = rules,
                                   .n_rules = n_rules };
 
-  for (guint i = 0; i < n_rules; i++)
-    g_variant_get_child(request->path_rules, i, "(&s&s)", &rules[i].from, &rules[i].to);
   return calor_listing_new(request->profile, request->filter, &listing);
 }
 

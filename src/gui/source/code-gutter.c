@@ -2,6 +2,7 @@
 
 #include "label-cache.h"
 #include "palette.h"
+#include "widgets.h"
 
 #include <glib/gi18n.h>
 
@@ -168,12 +169,10 @@ void calor_code_gutter_update(CalorCodeGutter *self, GtkBox *headings)
                           .total = max,
                           .instruction = sheet->is_assembly ? &last : NULL,
                           .is_estimate = { metric->may_be_sampled, metric->may_be_sampled } };
-  GtkWidget *child;
 
   if (sheet->lacks_times)
     widest.own = widest.total = 0;
-  while ((child = gtk_widget_get_first_child(GTK_WIDGET(headings))))
-    gtk_box_remove(headings, child);
+  calor_box_clear(headings);
   for (Column column = 0; column < N_COLUMNS; column++) {
     g_autofree char *text = sheet->rows->len > 0 ? cell_text(sheet, &widest, column) : NULL;
     int n_characters =

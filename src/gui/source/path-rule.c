@@ -32,3 +32,12 @@ GVariant *calor_path_rules_learn(GVariant *rules, const char *compiled, const ch
   }
   return g_variant_builder_end(&learnt);
 }
+
+CalorPathRule *calor_path_rules_unpack(GVariant *rules)
+{
+  CalorPathRule *unpacked = g_new(CalorPathRule, g_variant_n_children(rules));
+
+  for (gsize i = 0; i < g_variant_n_children(rules); i++)
+    g_variant_get_child(rules, i, "(&s&s)", &unpacked[i].from, &unpacked[i].to);
+  return unpacked;
+}

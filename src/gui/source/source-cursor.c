@@ -1,6 +1,7 @@
 #include "source-view-private.h"
 
 #include "widget-class.h"
+#include "widgets.h"
 
 #include <glib/gi18n.h>
 
@@ -83,10 +84,8 @@ static void update_status(CalorSourceView *self)
   for (guint side = 0; side < self->n_sides; side++)
     numbers[side] = calor_code_text_get_marked(assembly_of(self, side));
   line = calor_code_document_describe_line(self->document, numbers);
-  gtk_label_set_text(self->status, line ? line : "");
-  gtk_widget_set_visible(GTK_WIDGET(self->status), line != NULL);
-  gtk_label_set_text(self->instruction_status, instruction ? instruction : "");
-  gtk_widget_set_visible(GTK_WIDGET(self->instruction_status), instruction != NULL);
+  calor_label_show(self->status, line);
+  calor_label_show(self->instruction_status, instruction);
   update_inlined_button(self);
   update_rank(self);
 }

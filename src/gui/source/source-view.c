@@ -9,8 +9,6 @@
 
 #include <glib/gi18n.h>
 
-#define RULES_KEY "source-path-rules"
-
 enum {
   PROP_TITLE = 1,
   PROP_MODE,
@@ -49,7 +47,7 @@ static void reload(CalorSourceView *self)
     .function = self->function,
     .file = is_own_file(self) ? 0 : self->file,
     .whole_file = gtk_toggle_button_get_active(self->whole_file),
-    .path_rules = g_settings_get_value(calor_settings_get(), RULES_KEY),
+    .path_rules = g_settings_get_value(calor_settings_get(), CALOR_PATH_RULES_KEY),
     .n_sides = self->n_sides,
   };
   for (guint side = 0; side < self->n_sides; side++)
@@ -238,11 +236,11 @@ static void on_loaded(gpointer owner, gpointer output, const GError *error)
 
 static void on_located(GtkWidget *widget, const char *path)
 {
-  g_autoptr(GVariant) rules = g_settings_get_value(calor_settings_get(), RULES_KEY);
+  g_autoptr(GVariant) rules = g_settings_get_value(calor_settings_get(), CALOR_PATH_RULES_KEY);
 
   CALOR_SOURCE_VIEW(widget)->has_new_rule = TRUE;
   g_settings_set_value(
-      calor_settings_get(), RULES_KEY,
+      calor_settings_get(), CALOR_PATH_RULES_KEY,
       calor_path_rules_learn(rules, CALOR_SOURCE_VIEW(widget)->located_path, path));
 }
 
@@ -398,7 +396,7 @@ GtkWidget *calor_source_view_new(CalorSession *session)
   g_signal_connect_object(session, "filter-changed", G_CALLBACK(reload), self, G_CONNECT_SWAPPED);
   g_signal_connect_object(session, "metric-changed", G_CALLBACK(on_metric_changed), self,
                           G_CONNECT_SWAPPED);
-  g_signal_connect_object(calor_settings_get(), "changed::" RULES_KEY, G_CALLBACK(reopen), self,
-                          G_CONNECT_SWAPPED);
+  g_signal_connect_object(calor_settings_get(), "changed::" CALOR_PATH_RULES_KEY,
+                          G_CALLBACK(reopen), self, G_CONNECT_SWAPPED);
   return GTK_WIDGET(self);
 }

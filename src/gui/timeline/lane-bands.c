@@ -1,7 +1,7 @@
 /* Draws the instances of OpenMP regions, tasks or frames along a lane. */
 #include "timeline-scene.h"
 
-#include "lane-text.h"
+#include "wording.h"
 
 #include <math.h>
 

@@ -1,24 +1,9 @@
 #include "lane-text.h"
 
 #include "tree.h"
+#include "wording.h"
 
 #include <glib/gi18n.h>
-
-char *calor_time_format(double time_ns)
-{
-  return calor_value_format(time_ns / 1e9, CALOR_UNIT_SECONDS);
-}
-
-char *calor_duration_format(double time_ns)
-{
-  char number[G_ASCII_DTOSTR_BUF_SIZE];
-  gboolean is_ms = time_ns >= 999.5e3;
-
-  if (time_ns >= 1e8)
-    return calor_time_format(time_ns);
-  g_ascii_formatd(number, sizeof number, "%.3g", time_ns / (is_ms ? 1e6 : 1e3));
-  return g_strconcat(number, is_ms ? "ms" : "µs", NULL);
-}
 
 static void add_figure(GPtrArray *facts, const char *title, double value, CalorUnit unit)
 {

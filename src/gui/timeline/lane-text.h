@@ -6,8 +6,3 @@
 /* What the lane did in a span, with `separator` between the facts. */
 char *calor_lane_describe(const CalorTimelineData *data, const CalorLane *lane, CalorTimeSpan span,
                           const char *separator);
-
-/* "1.250s" */
-char *calor_time_format(double time_ns);
-/* The same, but "1.25ms" or "12µs" for a short one. */
-char *calor_duration_format(double time_ns);

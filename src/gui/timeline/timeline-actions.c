@@ -2,7 +2,6 @@
  */
 #include "timeline-view-private.h"
 
-#include "lane-text.h"
 #include "tree.h"
 #include "widget-class.h"
 

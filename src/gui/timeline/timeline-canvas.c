@@ -2,6 +2,7 @@
 
 #include "lane-text.h"
 #include "widget-class.h"
+#include "wording.h"
 
 #include <glib/gi18n.h>
 #include <math.h>

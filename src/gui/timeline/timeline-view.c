@@ -5,6 +5,7 @@
 #include "trace.h"
 #include "tree.h"
 #include "widget-class.h"
+#include "wording.h"
 
 #include <glib/gi18n.h>
 
