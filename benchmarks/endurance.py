@@ -4,6 +4,10 @@
 Prints a Markdown table of lost samples, and of the collector's memory and descriptors in the first
 and the second half of each run. It needs gcc. `long` takes --seconds for each sampler, at a tenth
 of a core; the others take a minute together.
+
+A crowd of 1,000 threads leaves the collector's symbol threads no processor, so that they would read
+their tables, once and for all, only when it ends. A short crowd and a rest come first, which puts
+that into the first half as for the other loads.
 """
 
 import argparse
@@ -14,7 +18,7 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -41,11 +45,11 @@ def watch(process: "subprocess.Popen[str]") -> list[Reading]:
     return readings
 
 
-def endure(calor: Path, sampler: str, name: str, load: Sequence[str]) -> tuple[list[str], bool]:
+def endure(calor: Path, sampler: str, name: str, load: str) -> tuple[list[str], bool]:
     shutil.rmtree("r", ignore_errors=True)
     with subprocess.Popen([calor, "-collect", "hotspots", "-r", "r", "-quiet", "-no-summary",
-                           f"-knob=sampling-mode={sampler}", "--",
-                           *build(WORKLOADS / "endurance.c"), *load],
+                           f"-knob=sampling-mode={sampler}", "--", "sh", "-c", load, "sh",
+                           *build(WORKLOADS / "endurance.c")],
                           stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True) as process:
         readings = watch(process)
         true_seconds = float(process.communicate()[0].split()[-1])
@@ -70,10 +74,10 @@ def main() -> int:
     parser.add_argument("--seconds", type=int, default=600, help="of long (default: 600)")
     arguments = parse_measures(parser, ["threads", "crowd", "processes", "long"], n_rounds=1)
     loads = {
-        "threads": ("1,000 threads in turns", ["threads", "1000", "10", "0.7"]),
-        "crowd": ("1,000 threads at once", ["crowd", "1000", "20"]),
-        "processes": ("5,000 processes", ["processes", "5000", "1"]),
-        "long": (f"{arguments.seconds} s", ["mixed", str(arguments.seconds), "0.1"]),
+        "threads": ("1,000 threads in turns", "exec $1 threads 1000 10 0.7"),
+        "crowd": ("1,000 threads at once", "$1 crowd 1000 2; sleep 1; exec $1 crowd 1000 20"),
+        "processes": ("5,000 processes", "exec $1 processes 5000 1"),
+        "long": (f"{arguments.seconds} s", f"exec $1 mixed {arguments.seconds} 0.1"),
     }
 
     def rows() -> Iterator[tuple[list[str], bool]]:
