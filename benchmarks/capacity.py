@@ -44,7 +44,6 @@ PARTS = {
     "Draining": "sample_until_end",
     "Helping": "help_out",
     "Writing": "write_chunks",
-    "Symbols": "work_in_background",
 }
 
 
@@ -141,9 +140,10 @@ def measure(calor: Path, sampler: str, name: str, seconds: float) -> tuple[list[
     n_samples = summary["metrics"]["Samples"]
     times = microseconds_of_parts(calor)
     us = {part: times[part] / n_samples for part in PARTS}
+    symbols_us = float(summary["info"]["Symbol CPU Time"].rstrip("s")) * 1e6 / n_samples
     replayed = replayed_rates(calor, program, seconds) if sampler == "hw" else {}
     costs_us = [us["Draining"], us["Interning"], us["Encoding"] + us["Flushing"], us["New rules"],
-                us["Unwinding"], us["Writing"], us["Symbols"]]
+                us["Unwinding"], us["Writing"], symbols_us]
     rates = [f"{round(modelled_rate(us, n), -3):,.0f}"
              + (f" ({round(replayed[n], -3):,.0f})" if n in replayed else "")
              for n in (0, 1, N_HELPERS)]

@@ -16,6 +16,7 @@ struct CalorRun {
   guint64 start_ns, end_ns;
   guint64 flush_due_ns, stop_due_ns, resume_due_ns; /* or CALOR_NEVER */
   gboolean is_sampling, is_stop_asked, has_started_flush, has_failed_write, was_terminated;
+  guint64 checked_size; /* of the stream, when it was last held against the data limit */
   CalorEndReason reason;
   int end_status;
 

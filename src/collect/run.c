@@ -156,9 +156,15 @@ static gboolean is_within_data_limit(CalorRun *run, guint64 now_ns)
 {
   const CalorRunContext *context = run->context;
   double limit_mb = context->options->data_limit_mb;
-  guint64 size = context->earlier_streams_size + calor_stream_writer_size(run->writer)
-                 + calor_resolver_size(context->resolver);
+  guint64 stream_size = calor_stream_writer_size(run->writer);
 
+  /* Once for each chunk, since a thread of low priority may be holding the resolver's lock. */
+  if (stream_size == run->checked_size)
+    return TRUE;
+  run->checked_size = stream_size;
+
+  guint64 size =
+      context->earlier_streams_size + stream_size + calor_resolver_size(context->resolver);
   if (limit_mb <= 0 || (double)size < limit_mb * BYTES_PER_MB)
     return TRUE;
   calor_recorder_log(run->recorder, CALOR_LOG_WARNING,

@@ -3,12 +3,15 @@
 #include "chunk-file.h"
 #include "quiet-thread.h"
 
+#include <sys/resource.h>
+
 /* The locks are POSIX's, since ThreadSanitizer cannot see GLib's. */
 struct CalorChunkQueue {
   char *path;
   gsize max_waiting_size;
   pthread_t thread;
   gboolean has_thread;
+  int niceness;      /* of the owner's thread */
   GByteArray *taken; /* belongs to whoever is writing; a failure leaves its records here */
 
   pthread_mutex_t lock; /* for what follows */
@@ -80,6 +83,9 @@ static void *write_chunks(void *data)
   struct timespec spent;
 
   pthread_setname_np(pthread_self(), "write");
+  /* A collector's raised priority is not inherited, and without it this thread would wait for
+   * seconds among a thousand busy ones. */
+  setpriority(PRIO_PROCESS, 0, queue->niceness);
   pthread_mutex_lock(&queue->lock);
   while (queue->waiting->len > 0 || !queue->is_closing) {
     if (queue->waiting->len == 0) {
@@ -96,8 +102,10 @@ static void *write_chunks(void *data)
 
 void calor_chunk_queue_send(CalorChunkQueue *queue, GByteArray *records)
 {
-  if (!queue->has_thread)
+  if (!queue->has_thread) {
+    queue->niceness = getpriority(PRIO_PROCESS, 0);
     queue->has_thread = calor_quiet_thread_start(&queue->thread, write_chunks, queue);
+  }
   if (!queue->has_thread) {
     calor_chunk_queue_write(queue, records, NULL);
     return;

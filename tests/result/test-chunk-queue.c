@@ -3,6 +3,12 @@
 #include "scratch-dir.h"
 
 #include <glib/gstdio.h>
+#include <sched.h>
+#include <sys/resource.h>
+
+enum {
+  RAISED_NICENESS = -7
+};
 
 /* A few random bytes, which are also added to `all`. */
 static GByteArray *next_records(GByteArray *records, GByteArray *all)
@@ -71,11 +77,42 @@ static void test_failure_leaves_no_gap(void)
   assert_holds("chunks", all);
 }
 
+static gpointer send_when_raised(gpointer queue)
+{
+  g_autoptr(GByteArray) records = g_byte_array_new(), all = g_byte_array_new();
+
+  g_assert_cmpint(
+      sched_setscheduler(0, SCHED_OTHER | SCHED_RESET_ON_FORK, &(struct sched_param){ 0 }), ==, 0);
+  if (setpriority(PRIO_PROCESS, 0, RAISED_NICENESS) != 0)
+    return NULL;
+  calor_chunk_queue_send(queue, next_records(records, all));
+  return queue;
+}
+
+static void test_takes_the_priority(void)
+{
+  g_autoptr(CalorChunkQueue) queue = calor_chunk_queue_new("chunks", 1000);
+  guint n_raised = 0;
+
+  if (!g_thread_join(g_thread_new("owner", send_when_raised, queue))) {
+    g_test_skip("this user may not raise a priority");
+    return;
+  }
+  while (calor_chunk_queue_totals(queue).size == 0)
+    g_usleep(1000);
+
+  g_autoptr(GDir) tasks = g_dir_open("/proc/self/task", 0, NULL);
+  for (const char *name; (name = g_dir_read_name(tasks));)
+    n_raised += getpriority(PRIO_PROCESS, (id_t)strtol(name, NULL, 10)) == RAISED_NICENESS;
+  g_assert_cmpuint(n_raised, >, 0);
+}
+
 int main(int argc, char **argv)
 {
   g_test_init(&argc, &argv, NULL);
   g_test_add_data_func("/chunk-queue/keeps-order", GSIZE_TO_POINTER(1 << 20), test_keeps_order);
   g_test_add_data_func("/chunk-queue/keeps-order-when-full", GSIZE_TO_POINTER(1), test_keeps_order);
   g_test_add_func("/chunk-queue/failure-leaves-no-gap", test_failure_leaves_no_gap);
+  g_test_add_func("/chunk-queue/takes-the-priority", test_takes_the_priority);
   return run_tests_in_scratch_dir();
 }
