@@ -10,7 +10,8 @@ import statistics
 import sys
 from collections.abc import Iterator, Sequence
 
-from harness import SOURCE_DIR, Command, Options, build, judge, measure, parse_measures
+from harness import (SOURCE_DIR, Command, Options, build, collect_words, judge, measure,
+                     parse_measures)
 
 MAX_SHARE_OF_STRACE = 0.1
 N_PASSES = 100
@@ -18,16 +19,13 @@ N_STRACE_PASSES = 10
 
 
 def call_ns(launcher: Command, n_passes: int) -> float:
-    shutil.rmtree("r", ignore_errors=True)
     return measure([*launcher, *build(SOURCE_DIR / "benchmarks/copy.c"), str(n_passes)])["call_ns"]
 
 
 def measure_copy(options: Options) -> Iterator[tuple[Sequence[str], bool | None]]:
-    profilers: list[Command] = [[options.calor, "-collect", "io", "-r", "r", "-quiet",
-                                 "-no-summary", f"-knob=sampling-mode={sampler}", "--"]
-                                for sampler in options.samplers]
     rounds = [[call_ns([], N_PASSES), call_ns(["strace", "-c", "-o", "counts"], N_STRACE_PASSES),
-               *(call_ns(profiler, N_PASSES) for profiler in profilers)]
+               *(call_ns(collect_words(options.calor, "io", "r", sampler), N_PASSES)
+                 for sampler in options.samplers)]
               for _ in range(options.rounds)]
     alone, straced, *traced = (statistics.median(column) for column in zip(*rounds))
 

@@ -1,8 +1,10 @@
 """What the benchmarks share: running and building programs, and printing Markdown tables."""
 
 import argparse
+import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -11,6 +13,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 SOURCE_DIR = Path(__file__).resolve().parent.parent
 WORKLOADS = SOURCE_DIR / "tests" / "workloads"
@@ -43,6 +46,17 @@ def measure(command: Command) -> Truth:
     for key, value in re.findall(r"^truth (\S+) (\S+)$", run(command), re.MULTILINE):
         truth[key] = truth.get(key, 0) + float(value)
     return truth
+
+
+def collect_words(calor: Path, analysis: str, result: str, sampler: str) -> Command:
+    """The words that go before a target. An earlier result of that name is removed."""
+    shutil.rmtree(result, ignore_errors=True)
+    return [calor, "-collect", analysis, "-r", result, "-quiet", "-no-summary",
+            f"-knob=sampling-mode={sampler}", "--"]
+
+
+def read_report(calor: Path, name: str, result: str, *options: str) -> Any:
+    return json.loads(run([calor, "-report", name, "-r", result, "-format=json", *options]))
 
 
 @cache

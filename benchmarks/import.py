@@ -2,7 +2,6 @@
 """Measures calor -import and a first report against perf report, on one DWARF recording."""
 
 import argparse
-import json
 import os
 import random
 import re
@@ -14,7 +13,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import Command, add_calor_option, build, judge, run
+from harness import Command, add_calor_option, build, judge, read_report, run
 
 MIN_SPEED_RATIO = 5
 MAX_MEMORY_RATIO = 0.25
@@ -69,8 +68,7 @@ def compare_self_times(calor: Path) -> tuple[int, float]:
                 "-F", "period,sym"])
     theirs = {name: int(period) / 1e9
               for period, name in re.findall(r"^ *(\d+) +\[\.\] (\S+)", text, re.MULTILINE)}
-    table = json.loads(run([calor, "-report", "hotspots", "-r", "r", "-format", "json",
-                            "-call-stack-mode", "all", "-inline-mode", "off"]))
+    table = read_report(calor, "hotspots", "r", "-call-stack-mode=all", "-inline-mode=off")
     ours = {row["Function"]: row["CPU Time"] for row in table["rows"] if row["Module"] == "calls"}
     names = [name for name in theirs.keys() | ours.keys() if re.fullmatch(r"main|f\d+_\d+", name)]
     return len(names), max(abs(theirs.get(name, 0) - ours.get(name, 0)) for name in names)
@@ -85,7 +83,7 @@ def measure_import(calor: Path, n_samples: int) -> Iterator[tuple[Sequence[str],
         costs.append(cost_of([calor, "-import", "perf.data", "-r", "r", "-no-summary"],
                              [calor, "-report", "hotspots", "-r", "r"]))
     ours, theirs = sorted(costs, key=lambda cost: cost.seconds)[1], cost_of(PERF_REPORT)
-    summary = json.loads(run([calor, "-report", "summary", "-r", "r", "-format", "json"]))
+    summary = read_report(calor, "summary", "r")
     n_functions, difference = compare_self_times(calor)
 
     yield ([f"Stored size of {summary['metrics']['Samples']:,.0f} samples",

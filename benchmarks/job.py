@@ -17,7 +17,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from harness import WORKLOADS, Command, add_calor_option, cost, print_cells, print_titles, run
+from harness import (WORKLOADS, Command, add_calor_option, cost, print_cells, print_titles,
+                     read_report, run)
 
 RANKS_PER_HOST = 32
 N_SAMPLES = 10_000
@@ -69,7 +70,7 @@ def main() -> int:
         os.chdir(directory)
         real = collect_ranks(calor)
         small, large = replicate(real, 102), replicate(real, 1024)
-        told = json.loads(run([calor, "-report", "summary", "-format=json", "-r", large]))
+        told = read_report(calor, "summary", large)
         print(f"The 1,024 replicated ranks have {told['metrics']['Samples']:,} samples.")
         print_titles("Report", "102 ranks", "1,024 ranks", "Ratio", "Peak memory")
         jobs = {"replicated": (small, large),

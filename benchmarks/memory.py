@@ -6,7 +6,6 @@ under a minute.
 """
 
 import argparse
-import json
 import shutil
 import statistics
 import sys
@@ -15,7 +14,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from harness import SOURCE_DIR, WORKLOADS, Command, Options, judge, measure, parse_measures, run
+from harness import (SOURCE_DIR, WORKLOADS, Command, Options, collect_words, judge, measure,
+                     parse_measures, read_report, run)
 
 MAX_SHARE_OF_HEAPTRACK = 0.5
 MAX_PEAK_ERROR_PERCENT = 5
@@ -33,9 +33,7 @@ class Row(NamedTuple):
 
 def traced(setup: Options, sampler: str, target: Command) -> Command:
     """The command that collects into a fresh result, named for its sampler."""
-    shutil.rmtree(sampler, ignore_errors=True)
-    return [setup.calor, "-collect", "memory-consumption", "-r", sampler, "-quiet", "-no-summary",
-            f"-knob=sampling-mode={sampler}", "--", *target]
+    return [*collect_words(setup.calor, "memory-consumption", sampler, sampler), *target]
 
 
 def elapsed(command: Command) -> float:
@@ -59,8 +57,7 @@ def heaptrack_peak() -> float:
 
 
 def calor_peak(setup: Options, sampler: str) -> float:
-    summary = json.loads(run([setup.calor, "-report", "summary", "-r", sampler, "-format=json"]))
-    return float(summary["metrics"]["Peak Heap Size"])
+    return float(read_report(setup.calor, "summary", sampler)["metrics"]["Peak Heap Size"])
 
 
 def measure_compiler(setup: Options) -> Iterator[Row]:

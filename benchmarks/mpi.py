@@ -7,7 +7,6 @@ sampling costs.
 """
 
 import argparse
-import json
 import os
 import shutil
 import statistics
@@ -17,7 +16,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from harness import SOURCE_DIR, Command, Options, Truth, judge, measure, parse_measures, run
+from harness import (SOURCE_DIR, Command, Options, Truth, collect_words, judge, measure,
+                     parse_measures, read_report, run)
 
 MAX_EXTRA_NS = 1000
 MAX_SLOWDOWN_PERCENT = 5
@@ -45,8 +45,8 @@ class Job(NamedTuple):
     n_ranks: int
     scenes: Sequence[str]
 
-    def run(self, *profiler: str | Path) -> Truth:
-        return measure([*LAUNCHERS[self.library], "-n", str(self.n_ranks), *profiler,
+    def run(self, *launcher: str | Path) -> Truth:
+        return measure([*LAUNCHERS[self.library], "-n", str(self.n_ranks), *launcher,
                         *compile_for(self.library), *self.scenes])
 
 
@@ -64,8 +64,7 @@ class Setup(Options):
     def collect(self, job: Job, sampler: str) -> Truth:
         shutil.rmtree(sampler, ignore_errors=True)
         os.mkdir(sampler)
-        return job.run(self.calor, "-collect", "hpc-performance", "-r", f"{sampler}/r", "-quiet",
-                       "-no-summary", f"-knob=sampling-mode={sampler}", "--")
+        return job.run(*collect_words(self.calor, "hpc-performance", f"{sampler}/r", sampler))
 
     def medians(self, job: Job) -> list[Truth]:
         """Of the unprofiled run and then of each sampler, which take turns."""
@@ -76,7 +75,7 @@ class Setup(Options):
 
     def report(self, name: str, sampler: str) -> Any:
         """Of the sampler's last result."""
-        return json.loads(run([self.calor, "-report", name, "-r", f"{sampler}/r", "-format=json"]))
+        return read_report(self.calor, name, f"{sampler}/r")
 
 
 @cache

@@ -6,7 +6,6 @@ Prints Markdown tables. It needs valgrind, GCC and clang with their OpenMP runti
 """
 
 import argparse
-import json
 import os
 import re
 import shutil
@@ -19,7 +18,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from harness import SOURCE_DIR, WORKLOADS, Command, judge, parse_measures, run
+from harness import SOURCE_DIR, WORKLOADS, Command, judge, parse_measures, read_report, run
 
 CORPUS = WORKLOADS / "threading"
 COMPILERS = {"GCC": {".c": "gcc", ".cpp": "g++", ".F90": "gfortran"},
@@ -55,11 +54,11 @@ def under_helgrind(target: Command) -> Command:
 
 def ask_calor(calor: Path, target: Command, source: Path) -> Reports:
     check(under_calor(calor, target))
-    state = json.loads(run([calor, "-report", "summary", "-r", "r", "-format=json"]))
+    state = read_report(calor, "summary", "r")
     if state["info"]["Check State"].lower() != "finished":
         sys.exit(f"the check of {source.name} did not finish: {state['warnings']}")
     reports: dict[str, set[int]] = {}
-    for row in json.loads(run([calor, "-report", "problems", "-r", "r", "-format=json"]))["rows"]:
+    for row in read_report(calor, "problems", "r")["rows"]:
         lines = reports.setdefault(row["ID"], set())
         if row["Problem"] == "Data race" and row["Source File"] == source.name:
             lines.add(row["Source Line"])

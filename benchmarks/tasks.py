@@ -6,14 +6,13 @@ under half a minute.
 """
 
 import argparse
-import json
-import shutil
 import statistics
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from harness import SOURCE_DIR, Options, Truth, judge, measure, parse_measures, run
+from harness import (SOURCE_DIR, Options, Truth, collect_words, judge, measure, parse_measures,
+                     read_report, run)
 
 MAX_TASK_NS = 200
 N_TASKS = 2_000_000
@@ -22,11 +21,8 @@ TARGET = ["./marks", str(N_TASKS)]
 
 
 def profile(calor: Path, sampler: str) -> Truth:
-    shutil.rmtree("r", ignore_errors=True)
-    truth = measure([calor, "-collect", "hotspots", "-r", "r", "-quiet", "-no-summary",
-                     f"-knob=sampling-mode={sampler}", "--", *TARGET])
-    table = json.loads(run([calor, "-report", "hotspots", "-r", "r", "-group-by", "task",
-                            "-format", "json"]))
+    truth = measure([*collect_words(calor, "hotspots", "r", sampler), *TARGET])
+    table = read_report(calor, "hotspots", "r", "-group-by=task")
     if sum(row["Task Count"] or 0 for row in table["rows"]) != len(KINDS) * N_TASKS + 1:
         sys.exit(f"{sampler} did not record every task")
     return truth

@@ -6,7 +6,6 @@ under two minutes.
 """
 
 import argparse
-import json
 import shutil
 import statistics
 import sys
@@ -15,8 +14,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from harness import (SOURCE_DIR, WORKLOADS, Command, Options, Truth, judge, measure, parse_measures,
-                     run)
+from harness import (SOURCE_DIR, WORKLOADS, Command, Options, Truth, collect_words, judge, measure,
+                     parse_measures, read_report, run)
 
 RATE_HZ = 20_000
 RUN_SECONDS = 2
@@ -47,10 +46,9 @@ class Setup(Options):
     def profilers(self, *analyses: str) -> list[Profiler]:
         return [Profiler(analysis, sampler) for analysis in analyses for sampler in self.samplers]
 
-    def collect(self, profiler: Profiler, target: Command) -> Truth:
-        shutil.rmtree(profiler.result, ignore_errors=True)
-        return measure([self.calor, "-collect", profiler.analysis, "-r", profiler.result, "-quiet",
-                        "-no-summary", f"-knob=sampling-mode={profiler.sampler}", "--", *target])
+    def collect(self, each: Profiler, target: Command) -> Truth:
+        return measure([*collect_words(self.calor, each.analysis, each.result, each.sampler),
+                        *target])
 
     def medians(self, profilers: Sequence[Profiler], target: Command, key: str) -> list[float]:
         """Of the unprofiled run and then of each profiler, which take turns."""
@@ -60,8 +58,7 @@ class Setup(Options):
 
     def lock(self, profiler: Profiler, name: str) -> Any:
         """The row of a sync object in the profiler's last result."""
-        table = json.loads(run([self.calor, "-report", "hotspots", "-r", profiler.result,
-                                "-group-by=sync-object", "-format=json"]))
+        table = read_report(self.calor, "hotspots", profiler.result, "-group-by=sync-object")
         return next(row for row in table["rows"] if name in row["Sync Object"])
 
 
