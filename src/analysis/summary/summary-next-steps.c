@@ -2,6 +2,7 @@
  */
 #include "hardware-events.h"
 #include "summary-hardware.h"
+#include "system-code.h"
 #include "tree-private.h"
 
 #include <math.h>
@@ -148,13 +149,12 @@ static Step computes(const Run *run)
 
 static gboolean is_hpc(const CalorProfile *profile)
 {
-  static const char *const runtimes[] = { "libgomp", "libomp", "libiomp", "libmpi" };
-  gboolean has_runtime = FALSE;
   for (guint32 id = 1; id < profile->modules->len; id++) {
-    for (guint i = 0; i < G_N_ELEMENTS(runtimes); i++)
-      has_runtime |= g_str_has_prefix(calor_profile_module_name(profile, id), runtimes[i]);
+    const char *name = calor_profile_module_name(profile, id);
+    if (calor_is_openmp_runtime(name) || g_str_has_prefix(name, "libmpi"))
+      return TRUE;
   }
-  return has_runtime || profile->sides[0].info.n_ranks > 1;
+  return profile->sides[0].info.n_ranks > 1;
 }
 
 static int compare_steps(gconstpointer a, gconstpointer b)
