@@ -67,8 +67,9 @@ typedef enum {
   CALOR_CHECK_AWAITS_SHARED_LOCK,
   CALOR_CHECK_AWAITS_THREAD, /* by its handle */
   CALOR_CHECK_AWAITS_TEAM,
-  CALOR_CHECK_AWAITS_OBJECT, /* a condition, semaphore or barrier */
-  CALOR_CHECK_AWAITS_WORK,   /* in the pool of an OpenMP runtime */
+  CALOR_CHECK_AWAITS_OBJECT,         /* a condition, semaphore or barrier */
+  CALOR_CHECK_AWAITS_WORK,           /* in the pool of an OpenMP runtime */
+  CALOR_CHECK_AWAITS_REENTRANT_LOCK, /* its holder's call returns at once, if only with an error */
 } CalorCheckWaitKind;
 
 typedef struct {

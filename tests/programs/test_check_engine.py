@@ -82,7 +82,8 @@ def test_a_deadlock_is_ended_and_has_its_cycle(scenes):
 
 @pytest.mark.parametrize("scene, text", [("relock", "takes it again"),
                                          ("barrier_in_lock", "kept over a barrier"),
-                                         ("standstill", "nobody signals")])
+                                         ("standstill", "nobody signals"),
+                                         ("orphan", "left alone")])
 def test_other_deadlocks(scene, text):
     check(build_scenes(), scene, analysis="ti1", status=FOUND)
     assert ("Deadlock", line(text)) in places()
@@ -91,6 +92,22 @@ def test_other_deadlocks(scene, text):
 def test_a_long_wait_is_no_deadlock():
     check(build_scenes(), "slow")
     assert is_finished()
+
+
+def test_a_slow_call_on_a_recursive_lock_is_no_deadlock():
+    assert "has taken both again" in check(build_scenes(SANITIZED), "reenter").stdout
+
+
+def test_a_child_that_exits_in_haste_has_not_crashed():
+    check(build_scenes(SANITIZED), "hasty_children")
+    assert is_finished()
+
+
+@pytest.mark.parametrize("path", ["libomp-tests/mca_flow", "libtbb/hydra_flow.x"])
+def test_a_program_may_be_named_like_a_runtime_or_a_launcher(path):
+    Path(path).parent.mkdir()
+    check(shutil.copy(build_scenes(), path), "race", status=FOUND)
+    assert places() == RACES
 
 
 def test_lock_order_and_misuse_at_the_first_level(scenes):

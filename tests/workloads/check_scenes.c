@@ -5,7 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
+#include <threads.h>
 #include <unistd.h>
 
 static pthread_mutex_t left = PTHREAD_MUTEX_INITIALIZER, right = PTHREAD_MUTEX_INITIALIZER;
@@ -68,6 +70,57 @@ static void *miss_signal(void *unused)
 static void standstill(void)
 {
   run_two(miss_signal);
+}
+
+static int miss_c11_signal(void *unused)
+{
+  static mtx_t lock;
+  static cnd_t never;
+
+  mtx_init(&lock, mtx_plain);
+  cnd_init(&never);
+  mtx_lock(&lock);
+  return cnd_wait(&never, &lock); /* left alone */
+}
+
+static void orphan(void)
+{
+  thrd_t thread;
+
+  thrd_create(&thread, miss_c11_signal, NULL);
+  pthread_exit(NULL);
+}
+
+static struct {
+  pthread_mutex_t mutex;
+  omp_nest_lock_t nest;
+} * guarded;
+
+static void dawdle(int number)
+{
+  usleep(1000000);
+  mprotect(guarded, sizeof *guarded, PROT_READ | PROT_WRITE);
+}
+
+/* A fault keeps the thread within each second call, as a scheduler may. */
+static void reenter(void)
+{
+  pthread_mutexattr_t attributes;
+
+  guarded = mmap(NULL, sizeof *guarded, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  pthread_mutexattr_init(&attributes);
+  pthread_mutexattr_settype(&attributes, PTHREAD_MUTEX_RECURSIVE);
+  pthread_mutex_init(&guarded->mutex, &attributes);
+  omp_init_nest_lock(&guarded->nest);
+  signal(SIGSEGV, dawdle);
+  pthread_mutex_lock(&guarded->mutex);
+  omp_set_nest_lock(&guarded->nest);
+
+  mprotect(guarded, sizeof *guarded, PROT_READ);
+  pthread_mutex_lock(&guarded->mutex);
+  mprotect(guarded, sizeof *guarded, PROT_READ);
+  omp_set_nest_lock(&guarded->nest);
+  puts("has taken both again");
 }
 
 static void *hold_long(void *is_second)
@@ -167,6 +220,17 @@ static void in_child(void)
   wait(NULL);
 }
 
+static void hasty_children(void)
+{
+  for (int i = 0; i < 2; i++) {
+    if (fork() == 0) {
+      run_two(rest);
+      (i == 0 ? _Exit : quick_exit)(0);
+    }
+    wait(NULL);
+  }
+}
+
 static void before_exec(void)
 {
   race();
@@ -213,7 +277,8 @@ int main(int argc, char **argv)
   } scenes[] = {
     SCENE(deadlock), SCENE(relock), SCENE(barrier_in_lock), SCENE(standstill), SCENE(slow),
     SCENE(order), SCENE(misuse), SCENE(race), SCENE(early_free), SCENE(in_child),
-    SCENE(before_exec), SCENE(endless), SCENE(crash), SCENE(killed), SCENE(avx512),
+    SCENE(before_exec), SCENE(endless), SCENE(crash), SCENE(killed), SCENE(avx512), SCENE(orphan),
+    SCENE(reenter), SCENE(hasty_children),
   };
   /* clang-format on */
 

@@ -204,6 +204,13 @@ static void read_settings(void)
   ignore_own_data();
 }
 
+/* A child of vfork has its parent's board. */
+__attribute__((destructor)) static void note_exit(void)
+{
+  if (calor_board && calor_board->pid == (uint32_t)getpid())
+    calor_board->has_exited = true;
+}
+
 void calor_board_start(bool has_threads)
 {
   static atomic_bool has_settings, is_open;
@@ -218,6 +225,7 @@ void calor_board_start(bool has_threads)
       && !atomic_exchange(&is_open, true)) {
     pthread_key_create(&exit_key, leave_board);
     pthread_atfork(NULL, NULL, restart_in_child);
+    (void)at_quick_exit(note_exit);
     open_board(0, 0);
   }
   if (calor_board)
@@ -241,16 +249,16 @@ CALOR_EXPORT int dlclose(void *handle)
   return result;
 }
 
-/* A child of vfork has its parent's board. */
-__attribute__((destructor)) static void note_exit(void)
-{
-  if (calor_board && calor_board->pid == (uint32_t)getpid())
-    calor_board->has_exited = true;
-}
-
 CALOR_EXPORT void _exit(int status)
 {
   note_exit();
   CALOR_REAL(_exit)(status);
+  __builtin_unreachable();
+}
+
+CALOR_EXPORT void _Exit(int status)
+{
+  note_exit();
+  CALOR_REAL(_Exit)(status);
   __builtin_unreachable();
 }

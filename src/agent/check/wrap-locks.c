@@ -11,12 +11,23 @@ int pthread_mutex_clocklock(pthread_mutex_t *lock, clockid_t clock, Deadline end
 int pthread_rwlock_clockrdlock(pthread_rwlock_t *lock, clockid_t clock, Deadline end);
 int pthread_rwlock_clockwrlock(pthread_rwlock_t *lock, clockid_t clock, Deadline end);
 
+/* The other bits of glibc's kind say whether it is robust, shared and so on. */
+CALOR_INLINE CalorCheckWaitKind wait_for_mutex(const void *lock)
+{
+  int type = ((const pthread_mutex_t *)lock)->__data.__kind & 3;
+
+  return type == PTHREAD_MUTEX_RECURSIVE || type == PTHREAD_MUTEX_ERRORCHECK
+             ? CALOR_CHECK_AWAITS_REENTRANT_LOCK
+             : CALOR_CHECK_AWAITS_LOCK;
+}
+
 #define TAKE(name, parameters, wait_kind, is_shared, call)                                         \
   CALOR_EXPORT int name parameters                                                                 \
   {                                                                                                \
     CalorCheckThread *self = calor_board_self();                                                   \
-    if ((wait_kind) != CALOR_CHECK_NO_WAIT)                                                        \
-      calor_holds_await(self, wait_kind, (uintptr_t)lock, CALOR_FRAME());                          \
+    CalorCheckWaitKind kind = wait_kind;                                                           \
+    if (kind != CALOR_CHECK_NO_WAIT)                                                               \
+      calor_holds_await(self, kind, (uintptr_t)lock, CALOR_FRAME());                               \
     calor_engine_enter(CALOR_FRAME());                                                             \
     int result = call;                                                                             \
     calor_engine_leave();                                                                          \
@@ -40,11 +51,11 @@ int pthread_rwlock_clockwrlock(pthread_rwlock_t *lock, clockid_t clock, Deadline
     return result;                                                                                 \
   }
 
-AWAIT(pthread_mutex_lock, pthread_mutex_t, CALOR_CHECK_AWAITS_LOCK, false)
+AWAIT(pthread_mutex_lock, pthread_mutex_t, wait_for_mutex(lock), false)
 AWAIT(pthread_spin_lock, pthread_spinlock_t, CALOR_CHECK_AWAITS_LOCK, false)
 AWAIT(pthread_rwlock_wrlock, pthread_rwlock_t, CALOR_CHECK_AWAITS_LOCK, false)
 AWAIT(pthread_rwlock_rdlock, pthread_rwlock_t, CALOR_CHECK_AWAITS_SHARED_LOCK, true)
-AWAIT(mtx_lock, mtx_t, CALOR_CHECK_AWAITS_LOCK, false)
+AWAIT(mtx_lock, mtx_t, wait_for_mutex(lock), false)
 
 ATTEMPT(pthread_mutex_trylock, pthread_mutex_t, false)
 ATTEMPT(pthread_spin_trylock, pthread_spinlock_t, false)
@@ -97,6 +108,7 @@ static Deadline in_real_time(struct timespec *real, clockid_t clock, Deadline en
 
 TIMED(pthread_mutex_timedlock, pthread_mutex_t, false,
       CALOR_REAL(pthread_mutex_timedlock)(lock, end))
+TIMED(mtx_timedlock, mtx_t, false, CALOR_REAL(mtx_timedlock)(lock, end))
 CLOCKED(pthread_mutex_clocklock, pthread_mutex_timedlock, pthread_mutex_t)
 TIMED_PAIR(pthread_rwlock_timedrdlock, pthread_rwlock_clockrdlock, true)
 TIMED_PAIR(pthread_rwlock_timedwrlock, pthread_rwlock_clockwrlock, false)

@@ -19,11 +19,12 @@ CALOR_INLINE void note_taken(uintptr_t lock, bool is_attempt)
   calor_engine_leave();
 }
 
-CALOR_INLINE intptr_t take(const CalorOmpRequest *request, intptr_t address)
+CALOR_INLINE intptr_t take(const CalorOmpRequest *request, intptr_t address,
+                           CalorCheckWaitKind kind)
 {
   CalorCheckThread *self = calor_board_self();
 
-  calor_holds_await(self, CALOR_CHECK_AWAITS_LOCK, identify(address), CALOR_FRAME());
+  calor_holds_await(self, kind, identify(address), CALOR_FRAME());
   calor_omp_forward(request);
   calor_holds_resume(self);
   note_taken(identify(address), false);
@@ -40,11 +41,12 @@ CALOR_INLINE intptr_t drop(const CalorOmpRequest *request, intptr_t address)
   return calor_omp_forward(request);
 }
 
-#define TAKE_FIRST(...) take(__VA_ARGS__, arguments[0])
+#define TAKE_FIRST(...) take(__VA_ARGS__, arguments[0], CALOR_CHECK_AWAITS_LOCK)
+#define TAKE_NESTED(...) take(__VA_ARGS__, arguments[0], CALOR_CHECK_AWAITS_REENTRANT_LOCK)
 #define DROP_FIRST(...) drop(__VA_ARGS__, arguments[0])
-#define TAKE_THIRD(...) take(__VA_ARGS__, arguments[2])
+#define TAKE_THIRD(...) take(__VA_ARGS__, arguments[2], CALOR_CHECK_AWAITS_LOCK)
 #define DROP_THIRD(...) drop(__VA_ARGS__, arguments[2])
-#define TAKE_UNNAMED(...) take(__VA_ARGS__, (intptr_t)&unnamed_section)
+#define TAKE_UNNAMED(...) take(__VA_ARGS__, (intptr_t)&unnamed_section, CALOR_CHECK_AWAITS_LOCK)
 #define DROP_UNNAMED(...) drop(__VA_ARGS__, (intptr_t)&unnamed_section)
 
 CALOR_GOMP_WRAP(critical_start, 1.0, 1, calor_is_checked, TAKE_UNNAMED);
@@ -86,16 +88,16 @@ CALOR_INLINE intptr_t change_life(const CalorOmpRequest *request, void (*tell)(u
   WRAP_AS(llvm_##id, "omp_" #id, CALOR_LLVM_VERSION, handler);                                     \
   WRAP_AS(llvm_##id##_, "omp_" #id "_", CALOR_LLVM_VERSION, handler)
 
-#define WRAP_LOCK(kind)                                                                            \
+#define WRAP_LOCK(kind, taker)                                                                     \
   WRAP_LOCK_CALL(init_##kind, CREATE);                                                             \
   WRAP_AS(hinted_##kind, "omp_init_" #kind "_with_hint", CALOR_LLVM_VERSION, CREATE);              \
   WRAP_LOCK_CALL(destroy_##kind, DESTROY);                                                         \
-  WRAP_LOCK_CALL(set_##kind, TAKE_FIRST);                                                          \
+  WRAP_LOCK_CALL(set_##kind, taker);                                                               \
   WRAP_LOCK_CALL(test_##kind, attempt);                                                            \
   WRAP_LOCK_CALL(unset_##kind, DROP_FIRST)
 
-WRAP_LOCK(lock);
-WRAP_LOCK(nest_lock);
+WRAP_LOCK(lock, TAKE_FIRST);
+WRAP_LOCK(nest_lock, TAKE_NESTED);
 
 /* GCC's reductions, and the atomics that the processor lacks. */
 CALOR_INLINE intptr_t begin_atomic(const CalorOmpRequest *request)

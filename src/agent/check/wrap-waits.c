@@ -113,18 +113,26 @@ CALOR_EXPORT int pthread_barrier_wait(pthread_barrier_t *barrier)
               CALOR_REAL(pthread_barrier_wait)(barrier));
 }
 
+#define WAIT_WITH_MUTEX(is_endless, name)                                                          \
+  calor_holds_remove(calor_board_self(), (uintptr_t)mutex, CALOR_FRAME());                         \
+  int result =                                                                                     \
+      WAIT(is_endless, CALOR_CHECK_AWAITS_OBJECT, condition, CALOR_REAL(name)(condition, mutex));  \
+  if (result == 0 || result == EOWNERDEAD)                                                         \
+    calor_holds_add(calor_board_self(), (uintptr_t)mutex, false, CALOR_FRAME());                   \
+  return result
+
+CALOR_EXPORT int cnd_wait(cnd_t *condition, mtx_t *mutex)
+{
+  WAIT_WITH_MUTEX(true, cnd_wait);
+}
+
 /* Under its version alone, so that a program which is bound to the old one keeps that. */
 CALOR_EXPORT int calor_omp_export_wait(pthread_cond_t *condition, pthread_mutex_t *mutex);
 __asm__(".symver calor_omp_export_wait, pthread_cond_wait@@GLIBC_2.3.2");
 
 int calor_omp_export_wait(pthread_cond_t *condition, pthread_mutex_t *mutex)
 {
-  calor_holds_remove(calor_board_self(), (uintptr_t)mutex, CALOR_FRAME());
-  int result = WAIT(!(condition->__data.__wrefs & 1), CALOR_CHECK_AWAITS_OBJECT, condition,
-                    CALOR_REAL(pthread_cond_wait)(condition, mutex));
-  if (result == 0 || result == EOWNERDEAD)
-    calor_holds_add(calor_board_self(), (uintptr_t)mutex, false, CALOR_FRAME());
-  return result;
+  WAIT_WITH_MUTEX(!(condition->__data.__wrefs & 1), pthread_cond_wait);
 }
 
 /* A handler may post a semaphore. */

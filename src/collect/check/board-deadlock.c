@@ -30,11 +30,15 @@ static gboolean holds(const CalorCheckThread *slot, guint64 lock, gboolean only_
 
 static gboolean is_for_lock(const Waiter *waiter)
 {
-  return waiter->kind == CALOR_CHECK_AWAITS_LOCK || waiter->kind == CALOR_CHECK_AWAITS_SHARED_LOCK;
+  return waiter->kind == CALOR_CHECK_AWAITS_LOCK || waiter->kind == CALOR_CHECK_AWAITS_SHARED_LOCK
+         || waiter->kind == CALOR_CHECK_AWAITS_REENTRANT_LOCK;
 }
 
 static gboolean awaits(const Waiter *waiter, const CalorCheckThread *other)
 {
+  /* Valgrind may leave a thread within that call for long, while it runs the others. */
+  if (waiter->kind == CALOR_CHECK_AWAITS_REENTRANT_LOCK && other == waiter->slot)
+    return FALSE;
   if (is_for_lock(waiter))
     return holds(other, waiter->object, waiter->kind == CALOR_CHECK_AWAITS_SHARED_LOCK);
   if (waiter->kind == CALOR_CHECK_AWAITS_THREAD)
@@ -98,12 +102,16 @@ static guint64 mix(guint64 hash, guint64 value)
 static guint64 sign_standstill(const CalorCheckImage *image, const GArray *waiters)
 {
   g_autoptr(GArray) tids = calor_proc_list_threads(image->pid);
-  guint n_live = 0, n_own_threads = image->log ? 1 : 0;
+  guint n_live = 0, n_bystanders = image->log ? 1 : 0;
   guint64 signature = 1;
 
-  for (guint i = 0; i < calor_check_image_n_slots(image); i++)
-    n_live += image->board->threads[i].is_live;
-  if (n_live > waiters->len || tids->len > waiters->len + n_own_threads)
+  /* Besides the sanitizer's own thread, /proc goes on listing the first after pthread_exit. */
+  for (guint i = 0; i < calor_check_image_n_slots(image); i++) {
+    const CalorCheckThread *slot = &image->board->threads[i];
+    n_live += slot->is_live;
+    n_bystanders += !slot->is_live && slot->tid == image->pid;
+  }
+  if (n_live > waiters->len || tids->len > waiters->len + n_bystanders)
     return 0;
   for (guint i = 0; i < waiters->len; i++) {
     const Waiter *waiter = &g_array_index(waiters, Waiter, i);

@@ -29,18 +29,34 @@ struct CalorCheckCode {
   GHashTable *facts; /* by module */
 };
 
+/* By how the name of a shared object starts. Any other file is the program's, whatever its name. */
 static const struct {
   const char *pattern;
   CalorCodeOwner owner;
 } owners[] = {
-  { "/(vgpreload_|libtsan\\.|libclang_rt\\.tsan)[^/]*$", CALOR_CODE_ENGINE },
-  { "/" CALOR_CHECK_LIBRARY "$", CALOR_CODE_WRAPPER },
-  { "/(ld|ld-linux.*|lib(gomp|omp|iomp5|gcc_s|unwind|tbb.*))[-.][^/]*$", CALOR_CODE_RUNTIME },
-  { "/(mca_|lib(gfortran|ifcore|mpi|open-|pmi|mca_|uc[mpst]|fabric|psm|event_|hwloc))[^/]*$",
+  { "^(vgpreload_|libtsan\\.|libclang_rt\\.tsan)", CALOR_CODE_ENGINE },
+  { "^" CALOR_CHECK_LIBRARY "$", CALOR_CODE_WRAPPER },
+  { "^(ld|lib(gomp|omp|iomp5|gcc_s|unwind|tbb.*))[-.]", CALOR_CODE_RUNTIME },
+  { "^(mca_|lib(gfortran|ifcore|mpi|open-|pmi|mca_|uc[mpst]|fabric|psm|event_|hwloc))",
     CALOR_CODE_SERVICE },
-  { "/lib(c|m|pthread|dl|rt|atomic)[-.][^/]*$", CALOR_CODE_LIBC },
-  { "/lib(stdc\\+\\+|c\\+\\+|c\\+\\+abi)\\.[^/]*$", CALOR_CODE_LIBRARY },
+  { "^lib(c|m|pthread|dl|rt|atomic)[-.]", CALOR_CODE_LIBC },
+  { "^lib(stdc\\+\\+|c\\+\\+|c\\+\\+abi)\\.", CALOR_CODE_LIBRARY },
 };
+
+static gboolean matches(const char *pattern, const char *text)
+{
+  return text && g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
+}
+
+static CalorCodeOwner find_owner(const char *path)
+{
+  g_autofree char *name = g_path_get_basename(path);
+
+  for (gsize i = 0; strstr(name, ".so") && i < G_N_ELEMENTS(owners); i++)
+    if (matches(owners[i].pattern, name))
+      return owners[i].owner;
+  return CALOR_CODE_PROGRAM;
+}
 
 typedef gboolean (*SymbolFunc)(const char *name, const GElf_Sym *symbol, gpointer user_data);
 
@@ -123,9 +139,7 @@ static Facts *facts_of(CalorCheckCode *code, CalorModule *module)
   facts = g_new0(Facts, 1);
   facts->traits = g_hash_table_new(NULL, NULL);
   g_hash_table_insert(code->facts, module, facts);
-  for (gsize i = 0; module && i < G_N_ELEMENTS(owners); i++)
-    if (g_regex_match_simple(owners[i].pattern, module->path, G_REGEX_RAW, 0))
-      facts->owner = owners[i].owner;
+  facts->owner = module ? find_owner(module->path) : CALOR_CODE_PROGRAM;
   if (module && module->file && facts->owner == CALOR_CODE_PROGRAM
       && calor_file_has_symbol(module->file, "__tsan_init")) {
     facts->engine_ranges = calor_range_map_new();
@@ -216,11 +230,6 @@ static CalorCodeTraits study_instructions(CalorElfFile *file, const CalorRange *
                 | (instruction->elf_address == address ? CALOR_CODE_IS_ATOMIC : 0);
   }
   return traits;
-}
-
-static gboolean matches(const char *pattern, const char *text)
-{
-  return text && g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
 }
 
 static CalorCodeTraits study_name(const char *name)

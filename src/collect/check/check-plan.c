@@ -13,7 +13,9 @@ static const char *const helgrind_options[] = {
   "--sigill-diagnostics=yes", "--max-threads=1100",      NULL,
 };
 
-static const char *const runtimes[] = { "*/libgomp*", "*/libomp*", "*/libiomp5*",
+/* A star matches slashes too, so a looser pattern would take in whatever lies in a folder of that
+ * name. The judge drops the races of a runtime that these miss. */
+static const char *const runtimes[] = { "*/libgomp.so*", "*/libomp.so*", "*/libiomp5.so*",
                                         ("*/" CALOR_CHECK_LIBRARY), NULL };
 
 static const struct {

@@ -98,12 +98,10 @@ static void find_images(CheckSource *self)
 
 static gboolean is_running(guint32 pid)
 {
-  g_autofree char *text = calor_proc_read(pid, "status");
-  g_autofree char *state = calor_proc_find_field(text, "State");
-  g_autofree char *n_threads = calor_proc_find_field(text, "Threads");
+  g_autofree char *text = calor_proc_read(pid, "stat");
+  CalorProcessStatus status;
 
-  /* The first thread may end before the others. */
-  return state && (!strchr("ZX", state[0]) || g_strcmp0(n_threads, "1") != 0);
+  return text && calor_proc_parse_stat(text, &status) && !status.is_zombie;
 }
 
 /* `is_cut_short` when the collector is about to end it, or leaves it running. */

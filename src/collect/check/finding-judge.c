@@ -149,6 +149,7 @@ gboolean calor_finding_judge(CalorCheckImage *image, CalorFinding *finding)
 
 gboolean calor_check_is_launcher(const char *name)
 {
-  return g_regex_match_simple("^(mpirun|mpiexec|orterun|orted|prterun|prted?|hydra_|srun$)", name,
-                              G_REGEX_RAW, 0);
+  return g_regex_match_simple("^(mpi(run|exec)([._-].*)?|orterun|orted|prterun|prted?|srun|hydra_("
+                              "pmi_proxy|bstrap_proxy|nameserver|persist))$",
+                              name, G_REGEX_RAW, 0);
 }

@@ -17,7 +17,7 @@ typedef struct {
 /* All names are patterns. A function with no symbol has an empty name. */
 static const Runtime runtimes[] = {
   { NAMES("ld-linux*", "ld-2.*"), NAMES("*") },
-  { NAMES("libc.so*", "libc-2.*", "libpthread*", "libdl[.-]*", "libnss_*"),
+  { NAMES("libc.so*", "libc-2.*", "libpthread[.-]*", "libdl[.-]*", "libnss_*"),
     NAMES("_IO_file_doallocate", "_IO_wfile_doallocate", "setlocale", "*textdomain*", "*gettext",
           "tzset", "*localtime*", "*gmtime*", "ctime*", "mktime", "timelocal", "*strftime*",
           "__tz*", "getpw*", "getgr*", "gethostby*", "__nss_*", "*atexit", "__cxa_atexit",
@@ -27,7 +27,8 @@ static const Runtime runtimes[] = {
     NAMES("_ZNSt8ios_base4Init*", "_ZNSt8ios_base15sync_with_stdio*", "__cxa_get_globals") },
   { NAMES("libgfortran.so*", "libquadmath.so*"),
     NAMES("_gfortran_st_*", "_gfortran_transfer_*", "_gfortran_random*") },
-  { NAMES("libgomp*", "libomp*", "libiomp5*"), NAMES("*"), NAMES("*omp_*alloc*", "GOMP_alloc") },
+  { NAMES("libgomp[.-]*", "libomp[.-]*", "libomptarget*", "libiomp5*"), NAMES("*"),
+    NAMES("*omp_*alloc*", "GOMP_alloc") },
   { NAMES("libmpi.so*", "libmpich.so*", "libmpi_*"), NAMES("*MPI_Init*", "*MPI_Finalize"),
     .is_closed = TRUE },
 };
