@@ -1,4 +1,5 @@
 base_sources = files(
+  'file-start.c',
   'nearest-name.c',
   'parallel.c',
   'process-list.c',

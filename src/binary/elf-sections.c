@@ -103,6 +103,23 @@ const char *calor_sections_string(const CalorSections *sections, const CalorSect
   return (const char *)strings->data + offset;
 }
 
+CalorSymbolWalk calor_symbol_walk_start(const CalorSections *sections, const CalorSection *table)
+{
+  return (CalorSymbolWalk){ .sections = sections,
+                            .table = table,
+                            .entries = table ? calor_sections_table(sections, table) : NULL };
+}
+
+gboolean calor_symbol_walk_next(CalorSymbolWalk *walk)
+{
+  while (walk->entries && gelf_getsym(walk->entries, walk->next++, &walk->entry)) {
+    walk->name = calor_sections_string(walk->sections, walk->table, walk->entry.st_name);
+    if (walk->name)
+      return TRUE;
+  }
+  return FALSE;
+}
+
 gboolean calor_section_is_code(const CalorSection *section)
 {
   return (section->header.sh_flags & SHF_EXECINSTR) != 0;

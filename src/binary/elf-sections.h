@@ -29,6 +29,21 @@ Elf_Data *calor_sections_table(const CalorSections *sections, const CalorSection
 /* A name from the strings that a symbol table links to, or NULL. It lives as long as the file. */
 const char *calor_sections_string(const CalorSections *sections, const CalorSection *table,
                                   gsize offset);
+/* A way through the entries of a symbol table that have a name, be it empty. */
+typedef struct {
+  GElf_Sym entry;
+  const char *name;
+
+  const CalorSections *sections;
+  const CalorSection *table;
+  Elf_Data *entries; /* NULL where there is no table to read */
+  int next;
+} CalorSymbolWalk;
+
+/* `table` may be NULL. */
+CalorSymbolWalk calor_symbol_walk_start(const CalorSections *sections, const CalorSection *table);
+gboolean calor_symbol_walk_next(CalorSymbolWalk *walk);
+
 gboolean calor_section_is_code(const CalorSection *section);
 gboolean calor_section_is_compressed(const CalorSection *section);
 /* The section's content, inflated if need be, or NULL when it is damaged. */

@@ -81,15 +81,13 @@ static guint32 find_scope(const GElf_Sym *entry, const char *name, guint32 file_
 static void add_table(CalorSymbolList *list, const CalorSections *sections,
                       const CalorSection *table)
 {
-  Elf_Data *entries = calor_sections_table(sections, table);
+  CalorSymbolWalk walk = calor_symbol_walk_start(sections, table);
   guint32 file_scope = 0;
-  GElf_Sym entry;
 
-  for (int i = 0; gelf_getsym(entries, i, &entry); i++) {
-    const char *name = calor_sections_string(sections, table, entry.st_name);
+  while (calor_symbol_walk_next(&walk)) {
+    const GElf_Sym entry = walk.entry;
+    const char *name = walk.name;
 
-    if (!name)
-      continue;
     list->is_fortran |= shows_fortran(&entry, name);
     /* The linker lists hidden functions under a file with no name. */
     if (GELF_ST_TYPE(entry.st_info) == STT_FILE)
@@ -237,6 +235,15 @@ void calor_symbol_list_index(CalorSymbolList *list)
   calor_range_map_flatten(list->sized);
 }
 
+CalorSymbolList *calor_symbol_list_new_indexed(CalorElfFile *file)
+{
+  CalorSymbolList *list = calor_symbol_list_new();
+
+  calor_symbol_list_add_file(list, file);
+  calor_symbol_list_index(list);
+  return list;
+}
+
 static const CalorSymbol *find_in(const CalorSymbolList *list, const GArray *map,
                                   guint64 elf_address, CalorRange *bounds)
 {
@@ -255,6 +262,13 @@ const CalorSymbol *calor_symbol_list_find_unsized(const CalorSymbolList *list, g
                                                   CalorRange *bounds)
 {
   return find_in(list, list->unsized, elf_address, bounds);
+}
+
+const char *calor_symbol_list_name_at(const CalorSymbolList *list, guint64 elf_address)
+{
+  const CalorSymbol *symbol = calor_symbol_list_find(list, elf_address, &(CalorRange){ 0 });
+
+  return symbol ? symbol->name : "";
 }
 
 GHashTable *calor_symbol_list_find_outlined(const CalorSymbolList *list)

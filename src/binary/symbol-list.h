@@ -25,6 +25,8 @@ void calor_symbol_list_add_file(CalorSymbolList *list, CalorElfFile *file);
  * address, which is how the kernel hides them. */
 gboolean calor_symbol_list_add_kernel(CalorSymbolList *list, char *text);
 void calor_symbol_list_index(CalorSymbolList *list);
+/* All those steps, for the tables of one file. */
+CalorSymbolList *calor_symbol_list_new_indexed(CalorElfFile *file);
 
 /* Both shrink `bounds` as calor_range_map_narrow() does. A symbol with no size, which is usual in
  * assembly, reaches up to the next symbol. */
@@ -32,6 +34,9 @@ const CalorSymbol *calor_symbol_list_find(const CalorSymbolList *list, guint64 e
                                           CalorRange *bounds);
 const CalorSymbol *calor_symbol_list_find_unsized(const CalorSymbolList *list, guint64 elf_address,
                                                   CalorRange *bounds);
+
+/* As the linker has it; empty where there is none. */
+const char *calor_symbol_list_name_at(const CalorSymbolList *list, guint64 elf_address);
 
 /* Returns the set of the addresses of outlined OpenMP bodies. */
 GHashTable *calor_symbol_list_find_outlined(const CalorSymbolList *list);

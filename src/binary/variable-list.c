@@ -29,17 +29,13 @@ static gboolean is_writable_variable(const CalorSections *sections, const GElf_S
 static void add_table(CalorVariableList *list, const CalorSections *sections,
                       const CalorSection *table)
 {
-  Elf_Data *entries = calor_sections_table(sections, table);
-  GElf_Sym entry;
+  CalorSymbolWalk walk = calor_symbol_walk_start(sections, table);
 
-  for (int i = 0; gelf_getsym(entries, i, &entry); i++) {
-    if (!is_writable_variable(sections, &entry))
+  while (calor_symbol_walk_next(&walk)) {
+    const Variable variable = { walk.name, walk.entry.st_value };
+    if (!*walk.name || !is_writable_variable(sections, &walk.entry))
       continue;
-
-    Variable variable = { calor_sections_string(sections, table, entry.st_name), entry.st_value };
-    if (!variable.symbol || !*variable.symbol)
-      continue;
-    calor_range_map_add(list->map, entry.st_value, entry.st_value + entry.st_size,
+    calor_range_map_add(list->map, variable.elf_address, variable.elf_address + walk.entry.st_size,
                         list->variables->len);
     g_array_append_val(list->variables, variable);
   }

@@ -1,6 +1,7 @@
 #include "host.h"
 
 #include "cpu-quota.h"
+#include "file-start.h"
 #include "proc-fs.h"
 #include "text.h"
 
@@ -90,14 +91,9 @@ static void list_cpus(GArray *cpus)
 /* Reads only the start of the file: the kernel makes the rest CPU by CPU, and slowly. */
 static void read_processor(CalorHost *host)
 {
-  FILE *file = fopen("/proc/cpuinfo", "re");
-  char text[1024] = "";
+  char text[1024];
 
-  if (file) {
-    text[fread(text, 1, sizeof text - 1, file)] = '\0';
-    (void)fclose(file);
-  }
-
+  calor_file_read_start("/proc/cpuinfo", text, sizeof text);
   g_autofree char *family = calor_proc_find_field(text, "cpu family");
   g_autofree char *model = calor_proc_find_field(text, "model");
   calor_text_replace(&host->cpu_model, calor_proc_find_field(text, "model name"));

@@ -8,6 +8,7 @@ collect_sources = files(
   'host-processor-x86_64.c',
   'host.c',
   'launcher.c',
+  'memory-objects.c',
   'pauses.c',
   'priority.c',
   'proc-fs.c',

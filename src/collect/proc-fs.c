@@ -1,8 +1,8 @@
 #include "proc-fs.h"
 
 #include "clocks.h"
+#include "file-start.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
@@ -78,22 +78,11 @@ gboolean calor_proc_has_own_pids(void)
   return name && !g_str_equal(name, "pid:[4026531836]");
 }
 
-/* Leaves it empty when the file cannot be read. */
-static void read_start(const char *path, char *text, gsize size)
-{
-  int fd = open(path, O_RDONLY | O_CLOEXEC);
-  ssize_t length = fd < 0 ? 0 : read(fd, text, size - 1);
-
-  if (fd >= 0)
-    close(fd);
-  text[MAX(length, 0)] = '\0';
-}
-
 gboolean calor_proc_read_number(const char *path, gint64 *number)
 {
   char text[64], *end = NULL;
 
-  read_start(path, text, sizeof text);
+  calor_file_read_start(path, text, sizeof text);
   *number = g_ascii_strtoll(text, &end, 10);
   return end != text;
 }
@@ -111,7 +100,7 @@ gboolean calor_proc_thread_times(guint32 pid, guint32 tid, CalorThreadTimes *tim
   char path[64], text[64], *rest = NULL;
 
   g_snprintf(path, sizeof path, "/proc/%u/task/%u/schedstat", pid, tid);
-  read_start(path, text, sizeof text);
+  calor_file_read_start(path, text, sizeof text);
   times->cpu_ns = g_ascii_strtoull(text, &rest, 10);
   times->delay_ns = g_ascii_strtoull(rest, NULL, 10);
   /* A kernel that keeps no such statistics prints zeros. */

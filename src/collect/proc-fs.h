@@ -15,6 +15,10 @@ char *calor_proc_dup_file_path(const char *listed);
 
 /* The ids of a process's threads, as guint32. */
 GArray *calor_proc_list_threads(guint32 pid);
+/* How long a maps file is left alone after it was asked for an address. The shorter time is for the
+ * samples of events, which cannot be placed meanwhile. */
+#define CALOR_MAPS_RETRY_NS ((guint64)500 * 1000 * 1000)
+#define CALOR_MAPS_QUICK_RETRY_NS ((guint64)100 * 1000 * 1000)
 /* The text of its maps file, or NULL. */
 char *calor_proc_read_maps(guint32 pid);
 /* Whether the caller is in a PID namespace other than the first, which hides the rest. */

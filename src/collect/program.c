@@ -1,11 +1,10 @@
 #include "program.h"
 
 #include "elf-file.h"
-#include "fd.h"
+#include "file-start.h"
 #include "host-processor.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -173,16 +172,6 @@ static gboolean inspect_binary(CalorProgram *program, const char *path, const ch
   return TRUE;
 }
 
-/* Returns the length, or -1. */
-static gssize read_head(const char *path, char head[HEAD_SIZE + 1])
-{
-  g_auto(CalorFd) fd = open(path, O_RDONLY | O_CLOEXEC);
-  gssize length = fd < 0 ? -1 : read(fd, head, HEAD_SIZE);
-
-  head[MAX(length, 0)] = '\0';
-  return length;
-}
-
 static char *find_interpreter(const CalorProgram *program, const char *head, GError **error)
 {
   const char *start = head + 2 + strspn(head + 2, " \t");
@@ -207,7 +196,7 @@ static gboolean inspect(CalorProgram *program, GError **error)
   char head[HEAD_SIZE + 1];
 
   for (int depth = 0; depth <= MAX_INTERPRETER_DEPTH; depth++) {
-    gssize length = read_head(path, head);
+    gssize length = calor_file_read_start(path, head, sizeof head);
     if (!g_str_has_prefix(head, "#!")) {
       g_autofree char *subject =
           depth == 0 ? g_strdup(program->name) : g_strconcat("the interpreter ", path, NULL);

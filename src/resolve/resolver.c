@@ -99,7 +99,7 @@ static gint64 download(CalorTask *task, gpointer data)
   module->download_state = state;
   g_mutex_unlock(&resolver->lock);
   calor_work_queue_wake(resolver->work, &module->task);
-  return CALOR_NEVER;
+  return CALOR_NEVER_US;
 }
 
 /* One turn of one module. */
@@ -161,7 +161,7 @@ static void start_output(Turn *turn)
   g_clear_pointer(&module->output, calor_module_output_free);
   module->output = calor_module_output_new(turn->resolver->result_dir, module->key,
                                            turn->resolver->sources, module->modified_ns);
-  module->flush_due_us = CALOR_NEVER;
+  module->flush_due_us = CALOR_NEVER_US;
 }
 
 static void conclude_download(Turn *turn)
@@ -216,7 +216,7 @@ static void flush(Turn *turn)
 {
   g_autoptr(GError) error = NULL;
 
-  turn->module->flush_due_us = CALOR_NEVER;
+  turn->module->flush_due_us = CALOR_NEVER_US;
   if (!calor_module_output_flush(turn->module->output, &error))
     keep_first_error(turn->resolver, error);
 }
@@ -256,7 +256,7 @@ static gint64 take_turn(CalorTask *task, gpointer data)
 
   gboolean is_complete = n_done == turn.requests->len;
   if (is_complete && !calor_module_output_is_flushed(module->output)
-      && (calor_work_queue_is_hurried(resolver->work) || module->flush_due_us == CALOR_NEVER
+      && (calor_work_queue_is_hurried(resolver->work) || module->flush_due_us == CALOR_NEVER_US
           || g_get_monotonic_time() >= module->flush_due_us))
     flush(&turn);
   end_turn(&turn, n_done);
@@ -398,7 +398,7 @@ static void finish_downloads(CalorResolver *resolver, GCancellable *cancellable)
   calor_work_queue_hurry(resolver->downloads);
   if (!calor_work_queue_drain(resolver->downloads, g_get_monotonic_time() + DOWNLOAD_WAIT_US)) {
     g_cancellable_cancel(resolver->stop_downloads);
-    calor_work_queue_drain(resolver->downloads, CALOR_NEVER);
+    calor_work_queue_drain(resolver->downloads, CALOR_NEVER_US);
   }
   g_cancellable_disconnect(cancellable, handler);
 }
@@ -406,9 +406,9 @@ static void finish_downloads(CalorResolver *resolver, GCancellable *cancellable)
 gboolean calor_resolver_finish(CalorResolver *resolver, GCancellable *cancellable, GError **error)
 {
   calor_work_queue_hurry(resolver->work);
-  calor_work_queue_drain(resolver->work, CALOR_NEVER);
+  calor_work_queue_drain(resolver->work, CALOR_NEVER_US);
   finish_downloads(resolver, cancellable);
-  calor_work_queue_drain(resolver->work, CALOR_NEVER);
+  calor_work_queue_drain(resolver->work, CALOR_NEVER_US);
   if (!resolver->error)
     return TRUE;
   g_propagate_error(error, g_error_copy(resolver->error));

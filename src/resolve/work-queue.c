@@ -1,5 +1,7 @@
 #include "work-queue.h"
 
+#include "clocks.h"
+
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -94,14 +96,6 @@ static void enqueue(CalorWorkQueue *queue, CalorTask *task, gint64 due_us)
   g_cond_broadcast(&queue->has_work);
 }
 
-static guint64 read_thread_clock_ns(void)
-{
-  struct timespec now;
-
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-  return (guint64)now.tv_sec * 1000000000 + (guint64)now.tv_nsec;
-}
-
 static void take_turn(CalorWorkQueue *queue, CalorTask *task)
 {
   g_sequence_remove(g_steal_pointer(&task->place));
@@ -109,9 +103,9 @@ static void take_turn(CalorWorkQueue *queue, CalorTask *task)
   queue->n_running++;
   g_mutex_unlock(&queue->lock);
 
-  guint64 start_ns = read_thread_clock_ns();
+  guint64 start_ns = calor_clock_ns(CLOCK_THREAD_CPUTIME_ID);
   gint64 due_us = queue->run(task, queue->data);
-  guint64 spent_ns = read_thread_clock_ns() - start_ns;
+  guint64 spent_ns = calor_clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
 
   g_mutex_lock(&queue->lock);
   queue->cpu_time_ns += spent_ns;
@@ -119,7 +113,7 @@ static void take_turn(CalorWorkQueue *queue, CalorTask *task)
   if (task->is_wanted_again)
     due_us = MIN(due_us, g_get_monotonic_time());
   task->is_running = task->is_wanted_again = FALSE;
-  if (due_us != CALOR_NEVER)
+  if (due_us != CALOR_NEVER_US)
     enqueue(queue, task, due_us);
   g_cond_broadcast(&queue->is_idle);
 }
@@ -219,7 +213,7 @@ gboolean calor_work_queue_drain(CalorWorkQueue *queue, gint64 deadline_us)
     /* No thread could be started, as under a limit on processes. */
     if (queue->n_threads == 0 && !g_sequence_is_empty(queue->tasks))
       take_turn(queue, g_sequence_get(g_sequence_get_begin_iter(queue->tasks)));
-    else if (deadline_us == CALOR_NEVER)
+    else if (deadline_us == CALOR_NEVER_US)
       g_cond_wait(&queue->is_idle, &queue->lock);
     else if (!g_cond_wait_until(&queue->is_idle, &queue->lock, deadline_us))
       break;

@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-#define CALOR_NEVER G_MAXINT64
+#define CALOR_NEVER_US G_MAXINT64
 
 typedef struct CalorWorkQueue CalorWorkQueue;
 
@@ -14,7 +14,7 @@ typedef struct {
   gboolean is_running, is_wanted_again;
 } CalorTask;
 
-/* Returns when the task wants its next turn, in monotonic time, or CALOR_NEVER. */
+/* Returns when the task wants its next turn, in monotonic time, or CALOR_NEVER_US. */
 typedef gint64 (*CalorTaskFunc)(CalorTask *task, gpointer data);
 
 CalorWorkQueue *calor_work_queue_new(CalorTaskFunc run, gpointer data);

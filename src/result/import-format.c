@@ -1,5 +1,7 @@
 #include "import-format.h"
 
+#include "file-start.h"
+
 #include <stdio.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -82,13 +84,10 @@ CalorImportFormat calor_import_format_of(const char *head, gsize size, GError **
 
 gboolean calor_is_importable(const char *path)
 {
-  FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
-  char head[CALOR_IMPORT_HEAD_SIZE];
+  char head[CALOR_IMPORT_HEAD_SIZE + 1];
+  gssize size = g_file_test(path, G_FILE_TEST_IS_REGULAR)
+                    ? calor_file_read_start(path, head, sizeof head)
+                    : -1;
 
-  if (!file)
-    return FALSE;
-
-  gsize size = fread(head, 1, sizeof head, file);
-  (void)fclose(file);
-  return calor_import_format_of(head, size, NULL) != CALOR_IMPORT_NONE;
+  return size > 0 && calor_import_format_of(head, (gsize)size, NULL) != CALOR_IMPORT_NONE;
 }

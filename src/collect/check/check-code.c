@@ -67,14 +67,11 @@ static gboolean search_symbols(CalorElfFile *file, SymbolFunc func, gpointer use
   g_autoptr(CalorSections) sections = calor_sections_new(file);
 
   for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
-    const CalorSection *section = calor_sections_find(sections, names[i]);
-    Elf_Data *table = section ? calor_sections_table(sections, section) : NULL;
-    GElf_Sym symbol;
-    for (int j = 0; table && gelf_getsym(table, j, &symbol); j++) {
-      const char *name = calor_sections_string(sections, section, symbol.st_name);
-      if (name && func(name, &symbol, user_data))
+    CalorSymbolWalk walk =
+        calor_symbol_walk_start(sections, calor_sections_find(sections, names[i]));
+    while (calor_symbol_walk_next(&walk))
+      if (func(walk.name, &walk.entry, user_data))
         return TRUE;
-    }
   }
   return FALSE;
 }
@@ -179,15 +176,9 @@ const char *calor_check_code_symbol(CalorCheckCode *code, const CalorUnwoundFram
 
   if (!file_of(frame))
     return "";
-  if (!facts->symbols) {
-    facts->symbols = calor_symbol_list_new();
-    calor_symbol_list_add_file(facts->symbols, file_of(frame));
-    calor_symbol_list_index(facts->symbols);
-  }
-
-  const CalorSymbol *symbol =
-      calor_symbol_list_find(facts->symbols, address_of(frame), &(CalorRange){ 0, G_MAXUINT64 });
-  return symbol ? symbol->name : "";
+  if (!facts->symbols)
+    facts->symbols = calor_symbol_list_new_indexed(file_of(frame));
+  return calor_symbol_list_name_at(facts->symbols, address_of(frame));
 }
 
 static const CalorRange *find_function(CalorCheckCode *code, const CalorUnwoundFrame *frame)

@@ -1,12 +1,9 @@
 /* Stores what the counters' rings hold. A sample that cannot be placed is left to the totals. */
 #include "counter-record.h"
 #include "counters-private.h"
+#include "proc-fs.h"
 
 #include "clocks.h"
-#include "hw/perf-records.h"
-
-/* How long /proc is left alone after it did not explain an address. */
-#define MAPS_RETRY_NS (100 * CALOR_NS_PER_MS)
 
 void calor_gauge_store_sample(CalorCounters *counters, CalorGauge *gauge, CalorEvent event,
                               guint64 count)
@@ -35,7 +32,7 @@ static gboolean find_code(CalorCounters *counters, CalorProcess *process, guint6
   calor_recorder_read_maps(counters->recorder, process);
   if (calor_recorder_is_mapped(process, runtime_address))
     return TRUE;
-  process->next_maps_ns = calor_monotonic_ns() + MAPS_RETRY_NS;
+  process->next_maps_ns = calor_monotonic_ns() + CALOR_MAPS_QUICK_RETRY_NS;
   return FALSE;
 }
 
@@ -125,40 +122,19 @@ static void handle_sample(CalorCounters *counters, guint32 cpu, const CalorCount
     calor_gauge_store_sample(counters, gauge, event, sample.count);
 }
 
-static void handle_task(CalorCounters *counters, const CalorPerfTaskRecord *task)
-{
-  if (task->header.type == PERF_RECORD_FORK && task->pid != task->parent_pid)
-    calor_memory_objects_fork(counters->objects, task->parent_pid, task->pid);
-  if (task->header.type == PERF_RECORD_EXIT && task->pid == task->tid)
-    calor_memory_objects_forget(counters->objects, task->pid);
-}
-
 /* A record that is no sample and comes from a counter that samples ends in its id, which the merge
  * takes for a time long past. None of them depends on its place among the others. */
 void calor_counters_handle_record(CalorPerfRing *ring, const struct perf_event_header *record,
                                   guint64 time_ns, gpointer user_data)
 {
   CalorCounters *counters = user_data;
-  const CalorPerfMmapRecord *map = (const CalorPerfMmapRecord *)record;
   /* The tracker's records end in the process, the thread and the time. */
   const guint32 *end = (const guint32 *)((const guint8 *)record + record->size);
 
+  calor_memory_objects_follow(counters->objects, record);
   switch (record->type) {
   case PERF_RECORD_SAMPLE:
     handle_sample(counters, ring->cpu, (const CalorCounterRecord *)record);
-    break;
-  case PERF_RECORD_MMAP:
-    calor_memory_objects_map(
-        counters->objects, map->pid,
-        &(CalorMapping){ map->runtime_start, map->runtime_start + map->length, .path = map->path });
-    break;
-  case PERF_RECORD_COMM:
-    if (record->misc & PERF_RECORD_MISC_COMM_EXEC)
-      calor_memory_objects_forget(counters->objects, map->pid);
-    break;
-  case PERF_RECORD_FORK:
-  case PERF_RECORD_EXIT:
-    handle_task(counters, (const CalorPerfTaskRecord *)record);
     break;
   case PERF_RECORD_SWITCH:
   case PERF_RECORD_SWITCH_CPU_WIDE:
@@ -166,7 +142,6 @@ void calor_counters_handle_record(CalorPerfRing *ring, const struct perf_event_h
                                (record->misc & PERF_RECORD_MISC_SWITCH_OUT) != 0);
     break;
   case PERF_RECORD_LOST:
-    calor_memory_objects_doubt_mappings(counters->objects);
     calor_recorder_log(counters->recorder, CALOR_LOG_WARNING,
                        "events came faster than their samples could be read, so some show as %s; "
                        "use a larger :sa=N or a smaller -knob stack-size, or raise ulimit -l",

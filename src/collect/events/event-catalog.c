@@ -107,7 +107,7 @@ static void add_alias(const CalorEventCatalog *catalog, const char *name, GPtrAr
   }
 }
 
-/* mem:0xADDRESS[:r|w|rw|x] */
+/* mem:0xADDRESS[:w|rw|x] */
 static void add_breakpoint(const CalorEventCatalog *catalog, const char *name, GPtrArray *counters)
 {
   g_auto(GStrv) parts = g_strsplit(name, ":", 3);

@@ -14,7 +14,6 @@ collect_sources += files(
   'event-syntax.c',
   'generic-events.c',
   'memory-counters.c',
-  'memory-objects.c',
   'pfm-events.c',
   'pmu.c',
   'slot-counters.c',

@@ -1,5 +1,6 @@
 /* What describes a recording: its events, build ids and host. A file has these in its header, and a
  * pipe in records. */
+#include "events/generic-events.h"
 #include "perf-data-private.h"
 
 #include "hex-text.h"
@@ -10,25 +11,17 @@
 #define UPDATE_NAME 2
 
 enum {
-  MAX_CPUS = 1 << 16,
   MAX_CPU_LIST_LENGTH = 1024,
 };
 
 /* For a file that was cut before the names. */
 static char *generic_name(const struct perf_event_attr *attr)
 {
-  static const char *const names[][10] = {
-    [PERF_TYPE_HARDWARE] = { "cycles", "instructions", "cache-references", "cache-misses",
-                             "branches", "branch-misses", "bus-cycles", "stalled-cycles-frontend",
-                             "stalled-cycles-backend", "ref-cycles" },
-    [PERF_TYPE_SOFTWARE] = { "cpu-clock", "task-clock", "page-faults", "context-switches",
-                             "cpu-migrations", "minor-faults", "major-faults", "alignment-faults",
-                             "emulation-faults", "dummy" },
-  };
-  guint32 number = (guint32)attr->config;
-
-  if (attr->type < G_N_ELEMENTS(names) && number < G_N_ELEMENTS(names[0]))
-    return g_strdup(names[attr->type][number]);
+  /* The high half of a hardware event names the kind of core. */
+  for (const CalorGenericEvent *event = calor_generic_events(); event->name; event++) {
+    if (event->type == attr->type && event->config == (guint32)attr->config)
+      return g_strdup(event->name);
+  }
   return g_strdup_printf("type=%u/config=0x%llx", attr->type, attr->config);
 }
 
@@ -143,7 +136,7 @@ static void read_siblings(CalorCursor *section, CalorCpu *cpus, gboolean are_pac
 {
   guint32 n_lists = calor_perf_u32(section);
 
-  for (guint list = 0, n_seen = 0; list < n_lists && n_seen < MAX_CPUS && !section->failed;
+  for (guint list = 0, n_seen = 0; list < n_lists && n_seen < CALOR_MAX_CPUS && !section->failed;
        list++) {
     g_autofree char *text = get_string(section);
     g_autoptr(GArray) ids =
@@ -151,9 +144,9 @@ static void read_siblings(CalorCursor *section, CalorCpu *cpus, gboolean are_pac
 
     for (guint i = 0; i < ids->len; i++, n_seen++) {
       guint id = g_array_index(ids, guint, i);
-      if (id < MAX_CPUS && are_packages)
+      if (are_packages)
         cpus[id] = (CalorCpu){ id, id, list, TRUE };
-      else if (id < MAX_CPUS)
+      else
         cpus[id].core = g_array_index(ids, guint, 0);
     }
   }
@@ -161,13 +154,13 @@ static void read_siblings(CalorCursor *section, CalorCpu *cpus, gboolean are_pac
 
 static void read_topology(CalorPerfData *data, CalorCursor section)
 {
-  g_autofree CalorCpu *cpus = g_new0(CalorCpu, MAX_CPUS);
+  g_autofree CalorCpu *cpus = g_new0(CalorCpu, CALOR_MAX_CPUS);
 
   if (data->host->cpus->len > 0)
     return;
   read_siblings(&section, cpus, TRUE);
   read_siblings(&section, cpus, FALSE);
-  for (guint id = 0; id < MAX_CPUS && !section.failed; id++)
+  for (guint id = 0; id < CALOR_MAX_CPUS && !section.failed; id++)
     if (cpus[id].allowed)
       g_array_append_val(data->host->cpus, cpus[id]);
 }

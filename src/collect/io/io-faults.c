@@ -2,7 +2,7 @@
 
 #include "hw/perf-records.h"
 #include "io-counters.h"
-#include "mapped-files.h"
+#include "memory-objects.h"
 
 typedef struct {
   struct perf_event_header header;
@@ -23,7 +23,7 @@ struct CalorIoFaults {
   CalorRecorder *recorder;
   CalorFaultRings *rings;
   CalorIoAccounts *accounts;
-  CalorMappedFiles *files;
+  CalorMemoryObjects *objects;
   GHashTable *processes; /* by pid */
   GHashTable *sums;
 };
@@ -51,7 +51,7 @@ CalorIoFaults *calor_io_faults_new(CalorRecorder *recorder, CalorFaultRings *rin
     .recorder = recorder,
     .rings = rings,
     .accounts = accounts,
-    .files = calor_mapped_files_new(recorder->options.writer),
+    .objects = calor_memory_objects_new(recorder),
     .processes = g_hash_table_new(NULL, NULL),
     .sums = g_hash_table_new_full(hash_sum, is_same_sum, g_free, NULL),
   };
@@ -60,7 +60,7 @@ CalorIoFaults *calor_io_faults_new(CalorRecorder *recorder, CalorFaultRings *rin
 
 void calor_io_faults_free(CalorIoFaults *faults)
 {
-  calor_mapped_files_free(faults->files);
+  calor_memory_objects_free(faults->objects);
   g_hash_table_unref(faults->processes);
   g_hash_table_unref(faults->sums);
   g_free(faults);
@@ -91,7 +91,7 @@ static void add_fault(CalorIoFaults *faults, const FaultRecord *record)
   key.stack = process && thread != 0 ? intern_stack(recorder, process, record) : 0;
   if (key.stack == 0)
     return;
-  key.object = calor_mapped_files_find(faults->files, record->pid, record->address);
+  key.object = calor_memory_objects_find_file(faults->objects, record->pid, record->address);
 
   Sum *sum = g_hash_table_lookup(faults->sums, &key);
   if (!sum) {
@@ -107,37 +107,17 @@ static void handle_record(CalorPerfRing *ring, const struct perf_event_header *r
                           guint64 time_ns, gpointer user_data)
 {
   CalorIoFaults *faults = user_data;
-  const CalorPerfMmapRecord *map = (const CalorPerfMmapRecord *)record;
-  const CalorPerfTaskRecord *task = (const CalorPerfTaskRecord *)record;
 
-  switch (record->type) {
-  case PERF_RECORD_SAMPLE:
+  calor_memory_objects_follow(faults->objects, record);
+  if (record->type == PERF_RECORD_SAMPLE)
     add_fault(faults, (const FaultRecord *)record);
-    break;
-  case PERF_RECORD_MMAP:
-    calor_io_warn_of_queues(faults->recorder, map->path);
-    calor_mapped_files_map(
-        faults->files, map->pid,
-        &(CalorMapping){ map->runtime_start, map->runtime_start + map->length, .path = map->path });
-    break;
-  case PERF_RECORD_FORK:
-    if (task->pid != task->parent_pid)
-      calor_mapped_files_fork(faults->files, task->parent_pid, task->pid);
-    break;
-  case PERF_RECORD_EXIT:
-    if (task->pid == task->tid)
-      calor_mapped_files_forget(faults->files, task->pid);
-    break;
-  case PERF_RECORD_LOST:
-    calor_mapped_files_forget_all(faults->files);
+  else if (record->type == PERF_RECORD_MMAP)
+    calor_io_warn_of_queues(faults->recorder, ((const CalorPerfMmapRecord *)record)->path);
+  else if (record->type == PERF_RECORD_LOST)
     calor_recorder_log(faults->recorder, CALOR_LOG_WARNING,
                        "major faults came faster than they could be read, so some are under "
                        "%s; raise ulimit -l for larger buffers",
                        CALOR_FRAME_UNATTRIBUTED);
-    break;
-  default:
-    break;
-  }
 }
 
 void calor_io_faults_drain(CalorIoFaults *faults, guint64 until_ns)

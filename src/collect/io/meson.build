@@ -5,5 +5,4 @@ collect_sources += files(
   'io-events.c',
   'io-faults.c',
   'io-tracer.c',
-  'mapped-files.c',
 )

@@ -69,23 +69,17 @@ static const Module *find_module(CalorRuntimeBlocks *blocks, CalorModule *key)
   module = g_new0(Module, 1);
   for (gsize i = 0; !module->runtime && i < G_N_ELEMENTS(runtimes); i++)
     module->runtime = is_among(name, runtimes[i].files) ? &runtimes[i] : NULL;
-  if (module->runtime && key->file) {
-    module->symbols = calor_symbol_list_new();
-    calor_symbol_list_add_file(module->symbols, key->file);
-    calor_symbol_list_index(module->symbols);
-  }
+  if (module->runtime && key->file)
+    module->symbols = calor_symbol_list_new_indexed(key->file);
   g_hash_table_insert(blocks->modules, key, module);
   return module;
 }
 
 static const char *function_at(const Module *module, const CalorUnwoundFrame *frame)
 {
-  CalorRange bounds = { 0, G_MAXUINT64 };
   guint64 address = calor_frame_lookup_address(frame->elf_address, frame->is_return_address);
-  const CalorSymbol *symbol =
-      module->symbols ? calor_symbol_list_find(module->symbols, address, &bounds) : NULL;
 
-  return symbol ? symbol->name : "";
+  return module->symbols ? calor_symbol_list_name_at(module->symbols, address) : "";
 }
 
 /* Beyond the first frame of other code, only a closed runtime has a say: the loader, for one, also

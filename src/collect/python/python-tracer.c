@@ -3,8 +3,8 @@
 #include "intern-table.h"
 #include "python-lines.h"
 #include "python-merge.h"
-#include "tracer/tracer-definitions.h"
 #include "tracer/tracer-part.h"
+#include "tracer/tracer-private.h"
 
 #define UNKNOWN_FUNCTION "[Unknown Python function]"
 

@@ -19,18 +19,16 @@ static Findings read_table(const CalorSections *sections, const char *table_name
 {
   static const char *const forks[] = { "GOMP_parallel", "GOMP_parallel_end", "__kmpc_fork_call",
                                        NULL };
-  const CalorSection *table = calor_sections_find(sections, table_name);
-  Elf_Data *entries = table ? calor_sections_table(sections, table) : NULL;
-  Findings findings = entries ? HAS_TABLE : 0;
-  GElf_Sym entry;
+  CalorSymbolWalk walk =
+      calor_symbol_walk_start(sections, calor_sections_find(sections, table_name));
+  Findings findings = walk.entries ? HAS_TABLE : 0;
 
-  for (int i = 0; entries && gelf_getsym(entries, i, &entry); i++) {
-    const char *name = GELF_ST_TYPE(entry.st_info) == STT_FUNC && entry.st_shndx != SHN_UNDEF
-                           ? calor_sections_string(sections, table, entry.st_name)
-                           : NULL;
-    if (name && g_strv_contains(forks, name))
+  while (calor_symbol_walk_next(&walk)) {
+    if (GELF_ST_TYPE(walk.entry.st_info) != STT_FUNC || walk.entry.st_shndx == SHN_UNDEF)
+      continue;
+    if (g_strv_contains(forks, walk.name))
       findings |= DEFINES_FORK;
-    else if (name && g_str_equal(name, "ompt_start_tool"))
+    else if (g_str_equal(walk.name, "ompt_start_tool"))
       findings |= DEFINES_TOOL;
   }
   return findings;

@@ -1,14 +1,11 @@
 /* The stacks and objects that a process has announced. Their addresses are looked up at once, since
  * the code may be unloaded later, and they enter the stream when they are first used. */
-#include "tracer-definitions.h"
+#include "proc-fs.h"
 
 #include "clocks.h"
 #include "python/python-tracer.h"
 #include "symbol-types.h"
 #include "tracer-private.h"
-
-/* How long /proc is left alone after it was asked for an address. */
-#define MAPS_RETRY_NS (500 * CALOR_NS_PER_MS)
 
 enum {
   /* Of stacks under stacks, and of objects within objects. It bounds the recursion here. */
@@ -150,7 +147,7 @@ static CalorUnwoundFrame locate(CalorRecorder *recorder, CalorProcess *process,
   if (!calor_recorder_is_mapped(process, lookup_address) && !process->is_ending
       && calor_monotonic_ns() >= process->next_maps_ns) {
     calor_recorder_read_maps(recorder, process);
-    process->next_maps_ns = calor_monotonic_ns() + MAPS_RETRY_NS;
+    process->next_maps_ns = calor_monotonic_ns() + CALOR_MAPS_RETRY_NS;
   }
 
   const CalorCodeRange *range = calor_address_space_find(process->space, lookup_address);

@@ -7,6 +7,7 @@
 #include "sw/agent-clock.h"
 #include "thread-events.h"
 #include "wire-mpi-functions.h"
+#include "wire-python.h"
 
 struct CalorTracer {
   CalorWireBoards *boards;
@@ -42,6 +43,9 @@ struct CalorTracedThread {
 /* These return FALSE for a message that no agent can have written. */
 gboolean calor_tracer_define_stack(CalorRecorder *recorder, CalorProcess *process,
                                    const CalorWireStack *wire, const guint8 *addresses, gsize size);
+gboolean calor_tracer_define_python_stack(CalorRecorder *recorder, CalorProcess *process,
+                                          const CalorWirePythonStack *wire,
+                                          const guint8 *wire_frames, gsize n_wire_frames);
 gboolean calor_tracer_define_object(CalorRecorder *recorder, CalorProcess *process,
                                     const CalorWireObject *wire, const guint8 *name,
                                     gsize name_size);
@@ -49,7 +53,7 @@ gboolean calor_tracer_knows_key(const CalorProcess *process, const CalorTraceKey
 /* From the agent's ids to the stream's; 0 for one that is not known. */
 guint32 calor_tracer_stack(CalorRecorder *recorder, CalorProcess *process, guint32 id);
 guint32 calor_tracer_object(CalorRecorder *recorder, CalorProcess *process, guint32 id);
-/* CalorUnwoundFrame, leaf first; NULL for a stack that is not known. */
+/* CalorUnwoundFrame, leaf first, without the fork stack; NULL for a stack that is not known. */
 const GArray *calor_tracer_stack_frames(const CalorProcess *process, guint32 id);
 
 /* tracer-events.c */

@@ -1,5 +1,6 @@
 #include "result-archive.h"
 
+#include "file-start.h"
 #include "libarchive.h"
 #include "result-cache.h"
 #include "result-dir.h"
@@ -135,14 +136,11 @@ gboolean calor_archive_write(const CalorJob *job, const char *path, GCancellable
 
 gboolean calor_archive_is_archive(const char *path)
 {
-  FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
   char start[TAR_MAGIC_OFFSET + sizeof TAR_MAGIC] = "";
 
-  if (!file)
-    return FALSE;
-  gboolean is_read = fread(start, sizeof start, 1, file) == 1;
-  (void)fclose(file);
-  return is_read && memcmp(start + TAR_MAGIC_OFFSET, TAR_MAGIC, strlen(TAR_MAGIC)) == 0;
+  if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+    calor_file_read_start(path, start, sizeof start);
+  return g_str_equal(start + TAR_MAGIC_OFFSET, TAR_MAGIC);
 }
 
 static gboolean is_plain_result(const char *folder, const char *name)

@@ -2,11 +2,10 @@
 
 #include "clocks.h"
 #include "hardware-events.h"
+#include "hw/perf-records.h"
 #include "proc-fs.h"
 #include "tracer/tracer-private.h"
 
-/* How long /proc is left alone after it was asked for an address. */
-#define MAPS_RETRY_NS (100 * CALOR_NS_PER_MS)
 /* The first thread's stack grows after the fault that asks for it. Nothing is mapped this close. */
 #define STACK_GROWTH ((guint64)64 << 20)
 #define FIRST_KERNEL_ADDRESS ((guint64)1 << 63)
@@ -121,7 +120,7 @@ static Named *name_mapping(CalorMemoryObjects *objects, const char *path)
   return intern(objects, CALOR_OBJECT_TYPE_MAPPED_FILE, name);
 }
 
-void calor_memory_objects_map(CalorMemoryObjects *objects, guint32 pid, const CalorMapping *mapping)
+static void map(CalorMemoryObjects *objects, guint32 pid, const CalorMapping *mapping)
 {
   CalorCodeRange range = { mapping->runtime_start, mapping->runtime_end,
                            .module = name_mapping(objects, mapping->path) };
@@ -150,28 +149,56 @@ void calor_memory_objects_set_block(CalorMemoryObjects *objects, CalorProcess *p
                             &(CalorCodeRange){ runtime_start, runtime_end, .bias = site });
 }
 
-void calor_memory_objects_fork(CalorMemoryObjects *objects, guint32 parent_pid, guint32 pid)
+static void forget(CalorMemoryObjects *objects, guint32 pid)
 {
-  calor_memory_objects_forget(objects, pid);
+  g_hash_table_remove(objects->memories, GUINT_TO_POINTER(pid));
+}
+
+static void inherit(CalorMemoryObjects *objects, guint32 parent_pid, guint32 pid)
+{
+  forget(objects, pid);
 
   const Memory *parent = memory_of(objects, parent_pid), *child = memory_of(objects, pid);
   g_array_append_vals(child->areas, parent->areas->data, parent->areas->len);
   g_array_append_vals(child->blocks, parent->blocks->data, parent->blocks->len);
 }
 
-void calor_memory_objects_forget(CalorMemoryObjects *objects, guint32 pid)
-{
-  g_hash_table_remove(objects->memories, GUINT_TO_POINTER(pid));
-}
-
+/* /proc is then asked again. */
 static void doubt(gpointer pid, gpointer memory, gpointer unused)
 {
   g_array_set_size(((Memory *)memory)->areas, 0);
 }
 
-void calor_memory_objects_doubt_mappings(CalorMemoryObjects *objects)
+void calor_memory_objects_follow(CalorMemoryObjects *objects,
+                                 const struct perf_event_header *record)
 {
-  g_hash_table_foreach(objects->memories, doubt, NULL);
+  const CalorPerfMmapRecord *mapping = (const CalorPerfMmapRecord *)record;
+  const CalorPerfTaskRecord *task = (const CalorPerfTaskRecord *)record;
+
+  switch (record->type) {
+  case PERF_RECORD_MMAP:
+    map(objects, mapping->pid,
+        &(CalorMapping){ mapping->runtime_start, mapping->runtime_start + mapping->length,
+                         .path = mapping->path });
+    break;
+  case PERF_RECORD_COMM:
+    if (record->misc & PERF_RECORD_MISC_COMM_EXEC)
+      forget(objects, task->pid);
+    break;
+  case PERF_RECORD_FORK:
+    if (task->pid != task->parent_pid)
+      inherit(objects, task->parent_pid, task->pid);
+    break;
+  case PERF_RECORD_EXIT:
+    if (task->pid == task->tid)
+      forget(objects, task->pid);
+    break;
+  case PERF_RECORD_LOST:
+    g_hash_table_foreach(objects->memories, doubt, NULL);
+    break;
+  default:
+    break;
+  }
 }
 
 typedef struct {
@@ -186,7 +213,7 @@ static void add_listed(const CalorMapping *mapping, gpointer user_data)
 
   if (!calor_address_space_find(memory_of(listing->objects, listing->pid)->areas,
                                 mapping->runtime_end - 1))
-    calor_memory_objects_map(listing->objects, listing->pid, mapping);
+    map(listing->objects, listing->pid, mapping);
 }
 
 static Named *find_area(CalorMemoryObjects *objects, guint32 pid, guint64 runtime_address,
@@ -200,7 +227,7 @@ static Named *find_area(CalorMemoryObjects *objects, guint32 pid, guint64 runtim
       && calor_monotonic_ns() >= memory->next_maps_ns) {
     g_autofree char *text = calor_proc_read_maps(pid);
     calor_proc_parse_all_maps(text, add_listed, &(Listing){ objects, pid });
-    memory->next_maps_ns = calor_monotonic_ns() + MAPS_RETRY_NS;
+    memory->next_maps_ns = calor_monotonic_ns() + CALOR_MAPS_QUICK_RETRY_NS;
   }
 
   const CalorCodeRange *range = calor_address_space_find(memory->areas, runtime_address);
@@ -225,6 +252,14 @@ static Named *find_variable(CalorMemoryObjects *objects, CalorProcess *process,
   return name ? intern(objects, CALOR_OBJECT_TYPE_VARIABLE, name) : NULL;
 }
 
+static guint32 store(const CalorMemoryObjects *objects, Named *named)
+{
+  if (named->stored == 0)
+    named->stored = calor_stream_writer_add_object(objects->recorder->options.writer, named->type,
+                                                   named->name, 0, 0);
+  return named->stored;
+}
+
 guint32 calor_memory_objects_find(CalorMemoryObjects *objects, CalorProcess *process,
                                   guint64 runtime_address, guint64 stack_pointer)
 {
@@ -236,8 +271,15 @@ guint32 calor_memory_objects_find(CalorMemoryObjects *objects, CalorProcess *pro
 
   Named *named = find_variable(objects, process, runtime_address)
                      ?: find_area(objects, process->pid, runtime_address, stack_pointer);
-  if (named->stored == 0)
-    named->stored = calor_stream_writer_add_object(objects->recorder->options.writer, named->type,
-                                                   named->name, 0, 0);
-  return named->stored;
+  return store(objects, named);
+}
+
+guint32 calor_memory_objects_find_file(CalorMemoryObjects *objects, guint32 pid,
+                                       guint64 runtime_address)
+{
+  const Named *area = find_area(objects, pid, runtime_address, 0);
+
+  return g_str_equal(area->type, CALOR_OBJECT_TYPE_MAPPED_FILE) ? store(
+             objects, intern(objects, calor_object_type_name(CALOR_OBJECT_FILE), area->name))
+                                                                : 0;
 }
