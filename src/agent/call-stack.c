@@ -6,6 +6,7 @@
  * address is read from the live stack each time, and no entry can go stale. */
 #include "python/python-stack.h"
 #include "recent-stacks.h"
+#include "system-calls.h"
 #include "trace-private.h"
 
 #include <sys/mman.h>
@@ -233,11 +234,8 @@ static uint32_t intern_walk(const Request *request, Walk *walk, bool *is_announc
 
 static Walk *map_walk(int index)
 {
-  if (!walks[index]) {
-    long memory = calor_syscall(SYS_mmap, NULL, sizeof(Walk), PROT_READ | PROT_WRITE,
-                                MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    walks[index] = memory < 0 ? NULL : (Walk *)memory;
-  }
+  if (!walks[index])
+    walks[index] = calor_map_zeros(sizeof(Walk));
   return walks[index];
 }
 

@@ -1,11 +1,10 @@
 #include "environment.h"
 
-#include "machine.h"
+#include "system-calls.h"
 #include "text.h"
 
 #include <limits.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 /* A copy, since programs overwrite the original strings to set their title. */
@@ -57,12 +56,11 @@ static void remove_entry(char **entry)
 
 static void replace_entry(char **entry, const char *name, const char *value)
 {
-  long memory = calor_syscall(SYS_mmap, NULL, strlen(*entry), PROT_READ | PROT_WRITE,
-                              MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (memory < 0)
+  char *text = calor_map_zeros(strlen(*entry));
+  if (!text)
     return;
-  calor_text_append(append_name((char *)memory, name), value);
-  *entry = (char *)memory;
+  calor_text_append(append_name(text, name), value);
+  *entry = text;
 }
 
 static void restore(CalorLaunchVariable variable)

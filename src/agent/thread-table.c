@@ -3,9 +3,9 @@
 #include "agent.h"
 #include "handler.h"
 #include "parts.h"
+#include "system-calls.h"
 #include "text.h"
 
-#include <fcntl.h>
 #include <limits.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -67,23 +67,14 @@ static void read_name(uint32_t tid, char *name)
   char path[64];
   calor_text_append(calor_text_append_number(calor_text_append(path, "/proc/self/task/"), tid, 10),
                     "/comm");
-  long fd = calor_syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
-  if (fd < 0)
-    return;
-  long size = calor_syscall(SYS_read, fd, name, CALOR_WIRE_NAME_SIZE);
+  long size = calor_read_once(path, name, CALOR_WIRE_NAME_SIZE);
   if (size > 0)
     name[size - 1] = '\0';
-  calor_syscall(SYS_close, fd);
 }
-
-#define FOR_EACH_CLAIMED(i)                                                                        \
-  for (uint32_t i = calor_bitmap_next(claimed, MAX_THREADS, 0); (i) < MAX_THREADS;                 \
-       (i) = calor_bitmap_next(claimed, MAX_THREADS, (i) + 1))
 
 void calor_threads_send_clocks(void)
 {
-  FOR_EACH_CLAIMED(i)
-  {
+  CALOR_FOR_EACH_CLAIMED (i, claimed, MAX_THREADS) {
     uint32_t tid = threads[i].tid;
     if (tid == 0)
       continue;
@@ -226,8 +217,7 @@ void calor_threads_start_main(void)
 
 void calor_threads_restart(void)
 {
-  FOR_EACH_CLAIMED(i)
-  {
+  CALOR_FOR_EACH_CLAIMED (i, claimed, MAX_THREADS) {
     if (&threads[i] != self)
       calor_threads_release(&threads[i]);
   }

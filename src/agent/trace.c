@@ -1,4 +1,5 @@
 /* The start of tracing in a process, its clock and its messages. */
+#include "loaded-symbols.h"
 #include "trace-private.h"
 
 #include <link.h>
@@ -21,29 +22,20 @@ static ClockFunc *read_clock;
 /* The C library's function may have been replaced by one that fakes or records the time. */
 static void *find_in_vdso(const char *name)
 {
-  const char *image = (const char *)getauxval(AT_SYSINFO_EHDR), *base = NULL;
-  const ElfW(Ehdr) *file = (const void *)image;
-  const ElfW(Dyn) *entry = NULL;
-  const void *tables[DT_SYMTAB + 1] = { 0 };
+  const ElfW(Ehdr) *file = (const void *)getauxval(AT_SYSINFO_EHDR);
+  if (!file)
+    return NULL;
 
-  for (int i = 0; image && i < file->e_phnum; i++) {
-    const ElfW(Phdr) *header = (const ElfW(Phdr) *)(image + file->e_phoff) + i;
-    if (header->p_type == PT_LOAD && !base)
-      base = image + header->p_offset - header->p_vaddr;
-    if (header->p_type == PT_DYNAMIC)
-      entry = (const void *)(image + header->p_offset);
-  }
-  for (; base && entry && entry->d_tag != DT_NULL; entry++)
-    if (entry->d_tag > 0 && entry->d_tag <= DT_SYMTAB)
-      tables[entry->d_tag] = base + entry->d_un.d_ptr;
+  struct dl_phdr_info info = {
+    .dlpi_phdr = (const void *)((uintptr_t)file + file->e_phoff),
+    .dlpi_phnum = file->e_phnum,
+  };
+  for (int i = 0; i < info.dlpi_phnum && !info.dlpi_addr; i++)
+    if (info.dlpi_phdr[i].p_type == PT_LOAD)
+      info.dlpi_addr = (uintptr_t)file + info.dlpi_phdr[i].p_offset - info.dlpi_phdr[i].p_vaddr;
 
-  const ElfW(Word) *hash = tables[DT_HASH];
-  const ElfW(Sym) *symbols = tables[DT_SYMTAB];
-  const char *names = tables[DT_STRTAB];
-  for (ElfW(Word) i = 0; hash && symbols && names && i < hash[1]; i++)
-    if (strcmp(names + symbols[i].st_name, name) == 0)
-      return (void *)(base + symbols[i].st_value);
-  return NULL;
+  CalorLoadedObject vdso = calor_loaded_object(&info);
+  return (void *)calor_loaded_address(&vdso, name);
 }
 
 void calor_trace_start(void)

@@ -84,10 +84,10 @@ typedef struct {
 void calor_trace_begin_wait(const CalorTraceWait *wait, uint64_t now_ns);
 /* `peer` is the tid that ended it, or 0. These two do nothing when there is no wait. */
 void calor_trace_end_wait(uint32_t peer, uint64_t now_ns);
-/* Whether the thread has a wait in progress, or is an idle worker. */
-bool calor_trace_is_waiting(void);
 /* For a call that turned out not to wait. */
 void calor_trace_drop_wait(void);
+/* Whether the thread has a wait in progress, or is an idle worker. */
+bool calor_trace_is_waiting(void);
 /* Whom the waits for a lock are waiting for, if they never end. Any thread may say; one store. */
 void calor_trace_set_holder(const void *lock, uint32_t tid);
 

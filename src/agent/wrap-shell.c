@@ -2,15 +2,14 @@
  * Changing that environment would show in other threads, so the command is changed instead: the
  * first shell only sets Calor's variables and replaces itself with one that runs the original. */
 #include "environment.h"
-#include "machine.h"
 #include "next.h"
 #include "program.h"
+#include "system-calls.h"
 #include "text.h"
 
 #include <fcntl.h>
 #include <paths.h>
 #include <string.h>
-#include <sys/mman.h>
 
 enum {
   /* The kernel's limit for one argument. */
@@ -58,12 +57,10 @@ static Command carry_agent(const char *original)
 
   size_t size =
       QUOTING_GROWTH * (strlen(original) + calor_environment_extended_size(environ)) + SYNTAX_SIZE;
-  long memory = calor_syscall(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE,
-                              MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (memory < 0)
+  char *text = calor_map_zeros(size);
+  if (!text)
     return (Command){ 0 };
 
-  char *text = (char *)memory;
   if (write_command(text, original) - text >= MAX_COMMAND_SIZE)
     calor_text_append(text, original);
   return (Command){ text, size };

@@ -41,3 +41,7 @@ static inline uint32_t calor_bitmap_next(CalorBitmapWord *words, uint32_t n_bits
   }
   return n_bits;
 }
+
+#define CALOR_FOR_EACH_CLAIMED(bit, words, n_bits)                                                 \
+  for (uint32_t bit = calor_bitmap_next(words, n_bits, 0); (bit) < (n_bits);                       \
+       (bit) = calor_bitmap_next(words, n_bits, (bit) + 1))

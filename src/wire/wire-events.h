@@ -54,7 +54,6 @@ typedef enum {
   CALOR_TRACE_FRAME,   /* its function is a class of its duration */
   /* From here on, the amounts after the count are no times. */
   CALOR_TRACE_IO_CALL,
-  CALOR_TRACE_ALLOCATION,
   /* The rest have a function, and neither object nor region. */
   CALOR_TRACE_MPI_CALL,
   CALOR_TRACE_MPI_SEND,

@@ -1,6 +1,7 @@
 #include "io-account.h"
 
 #include "io-hooks.h"
+#include "system-calls.h"
 #include "text.h"
 #include "trace-private.h"
 #include "wire-io.h"
@@ -59,13 +60,11 @@ void calor_io_account_end_thread(void)
 static bool add_file(CalorWireIoCounters *counters, const char *path)
 {
   char text[CALOR_WIRE_IO_MAX_TEXT];
-  long fd = calor_syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
-  if (fd < 0)
+  long length = calor_read_once(path, text, sizeof text - 1);
+  if (length < 0)
     return false;
 
-  long length = calor_syscall(SYS_read, fd, text, sizeof text - 1);
-  calor_syscall(SYS_close, fd);
-  text[length > 0 ? length : 0] = '\0';
+  text[length] = '\0';
   return calor_wire_io_add_text(counters, text);
 }
 

@@ -1,12 +1,6 @@
 #include "io-user-memory.h"
 
-#include "machine.h"
-
-#include <errno.h>
-
-enum {
-  NO_SUCH_ACTION = -1,
-};
+#include "system-calls.h"
 
 bool calor_io_is_readable(const void *address, size_t size)
 {
@@ -15,13 +9,9 @@ bool calor_io_is_readable(const void *address, size_t size)
 
   if (start < CALOR_PAGE_SIZE || end < start)
     return false;
-  /* The kernel reads a signal mask before it asks what to do with it. */
-  for (uintptr_t page = start & -CALOR_PAGE_SIZE; page < end; page += CALOR_PAGE_SIZE) {
-    if (page != own_page
-        && calor_syscall(SYS_rt_sigprocmask, NO_SUCH_ACTION, page, NULL, sizeof(uint64_t))
-               != -EINVAL)
+  for (uintptr_t page = start & -CALOR_PAGE_SIZE; page < end; page += CALOR_PAGE_SIZE)
+    if (page != own_page && !calor_page_is_readable(page))
       return false;
-  }
   return true;
 }
 

@@ -1,12 +1,11 @@
 /* The tracer's life in a process, and the size of the heap. */
 #include "heap.h"
+#include "system-calls.h"
 
 #include "allocator.h"
 #include "large-blocks.h"
 #include "pages.h"
 #include "parts.h"
-
-#include <fcntl.h>
 
 /* Threads that change the heap often would fight over its size. Where there are several, each keeps
  * a little of its change to itself. */
@@ -65,13 +64,9 @@ static void end_thread(CalorHeap *heap)
 static uint64_t read_resident_pages(void)
 {
   char text[64] = "";
-  long fd = calor_syscall(SYS_openat, AT_FDCWD, "/proc/self/statm", O_RDONLY | O_CLOEXEC);
   uint64_t n_pages = 0;
 
-  if (fd < 0)
-    return 0;
-  calor_syscall(SYS_read, fd, text, sizeof text - 1);
-  calor_syscall(SYS_close, fd);
+  calor_read_once("/proc/self/statm", text, sizeof text - 1);
   for (int i = 0, n_spaces = 0; text[i] && n_spaces < 2; i++) {
     if (text[i] == ' ')
       n_spaces++;

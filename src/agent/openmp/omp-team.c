@@ -2,8 +2,7 @@
 
 #include "omp-binding.h"
 #include "omp-directive.h"
-
-#include <sys/mman.h>
+#include "system-calls.h"
 
 enum {
   IMBALANCE_LOSS = 0,
@@ -34,13 +33,10 @@ static CalorOmpTeam *add_to_pool(unsigned size)
   while (capacity < size)
     capacity *= 2;
 
-  long memory =
-      calor_syscall(SYS_mmap, NULL, sizeof(CalorOmpTeam) + capacity * sizeof(CalorOmpMember),
-                    PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (memory < 0)
+  CalorOmpTeam *team = calor_map_zeros(sizeof *team + capacity * sizeof(CalorOmpMember));
+  if (!team)
     return NULL;
 
-  CalorOmpTeam *team = (CalorOmpTeam *)memory;
   team->capacity = capacity;
   team->is_taken = true;
   team->next_in_pool = pool;

@@ -1,13 +1,11 @@
 #include "python-memory.h"
 
-#include "machine.h"
+#include "system-calls.h"
 
-#include <errno.h>
 #include <stdatomic.h>
 
 enum {
   N_SHARED_PAGES = 4096,
-  NO_SUCH_OPERATION = -1,
 };
 
 static _Atomic uintptr_t shared_pages[N_SHARED_PAGES];
@@ -19,14 +17,6 @@ void calor_python_memory_open(CalorPythonMemory *memory, bool is_wary)
     ((volatile uintptr_t *)memory->pages)[i] = 0;
 }
 
-/* The kernel reads the set before it looks at the operation. No sandbox forbids this call. */
-static bool is_readable(uintptr_t page)
-{
-  return calor_syscall(SYS_rt_sigprocmask, NO_SUCH_OPERATION, page * CALOR_PAGE_SIZE, NULL,
-                       sizeof(uint64_t))
-         == -EINVAL;
-}
-
 static bool holds_page(CalorPythonMemory *memory, uintptr_t page)
 {
   uintptr_t *own = &memory->pages[page % CALOR_PYTHON_N_OWN_PAGES];
@@ -34,7 +24,7 @@ static bool holds_page(CalorPythonMemory *memory, uintptr_t page)
 
   if (page == (memory->is_wary ? *own : atomic_load_explicit(shared, memory_order_relaxed)))
     return true;
-  if (!is_readable(page))
+  if (!calor_page_is_readable(page * CALOR_PAGE_SIZE))
     return false;
   *own = page;
   atomic_store_explicit(shared, page, memory_order_relaxed);

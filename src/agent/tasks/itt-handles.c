@@ -1,5 +1,6 @@
 /* Once it has a collector, the static library leaves it to that to make handles. */
 #include "itt.h"
+#include "system-calls.h"
 
 #include <string.h>
 
@@ -39,7 +40,7 @@ static void *allocate(size_t size)
     if (start + size <= CHUNK_SIZE)
       return chunk->bytes + start;
 
-    Chunk *next = calor_tasks_map(sizeof *next);
+    Chunk *next = calor_map_zeros(sizeof *next);
     if (!next)
       return NULL;
     if (!atomic_compare_exchange_strong(&current, &chunk, next))

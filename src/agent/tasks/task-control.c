@@ -3,7 +3,6 @@
 #include "tasks.h"
 
 #include <string.h>
-#include <sys/mman.h>
 
 enum {
   /* A clock domain runs a little apart from the system's clock. */
@@ -74,13 +73,6 @@ uint64_t calor_tasks_check_time(uint64_t time_ns, uint64_t now_ns)
   if (time_ns < start_ns || time_ns > now_ns + HARMLESS_SKEW_NS)
     calor_tasks_count_fault(CALOR_TASK_FAULT_BAD_TIME);
   return now_ns;
-}
-
-void *calor_tasks_map(size_t size)
-{
-  long memory = calor_syscall(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE,
-                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  return memory < 0 ? NULL : (void *)memory;
 }
 
 bool calor_tasks_spend(_Atomic uint64_t *spent_ns, uint64_t gap_ns, uint64_t n_burst,

@@ -1,7 +1,6 @@
 /* Frames, and the tasks that do not nest. Any thread may end one, and finds it by its id. */
+#include "system-calls.h"
 #include "tasks.h"
-
-#include <sys/mman.h>
 
 enum {
   N_SETS = 4096,
@@ -30,7 +29,7 @@ static _Atomic uint64_t frames_spent_ns;
 
 static Table *get_table(void)
 {
-  Table *none = NULL, *made = own_table ? NULL : calor_tasks_map(sizeof *made);
+  Table *none = NULL, *made = own_table ? NULL : calor_map_zeros(sizeof *made);
 
   if (made && !atomic_compare_exchange_strong(&own_table, &none, made))
     calor_syscall(SYS_munmap, made, sizeof *made);

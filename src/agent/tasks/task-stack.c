@@ -1,5 +1,6 @@
 /* The tasks that nest on a thread. The outer ones are kept in shared memory, where the collector
  * takes pieces of the long ones, and finds them when the thread is killed. */
+#include "system-calls.h"
 #include "tasks.h"
 
 #include <sys/mman.h>
@@ -61,7 +62,7 @@ static void claim_shown(CalorThreadTrace *trace)
 static bool grow(CalorThreadTrace *trace)
 {
   if (own.capacity == 0) {
-    own.levels = calor_tasks_map(FIRST_CAPACITY * sizeof(Level));
+    own.levels = calor_map_zeros(FIRST_CAPACITY * sizeof(Level));
     if (!own.levels)
       return false;
     own.capacity = FIRST_CAPACITY;

@@ -27,8 +27,6 @@ void calor_tasks_count_fault(CalorWireTaskFault fault);
 uint32_t calor_tasks_owner(void);
 /* A moment that the program gives, or the present in place of one that cannot be. */
 uint64_t calor_tasks_check_time(uint64_t time_ns, uint64_t now_ns);
-/* Zeroed memory, or NULL. */
-void *calor_tasks_map(size_t size);
 
 /* Lets through one event in each `gap_ns`, and `n_burst` at once after a quiet spell. Threads that
  * share a budget may overspend it a little. */

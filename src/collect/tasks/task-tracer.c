@@ -17,10 +17,6 @@ typedef struct {
   GHashTable *processes, *owners; /* each by the other */
 } TaskTracer;
 
-#define FOR_EACH_CLAIMED(i, bitmap, n)                                                             \
-  for (guint32 i = calor_bitmap_next(bitmap, n, 0); (i) < (n);                                     \
-       (i) = calor_bitmap_next(bitmap, n, (i) + 1))
-
 static gpointer create(CalorRecorder *recorder, void *unused)
 {
   TaskTracer *self = g_new(TaskTracer, 1);
@@ -172,8 +168,7 @@ static void harvest(gpointer data, guint64 time_ns)
   const CalorTracer *tracer = self->recorder->tracer;
   CalorTraceEvent event;
 
-  FOR_EACH_CLAIMED(i, self->shared->claimed_counters, CALOR_MAX_COUNTERS)
-  {
+  CALOR_FOR_EACH_CLAIMED (i, self->shared->claimed_counters, CALOR_MAX_COUNTERS) {
     CalorWireCounter *counter = &self->shared->counters[i];
     CalorProcess *process = g_hash_table_lookup(self->processes, GUINT_TO_POINTER(counter->owner));
     if (process)
@@ -240,15 +235,13 @@ static void end_process(gpointer data, CalorProcess *process, guint64 time_ns)
 
   if (owner == 0)
     return;
-  FOR_EACH_CLAIMED(i, shared->claimed_spans, CALOR_MAX_SHOWN_SPANS)
-  {
+  CALOR_FOR_EACH_CLAIMED (i, shared->claimed_spans, CALOR_MAX_SHOWN_SPANS) {
     if (disown(&shared->spans[i].owner, owner)) {
       end_span(self, process, &shared->spans[i].event, time_ns);
       calor_bitmap_release(shared->claimed_spans, i);
     }
   }
-  FOR_EACH_CLAIMED(i, shared->claimed_counters, CALOR_MAX_COUNTERS)
-  {
+  CALOR_FOR_EACH_CLAIMED (i, shared->claimed_counters, CALOR_MAX_COUNTERS) {
     if (disown(&shared->counters[i].owner, owner)) {
       harvest_counter(self, process, &shared->counters[i]);
       calor_bitmap_release(shared->claimed_counters, i);
