@@ -98,6 +98,11 @@ def test_a_slow_call_on_a_recursive_lock_is_no_deadlock():
     assert "has taken both again" in check(build_scenes(SANITIZED), "reenter").stdout
 
 
+def test_one_thread_does_not_take_all_chunks_of_a_nonmonotonic_loop():
+    check(build_scenes(), "late_schedule", status=FOUND)
+    assert ("Data race", line("in any chunk")) in places()
+
+
 def test_a_child_that_exits_in_haste_has_not_crashed():
     check(build_scenes(SANITIZED), "hasty_children")
     assert is_finished()

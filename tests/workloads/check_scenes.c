@@ -220,6 +220,15 @@ static void in_child(void)
   wait(NULL);
 }
 
+static void late_schedule(void)
+{
+  static long cells[4];
+
+#pragma omp parallel for schedule(nonmonotonic : runtime)
+  for (int i = 0; i < 64; i++)
+    cells[i % 4] += i; /* in any chunk */
+}
+
 static void hasty_children(void)
 {
   for (int i = 0; i < 2; i++) {
@@ -278,7 +287,7 @@ int main(int argc, char **argv)
     SCENE(deadlock), SCENE(relock), SCENE(barrier_in_lock), SCENE(standstill), SCENE(slow),
     SCENE(order), SCENE(misuse), SCENE(race), SCENE(early_free), SCENE(in_child),
     SCENE(before_exec), SCENE(endless), SCENE(crash), SCENE(killed), SCENE(avx512), SCENE(orphan),
-    SCENE(reenter), SCENE(hasty_children),
+    SCENE(reenter), SCENE(hasty_children), SCENE(late_schedule),
   };
   /* clang-format on */
 

@@ -156,6 +156,7 @@ WRAP_CHUNKS(guided, 1.0, 2.0, 6, 7);
 WRAP_CHUNKS(runtime, 1.0, 2.0, 5, 6);
 WRAP_CHUNKS(nonmonotonic_dynamic, 4.5, 4.5, 6, 7);
 WRAP_CHUNKS(nonmonotonic_guided, 4.5, 4.5, 6, 7);
+WRAP_CHUNKS(nonmonotonic_runtime, 5.0, 5.0, 5, 6);
 WRAP_CHUNKS(maybe_nonmonotonic_runtime, 5.0, 5.0, 5, 6);
 CALOR_WRAP_GNU(sections_start, 1.0, 1, take_work);
 CALOR_WRAP_GNU(sections_next, 1.0, 1, take_work);
