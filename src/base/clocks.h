@@ -60,18 +60,18 @@ static inline int calor_ms_until(guint64 deadline_ns, guint64 now_ns)
 /* A figure as text, with a decimal point in any locale. */
 typedef struct {
   char text[G_ASCII_DTOSTR_BUF_SIZE];
-} CalorFigure;
+} CalorTimeText;
 
-static inline CalorFigure calor_figure_seconds(guint64 time_ns)
+static inline CalorTimeText calor_figure_seconds(guint64 time_ns)
 {
-  CalorFigure figure;
+  CalorTimeText figure;
   g_ascii_formatd(figure.text, sizeof figure.text, "%.3f", (double)time_ns / CALOR_NS_PER_S);
   return figure;
 }
 
-static inline CalorFigure calor_figure_ms(guint64 time_ns)
+static inline CalorTimeText calor_figure_ms(guint64 time_ns)
 {
-  CalorFigure figure;
+  CalorTimeText figure;
   g_ascii_formatd(figure.text, sizeof figure.text, "%.4g", (double)time_ns / CALOR_NS_PER_MS);
   return figure;
 }

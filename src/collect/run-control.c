@@ -84,7 +84,7 @@ void calor_run_set_paused(CalorRun *run, gboolean paused)
   show_state(run, paused);
 }
 
-static CalorFigure elapsed(const CalorRun *run, guint64 time_ns)
+static CalorTimeText elapsed(const CalorRun *run, guint64 time_ns)
 {
   return calor_figure_seconds(time_ns - run->start_ns);
 }

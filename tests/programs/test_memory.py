@@ -155,6 +155,16 @@ def test_a_pause_leaves_out_allocations_and_not_frees(built, sampler):
     assert_true_to(parse_truth(output), by_function())
 
 
+def test_a_library_may_be_named_like_a_runtime():
+    Path("keeper.c").write_text("#include <stdlib.h>\nvoid *kept;\n"
+                                "void keep(void) { kept = malloc(1 << 20); }")
+    Path("main.c").write_text("void keep(void);\nint main(void) { keep(); }")
+    run("gcc", "-g", "-shared", "-fPIC", "keeper.c", "-o", "libompl.so")
+    run("gcc", "main.c", "./libompl.so", "-o", "app")
+    collect("./app", analysis=ANALYSIS)
+    assert total(by_function(), KEPT, Function="keep") == MIB
+
+
 def test_an_allocator_in_the_program_is_warned_of():
     Path("own.c").write_text("""
         static char pool[1 << 20], *end = pool;

@@ -27,7 +27,4 @@ CALOR_INLINE intptr_t calor_forward(const CalorOmpRequest *request)
 #define CALOR_WRAP_GNU(id, version, n, handler)                                                    \
   CALOR_GOMP_WRAP(id, version, n, calor_is_checked_gnu, handler)
 
-#define CALOR_WRAP_LLVM(id, n, handler)                                                            \
-  CALOR_OMP_WRAPPER(kmpc_##id, "__kmpc_" #id, CALOR_LLVM_VERSION, n, calor_is_checked, handler,    \
-                    NULL)                                                                          \
-  CALOR_OMP_EXPORT(kmpc_##id, "__kmpc_" #id, CALOR_LLVM_VERSION)
+#define CALOR_WRAP_LLVM(id, n, handler) CALOR_KMPC_WRAP(id, n, calor_is_checked, handler)

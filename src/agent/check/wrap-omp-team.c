@@ -93,14 +93,8 @@ CALOR_WRAP_GNU(loop_end_cancel, 4.0, 1, pass_barrier);
 CALOR_WRAP_GNU(sections_end, 1.0, 1, pass_barrier);
 CALOR_WRAP_GNU(sections_end_cancel, 4.0, 1, pass_barrier);
 CALOR_WRAP_GNU(workshare_task_reduction_unregister, 5.0, 1, pass_barrier);
-
-/* Recent GCC tells the barrier's kind. These serve any version. */
-#define WRAP_ANY_BARRIER(id)                                                                       \
-  CALOR_OMP_WRAPPER(id, "GOMP_" #id, NULL, 6, calor_is_checked_gnu, pass_barrier, NULL)            \
-  __asm__(".globl GOMP_" #id "\n.set GOMP_" #id ", calor_omp_export_" #id)
-
-WRAP_ANY_BARRIER(barrier_ext);
-WRAP_ANY_BARRIER(barrier_cancel_ext);
+CALOR_GOMP_WRAP_RECENT(barrier_ext, calor_is_checked_gnu, pass_barrier);
+CALOR_GOMP_WRAP_RECENT(barrier_cancel_ext, calor_is_checked_gnu, pass_barrier);
 
 CALOR_INLINE intptr_t send_then_call(const CalorOmpRequest *request, CalorOrderChannel channel)
 {

@@ -108,5 +108,15 @@ static inline intptr_t calor_omp_do_nothing(void)
 #define CALOR_GOMP_WRAP(id, version, n, is_wanted, handler)                                        \
   CALOR_GOMP_WRAP_OR(id, version, n, is_wanted, handler, NULL)
 
+/* For the barriers of recent GCC, which tell their kind. It serves any version, and hands on six
+ * arguments. */
+#define CALOR_GOMP_WRAP_RECENT(id, is_wanted, handler)                                             \
+  CALOR_OMP_WRAPPER(id, "GOMP_" #id, NULL, 6, is_wanted, handler, NULL)                            \
+  __asm__(".globl GOMP_" #id "\n.set GOMP_" #id ", calor_omp_export_" #id)
+
 /* LLVM's and Intel's runtimes have one version for everything. */
 #define CALOR_LLVM_VERSION "VERSION"
+
+#define CALOR_KMPC_WRAP(id, n, is_wanted, handler)                                                 \
+  CALOR_OMP_WRAPPER(kmpc_##id, "__kmpc_" #id, CALOR_LLVM_VERSION, n, is_wanted, handler, NULL)     \
+  CALOR_OMP_EXPORT(kmpc_##id, "__kmpc_" #id, CALOR_LLVM_VERSION)

@@ -57,10 +57,5 @@ CALOR_GOMP_WRAP(single_start, 1.0, 1, calor_omp_is_in_gnu_team, start_single);
 CALOR_GOMP_WRAP(single_copy_start, 1.0, 1, calor_omp_is_in_gnu_team, start_single_copy);
 CALOR_GOMP_WRAP(single_copy_end, 1.0, 1, calor_omp_is_in_gnu_team, pass_inner_barrier);
 
-/* Recent GCC tells the barrier's kind. These serve any version, and hand on six arguments. */
-#define WRAP_RECENT(id, handler)                                                                   \
-  CALOR_OMP_WRAPPER(id, "GOMP_" #id, NULL, 6, calor_omp_is_in_gnu_team, handler, NULL)             \
-  __asm__(".globl GOMP_" #id "\n.set GOMP_" #id ", calor_omp_export_" #id)
-
-WRAP_RECENT(barrier_ext, pass_barrier);
-WRAP_RECENT(barrier_cancel_ext, pass_unless_cancelled);
+CALOR_GOMP_WRAP_RECENT(barrier_ext, calor_omp_is_in_gnu_team, pass_barrier);
+CALOR_GOMP_WRAP_RECENT(barrier_cancel_ext, calor_omp_is_in_gnu_team, pass_unless_cancelled);

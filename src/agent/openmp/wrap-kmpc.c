@@ -44,15 +44,11 @@ static intptr_t time_wait(const CalorOmpRequest *request)
   return calor_omp_forward_as(request, calor_omp_timed_call(CALOR_OMP_AWAITING_ITERATION));
 }
 
-#define WRAP(id, n, is_wanted, handler)                                                            \
-  CALOR_OMP_WRAPPER(kmpc_##id, "__kmpc_" #id, CALOR_LLVM_VERSION, n, is_wanted, handler, NULL)     \
-  CALOR_OMP_EXPORT(kmpc_##id, "__kmpc_" #id, CALOR_LLVM_VERSION)
-
-WRAP(dispatch_next_4, 6, is_scheduling_due, calor_omp_time_scheduling);
-WRAP(dispatch_next_4u, 6, is_scheduling_due, calor_omp_time_scheduling);
-WRAP(dispatch_next_8, 6, is_scheduling_due, calor_omp_time_scheduling);
-WRAP(dispatch_next_8u, 6, is_scheduling_due, calor_omp_time_scheduling);
-WRAP(omp_task_alloc, 6, is_scheduling_due, calor_omp_time_scheduling);
-WRAP(omp_task, 3, is_scheduling_due, calor_omp_time_scheduling);
-WRAP(omp_task_with_deps, 7, is_scheduling_due, calor_omp_time_scheduling);
-WRAP(doacross_wait, 3, is_wait_due, time_wait);
+CALOR_KMPC_WRAP(dispatch_next_4, 6, is_scheduling_due, calor_omp_time_scheduling);
+CALOR_KMPC_WRAP(dispatch_next_4u, 6, is_scheduling_due, calor_omp_time_scheduling);
+CALOR_KMPC_WRAP(dispatch_next_8, 6, is_scheduling_due, calor_omp_time_scheduling);
+CALOR_KMPC_WRAP(dispatch_next_8u, 6, is_scheduling_due, calor_omp_time_scheduling);
+CALOR_KMPC_WRAP(omp_task_alloc, 6, is_scheduling_due, calor_omp_time_scheduling);
+CALOR_KMPC_WRAP(omp_task, 3, is_scheduling_due, calor_omp_time_scheduling);
+CALOR_KMPC_WRAP(omp_task_with_deps, 7, is_scheduling_due, calor_omp_time_scheduling);
+CALOR_KMPC_WRAP(doacross_wait, 3, is_wait_due, time_wait);
