@@ -48,8 +48,8 @@ static double find_folded_quantum(const CalorProfile *profile, guint result)
   for (guint i = 0; i < lines->n_events; i++)
     total += calor_table_amount(lines, 0, i);
   calor_sort_by_time(amounts);
-  double quantum =
-      fmin((double)g_array_index(amounts, guint64, amounts->len / 4), total / LEAST_FOLDED_SAMPLES);
+  guint64 lower_quartile = g_array_index(amounts, guint64, amounts->len / 4);
+  double quantum = fmin((double)lower_quartile, total / LEAST_FOLDED_SAMPLES);
   return fmax(quantum, 1) / (manifest->lacks_cpu_time ? 1 : 1e9);
 }
 
