@@ -2,9 +2,20 @@
 
 #include "compare/line-map.h"
 #include "loop-place.h"
+#include "sorted-times.h"
+
+/* Where an address lies. */
+typedef struct {
+  guint32 id;
+  CalorKey origin;
+  guint64 instruction_address, block_address;
+} Spot;
 
 struct CalorCodeMap {
-  CalorCodeGroups instructions, blocks, loops;
+  GArray *spots; /* routine by routine */
+  /* Most queries need neither, so they are made from the spots when they are first asked for. */
+  CalorCodeGroups *instructions, *blocks;
+  CalorCodeGroups *loops;
   GArray *loop_details;            /* CalorLoop, by group */
   CalorArithmeticMix *arithmetics; /* by address */
 };
@@ -84,8 +95,8 @@ static void assign(CalorCodeGroups *groups, const CalorProfile *profile, guint32
 static char **join_loop(CalorCodeMap *map, const CalorProfile *profile, guint32 id, CalorKey key,
                         CalorLoop loop)
 {
-  char **label = join_group(&map->loops, profile, id, key);
-  if (map->loops.of_address[id] == map->loop_details->len)
+  char **label = join_group(map->loops, profile, id, key);
+  if (map->loops->of_address[id] == map->loop_details->len)
     g_array_append_val(map->loop_details, loop);
   return label;
 }
@@ -145,8 +156,9 @@ static void map_address(CalorCodeMap *map, CalorProfile *profile, guint32 id, co
   guint at = calor_instruction_at(
       code->decoded, calor_frame_lookup_address(address->elf_address, address->is_return_address));
   const struct Block *block = &code->by_block[code->blocks[at]];
-  assign(&map->instructions, profile, id, code->origin, instructions[at].elf_address);
-  assign(&map->blocks, profile, id, code->origin, instructions[block->first].elf_address);
+  Spot spot = { id, code->origin, instructions[at].elf_address,
+                instructions[block->first].elf_address };
+  g_array_append_val(map->spots, spot);
   map->arithmetics[id] = mix_of(block);
   /* The slow instruction may be the last of the block before. */
   if (at > 0 && instructions[at - 1].arithmetic != CALOR_ARITHMETIC_NONE
@@ -166,8 +178,8 @@ static void map_address_without_code(CalorCodeMap *map, const CalorProfile *prof
   CalorKey origin = { 0 };
   if (address->image != NULL)
     origin = calor_code_origin(profile, address->image, address->routine, NULL);
-  assign(&map->instructions, profile, id, origin, address->elf_address);
-  assign(&map->blocks, profile, id, origin, address->elf_address);
+  Spot spot = { id, origin, address->elf_address, address->elf_address };
+  g_array_append_val(map->spots, spot);
   assign_no_loop(map, profile, id, FALSE);
   /* The kernel keeps out of the floating-point registers. */
   if (address->image != NULL && address->image->info.kind == CALOR_MODULE_KERNEL)
@@ -184,24 +196,22 @@ static struct Block *describe_blocks(GArray *decoded, const guint32 *blocks)
   return by_block;
 }
 
-static int compare_routines(gconstpointer a, gconstpointer b, gpointer profile)
-{
-  guintptr first = (guintptr)calor_address(profile, *(const guint32 *)a)->routine;
-  guintptr second = (guintptr)calor_address(profile, *(const guint32 *)b)->routine;
-  return (first > second) - (first < second);
-}
+typedef struct {
+  guint64 routine; /* as a number, to sort by */
+  guint32 id;
+} Member;
 
-/* `ids` are addresses in one routine, or in none. */
-static void map_routine(CalorCodeMap *map, CalorProfile *profile, const guint32 *ids, guint n_ids,
-                        CalorBlockCache *source_loops)
+/* The members are addresses in one routine, or in none. */
+static void map_routine(CalorCodeMap *map, CalorProfile *profile, const Member *members,
+                        guint n_members, CalorBlockCache *source_loops)
 {
-  const CalorAddress *first = calor_address(profile, ids[0]);
+  const CalorAddress *first = calor_address(profile, members[0].id);
   g_autofree guint32 *blocks = NULL;
   g_autoptr(GArray) decoded =
       first->routine ? calor_routine_decode(first->image, first->routine, FALSE, &blocks) : NULL;
   if (decoded == NULL) {
-    for (guint i = 0; i < n_ids; i++)
-      map_address_without_code(map, profile, ids[i]);
+    for (guint i = 0; i < n_members; i++)
+      map_address_without_code(map, profile, members[i].id);
     return;
   }
   CalorKey origin = calor_code_origin(profile, first->image, first->routine, decoded);
@@ -209,40 +219,43 @@ static void map_routine(CalorCodeMap *map, CalorProfile *profile, const guint32 
   g_auto(CalorLoopNest) nest = calor_routine_loops(first->image, decoded);
   g_autofree CalorLoopPlace *places =
       calor_loop_places(first->image, first->routine, decoded, &nest, source_loops);
-  for (guint i = 0; i < n_ids; i++)
-    map_address(map, profile, ids[i], &(Code){ decoded, blocks, by_block, origin, nest, places });
+  for (guint i = 0; i < n_members; i++)
+    map_address(map, profile, members[i].id,
+                &(Code){ decoded, blocks, by_block, origin, nest, places });
 }
 
-static void code_groups_init(CalorCodeGroups *groups, guint n_addresses)
+static CalorCodeGroups *code_groups_new(guint n_addresses)
 {
+  CalorCodeGroups *groups = g_new0(CalorCodeGroups, 1);
   groups->of_address = g_new0(guint32, n_addresses);
   groups->labels = g_ptr_array_new_with_free_func(g_free);
   g_ptr_array_add(groups->labels, NULL);
+  return groups;
 }
 
 static CalorCodeMap *code_map_new(CalorProfile *profile)
 {
   guint n_addresses = profile->addresses->len;
   CalorCodeMap *map = g_new0(CalorCodeMap, 1);
-  code_groups_init(&map->instructions, n_addresses);
-  code_groups_init(&map->blocks, n_addresses);
-  code_groups_init(&map->loops, n_addresses);
+  map->spots = g_array_sized_new(FALSE, FALSE, sizeof(Spot), n_addresses);
+  map->loops = code_groups_new(n_addresses);
   map->loop_details = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(CalorLoop)), 1);
   map->arithmetics = g_new0(CalorArithmeticMix, n_addresses);
   g_autoptr(CalorBlockCache) source_loops = calor_block_cache_new(profile, CALOR_BLOCK_LOOP);
-  g_autofree guint32 *order = g_new(guint32, n_addresses);
-  for (guint32 id = 0; id < n_addresses; id++)
-    order[id] = id;
-  g_qsort_with_data(order + 1, (int)n_addresses - 1, sizeof *order, compare_routines, profile);
-  for (guint begin = 1, end = 1; begin < n_addresses; begin = end) {
-    while (end < n_addresses && compare_routines(&order[begin], &order[end], profile) == 0)
+  g_autoptr(GArray) order = g_array_sized_new(FALSE, FALSE, sizeof(Member), n_addresses);
+  for (guint32 id = 1; id < n_addresses; id++)
+    g_array_append_vals(order, (&(Member){ (guintptr)calor_address(profile, id)->routine, id }), 1);
+  calor_sort_by_time(order);
+  const Member *members = (const Member *)order->data;
+  for (guint begin = 0, end = 0; begin < order->len; begin = end) {
+    while (end < order->len && members[end].routine == members[begin].routine)
       end++;
-    map_routine(map, profile, order + begin, end - begin, source_loops);
+    map_routine(map, profile, members + begin, end - begin, source_loops);
   }
   return map;
 }
 
-static const CalorCodeMap *get_code_map(const CalorProfile *profile)
+static CalorCodeMap *get_code_map(const CalorProfile *profile)
 {
   CalorProfile *owner = (CalorProfile *)profile;
   if (g_once_init_enter(&owner->code_map))
@@ -250,12 +263,28 @@ static const CalorCodeMap *get_code_map(const CalorProfile *profile)
   return owner->code_map;
 }
 
+static CalorCodeGroups *group_spots(const CalorProfile *profile, const GArray *spots,
+                                    gboolean by_block)
+{
+  CalorCodeGroups *groups = code_groups_new(profile->addresses->len);
+  for (guint i = 0; i < spots->len; i++) {
+    const Spot *spot = &g_array_index(spots, Spot, i);
+    assign(groups, profile, spot->id, spot->origin,
+           by_block ? spot->block_address : spot->instruction_address);
+  }
+  return groups;
+}
+
 const CalorCodeGroups *calor_code_groups(const CalorProfile *profile, CalorGrouping grouping)
 {
-  const CalorCodeMap *map = get_code_map(profile);
-  return grouping == CALOR_BY_ADDRESS       ? &map->instructions
-         : grouping == CALOR_BY_BASIC_BLOCK ? &map->blocks
-                                            : &map->loops;
+  CalorCodeMap *map = get_code_map(profile);
+  if (grouping == CALOR_BY_LOOP)
+    return map->loops;
+  gboolean by_block = grouping == CALOR_BY_BASIC_BLOCK;
+  CalorCodeGroups **groups = by_block ? &map->blocks : &map->instructions;
+  if (g_once_init_enter(groups))
+    g_once_init_leave(groups, group_spots(profile, map->spots, by_block));
+  return *groups;
 }
 
 const CalorLoop *calor_loop(const CalorProfile *profile, guint32 group)
@@ -268,18 +297,20 @@ const CalorArithmeticMix *calor_address_arithmetics(const CalorProfile *profile)
   return get_code_map(profile)->arithmetics;
 }
 
-static void code_groups_clear(CalorCodeGroups *groups)
+static void code_groups_free(CalorCodeGroups *groups)
 {
   calor_intern_table_clear(&groups->keys);
   g_free(groups->of_address);
   g_ptr_array_unref(groups->labels);
+  g_free(groups);
 }
 
 void calor_code_map_free(CalorCodeMap *map)
 {
-  code_groups_clear(&map->instructions);
-  code_groups_clear(&map->blocks);
-  code_groups_clear(&map->loops);
+  g_clear_pointer(&map->instructions, code_groups_free);
+  g_clear_pointer(&map->blocks, code_groups_free);
+  code_groups_free(map->loops);
+  g_array_unref(map->spots);
   g_array_unref(map->loop_details);
   g_free(map->arithmetics);
   g_free(map);
