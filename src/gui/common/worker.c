@@ -14,7 +14,37 @@ struct CalorWorker {
   Request *running, *waiting;
 };
 
+/* Of the UI thread, as all workers are. */
+static guint n_first_at_work;
+static GQueue last_in_turn; /* the workers whose request waits for those */
+static guint release_id;
+
 static void launch(CalorWorker *worker);
+
+static gboolean release_last(gpointer unused)
+{
+  release_id = 0;
+  while (n_first_at_work == 0 && !g_queue_is_empty(&last_in_turn))
+    launch(g_queue_pop_head(&last_in_turn));
+  return G_SOURCE_REMOVE;
+}
+
+/* Not at once, as the change that is being announced may yet start one that is first. */
+static void release_last_soon(void)
+{
+  if (!release_id && !g_queue_is_empty(&last_in_turn))
+    release_id = g_idle_add_full(G_PRIORITY_DEFAULT_IDLE, release_last, NULL, NULL);
+}
+
+static void launch_in_turn(CalorWorker *worker)
+{
+  if (worker->class->turn != CALOR_TURN_LAST) {
+    launch(worker);
+    return;
+  }
+  g_queue_push_tail(&last_in_turn, worker);
+  release_last_soon();
+}
 
 static void request_free(Request *request)
 {
@@ -46,10 +76,12 @@ static void on_work_ended(GObject *source, GAsyncResult *result, gpointer data)
   gpointer output = g_task_propagate_pointer(G_TASK(result), &error);
 
   request_free(request);
+  n_first_at_work -= class->turn == CALOR_TURN_FIRST;
+  release_last_soon();
   if (worker) {
     worker->running = NULL;
     if (worker->waiting)
-      launch(worker);
+      launch_in_turn(worker);
   }
   /* Last, because the owner may start or free the worker in there. */
   if (worker && is_wanted)
@@ -61,6 +93,7 @@ static void on_work_ended(GObject *source, GAsyncResult *result, gpointer data)
 static void launch(CalorWorker *worker)
 {
   worker->running = g_steal_pointer(&worker->waiting);
+  n_first_at_work += worker->class->turn == CALOR_TURN_FIRST;
 
   g_autoptr(GTask) task = g_task_new(NULL, NULL, on_work_ended, worker->running);
   g_task_set_task_data(task, worker->running, NULL);
@@ -92,11 +125,12 @@ void calor_worker_start(CalorWorker *worker, gpointer input)
   worker->waiting = g_new(Request, 1);
   *worker->waiting = (Request){ worker, worker->class, input, g_cancellable_new() };
   if (!worker->running)
-    launch(worker);
+    launch_in_turn(worker);
 }
 
 void calor_worker_cancel(CalorWorker *worker)
 {
+  g_queue_remove(&last_in_turn, worker);
   g_clear_pointer(&worker->waiting, request_free);
   if (worker->running)
     g_cancellable_cancel(worker->running->cancellable);

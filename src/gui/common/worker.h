@@ -6,12 +6,20 @@
 
 typedef struct CalorWorker CalorWorker;
 
+/* When one change sets several views to work, they would slow each other. */
+typedef enum {
+  CALOR_TURN_ANY,
+  CALOR_TURN_FIRST, /* what the user is waiting for */
+  CALOR_TURN_LAST,  /* it starts once none of those is at work */
+} CalorWorkerTurn;
+
 typedef struct {
   /* On its thread. It uses nothing but its input, and returns the output, or NULL with an error. */
   gpointer (*work)(gpointer input, GCancellable *cancellable, GError **error);
   /* On the UI thread, for the newest request only. It takes the output and borrows the error. */
   void (*done)(gpointer owner, gpointer output, const GError *error);
   GDestroyNotify free_input, free_output;
+  CalorWorkerTurn turn;
 } CalorWorkerClass;
 
 /* `class` outlives the worker. */

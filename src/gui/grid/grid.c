@@ -104,6 +104,7 @@ static const CalorWorkerClass job_class = {
   on_answer,
   (GDestroyNotify)calor_grid_request_free,
   (GDestroyNotify)calor_grid_answer_free,
+  CALOR_TURN_FIRST,
 };
 
 static void start_work(CalorGrid *self)

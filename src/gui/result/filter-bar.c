@@ -293,7 +293,8 @@ static void on_answer(gpointer owner, gpointer output, const GError *error)
   answer_free(answer);
 }
 
-static const CalorWorkerClass job_class = { work, on_answer, request_free, answer_free };
+static const CalorWorkerClass job_class = { work, on_answer, request_free, answer_free,
+                                            CALOR_TURN_LAST };
 
 static void on_filter_changed(CalorFilterBar *self)
 {

@@ -33,7 +33,8 @@ static void on_loaded(gpointer owner, gpointer output, const GError *error)
 }
 
 static const CalorWorkerClass load_job = { calor_timeline_data_load, on_loaded,
-                                           calor_timeline_data_free, calor_timeline_data_free };
+                                           calor_timeline_data_free, calor_timeline_data_free,
+                                           CALOR_TURN_LAST };
 
 static void reload(CalorTimelineView *self)
 {
