@@ -2,7 +2,7 @@
 #include "code/code-map.h"
 #include "compare/line-map.h"
 
-guint32 calor_site_group(const CalorProfile *profile, guint32 site, CalorGrouping grouping)
+static guint32 site_group(const CalorProfile *profile, guint32 site, CalorGrouping grouping)
 {
   const CalorSite *at = calor_site(profile, site);
   switch (grouping) {
@@ -17,6 +17,18 @@ guint32 calor_site_group(const CalorProfile *profile, guint32 site, CalorGroupin
   default:
     return calor_code_groups(profile, grouping)->of_address[at->address];
   }
+}
+
+const guint32 *calor_find_site_groups(const CalorProfile *profile, CalorGrouping grouping)
+{
+  guint32 **kept = &((CalorProfile *)profile)->site_groups[grouping];
+  if (g_once_init_enter(kept)) {
+    guint32 *groups = g_new0(guint32, profile->sites->len);
+    for (guint32 site = 1; site < profile->sites->len; site++)
+      groups[site] = site_group(profile, site, grouping);
+    g_once_init_leave(kept, groups);
+  }
+  return *kept;
 }
 
 guint32 calor_context_group(const CalorProfile *profile, const CalorRunData *run,

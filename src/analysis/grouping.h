@@ -100,6 +100,9 @@ static inline gboolean calor_group_equal(CalorGroup a, CalorGroup b)
   return a.grouping == b.grouping && a.id == b.id;
 }
 
+/* Ids go up to this. */
+guint32 calor_group_count(const CalorProfile *profile, CalorGrouping grouping);
+
 /* One line for people: "matvec", "cg.hpp:141", "worker (TID: 4712)". */
 char *calor_group_label(const CalorProfile *profile, CalorGroup group);
 

@@ -1,6 +1,7 @@
 #include "late-sums.h"
 
 #include "event-metrics.h"
+#include "row-builder.h"
 
 enum {
   LEAST_SAMPLES = 100000,

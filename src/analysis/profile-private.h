@@ -254,6 +254,7 @@ struct CalorProfile {
   GMutex lock; /* for what follows, which is made when it is first needed */
   GPtrArray *views;
   struct CalorCodeMap *code_map;
+  guint32 *site_groups[CALOR_FIRST_ACTOR];
   CalorInternTable late_lines; /* made with the code map; their ids follow those of `lines` */
 };
 
@@ -306,8 +307,14 @@ static inline const CalorModule *calor_function_module(const CalorProfile *profi
   return profile->modules->pdata[entity->info.module];
 }
 
-/* The id of the group that holds a site, under a grouping of code. */
-guint32 calor_site_group(const CalorProfile *profile, guint32 site, CalorGrouping grouping);
+const guint32 *calor_find_site_groups(const CalorProfile *profile, CalorGrouping grouping);
+
+/* By site: the id of the group that holds it, under a grouping of code. */
+static inline const guint32 *calor_site_groups(const CalorProfile *profile, CalorGrouping grouping)
+{
+  return g_atomic_pointer_get(&((CalorProfile *)profile)->site_groups[grouping])
+             ?: calor_find_site_groups(profile, grouping);
+}
 
 static inline CalorContext calor_sample_context(const CalorRunData *run, guint32 index)
 {
@@ -352,6 +359,3 @@ static inline const CalorObjectGroup *calor_object_group(const CalorProfile *pro
 /* The innermost that is no library code; else the call into the leaf's module, or the leaf; 0 for
  * no stack. */
 guint32 calor_stack_user_site(const CalorProfile *profile, const CalorRunData *run, guint32 stack);
-
-/* Ids go up to this. */
-guint32 calor_group_count(const CalorProfile *profile, CalorGrouping grouping);

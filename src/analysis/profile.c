@@ -145,6 +145,8 @@ static void profile_clear(gpointer data)
   g_ptr_array_unref(profile->allocations);
   g_mutex_clear(&profile->lock);
   g_ptr_array_unref(profile->views);
+  for (guint i = 0; i < G_N_ELEMENTS(profile->site_groups); i++)
+    g_free(profile->site_groups[i]);
   g_clear_pointer(&profile->code_map, calor_code_map_free);
 }
 

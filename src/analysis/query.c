@@ -1,5 +1,6 @@
 /* The queries, and how their rows expand. */
 #include "late-sums.h"
+#include "row-builder.h"
 
 static gboolean goes_down(const CalorTree *tree)
 {
@@ -35,8 +36,6 @@ static void add_code_groups(CalorRowBuilder *builder, const CalorTree *tree, Cal
     guint32 node = items[begin].node;
     while (end < part.end && items[end].node == node)
       end++;
-    if (end + 16 < part.end)
-      __builtin_prefetch(calor_site(tree->profile, tree->view->nodes[items[end + 16].node].site));
     calor_row_builder_add(builder, calor_node_group(tree, node, grouping), 0,
                           (CalorPart){ node, begin, end, end });
   }
@@ -79,7 +78,7 @@ static void add_callees(CalorRowBuilder *builder, const CalorTree *tree, CalorPa
 
 static CalorGrouping grouping_below(const CalorRow *row)
 {
-  return row->depth < row->tree->n_groupings ? row->tree->groupings[row->depth] : CALOR_BY_FUNCTION;
+  return calor_tree_grouping(row->tree, row->depth + 1);
 }
 
 static GPtrArray *expand(CalorRow *row)
@@ -91,6 +90,10 @@ static GPtrArray *expand(CalorRow *row)
   CalorGrouping grouping = grouping_below(row);
   const CalorRow *source = calor_row_divisible(row, grouping, g_atomic_int_get(&tree->opens_all));
   CalorRowBuilder builder = { source->tally };
+  gsize n_items = 0;
+  for (guint i = 0; is_grouping && i < source->n_parts; i++)
+    n_items += source->parts[i].end - source->parts[i].begin;
+  calor_row_builder_expect(&builder, MAX(MIN(n_items, tree->view->n_nodes), source->n_parts));
   for (guint i = 0; i < source->n_parts; i++) {
     if (is_grouping && calor_grouping_info(grouping)->is_code)
       add_code_groups(&builder, tree, source->parts[i], grouping);

@@ -6,6 +6,8 @@ enum {
   /* A table may have so many cells besides two for each stack, or one for every few samples. */
   SPARE_CELLS = 65536,
   SAMPLES_PER_CELL = 4,
+  /* How many stacks ahead one is fetched; in the order of nodes, they lie all over memory. */
+  LOOK_AHEAD = 24,
   /* The kind of the stacks that fail. */
   NO_KIND = 0,
 };
@@ -179,13 +181,17 @@ static void hand_over_stacks(const CalorSieve *sieve, const CalorRunData *run,
                              const CalorSumRequest *request, CalorSampleSum sum,
                              const CalorSampleCell *cells)
 {
-  const guint32 *order = sieve->view->orders->pdata[calor_sieve_run_index(sieve, run)];
+  const CalorLeaf *order = sieve->view->orders->pdata[calor_sieve_run_index(sieve, run)];
+  const guint8 *fails = sieve->node_fails;
   for (guint32 i = 0, n = run->stream->stacks->len; i < n; i++) {
-    guint32 ahead = order[MIN(i + 16, n - 1)];
-    __builtin_prefetch(&cells[ahead]);
-    __builtin_prefetch(&run->stacks[ahead]);
-    if (!calor_sieve_fails_stack(sieve, run, order[i]))
-      hand_over(request, &sum, order[i], cells[order[i]]);
+    CalorLeaf ahead = order[MIN(i + LOOK_AHEAD, n - 1)];
+    if (fails == NULL || !fails[ahead.node]) {
+      __builtin_prefetch(&cells[ahead.stack]);
+      __builtin_prefetch(&run->stacks[ahead.stack]);
+    }
+    sum.node = request->by_stack ? order[i].node : 0;
+    if (fails == NULL || !fails[order[i].node])
+      hand_over(request, &sum, order[i].stack, cells[order[i].stack]);
   }
 }
 

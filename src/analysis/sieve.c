@@ -44,10 +44,11 @@ static void sift_nodes(CalorSieve *sieve, CalorGrouping grouping, const guint8 *
   const CalorView *view = sieve->view;
   if (sieve->node_fails == NULL)
     sieve->node_fails = g_new0(guint8, view->n_nodes);
+  const guint32 *groups = calor_site_groups(sieve->profile, grouping);
   g_autofree guint8 *found = g_new0(guint8, view->n_nodes);
   for (guint32 node = 1; node < view->n_nodes; node++) {
-    found[node] = (found[view->nodes[node].parent] & INHERITED)
-                  | marks[calor_site_group(sieve->profile, view->nodes[node].site, grouping)];
+    found[node] =
+        (found[view->nodes[node].parent] & INHERITED) | marks[groups[view->nodes[node].site]];
     sieve->node_fails[node] |= fails(found[node], needed);
   }
 }

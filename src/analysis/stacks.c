@@ -1,6 +1,7 @@
 /* The call stacks of a row, and where its code is. */
 #include "code/code-map.h"
 #include "late-sums.h"
+#include "row-builder.h"
 
 #include <glib/gi18n.h>
 

@@ -159,10 +159,7 @@ static void count_by_frames(Counter *counter, const CalorRunEvent *event)
 static void count_sum(const CalorSampleSum *sum, gpointer data)
 {
   Counter *counter = data;
-  guint32 node = calor_tally_has_stacks(counter->tally)
-                     ? calor_sieve_leaf(counter->sums.sieve, counter->run, sum->stack)
-                     : 0;
-  choose_item(counter, node, &sum->context, sum->set);
+  choose_item(counter, sum->node, &sum->context, sum->set);
   calor_sample_sum_add(&counter->sums, counter->run, sum);
   counter->sums.sums[0] = 0;
 }
@@ -278,8 +275,10 @@ CalorTally calor_tally(const CalorSieve *sieve, CalorTallyPlan plan)
   calor_intern_table_clear(&counter.further);
   sort_by_node(&tally, sieve->view->n_nodes);
   /* The room that was made for every stack may be far more than a narrow filter needs. */
-  tally.items = g_renew(CalorItem, tally.items, tally.n_items);
-  tally.values = g_renew(double, tally.values, (gsize)tally.n_items *tally.n_slots);
+  if (tally.n_items < counter.capacity / 4) {
+    tally.items = g_renew(CalorItem, tally.items, tally.n_items);
+    tally.values = g_renew(double, tally.values, (gsize)tally.n_items *tally.n_slots);
+  }
   return tally;
 }
 

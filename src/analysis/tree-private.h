@@ -41,6 +41,7 @@ struct CalorTree {
 
   GRecMutex lock; /* for what follows, and for the rows' children and stacks */
   GPtrArray *rows, *late_tallies;
+  GPtrArray *blocks; /* the memory of its rows and their parts */
   gboolean opens_all;
   const CalorTally *whole_tally; /* a late one that tells all apart, or NULL */
   GPtrArray *table;
@@ -53,35 +54,22 @@ struct CalorRow {
   CalorRow *parent;
   guint depth;
   CalorGroup group;
-  guint32 node;   /* of its heaviest part */
-  guint n_tested; /* how many rows were judged along with it */
-  gboolean has_children, is_stack;
-  gboolean has_many_functions, has_many_modules; /* at the nodes of its parts */
+  guint n_tested;          /* how many rows were judged along with it */
   const CalorTally *tally; /* whose items its parts are; all have the slots of the tree's */
   CalorRow *finer;         /* the same events with a later tally, or NULL */
-  guint n_parts;
-  CalorPart *parts;
   GPtrArray *children, *stacks;
-  double weight;
   struct CalorRankSpread *spreads; /* of the tree's metric by result, once it was asked for */
   CalorChange *changes[2];         /* of the tree's metric by scope, once it was asked for */
-  double values[];                 /* by result, scope and slot: sums over the runs */
+  /* What follows changes with each part that is added, so it lies together. */
+  guint32 node;       /* of its heaviest part */
+  guint32 first_site; /* of its parts, under a grouping by line, address or block */
+  guint8 has_many_functions, has_many_modules; /* at the nodes of those */
+  guint8 has_children, is_stack;
+  guint n_parts;
+  CalorPart *parts;
+  double weight;
+  double values[]; /* by result, scope and slot: sums over the runs */
 };
-
-/* With room for its parts. The tree owns it. */
-CalorRow *calor_row_new(CalorTree *tree, const CalorTally *tally, guint n_parts);
-
-/* Collects parts under keys, and makes a row for each key. */
-typedef struct {
-  const CalorTally *tally; /* that the parts are of */
-  GArray *entries;
-} CalorRowBuilder;
-
-void calor_row_builder_add(CalorRowBuilder *builder, guint32 id, guint32 variant, CalorPart part);
-/* Returns the rows, sorted, and clears the builder. The parent's tree is locked or still private.
- */
-GPtrArray *calor_row_builder_finish(CalorRowBuilder *builder, CalorRow *parent,
-                                    CalorGrouping grouping);
 
 /* Its root holds every item, and has no children yet. */
 CalorTree *calor_tree_new(CalorProfile *profile, const CalorFilter *filter, CalorTreeKind kind,
@@ -94,11 +82,18 @@ CalorTree *calor_query_some_totals(CalorProfile *profile, const CalorFilter *fil
 /* For a row of a grouping, or a stack. */
 guint32 calor_row_hottest_line(const CalorRow *row);
 gboolean calor_tree_has_metric(const CalorTree *tree, CalorMetric metric);
+gboolean calor_row_has_metric(const CalorRow *row, CalorMetric metric);
 GPtrArray *calor_columns_new(const CalorTree *tree);
 
 static inline guint32 calor_node_group(const CalorTree *tree, guint32 node, CalorGrouping grouping)
 {
-  return calor_site_group(tree->profile, tree->view->nodes[node].site, grouping);
+  return calor_site_groups(tree->profile, grouping)[tree->view->nodes[node].site];
+}
+
+/* By slot. */
+static inline double *calor_row_sums(const CalorRow *row, guint result, CalorScope scope)
+{
+  return (double *)&row->values[(gsize)(2 * result + scope) * row->tree->tally.n_slots];
 }
 
 /* The sum that a row has for a metric. A task's own row has its time even within another task. */

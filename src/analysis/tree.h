@@ -33,6 +33,8 @@ CalorTree *calor_tree_ref(CalorTree *tree);
 void calor_tree_unref(CalorTree *tree);
 CalorProfile *calor_tree_profile(const CalorTree *tree);
 CalorRow *calor_tree_root(CalorTree *tree);
+/* That of the rows at this depth, from 1. Below its groupings a tree has functions. */
+CalorGrouping calor_tree_grouping(const CalorTree *tree, guint depth);
 /* The filter's, unless its groupings cannot divide that. */
 CalorMetric calor_tree_metric(const CalorTree *tree);
 /* The rows of the last grouping, as a flat table, in the order of calor_row_children(). */

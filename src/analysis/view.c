@@ -185,7 +185,7 @@ static void number_depth_first(CalorView *view, const CalorProfile *profile, GAr
   }
 }
 
-static guint32 *order_stacks(const guint32 *leaves, guint32 n_stacks)
+static CalorLeaf *order_stacks(const guint32 *leaves, guint32 n_stacks)
 {
   guint32 lowest = G_MAXUINT32, highest = 0;
   for (guint32 stack = 0; stack < n_stacks; stack++) {
@@ -197,9 +197,9 @@ static guint32 *order_stacks(const guint32 *leaves, guint32 n_stacks)
     places[leaves[stack] - lowest + 1]++;
   for (guint32 i = 1; i <= highest - lowest; i++)
     places[i] += places[i - 1];
-  guint32 *order = g_new(guint32, n_stacks);
+  CalorLeaf *order = g_new(CalorLeaf, n_stacks);
   for (guint32 stack = 0; stack < n_stacks; stack++)
-    order[places[leaves[stack] - lowest]++] = stack;
+    order[places[leaves[stack] - lowest]++] = (CalorLeaf){ stack, leaves[stack] };
   return order;
 }
 

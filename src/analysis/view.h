@@ -11,10 +11,14 @@ typedef struct {
 } CalorNode;
 
 typedef struct {
+  guint32 stack, node;
+} CalorLeaf;
+
+typedef struct {
   guint32 n_nodes;
   CalorNode *nodes;
   GPtrArray *leaves; /* for each run, guint32 by its stack: the node that gets the self time */
-  GPtrArray *orders; /* for each run, guint32: its stacks, by their rising leaves */
+  GPtrArray *orders; /* for each run, CalorLeaf: the same, by rising node */
   CalorFilter *modes;
 } CalorView;
 

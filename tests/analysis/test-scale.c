@@ -1,10 +1,10 @@
 /* Large results take shortcuts, which must give the figures of the long way, in bounded room. */
 #include "generated-result.h"
+#include "row-builder.h"
 #include "scratch-dir.h"
 #include "stored-names.h"
 #include "stream-writer.h"
 #include "timeline/timeline.h"
-#include "tree-private.h"
 
 #include <glib/gstdio.h>
 #include <malloc.h>

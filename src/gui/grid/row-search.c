@@ -15,18 +15,35 @@ static double sum_time(const CalorRow *row, CalorScope scope)
 }
 
 /* `known` remembers the answer for each group, as a function has many rows in a call tree. */
-static gboolean label_matches(const CalorRow *row, const char *text, GHashTable *known)
+static gboolean label_matches(const CalorProfile *profile, CalorGroup group, const char *text,
+                              GHashTable *known)
 {
-  CalorGroup group = calor_row_group(row);
   gpointer key = GSIZE_TO_POINTER((gsize)group.id * CALOR_N_GROUPINGS + group.grouping), answer;
 
   if (!g_hash_table_lookup_extended(known, key, NULL, &answer)) {
-    g_autofree char *label = calor_row_label(row);
+    g_autofree char *label = calor_group_label(profile, group);
 
     answer = GINT_TO_POINTER(strcasestr(label, text) != NULL);
     g_hash_table_insert(known, key, answer);
   }
   return GPOINTER_TO_INT(answer);
+}
+
+/* Opening every row may take seconds, so the levels at the end are left out if no group that they
+ * could have matches. */
+static guint useful_depth(CalorTree *tree, const char *text, guint max_depth, GHashTable *known)
+{
+  const CalorProfile *profile = calor_tree_profile(tree);
+
+  for (; max_depth > 1 && max_depth != G_MAXUINT; max_depth--) {
+    CalorGrouping grouping = calor_tree_grouping(tree, max_depth);
+
+    for (guint32 id = calor_group_count(profile, grouping); id > 0; id--) {
+      if (label_matches(profile, (CalorGroup){ grouping, id }, text, known))
+        return max_depth;
+    }
+  }
+  return max_depth;
 }
 
 GHashTable *calor_rows_match(CalorTree *tree, const char *text, guint max_depth,
@@ -36,12 +53,14 @@ GHashTable *calor_rows_match(CalorTree *tree, const char *text, guint max_depth,
   g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
   g_autoptr(GPtrArray) pending = g_ptr_array_new();
 
-  calor_tree_expect_opening(tree);
+  max_depth = useful_depth(tree, text, max_depth, known);
+  if (max_depth > 1)
+    calor_tree_expect_opening(tree);
   g_ptr_array_extend(pending, calor_row_children(calor_tree_root(tree)), NULL, NULL);
   while (pending->len && !g_cancellable_is_cancelled(cancellable)) {
     CalorRow *row = g_ptr_array_steal_index(pending, pending->len - 1);
 
-    if (label_matches(row, text, known)) {
+    if (label_matches(calor_tree_profile(tree), calor_row_group(row), text, known)) {
       g_hash_table_insert(matches, row, GINT_TO_POINTER(CALOR_ROW_MATCHES));
       while ((row = calor_row_parent(row)) && !g_hash_table_contains(matches, row))
         g_hash_table_insert(matches, row, GINT_TO_POINTER(CALOR_ROW_LEADS_TO_MATCH));
