@@ -1,9 +1,9 @@
 #include "work-queue.h"
 
 #include "clocks.h"
+#include "quiet-thread.h"
 
 #include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -22,8 +22,8 @@ struct CalorWorkQueue {
   GMutex lock;
   GCond has_work, is_idle;
   GSequence *tasks; /* by the time that they are due */
-  GPtrArray *threads;
-  guint n_threads; /* of the present priority */
+  GArray *threads;  /* pthread_t */
+  guint n_threads;  /* of the present priority */
   guint n_running;
   atomic_bool is_hurried, is_closing;
   guint64 cpu_time_ns;
@@ -38,7 +38,7 @@ CalorWorkQueue *calor_work_queue_new(CalorTaskFunc run, gpointer data)
   queue->run = run;
   queue->data = data;
   queue->tasks = g_sequence_new(NULL);
-  queue->threads = g_ptr_array_new();
+  queue->threads = g_array_new(FALSE, FALSE, sizeof(pthread_t));
   g_mutex_init(&queue->lock);
   g_cond_init(&queue->has_work);
   g_cond_init(&queue->is_idle);
@@ -53,14 +53,14 @@ void calor_work_queue_stop(CalorWorkQueue *queue)
   g_mutex_unlock(&queue->lock);
 
   for (guint i = 0; i < queue->threads->len; i++)
-    g_thread_join(queue->threads->pdata[i]);
-  g_ptr_array_set_size(queue->threads, 0);
+    pthread_join(g_array_index(queue->threads, pthread_t, i), NULL);
+  g_array_set_size(queue->threads, 0);
 }
 
 void calor_work_queue_free(CalorWorkQueue *queue)
 {
   calor_work_queue_stop(queue);
-  g_ptr_array_unref(queue->threads);
+  g_array_unref(queue->threads);
   g_sequence_free(queue->tasks);
   g_cond_clear(&queue->is_idle);
   g_cond_clear(&queue->has_work);
@@ -122,6 +122,7 @@ static gpointer work(gpointer data)
 {
   CalorWorkQueue *queue = data;
 
+  pthread_setname_np(pthread_self(), "symbols");
   g_mutex_lock(&queue->lock);
   while (!calor_work_queue_should_yield(queue)) {
     CalorTask *task = g_sequence_is_empty(queue->tasks)
@@ -151,29 +152,15 @@ static gpointer work_in_background(gpointer queue)
   return work(queue);
 }
 
-/* Signals are left to the collector's own threads. */
-static GThread *start_thread(GThreadFunc function, gpointer data)
-{
-  sigset_t blocked, previous;
-
-  sigfillset(&blocked);
-  sigdelset(&blocked, SIGBUS);
-  sigdelset(&blocked, SIGSEGV);
-  pthread_sigmask(SIG_BLOCK, &blocked, &previous);
-  GThread *thread = g_thread_try_new("symbols", function, data, NULL);
-  pthread_sigmask(SIG_SETMASK, &previous, NULL);
-  return thread;
-}
-
 static void add_threads(CalorWorkQueue *queue)
 {
   guint n_tasks = queue->n_running + (guint)g_sequence_get_length(queue->tasks);
 
   while (queue->n_threads < MIN(n_tasks, MAX_THREADS) && !queue->is_closing) {
-    GThread *thread = start_thread(queue->is_hurried ? work : work_in_background, queue);
-    if (!thread)
+    pthread_t thread;
+    if (!calor_quiet_thread_start(&thread, queue->is_hurried ? work : work_in_background, queue))
       return;
-    g_ptr_array_add(queue->threads, thread);
+    g_array_append_val(queue->threads, thread);
     queue->n_threads++;
   }
 }

@@ -1,6 +1,7 @@
 #include "chunk-queue.h"
 
 #include "chunk-file.h"
+#include "clocks.h"
 #include "quiet-thread.h"
 
 #include <sys/resource.h>
@@ -80,7 +81,6 @@ static void write_waiting(CalorChunkQueue *queue)
 static void *write_chunks(void *data)
 {
   CalorChunkQueue *queue = data;
-  struct timespec spent;
 
   pthread_setname_np(pthread_self(), "write");
   /* A collector's raised priority is not inherited, and without it this thread would wait for
@@ -93,8 +93,7 @@ static void *write_chunks(void *data)
       continue;
     }
     write_waiting(queue);
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &spent);
-    queue->totals.cpu_time_ns = (guint64)spent.tv_sec * 1000000000 + (guint64)spent.tv_nsec;
+    queue->totals.cpu_time_ns = calor_clock_ns(CLOCK_THREAD_CPUTIME_ID);
   }
   pthread_mutex_unlock(&queue->lock);
   return NULL;

@@ -1,5 +1,6 @@
 #include "perf-records.h"
 
+#include "hex-text.h"
 #include "host-processor.h"
 
 #include <sys/sysmacros.h>
@@ -130,7 +131,7 @@ static void deliver_sample(const SampleRecord *record, guint32 cpu, guint64 samp
 static void deliver_mapping(const MapRecord *record, const CalorPerfOrigin *origin,
                             CalorPerfTasks *tasks)
 {
-  char build_id[2 * MAX_BUILD_ID_SIZE + 1];
+  g_autofree char *build_id = NULL;
   CalorMapping mapping = {
     .runtime_start = record->runtime_start,
     .runtime_end = record->runtime_start + record->length,
@@ -139,8 +140,7 @@ static void deliver_mapping(const MapRecord *record, const CalorPerfOrigin *orig
   };
 
   if (record->header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
-    for (gsize i = 0; i < MIN(record->build_id_size, MAX_BUILD_ID_SIZE); i++)
-      g_snprintf(build_id + 2 * i, 3, "%02x", record->build_id[i]);
+    build_id = calor_hex_text(record->build_id, MIN(record->build_id_size, MAX_BUILD_ID_SIZE));
     mapping.build_id = record->build_id_size > 0 ? build_id : NULL;
   } else {
     mapping.device = makedev(record->major, record->minor);

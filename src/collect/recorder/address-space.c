@@ -1,5 +1,7 @@
 #include "address-space.h"
 
+#include "bisect.h"
+
 CalorAddressSpace *calor_address_space_new(void)
 {
   return g_array_new(FALSE, FALSE, sizeof(CalorCodeRange));
@@ -12,16 +14,7 @@ static CalorCodeRange *range_at(CalorAddressSpace *space, guint index)
 
 static guint first_ending_after(CalorAddressSpace *space, guint64 runtime_address)
 {
-  guint low = 0, high = space->len;
-
-  while (low < high) {
-    guint middle = low + (high - low) / 2;
-    if (range_at(space, middle)->runtime_end <= runtime_address)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
+  return CALOR_BISECT(i, space->len, range_at(space, i)->runtime_end <= runtime_address);
 }
 
 /* Splits the range that spans the address, and returns the index of the first one from there on. */

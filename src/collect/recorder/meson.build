@@ -6,5 +6,6 @@ collect_sources += files(
   'pace.c',
   'recorder-samples.c',
   'recorder-stacks.c',
+  'recorder-unwind.c',
   'recorder.c',
 )

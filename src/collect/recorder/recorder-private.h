@@ -78,6 +78,9 @@ typedef struct {
 /* Any thread may do this, so long as the process's mappings stay as they are. */
 void calor_recorder_unwind(const CalorRecorder *recorder, const CalorProcess *process,
                            const CalorRawSample *sample, CalorUnwinding *unwinding);
+/* Unwinds again if the mappings have changed since, or if /proc knows the code that was missed. */
+void calor_recorder_revise_unwinding(CalorRecorder *recorder, CalorProcess *process,
+                                     const CalorRawSample *sample, CalorUnwinding *unwinding);
 /* Unwinds a sample and returns its interned stack, or 0 when it has no frame at all. A whole stack
  * hangs under `fork_stack`, unless that is 0, in place of the frames that started its thread. */
 guint32 calor_recorder_intern_stack(CalorRecorder *recorder, CalorThread *thread,

@@ -1,13 +1,9 @@
+/* Turns frames into the stream's modules, frames and stacks. */
 #include "recorder-private.h"
 
-#include "clocks.h"
 #include "host-processor.h"
-#include "proc-fs.h"
 #include "python/python-tracer.h"
 #include "symbol-types.h"
-
-/* How long /proc is left alone after it did not explain an address. */
-#define MAPS_RETRY_NS (500 * CALOR_NS_PER_MS)
 
 enum {
   N_EXPECTED_FRAMES = 12
@@ -30,7 +26,6 @@ typedef struct {
   const CalorRawSample *sample;
   guint depth; /* how many of the thread's levels belong to this sample's stack so far */
   guint32 stack;
-  CalorUnwinding *unwinding;
 } Builder;
 
 static guint32 add_module(CalorRecorder *recorder, CalorModule *module)
@@ -257,77 +252,11 @@ static void push_leaf(Builder *builder)
   }
 }
 
-static gboolean has_module(const CalorProcess *process, const char *path)
-{
-  for (guint i = 0; i < process->space->len; i++) {
-    const CalorModule *module = g_array_index(process->space, CalorCodeRange, i).module;
-    if (g_str_equal(module->path, path))
-      return TRUE;
-  }
-  return FALSE;
-}
-
-/* /proc shows the present, so a new file there may not be the one that the sample met. A known one
- * is there twice when a runtime maps its own code next to what it generates, as V8 does. */
-static void add_generated_code(const CalorMapping *mapping, gpointer user_data)
-{
-  const Builder *builder = user_data;
-
-  if (mapping->runtime_start <= builder->unwinding->unmapped_address
-      && builder->unwinding->unmapped_address < mapping->runtime_end
-      && (mapping->inode == 0 || has_module(builder->process, mapping->path)))
-    calor_recorder_map(builder->recorder, builder->process, mapping);
-}
-
-/* The agent announces no generated code, which may only ever be met as a caller. */
-static gboolean find_generated_caller(Builder *builder)
-{
-  CalorProcess *process = builder->process;
-
-  if (builder->unwinding->unmapped_address == 0 || !builder->sample->state || process->is_ending
-      || calor_monotonic_ns() < process->next_maps_ns)
-    return FALSE;
-
-  g_autofree char *maps = calor_proc_read_maps(process->pid);
-  calor_proc_parse_maps(maps, add_generated_code, builder);
-  if (calor_recorder_is_mapped(process, builder->unwinding->unmapped_address))
-    return TRUE;
-  process->next_maps_ns = calor_monotonic_ns() + MAPS_RETRY_NS;
-  return FALSE;
-}
-
-typedef struct {
-  CalorAddressSpace *space;
-  CalorUnwinding *unwinding;
-} Search;
-
-static const CalorCodeRange *find_code(guint64 runtime_address, gpointer user_data)
-{
-  const Search *search = user_data;
-  const CalorCodeRange *range = calor_address_space_find(search->space, runtime_address);
-
-  if (!range)
-    search->unwinding->unmapped_address = runtime_address;
-  return range;
-}
-
-void calor_recorder_unwind(const CalorRecorder *recorder, const CalorProcess *process,
-                           const CalorRawSample *sample, CalorUnwinding *unwinding)
-{
-  *unwinding = (CalorUnwinding){ unwinding->frames, CALOR_STACK_WHOLE, 0, process->n_changes };
-  if (sample->registers && recorder->options.with_stacks)
-    unwinding->end = calor_unwind(sample->registers, sample->copies, sample->n_copies, find_code,
-                                  &(Search){ process->space, unwinding }, unwinding->frames);
-  else
-    g_array_set_size(unwinding->frames, 0);
-}
-
 guint32 calor_recorder_intern_unwound(CalorRecorder *recorder, CalorThread *thread,
                                       const CalorRawSample *sample, CalorUnwinding *unwinding,
                                       guint32 fork_stack)
 {
-  Builder builder = { recorder, thread->process, sample->time_ns, .sample = sample,
-                      .unwinding = unwinding };
+  Builder builder = { recorder, thread->process, sample->time_ns, .sample = sample };
   GArray *frames = unwinding->frames;
 
   if (!recorder->options.with_stacks) {
@@ -336,9 +265,7 @@ guint32 calor_recorder_intern_unwound(CalorRecorder *recorder, CalorThread *thre
     return builder.stack;
   }
 
-  while (unwinding->n_changes != thread->process->n_changes
-         || (unwinding->end != CALOR_STACK_WHOLE && find_generated_caller(&builder)))
-    calor_recorder_unwind(recorder, thread->process, sample, unwinding);
+  calor_recorder_revise_unwinding(recorder, thread->process, sample, unwinding);
   if (calor_python_add_frames(recorder, frames, sample->python_frames, sample->n_python_frames))
     unwinding->end = CALOR_STACK_TOO_DEEP;
 

@@ -2,6 +2,7 @@
 
 #include "agent-location.h"
 #include "clocks.h"
+#include "fd.h"
 #include "io/fault-rings.h"
 #include "wire-launch.h"
 
@@ -158,8 +159,7 @@ void calor_agent_link_free(CalorAgentLink *link)
     link->channel->state = CALOR_CHANNEL_FINISHED;
     shmdt(link->channel);
   }
-  if (link->agent_fd >= 0)
-    close(link->agent_fd);
+  calor_fd_clear(&link->agent_fd);
   g_clear_pointer(&link->fault_rings, calor_fault_rings_free);
   g_free(link->preload_path);
   g_free(link);

@@ -3,11 +3,11 @@
 #include "agent-images.h"
 #include "agent-warnings.h"
 #include "clocks.h"
+#include "hex-text.h"
 #include "prefetch.h"
+#include "proc-fs.h"
 
 #define SWEEP_INTERVAL_NS (250 * CALOR_NS_PER_MS)
-/* How long /proc is left alone after it did not explain an address. */
-#define MAPS_RETRY_NS (500 * CALOR_NS_PER_MS)
 /* How far a CPU clock can be ahead of the run, whose own clock is slewed and starts later. */
 #define MOST_CPU_NS(elapsed_ns) (2 * (elapsed_ns) + CALOR_NS_PER_S)
 
@@ -189,12 +189,7 @@ static gboolean on_map(CalorAgentReader *reader, const Message *message)
     return FALSE;
 
   g_autofree char *path = copy_rest(message);
-  char build_id[2 * sizeof wire->build_id + 1];
-  for (gsize i = 0; i < wire->build_id_size; i++) {
-    build_id[2 * i] = "0123456789abcdef"[wire->build_id[i] / 16];
-    build_id[2 * i + 1] = "0123456789abcdef"[wire->build_id[i] % 16];
-  }
-  build_id[2 * wire->build_id_size] = '\0';
+  g_autofree char *build_id = calor_hex_text(wire->build_id, wire->build_id_size);
 
   CalorMapping mapping = { wire->runtime_start, wire->runtime_end, wire->file_offset, path,
                            wire->build_id_size > 0 ? build_id : NULL };
@@ -252,7 +247,7 @@ static void find_code(CalorAgentReader *reader, const Message *message, guint64 
     return;
   calor_image_read_maps(image, reader->recorder);
   if (!calor_recorder_is_mapped(image->recorded, runtime_address))
-    image->next_maps_ns = reader->now_ns + MAPS_RETRY_NS;
+    image->next_maps_ns = reader->now_ns + CALOR_MAPS_RETRY_NS;
 }
 
 /* Returns the number of pieces, or -1 when they are not within the message. */
