@@ -79,6 +79,18 @@ static void test_ignores_an_earlier_processes_file(void)
   unlink(path);
 }
 
+/* Under LeakSanitizer, this also shows that the name is freed. */
+static void test_finished_map(void)
+{
+  append("1000 10 JS:*hot /src/app.js:7:20\n");
+
+  g_autoptr(CalorJitMap) map = calor_jit_map_new_finished(path);
+  append("2000 10 later\n");
+  g_assert_cmpstr(find(map, 0x1000), ==, "hot");
+  g_assert_null(find(map, 0x2000));
+  unlink(path);
+}
+
 int main(int argc, char **argv)
 {
   g_test_init(&argc, &argv, NULL);
@@ -86,5 +98,6 @@ int main(int argc, char **argv)
   g_test_add_func("/jit-map/follows-the-file", test_follows_the_file);
   g_test_add_func("/jit-map/v8", test_labels_of_v8);
   g_test_add_func("/jit-map/stale", test_ignores_an_earlier_processes_file);
+  g_test_add_func("/jit-map/finished", test_finished_map);
   return g_test_run();
 }

@@ -44,9 +44,17 @@ static int compare_entries(gconstpointer a, gconstpointer b, gpointer unused)
   return left->runtime_start >= right->runtime_end;
 }
 
-CalorJitMap *calor_jit_map_new(guint32 pid, guint64 start_ns)
+static CalorJitMap *new_empty(void)
 {
   CalorJitMap *map = g_new0(CalorJitMap, 1);
+
+  map->entries = g_tree_new_full(compare_entries, NULL, free_entry, NULL);
+  return map;
+}
+
+CalorJitMap *calor_jit_map_new(guint32 pid, guint64 start_ns)
+{
+  CalorJitMap *map = new_empty();
   g_autofree char *status = calor_proc_read(pid, "status");
   g_autofree char *pids = calor_proc_find_field(status, "NSpid");
   g_autofree char *uids = calor_proc_find_field(status, "Uid");
@@ -58,7 +66,6 @@ CalorJitMap *calor_jit_map_new(guint32 pid, guint64 start_ns)
   map->paths[1] = g_strdup_printf("/tmp/perf-%u.map", pid);
   map->owner = uids ? (uid_t)g_ascii_strtoull(uids, NULL, 10) : geteuid();
   map->start_ns = start_ns;
-  map->entries = g_tree_new_full(compare_entries, NULL, free_entry, NULL);
   return map;
 }
 
@@ -158,10 +165,9 @@ static CalorJitCode parse_label(const char *label)
 
 CalorJitMap *calor_jit_map_new_finished(const char *path)
 {
-  CalorJitMap *map = g_new0(CalorJitMap, 1);
+  CalorJitMap *map = new_empty();
 
   map->read_ns = CALOR_NEVER;
-  map->entries = g_tree_new_full(compare_entries, NULL, g_free, NULL);
   read_lines(map, path ? fopen(path, "re") : NULL);
   return map;
 }
