@@ -11,7 +11,10 @@ not answer within a minute counts as a miss, and the rest of that measure is lef
           --stdio --no-children --no-inline`, and beside that with `-g none`, which does not unwind.
   open    From the start of calor-gui to the first rows of Bottom-up, and its peak memory once the
           timeline is there too, for 1 and 10 million samples.
-  grid    From each regrouping or filter of 10 million samples to its painted rows.
+  grid    From each regrouping or filter of 10 million samples to its painted rows; a search; and
+          the slowest regrouping under a filter on a function and on time.
+  phases  The same for samples of hpc-performance, whose threads move among CPUs and are in 15 OpenMP
+          regions, 8 types of task, and frames at 60 Hz.
   frames  Zooming and panning their timeline and flame graph, at three depths.
 
 No program ran for a generated result. tests/analysis/generate-result draws its samples from a
@@ -40,7 +43,11 @@ SAMPLES_PER_STACK = 50
 STACK_SIZE = 8192
 # Rows of these are filtered out, too.
 FILTERED = {"Function / Call Stack": "function", "Module / Function / Call Stack": "module",
-            "Source Line": "source line", "Thread / Function / Call Stack": "thread"}
+            "Source Line": "source line", "Thread / Function / Call Stack": "thread",
+            "Logical Core / Function / Call Stack": "CPU", "OpenMP Region / Thread": "region",
+            "Task Type / Function / Call Stack": "task",
+            "Frame Domain / Function / Call Stack": "frame domain"}
+SEARCHED, SEARCH = "Function / Thread", "step_123"
 # Most of the run, in the timeline below Bottom-up.
 SELECT_TIME = ["mousemove", "400", "640", "mousedown", "1", "mousemove", "800", "640", "mousemove",
                "1150", "640", "mouseup", "1"]
@@ -69,13 +76,14 @@ class Inputs:
         return self.kept(f"real-{self.setup.n_samples}", lambda: perf_record(
             collect_compiles(self.setup, STACK_SIZE)[0], STACK_SIZE))
 
-    def generated(self, divisor: int = 1) -> tuple[str, str]:
+    def generated(self, divisor: int = 1, has_phases: bool = False) -> tuple[str, str]:
         """The result, and what it is. All sizes have the same stacks."""
         generator = self.setup.calor_path.parents[2] / "tests" / "analysis" / "generate-result"
         n_samples, n_stacks = self.n_generated // divisor, self.n_generated // SAMPLES_PER_STACK
-        path = self.kept(f"generated-{n_samples}-{n_stacks}", lambda: run(
-            [generator, ".", str(n_samples), str(N_THREADS), str(n_stacks)]))
-        return str(path), f"generated, {n_samples:,} samples"
+        phases = ["phases"] * has_phases
+        path = self.kept("-".join([f"generated-{n_samples}-{n_stacks}", *phases]), lambda: run(
+            [generator, ".", str(n_samples), str(N_THREADS), str(n_stacks), *phases]))
+        return str(path), f"generated, {n_samples:,} samples{' in phases' * has_phases}"
 
 
 def medians(rounds: Sequence[tuple[float, float]]) -> tuple[float, float]:
@@ -150,30 +158,66 @@ def time_out_and_in(window: Window, rounds: int) -> list[float]:
     return times[::2]
 
 
-def grid_rows(inputs: Inputs) -> Iterator[Row]:
-    result, workload = inputs.generated()
+def regroupings(window: Window, first: str) -> Iterator[tuple[str, float]]:
+    """Goes through all that are offered, and ends at the first again."""
+    levels = ""
+    while levels != first:
+        seconds = window.time_key("ctrl+g")
+        levels = [event.value for event in window.seen if event.name == "grid-asked"][-1]
+        yield levels, seconds
+
+
+def time_search(window: Window) -> float:
+    run(["xdotool", "key", "ctrl+f"])
+    seconds = window.time_input("type", "--delay", "0", SEARCH)
+    window.time_key("Escape")
+    return seconds
+
+
+def time_selection(window: Window) -> float:
+    run(["xdotool", *SELECT_TIME])
+    window.settle()
+    return window.time_key("i")
+
+
+def focus_grid(window: Window) -> None:
+    run(["xdotool", *TO_MIDDLE, "click", "1"])
+    window.settle()
+
+
+def grid_rows(inputs: Inputs, has_phases: bool = False) -> Iterator[Row]:
+    result, workload = inputs.generated(has_phases=has_phases)
     rounds = inputs.setup.rounds
     with opened(inputs.setup, result, "bottom-up") as window:
         first = window.wait("grid-asked").value
         window.wait("grid-shown")
         window.settle()
-        levels = ""
-        while levels != first:
-            seconds = window.time_key("ctrl+g")
-            levels = [event.value for event in window.seen if event.name == "grid-asked"][-1]
+        for levels, seconds in regroupings(window, first):
             yield milliseconds(f"Regroup by {levels}", workload, [seconds], 100)
             if levels in FILTERED:
                 yield milliseconds(f"Refilter by {FILTERED[levels]}", workload,
                                    time_out_and_in(window, rounds), 100)
+            if levels == SEARCHED:
+                yield milliseconds(f"Search {levels} for a function", workload,
+                                   [time_search(window)], 100)
         times = []
         for _ in range(rounds):
-            run(["xdotool", *SELECT_TIME])
-            window.settle()
-            times.append(window.time_key("i"))
+            times.append(time_selection(window))
             window.time_key("ctrl+shift+x")
-        run(["xdotool", *TO_MIDDLE])
         yield milliseconds("Refilter by time", workload, times, 100)
+
+        time_selection(window)
+        focus_grid(window)
+        yield milliseconds("Refilter by function, within a time", workload,
+                           [time_filter(window, "ctrl+u")], 100)
+        levels, seconds = max(regroupings(window, first), key=lambda timed: timed[1])
+        yield milliseconds(f"The slowest regrouping under both: {levels}", workload, [seconds], 100)
+        time_filter(window, "ctrl+shift+x")
         yield milliseconds("Regroup as Top-down", workload, [window.time_key("alt+4")], 100)
+
+
+def phase_rows(inputs: Inputs) -> Iterator[Row]:
+    return grid_rows(inputs, has_phases=True)
 
 
 def rate_row(inputs: Inputs, view: str, zoom_key: Sequence[str]) -> Row:
@@ -200,7 +244,8 @@ def frame_rows(inputs: Inputs) -> Iterator[Row]:
     yield rate_row(inputs, "flame-graph", ["ctrl"])
 
 
-MEASURES = {"real": real_rows, "open": open_rows, "grid": grid_rows, "frames": frame_rows}
+MEASURES = {"real": real_rows, "open": open_rows, "grid": grid_rows, "phases": phase_rows,
+            "frames": frame_rows}
 
 
 def measured(name: str, inputs: Inputs) -> Iterator[Row]:

@@ -137,8 +137,11 @@ class Window:
         return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) / 1024
 
     def time_key(self, key: str) -> float:
+        return self.time_input("key", key)
+
+    def time_input(self, *actions: str) -> float:
         """Seconds from the grid's request until its new rows are painted."""
-        run(["xdotool", "key", key])
+        run(["xdotool", *actions])
         asked = self.wait("grid-asked")
         shown = self.wait("grid-shown")
         self.settle()
