@@ -182,10 +182,14 @@ typedef struct {
   guint32 n_samples;
 } CalorSampleContext;
 
+#define CALOR_SAMPLE_BLOCK 1024
+
 /* The table of a run's samples has only their times, CPU times and stacks. This is the rest. */
 typedef struct {
   GArray *contexts;         /* CalorSampleContext, each distinct one */
   guint32 *context_indexes; /* by sample */
+  CalorTimeSpan *blocks;    /* for each CALOR_SAMPLE_BLOCK samples: a time that holds them all */
+  double cpu_ns;            /* of all */
   struct CalorKeptSums *kept;
 } CalorSamples;
 
@@ -271,7 +275,7 @@ void calor_profile_warn(CalorProfile *profile, guint result, const char *format,
 gboolean calor_load_result(CalorProfile *profile, guint result, GError **error);
 gboolean calor_check_admit(const CalorProfile *profile, guint result, GError **error);
 void calor_read_topology(CalorProfile *profile, CalorSide *side);
-void calor_index_sample_contexts(CalorRunData *run);
+void calor_index_samples(CalorRunData *run);
 void calor_match_code(CalorProfile *profile, guint result);
 void calor_match_actors(CalorProfile *profile, CalorRunData *run);
 void calor_expand_frames(CalorProfile *profile);

@@ -120,6 +120,7 @@ static void profile_clear(gpointer data)
     calor_stream_free(run->stream);
     g_array_unref(run->samples.contexts);
     g_free(run->samples.context_indexes);
+    g_free(run->samples.blocks);
     calor_kept_sums_free(run->samples.kept);
     g_free(run->load);
     g_free(run->utilization);

@@ -11,6 +11,7 @@ enum {
   /* A pass is shared among processors, each with cells of its own. */
   MAX_SHARES = 4,
   LEAST_SAMPLES_PER_SHARE = 131072,
+  BLOCKS_PER_TURN = 64,
   /* A stretch that is further from the last one is searched for. */
   NEAR_STRETCHES = 8,
 };
@@ -33,7 +34,8 @@ typedef struct {
   const CalorRunData *run;
   const CalorSampleLayout *layout;
   Target *targets;      /* by context */
-  GPtrArray *stretches; /* by process; the last of each never starts. NULL if all time passes. */
+  GPtrArray *stretches; /* by process; the last of each never starts */
+  const GArray *shared; /* those of every process, if there are no frames; else NULL */
   guint32 outside_offset;
   guint n_shares;
   CalorSampleCell *cells[MAX_SHARES];
@@ -119,9 +121,10 @@ static void divide(const Pass *pass, CalorSampleCell *cell, const Stretch *first
                           outside_ns / per_count_ns);
 }
 
-/* The flags are constants where this is inlined, so that each loop has only its own steps. */
-G_ALWAYS_INLINE static inline void add_samples(const Pass *pass, guint share, gboolean has_keys,
-                                               gboolean is_timed, const Stretch **last)
+/* `last` has the stretch that each process was in last, or is NULL where all time passes. Where
+ * this is inlined the compiler knows that and `has_keys`, so each loop has only its own steps. */
+G_ALWAYS_INLINE static inline void add_block(const Pass *pass, CalorSampleCell *cells, gsize block,
+                                             gboolean has_keys, const Stretch **last)
 {
   const CalorEventTable *table = pass->run->series[CALOR_SERIES_SAMPLED];
   const guint64 *times_ns = (const guint64 *)table->start_ns->data;
@@ -130,18 +133,18 @@ G_ALWAYS_INLINE static inline void add_samples(const Pass *pass, guint share, gb
   const guint32 *contexts = pass->run->samples.context_indexes, *keys = pass->layout->keys;
   const guint64 elapsed_ns = pass->run->run->elapsed_ns;
   const Target *targets = pass->targets;
-  CalorSampleCell *cells = pass->cells[share];
-  gsize n = (gsize)table->n_events * (share + 1) / pass->n_shares;
-  for (gsize i = (gsize)table->n_events * share / pass->n_shares; i < n; i++) {
+  gsize end = MIN((block + 1) * CALOR_SAMPLE_BLOCK, table->n_events);
+  gsize look_ahead = end + LOOK_AHEAD <= table->n_events ? LOOK_AHEAD : 0;
+  for (gsize i = block * CALOR_SAMPLE_BLOCK; i < end; i++) {
     const Target *target = &targets[contexts[i]];
     if (!target->passes)
       continue;
     CalorSampleCell *cell = &cells[target->offset + (has_keys ? keys[stacks[i]] : stacks[i])];
-    if (i + LOOK_AHEAD < n && has_keys)
-      __builtin_prefetch(&keys[stacks[i + LOOK_AHEAD]]);
-    else if (i + LOOK_AHEAD < n)
-      __builtin_prefetch(&cells[target->offset + stacks[i + LOOK_AHEAD]], 1);
-    if (!is_timed) {
+    if (has_keys)
+      __builtin_prefetch(&keys[stacks[i + look_ahead]]);
+    else
+      __builtin_prefetch(&cells[target->offset + stacks[i + look_ahead]], 1);
+    if (last == NULL) {
       calor_sample_cell_add(cell, (double)amounts_ns[i], 1);
       continue;
     }
@@ -156,24 +159,39 @@ G_ALWAYS_INLINE static inline void add_samples(const Pass *pass, guint share, gb
   }
 }
 
+/* The one stretch that all of a block lies in, or NULL. */
+static const Stretch *stretch_around(const Pass *pass, gsize block)
+{
+  if (pass->shared == NULL)
+    return NULL;
+  CalorTimeSpan span = pass->run->samples.blocks[block];
+  const Stretch *at = seek(pass->shared, (const Stretch *)pass->shared->data, span.start_ns);
+  return span.end_ns <= at[1].start_ns ? at : NULL;
+}
+
+/* The shares take turns, as a filter may leave out a long run of blocks. */
 static void add_share(guint share, gpointer data)
 {
   Pass *pass = data;
-  pass->cells[share] = g_new0(CalorSampleCell, calor_sample_cell_count(pass->layout));
-  if (pass->stretches == NULL) {
-    if (pass->layout->keys != NULL)
-      add_samples(pass, share, TRUE, FALSE, NULL);
-    else
-      add_samples(pass, share, FALSE, FALSE, NULL);
-    return;
-  }
+  CalorSampleCell *cells = pass->cells[share] =
+      g_new0(CalorSampleCell, calor_sample_cell_count(pass->layout));
   g_autofree const Stretch **last = g_new(const Stretch *, pass->stretches->len);
   for (guint i = 0; i < pass->stretches->len; i++)
     last[i] = (const Stretch *)((GArray *)pass->stretches->pdata[i])->data;
-  if (pass->layout->keys != NULL)
-    add_samples(pass, share, TRUE, TRUE, last);
-  else
-    add_samples(pass, share, FALSE, TRUE, last);
+  gboolean has_keys = pass->layout->keys != NULL;
+  for (gsize block = 0; block * CALOR_SAMPLE_BLOCK < pass->run->run->n_samples; block++) {
+    if (block / BLOCKS_PER_TURN % pass->n_shares != share)
+      continue;
+    const Stretch *around = stretch_around(pass, block);
+    if (around == NULL && has_keys)
+      add_block(pass, cells, block, TRUE, last);
+    else if (around == NULL)
+      add_block(pass, cells, block, FALSE, last);
+    else if (around->is_in_time && has_keys)
+      add_block(pass, cells, block, TRUE, NULL);
+    else if (around->is_in_time)
+      add_block(pass, cells, block, FALSE, NULL);
+  }
 }
 
 CalorSampleCell *calor_sample_pass(const CalorRunData *run, const CalorSampleLayout *layout,
@@ -188,13 +206,12 @@ CalorSampleCell *calor_sample_pass(const CalorRunData *run, const CalorSampleLay
                            calor_event_process(run, calor_sample_context(run, i).thread),
                            layout->classes[i] != CALOR_NO_CLASS };
   }
-  g_autoptr(GPtrArray) stretches =
-      sieve != NULL && calor_sieve_divides_time(sieve)
-          ? g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)
-          : NULL;
-  Pass pass = { run, layout, targets, stretches, set_offset(layout, CALOR_NO_FRAME) };
-  while (stretches != NULL && stretches->len < run->stream->processes->len)
+  g_autoptr(GPtrArray) stretches = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+  Pass pass = { run, layout, targets, stretches,
+                .outside_offset = set_offset(layout, CALOR_NO_FRAME) };
+  while (stretches->len < run->stream->processes->len)
     g_ptr_array_add(stretches, find_stretches(&pass, sieve, stretches->len));
+  pass.shared = sieve->frames == NULL ? stretches->pdata[0] : NULL;
   pass.n_shares = CLAMP(run->run->n_samples / MAX(LEAST_SAMPLES_PER_SHARE, 4 * n_cells), 1,
                         MIN(g_get_num_processors(), MAX_SHARES));
   calor_run_in_parallel(pass.n_shares, add_share, &pass);

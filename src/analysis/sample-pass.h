@@ -28,7 +28,7 @@ static inline gsize calor_sample_cell_count(const CalorSampleLayout *layout)
   return (gsize)layout->n_classes * layout->n_sets * layout->n_keys;
 }
 
-/* Returns new cells, by class, then set, then key. Of the sieve, which may be NULL, only the
- * conditions on time and on frames count. */
+/* Returns new cells, by class, then set, then key. Of the sieve, only the conditions on
+ * time and on frames count. */
 CalorSampleCell *calor_sample_pass(const CalorRunData *run, const CalorSampleLayout *layout,
                                    const CalorSieve *sieve);

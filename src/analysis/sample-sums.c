@@ -134,7 +134,7 @@ static const CalorSampleCell *keep(CalorSampleCell **kept, const CalorRunData *r
                                    const CalorSampleLayout *layout)
 {
   if (g_once_init_enter(kept))
-    g_once_init_leave(kept, calor_sample_pass(run, layout, NULL));
+    g_once_init_leave(kept, calor_sample_pass(run, layout, &(CalorSieve){ 0 }));
   return *kept;
 }
 

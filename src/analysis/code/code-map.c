@@ -107,11 +107,12 @@ static void assign_no_loop(CalorCodeMap *map, const CalorProfile *profile, guint
 {
   const CalorAddress *address = calor_address(profile, id);
   guint32 function = calor_site(profile, address->first_site + address->n_sites - 1)->function;
-  const char *name = calor_profile_function(profile, function)->name;
   CalorKey key = { 0, calor_pack_ids(function, has_code ? 0 : G_MAXUINT32) };
   char **label = join_loop(map, profile, id, key, (CalorLoop){ function });
-  if (label != NULL)
-    *label = has_code ? g_strdup_printf("[Outside any loop in %s]", name) : g_strdup(name);
+  if (label == NULL)
+    return;
+  const char *name = calor_profile_function(profile, function)->name;
+  *label = has_code ? g_strdup_printf("[Outside any loop in %s]", name) : g_strdup(name);
 }
 
 static void assign_loop(CalorCodeMap *map, CalorProfile *profile, guint32 id, const Code *code,

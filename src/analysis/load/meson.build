@@ -5,6 +5,6 @@ analysis_sources += files(
   'read-ahead.c',
   'resource-series.c',
   'result-loader.c',
-  'sample-contexts.c',
+  'sample-index.c',
   'topology.c',
 )

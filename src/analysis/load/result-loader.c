@@ -140,15 +140,12 @@ static void note_cores(CalorProfile *profile, const CalorRunData *data)
 
 static void scan_events(CalorProfile *profile, CalorRunData *data)
 {
-  const CalorEventTable *samples = data->series[CALOR_SERIES_SAMPLED];
-  calor_index_sample_contexts(data);
+  calor_index_samples(data);
   note_cores(profile, data);
-  double sampled_ns = 0;
-  for (guint i = 0; i < calor_table_length(samples); i++)
-    sampled_ns += (double)calor_table_values(samples, 0)[i];
   double interval_ns = (double)profile->sides[data->result].info.manifest->interval_ns;
   data->sample_s =
-      (data->run->n_samples > 0 ? sampled_ns / (double)data->run->n_samples : interval_ns) / 1e9;
+      (data->run->n_samples > 0 ? data->samples.cpu_ns / (double)data->run->n_samples : interval_ns)
+      / 1e9;
 }
 
 static void read_analysis(CalorResult *result)

@@ -1,5 +1,7 @@
-/* Millions of samples have few distinct contexts. Each sample keeps the index of its own, so that a
- * query judges a context once and reads one column in the place of four. */
+/* Prepares a run's samples for passes. Millions of them have few distinct contexts, so each keeps
+ * the index of its own: a query judges a context once, and reads one column in the place of four.
+ * They come roughly in order of time, so a filter on time judges most of them block by block. */
+#include "parallel.h"
 #include "sample-sums.h"
 
 static void free_column(GArray *column)
@@ -20,14 +22,9 @@ static guint32 add_context(CalorSamples *samples, CalorInternTable *ids, CalorKe
   return index;
 }
 
-void calor_index_sample_contexts(CalorRunData *run)
+static void index_contexts(CalorRunData *run, const CalorEventTable *table)
 {
   CalorSamples *samples = &run->samples;
-  samples->contexts = g_array_new(FALSE, FALSE, sizeof(CalorSampleContext));
-  samples->kept = calor_kept_sums_new();
-  const CalorEventTable *table = run->series[CALOR_SERIES_SAMPLED];
-  if (table == NULL)
-    return;
   /* The indexes take the room of the threads. */
   guint32 *column = samples->context_indexes = g_array_steal(table->thread, NULL);
   const guint32 *cpus = (const guint32 *)table->cpu->data;
@@ -49,4 +46,38 @@ void calor_index_sample_contexts(CalorRunData *run)
   free_column(table->object);
   for (guint i = 1; i < table->values->len; i++)
     free_column(table->values->pdata[i]);
+}
+
+static void measure_blocks(CalorRunData *run, const CalorEventTable *table)
+{
+  const guint64 *times_ns = (const guint64 *)table->start_ns->data;
+  const gint64 *amounts_ns = calor_table_values(table, 0);
+  const guint64 elapsed_ns = run->run->elapsed_ns;
+  CalorTimeSpan *block = run->samples.blocks =
+      g_new(CalorTimeSpan, table->n_events / CALOR_SAMPLE_BLOCK + 1);
+  double cpu_ns = 0;
+  for (guint begin = 0; begin < table->n_events; begin += CALOR_SAMPLE_BLOCK) {
+    CalorTimeSpan all = { G_MAXUINT64, 0 };
+    for (guint i = begin, end = MIN(begin + CALOR_SAMPLE_BLOCK, table->n_events); i < end; i++) {
+      CalorTimeSpan span = calor_span_ending(times_ns[i], amounts_ns[i], elapsed_ns);
+      all = (CalorTimeSpan){ MIN(all.start_ns, span.start_ns), MAX(all.end_ns, span.end_ns) };
+      cpu_ns += (double)amounts_ns[i];
+    }
+    *block++ = all;
+  }
+  run->samples.cpu_ns = cpu_ns;
+}
+
+static void take_step(guint step, gpointer data)
+{
+  CalorRunData *run = data;
+  (step == 0 ? index_contexts : measure_blocks)(run, run->series[CALOR_SERIES_SAMPLED]);
+}
+
+void calor_index_samples(CalorRunData *run)
+{
+  run->samples.contexts = g_array_new(FALSE, FALSE, sizeof(CalorSampleContext));
+  run->samples.kept = calor_kept_sums_new();
+  if (run->series[CALOR_SERIES_SAMPLED] != NULL)
+    calor_run_in_parallel(2, take_step, run);
 }
