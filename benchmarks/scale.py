@@ -13,8 +13,8 @@ not answer within a minute counts as a miss, and the rest of that measure is lef
           timeline is there too, for 1 and 10 million samples.
   grid    From each regrouping or filter of 10 million samples to its painted rows; a search; and
           the slowest regrouping under a filter on a function and on time.
-  phases  The same for samples of hpc-performance, whose threads move among CPUs and are in 15 OpenMP
-          regions, 8 types of task, and frames at 60 Hz.
+  phases  The same for samples of hpc-performance, whose threads move among CPUs and are in 15
+          OpenMP regions, 8 types of task, and frames at 60 Hz.
   frames  Zooming and panning their timeline and flame graph, at three depths.
 
 No program ran for a generated result. tests/analysis/generate-result draws its samples from a

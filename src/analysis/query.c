@@ -2,6 +2,9 @@
 #include "late-sums.h"
 #include "row-builder.h"
 
+/* How many parts ahead their nodes and items are fetched. */
+#define LOOK_AHEAD 16
+
 static gboolean goes_down(const CalorTree *tree)
 {
   return tree->kind == CALOR_TREE_TOP_DOWN || tree->kind == CALOR_TREE_CALLEES;
@@ -95,6 +98,9 @@ static GPtrArray *expand(CalorRow *row)
     n_items += source->parts[i].end - source->parts[i].begin;
   calor_row_builder_expect(&builder, MAX(MIN(n_items, tree->view->n_nodes), source->n_parts));
   for (guint i = 0; i < source->n_parts; i++) {
+    CalorPart ahead = source->parts[MIN(i + LOOK_AHEAD, source->n_parts - 1)];
+    __builtin_prefetch(&source->tally->items[ahead.begin]);
+    __builtin_prefetch(&tree->view->nodes[ahead.node]);
     if (is_grouping && calor_grouping_info(grouping)->is_code)
       add_code_groups(&builder, tree, source->parts[i], grouping);
     else if (is_grouping)

@@ -6,7 +6,7 @@
 #include <math.h>
 
 enum {
-  /* How many entries ahead a row is fetched; they lie all over memory. */
+  /* How many entries ahead a row and its values are fetched; they lie all over memory. */
   LOOK_AHEAD = 8,
   CACHE_LINE = 64,
 };
@@ -235,6 +235,24 @@ static guint count_tested(const CalorRow *parent, guint n_rows)
   return (guint)MIN((guint64)n_rows * parent->n_tested, G_MAXUINT);
 }
 
+/* In this order the items are read from first to last. No part is empty. */
+static void add_entries(const CalorRow *model, char *drafts, const CalorRowEntry *entries,
+                        gsize n_entries)
+{
+  const CalorTally *tally = model->tally;
+  Adder adder = adder_for(model);
+  gsize size = row_size(model->tree), changing = offsetof(CalorRow, node);
+  gsize values_size = tally->n_slots * sizeof(double);
+  for (gsize i = 0; i < n_entries; i++) {
+    const CalorRowEntry *soon = &entries[MIN(i + LOOK_AHEAD, n_entries - 1)];
+    const CalorRowEntry *later = &entries[MIN(i + 2UL * LOOK_AHEAD, n_entries - 1)];
+    prefetch(drafts + soon->row * size + changing, size - changing);
+    prefetch(&tally->values[tally->items[soon->part.begin].first_value], values_size);
+    __builtin_prefetch(&tally->items[later->part.begin]);
+    add_part(&adder, (CalorRow *)(drafts + entries[i].row * size), entries[i].part);
+  }
+}
+
 /* Gives them to their tree, in memory as they are in order, which is how all views read them. */
 static void settle_rows(CalorTree *tree, GPtrArray *rows)
 {
@@ -271,14 +289,7 @@ GPtrArray *calor_row_builder_finish(CalorRowBuilder *builder, CalorRow *parent,
     row->parts = parts;
     parts += g_array_index(keys, Key, i).n_parts;
   }
-  /* In this order the items are mostly read one after another. */
-  Adder adder = adder_for(&model);
-  gsize changing = offsetof(CalorRow, node);
-  for (gsize i = 0; i < n_entries; i++) {
-    prefetch(drafts + entries[MIN(i + LOOK_AHEAD, n_entries - 1)].row * size + changing,
-             size - changing);
-    add_part(&adder, (CalorRow *)(drafts + entries[i].row * size), entries[i].part);
-  }
+  add_entries(&model, drafts, entries, n_entries);
   GPtrArray *rows = g_ptr_array_sized_new(keys->len);
   for (guint i = 0; i < keys->len; i++) {
     CalorRow *row = (CalorRow *)(drafts + i * size);
