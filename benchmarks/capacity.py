@@ -3,8 +3,9 @@
 
 A second Calor profiles the collector and divides that time into what its own thread has to do, what
 helpers can, and what the thread does that compresses and writes. The slowest of them sets the rate.
-Symbols are listed and set none: no sample waits for them, and they end with the program's code. The
-collector is stopped between drains, so that each finds about as many samples as on a large node.
+Symbols are listed and set none: no sample waits for them, and their work ends once the program's
+code has been seen. The collector is stopped between drains, so that each finds a hundred samples or
+more. On a large node it finds thousands, and waking up costs less for each.
 
 As a check of that model, `replay-samples` sends the kernel's records of the same program through a
 recorder as fast as it takes them, alone and with one helper, and reads the wall clock.
