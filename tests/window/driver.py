@@ -27,6 +27,8 @@ TIMEOUT_S = 40
 # GTK times a double click by its own clock, which runs on while a busy machine holds it up.
 DOUBLE_CLICK_S = 2
 DOUBLE_CLICK_PX = 10
+FRAME_S = 0.02
+LONGEST_WORK_S = 10
 
 
 def wait_until(condition, what, timeout=TIMEOUT_S):
@@ -215,13 +217,15 @@ class Widget:
             boxes.append(self.box())
             return boxes[-1] == boxes[-2] and boxes[-1][2] > 0
 
+        self.window.rest()
         wait_until(settled, f"{self.name} to be laid out")
         left, top, width, height = boxes[-1]
         return int(left + x * width), int(top + y * height)
 
     def click(self, x=0.5, y=0.5, button=1, count=1):
         with self.window.one_click(self.point(x, y)) as point:
-            self.window.xdotool("mousemove", *point, "click", "--repeat", count, "--delay", 60, button)
+            self.window.xdotool("mousemove", *point, "click", "--repeat", count, "--delay", 60,
+                                button)
 
     @contextlib.contextmanager
     def held(self):
@@ -283,6 +287,20 @@ class Window(Widget):
     def xdotool(self, *words):
         return self.desktop.run("xdotool", *words)
 
+    def is_working(self):
+        """A thread that waits for a CPU counts, so this holds on a busy machine too."""
+        with contextlib.suppress(OSError):
+            return any(stat.read_text().rpartition(") ")[2][0] in "RD"
+                       for stat in Path(f"/proc/{self.process.pid}/task").glob("*/stat"))
+        return self.process.poll() is None
+
+    def rest(self):
+        """Lets the window finish before the next step, as a user does, unless it never rests."""
+        deadline, n_looks = time.monotonic() + LONGEST_WORK_S, 0
+        while n_looks < 2 and time.monotonic() < deadline:
+            time.sleep(FRAME_S)
+            n_looks = 0 if self.is_working() else n_looks + 1
+
     @contextlib.contextmanager
     def one_click(self, point):
         """Keeps a click from counting as the second of the one before."""
@@ -312,9 +330,11 @@ class Window(Widget):
 
     def key(self, *keys):
         """As xdotool names them: "ctrl+f", "Return"."""
+        self.rest()
         self.xdotool("key", *keys)
 
     def type(self, text):
+        self.rest()
         self.xdotool("type", "--delay", 5, "--", text)
 
     def screenshot(self, path):

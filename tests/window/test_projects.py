@@ -62,9 +62,10 @@ def test_a_damaged_project_file_is_kept(open_window, project):
 
 
 def test_a_project_file_that_is_edited_meanwhile_is_followed(open_window):
-    project = steps.make_project(application="true", parameters="old")
+    project = steps.make_project(application="true", parameters="old", repaet=5)
     file = project / "calor.project"
     window = open_window(project)
+    window.label("ignores them: repaet")
     window.find("text", "Environment").fill("TYPED=here")
     driver.wait_until(lambda: "TYPED=here" in file.read_text(), "the file to be saved")
     file.write_text(file.read_text().replace("=old", "=edited"))
@@ -72,6 +73,23 @@ def test_a_project_file_that_is_edited_meanwhile_is_followed(open_window):
     steps.wait_for_result(window, "r000hs")
     assert "parameters=edited" in file.read_text() and "TYPED=here" in file.read_text()
     assert json.loads((project / "r000hs/manifest.json").read_text())["command"][1:] == ["edited"]
+
+
+def test_the_navigator_gives_way_in_a_narrow_window(open_window, project):
+    def wait_revealed(is_revealed):
+        driver.wait_until(lambda: bool(window.find_all("list item", "r000hs")) == is_revealed,
+                          "the navigator to " + ("show" if is_revealed else "hide"))
+
+    window = open_window(project)
+    wait_revealed(True)
+    window.xdotool("getactivewindow", "windowsize", 700, 600)
+    wait_revealed(False)
+    window.key("F9")
+    window.find("list item", "r000hs").click()
+    steps.wait_for_result(window, "r000hs")
+    wait_revealed(False)
+    window.xdotool("getactivewindow", "windowsize", 1200, 700)
+    wait_revealed(True)
 
 
 def test_a_read_only_project_is_explained(open_window, project):

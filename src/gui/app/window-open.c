@@ -29,7 +29,7 @@ CalorConfigurePage *calor_window_configure(CalorWindow *self, CalorProject *proj
   return CALOR_CONFIGURE_PAGE(tab);
 }
 
-CalorProject *calor_window_ensure_project(CalorWindow *self, const char *dir)
+static CalorProject *ensure_project(CalorWindow *self, const char *dir)
 {
   g_autoptr(CalorRunConfig) config = calor_run_config_new();
   g_autoptr(GError) error = NULL;
@@ -63,13 +63,13 @@ CalorProject *calor_window_ensure_project_for(CalorWindow *self, const char *pro
     g_free(dir);
     dir = g_strdup_printf("%s-%u", first, number);
   }
-  return calor_window_ensure_project(self, dir);
+  return ensure_project(self, dir);
 }
 
 static void on_project_named(CalorWindow *self, const char *response, CalorNameDialog *dialog)
 {
   g_autofree char *dir = calor_name_dialog_get_path(dialog);
-  CalorProject *project = calor_window_ensure_project(self, dir);
+  CalorProject *project = ensure_project(self, dir);
 
   if (project)
     calor_window_configure(self, project);

@@ -22,6 +22,7 @@ struct _CalorWindow {
 
   CalorWorkspace *workspace;
   gboolean has_offered_navigator;
+  gboolean wants_navigator;  /* where there is room for it beside the tabs */
   GHashTable *followed_jobs; /* the results' names of batch jobs that have had a tab */
   /* What is to be saved, until its name is chosen. */
   char *archive_source;
@@ -50,10 +51,8 @@ void calor_window_update_actions(CalorWindow *self);
 
 /* window-open.c */
 CalorConfigurePage *calor_window_configure(CalorWindow *self, CalorProject *project);
-/* Opens the project in `dir`, and makes it if there is none. It explains a failure and gives NULL.
- */
-CalorProject *calor_window_ensure_project(CalorWindow *self, const char *dir);
-/* The same, for the project that is named after a program. */
+/* Opens the project that is named after a program, and makes it if there is none. It explains a
+ * failure and gives NULL. */
 CalorProject *calor_window_ensure_project_for(CalorWindow *self, const char *program);
 /* As calor_window_open(), but a folder of a job's stands for the whole job, which has none. */
 void calor_window_open_chosen(CalorWindow *self, const char *const *paths);

@@ -108,6 +108,18 @@ static void update_title(CalorWindow *self)
   gtk_window_set_title(GTK_WINDOW(self), title);
 }
 
+/* In a narrow window it lies over the tabs, so there it shows only until something is chosen. */
+static void place_navigator(CalorWindow *self)
+{
+  adw_flap_set_reveal_flap(self->flap, self->wants_navigator && !adw_flap_get_folded(self->flap));
+}
+
+static void on_navigator_toggled(CalorWindow *self)
+{
+  if (!adw_flap_get_folded(self->flap))
+    self->wants_navigator = adw_flap_get_reveal_flap(self->flap);
+}
+
 static void update_navigator(CalorWindow *self)
 {
   CalorProject *project = calor_window_current_project(self);
@@ -123,8 +135,8 @@ static void update_navigator(CalorWindow *self)
   calor_navigator_set_current(self->navigator, !dirs ? project_dir : dirs[1] ? NULL : dirs[0]);
   if (has_choice && !self->has_offered_navigator) {
     self->has_offered_navigator = TRUE;
-    adw_flap_set_reveal_flap(self->flap,
-                             g_settings_get_boolean(calor_settings_get(), "show-navigator"));
+    self->wants_navigator = g_settings_get_boolean(calor_settings_get(), "show-navigator");
+    place_navigator(self);
   }
   if (project_dir && !g_str_equal(project_dir, last))
     g_settings_set_string(calor_settings_get(), "last-project", project_dir);
@@ -148,6 +160,7 @@ void calor_window_update(CalorWindow *self)
 void calor_window_select_tab(CalorWindow *self, GtkWidget *child)
 {
   adw_tab_view_set_selected_page(self->tabs, adw_tab_view_get_page(self->tabs, child));
+  place_navigator(self);
   gtk_widget_grab_focus(child);
 }
 
@@ -209,8 +222,8 @@ static void save_state(CalorWindow *self)
   g_settings_set_int(settings, "window-width", width);
   g_settings_set_int(settings, "window-height", height);
   g_settings_set_boolean(settings, "window-maximized", gtk_window_is_maximized(GTK_WINDOW(self)));
-  if (self->has_offered_navigator && !adw_flap_get_folded(self->flap))
-    g_settings_set_boolean(settings, "show-navigator", adw_flap_get_reveal_flap(self->flap));
+  if (self->has_offered_navigator)
+    g_settings_set_boolean(settings, "show-navigator", self->wants_navigator);
 }
 
 static void restore_state(CalorWindow *self)
@@ -276,6 +289,8 @@ static void calor_window_class_init(CalorWindowClass *class)
   gtk_widget_class_bind_template_child(widget_class, CalorWindow, output_button);
   gtk_widget_class_bind_template_callback(widget_class, calor_window_update);
   gtk_widget_class_bind_template_callback(widget_class, on_close_page);
+  gtk_widget_class_bind_template_callback(widget_class, on_navigator_toggled);
+  gtk_widget_class_bind_template_callback(widget_class, place_navigator);
 }
 
 static void calor_window_init(CalorWindow *self)

@@ -17,12 +17,18 @@ static guint start_signal;
 static void show_file_problem(CalorConfigurePage *self, const GError *error)
 {
   gboolean is_damaged = g_error_matches(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA);
-  g_autofree char *text =
-      error ? g_strdup_printf(_("Changes are not saved. %s"), error->message) : NULL;
+  const char *unknown = calor_run_config_unknown_keys(self->stored);
+  g_autofree char *text = NULL;
 
+  if (error)
+    text = g_strdup_printf(_("Changes are not saved. %s"), error->message);
+  else if (unknown)
+    text =
+        g_strdup_printf(_("This release does not know these keys of %s, and ignores them: %.200s"),
+                        CALOR_PROJECT_FILE, unknown);
   calor_banner_set_button(self->file_banner, is_damaged ? _("Set Aside and Replace") : NULL, NULL,
                           NULL);
-  calor_banner_show(self->file_banner, CALOR_BANNER_ERROR, text);
+  calor_banner_show(self->file_banner, error ? CALOR_BANNER_ERROR : CALOR_BANNER_WARNING, text);
 }
 
 static void read_file(CalorConfigurePage *self, GError **error)
@@ -39,8 +45,11 @@ static void read_file(CalorConfigurePage *self, GError **error)
 static void follow_file(CalorConfigurePage *self)
 {
   g_autoptr(CalorRunConfig) before = calor_run_config_copy(self->stored);
+  g_autofree char *unknown = g_strdup(calor_run_config_unknown_keys(self->stored));
 
   read_file(self, NULL);
+  if (g_strcmp0(unknown, calor_run_config_unknown_keys(self->stored)) != 0)
+    show_file_problem(self, NULL);
   if (!calor_run_config_follow(self->config, before, self->stored))
     return;
   show_file_problem(self, NULL);

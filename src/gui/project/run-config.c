@@ -7,6 +7,7 @@
 
 struct CalorRunConfig {
   GHashTable *texts;
+  char *unknown_keys;
 };
 
 /* The first of each is the default. */
@@ -84,6 +85,7 @@ void calor_run_config_set_from_manifest(CalorRunConfig *config, const CalorManif
 void calor_run_config_free(CalorRunConfig *config)
 {
   g_hash_table_unref(config->texts);
+  g_free(config->unknown_keys);
   g_free(config);
 }
 
@@ -175,6 +177,23 @@ static GStrv known_keys(void)
   return g_strv_builder_end(keys);
 }
 
+static char *list_unknown(GKeyFile *file, GStrv known)
+{
+  g_auto(GStrv) keys = g_key_file_get_keys(file, GROUP, NULL, NULL);
+  g_autoptr(GString) text = g_string_new(NULL);
+
+  for (char **key = keys; key && *key; key++) {
+    if (!g_strv_contains((const char *const *)known, *key))
+      g_string_append_printf(text, "%s%s", text->len ? ", " : "", *key);
+  }
+  return text->len ? g_strdup(text->str) : NULL;
+}
+
+const char *calor_run_config_unknown_keys(const CalorRunConfig *config)
+{
+  return config->unknown_keys;
+}
+
 CalorRunConfig *calor_run_config_read(GKeyFile *file, GError **error)
 {
   g_autoptr(CalorRunConfig) config = calor_run_config_new();
@@ -194,6 +213,7 @@ CalorRunConfig *calor_run_config_read(GKeyFile *file, GError **error)
     }
     calor_run_config_set(config, *key, g_strstrip(text));
   }
+  config->unknown_keys = list_unknown(file, keys);
   return g_steal_pointer(&config);
 }
 

@@ -78,6 +78,8 @@ gboolean calor_run_config_uses(const CalorRunConfig *config, const CalorRunOptio
 
 /* The [Run] group of a key file. Writing leaves other keys and comments as they are. */
 CalorRunConfig *calor_run_config_read(GKeyFile *file, GError **error);
+/* Those that the group had and this release does not know, as a list for people; or NULL. */
+const char *calor_run_config_unknown_keys(const CalorRunConfig *config);
 void calor_run_config_write(const CalorRunConfig *config, GKeyFile *file);
 /* Takes over what has changed from `before` to `after`, and returns whether anything has. */
 gboolean calor_run_config_follow(CalorRunConfig *config, const CalorRunConfig *before,

@@ -1,5 +1,7 @@
 #include "message-matrix.h"
 
+#include "bisect.h"
+
 #include <stdlib.h>
 
 static int compare_ranks(gconstpointer a, gconstpointer b)
@@ -53,18 +55,10 @@ void calor_message_matrix_free(CalorMessageMatrix *matrix)
 
 guint calor_message_matrix_seek(const CalorMessageMatrix *matrix, guint row, guint column)
 {
-  guint low = 0, high = matrix->cells->len;
+  const CalorMatrixCell *cells = (const CalorMatrixCell *)matrix->cells->data;
 
-  while (low < high) {
-    guint middle = low + (high - low) / 2;
-    const CalorMatrixCell *cell = &g_array_index(matrix->cells, CalorMatrixCell, middle);
-
-    if (cell->row < row || (cell->row == row && cell->column < column))
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
+  return CALOR_BISECT(i, matrix->cells->len,
+                      cells[i].row < row || (cells[i].row == row && cells[i].column < column));
 }
 
 CalorMatrixCell calor_message_matrix_sum(const CalorMessageMatrix *matrix, guint row, guint column,

@@ -97,7 +97,7 @@ static gboolean leads(const CalorSummary *summary, const char *name)
   const CalorResult *result = calor_profile_result(calor_tree_profile(summary->functions), 0);
 
   if (g_str_equal(name, CALOR_SECTION_PIPELINE))
-    return g_str_equal(result->manifest->analysis, "uarch-exploration");
+    return (result->features & CALOR_SHOWS_PIPELINE) != 0;
   if (g_str_equal(name, CALOR_SECTION_ACCESS))
     return (result->features & CALOR_SAMPLES_ADDRESSES) != 0;
   return g_str_equal(name, CALOR_SECTION_NEXT) || g_str_equal(name, CALOR_SECTION_IO)

@@ -1,5 +1,7 @@
 #include "timeline-scene.h"
 
+#include "bisect.h"
+
 #include <math.h>
 
 static guint n_usages(const CalorTimelineScene *scene)
@@ -66,23 +68,21 @@ GdkRectangle calor_timeline_scene_lane_box(const CalorTimelineScene *scene, guin
                          scene->heights[calor_lane_size(lane)] };
 }
 
+static int bottom_of(const CalorTimelineScene *scene, guint index)
+{
+  const CalorLane *lane = calor_timeline_scene_lane(scene, index);
+
+  return height_of(scene, lane->n_above) + scene->heights[calor_lane_size(lane)];
+}
+
 guint calor_timeline_scene_lane_at(const CalorTimelineScene *scene, int y)
 {
-  guint low = 0;
-
   if (!scene->data || y < CALOR_TIMELINE_RULER_HEIGHT)
     return G_MAXUINT;
   y += scroll_at(scene, y) - CALOR_TIMELINE_RULER_HEIGHT;
-  for (guint high = scene->lanes->len; low < high;) {
-    guint middle = low + (high - low) / 2;
-    const CalorLane *lane = calor_timeline_scene_lane(scene, middle);
 
-    if (height_of(scene, lane->n_above) + scene->heights[calor_lane_size(lane)] <= y)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low < scene->lanes->len ? low : G_MAXUINT;
+  guint lane = CALOR_BISECT(i, scene->lanes->len, bottom_of(scene, i) <= y);
+  return lane < scene->lanes->len ? lane : G_MAXUINT;
 }
 
 guint *calor_timeline_scene_find_lanes(const CalorTimelineScene *scene, guint result)
