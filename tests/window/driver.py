@@ -116,6 +116,7 @@ class Widget:
     def __init__(self, window, address, top=None):
         self.window, self.address = window, address
         self.top = top or self
+        self.find_again = None
 
     def ask(self, method, *arguments):
         return self.window.desktop.bus.ask([(self.address, method, *arguments)])[0]
@@ -178,7 +179,10 @@ class Widget:
             self.window.check_alive()
             return next(self.matching(role, name), None)
 
-        return wait_until(first, lambda: f"{role} {name!r} in\n{self.dump()}", timeout)
+        found = wait_until(first, lambda: f"{role} {name!r} in\n{self.dump()}", timeout)
+        if role == "table row":
+            found.find_again = lambda: self.find(role, name, timeout)
+        return found
 
     def wait_gone(self, role=None, name=None):
         wait_until(lambda: not self.find_all(role, name), f"the end of {role} {name!r}")
@@ -218,6 +222,9 @@ class Widget:
             return boxes[-1] == boxes[-2] and boxes[-1][2] > 0
 
         self.window.rest()
+        # A table has widgets for places, and an answer may have put another row in this one.
+        if self.find_again:
+            self.address = self.find_again().address
         wait_until(settled, f"{self.name} to be laid out")
         left, top, width, height = boxes[-1]
         return int(left + x * width), int(top + y * height)
