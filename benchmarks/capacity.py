@@ -8,7 +8,8 @@ code has been seen. The collector is stopped between drains, so that each finds 
 more. On a large node it finds thousands, and waking up costs less for each.
 
 As a check of that model, `replay-samples` sends the kernel's records of the same program through a
-recorder as fast as it takes them, alone and with one helper, and reads the wall clock.
+recorder as fast as it takes them, alone and with one helper, and reads the wall clock. It resolves
+no symbols, and neither sleeps nor reads clocks in /proc.
 
 Prints a Markdown table. It needs gcc, g++, perf_event_open, a build with its tests, 1 GB and an
 idle machine, and takes two and a half minutes.

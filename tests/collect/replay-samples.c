@@ -107,7 +107,14 @@ static void play(Replay *replay, guint n_helpers)
     .buffers = &buffers,
   };
 
+  /* On a small machine the symbol threads would take the processors that are being measured. */
   calor_recorder_free(recording.recorder);
+  calor_module_cache_free(recording.modules);
+  calor_resolver_free(recording.resolver);
+  recording.resolver = calor_resolver_new(recording.dir, &(CalorResolverOptions){ .defers = TRUE });
+  recording.modules = calor_module_cache_new(recording.resolver, NULL);
+  calor_module_cache_kernel(recording.modules)->symbols =
+      calor_resolver_add_kernel_list(recording.resolver, g_strdup(""));
   CalorRecorder *recorder = recording.recorder = calor_recorder_new(&(CalorRecorderOptions){
       recording.writer, recording.modules, TRUE, .is_replay = TRUE, .min_helpers = n_helpers });
   replay->tasks = calor_perf_tasks_new(recorder, &options);
