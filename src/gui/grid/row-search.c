@@ -97,7 +97,7 @@ CalorRow *calor_rows_find(CalorTree *tree, CalorGroup group, guint max_depth,
       continue;
 
     GPtrArray *children = calor_row_children(row);
-    for (guint i = 0; i < children->len; i++) {
+    for (guint i = 0, n_slow_children = 0; i < children->len; i++) {
       CalorRow *child = children->pdata[i];
       CalorGroup own = calor_row_group(child);
 
@@ -105,7 +105,9 @@ CalorRow *calor_rows_find(CalorTree *tree, CalorGroup group, guint max_depth,
         if (!best || compare_by_falling_time(child, best, NULL) < 0)
           best = child;
       } else if (calor_row_depth(child) < max_depth && calor_row_has_children(child)) {
-        g_sequence_insert_sorted(frontier, child, compare_by_falling_time, NULL);
+        /* The first has the most time, and sorting in thousands more would be in vain. */
+        if (!calor_row_opens_slowly(child) || n_slow_children++ == 0)
+          g_sequence_insert_sorted(frontier, child, compare_by_falling_time, NULL);
       }
     }
   }
