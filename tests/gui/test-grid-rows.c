@@ -129,6 +129,18 @@ static void test_search(void)
   assert_rows(top_down, CALOR_MOVE_KEEP, "Total main .solve ..[dot] .setup ..dot");
 }
 
+static void test_search_of_two_levels(void)
+{
+  g_autoptr(CalorGridRequest) request = make_request(STACKS, CALOR_GRID_BOTTOM_UP);
+
+  request->levels = (CalorGridLevels){ { CALOR_BY_MODULE, CALOR_BY_FUNCTION }, 2, FALSE };
+  calor_row_state_set_search(request->state, "prog");
+  assert_rows(request, CALOR_MOVE_KEEP, "[prog]");
+  request->state->selected = 0;
+  calor_row_state_set_search(request->state, "dot");
+  assert_rows(request, CALOR_MOVE_KEEP, "prog .[dot]");
+}
+
 static void test_callers(void)
 {
   g_autoptr(CalorGridRequest) request = make_request(STACKS, CALOR_GRID_CALLERS);
@@ -200,6 +212,7 @@ int main(int argc, char **argv)
   g_test_add_func("/grid-rows/follow", test_follow);
   g_test_add_func("/grid-rows/hot-path", test_hot_path);
   g_test_add_func("/grid-rows/search", test_search);
+  g_test_add_func("/grid-rows/search-of-two-levels", test_search_of_two_levels);
   g_test_add_func("/grid-rows/callers", test_callers);
   g_test_add_func("/grid-rows/deep-tree", test_deep_tree);
   g_test_add_func("/grid-rows/random-openings", test_random_openings);

@@ -125,6 +125,30 @@ static void test_free_when_done(Owner *owner, gconstpointer unused)
   g_assert_null(owner->worker);
 }
 
+static void test_turns(Owner *owner, gconstpointer unused)
+{
+  static const CalorWorkerClass first_class = { work, done, free_input, free_output,
+                                                CALOR_TURN_FIRST };
+  static const CalorWorkerClass last_class = { work, done, free_input, free_output,
+                                               CALOR_TURN_LAST };
+  CalorWorker *first = calor_worker_new(&first_class, owner);
+  CalorWorker *last = calor_worker_new(&last_class, owner);
+  CalorWorker *freed = calor_worker_new(&last_class, owner);
+
+  calor_worker_start(last, GINT_TO_POINTER(1));
+  calor_worker_start(freed, GINT_TO_POINTER(2));
+  calor_worker_start(first, GINT_TO_POINTER(3));
+  while (g_main_context_iteration(NULL, FALSE))
+    continue;
+  calor_worker_free(freed);
+  g_assert_true(calor_worker_is_busy(last));
+  finish(2, 3);
+  g_assert_cmpstr(owner->answers->str, ==, "3;1;");
+  g_assert_cmpint(g_async_queue_length(started), ==, 2);
+  calor_worker_free(first);
+  calor_worker_free(last);
+}
+
 int main(int argc, char **argv)
 {
   g_test_init(&argc, &argv, NULL);
@@ -133,5 +157,6 @@ int main(int argc, char **argv)
   g_test_add("/worker/cancel", Owner, NULL, set_up, test_cancel, tear_down);
   g_test_add("/worker/free-while-working", Owner, NULL, set_up, test_free_while_working, tear_down);
   g_test_add("/worker/free-when-done", Owner, NULL, set_up, test_free_when_done, tear_down);
+  g_test_add("/worker/turns", Owner, NULL, set_up, test_turns, tear_down);
   return g_test_run();
 }
