@@ -29,7 +29,7 @@ static CalorFinalizeOptions options_of(const CalorRequest *request)
 
 static void say_withheld(const char *name)
 {
-  calor_console_say("%s is a copy, so none of your sources were put into it; to "
+  calor_console_say("%s is a copy or another user's, so none of your sources were put into it; to "
                     "add some, give their folder to calor -finalize -source-search-dir",
                     name);
 }
@@ -79,9 +79,8 @@ CalorExit calor_action_finalize(const CalorRequest *request)
   calor_request_say_warnings(request, job->warnings);
   if (outcome.withholds_sources)
     say_withheld(names[0]);
-  calor_console_say(
-      "Finalized %s: %u of %u modules have gained symbols or sources%s", names[0],
-      outcome.n_improved, outcome.n_modules,
-      outcome.is_in_cache ? ", which are in your cache, as it is read-only or another user's" : "");
+  calor_console_say("Finalized %s: %u of %u modules have gained symbols or sources%s", names[0],
+                    outcome.n_improved, outcome.n_modules,
+                    outcome.is_in_cache ? ", which are in your cache, as it is read-only" : "");
   return CALOR_EXIT_DONE;
 }

@@ -34,6 +34,7 @@ typedef struct {
 
 typedef struct {
   const CalorJobMember *member;
+  char *cache;      /* where its symbols go, if not into the result */
   GHashTable *uses; /* by Module */
 } Rank;
 
@@ -58,7 +59,10 @@ static void free_module(gpointer data)
 
 static void clear_rank(gpointer data)
 {
-  g_hash_table_unref(((Rank *)data)->uses);
+  Rank *rank = data;
+
+  g_free(rank->cache);
+  g_hash_table_unref(rank->uses);
 }
 
 static Use *find_use(Finalizer *finalizer, Rank *rank, const CalorModuleInfo *info)
@@ -288,6 +292,11 @@ static void count_modules(const Finalizer *finalizer, CalorFinalizeOutcome *outc
   }
 }
 
+static const char *destination_of(const Rank *rank)
+{
+  return rank->cache ?: rank->member->path;
+}
+
 static gboolean finalize_ranks(Finalizer *finalizer, GArray *ranks, CalorFinalizeOutcome *outcome,
                                GError **error)
 {
@@ -298,10 +307,9 @@ static gboolean finalize_ranks(Finalizer *finalizer, GArray *ranks, CalorFinaliz
     return FALSE;
   for (guint i = 0; i < ranks->len; i++) {
     const Rank *rank = &g_array_index(ranks, Rank, i);
-    g_autofree char *cache = calor_late_symbols_cache(rank->member->path);
 
-    outcome->is_in_cache |= cache != NULL;
-    if (!deliver(finalizer, rank, cache ? cache : rank->member->path, error))
+    outcome->is_in_cache |= rank->cache != NULL;
+    if (!deliver(finalizer, rank, destination_of(rank), error))
       return FALSE;
   }
   count_modules(finalizer, outcome);
@@ -319,13 +327,11 @@ static GStrv join_lists(const char *const *first, char **second)
   return g_strv_builder_end(builder);
 }
 
-static char *make_draft_dir(const CalorJobMember *member, GError **error)
+static char *make_draft_dir(const Rank *rank, GError **error)
 {
-  g_autofree char *cache = calor_late_symbols_cache(member->path);
-
-  if (cache)
+  if (rank->cache)
     calor_result_cache_prepare();
-  return calor_scratch_dir(cache ? cache : member->path, error);
+  return calor_scratch_dir(destination_of(rank), error);
 }
 
 /* Whoever made a result can send a program with it, whose debug information names any file as its
@@ -333,13 +339,12 @@ static char *make_draft_dir(const CalorJobMember *member, GError **error)
 static void judge_origin(const GArray *ranks, CalorResolverOptions *options)
 {
   for (guint i = 0; i < ranks->len; i++) {
-    const CalorJobMember *member = g_array_index(ranks, Rank, i).member;
-    g_autofree char *cache = calor_late_symbols_cache(member->path);
+    const Rank *rank = &g_array_index(ranks, Rank, i);
 
-    if (calor_result_dir_is_own(member->path, member->manifest->folder_id))
+    if (calor_result_dir_is_own(rank->member->path, rank->member->manifest->folder_id))
       continue;
     options->is_offline = TRUE;
-    options->confines_sources |= cache == NULL;
+    options->confines_sources |= rank->cache == NULL;
   }
 }
 
@@ -347,7 +352,7 @@ static gboolean finalize(GArray *ranks, const CalorFinalizeOptions *options,
                          CalorFinalizeOutcome *outcome, GError **error)
 {
   const CalorJobMember *first = g_array_index(ranks, Rank, 0).member;
-  g_autofree char *draft_dir = make_draft_dir(first, error);
+  g_autofree char *draft_dir = make_draft_dir(&g_array_index(ranks, Rank, 0), error);
 
   if (!draft_dir)
     return FALSE;
@@ -418,7 +423,10 @@ gboolean calor_finalize(const CalorJob *job, const CalorFinalizeOptions *options
     if (!options->is_first_use)
       clear_up_after_kill(member);
 
-    const Rank rank = { member, g_hash_table_new_full(NULL, NULL, NULL, g_free) };
+    /* Another user's result is changed only on request. */
+    gboolean is_in_place = !options->is_first_use && access(member->path, W_OK) == 0;
+    const Rank rank = { member, is_in_place ? NULL : calor_late_symbols_cache(member->path),
+                        g_hash_table_new_full(NULL, NULL, NULL, g_free) };
     g_array_append_val(ranks, rank);
   }
   return ranks->len == 0 || finalize(ranks, options, outcome ? outcome : &unused, error);

@@ -36,13 +36,18 @@ def test_a_colleague_who_may_write_a_result_leaves_it_to_its_owner(colleague):
     truth = collect(build("burn.c"), 0.1, options=DEFERRED, umask=0)
     before = entries("r")
     assert total(rows(launcher=colleague, umask=0o77), Function="burn") == close(truth["burn"], 0.3)
-    assert "in your cache" in calor("-finalize", "-r", "r", launcher=colleague).stderr
     assert "lacks the symbols" in calor("-archive", "-r", "r", launcher=colleague).stderr
     assert entries("r") == before
 
     os.remove("r.calor")
     assert "warning" not in calor("-archive", "-r", "r").stderr
     assert os.listdir("r/sources") and not manifest()["defers_symbols"]
+
+
+def test_a_colleague_finalizes_a_result_for_its_owner_when_asked(colleague):
+    collect(build("burn.c"), 0.1, options=DEFERRED, umask=0)
+    assert "in your cache" not in calor("-finalize", "-r", "r", launcher=colleague).stderr
+    assert os.listdir("r/symbols") and not manifest()["defers_symbols"]
 
 
 def test_root_leaves_no_file_in_a_result_that_it_reads(colleague):
