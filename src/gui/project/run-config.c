@@ -21,7 +21,7 @@ char *calor_knob_key(const CalorKnob *knob)
 
 CalorRunConfig *calor_run_config_new(void)
 {
-  CalorRunConfig *config = g_new(CalorRunConfig, 1);
+  CalorRunConfig *config = g_new0(CalorRunConfig, 1);
 
   config->texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
   return config;
