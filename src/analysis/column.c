@@ -45,17 +45,12 @@ static CalorCell attribute_cell(const CalorRow *row, const CalorColumn *column)
   return detailed != NULL ? own_attribute(detailed, column->attribute) : (CalorCell){ NULL, NAN };
 }
 
-static double ratio(double part, double whole)
-{
-  return whole > 0 ? part / whole : NAN;
-}
-
 static double speedup(const CalorRow *row, const CalorColumn *column)
 {
   guint base = row->tree->profile->narrowest_result;
   double base_s = calor_row_value(row, base, column->metric, column->scope);
   double own_s = calor_row_value(row, column->result, column->metric, column->scope);
-  return base_s > 0 ? ratio(base_s, own_s) : NAN;
+  return base_s > 0 ? calor_ratio(base_s, own_s) : NAN;
 }
 
 static double number_of(const CalorRow *row, const CalorColumn *column)
@@ -65,8 +60,8 @@ static double number_of(const CalorRow *row, const CalorColumn *column)
   switch (column->kind) {
   case CALOR_COLUMN_SHARE:
     return 100
-           * ratio(value, calor_row_value(row->tree->root, column->result, column->metric,
-                                          CALOR_SCOPE_TOTAL));
+           * calor_ratio(value, calor_row_value(row->tree->root, column->result, column->metric,
+                                                CALOR_SCOPE_TOTAL));
   case CALOR_COLUMN_RANK_MIN:
     return calor_row_spread(row, column->result).least;
   case CALOR_COLUMN_RANK_MEAN:

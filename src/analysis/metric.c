@@ -26,34 +26,35 @@ static double vector_width(const CalorSums *sums)
   return sums->of[most] > 0 ? ldexp(128, (int)most - CALOR_METRIC_PACKED_128) : NAN;
 }
 
-static double ratio(double part, double whole)
+double calor_ratio(double part, double whole)
 {
   return whole > 0 ? part / whole : NAN;
 }
 
 static double mean_block(const CalorSums *sums)
 {
-  return ratio(sums->of[CALOR_METRIC_ALLOCATED_BYTES], sums->of[CALOR_METRIC_ALLOCATIONS]);
+  return calor_ratio(sums->of[CALOR_METRIC_ALLOCATED_BYTES], sums->of[CALOR_METRIC_ALLOCATIONS]);
 }
 
 static double mean_task_time(const CalorSums *sums)
 {
-  return ratio(sums->of[CALOR_METRIC_INSTANCE_TIME], sums->of[CALOR_METRIC_TASK_COUNT]);
+  return calor_ratio(sums->of[CALOR_METRIC_INSTANCE_TIME], sums->of[CALOR_METRIC_TASK_COUNT]);
 }
 
 static double frame_rate(const CalorSums *sums)
 {
-  return ratio(sums->of[CALOR_METRIC_FRAME_COUNT], sums->of[CALOR_METRIC_FRAME_TIME]);
+  return calor_ratio(sums->of[CALOR_METRIC_FRAME_COUNT], sums->of[CALOR_METRIC_FRAME_TIME]);
 }
 
 static double load_latency(const CalorSums *sums)
 {
-  return ratio(sums->of[CALOR_METRIC_LOAD_CYCLES], sums->of[CALOR_METRIC_TIMED_LOADS]);
+  return calor_ratio(sums->of[CALOR_METRIC_LOAD_CYCLES], sums->of[CALOR_METRIC_TIMED_LOADS]);
 }
 
 static double remote_load_share(const CalorSums *sums)
 {
-  return 100 * ratio(sums->of[CALOR_METRIC_REMOTE_LOADS], sums->of[CALOR_METRIC_PLACED_LOADS]);
+  return 100
+         * calor_ratio(sums->of[CALOR_METRIC_REMOTE_LOADS], sums->of[CALOR_METRIC_PLACED_LOADS]);
 }
 
 #define WHOLE(name, help, unit, family, rank, ...)                                                 \

@@ -229,6 +229,9 @@ CalorUtilization calor_utilization_of(guint n_busy, guint n_cpus);
 /* "Idle", "Poor", "Ok", "Ideal" or "Over". Marked for translation. */
 const char *calor_utilization_name(CalorUtilization utilization);
 
+/* NAN, which is a missing figure, where there is no whole. */
+double calor_ratio(double part, double whole);
+
 /* For people, with a decimal point in every locale: "0.560s", "74.9%", "1.93x", "12.3 MB". NAN
  * is "n/a". */
 char *calor_value_format(double value, CalorUnit unit);

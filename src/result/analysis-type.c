@@ -70,7 +70,7 @@ static const CalorKnob custom_knobs[] = {
   EVENTS_KNOB(
       N_("Events"),
       N_("EVENT[:sa=N],... as perf, libpfm4 or VTune name them, with a sample after each N. "
-         "With none: cycles, instructions, page faults and context switches.")),
+         "With none: cycles, instructions, page faults, context switches and migrations.")),
   { "event-mode", N_("Count events in"),
     N_("user leaves out what happens in the kernel, and os all else."), CALOR_KNOB_CHOICE, "all",
     NAMES("all", "user", "os") },
