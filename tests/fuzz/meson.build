@@ -21,16 +21,21 @@ fuzz_targets = {
   'result': [read_result_dep, get_option('fuzzers') ? declare_dependency(link_whole: mutator) : []],
   'suppressions': analysis_dep,
 }
+# The whole window takes minutes to compile with the fuzzer's instrumentation. Every build names
+# these, so that it notices when one moves.
+project_sources = files(
+  '../../src/gui/common/environment.c',
+  '../../src/gui/common/install-paths.c',
+  '../../src/gui/project/project-file.c',
+  '../../src/gui/project/run-command.c',
+  '../../src/gui/project/run-config.c',
+  '../../src/gui/project/run-draft.c',
+  '../../src/gui/project/run-options.c',
+  '../../src/gui/project/run-script.c',
+  '../../src/gui/project/run-target.c',
+  '../../src/gui/project/shell-words.c',
+)
 if get_option('gui') and get_option('fuzzers')
-  # The whole window takes minutes to compile with the fuzzer's instrumentation.
-  project_sources = []
-  foreach name : [
-    'app/environment', 'app/install-paths', 'project/project-file', 'project/run-command',
-    'project/run-config', 'project/run-draft', 'project/run-options', 'project/run-script',
-    'project/run-target', 'project/shell-words',
-  ]
-    project_sources += meson.project_source_root() / 'src/gui' / name + '.c'
-  endforeach
   fuzz_targets += {'project': declare_dependency(sources: project_sources, dependencies: gui_uses)}
 elif get_option('gui')
   fuzz_targets += {'project': gui_dep}
