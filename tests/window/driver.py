@@ -231,8 +231,9 @@ class Widget:
 
     def click(self, x=0.5, y=0.5, button=1, count=1):
         with self.window.one_click(self.point(x, y)) as point:
-            self.window.xdotool("mousemove", *point, "click", "--repeat", count, "--delay", 60,
-                                button)
+            self.window.xdotool("mousemove", *point)
+            self.window.rest()  # A jump may land on a tooltip, which takes clicks until it goes.
+            self.window.xdotool("click", "--repeat", count, "--delay", 60, button)
 
     @contextlib.contextmanager
     def held(self):
@@ -247,7 +248,9 @@ class Widget:
     def drag(self, start, end):
         """From one pair of fractions to another."""
         middle = [(a + b) / 2 for a, b in zip(start, end)]
-        self.window.xdotool("mousemove", *self.point(*start), "mousedown", 1, "sleep", 0.1,
+        self.window.xdotool("mousemove", *self.point(*start))
+        self.window.rest()
+        self.window.xdotool("mousedown", 1, "sleep", 0.1,
                             "mousemove", *self.point(*middle), "sleep", 0.1,
                             "mousemove", *self.point(*end), "sleep", 0.1, "mouseup", 1)
 
@@ -295,11 +298,13 @@ class Window(Widget):
         return self.desktop.run("xdotool", *words)
 
     def is_working(self):
-        """A thread that waits for a CPU counts, so this holds on a busy machine too."""
+        """A thread that waits for a CPU counts, so this holds on a busy machine too. So does the
+        window manager, which holds each click for a moment and lets keys overtake it."""
+        threads = (stat for process in (*self.desktop.processes, self.process)
+                   for stat in Path(f"/proc/{process.pid}/task").glob("*/stat"))
         with contextlib.suppress(OSError):
-            return any(stat.read_text().rpartition(") ")[2][0] in "RD"
-                       for stat in Path(f"/proc/{self.process.pid}/task").glob("*/stat"))
-        return self.process.poll() is None
+            return any(stat.read_text().rpartition(") ")[2][0] in "RD" for stat in threads)
+        return True
 
     def rest(self):
         """Lets the window finish before the next step, as a user does, unless it never rests."""
@@ -312,7 +317,7 @@ class Window(Widget):
     def one_click(self, point):
         """Keeps a click from counting as the second of the one before."""
         if self.last_click and math.dist(point, self.last_click[0]) <= DOUBLE_CLICK_PX:
-            time.sleep(max(self.last_click[1] + DOUBLE_CLICK_S - time.monotonic(), 0))
+            time.sleep(max(self.last_click[1] + 1.25 * DOUBLE_CLICK_S - time.monotonic(), 0))
         yield point
         self.last_click = point, time.monotonic()
 
