@@ -302,11 +302,16 @@ void calor_sieve_divide(const CalorSieve *sieve, const CalorRunData *run,
     divide(sieve, run, event, TRUE, portions);
 }
 
+gboolean calor_sieve_passes_frames(const CalorSieve *sieve, const CalorRunData *run,
+                                   const CalorRunEvent *event)
+{
+  return sieve->frames == NULL || divide(sieve, run, event, FALSE, NULL) > 0;
+}
+
 gboolean calor_sieve_passes(const CalorSieve *sieve, const CalorRunData *run,
                             const CalorRunEvent *event)
 {
-  return meets_conditions(sieve, run, event)
-         && (sieve->frames == NULL || divide(sieve, run, event, FALSE, NULL) > 0);
+  return meets_conditions(sieve, run, event) && calor_sieve_passes_frames(sieve, run, event);
 }
 
 guint64 calor_sieve_overlap_ns(const CalorSieve *sieve, CalorTimeSpan span)

@@ -77,6 +77,9 @@ static inline guint32 calor_sieve_node(const CalorSieve *sieve, const CalorRunDa
              : calor_sieve_call(sieve, leaf, (of_callers & 1U << event->series) != 0);
 }
 
+/* Whether a part of it lies in frames that pass. */
+gboolean calor_sieve_passes_frames(const CalorSieve *sieve, const CalorRunData *run,
+                                   const CalorRunEvent *event);
 /* Whether it meets the conditions, whenever it happened. */
 gboolean calor_sieve_passes(const CalorSieve *sieve, const CalorRunData *run,
                             const CalorRunEvent *event);

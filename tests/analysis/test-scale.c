@@ -223,6 +223,42 @@ static void test_averaged_timeline_keeps_the_time_of_the_grid(void)
   }
 }
 
+static CalorBucket read_whole(CalorProfile *profile, const CalorFilter *filter,
+                              const CalorCondition *highlight)
+{
+  g_autoptr(CalorTimeline) timeline = calor_timeline_new(profile, filter, 0, 0, highlight);
+  CalorTimeSpan whole = { 0, calor_profile_result(profile, 0)->runs[0].elapsed_ns };
+  CalorBucket bucket;
+  calor_timeline_read(timeline, CALOR_ALL_TRACKS, whole, &bucket, 1);
+  return bucket;
+}
+
+/* A grid divides a sample at the edge of a frame, and a timeline shows it whole. */
+static void test_timeline_has_the_samples_that_touch_frames(void)
+{
+  g_autoptr(CalorProfile) profile = open_generated("phased", phased);
+  g_autoptr(CalorFilter) filter = calor_filter_new();
+  const CalorCondition outside = { { CALOR_BY_FRAME_DOMAIN, CALOR_NO_FRAME } };
+  CalorBucket lit = read_whole(profile, filter, &outside);
+  g_array_append_val(filter->conditions, outside);
+  CalorBucket filtered = read_whole(profile, filter, NULL);
+  g_autoptr(CalorTree) tree = calor_query_top_down(profile, filter);
+  double elapsed_s = (double)calor_profile_result(profile, 0)->runs[0].elapsed_ns / 1e9;
+  g_assert_cmpfloat_with_epsilon(lit.highlighted, filtered.running, 1e-4);
+  g_assert_cmpfloat_with_epsilon(lit.running, filtered.all, 1e-4);
+  g_assert_cmpfloat(filtered.running * elapsed_s, >=, cpu_s_of(tree->root));
+  g_assert_cmpfloat(filtered.running, <, filtered.all / 2);
+}
+
+static void test_timeline_stops_when_cancelled(void)
+{
+  g_autoptr(CalorProfile) profile = open_generated("phased", phased);
+  g_autoptr(CalorFilter) filter = calor_filter_new();
+  g_autoptr(GCancellable) cancellable = g_cancellable_new();
+  g_cancellable_cancel(cancellable);
+  g_assert_null(calor_timeline_new_cancellable(profile, filter, 0, 0, NULL, cancellable));
+}
+
 static void test_queries_grow_with_stacks_and_threads_alone(void)
 {
   g_autoptr(CalorProfile) profile = open_generated("large", large);
@@ -334,6 +370,9 @@ int main(int argc, char **argv)
   g_test_add_func("/scale/late-stacks-go-on-into-callers", test_late_stacks_go_on_into_callers);
   g_test_add_func("/scale/averaged-timeline-keeps-the-time-of-the-grid",
                   test_averaged_timeline_keeps_the_time_of_the_grid);
+  g_test_add_func("/scale/timeline-has-the-samples-that-touch-frames",
+                  test_timeline_has_the_samples_that_touch_frames);
+  g_test_add_func("/scale/timeline-stops-when-cancelled", test_timeline_stops_when_cancelled);
   g_test_add_func("/scale/queries-grow-with-stacks-and-threads-alone",
                   test_queries_grow_with_stacks_and_threads_alone);
   g_test_add_func("/scale/columns-read-as-single-numbers-do",

@@ -57,8 +57,6 @@ CalorEdgeMaker calor_edge_maker(const CalorSieve *sieve, const CalorSieve *highl
                                 const CalorRunData *run)
 {
   CalorEdgeMaker maker = { sieve, highlight, run };
-  if (sieve->frames != NULL || (highlight != NULL && highlight->frames != NULL))
-    return maker;
   maker.failing_contexts = find_failing_contexts(sieve, run);
   maker.unlit_contexts = find_failing_contexts(highlight ?: sieve, run);
   maker.of_stacks = g_new(struct CalorStackEdge, run->stream->stacks->len);
@@ -78,18 +76,26 @@ void calor_edge_maker_clear(CalorEdgeMaker *maker)
   g_free(maker->unlit_contexts);
 }
 
+static inline gboolean fails_frames(const CalorEdgeMaker *maker, const CalorSieve *sieve,
+                                    const CalorRunEvent *event)
+{
+  return sieve != NULL && sieve->frames != NULL
+         && !calor_sieve_passes_frames(sieve, maker->run, event);
+}
+
 CalorCurveEdge calor_rising_edge(const CalorEdgeMaker *maker, const CalorRunEvent *event)
 {
-  if (maker->of_stacks == NULL || event->series != CALOR_SERIES_SAMPLED)
+  if (event->series != CALOR_SERIES_SAMPLED)
     return judge(maker->sieve, maker->highlight, maker->run, event);
   guint ahead = MIN(event->index + LOOK_AHEAD, event->table->n_events - 1);
   __builtin_prefetch(&maker->of_stacks[g_array_index(event->table->stack, guint32, ahead)]);
   guint32 context = maker->run->samples.context_indexes[event->index];
-  struct CalorStackEdge own = maker->failing_contexts[context]
-                                  ? (struct CalorStackEdge){ 1 << CALOR_CHANNEL_ALL }
-                                  : maker->of_stacks[event->stack];
+  struct CalorStackEdge own =
+      maker->failing_contexts[context] || fails_frames(maker, maker->sieve, event)
+          ? (struct CalorStackEdge){ 1 << CALOR_CHANNEL_ALL }
+          : maker->of_stacks[event->stack];
+  gboolean is_unlit =
+      maker->unlit_contexts[context] || fails_frames(maker, maker->highlight, event);
   return (CalorCurveEdge){ event->span.start_ns, (float)calor_event_rate(event),
-                           own.channels
-                               & ~(maker->unlit_contexts[context] << CALOR_CHANNEL_HIGHLIGHTED),
-                           own.function };
+                           own.channels & ~(is_unlit << CALOR_CHANNEL_HIGHLIGHTED), own.function };
 }

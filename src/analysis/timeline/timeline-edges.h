@@ -7,7 +7,7 @@
 typedef struct {
   const CalorSieve *sieve, *highlight; /* the second may be NULL */
   const CalorRunData *run;
-  /* With no frames, a sample's edge follows from its stack and its context. Else NULL. */
+  /* But for frames, a sample's edge follows from its stack and its context. */
   struct CalorStackEdge *of_stacks;
   guint8 *failing_contexts, *unlit_contexts;
 } CalorEdgeMaker;

@@ -40,8 +40,8 @@ CalorTimelineMessages calor_timeline_messages_new(const CalorSieve *sieve, const
 
 void calor_timeline_messages_clear(CalorTimelineMessages *all)
 {
-  g_array_unref(all->messages);
-  g_array_unref(all->ends_ns);
+  g_clear_pointer(&all->messages, g_array_unref);
+  g_clear_pointer(&all->ends_ns, g_array_unref);
 }
 
 guint calor_timeline_messages_count(const CalorTimelineMessages *all, CalorTimeSpan span)

@@ -11,6 +11,8 @@
 #define MAX_EXACT_SAMPLES 250000
 /* Each takes 28 bytes. */
 #define N_BINS 1000000
+/* About two milliseconds of work. */
+#define EVENTS_BETWEEN_CHECKS 65536
 
 typedef struct {
   CalorCurveEdge edge;
@@ -192,15 +194,18 @@ static void plan_bins(CalorTimeline *timeline, const CalorSieve *sieve, const Ca
   timeline->resolution_ns = do_few_pass(sieve, run) ? 0 : (guint64)width_ns;
 }
 
-static void add_events(CalorTimeline *timeline, GArray *edges, const CalorSieve *sieve,
-                       const CalorSieve *lit, const CalorRunData *run,
-                       const guint32 *track_of_thread)
+/* Returns FALSE once it is cancelled. */
+static gboolean add_events(CalorTimeline *timeline, GArray *edges, const CalorSieve *sieve,
+                           const CalorSieve *lit, const CalorRunData *run,
+                           const guint32 *track_of_thread, GCancellable *cancellable)
 {
   g_auto(CalorEdgeMaker) maker = calor_edge_maker(sieve, lit, run);
   guint traced =
       CALOR_SERIES_BIT(WAIT) | CALOR_SERIES_BIT(MPI_CALL) | CALOR_SERIES_BIT(MPI_IMBALANCE);
   CalorRunEvent event;
   for (CalorEventIter iter = { run, CALOR_CPU_SERIES | traced }; calor_event_next(&iter, &event);) {
+    if (event.index % EVENTS_BETWEEN_CHECKS == 0 && g_cancellable_is_cancelled(cancellable))
+      return FALSE;
     if (traced & 1U << event.series && event.context.thread == 0)
       continue;
     guint32 track = track_of_thread[event.context.thread];
@@ -219,6 +224,7 @@ static void add_events(CalorTimeline *timeline, GArray *edges, const CalorSieve 
     if (passes)
       g_array_index(timeline->tracks, CalorTrack, track).cpu_time_s += event.amount_ns / 1e9;
   }
+  return TRUE;
 }
 
 static void distribute(CalorTimeline *timeline, GArray *edges)
@@ -277,11 +283,13 @@ static GPtrArray *io_loads_new(const CalorTimeline *timeline, const CalorSieve *
   return io;
 }
 
-CalorTimeline *calor_timeline_new(CalorProfile *profile, const CalorFilter *filter, guint result,
-                                  guint run, const CalorCondition *highlight)
+CalorTimeline *calor_timeline_new_cancellable(CalorProfile *profile, const CalorFilter *filter,
+                                              guint result, guint run,
+                                              const CalorCondition *highlight,
+                                              GCancellable *cancellable)
 {
   const CalorRunData *data = calor_run_data(profile, result, run);
-  CalorTimeline *timeline = g_new(CalorTimeline, 1);
+  g_autoptr(CalorTimeline) timeline = g_new(CalorTimeline, 1);
   *timeline =
       (CalorTimeline){ calor_profile_ref(profile), g_array_new(FALSE, FALSE, sizeof(CalorTrack)),
                        g_array_new(FALSE, TRUE, sizeof(CalorCurve)) };
@@ -292,7 +300,8 @@ CalorTimeline *calor_timeline_new(CalorProfile *profile, const CalorFilter *filt
   g_autoptr(CalorSieve) lit = highlight_sieve(profile, filter, highlight);
   g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(TrackEdge));
   plan_bins(timeline, sieve, data, track_of_thread);
-  add_events(timeline, edges, sieve, lit, data, track_of_thread);
+  if (!add_events(timeline, edges, sieve, lit, data, track_of_thread, cancellable))
+    return NULL;
   distribute(timeline, edges);
   if (data->series[CALOR_SERIES_SERIAL] != NULL)
     add_serial_curve(&timeline->serial, data);
@@ -305,7 +314,13 @@ CalorTimeline *calor_timeline_new(CalorProfile *profile, const CalorFilter *filt
   timeline->named_curves = calor_named_curves_new(sieve, data);
   timeline->messages = calor_timeline_messages_new(sieve, data, track_of_thread);
   timeline->has_mpi = data->mpi != NULL;
-  return timeline;
+  return g_steal_pointer(&timeline);
+}
+
+CalorTimeline *calor_timeline_new(CalorProfile *profile, const CalorFilter *filter, guint result,
+                                  guint run, const CalorCondition *highlight)
+{
+  return calor_timeline_new_cancellable(profile, filter, result, run, highlight, NULL);
 }
 
 void calor_timeline_free(CalorTimeline *timeline)
@@ -315,8 +330,8 @@ void calor_timeline_free(CalorTimeline *timeline)
   calor_curve_clear(&timeline->serial);
   g_clear_pointer(&timeline->io, g_ptr_array_unref);
   g_clear_pointer(&timeline->lit_io, g_ptr_array_unref);
-  g_array_unref(timeline->named_curves);
-  calor_timeline_events_free(timeline->events);
+  g_clear_pointer(&timeline->named_curves, g_array_unref);
+  g_clear_pointer(&timeline->events, calor_timeline_events_free);
   calor_timeline_messages_clear(&timeline->messages);
   g_array_unref(timeline->curves);
   g_ptr_array_unref(timeline->bins);

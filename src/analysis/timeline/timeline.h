@@ -43,6 +43,11 @@ typedef struct {
 /* The filter's times are not applied, so that a view can shade them. `highlight` may be NULL. */
 CalorTimeline *calor_timeline_new(CalorProfile *profile, const CalorFilter *filter, guint result,
                                   guint run, const CalorCondition *highlight);
+/* Returns NULL if it is cancelled in time. */
+CalorTimeline *calor_timeline_new_cancellable(CalorProfile *profile, const CalorFilter *filter,
+                                              guint result, guint run,
+                                              const CalorCondition *highlight,
+                                              GCancellable *cancellable);
 void calor_timeline_free(CalorTimeline *timeline);
 /* With very many samples, those that pass the filter are averaged over this long; else 0. */
 guint64 calor_timeline_resolution_ns(const CalorTimeline *timeline);

@@ -70,15 +70,16 @@ gpointer calor_timeline_data_load(gpointer input, GCancellable *cancellable, GEr
 
   for (guint result = 0; result < calor_profile_n_results(data->profile); result++) {
     guint64 elapsed_ns = calor_timeline_data_run(data, result)->elapsed_ns;
-    CalorTimeline *timeline;
+    CalorTimeline *timeline = calor_timeline_new_cancellable(
+        data->profile, data->filter, result, run_of(data, result),
+        data->highlight.group.id ? &data->highlight : NULL, cancellable);
     guint peak;
 
-    if (g_cancellable_set_error_if_cancelled(cancellable, error)) {
+    if (!timeline) {
+      g_cancellable_set_error_if_cancelled(cancellable, error);
       calor_timeline_data_free(data);
       return NULL;
     }
-    timeline = calor_timeline_new(data->profile, data->filter, result, run_of(data, result),
-                                  data->highlight.group.id ? &data->highlight : NULL);
     g_ptr_array_add(data->timelines, timeline);
     peak = peak_cpus(timeline, elapsed_ns, calor_profile_result(data->profile, result)->n_cpus);
     data->elapsed_ns = MAX(data->elapsed_ns, elapsed_ns);
