@@ -5,6 +5,7 @@
 
 #include <glib/gi18n.h>
 #include <locale.h>
+#include <malloc.h>
 #include <signal.h>
 
 #define VIEWS                                                                                      \
@@ -24,6 +25,15 @@ static void set_up_translations(void)
   bindtextdomain(GETTEXT_PACKAGE, dir);
   bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
   textdomain(GETTEXT_PACKAGE);
+}
+
+/* Each query of a large result takes tens of megabytes, on any thread of a pool. With one heap that
+ * keeps some room, it reuses what the last one freed, and does not fault all of it in again. */
+static void set_up_heap(void)
+{
+  mallopt(M_ARENA_MAX, 1);
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 128 << 20);
 }
 
 static gboolean parse_arguments(int argc, char **argv, CalorStartRequest *request,
@@ -65,6 +75,7 @@ int main(int argc, char **argv)
   g_autoptr(GError) error = NULL;
   gboolean wants_version = FALSE;
 
+  set_up_heap();
   calor_environment_prepare();
   /* A connection that drops is an error to report. */
   (void)signal(SIGPIPE, SIG_IGN);
