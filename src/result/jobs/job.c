@@ -68,17 +68,27 @@ static char *plain_name(const char *path)
   return g_strndup(path, length);
 }
 
-GArray *calor_job_list(const char *name)
+/* Of the files beside it that are named as it is and then a dot. */
+static GPtrArray *list_suffixes(const char *job)
 {
-  GArray *dirs = rank_dirs_new();
-  g_autofree char *job = plain_name(name);
+  GPtrArray *suffixes = g_ptr_array_new_with_free_func(g_free);
   g_autofree char *parent = g_path_get_dirname(job);
   g_autofree char *base = g_path_get_basename(job);
   g_autoptr(GDir) dir = g_dir_open(parent, 0, NULL);
   for (const char *entry; dir != NULL && (entry = g_dir_read_name(dir)) != NULL;) {
-    if (!g_str_has_prefix(entry, base) || entry[strlen(base)] != '.')
-      continue;
-    const char *suffix = entry + strlen(base);
+    if (g_str_has_prefix(entry, base) && entry[strlen(base)] == '.')
+      g_ptr_array_add(suffixes, g_strdup(entry + strlen(base)));
+  }
+  return suffixes;
+}
+
+GArray *calor_job_list(const char *name)
+{
+  GArray *dirs = rank_dirs_new();
+  g_autofree char *job = plain_name(name);
+  g_autoptr(GPtrArray) suffixes = list_suffixes(job);
+  for (guint i = 0; i < suffixes->len; i++) {
+    const char *suffix = suffixes->pdata[i];
     g_autofree char *path = g_strconcat(job, suffix, NULL);
     int rank = parse_rank(suffix + 1);
     if (rank != CALOR_NO_RANK && calor_result_dir_is_result(path)) {
@@ -265,13 +275,9 @@ static CalorJob *find_rank_within(const char *name, int rank, GError **error)
 static gboolean check_parts_are_readable(const char *name, GError **error)
 {
   g_autofree char *job = plain_name(name);
-  g_autofree char *parent = g_path_get_dirname(job);
-  g_autofree char *base = g_path_get_basename(job);
-  g_autoptr(GDir) dir = g_dir_open(parent, 0, NULL);
-  for (const char *entry; dir != NULL && (entry = g_dir_read_name(dir)) != NULL;) {
-    if (!g_str_has_prefix(entry, base) || entry[strlen(base)] != '.')
-      continue;
-    g_autofree char *path = g_strconcat(job, entry + strlen(base), NULL);
+  g_autoptr(GPtrArray) suffixes = list_suffixes(job);
+  for (guint i = 0; i < suffixes->len; i++) {
+    g_autofree char *path = g_strconcat(job, suffixes->pdata[i], NULL);
     if (g_file_test(path, G_FILE_TEST_IS_DIR) && g_access(path, R_OK | X_OK) != 0) {
       g_set_error(error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED,
                   "cannot read %s: %s; get a copy of the result that you can read", path,
