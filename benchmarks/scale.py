@@ -244,8 +244,9 @@ def frame_rows(inputs: Inputs) -> Iterator[Row]:
     yield rate_row(inputs, "flame-graph", ["ctrl"])
 
 
-MEASURES = {"real": real_rows, "open": open_rows, "grid": grid_rows, "phases": phase_rows,
-            "frames": frame_rows}
+MEASURES: dict[str, Callable[[Inputs], Iterator[Row]]] = {
+    "real": real_rows, "open": open_rows, "grid": grid_rows, "phases": phase_rows,
+    "frames": frame_rows}
 
 
 def measured(name: str, inputs: Inputs) -> Iterator[Row]:
