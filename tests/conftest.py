@@ -5,6 +5,7 @@ import ctypes
 import functools
 import os
 import shutil
+import signal
 import struct
 import tempfile
 from pathlib import Path
@@ -31,6 +32,13 @@ def perf_event_denial():
         return os.strerror(ctypes.get_errno())
     os.close(descriptor)
     return None
+
+
+def pytest_sessionstart():
+    """Under nohup or in a script's background, all that the tests start would ignore these."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    signal.signal(signal.SIGQUIT, signal.SIG_DFL)
 
 
 def pytest_collection_modifyitems(items):

@@ -219,7 +219,7 @@ def test_a_disk_that_is_full_at_each_step_of_a_collection(steady, disk):
     for n_pages in (0, 7, 8, 9, 10, 11, 12):
         disk.leave(n_pages)
         done = calor("-collect", "threading", "-r", "disk/new/r", "-no-summary",
-                     "-return-app-exitcode", "--", steady, 0.02, launcher=disk.launcher,
+                     "-return-app-exitcode", "--", steady, 0.1, launcher=disk.launcher,
                      status=None)
         statuses.add(done.returncode)
         if done.returncode == 2:
