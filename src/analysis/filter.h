@@ -55,5 +55,6 @@ void calor_filter_free(CalorFilter *filter);
 
 /* Whether it has a condition, so that it may leave events out. */
 gboolean calor_filter_is_narrowing(const CalorFilter *filter);
+gboolean calor_filters_differ_only_in_times(const CalorFilter *one, const CalorFilter *other);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CalorFilter, calor_filter_free)

@@ -10,6 +10,7 @@ unit_tests = {
   'ruler': [gui_dep],
   'run-command': [gui_dep],
   'shell-words': [gui_dep],
+  'timeline-data': [gui_dep, made_result_dep],
   'viewport': [gui_dep],
   'worker': [gui_dep],
 }

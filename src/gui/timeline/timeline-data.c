@@ -32,6 +32,18 @@ void calor_timeline_data_free(gpointer pointer)
   g_free(data);
 }
 
+void calor_timeline_data_reuse(CalorTimelineData *data, const CalorTimelineData *earlier)
+{
+  if (!earlier || earlier->profile != data->profile || earlier->run != data->run
+      || memcmp(&earlier->highlight, &data->highlight, sizeof data->highlight) != 0
+      || !calor_filters_differ_only_in_times(earlier->filter, data->filter))
+    return;
+  g_ptr_array_unref(data->timelines);
+  data->timelines = g_ptr_array_ref(earlier->timelines);
+  data->elapsed_ns = earlier->elapsed_ns;
+  data->max_cpus = earlier->max_cpus;
+}
+
 static guint run_of(const CalorTimelineData *data, guint result)
 {
   return MIN(data->run, calor_profile_result(data->profile, result)->n_runs - 1);
@@ -68,7 +80,10 @@ gpointer calor_timeline_data_load(gpointer input, GCancellable *cancellable, GEr
   CalorTimelineData *data =
       calor_timeline_data_new(request->profile, request->filter, request->highlight, request->run);
 
-  for (guint result = 0; result < calor_profile_n_results(data->profile); result++) {
+  if (request->timelines->len > 0)
+    calor_timeline_data_reuse(data, request);
+  for (guint result = data->timelines->len; result < calor_profile_n_results(data->profile);
+       result++) {
     guint64 elapsed_ns = calor_timeline_data_run(data, result)->elapsed_ns;
     CalorTimeline *timeline = calor_timeline_new_cancellable(
         data->profile, data->filter, result, run_of(data, result),

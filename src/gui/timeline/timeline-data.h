@@ -54,6 +54,8 @@ CalorTimelineData *calor_timeline_data_new(CalorProfile *profile, const CalorFil
                                            CalorCondition highlight, guint run);
 /* The `work` of a job: takes unloaded data, and returns a loaded copy. */
 gpointer calor_timeline_data_load(gpointer request, GCancellable *cancellable, GError **error);
+/* Shares the timelines of loaded data, which may be NULL, if they are those that this would get. */
+void calor_timeline_data_reuse(CalorTimelineData *data, const CalorTimelineData *earlier);
 void calor_timeline_data_free(gpointer data);
 
 const CalorRun *calor_timeline_data_run(const CalorTimelineData *data, guint result);

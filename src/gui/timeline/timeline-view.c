@@ -43,12 +43,13 @@ static void reload(CalorTimelineView *self)
   self->is_stale = !gtk_widget_get_mapped(GTK_WIDGET(self));
   if (self->is_stale)
     return;
+
+  CalorTimelineData *request = calor_timeline_data_new(
+      calor_session_get_profile(self->session), calor_session_get_filter(self->session),
+      calor_session_get_selection(self->session), run == GTK_INVALID_LIST_POSITION ? 0 : run);
+  calor_timeline_data_reuse(request, self->scene->data);
   gtk_spinner_start(self->spinner);
-  calor_worker_start(self->job,
-                     calor_timeline_data_new(calor_session_get_profile(self->session),
-                                             calor_session_get_filter(self->session),
-                                             calor_session_get_selection(self->session),
-                                             run == GTK_INVALID_LIST_POSITION ? 0 : run));
+  calor_worker_start(self->job, request);
 }
 
 static void update_selection_bar(CalorTimelineView *self)
