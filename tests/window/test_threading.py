@@ -131,7 +131,8 @@ def test_from_the_top_sync_object_to_its_line(open_window):
     window.key("alt+2")
     window.button("Blame Time").click()
     window.key("alt+5")
-    window.label("1 function, 0.0% of Blame Time")
+    # A waiter holds the lock too, for a moment.
+    window.label(re.compile(r"^1 function, \d\.\d% of Blame Time$"))
     window.key("alt+1")
     window.find("panel", "Top Lock Holders").button("main").press()
     window.label(re.compile(rf"^Line {holds} · Blame Time: "))
