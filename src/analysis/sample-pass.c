@@ -4,7 +4,6 @@
 #include "sorted-times.h"
 
 #include <math.h>
-#include <sys/mman.h>
 
 enum {
   /* How many samples ahead the cell of a stack is fetched; they lie all over memory. */
@@ -13,7 +12,6 @@ enum {
   MAX_SHARES = 4,
   LEAST_SAMPLES_PER_SHARE = 131072,
   BLOCKS_PER_TURN = 64,
-  HUGE_PAGE_SIZE = 2 << 20,
   /* A stretch that is further from the last one is searched for. */
   NEAR_STRETCHES = 8,
 };
@@ -172,19 +170,6 @@ static const Stretch *stretch_around(const Pass *pass, gsize block)
   return span.end_ns <= at[1].start_ns ? at : NULL;
 }
 
-/* Cells are hit all over, and with small pages each hit would also miss the TLB. The heap
- * may have had small ones there before, which are dropped. */
-static CalorSampleCell *cells_new(gsize n_cells)
-{
-  gsize size = n_cells * sizeof(CalorSampleCell);
-  if (size < HUGE_PAGE_SIZE)
-    return g_malloc0(size);
-  CalorSampleCell *cells = g_aligned_alloc(1, size, HUGE_PAGE_SIZE);
-  madvise(cells, size, MADV_HUGEPAGE);
-  madvise(cells, size & -(gsize)HUGE_PAGE_SIZE, MADV_DONTNEED);
-  return memset(cells, 0, size);
-}
-
 /* Returns its first block. A share that has a busy processor, or blocks that pass, takes fewer. */
 static gsize take_turn(Pass *pass)
 {
@@ -194,7 +179,8 @@ static gsize take_turn(Pass *pass)
 static void add_share(guint share, gpointer data)
 {
   Pass *pass = data;
-  CalorSampleCell *cells = pass->cells[share] = cells_new(calor_sample_cell_count(pass->layout));
+  CalorSampleCell *cells = pass->cells[share] =
+      g_new0(CalorSampleCell, calor_sample_cell_count(pass->layout));
   g_autofree const Stretch **last = g_new(const Stretch *, pass->stretches->len);
   for (guint i = 0; i < pass->stretches->len; i++)
     last[i] = (const Stretch *)((GArray *)pass->stretches->pdata[i])->data;
