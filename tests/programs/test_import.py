@@ -6,6 +6,7 @@ import random
 import re
 import shutil
 import signal
+import struct
 import subprocess
 import time
 from pathlib import Path
@@ -16,6 +17,9 @@ from support import CALOR, SOURCE_DIR, build, calor, close, parse_truth, require
     stacks, summary, total, under
 
 PLAIN = ("-call-stack-mode", "all", "-inline-mode", "off")
+RECORD = ("perf", "record", "-N", "-o", "perf.data")
+# The file is then in the order of time, so that a cut leaves the mappings of what comes before it.
+ON_ONE_CPU = ("taskset", "-c", str(min(os.sched_getaffinity(0))))
 CLOCK = ("-e", "cpu-clock", "-F", "2000")
 # On a busy machine perf loses samples from its default buffers, which only root may enlarge.
 DWARF = ("--call-graph", "dwarf", *["-m", "16M"] * (os.geteuid() == 0))
@@ -53,7 +57,7 @@ def program(hw, work_dir, monkeypatch):
 
 
 def record(*arguments):
-    return parse_truth(run("perf", "record", "-N", "-o", "perf.data", *arguments).stdout)
+    return parse_truth(run(*RECORD, *arguments).stdout)
 
 
 def imported(path="perf.data", *options, result="r", **keywords):
@@ -197,7 +201,7 @@ def test_a_rebuilt_file_is_refused_with_no_build_id(program):
 
 
 def test_a_cut_or_damaged_recording(program):
-    record(*CLOCK, *DWARF, program)
+    run(*ON_ONE_CPU, *RECORD, *CLOCK, *DWARF, program)
     imported()
     whole, all_time = Path("perf.data").read_bytes(), total(rows())
     Path("cut.data").write_bytes(whole[:len(whole) // 2])
@@ -221,8 +225,23 @@ def test_a_cut_or_damaged_recording(program):
         assert calor("-import", "damaged.data", "-r", "r", status=None).returncode in (0, 2)
 
 
+def test_samples_whose_mappings_are_missing(program):
+    record(*CLOCK, *DWARF, program)
+    data, mmap2, unknown = bytearray(Path("perf.data").read_bytes()), 10, 63
+    offset, length = struct.unpack_from("QQ", data, 40)
+    end = offset + length
+    while offset < end:
+        kind, _, size = struct.unpack_from("IHH", data, offset)
+        data[offset] = unknown if kind == mmap2 else kind
+        offset += size
+    Path("perf.data").write_bytes(data)
+    assert "the records of their mappings are missing" in imported()
+    assert total(rows(), Function="[Unknown]") > 0 == total(rows(), Function="[Generated code]")
+    assert summary()["metrics"]["Whole Stacks"] < 90
+
+
 def test_a_killed_perf(program):
-    command = ["perf", "record", "-N", "-o", "perf.data", *CLOCK, *DWARF, program, "60"]
+    command = [*ON_ONE_CPU, *RECORD, *CLOCK, *DWARF, program, "60"]
     with subprocess.Popen(command, start_new_session=True) as perf:
         while perf.poll() is None and not (Path("perf.data").exists()
                                            and Path("perf.data").stat().st_size > 2 << 20):

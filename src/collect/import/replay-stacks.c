@@ -120,6 +120,28 @@ static guint32 follow_chain(CalorReplay *replay, CalorThread *thread, const Calo
       is_whole || !calor_replay_has_stacks(event) ? NULL : CALOR_CUT_CHAIN_ENDED, 0);
 }
 
+/* perf notes generated code's mappings too, so an address in none is of a record that is missing.
+ */
+static gboolean is_unmapped(CalorProcess *process, guint64 address)
+{
+  return address != 0 && !calor_recorder_is_mapped(process, address)
+         && !calor_jit_map_find(process->jit_map, address, 0);
+}
+
+static guint32 unmapped_stack(CalorReplay *replay, const CalorPerfEvent *event)
+{
+  CalorStreamWriter *writer = replay->import->writer;
+  guint32 root =
+      calor_replay_has_stacks(event)
+          ? calor_recorder_named_stack(replay->recorder, CALOR_FRAME_CUT, CALOR_CUT_UNKNOWN_CODE)
+          : 0;
+
+  replay->n_unmapped++;
+  return calor_stream_writer_stack(
+      writer, root,
+      calor_stream_writer_named_frame(writer, CALOR_FRAME_SYNTHETIC, "[Unknown]", "", 0));
+}
+
 guint32 calor_replay_stack(CalorReplay *replay, CalorThread *thread, const CalorPerfRecord *record)
 {
   const CalorPerfSample *sample = &record->sample;
@@ -130,6 +152,8 @@ guint32 calor_replay_stack(CalorReplay *replay, CalorThread *thread, const Calor
     return calor_recorder_named_stack(replay->recorder, CALOR_FRAME_SYNTHETIC,
                                       mode == PERF_RECORD_MISC_HYPERVISOR ? "[Hypervisor]"
                                                                           : "[Guest]");
+  if (!is_in_kernel && is_unmapped(thread->process, sample->address))
+    return unmapped_stack(replay, sample->event);
   split_chain(replay, sample, is_in_kernel);
   if (sample->has_registers && sample->event->attr.sample_type & PERF_SAMPLE_STACK_USER
       && calor_replay_can_unwind(replay))

@@ -134,6 +134,12 @@ static void warn_of_file(CalorReplay *replay)
   if (data->n_malformed > 0)
     calor_import_warn(import, "%" G_GUINT64_FORMAT " damaged records of the recording are left out",
                       data->n_malformed);
+  if (replay->n_unmapped > 0)
+    calor_import_warn(import,
+                      "%" G_GUINT64_FORMAT " samples are [Unknown], as the records of their "
+                      "mappings are missing; perf writes one CPU after another, so a cut or a loss "
+                      "can take those and leave later samples",
+                      replay->n_unmapped);
   if (data->n_late > 0)
     calor_import_warn(import,
                       "%" G_GUINT64_FORMAT " records lay too far from their time to be put in "

@@ -54,6 +54,7 @@ typedef struct {
   GArray *counter_values;            /* guint64, the last of each */
   GArray *kernel_chain, *user_chain; /* guint64, of the sample at hand */
   guint64 n_lost_records, n_lost_samples, n_throttled;
+  guint64 n_unmapped; /* samples at an address that the recording says nothing of */
 } CalorReplay;
 
 /* replay.c: whether the recording names this machine, under the kernel that it runs now. */
