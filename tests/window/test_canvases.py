@@ -242,7 +242,12 @@ def test_timeline_selects_filters_and_zooms(open_window):
     window.label(re.compile(r"^work \(TID: \d+\) · .* · Mostly in light$"))
 
     window.key("Escape")
-    timeline.click(0.3, 0.15)
+    # On a busy machine the program was off the CPU at many a moment.
+    for x in range(25, 75, 2):
+        timeline.click(x / 100, 0.15)
+        window.rest()
+        if any(text.endswith("Mostly in heavy") for text in window.texts()):
+            break
     window.label(re.compile(" · Selected code .* · Mostly in heavy$"))
 
     window.key("Escape", "ctrl+End", "i")
