@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <glib/gstdio.h>
+#include <sys/stat.h>
 
 /* The number that follows `prefix` in a name, or -1. */
 static gint64 number_after(const char *name, const char *prefix)
@@ -128,20 +129,50 @@ gboolean calor_result_dir_claim(const char *path, GError **error)
   return code == 0;
 }
 
+static gboolean is_number_taken(const char *parent, const char *prefix, gint64 number)
+{
+  g_autoptr(GDir) dir = g_dir_open(parent, 0, NULL);
+  for (const char *name; dir != NULL && (name = g_dir_read_name(dir)) != NULL;) {
+    if (number_after(name, prefix) == number)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* The names of two analyses differ, so a hidden file holds the number until its directory is
+ * there. Nobody waits for it, and one that a killed collector leaves costs only that number. */
+static char *claim_number(const char *pattern, const CalorAnalysisType *type, gint64 number,
+                          GError **error)
+{
+  g_auto(Pattern) parts = parse_pattern(pattern, type);
+  const char *parent = parts.parent[0] != '\0' ? parts.parent : ".";
+  g_autofree char *prefix = g_strndup(parts.name, parts.marks - parts.name);
+  g_autofree char *hold = g_strdup_printf("%s/.new-%s%" G_GINT64_FORMAT, parent, prefix, number);
+  g_autofree char *path = calor_result_dir_numbered(pattern, type, number);
+  /* Any other failure shows again when the directory is made. */
+  g_mkdir_with_parents(parent, 0777);
+  if (mknod(hold, S_IFREG | 0666, 0) != 0 && errno == EEXIST)
+    return NULL;
+  gboolean is_claimed =
+      !is_number_taken(parent, prefix, number) && calor_result_dir_claim(path, error);
+  (void)g_remove(hold);
+  return is_claimed ? g_steal_pointer(&path) : NULL;
+}
+
 char *calor_result_dir_create(const char *pattern, const CalorAnalysisType *type, GError **error)
 {
-  for (g_autofree char *path = calor_result_dir_expand(pattern, type);;) {
-    g_autoptr(GError) failure = NULL;
-    if (calor_result_dir_claim(path, &failure))
-      return g_steal_pointer(&path);
-    /* Another collector may have taken this number just now. */
-    g_autofree char *taken = path;
-    path = calor_result_dir_expand(pattern, type);
-    if (failure->code != G_IO_ERROR_EXISTS || g_str_equal(path, taken)) {
-      g_propagate_error(error, g_steal_pointer(&failure));
-      return NULL;
-    }
+  gint64 number = calor_result_dir_next_number(pattern, type);
+  g_autoptr(GError) failure = NULL;
+  g_autofree char *path = NULL;
+  if (number < 0) {
+    path = calor_result_dir_numbered(pattern, type, number);
+    return calor_result_dir_claim(path, error) ? g_steal_pointer(&path) : NULL;
   }
+  while (path == NULL && failure == NULL)
+    path = claim_number(pattern, type, number++, &failure);
+  if (failure != NULL)
+    g_propagate_error(error, g_steal_pointer(&failure));
+  return g_steal_pointer(&path);
 }
 
 GPtrArray *calor_result_dir_missing_parents(const char *pattern)

@@ -325,9 +325,7 @@ def test_collections_under_the_default_name():
     jobs = [start("-collect", TRACING[i % 2], "-quiet", "--", "echo", i) for i in range(8)]
     assert [job.communicate() for job in jobs] == [(f"{i}\n", "") for i in range(8)]
     assert sorted(manifest(name)["command"][1] for name in os.listdir()) == list("01234567")
-    # Collectors take no lock, so two of different analyses may take one number at the same moment.
-    numbers = {name[:4] for name in os.listdir()}
-    assert numbers == {f"r00{i}" for i in range(len(numbers))}
+    assert sorted(name[:4] for name in os.listdir()) == [f"r00{i}" for i in range(8)]
 
 
 @pytest.mark.parametrize("options", [[], DEFERRED], ids=["full", "deferred"])

@@ -18,6 +18,34 @@ static void test_numbers_follow_the_highest(void)
   g_assert_cmpstr(next, ==, "r1000hs");
 }
 
+enum {
+  N_RIVALS = 4,
+  N_TURNS = 200
+};
+
+static gpointer create_many(gpointer analysis)
+{
+  for (int i = 0; i < N_TURNS; i++)
+    g_free(calor_result_dir_create("rivals/r@@@{at}", calor_analysis_type_find(analysis), NULL));
+  return NULL;
+}
+
+static void test_rivals_share_no_number(void)
+{
+  static const char *const analyses[N_RIVALS] = { "hotspots", "threading", "io", "hotspots" };
+  GThread *rivals[N_RIVALS];
+  for (int i = 0; i < N_RIVALS; i++)
+    rivals[i] = g_thread_new(NULL, create_many, (gpointer)analyses[i]);
+  for (int i = 0; i < N_RIVALS; i++)
+    g_thread_join(rivals[i]);
+
+  g_autoptr(GHashTable) numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GDir) dir = g_dir_open("rivals", 0, NULL);
+  for (const char *name; (name = g_dir_read_name(dir)) != NULL;)
+    g_assert_true(g_hash_table_add(numbers, g_strndup(name, strlen("r000"))));
+  g_assert_cmpuint(g_hash_table_size(numbers), ==, (guint)(N_RIVALS * N_TURNS));
+}
+
 static void test_nothing_is_overwritten(void)
 {
   const CalorAnalysisType *type = calor_analysis_type_find("hotspots");
@@ -94,6 +122,7 @@ int main(int argc, char **argv)
 {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/result-dir/numbers-follow-the-highest", test_numbers_follow_the_highest);
+  g_test_add_func("/result-dir/rivals-share-no-number", test_rivals_share_no_number);
   g_test_add_func("/result-dir/nothing-is-overwritten", test_nothing_is_overwritten);
   g_test_add_func("/result-dir/sources", test_sources);
   g_test_add_func("/result-dir/a-pack-gives-a-whole-source-or-none",
