@@ -12,10 +12,8 @@ from support import (CALOR, SOURCE_DIR, WORKLOADS, build, calor, close, collect,
 
 PYTHON = Path("/usr/bin/python3")
 LAYOUTS = f"-I{SOURCE_DIR}/src/agent/python"
-TEAM = """#include <time.h>
-__attribute__((noinline)) void member(void)
-{ for (clock_t end = clock() + CLOCKS_PER_SEC / 8; clock() < end;)
-    for (volatile int i = 0; i < 99999; i++); }
+TEAM = """#include "truth.h"
+NOINLINE void member(void) { BURN(0.06); }
 void fork_team(void) {
 #pragma omp parallel num_threads(2)
   member();

@@ -422,13 +422,10 @@ def test_collection_finds_debug_file_by_build_id():
 @pytest.mark.parametrize("afterwards", ["rm once", "rm once; cp /bin/true once"])
 def test_program_that_is_gone_before_the_end(sampler, afterwards):
     Path("once.c").write_text(f"""
+        #include "truth.h"
         #include <stdlib.h>
-        #include <time.h>
-        volatile long sink;
-        __attribute__((noipa)) void spin(clock_t end) {{
-          while (clock() < end) for (int i = 0; i < 99999; i++) sink++;
-        }}
-        int main(void) {{ spin(100000); system("{afterwards}; rm -f once.c"); spin(300000); }}""")
+        __attribute__((noipa)) void spin(double seconds) {{ BURN(seconds); }}
+        int main(void) {{ spin(0.1); system("{afterwards}; rm -f once.c"); spin(0.2); }}""")
     collect(build("once.c"), sampler=sampler)
     assert total(rows(), Function="spin", Source_File="once.c") == close(0.3, 0.2)
 

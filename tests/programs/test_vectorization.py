@@ -60,7 +60,7 @@ def test_kernels(toolchain, feature, width):
     assert nest[loop("nest", mark="nest: inner")] > truth["nest"] / 2
 
     in_library = [row for row in functions if row["Module"].startswith("libm")]
-    # It has about 30 samples, and most of its instructions are not arithmetic.
+    # It has about 90 samples, and most of its instructions are not arithmetic.
     assert total(in_library, "Scalar FP Time") > truth["library"] / 20
     whole = summary()
     assert whole["metrics"]["Packed FP Time"] == close(total(functions, "Packed FP Time"))

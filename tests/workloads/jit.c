@@ -11,7 +11,7 @@ static const unsigned char count_down[] = { 0x55, 0x48, 0x89, 0xe5, 0x48, 0xff,
 
 NOINLINE void call_generated(void (*code)(long))
 {
-  for (double until = cpu_now() + 0.3; cpu_now() < until;)
+  FOR_CPU_TIME (0.3)
     code(1000000);
 }
 

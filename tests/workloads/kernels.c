@@ -104,7 +104,7 @@ NOINLINE void interpret(int n)
 static void run(const char *key, void (*kernel)(int), int n, int n_rounds)
 {
   double start = cpu_now();
-  while (cpu_now() < start + 0.12)
+  FOR_CPU_TIME (0.12)
     for (int round = 0; round < n_rounds; round++)
       kernel(n);
   truth(key, cpu_now() - start);
@@ -121,7 +121,9 @@ int main(int argc, char **argv)
   run("nest", nest, 8 * SMALL + more, 10);
   run("divide", divide, SMALL + more, 500);
   run("integers", integers, SMALL - more, 10000);
-  run("library", library, SMALL + more, 500);
+  /* Few of its samples meet arithmetic. */
+  for (int i = 0; i < 3; i++)
+    run("library", library, SMALL + more, 500);
   run("interpret", interpret, SMALL + more, 500);
   return 0;
 }

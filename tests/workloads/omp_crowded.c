@@ -7,10 +7,8 @@
 
 static void work_as(int thread, double seconds)
 {
-  for (double end = cpu_now() + seconds; omp_get_thread_num() == thread && cpu_now() < end;) {
-    for (volatile int i = 0; i < 100000; i++)
-      continue;
-  }
+  if (omp_get_thread_num() == thread)
+    BURN(seconds);
 }
 
 static void spin(void)

@@ -4,7 +4,9 @@
 static const char script[] = "import time\n"
                              "def guest():\n"
                              "    until = time.thread_time() + 0.1\n"
-                             "    while time.thread_time() < until: sum(range(5000))\n"
+                             "    while (left := until - time.thread_time()) > 0:\n"
+                             "        end = time.monotonic() + left\n"
+                             "        while time.monotonic() < end: sum(range(5000))\n"
                              "guest()\n";
 
 int main(int argc, char **argv)

@@ -13,8 +13,11 @@ SECONDS = 0.08
 
 def burn(seconds=SECONDS):
     until = time.thread_time() + seconds
-    while time.thread_time() < until:
-        sum([i * i for i in range(3000)])
+    # As FOR_CPU_TIME in truth.h, which says why.
+    while (left := until - time.thread_time()) > 0:
+        end = time.monotonic() + left
+        while time.monotonic() < end:
+            sum([i * i for i in range(3000)])
 
 
 def measure(scene):

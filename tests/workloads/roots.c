@@ -38,7 +38,7 @@ static void in_coroutine(void)
 
 NOINLINE void in_stubs(void)
 {
-  for (double until = cpu_now() + 0.1; cpu_now() < until;)
+  FOR_CPU_TIME (0.1)
     for (int i = 0; i < 100000; i++)
       sink = pthread_getconcurrency();
 }

@@ -15,8 +15,7 @@
     }                                                                                              \
   } while (0)
 
-/* Like BURN, but by the ticks that meet the thread. Reading the exact clock invites the scheduler
- * to switch between ticks, and on a busy machine a short stretch would then get few samples. */
+/* Like BURN, but by the ticks that meet the thread, so that its number of samples is certain. */
 #define THREAD_TICK_CLOCK ((clockid_t)-4)
 #define SPIN(seconds)                                                                              \
   for (double end_ = clock_seconds(THREAD_TICK_CLOCK) + (seconds);                                 \

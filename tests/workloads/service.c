@@ -80,7 +80,7 @@ static void serve(void (*code)(long))
   double start = cpu_of_process();
   pthread_t thread;
 
-  MEASURED("generated", for (double until = cpu_now() + 0.1; cpu_now() < until;) code(1000000));
+  MEASURED("generated", FOR_CPU_TIME (0.1) code(1000000));
   on_main(0.1);
   pthread_barrier_wait(&turn);
   pthread_barrier_wait(&turn);

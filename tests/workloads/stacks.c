@@ -75,7 +75,7 @@ NOINLINE void via_signal(void)
 
 NOINLINE void via_vdso(void)
 {
-  for (double until = cpu_now() + 0.3; cpu_now() < until;)
+  FOR_CPU_TIME (0.3)
     for (int i = 0; i < 10000; i++)
       sink = (int)wall_now();
 }
@@ -84,7 +84,7 @@ NOINLINE void via_kernel(void)
 {
   static char buffer[1 << 16];
   int fd = open("/dev/urandom", O_RDONLY);
-  for (double until = cpu_now() + 0.4; cpu_now() < until;)
+  FOR_CPU_TIME (0.4)
     sink = (int)read(fd, buffer, sizeof buffer);
   close(fd);
 }

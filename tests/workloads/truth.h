@@ -29,11 +29,19 @@ static inline void truth(const char *key, double value)
   fflush(stdout);
 }
 
+/* Repeats a statement until the thread has used this much more CPU time. It seldom reads the
+ * thread's clock: that invites the scheduler to switch between ticks, and on a busy machine tens of
+ * milliseconds then pass with no sample. */
+#define FOR_CPU_TIME(seconds)                                                                      \
+  for (double until_ = cpu_now() + (seconds), left_; (left_ = until_ - cpu_now()) > 0;)            \
+    for (double end_ = clock_seconds(CLOCK_MONOTONIC) + left_;                                     \
+         clock_seconds(CLOCK_MONOTONIC) < end_;)
+
 /* A macro, so that the time belongs to the line and the function that use it. */
 #define BURN(seconds)                                                                              \
   do {                                                                                             \
-    double x_ = 1, until_ = cpu_now() + (seconds);                                                 \
-    while (cpu_now() < until_)                                                                     \
+    double x_ = 1;                                                                                 \
+    FOR_CPU_TIME (seconds)                                                                         \
       for (int i_ = 0; i_ < 100000; i_++)                                                          \
         x_ = x_ * 1.0000001 + 1e-9;                                                                \
     volatile double keep_ = x_;                                                                    \
