@@ -112,7 +112,7 @@ def test_a_killed_collector(steady, orphans):
 
 def test_a_killed_collector_gets_its_symbols_later(steady):
     with collecting(steady, 60) as job:
-        wait_until(lambda: rows())
+        wait_until(lambda: total(rows(), Function="work"))
         job.kill()
         job.wait()
     shutil.rmtree("r/symbols", ignore_errors=True)

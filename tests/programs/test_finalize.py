@@ -118,8 +118,10 @@ def test_deferring_changes_no_name(program):
     names = []
     for result, options in (("now", []), ("later", DEFERRED)):
         collect(omp, analysis="threading", result=result, options=options)
-        names.append({row["OpenMP Region"] for row in rows("-group-by", "region", result=result)})
-    assert names[0] == names[1] and any("$omp$" in name for name in names[0])
+        labels = {row["OpenMP Region"] for row in rows("-group-by", "region", result=result)}
+        # Whether a sample meets an idle worker is chance.
+        names.append(labels - {"[OpenMP idle]", "[Serial]", "[Unsampled]"})
+    assert names == [{"main$omp$parallel@team.c:3"}] * 2
 
 
 def test_a_job(program):

@@ -4,9 +4,11 @@ import json
 import os
 import shutil
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from collecting import wait_until
 from support import (CALOR, WORKLOADS, build, calor, close, parse_truth, report, require, rows, run,
                      summary, total, warnings)
 
@@ -47,13 +49,15 @@ def test_hybrid_job_is_one_result(library):
     for rank in range(3):
         assert total(table, Rank=rank, Function="shared_work") == close(truth[f"work_{rank}"], 0.2)
     spread = {row["Function"]: row for row in rows(**job)}
-    assert spread["shared_work"]["Top Rank"] == 2
-    assert spread["shared_work"]["Rank Mean"] == close(truth["work_1"], 0.2)
+    works = [total(table, Rank=rank, Function="shared_work") for rank in range(3)]
+    assert spread["shared_work"]["Top Rank"] == works.index(max(works))
+    assert spread["shared_work"]["Rank Mean"] == close(sum(works) / 3, 0, 1e-4)
     assert spread["first_only"]["Rank Min"] == 0 < spread["others_only"]["Rank Max"]
     assert "SPIN(0.06)" in calor("-R", "hotspots", "-source-object", "function=others_only").stdout
     assert total(rows("-filter", "rank=1", **job)) == close(total(rows(result="r000tr.1")), 0, 1e-4)
     metrics = summary(**job)["metrics"]
-    assert metrics["Parallel Region Time"] == close(truth["region"] / 3, 0.1)
+    assert truth["region.least"] - 1e-4 <= 3 * metrics["Parallel Region Time"] \
+        <= truth["region.most"] + 1e-4
 
 
 @pytest.mark.parametrize("library", LAUNCHERS)
@@ -95,10 +99,20 @@ def test_hosts_and_a_missing_node():
 
 @pytest.mark.parametrize("library, how", [("mpich", []), ("openmpi", ["abort"])])
 def test_rank_that_fails_leaves_the_job_readable(library, how):
-    done = run(*LAUNCHERS[library], "-n", 2, CALOR, "-c", "hs", "-r", "r", build_ranks(library), 1,
-               *how, status=None)
-    assert done.returncode != 0
-    truth = parse_truth(done.stdout)
+    def is_stored():
+        """The launcher kills the collectors, and what they have not written by then is lost."""
+        text = calor("-R", "hotspots", "-r", "r", status=None).stdout
+        return "first_only" in text and "others_only" in text
+
+    with ThreadPoolExecutor() as pool:
+        job = pool.submit(run, *LAUNCHERS[library], "-n", 2, CALOR, "-c", "hs", "-r", "r",
+                          build_ranks(library), 1, *how, status=None)
+        try:
+            wait_until(is_stored, 60)
+        finally:
+            Path("stored").touch()
+    assert job.result().returncode != 0
+    truth = parse_truth(job.result().stdout)
     assert total(rows(), Function="shared_work") == close(truth["work_0"] + truth["work_1"], 0.2)
     told = summary()
     assert "Rank" in told["finding"] + "".join(told["warnings"])

@@ -11,8 +11,8 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from collecting import (collecting, command, is_running, let_run, manifest, refusal, target_pid,
-                        wait_until)
+from collecting import (collecting, command, cpu_time_of, is_running, let_run, manifest, refusal,
+                        target_pid, wait_until)
 from support import CALOR, build, calor, close, collect, parse_truth, rows, run, summary, total
 
 ODD_WORDS = ["a b", "it's", '"$HOME"', "`id`", "$(id)", "; exit 3", "-oPort=1", "", "a\nb", "*"]
@@ -100,6 +100,7 @@ def test_dropped_connection_leaves_a_part_here_and_all_there(ssh_host, there, bu
     with collecting(burn, 100, options=there) as job:
         await_samples()
         let_run(pid := target_pid(), 0.1)
+        used = cpu_time_of(pid)
         ssh_host.drop_connections()
         said = job.stderr.read()
         assert job.wait() == 2
@@ -107,7 +108,9 @@ def test_dropped_connection_leaves_a_part_here_and_all_there(ssh_host, there, bu
     assert "cut short" in "".join(summary()["warnings"])
     [folder] = runs_left(ssh_host)
     wait_until(lambda: manifest(folder / "result")["complete"])
-    assert burnt(said.split()[-1]) > burnt() > 0 and not is_running(pid)
+    whole = said.split()[-1]
+    assert burnt(whole) >= burnt() > 0 and not is_running(pid)
+    assert summary(result=whole)["metrics"]["CPU Time"] > used - 0.02
     shutil.rmtree(folder)
 
 

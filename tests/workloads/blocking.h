@@ -43,7 +43,7 @@ static inline void let_it_wait(void)
     pause_ms(1);
 
   clockid_t clock = (clockid_t)(~(unsigned long)tid << 3 | 6);
-  double until = clock_seconds(clock) + 0.005;
+  double until = clock_seconds(clock) + 0.02;
   while (!is_asleep(tid) && clock_seconds(clock) < until)
     pause_ms(1);
   pause_ms(HOLD_MS);

@@ -7,6 +7,7 @@
 
 enum {
   N_SLOW_TURNS = 3,
+  MIN_TURNS = 10,
   MAX_TURNS = 100000
 };
 
@@ -72,7 +73,7 @@ static NOINLINE void short_waits(void)
   for (int goes_on = 1; goes_on; n_turns++) {
     stay_until(now() + (rank == 1 ? 30e-6 : 0));
     starts[n_turns] = now();
-    goes_on = starts[n_turns] < end && n_turns + 1 < MAX_TURNS;
+    goes_on = (starts[n_turns] < end || n_turns < MIN_TURNS) && n_turns + 1 < MAX_TURNS;
     MPI_Allreduce(MPI_IN_PLACE, &goes_on, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
   }
   truth("turns", n_turns);

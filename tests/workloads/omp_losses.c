@@ -9,9 +9,16 @@
 static _Thread_local char label[64];
 static double worked[2];
 static volatile int never, has_begun;
+static _Atomic int n_asking;
 
 omp_lock_t plain_lock;
 omp_nest_lock_t nest_lock;
+
+/* Flushing would wake the reader, which may then take the processor in the middle of a scene. */
+static void tell(const char *key, double value)
+{
+  printf("truth %s %.6f\n", key, value);
+}
 
 static double work(double seconds)
 {
@@ -22,15 +29,23 @@ static double work(double seconds)
   return seconds;
 }
 
+/* For the holder of a lock, so that the other thread has to wait however late it wakes. */
+static void await_asking(int count)
+{
+  while (n_asking < count)
+    work(0.001);
+}
+
 /* Runs a scene, and tells its time and how much of that was no work. */
 #define PLAY(scene)                                                                                \
   do {                                                                                             \
     double start = wall_now();                                                                     \
     worked[0] = worked[1] = 0;                                                                     \
+    n_asking = 0;                                                                                  \
     scene();                                                                                       \
     double elapsed = wall_now() - start;                                                           \
-    truth(#scene "_elapsed", elapsed);                                                             \
-    truth(#scene "_lost", elapsed - (worked[0] + worked[1]) / 2);                                  \
+    tell(#scene "_elapsed", elapsed);                                                              \
+    tell(#scene "_lost", elapsed - (worked[0] + worked[1]) / 2);                                   \
   } while (0)
 
 NOINLINE void static_loop(void)
@@ -73,11 +88,11 @@ NOINLINE void barriers(void)
     work(me == 0 ? 0.1 : 0);
     double start = wall_now();
 #pragma omp barrier /* first barrier */
-    truth(SCENE("first"), wall_now() - start);
+    tell(SCENE("first"), wall_now() - start);
     work(me == 1 ? 0.2 : 0);
     start = wall_now();
 #pragma omp barrier /* second barrier */
-    truth(SCENE("second"), wall_now() - start);
+    tell(SCENE("second"), wall_now() - start);
     work(0.01);
   }
 }
@@ -100,7 +115,7 @@ NOINLINE void single(void)
 #pragma omp parallel
   {
 #pragma omp single
-    truth(SCENE("inside"), work(0.08));
+    tell(SCENE("inside"), work(0.08));
     work(0.01);
   }
 }
@@ -110,7 +125,7 @@ NOINLINE void single_nowait(void)
 #pragma omp parallel
   {
 #pragma omp single nowait
-    truth(SCENE("inside"), work(0.04));
+    tell(SCENE("inside"), work(0.04));
     work(0.1);
   }
 }
@@ -148,16 +163,18 @@ NOINLINE void taskwait(void)
       work(0.001);
     double start = wall_now();
 #pragma omp taskwait /* taskwait */
-    truth(SCENE("waited"), wall_now() - start);
+    tell(SCENE("waited"), wall_now() - start);
   }
 }
 
 NOINLINE void hog_critical(void)
 {
   double start = wall_now();
+  n_asking++;
 #pragma omp critical(ledger) /* critical */
   {
-    truth("critical_waited", wall_now() - start);
+    tell("critical_waited", wall_now() - start);
+    await_asking(2);
     work(0.1);
   }
 }
@@ -173,16 +190,20 @@ NOINLINE void locks(void)
 #pragma omp parallel
   {
     double start = wall_now();
+    n_asking++;
     omp_set_lock(&plain_lock);
-    truth("plain_lock", wall_now() - start);
+    tell("plain_lock", wall_now() - start);
+    await_asking(2);
     work(0.08);
     omp_unset_lock(&plain_lock);
 #pragma omp barrier
     omp_test_nest_lock(&nest_lock) ? omp_unset_nest_lock(&nest_lock) : (void)0;
 #pragma omp barrier
     start = wall_now();
+    n_asking++;
     omp_set_nest_lock(&nest_lock);
-    truth("nest_lock", wall_now() - start);
+    tell("nest_lock", wall_now() - start);
+    await_asking(4);
     omp_set_nest_lock(&nest_lock);
     work(0.03);
     omp_unset_nest_lock(&nest_lock);
@@ -198,7 +219,7 @@ NOINLINE void ordered(void)
     double start = wall_now();
 #pragma omp ordered
     {
-      truth(SCENE("waited"), wall_now() - start);
+      tell(SCENE("waited"), wall_now() - start);
       work(0.03);
     }
   }
@@ -210,7 +231,7 @@ NOINLINE void doacross(void)
   for (int i = 0; i < 4; i++) {
     double start = wall_now();
 #pragma omp ordered depend(sink : i - 1)
-    truth(SCENE("waited"), wall_now() - start);
+    tell(SCENE("waited"), wall_now() - start);
     work(0.02);
 #pragma omp ordered depend(source)
   }

@@ -3,24 +3,26 @@
 import ctypes
 import threading
 import time
+from functools import partial
+from operator import call
 
 ROUNDS = 3
 HOLD_US = 100000
 
 
 def hold(reader_is_ready, holder_is_ready):
+    """Calls that map() makes have no bytecode between them, at which the GIL could change hands."""
+    sleep_with_gil = partial(ctypes.PyDLL(None).usleep, HOLD_US)
     for _ in range(ROUNDS):
         reader_is_ready.acquire()
-        holder_is_ready.release()
-        ctypes.PyDLL(None).usleep(HOLD_US)  # keeps the GIL
+        list(map(call, [holder_is_ready.release, sleep_with_gil]))  # keeps the GIL
         time.sleep(0.001)
 
 
 def want(reader_is_ready, holder_is_ready):
     for _ in range(ROUNDS):
         start = time.monotonic()
-        reader_is_ready.release()
-        holder_is_ready.acquire()  # wants the GIL back
+        list(map(call, [reader_is_ready.release, holder_is_ready.acquire]))  # wants the GIL back
         print("truth want", time.monotonic() - start)
 
 

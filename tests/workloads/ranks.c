@@ -1,10 +1,12 @@
 /* Each rank works by its number, in a function that all have and in one of its own. With -fopenmp
- * it has a region too. The rank that an argument names then crashes, or aborts after "abort". */
+ * it has a region too. The rank that an argument names then crashes, or aborts after "abort",
+ * once the file "stored" is there. */
 #include "scenes.h"
 
 #include <mpi.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 NOINLINE static void shared_work(int rank)
 {
@@ -23,10 +25,15 @@ NOINLINE static void others_only(void)
 
 NOINLINE static void team_work(void)
 {
-  double start = wall_now();
-#pragma omp parallel num_threads(2)
-  SPIN(0.05);
-  truth("region", wall_now() - start);
+  double start = wall_now(), longest = 0;
+#pragma omp parallel num_threads(2) reduction(max : longest)
+  {
+    double own_start = wall_now();
+    SPIN(0.05);
+    longest = wall_now() - own_start;
+  }
+  truth("region.most", wall_now() - start);
+  truth("region.least", longest);
 }
 
 int main(int argc, char **argv)
@@ -36,6 +43,8 @@ int main(int argc, char **argv)
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   snprintf(key, sizeof key, "work_%d", rank);
+  /* MPI_Init naps so often that ticks miss it, and the next sample stands for that time. */
+  SPIN(0.01);
   MEASURED(key, shared_work(rank));
   if (rank == 0)
     first_only();
@@ -43,9 +52,8 @@ int main(int argc, char **argv)
     others_only();
   team_work();
   if (argc > 1) {
-    /* Long enough for every collector to have stored its work. */
-    MPI_Barrier(MPI_COMM_WORLD);
-    SPIN(0.6);
+    while (access("stored", F_OK) != 0)
+      usleep(10000);
     if (rank == atoi(argv[1]) && argc > 2)
       MPI_Abort(MPI_COMM_WORLD, 3);
     if (rank == atoi(argv[1]))
