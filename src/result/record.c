@@ -54,37 +54,83 @@ guint64 calor_get_number(CalorCursor *cursor)
   return fail(cursor);
 }
 
-/* The lengths of a column's numbers vary at random, so a loop over their bytes would mostly be
- * mispredicted. This takes up to 8 bytes at once; `ends` has the top bit of each that is a last. */
-static guint64 join_groups(guint64 word, guint64 ends)
+#define TOP_BITS 0x8080808080808080U
+
+enum {
+  WINDOW = 64,
+};
+
+static inline guint64 word_at(const guint8 *bytes)
 {
-  word &= (ends ^ (ends - 1)) & 0x7f7f7f7f7f7f7f7fU;
-  word = (word & 0x007f007f007f007fU) | (word & 0x7f007f007f007f00U) >> 1;
-  word = (word & 0x00003fff00003fffU) | (word & 0x3fff00003fff0000U) >> 2;
-  return (word & 0x000000000fffffffU) | (word & 0x0fffffff00000000U) >> 4;
+  guint64 word;
+  memcpy(&word, bytes, sizeof word);
+  return GUINT64_FROM_LE(word);
+}
+
+/* A bit for each byte of a window that is the last of a number. */
+static inline guint64 find_ends(const guint8 *window)
+{
+  guint64 ends = 0;
+  for (guint at = 0; at < WINDOW; at += 8)
+    ends |= ((~word_at(window + at) & TOP_BITS) * 0x0002040810204081U) >> 56 << at;
+  return ends;
+}
+
+/* Turns each of two words into the number that it starts with. */
+static inline void join_groups(guint64 *words)
+{
+  guint64 __attribute__((vector_size(16))) pair, ends;
+  memcpy(&pair, words, sizeof pair);
+  ends = ~pair & TOP_BITS;
+  pair &= (ends ^ (ends - 1)) & ~TOP_BITS;
+  pair -= (pair & 0x7f007f007f007f00U) >> 1;
+  pair = (pair & 0x00003fff00003fffU) | (pair & 0x3fff00003fff0000U) >> 2;
+  pair = (pair & 0x000000000fffffffU) | (pair >> 32) << 28;
+  memcpy(words, &pair, sizeof pair);
+}
+
+static inline gboolean has_run_of_eight(guint64 bits)
+{
+  for (guint length = 1; length < 8; length *= 2)
+    bits &= bits >> length;
+  return bits != 0;
+}
+
+/* Returns how many numbers end in the window, or 0 if one is longer than a word. Their lengths vary
+ * at random, so a loop over bytes would be mispredicted, and one over numbers would wait for each
+ * length in turn. */
+static inline gsize read_window(const guint8 **next, guint64 *numbers)
+{
+  const guint8 *window = *next;
+  guint64 ends = find_ends(window);
+  gsize count = 0, start = 0;
+  if (ends == G_MAXUINT64) {
+    for (; count < WINDOW; count++)
+      numbers[count] = window[count];
+    *next += WINDOW;
+    return WINDOW;
+  }
+  if (has_run_of_eight(~ends))
+    return 0;
+  for (; ends != 0; ends &= ends - 1) {
+    numbers[count++] = word_at(window + start);
+    start = (guint)__builtin_ctzll(ends) + 1;
+  }
+  numbers[count] = 0;
+  for (gsize i = 0; i < count; i += 2)
+    join_groups(numbers + i);
+  *next += start;
+  return count;
 }
 
 void calor_get_numbers(CalorCursor *cursor, guint64 *numbers, gsize count)
 {
-  const guint8 *next = cursor->next, *end = cursor->end;
-  for (gsize i = 0; i < count; i++) {
-    guint64 word = G_MAXUINT64;
-    if (G_LIKELY(end - next >= (gssize)sizeof word))
-      memcpy(&word, next, sizeof word);
-    word = GUINT64_FROM_LE(word);
-    guint64 ends = ~word & 0x8080808080808080U;
-    if (word & 0x80 && ends != 0) {
-      numbers[i] = join_groups(word, ends);
-      next += __builtin_ctzll(ends) / 8 + 1;
-    } else if (ends != 0) {
-      numbers[i] = *next++;
-    } else {
-      cursor->next = next;
-      numbers[i] = calor_get_number(cursor);
-      next = cursor->next;
-    }
+  for (gsize i = 0, n_read = 0; i < count; i += n_read) {
+    gboolean has_room = count - i >= WINDOW && cursor->end - cursor->next >= WINDOW + 8;
+    n_read = has_room ? read_window(&cursor->next, numbers + i) : 0;
+    if (n_read == 0)
+      numbers[i + n_read++] = calor_get_number(cursor);
   }
-  cursor->next = next;
 }
 
 guint32 calor_get_below(CalorCursor *cursor, guint64 limit)

@@ -271,13 +271,13 @@ static void test_queries_grow_with_stacks_and_threads_alone(void)
   g_assert_cmpuint(threads->late_tallies->len, ==, 0);
 }
 
-static void test_columns_read_as_single_numbers_do(void)
+static void check_column(int max_bits)
 {
   g_autoptr(GByteArray) bytes = g_byte_array_new();
   guint64 written[500], read[G_N_ELEMENTS(written) + 1];
   for (guint i = 0; i < G_N_ELEMENTS(written); i++) {
-    written[i] =
-        calor_pack_ids(g_test_rand_int(), g_test_rand_int()) >> g_test_rand_int_range(0, 64);
+    written[i] = calor_pack_ids(g_test_rand_int(), g_test_rand_int())
+                 >> g_test_rand_int_range(64 - max_bits, 64);
     calor_put_number(bytes, written[i]);
   }
   for (guint n_extra = 0; n_extra < 2; n_extra++) {
@@ -287,6 +287,12 @@ static void test_columns_read_as_single_numbers_do(void)
     g_assert_cmpint(cursor.failed, ==, n_extra);
     g_assert_true(cursor.next == cursor.end);
   }
+}
+
+static void test_columns_read_as_single_numbers_do(void)
+{
+  for (int max_bits = 1; max_bits <= 64; max_bits++)
+    check_column(max_bits);
 }
 
 /* The file is several pieces long, and so is its last chunk. */
