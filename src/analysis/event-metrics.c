@@ -297,6 +297,6 @@ void calor_event_add(const CalorMetricSums *to, const CalorRunData *run, const C
 void calor_sample_sum_add(const CalorMetricSums *to, const CalorRunData *run,
                           const CalorSampleSum *sum)
 {
-  CalorRunEvent event = { CALOR_SERIES_SAMPLED, .stack = sum->stack, .context = sum->context };
+  CalorRunEvent event = { CALOR_SERIES_SAMPLED, .stack = sum->like_stack, .context = sum->context };
   add_cpu_time(to, run, &event, sum->amount.cpu_ns / 1e9, sum->amount.n_samples);
 }

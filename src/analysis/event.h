@@ -59,6 +59,11 @@ static inline CalorTimeSpan calor_span_ending(guint64 end_ns, guint64 length_ns,
   return (CalorTimeSpan){ end_ns - CLAMP(length_ns, 1, end_ns), end_ns };
 }
 
+static inline guint32 calor_sample_stack(const CalorRunData *run, guint32 index)
+{
+  return g_array_index(run->samples.stacks, guint32, index);
+}
+
 static inline void calor_event_read(const CalorRunData *run, CalorSeries series, guint i,
                                     CalorRunEvent *event)
 {
@@ -74,11 +79,12 @@ static inline void calor_event_read(const CalorRunData *run, CalorSeries series,
   event->span =
       calor_span_ending(is_sample ? time_ns : time_ns + length_ns, length_ns, run->run->elapsed_ns);
   event->amount_ns = (double)amount_ns;
-  event->stack = g_array_index(table->stack, guint32, i);
   if (is_sample) {
+    event->stack = calor_sample_stack(run, run->samples.stack_indexes[i]);
     event->context = calor_sample_context(run, run->samples.context_indexes[i]);
     return;
   }
+  event->stack = g_array_index(table->stack, guint32, i);
   event->context.thread = g_array_index(table->thread, guint32, i);
   event->context.cpu = g_array_index(table->cpu, guint32, i);
   event->context.object = table->kind.has_object ? g_array_index(table->object, guint32, i) : 0;

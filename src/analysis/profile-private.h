@@ -184,12 +184,13 @@ typedef struct {
 
 #define CALOR_SAMPLE_BLOCK 1024
 
-/* The table of a run's samples has only their times, CPU times and stacks. This is the rest. */
+/* The table of a run's samples has only their times and CPU times. This is the rest. */
 typedef struct {
-  GArray *contexts;         /* CalorSampleContext, each distinct one */
-  guint32 *context_indexes; /* by sample */
-  CalorTimeSpan *blocks;    /* for each CALOR_SAMPLE_BLOCK samples: a time that holds them all */
-  double cpu_ns;            /* of all */
+  GArray *contexts;                         /* CalorSampleContext, each distinct one */
+  GArray *stacks;                           /* guint32: those of the stream that have samples */
+  guint32 *context_indexes, *stack_indexes; /* by sample */
+  CalorTimeSpan *blocks; /* for each CALOR_SAMPLE_BLOCK samples: a time that holds them all */
+  double cpu_ns;         /* of all */
   struct CalorKeptSums *kept;
 } CalorSamples;
 

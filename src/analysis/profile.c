@@ -119,7 +119,9 @@ static void profile_clear(gpointer data)
     CalorRunData *run = &g_array_index(profile->runs, CalorRunData, i);
     calor_stream_free(run->stream);
     g_array_unref(run->samples.contexts);
+    g_array_unref(run->samples.stacks);
     g_free(run->samples.context_indexes);
+    g_free(run->samples.stack_indexes);
     g_free(run->samples.blocks);
     calor_kept_sums_free(run->samples.kept);
     g_free(run->load);

@@ -130,7 +130,7 @@ G_ALWAYS_INLINE static inline void add_block(const Pass *pass, CalorSampleCell *
   const CalorEventTable *table = pass->run->series[CALOR_SERIES_SAMPLED];
   const guint64 *times_ns = (const guint64 *)table->start_ns->data;
   const gint64 *amounts_ns = calor_table_values(table, 0);
-  const guint32 *stacks = (const guint32 *)table->stack->data;
+  const guint32 *stacks = pass->run->samples.stack_indexes;
   const guint32 *contexts = pass->run->samples.context_indexes, *keys = pass->layout->keys;
   const guint64 elapsed_ns = pass->run->run->elapsed_ns;
   const Target *targets = pass->targets;

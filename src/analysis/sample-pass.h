@@ -18,7 +18,7 @@ static inline void calor_sample_cell_add(CalorSampleCell *cell, double cpu_ns, d
 
 typedef struct {
   const guint32 *classes; /* by context; CALOR_NO_CLASS leaves its samples out */
-  const guint32 *keys;    /* by stack; with NULL, each stack is its own key */
+  const guint32 *keys;    /* by the index of a stack; with NULL, that is the key */
   guint32 n_classes, n_keys;
   guint32 n_sets; /* 1 does not tell them apart */
 } CalorSampleLayout;

@@ -15,8 +15,8 @@ enum {
 /* Samples add to the same metrics if their stacks are of one kind and they agree in being serial.
  */
 typedef struct {
-  guint32 *of_stacks;
-  GArray *stacks; /* by kind: one of its own */
+  guint32 *of_stacks; /* by index */
+  GArray *stacks;     /* by kind: one of its own */
 } Kinds;
 
 typedef struct {
@@ -73,14 +73,15 @@ static Kinds *find_kinds(const CalorProfile *profile, const CalorRunData *run)
   guint32 highest = 0;
   g_autofree guint32 *mixes = number_mixes(profile, run, &highest);
   g_autofree guint32 *known = g_new0(guint32, ((gsize)highest + 1) * CALOR_N_ACTIVITIES);
-  Kinds kinds = { g_new(guint32, run->stream->stacks->len),
+  Kinds kinds = { g_new(guint32, run->samples.stacks->len),
                   g_array_set_size(g_array_new(FALSE, TRUE, sizeof(guint32)), NO_KIND + 1) };
-  for (guint32 stack = 0; stack < run->stream->stacks->len; stack++) {
+  for (guint32 i = 0; i < run->samples.stacks->len; i++) {
+    guint32 stack = calor_sample_stack(run, i);
     const CalorStackInfo *info = &run->stacks[stack];
     guint32 *kind = &known[mixes[info->address] * CALOR_N_ACTIVITIES + info->activity];
     if (*kind == NO_KIND)
       *kind = g_array_append_val(kinds.stacks, stack)->len - 1;
-    kinds.of_stacks[stack] = *kind;
+    kinds.of_stacks[i] = *kind;
   }
   return g_memdup2(&kinds, sizeof kinds);
 }
@@ -127,7 +128,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Classes, classes_clear)
 static gboolean fits(const CalorRunData *run, const CalorSampleLayout *layout)
 {
   return (double)layout->n_classes * layout->n_sets * layout->n_keys <= (double)MAX(
-             SPARE_CELLS + 2UL * run->stream->stacks->len, run->run->n_samples / SAMPLES_PER_CELL);
+             SPARE_CELLS + 2UL * run->samples.stacks->len, run->run->n_samples / SAMPLES_PER_CELL);
 }
 
 static const CalorSampleCell *keep(CalorSampleCell **kept, const CalorRunData *run,
@@ -161,18 +162,22 @@ static CalorSampleCell *join_contexts(const CalorRunData *run, const CalorSample
 
 static guint32 *sift_kinds(const CalorSieve *sieve, const CalorRunData *run, const Kinds *kinds)
 {
-  guint32 *keys = g_new(guint32, run->stream->stacks->len);
-  for (guint32 stack = 0; stack < run->stream->stacks->len; stack++)
-    keys[stack] = calor_sieve_fails_stack(sieve, run, stack) ? NO_KIND : kinds->of_stacks[stack];
+  const CalorLeaf *order = calor_sieve_order(sieve, run);
+  guint32 *keys = g_memdup2(kinds->of_stacks, run->samples.stacks->len * sizeof *keys);
+  for (guint32 i = 0; i < run->samples.stacks->len; i++) {
+    if (sieve->node_fails[order[i].node])
+      keys[order[i].index] = NO_KIND;
+  }
   return keys;
 }
 
 static inline void hand_over(const CalorSumRequest *request, CalorSampleSum *sum, guint32 stack,
-                             CalorSampleCell amount)
+                             guint32 like_stack, CalorSampleCell amount)
 {
   if (amount.cpu_ns == 0 && amount.n_samples == 0)
     return;
   sum->stack = stack;
+  sum->like_stack = like_stack;
   sum->amount = amount;
   request->take(sum, request->data);
 }
@@ -181,17 +186,18 @@ static void hand_over_stacks(const CalorSieve *sieve, const CalorRunData *run,
                              const CalorSumRequest *request, CalorSampleSum sum,
                              const CalorSampleCell *cells)
 {
-  const CalorLeaf *order = sieve->view->orders->pdata[calor_sieve_run_index(sieve, run)];
-  const guint8 *fails = sieve->node_fails;
-  for (guint32 i = 0, n = run->stream->stacks->len; i < n; i++) {
-    CalorLeaf ahead = order[MIN(i + LOOK_AHEAD, n - 1)];
-    if (fails == NULL || !fails[ahead.node]) {
-      __builtin_prefetch(&cells[ahead.stack]);
-      __builtin_prefetch(&run->stacks[ahead.stack]);
-    }
+  const CalorLeaf *order = calor_sieve_order(sieve, run);
+  const Kinds *kinds = get_kinds(sieve->profile, run);
+  for (guint32 i = 0, n = run->samples.stacks->len; i < n; i++) {
+    guint32 ahead = order[MIN(i + LOOK_AHEAD, n - 1)].index;
+    __builtin_prefetch(&cells[ahead]);
+    __builtin_prefetch(&kinds->of_stacks[ahead]);
+    if (sieve->node_fails != NULL && sieve->node_fails[order[i].node])
+      continue;
     sum.node = request->by_stack ? order[i].node : 0;
-    if (fails == NULL || !fails[order[i].node])
-      hand_over(request, &sum, order[i].stack, cells[order[i].stack]);
+    hand_over(request, &sum, order[i].stack,
+              g_array_index(kinds->stacks, guint32, kinds->of_stacks[order[i].index]),
+              cells[order[i].index]);
   }
 }
 
@@ -207,7 +213,7 @@ gboolean calor_sum_samples(const CalorSieve *sieve, const CalorRunData *run,
   const Kinds *kinds = request.by_stack || is_kept_by_stack ? NULL : get_kinds(sieve->profile, run);
   CalorSampleLayout layout = { classes.of_contexts, kinds != NULL ? kinds->of_stacks : NULL,
                                classes.contexts->len,
-                               (kinds != NULL ? kinds->stacks : run->stream->stacks)->len,
+                               (kinds != NULL ? kinds->stacks : run->samples.stacks)->len,
                                request.by_frames ? sieve->frames->sets.n_keys + 1 : 1 };
   if (!fits(run, &layout))
     return FALSE;
@@ -228,8 +234,10 @@ gboolean calor_sum_samples(const CalorSieve *sieve, const CalorRunData *run,
     for (; sum.set < layout.n_sets; sum.set++, cells += layout.n_keys) {
       if (kinds == NULL)
         hand_over_stacks(sieve, run, &request, sum, cells);
-      for (guint32 kind = NO_KIND + 1; kinds != NULL && kind < layout.n_keys; kind++)
-        hand_over(&request, &sum, g_array_index(kinds->stacks, guint32, kind), cells[kind]);
+      for (guint32 kind = NO_KIND + 1; kinds != NULL && kind < layout.n_keys; kind++) {
+        guint32 stack = g_array_index(kinds->stacks, guint32, kind);
+        hand_over(&request, &sum, stack, stack, cells[kind]);
+      }
     }
   }
   return TRUE;

@@ -8,7 +8,8 @@
 /* It stands for samples that the request does not tell apart, and that add to the same metrics. */
 typedef struct {
   guint32 stack;
-  guint32 node; /* its leaf; 0 unless the request is by stack */
+  guint32 like_stack; /* one that adds to the same metrics; those are few, and stay in the cache */
+  guint32 node;       /* its leaf; 0 unless the request is by stack */
   CalorContext context;
   guint32 set; /* of frame domains, or 0 */
   CalorSampleCell amount;

@@ -39,6 +39,11 @@ static inline guint32 calor_sieve_leaf(const CalorSieve *sieve, const CalorRunDa
   return ((const guint32 *)sieve->view->leaves->pdata[calor_sieve_run_index(sieve, run)])[stack];
 }
 
+static inline const CalorLeaf *calor_sieve_order(const CalorSieve *sieve, const CalorRunData *run)
+{
+  return sieve->view->orders->pdata[calor_sieve_run_index(sieve, run)];
+}
+
 static inline gboolean calor_sieve_fails_stack(const CalorSieve *sieve, const CalorRunData *run,
                                                guint32 stack)
 {

@@ -188,7 +188,7 @@ static gboolean count_sample_sums(Counter *counter)
     return FALSE;
   g_autofree guint32 *classes = classify_contexts(counter);
   if (calor_tally_has_stacks(tally))
-    make_room(counter, MIN(counter->run->stream->stacks->len, counter->run->run->n_samples));
+    make_room(counter, counter->run->samples.stacks->len);
   counter->is_in_order = TRUE;
   return calor_sum_samples(counter->sums.sieve, counter->run,
                            (CalorSumRequest){ classes, calor_tally_has_stacks(tally),

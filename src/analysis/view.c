@@ -185,21 +185,26 @@ static void number_depth_first(CalorView *view, const CalorProfile *profile, GAr
   }
 }
 
-static CalorLeaf *order_stacks(const guint32 *leaves, guint32 n_stacks)
+static CalorLeaf *order_stacks(const guint32 *leaves, const GArray *sampled)
 {
+  const guint32 *stacks = (const guint32 *)sampled->data;
+  if (sampled->len == 0)
+    return NULL;
+  g_autofree guint32 *nodes = g_new(guint32, sampled->len);
   guint32 lowest = G_MAXUINT32, highest = 0;
-  for (guint32 stack = 0; stack < n_stacks; stack++) {
-    lowest = MIN(lowest, leaves[stack]);
-    highest = MAX(highest, leaves[stack]);
+  for (guint32 i = 0; i < sampled->len; i++) {
+    nodes[i] = leaves[stacks[i]];
+    lowest = MIN(lowest, nodes[i]);
+    highest = MAX(highest, nodes[i]);
   }
   g_autofree guint32 *places = g_new0(guint32, highest - lowest + 2);
-  for (guint32 stack = 0; stack < n_stacks; stack++)
-    places[leaves[stack] - lowest + 1]++;
+  for (guint32 i = 0; i < sampled->len; i++)
+    places[nodes[i] - lowest + 1]++;
   for (guint32 i = 1; i <= highest - lowest; i++)
     places[i] += places[i - 1];
-  CalorLeaf *order = g_new(CalorLeaf, n_stacks);
-  for (guint32 stack = 0; stack < n_stacks; stack++)
-    order[places[leaves[stack] - lowest]++] = (CalorLeaf){ stack, leaves[stack] };
+  CalorLeaf *order = g_new(CalorLeaf, sampled->len);
+  for (guint32 i = 0; i < sampled->len; i++)
+    order[places[nodes[i] - lowest]++] = (CalorLeaf){ i, stacks[i], nodes[i] };
   return order;
 }
 
@@ -217,8 +222,8 @@ static CalorView *view_new(const CalorProfile *profile, const CalorFilter *filte
   number_depth_first(view, profile, nodes);
   view->orders = g_ptr_array_new_with_free_func(g_free);
   for (guint run = 0; run < profile->runs->len; run++) {
-    guint n_stacks = g_array_index(profile->runs, CalorRunData, run).stream->stacks->len;
-    g_ptr_array_add(view->orders, order_stacks(view->leaves->pdata[run], n_stacks));
+    const GArray *sampled = g_array_index(profile->runs, CalorRunData, run).samples.stacks;
+    g_ptr_array_add(view->orders, order_stacks(view->leaves->pdata[run], sampled));
   }
   return view;
 }

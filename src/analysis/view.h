@@ -11,6 +11,7 @@ typedef struct {
 } CalorNode;
 
 typedef struct {
+  guint32 index; /* among the stacks that have samples */
   guint32 stack, node;
 } CalorLeaf;
 
@@ -18,7 +19,7 @@ typedef struct {
   guint32 n_nodes;
   CalorNode *nodes;
   GPtrArray *leaves; /* for each run, guint32 by its stack: the node that gets the self time */
-  GPtrArray *orders; /* for each run, CalorLeaf: the same, by rising node */
+  GPtrArray *orders; /* for each run, CalorLeaf: those with samples, by rising node */
   CalorFilter *modes;
 } CalorView;
 

@@ -32,7 +32,8 @@ static void test_bins_keep_totals_gaps_and_the_hot_function(void)
       clock_ns = start_ns + g_test_rand_int_range(1, 1000);
       CalorCurveEdge sample = { start_ns, 1, g_test_rand_int_range(1, 4),
                                 i % 20 == 0 ? i : HOT_FUNCTION };
-      calor_timeline_bins_add(bins, sample, clock_ns);
+      calor_timeline_bins_add(bins, (CalorTimeSpan){ sample.time_ns, clock_ns }, sample.n_cpus,
+                              sample.channels, sample.function);
       for (guint channel = 0; channel < 2; channel++)
         expected_ns[channel] += sample.channels & 1U << channel ? (double)(clock_ns - start_ns) : 0;
     }

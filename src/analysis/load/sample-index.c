@@ -1,8 +1,13 @@
 /* Prepares a run's samples for passes. Millions of them have few distinct contexts, so each keeps
  * the index of its own: a query judges a context once, and reads one column in the place of four.
- * They come roughly in order of time, so a filter on time judges most of them block by block. */
+ * Most stacks are only the callers of others, so those with samples get indexes too, which keeps
+ * a pass's tables in the cache. Samples come roughly in order of time, so a filter on time judges
+ * most of them block by block. */
 #include "parallel.h"
 #include "sample-sums.h"
+
+/* How many samples ahead the index of a stack is fetched. */
+#define LOOK_AHEAD 32
 
 static void free_column(GArray *column)
 {
@@ -48,6 +53,19 @@ static void index_contexts(CalorRunData *run, const CalorEventTable *table)
     free_column(table->values->pdata[i]);
 }
 
+static void index_stacks(CalorRunData *run, const CalorEventTable *table)
+{
+  guint32 *column = run->samples.stack_indexes = g_array_steal(table->stack, NULL);
+  g_autofree guint32 *numbers = g_new0(guint32, run->stream->stacks->len);
+  for (guint i = 0, n = table->n_events; i < n; i++) {
+    __builtin_prefetch(&numbers[column[MIN(i + LOOK_AHEAD, n - 1)]]);
+    guint32 *number = &numbers[column[i]];
+    if (*number == 0)
+      *number = g_array_append_val(run->samples.stacks, column[i])->len;
+    column[i] = *number - 1;
+  }
+}
+
 static void measure_blocks(CalorRunData *run, const CalorEventTable *table)
 {
   const guint64 *times_ns = (const guint64 *)table->start_ns->data;
@@ -68,16 +86,21 @@ static void measure_blocks(CalorRunData *run, const CalorEventTable *table)
   run->samples.cpu_ns = cpu_ns;
 }
 
+static void (*const steps[])(CalorRunData *, const CalorEventTable *) = { index_contexts,
+                                                                          index_stacks,
+                                                                          measure_blocks };
+
 static void take_step(guint step, gpointer data)
 {
   CalorRunData *run = data;
-  (step == 0 ? index_contexts : measure_blocks)(run, run->series[CALOR_SERIES_SAMPLED]);
+  steps[step](run, run->series[CALOR_SERIES_SAMPLED]);
 }
 
 void calor_index_samples(CalorRunData *run)
 {
   run->samples.contexts = g_array_new(FALSE, FALSE, sizeof(CalorSampleContext));
+  run->samples.stacks = g_array_new(FALSE, FALSE, sizeof(guint32));
   run->samples.kept = calor_kept_sums_new();
   if (run->series[CALOR_SERIES_SAMPLED] != NULL)
-    calor_run_in_parallel(2, take_step, run);
+    calor_run_in_parallel(G_N_ELEMENTS(steps), take_step, run);
 }

@@ -38,33 +38,34 @@ CalorTimelineBins *calor_timeline_bins_new(CalorTimeSpan span, guint64 width_ns)
   return memcpy(g_malloc0(sizeof head + head.n_bins * sizeof(Bin)), &head, sizeof head);
 }
 
-static void vote(Bin *bin, guint32 function, guint32 n_votes)
+/* With no branch, as samples change their function at random. */
+static inline void vote(Bin *bin, guint32 function, guint32 n_votes)
 {
-  if (function == bin->function) {
-    bin->lead += n_votes;
-  } else if (n_votes > bin->lead) {
-    bin->function = function;
-    bin->lead = n_votes - bin->lead;
-  } else {
-    bin->lead -= n_votes;
-  }
+  gint64 lead = (gint64)bin->lead + (function == bin->function ? 1 : -1) * (gint64)n_votes;
+  guint32 is_ousted = (guint32)(lead >> 63);
+  bin->function ^= (bin->function ^ function) & is_ousted;
+  bin->lead = ((guint32)lead ^ is_ousted) - is_ousted;
 }
 
-void calor_timeline_bins_add(CalorTimelineBins *bins, CalorCurveEdge rising, guint64 end_ns)
+void calor_timeline_bins_add(CalorTimelineBins *bins, CalorTimeSpan span, float n_cpus,
+                             guint32 sample_channels, guint32 function)
 {
-  guint64 time_ns = rising.time_ns;
+  static const float factors[] = { 0, 1 };
+  guint64 time_ns = span.start_ns;
   guint index = bins->last_used;
   if (time_ns - start_of(bins, index) >= bins->width_ns)
     index = index_at(bins, time_ns);
   for (;; index++) {
-    guint64 until_ns = index + 1 < bins->n_bins ? MIN(end_ns, start_of(bins, index + 1)) : end_ns;
-    float cpu_ns = rising.n_cpus * (float)(gint64)(until_ns - time_ns);
+    guint64 until_ns =
+        index + 1 < bins->n_bins ? MIN(span.end_ns, start_of(bins, index + 1)) : span.end_ns;
+    float cpu_ns = n_cpus * (float)(gint64)(until_ns - time_ns);
     Bin *bin = &bins->bins[index];
+    __builtin_prefetch(bin + 4, 1);
 #pragma GCC unroll 8
     for (guint i = 0; i < G_N_ELEMENTS(channels); i++)
-      bin->cpu_ns[i] += cpu_ns * (float)(rising.channels >> channels[i] & 1);
-    vote(bin, rising.function, rising.function != 0);
-    if ((time_ns = until_ns) == end_ns)
+      bin->cpu_ns[i] += cpu_ns * factors[sample_channels >> channels[i] & 1];
+    vote(bin, function, function != 0);
+    if ((time_ns = until_ns) == span.end_ns)
       break;
   }
   bins->last_used = index;

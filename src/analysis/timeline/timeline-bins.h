@@ -10,7 +10,8 @@ typedef struct CalorTimelineBins CalorTimelineBins;
 /* Bins start at the multiples of their width, and are cut to the span. g_free() frees them. */
 CalorTimelineBins *calor_timeline_bins_new(CalorTimeSpan span, guint64 width_ns);
 /* What lies outside their span goes to the nearest bin. */
-void calor_timeline_bins_add(CalorTimelineBins *bins, CalorCurveEdge rising, guint64 end_ns);
+void calor_timeline_bins_add(CalorTimelineBins *bins, CalorTimeSpan span, float n_cpus,
+                             guint32 sample_channels, guint32 function);
 /* The part has the same width, and lies within their span. */
 void calor_timeline_bins_absorb(CalorTimelineBins *bins, const CalorTimelineBins *part);
 

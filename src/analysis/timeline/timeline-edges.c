@@ -1,16 +1,21 @@
 #include "timeline-edges.h"
 
-/* How many samples ahead the edge of a stack is fetched. */
-#define LOOK_AHEAD 16
-
-struct CalorStackEdge {
-  guint32 channels : CALOR_N_CHANNELS;
-  guint32 function : 32 - CALOR_N_CHANNELS;
-};
-
-static CalorCurveEdge judge(const CalorSieve *sieve, const CalorSieve *highlight,
-                            const CalorRunData *run, const CalorRunEvent *event)
+static guint32 running_channels(const CalorStackInfo *stack)
 {
+  guint32 wasted = 1 << CALOR_CHANNEL_WASTED | stack->is_in_mpi << CALOR_CHANNEL_WASTED_IN_MPI;
+  return 1 << CALOR_CHANNEL_ALL | 1 << CALOR_CHANNEL_RUNNING | 1 << CALOR_CHANNEL_HIGHLIGHTED
+         | (stack->activity != CALOR_ACTIVITY_EFFECTIVE ? wasted : 0);
+}
+
+static guint32 allowed_channels(gboolean passes, gboolean is_lit)
+{
+  return passes ? ~((guint32)!is_lit << CALOR_CHANNEL_HIGHLIGHTED) : 1 << CALOR_CHANNEL_ALL;
+}
+
+CalorCurveEdge calor_rising_edge(const CalorEdgeMaker *maker, const CalorRunEvent *event)
+{
+  const CalorSieve *sieve = maker->sieve, *highlight = maker->highlight;
+  const CalorRunData *run = maker->run;
   gboolean is_wait = event->series == CALOR_SERIES_WAIT;
   gboolean is_mpi = (CALOR_MPI_SERIES & 1U << event->series) != 0;
   CalorCurveEdge edge = { event->span.start_ns, (float)calor_event_rate(event),
@@ -27,75 +32,65 @@ static CalorCurveEdge judge(const CalorSieve *sieve, const CalorSieve *highlight
     edge.channels = 1 << CALOR_CHANNEL_WAITING | is_lit << CALOR_CHANNEL_WAITING_HIGHLIGHTED;
     return edge;
   }
-  edge.channels |= 1 << CALOR_CHANNEL_RUNNING;
-  if (run->stacks[event->stack].activity != CALOR_ACTIVITY_EFFECTIVE)
-    edge.channels |= 1 << CALOR_CHANNEL_WASTED
-                     | run->stacks[event->stack].is_in_mpi << CALOR_CHANNEL_WASTED_IN_MPI;
-  edge.channels |= is_lit << CALOR_CHANNEL_HIGHLIGHTED;
-  guint32 site = sieve->view->nodes[calor_sieve_leaf(sieve, run, event->stack)].site;
-  edge.function =
-      event->series == CALOR_SERIES_SAMPLED ? calor_site(sieve->profile, site)->function : 0;
+  edge.channels = running_channels(&run->stacks[event->stack]) & allowed_channels(TRUE, is_lit);
   return edge;
 }
 
-static guint8 *find_failing_contexts(const CalorSieve *sieve, const CalorRunData *run)
+static guint32 *judge_contexts(const CalorSieve *sieve, const CalorSieve *highlight,
+                               const CalorRunData *run)
 {
-  guint8 *failing = g_new(guint8, run->samples.contexts->len);
+  guint32 *channels = g_new(guint32, run->samples.contexts->len);
   for (guint32 i = 0; i < run->samples.contexts->len; i++) {
     CalorContext context = calor_sample_context(run, i);
-    failing[i] = !calor_sieve_passes_context(sieve, run, &context);
+    channels[i] =
+        allowed_channels(calor_sieve_passes_context(sieve, run, &context),
+                         highlight != NULL && calor_sieve_passes_context(highlight, run, &context));
   }
-  return failing;
+  return channels;
 }
 
-static CalorSieve code_alone(const CalorSieve *sieve)
+static CalorSampleLook *judge_stacks(const CalorSieve *sieve, const CalorSieve *highlight,
+                                     const CalorRunData *run)
 {
-  return (CalorSieve){ sieve->profile, sieve->view, sieve->node_fails };
+  CalorSampleLook *looks = g_new(CalorSampleLook, run->samples.stacks->len);
+  const CalorLeaf *order = calor_sieve_order(sieve, run);
+  for (guint32 i = 0, n = run->samples.stacks->len; i < n; i++) {
+    CalorLeaf leaf = order[i];
+    __builtin_prefetch(&run->stacks[order[MIN(i + CALOR_LOOK_AHEAD, n - 1)].stack]);
+    guint32 allowed =
+        allowed_channels(sieve->node_fails == NULL || !sieve->node_fails[leaf.node],
+                         highlight != NULL && !calor_sieve_fails_stack(highlight, run, leaf.stack));
+    looks[leaf.index] = (CalorSampleLook){
+      running_channels(&run->stacks[leaf.stack]) & allowed,
+      calor_site(sieve->profile, sieve->view->nodes[leaf.node].site)->function
+    };
+  }
+  return looks;
 }
 
 CalorEdgeMaker calor_edge_maker(const CalorSieve *sieve, const CalorSieve *highlight,
                                 const CalorRunData *run)
 {
-  CalorEdgeMaker maker = { sieve, highlight, run };
-  maker.failing_contexts = find_failing_contexts(sieve, run);
-  maker.unlit_contexts = find_failing_contexts(highlight ?: sieve, run);
-  maker.of_stacks = g_new(struct CalorStackEdge, run->stream->stacks->len);
-  CalorSieve of_code = code_alone(sieve), lit = code_alone(highlight ?: sieve);
-  for (guint32 stack = 0; stack < run->stream->stacks->len; stack++) {
-    CalorRunEvent event = { CALOR_SERIES_SAMPLED, .span = { 0, 1 }, .stack = stack };
-    CalorCurveEdge edge = judge(&of_code, highlight != NULL ? &lit : NULL, run, &event);
-    maker.of_stacks[stack] = (struct CalorStackEdge){ edge.channels, edge.function };
-  }
-  return maker;
+  return (CalorEdgeMaker){ sieve,
+                           highlight,
+                           run,
+                           judge_stacks(sieve, highlight, run),
+                           judge_contexts(sieve, highlight, run),
+                           sieve->frames != NULL
+                               || (highlight != NULL && highlight->frames != NULL) };
 }
 
 void calor_edge_maker_clear(CalorEdgeMaker *maker)
 {
   g_free(maker->of_stacks);
-  g_free(maker->failing_contexts);
-  g_free(maker->unlit_contexts);
+  g_free(maker->of_contexts);
 }
 
-static inline gboolean fails_frames(const CalorEdgeMaker *maker, const CalorSieve *sieve,
-                                    const CalorRunEvent *event)
+guint32 calor_frame_channels(const CalorEdgeMaker *maker, guint sample)
 {
-  return sieve != NULL && sieve->frames != NULL
-         && !calor_sieve_passes_frames(sieve, maker->run, event);
-}
-
-CalorCurveEdge calor_rising_edge(const CalorEdgeMaker *maker, const CalorRunEvent *event)
-{
-  if (event->series != CALOR_SERIES_SAMPLED)
-    return judge(maker->sieve, maker->highlight, maker->run, event);
-  guint ahead = MIN(event->index + LOOK_AHEAD, event->table->n_events - 1);
-  __builtin_prefetch(&maker->of_stacks[g_array_index(event->table->stack, guint32, ahead)]);
-  guint32 context = maker->run->samples.context_indexes[event->index];
-  struct CalorStackEdge own =
-      maker->failing_contexts[context] || fails_frames(maker, maker->sieve, event)
-          ? (struct CalorStackEdge){ 1 << CALOR_CHANNEL_ALL }
-          : maker->of_stacks[event->stack];
-  gboolean is_unlit =
-      maker->unlit_contexts[context] || fails_frames(maker, maker->highlight, event);
-  return (CalorCurveEdge){ event->span.start_ns, (float)calor_event_rate(event),
-                           own.channels & ~(is_unlit << CALOR_CHANNEL_HIGHLIGHTED), own.function };
+  CalorRunEvent event;
+  calor_event_read(maker->run, CALOR_SERIES_SAMPLED, sample, &event);
+  return allowed_channels(calor_sieve_passes_frames(maker->sieve, maker->run, &event),
+                          maker->highlight != NULL
+                              && calor_sieve_passes_frames(maker->highlight, maker->run, &event));
 }

@@ -194,34 +194,61 @@ static void plan_bins(CalorTimeline *timeline, const CalorSieve *sieve, const Ca
   timeline->resolution_ns = do_few_pass(sieve, run) ? 0 : (guint64)width_ns;
 }
 
+static void add_edges(GArray *edges, guint32 track, CalorCurveEdge rising, guint64 end_ns)
+{
+  TrackEdge both[] = { { rising, track }, { rising, track } };
+  both[1].edge.time_ns = end_ns;
+  both[1].edge.n_cpus = -rising.n_cpus;
+  g_array_append_vals(edges, both, 2);
+}
+
 /* Returns FALSE once it is cancelled. */
-static gboolean add_events(CalorTimeline *timeline, GArray *edges, const CalorSieve *sieve,
-                           const CalorSieve *lit, const CalorRunData *run,
+static gboolean add_samples(CalorTimeline *timeline, GArray *edges, const CalorEdgeMaker *maker,
+                            const guint32 *track_of_thread, GCancellable *cancellable)
+{
+  const CalorRunData *run = maker->run;
+  const CalorEventTable *table = run->series[CALOR_SERIES_SAMPLED];
+  const CalorSampleContext *contexts = (const CalorSampleContext *)run->samples.contexts->data;
+  CalorTrack *tracks = (CalorTrack *)timeline->tracks->data;
+  for (guint i = 0, n = calor_table_length(table); i < n; i++) {
+    if (i % EVENTS_BETWEEN_CHECKS == 0 && g_cancellable_is_cancelled(cancellable))
+      return FALSE;
+    gint64 cpu_ns = calor_table_values(table, 0)[i];
+    CalorTimeSpan span =
+        calor_span_ending(g_array_index(table->start_ns, guint64, i), cpu_ns, run->run->elapsed_ns);
+    CalorSampleLook look = calor_sample_look(maker, i);
+    guint32 track = track_of_thread[contexts[run->samples.context_indexes[i]].context.thread];
+    gboolean passes = look.channels >> CALOR_CHANNEL_RUNNING & 1;
+    CalorTimelineBins *bins = timeline->bins->pdata[track];
+    float n_cpus = (float)cpu_ns / (float)(gint64)(span.end_ns - span.start_ns);
+    if (bins != NULL && (timeline->resolution_ns > 0 || !passes))
+      calor_timeline_bins_add(bins, span, n_cpus, look.channels, look.function);
+    else
+      add_edges(edges, track,
+                (CalorCurveEdge){ span.start_ns, n_cpus, look.channels, look.function },
+                span.end_ns);
+    tracks[track].cpu_time_s += (double)(cpu_ns * passes) * 1e-9;
+  }
+  return TRUE;
+}
+
+/* Likewise, for the others. */
+static gboolean add_events(CalorTimeline *timeline, GArray *edges, const CalorEdgeMaker *maker,
                            const guint32 *track_of_thread, GCancellable *cancellable)
 {
-  g_auto(CalorEdgeMaker) maker = calor_edge_maker(sieve, lit, run);
   guint traced =
       CALOR_SERIES_BIT(WAIT) | CALOR_SERIES_BIT(MPI_CALL) | CALOR_SERIES_BIT(MPI_IMBALANCE);
   CalorRunEvent event;
-  for (CalorEventIter iter = { run, CALOR_CPU_SERIES | traced }; calor_event_next(&iter, &event);) {
+  for (CalorEventIter iter = { maker->run, CALOR_SERIES_BIT(UNSAMPLED) | traced };
+       calor_event_next(&iter, &event);) {
     if (event.index % EVENTS_BETWEEN_CHECKS == 0 && g_cancellable_is_cancelled(cancellable))
       return FALSE;
     if (traced & 1U << event.series && event.context.thread == 0)
       continue;
     guint32 track = track_of_thread[event.context.thread];
-    CalorCurveEdge edge = calor_rising_edge(&maker, &event);
-    gboolean passes = (edge.channels & 1 << CALOR_CHANNEL_RUNNING) != 0;
-    CalorTimelineBins *bins = timeline->bins->pdata[track];
-    if (bins != NULL && event.series == CALOR_SERIES_SAMPLED
-        && (timeline->resolution_ns > 0 || !passes)) {
-      calor_timeline_bins_add(bins, edge, event.span.end_ns);
-    } else {
-      TrackEdge both[] = { { edge, track }, { edge, track } };
-      both[1].edge.time_ns = event.span.end_ns;
-      both[1].edge.n_cpus = -edge.n_cpus;
-      g_array_append_vals(edges, both, 2);
-    }
-    if (passes)
+    CalorCurveEdge edge = calor_rising_edge(maker, &event);
+    add_edges(edges, track, edge, event.span.end_ns);
+    if (edge.channels & 1 << CALOR_CHANNEL_RUNNING)
       g_array_index(timeline->tracks, CalorTrack, track).cpu_time_s += event.amount_ns / 1e9;
   }
   return TRUE;
@@ -300,7 +327,9 @@ CalorTimeline *calor_timeline_new_cancellable(CalorProfile *profile, const Calor
   g_autoptr(CalorSieve) lit = highlight_sieve(profile, filter, highlight);
   g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(TrackEdge));
   plan_bins(timeline, sieve, data, track_of_thread);
-  if (!add_events(timeline, edges, sieve, lit, data, track_of_thread, cancellable))
+  g_auto(CalorEdgeMaker) maker = calor_edge_maker(sieve, lit, data);
+  if (!add_samples(timeline, edges, &maker, track_of_thread, cancellable)
+      || !add_events(timeline, edges, &maker, track_of_thread, cancellable))
     return NULL;
   distribute(timeline, edges);
   if (data->series[CALOR_SERIES_SERIAL] != NULL)
