@@ -12,6 +12,7 @@ agent_sources = files(
   'next.c',
   'parts.c',
   'program.c',
+  'rebinding.c',
   'recent-stacks.c',
   'stack-copy.c',
   'thread-table.c',

@@ -1,7 +1,7 @@
 #include "board.h"
 
+#include "loaded-symbols.h"
 #include "openmp/omp-binding.h"
-#include "openmp/omp-module.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -180,14 +180,14 @@ CalorCheckThread *calor_board_join(uint32_t number)
 
 static void ignore_own_data(void)
 {
-  CalorOmpModule module;
+  CalorLoadedObject module;
 
-  if (!calor_omp_module_at((uintptr_t)&calor_board, &module))
+  if (!calor_loaded_object_at((uintptr_t)&calor_board, &module))
     return;
-  for (unsigned i = 0; i < module.n_segments; i++)
-    if (module.segments[i].p_type == PT_LOAD && module.segments[i].p_flags & PF_W)
-      calor_engine_ignore((void *)(module.bias + module.segments[i].p_vaddr),
-                          module.segments[i].p_memsz);
+  for (int i = 0; i < module.n_headers; i++)
+    if (module.headers[i].p_type == PT_LOAD && module.headers[i].p_flags & PF_W)
+      calor_engine_ignore((void *)(module.bias + module.headers[i].p_vaddr),
+                          module.headers[i].p_memsz);
 }
 
 static void read_settings(void)

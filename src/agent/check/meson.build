@@ -1,7 +1,7 @@
 agent_check_sources = files(
+  '../loaded-symbols.c',
   '../openmp/omp-binding.c',
   '../openmp/omp-cache.c',
-  '../openmp/omp-module.c',
   'board.c',
   'engine.c',
   'holds.c',

@@ -1,7 +1,7 @@
 #include "io-stdio.h"
 
 #include "io-call.h"
-#include "loaded-symbols.h"
+#include "rebinding.h"
 
 /* A stretch of each table, which has been part of the ABI since glibc 2.1. */
 typedef struct {

@@ -6,6 +6,7 @@
  * one entry calls another, the inner one counts the block. */
 #include "allocator.h"
 #include "heap.h"
+#include "rebinding.h"
 
 #include <string.h>
 

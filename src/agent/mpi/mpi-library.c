@@ -1,6 +1,6 @@
 #include "mpi-library.h"
 
-#include "loaded-symbols.h"
+#include "rebinding.h"
 #include "text.h"
 #include "trace.h"
 

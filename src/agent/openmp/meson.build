@@ -5,7 +5,6 @@ agent_sources += files(
   'omp-directive.c',
   'omp-lock.c',
   'omp-machine-x86_64.c',
-  'omp-module.c',
   'omp-team.c',
   'ompt-events.c',
   'ompt.c',

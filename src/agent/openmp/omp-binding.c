@@ -1,6 +1,6 @@
 #include "omp-binding.h"
 
-#include "omp-module.h"
+#include "loaded-symbols.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -16,7 +16,7 @@ enum {
 };
 
 typedef struct {
-  CalorOmpModule module;
+  CalorLoadedObject module;
   CalorOmpBinding binding;
 } Candidate;
 
@@ -26,7 +26,7 @@ typedef struct {
   unsigned n_candidates;
   bool is_past_agent;
 
-  CalorOmpModule caller;
+  CalorLoadedObject caller;
   const Candidate *bound; /* where the loader has sent another of the caller's references */
   bool uses_openmp, has_unbound_reference;
 } Search;
@@ -35,7 +35,7 @@ _Thread_local uintptr_t calor_omp_body;
 
 static unsigned n_first_modules;
 
-static bool count_module(const CalorOmpModule *module, void *data)
+static bool count_module(const CalorLoadedObject *module, void *data)
 {
   n_first_modules++;
   return false;
@@ -43,47 +43,51 @@ static bool count_module(const CalorOmpModule *module, void *data)
 
 void calor_omp_binding_start(void)
 {
-  calor_omp_modules_search(count_module, NULL);
+  calor_loaded_search(count_module, NULL);
 }
 
-static bool is_llvm(const CalorOmpModule *module)
+static bool is_llvm(const CalorLoadedObject *module)
 {
-  return calor_omp_module_find(module, "__kmpc_fork_call", NULL);
+  return calor_loaded_symbol(module, "__kmpc_fork_call");
 }
 
-static bool add_candidate(const CalorOmpModule *module, void *data)
+static bool add_candidate(const CalorLoadedObject *module, void *data)
 {
   Search *search = data;
   if (!search->is_past_agent) {
-    search->is_past_agent = calor_omp_module_is_agent(module);
+    search->is_past_agent = calor_loaded_is_agent(module);
     return false;
   }
 
-  void *function = calor_omp_module_find(module, search->entry->name, search->entry->version);
+  uintptr_t function =
+      calor_loaded_versioned_address(module, search->entry->name, search->entry->version);
   if (function)
     search->candidates[search->n_candidates++] =
-        (Candidate){ *module, (uintptr_t)function | (is_llvm(module) ? CALOR_OMP_IS_LLVM : 0) };
+        (Candidate){ *module, function | (is_llvm(module) ? CALOR_OMP_IS_LLVM : 0) };
   return search->n_candidates == MAX_RUNTIMES;
 }
 
 static const Candidate *find_candidate(const Search *search, uintptr_t address)
 {
   for (unsigned i = 0; i < search->n_candidates; i++)
-    if (calor_omp_module_holds(&search->candidates[i].module, address, 1))
+    if (calor_loaded_holds(&search->candidates[i].module, address, 1))
       return &search->candidates[i];
   return NULL;
 }
 
-static bool study_import(const char *name, uintptr_t address, void *data)
+static bool study_import(const CalorReference *reference, void *data)
 {
   Search *search = data;
+  const char *name = reference->name;
+  uintptr_t address = *reference->word;
   bool is_public = strncmp(name, "omp_", strlen("omp_")) == 0;
 
-  if (!is_public && strncmp(name, "GOMP_", strlen("GOMP_")) != 0
-      && strncmp(name, "__kmpc_", strlen("__kmpc_")) != 0)
+  if (!reference->is_imported
+      || (!is_public && strncmp(name, "GOMP_", strlen("GOMP_")) != 0
+          && strncmp(name, "__kmpc_", strlen("__kmpc_")) != 0))
     return false;
   search->uses_openmp = true;
-  search->has_unbound_reference |= is_public && calor_omp_module_holds(&search->caller, address, 1);
+  search->has_unbound_reference |= is_public && calor_loaded_holds(&search->caller, address, 1);
   search->bound = find_candidate(search, address);
   return search->bound;
 }
@@ -102,17 +106,16 @@ static const Candidate *find_global(const Search *search)
 static const Candidate *choose(Search *search, uintptr_t caller)
 {
   const Candidate *itself = find_candidate(search, caller);
-  if (itself || !calor_omp_module_at(caller, &search->caller))
+  if (itself || !calor_loaded_object_at(caller, &search->caller))
     return itself;
-  if (calor_omp_module_search_imports(&search->caller, study_import, search)
-      || !search->uses_openmp)
+  if (calor_loaded_search_references(&search->caller, study_import, search) || !search->uses_openmp)
     return search->bound;
 
   const Candidate *global = find_global(search);
   if (global && (global->module.index < search->caller.index || search->has_unbound_reference))
     return global;
   for (unsigned i = 0; i < search->n_candidates; i++)
-    if (calor_omp_module_needs(&search->caller, &search->candidates[i].module))
+    if (calor_loaded_needs(&search->caller, &search->candidates[i].module))
       return &search->candidates[i];
   return global;
 }
@@ -131,7 +134,7 @@ static __attribute__((noinline)) CalorOmpBinding resolve(CalorOmpEntry *entry, u
   Search search = { .entry = entry };
   const Candidate *chosen = &search.candidates[0];
 
-  calor_omp_modules_search(add_candidate, &search);
+  calor_loaded_search(add_candidate, &search);
   if (search.n_candidates == 0)
     return stand_in(entry);
   if (chosen->module.index < n_first_modules) {
@@ -167,12 +170,12 @@ bool calor_omp_is_internal(uintptr_t address)
   };
   uint64_t key = calor_omp_cache_key((uintptr_t)calor_omp_is_internal, address);
   uint64_t answer = calor_omp_cache_find(key);
-  CalorOmpModule module;
+  CalorLoadedObject module;
 
   if (answer == 0) {
     /* The agent defines this name as well. */
-    bool is_internal = calor_omp_module_at(address, &module) && module.index > 0
-                       && calor_omp_module_find(&module, "GOMP_barrier", NULL);
+    bool is_internal = calor_loaded_object_at(address, &module) && module.index > 0
+                       && calor_loaded_symbol(&module, "GOMP_barrier");
     answer = calor_omp_cache_store(key, is_internal ? YES : NO);
   }
   return answer == YES;

@@ -1,7 +1,7 @@
 #include "omp-machine.h"
 
+#include "loaded-symbols.h"
 #include "machine.h"
-#include "omp-module.h"
 
 #include <string.h>
 
@@ -18,17 +18,17 @@ typedef struct {
 static uintptr_t decode(uintptr_t address, const Form *form)
 {
   size_t size = strlen(form->opcode);
-  CalorOmpModule module;
+  CalorLoadedObject module;
   int32_t distance;
   uintptr_t target;
 
-  if (!calor_omp_module_at(address, &module)
-      || !calor_omp_module_holds(&module, address, size + sizeof distance)
+  if (!calor_loaded_object_at(address, &module)
+      || !calor_loaded_holds(&module, address, size + sizeof distance)
       || memcmp((const void *)address, form->opcode, size) != 0)
     return 0;
   calor_machine_copy(&distance, (const void *)(address + size), sizeof distance);
   target = address + size + sizeof distance + distance;
-  if (!calor_omp_module_holds(&module, target, form->is_indirect ? sizeof target : 1))
+  if (!calor_loaded_holds(&module, target, form->is_indirect ? sizeof target : 1))
     return 0;
   if (form->is_indirect)
     calor_machine_copy(&target, (const void *)target, sizeof target);

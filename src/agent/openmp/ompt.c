@@ -2,9 +2,9 @@
 #include "ompt.h"
 
 #include "agent.h"
+#include "loaded-symbols.h"
 #include "next.h"
 #include "omp-binding.h"
-#include "omp-module.h"
 #include "ompt-events.h"
 
 atomic_bool calor_ompt_is_started;
@@ -28,20 +28,20 @@ typedef struct {
 } ToolSearch;
 
 /* The runtime has a function of that name too, which only looks further. */
-static bool find_next_tool(const CalorOmpModule *module, void *data)
+static bool find_next_tool(const CalorLoadedObject *module, void *data)
 {
   ToolSearch *search = data;
 
-  if (search->is_past_agent && !calor_omp_module_find(module, "__kmpc_fork_call", NULL))
-    search->start = calor_omp_module_find(module, "ompt_start_tool", NULL);
-  search->is_past_agent |= calor_omp_module_is_agent(module);
+  if (search->is_past_agent && !calor_loaded_symbol(module, "__kmpc_fork_call"))
+    search->start = (OmptStartTool *)calor_loaded_address(module, "ompt_start_tool");
+  search->is_past_agent |= calor_loaded_is_agent(module);
   return search->start;
 }
 
 /* For ThreadSanitizer, the runtime loads a tool by itself. */
-static bool is_thread_sanitizer(const CalorOmpModule *module, void *data)
+static bool is_thread_sanitizer(const CalorLoadedObject *module, void *data)
 {
-  return calor_omp_module_find(module, "__tsan_init", NULL);
+  return calor_loaded_symbol(module, "__tsan_init");
 }
 
 CALOR_EXPORT OmptStartTool ompt_start_tool;
@@ -53,10 +53,10 @@ OmptTool *ompt_start_tool(unsigned omp_version, const char *runtime_version)
   ToolSearch search = { 0 };
 
   calor_agent_start();
-  OmptTool *tool = calor_omp_modules_search(find_next_tool, &search)
+  OmptTool *tool = calor_loaded_search(find_next_tool, &search)
                        ? search.start(omp_version, runtime_version)
                        : NULL;
-  if (tool || (libraries && *libraries) || calor_omp_modules_search(is_thread_sanitizer, NULL)
+  if (tool || (libraries && *libraries) || calor_loaded_search(is_thread_sanitizer, NULL)
       || !calor_trace_wants(CALOR_TRACE_FORKS | CALOR_TRACE_OPENMP))
     return tool;
   calor_ompt_is_started = true;
