@@ -16,6 +16,8 @@ typedef struct {
 #define CALOR_SERIES_BIT(series) (1U << CALOR_SERIES_##series)
 #define CALOR_CPU_SERIES (CALOR_SERIES_BIT(SAMPLED) | CALOR_SERIES_BIT(UNSAMPLED))
 #define CALOR_MPI_SERIES ((CALOR_SERIES_BIT(MPI_IMBALANCE) << 1) - CALOR_SERIES_BIT(MPI_CALL))
+/* Calls that are charged to the line which made them. */
+#define CALOR_CALL_SERIES (CALOR_MPI_SERIES | CALOR_SERIES_BIT(IO) | CALOR_SERIES_BIT(WAIT))
 
 /* Starts as `{ run, CALOR_CPU_SERIES }`. */
 typedef struct {

@@ -41,9 +41,8 @@ guint calor_tree_first_divisions(const CalorTree *tree)
 {
   /* By line, these calls are charged to another node than the one that a sieve judges, so no pass
    * can pick out those of a row of code. */
-  gboolean moves_calls =
-      tree->plan.groupings & 1U << CALOR_BY_SOURCE_LINE
-      && calor_series_of(tree->families) & (CALOR_MPI_SERIES | CALOR_SERIES_BIT(IO));
+  gboolean moves_calls = tree->plan.groupings & 1U << CALOR_BY_SOURCE_LINE
+                         && calor_series_of(tree->families) & CALOR_CALL_SERIES;
   guint first = stage_divisions(tree, 0), all = all_divisions(tree);
   gboolean has_contexts_below_code = (first | CALOR_CODE_GROUPINGS) != all;
   return is_large(tree) && !(moves_calls && has_contexts_below_code) ? first : all;

@@ -66,17 +66,15 @@ const GArray *calor_sieve_frame_stretches(const CalorSieve *sieve, const CalorRu
 guint32 calor_sieve_call(const CalorSieve *sieve, guint32 leaf, gboolean is_holder);
 
 /* The node that an event is charged to. Locks, memory, tasks and frames are held by the caller. The
- * lines of MPI and of the C library tell nothing, so where lines are asked for, a call of MPI or of
- * I/O is charged to the one that made it. */
+ * lines of MPI and of the C library tell nothing, so where lines are asked for, a wait or a call of
+ * MPI or of I/O is charged to the one that made it. */
 static inline guint32 calor_sieve_node(const CalorSieve *sieve, const CalorRunData *run,
                                        const CalorRunEvent *event, gboolean is_by_line)
 {
   guint32 leaf = calor_sieve_leaf(sieve, run, event->stack);
   guint held = CALOR_SERIES_BIT(BLAME) | CALOR_SERIES_BIT(ALLOCATION) | CALOR_SERIES_BIT(PEAK)
                | CALOR_SERIES_BIT(TASK) | CALOR_SERIES_BIT(FRAME);
-  guint of_callers =
-      held
-      | (is_by_line || sieve->has_line_conditions ? CALOR_MPI_SERIES | CALOR_SERIES_BIT(IO) : 0);
+  guint of_callers = held | (is_by_line || sieve->has_line_conditions ? CALOR_CALL_SERIES : 0);
   return CALOR_CPU_SERIES & 1U << event->series
              ? leaf
              : calor_sieve_call(sieve, leaf, (of_callers & 1U << event->series) != 0);

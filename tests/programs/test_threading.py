@@ -105,13 +105,17 @@ def test_holders_and_names_in_a_stripped_program():
     run("objcopy", "--only-keep-debug", program, "holders.debug")
     run("objcopy", "--strip-all", "--add-gnu-debuglink=holders.debug", program)
     truth = collect(program)
-    lines = rows("-group-by", "source-line", "-call-stack-mode", "user-only")
+    lines = rows("-group-by", "source-line")
     by_object = objects()
 
     for name, text in (("by_tail_call", "a tail call"), ("by_callee", "a callee"),
                        ("by_condition", "a condition")):
         line = line_of("holders.c", f"before {text}")
         assert total(lines, "Blame Time", Source_Line=line) == waited(truth[name]), name
+    in_turn = ("first_in_turn", "in_turn")
+    assert total(lines, "Wait Time", Source_File="holders.c",
+                 Source_Line=line_of("holders.c", "pthread_mutex_lock(wanted)")) \
+        == waited(sum(truth[name] for name in truth if name not in in_turn))
     for name in "by_helpers", "first_in_turn", "in_turn":
         assert below(name, "Blame Time") == waited(truth[name]), name
     lock = object_named(by_object, "lock")

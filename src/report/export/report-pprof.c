@@ -161,13 +161,21 @@ static guint32 use_location(Export *export, const CalorPlace *places, guint n_pl
 }
 
 /* A query by line charges these to the caller, and so would lose the function that was called. */
-static gboolean is_of_library_calls(CalorMetric metric)
+static CalorMetricFamily families_of_calls(const CalorFilter *filter)
 {
-  return (calor_metric_info(metric)->family & (CALOR_METRICS_ALL_MPI | CALOR_METRICS_IO)) != 0;
+  return filter->call_stack_mode == CALOR_STACKS_USER_PLUS_ONE
+             ? CALOR_METRICS_ALL_MPI | CALOR_METRICS_IO | CALOR_METRICS_WAITS
+             : 0;
 }
 
-static void add_sample(Export *export, const CalorRow *stack, const char *thread,
-                       gboolean of_library_calls)
+static gboolean is_of_library_calls(const CalorFilter *filter, CalorMetric metric)
+{
+  return calor_metric_info(metric)->family & families_of_calls(filter)
+         && metric != CALOR_METRIC_BLAME_TIME;
+}
+
+static void add_sample(Export *export, const CalorFilter *filter, const CalorRow *stack,
+                       const char *thread, gboolean of_library_calls)
 {
   g_autoptr(GString) message = g_string_new(NULL);
   g_autoptr(GString) part = g_string_new(NULL);
@@ -177,8 +185,9 @@ static void add_sample(Export *export, const CalorRow *stack, const char *thread
     CalorMetric metric = g_array_index(export->metrics, CalorMetric, i);
     double value = calor_row_value(stack, 0, metric, CALOR_SCOPE_SELF)
                    * (calor_metric_info(metric)->unit == CALOR_UNIT_SECONDS ? 1e9 : 1);
-    gint64 whole =
-        isfinite(value) && is_of_library_calls(metric) == of_library_calls ? llround(value) : 0;
+    gint64 whole = isfinite(value) && is_of_library_calls(filter, metric) == of_library_calls
+                       ? llround(value)
+                       : 0;
     calor_proto_append_varint(part, (guint64)whole);
     has_value |= whole != 0;
   }
@@ -216,7 +225,7 @@ static void add_samples(Export *export, const CalorFilter *filter, gboolean of_l
     g_autofree char *thread = calor_row_label(calor_row_parent(rows->pdata[i]));
     const GPtrArray *stacks = calor_row_stacks(rows->pdata[i]);
     for (guint s = 0; s < stacks->len; s++)
-      add_sample(export, stacks->pdata[s], thread, of_library_calls);
+      add_sample(export, filter, stacks->pdata[s], thread, of_library_calls);
   }
 }
 
@@ -294,7 +303,7 @@ static void write_profile(const CalorReport *report, const CalorOutput *output)
   }
   add_samples(&export, report->request->filter, FALSE);
   if (calor_profile_result(export.profile, 0)->families
-      & (CALOR_METRICS_ALL_MPI | CALOR_METRICS_IO))
+      & families_of_calls(report->request->filter))
     add_samples(&export, report->request->filter, TRUE);
   flush(&export, G_CONVERTER_INPUT_AT_END);
 
