@@ -3,12 +3,13 @@
 import collections
 import os
 import re
+import shutil
 from pathlib import Path
 
 import pytest
 
-from support import (CALOR, WORKLOADS, build, calor, close, collect, line_of, require, rows, run,
-                     summary, total, warnings)
+from support import (AGENTS, BUILD_DIR, CALOR, WORKLOADS, build, calor, close, collect, line_of,
+                     require, rows, run, summary, total, warnings)
 
 UNATTRIBUTED = "[Unattributed I/O]"
 METRICS = ("Bytes Read", "Bytes Written", "I/O Count", "I/O Wait Time", "Major Faults")
@@ -123,6 +124,18 @@ def test_major_faults(hw, ordinary_user):
         pytest.skip("this file system keeps its pages in memory")
     assert files()["mapped"]["Major Faults"] == close(truth["faults"], absolute=2)
     assert by_line("Major Faults", "the faults") == close(truth["faults"], absolute=2)
+
+
+def test_the_faults_of_the_agent_are_left_out(hw):
+    for program in (CALOR, *AGENTS):
+        copy = program.relative_to(BUILD_DIR)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        with open(shutil.copy(program, copy)) as file:
+            os.fsync(file.fileno())
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    trace(build_calls(), "faults", launcher=[CALOR.relative_to(BUILD_DIR)])
+    assert not [name for name in files() if "libcalor" in name]
+    assert total(rows("-call-stack-mode", "all"), "Major Faults", Function="[Calor agent]") == 0
 
 
 def test_faults_and_queues_without_perf_events():

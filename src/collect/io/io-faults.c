@@ -66,18 +66,22 @@ void calor_io_faults_free(CalorIoFaults *faults)
   g_free(faults);
 }
 
-static guint32 intern_stack(CalorRecorder *recorder, CalorProcess *process,
-                            const FaultRecord *record)
+static gboolean is_in_agent(const CalorProcess *process, const CalorRegisters *registers)
 {
-  CalorRawSample sample = { .time_ns = record->time_ns };
-  CalorRegisters registers;
-  CalorStackCopy copy;
+  const CalorCodeRange *range =
+      calor_address_space_find(process->space, registers->values[CALOR_REGISTER_IP]);
+
+  return range && ((const CalorModule *)range->module)->is_agent;
+}
+
+static guint32 intern_stack(CalorRecorder *recorder, CalorProcess *process,
+                            const CalorRawSample *sample)
+{
   /* The thread itself may have ended by now. */
   g_autoptr(GArray) levels = g_array_new(FALSE, FALSE, sizeof(CalorStackLevel));
   CalorThread thread = { .process = process, .levels = levels };
 
-  calor_perf_record_read_user(record->words, &registers, &copy, &sample);
-  return sample.registers ? calor_recorder_intern_stack(recorder, &thread, &sample, 0) : 0;
+  return calor_recorder_intern_stack(recorder, &thread, sample, 0);
 }
 
 static void add_fault(CalorIoFaults *faults, const FaultRecord *record)
@@ -87,8 +91,19 @@ static void add_fault(CalorIoFaults *faults, const FaultRecord *record)
   guint32 thread = GPOINTER_TO_UINT(
       g_hash_table_lookup(recorder->tracer->thread_ids, GUINT_TO_POINTER(record->tid)));
   Sum key = { { thread, MAX(record->time_ns, recorder->options.start_ns) } };
+  CalorRawSample sample = { .time_ns = record->time_ns };
+  CalorRegisters registers;
+  CalorStackCopy copy;
 
-  key.stack = process && thread != 0 ? intern_stack(recorder, process, record) : 0;
+  calor_perf_record_read_user(record->words, &registers, &copy, &sample);
+  if (!process || !sample.registers)
+    return;
+  /* It reads unwind tables that the program never would. The kernel has counted that too. */
+  if (is_in_agent(process, &registers)) {
+    calor_io_accounts_count_fault(faults->accounts, process);
+    return;
+  }
+  key.stack = thread != 0 ? intern_stack(recorder, process, &sample) : 0;
   if (key.stack == 0)
     return;
   key.object = calor_memory_objects_find_file(faults->objects, record->pid, record->address);

@@ -84,6 +84,11 @@ static gboolean locate_agent(CalorAgentLink *link, GError **error)
       g_strconcat(CALOR_AGENT_STEM, variant_of(link->settings.features), ".so", NULL);
 
   link->preload_path = calor_agent_find_preload(file_name, &link->agent_fd, way_round(link), error);
+  /* The target would otherwise fetch it from storage, in major faults that count as its own. */
+  if (link->preload_path && link->settings.features & CALOR_TRACE_IO) {
+    g_autofree char *contents = NULL;
+    g_file_get_contents(link->preload_path, &contents, NULL, NULL);
+  }
   return link->preload_path != NULL;
 }
 
