@@ -72,6 +72,12 @@ def test_a_race_has_its_variable_its_block_and_its_locks(scenes):
     assert unlocked[0]["Allocation Site"].endswith(f":{line('the block')}")
 
 
+def test_a_timed_lock_of_c11_guards_and_is_held():
+    check(build_scenes(), "timed_lock", status=FOUND)
+    assert {(row["Source Line"], row["Locks Held"].split()[0]) for row in problems()} == {
+        (line("under a timed lock"), "patient"), (line("beside a timed lock"), "none")}
+
+
 def test_a_deadlock_is_ended_and_has_its_cycle(scenes):
     check(scenes, "deadlock", analysis="ti1", status=FOUND)
     one, other = problems()

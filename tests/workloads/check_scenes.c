@@ -188,6 +188,36 @@ static void race(void)
   run_two(add);
 }
 
+static mtx_t patient;
+
+static void *add_in_time(void *is_second)
+{
+  if (mtx_timedlock(&patient, &(struct timespec){ time(NULL) + 600 }) != thrd_success)
+    abort();
+  counter++;
+  if (is_second)
+    block[1]++; /* under a timed lock */
+  mtx_unlock(&patient);
+  return NULL;
+}
+
+static void *add_bare(void *is_second)
+{
+  if (is_second)
+    return add_in_time(is_second);
+  block[1]++; /* beside a timed lock */
+  return NULL;
+}
+
+/* The lock guards the counter. */
+static void timed_lock(void)
+{
+  block = calloc(3, sizeof *block);
+  mtx_init(&patient, mtx_timed);
+  run_two(add_in_time);
+  run_two(add_bare);
+}
+
 static void *use_or_free(void *is_second)
 {
   if (!is_second) {
@@ -287,7 +317,7 @@ int main(int argc, char **argv)
     SCENE(deadlock), SCENE(relock), SCENE(barrier_in_lock), SCENE(standstill), SCENE(slow),
     SCENE(order), SCENE(misuse), SCENE(race), SCENE(early_free), SCENE(in_child),
     SCENE(before_exec), SCENE(endless), SCENE(crash), SCENE(killed), SCENE(avx512), SCENE(orphan),
-    SCENE(reenter), SCENE(hasty_children), SCENE(late_schedule),
+    SCENE(reenter), SCENE(hasty_children), SCENE(late_schedule), SCENE(timed_lock),
   };
   /* clang-format on */
 
