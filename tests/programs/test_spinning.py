@@ -45,7 +45,7 @@ def test_tbb():
     program = build("spinning.cpp", "-DWITH_TBB", "-ltbb", compiler="g++")
     expect_the_rest_to_spin(*measure(program))
     _, pieces = measure(program, "pieces", result="pieces")
-    assert pieces["Overhead Time"] > 0.8 * pieces["CPU Time"]
+    assert pieces["Overhead Time"] > 0.8 * (pieces["CPU Time"] - pieces["Unsampled Time"]) > 0
 
     # An idle worker has no frame of the program's.
     collect(program, analysis="threading", result="waits")

@@ -109,8 +109,8 @@ def test_without_stacks_a_wait_has_its_caller():
 def test_a_killed_target_keeps_its_waits(sampler):
     truth = collect(*scene("killed"), analysis="threading", sampler=sampler, status=4)
     waited = waits_by_thread()
-    assert waited("waiter", "Semaphore") == close(truth["life"], 0.1, 0.1)
-    assert waited("sleeper", UNTRACED) == close(truth["life"], 0.1, 0.1)
+    assert waited("waiter", "Semaphore") == close(truth["waiter.life"], 0.1, 0.1)
+    assert waited("sleeper", UNTRACED) == close(truth["sleeper.life"], 0.1, 0.1)
     found = call_counts()
     assert calls_under(found, "left") == 1000
     assert calls_under(found, "wait_for_ever") == 1

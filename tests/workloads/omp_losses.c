@@ -48,6 +48,13 @@ static void await_asking(int count)
     tell(#scene "_lost", elapsed - (worked[0] + worked[1]) / 2);                                   \
   } while (0)
 
+/* The first region also starts the runtime and its threads. */
+NOINLINE void warm_up(void)
+{
+#pragma omp parallel
+  work(0.001);
+}
+
 NOINLINE void static_loop(void)
 {
 #pragma omp parallel for schedule(static) /* static_loop */
@@ -282,10 +289,13 @@ NOINLINE void cancelled(void)
 
 int main(void)
 {
+  /* LLVM's runtime visits every processor for this, and would otherwise do so at a fork. */
+  (void)omp_get_num_procs();
   omp_set_num_threads(2);
   omp_set_max_active_levels(2);
   omp_init_lock(&plain_lock);
   omp_init_nest_lock(&nest_lock);
+  PLAY(warm_up);
   for (int i = 0; i < 3; i++)
     PLAY(static_loop);
   PLAY(guided_loop);

@@ -53,8 +53,8 @@ def linger():
 
 def main():
     threading.Thread(target=linger, daemon=True).start()
-    number = 1000
-    while time.process_time() < float(sys.argv[1]):
+    number, until = 1000, time.process_time() + float(sys.argv[1])
+    while time.process_time() < until:
         for number in range(number + 1, number + 10):
             step(number)
         thread = threading.Thread(target=step, args=[number])

@@ -87,7 +87,7 @@ static void run_waits()
 static void run_tiny_pieces()
 {
   tbb::parallel_for(
-      tbb::blocked_range<int>(0, 1500000), [](auto) {}, tbb::simple_partitioner());
+      tbb::blocked_range<int>(0, 5000000), [](auto) {}, tbb::simple_partitioner());
 }
 #else
 static void run_waits()

@@ -16,6 +16,7 @@
 #define STAY() __asm__ volatile("")
 
 static double program_start;
+static _Atomic double last_start; /* of a role */
 
 static void own_truth(const char *key, double value)
 {
@@ -78,6 +79,7 @@ static void *play(void *data)
 {
   const Scene *role = data;
   double start = wall_now();
+  last_start = start;
   prctl(PR_SET_NAME, role->name);
   role->run();
   own_truth("delay", run_delay());
@@ -270,14 +272,20 @@ static void killed(void)
 {
   static const Scene roles[] = { { "waiter", wait_for_ever }, { "sleeper", sleeper } };
 
-  double start = wall_now();
-  cast(&roles[0]);
-  cast(&roles[1]);
+  double starts[2];
+  for (int i = 0; i < 2; i++) {
+    last_start = 0;
+    cast(&roles[i]);
+    while ((starts[i] = last_start) == 0)
+      usleep(1000);
+  }
   usleep(900000);
   prctl(PR_SET_TIMERSLACK, 1);
   for (int i = 0; i < 1000; i++)
     left();
-  truth("life", wall_now() - start);
+  double end = wall_now();
+  printf("truth waiter.life %f\n", end - starts[0]);
+  truth("sleeper.life", end - starts[1]);
   raise(SIGKILL);
 }
 
