@@ -66,6 +66,17 @@ static inline guint32 calor_sample_stack(const CalorRunData *run, guint32 index)
   return g_array_index(run->samples.stacks, guint32, index);
 }
 
+static inline gint64 calor_sample_cpu_ns(const CalorRunData *run, guint i)
+{
+  return calor_table_value(run->series[CALOR_SERIES_SAMPLED], 0, i);
+}
+
+static inline CalorTimeSpan calor_sample_span(const CalorRunData *run, guint i)
+{
+  return calor_span_ending(g_array_index(run->series[CALOR_SERIES_SAMPLED]->start_ns, guint64, i),
+                           calor_sample_cpu_ns(run, i), run->run->elapsed_ns);
+}
+
 static inline void calor_event_read(const CalorRunData *run, CalorSeries series, guint i,
                                     CalorRunEvent *event)
 {

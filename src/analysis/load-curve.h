@@ -10,11 +10,6 @@ typedef struct CalorLoadCurve {
   double n_cpus[];
 } CalorLoadCurve;
 
-/* To make one: add events to an empty one, and then finish it. */
-CalorLoadCurve *calor_load_curve_empty(const CalorRunData *run);
-void calor_load_curve_add(CalorLoadCurve *curve, const CalorRunEvent *event);
-void calor_load_curve_finish(CalorLoadCurve *curve, const CalorRunData *run);
-
 typedef enum {
   CALOR_LOAD_EFFECTIVE, /* CPUs that did effective work */
   CALOR_LOAD_RUNNABLE,  /* threads that ran or were preempted */
@@ -23,6 +18,8 @@ typedef enum {
 /* Counts what meets the sieve's conditions, or everything when it is NULL. */
 CalorLoadCurve *calor_load_curve_new(const CalorRunData *run, const CalorSieve *sieve,
                                      CalorLoad load);
+/* Those of effective work, by CalorCpuPlace's core; NULL for a core that never ran. */
+GPtrArray *calor_load_curves_by_core(const CalorRunData *run, const CalorSieve *sieve);
 /* At the middle of a span. */
 double calor_load_curve_at(const CalorLoadCurve *curve, CalorTimeSpan span);
 /* The part of the run that a bin covers. */

@@ -96,11 +96,6 @@ static void find_culprits(CalorQuality *quality, const CalorProfile *profile,
   }
 }
 
-static void add_to_stack(const CalorSampleSum *sum, gpointer stacks_s)
-{
-  ((double *)stacks_s)[sum->stack] += sum->amount.cpu_ns / 1e9;
-}
-
 CalorQuality calor_quality_measure(const CalorSieve *sieve, guint result)
 {
   const CalorProfile *profile = sieve->profile;
@@ -108,9 +103,7 @@ CalorQuality calor_quality_measure(const CalorSieve *sieve, guint result)
   g_autofree ModuleTimes *modules = g_new0(ModuleTimes, profile->modules->len);
   for (guint i = 0; i < profile->sides[result].info.n_runs; i++) {
     const CalorRunData *run = calor_run_data(profile, result, i);
-    g_autofree double *stacks_s = g_new0(double, run->stream->stacks->len);
-    calor_sum_samples(
-        sieve, run, (CalorSumRequest){ .by_stack = TRUE, .take = add_to_stack, .data = stacks_s });
+    g_autofree double *stacks_s = calor_sum_stacks(sieve, run);
     CalorRunEvent event;
     for (CalorEventIter iter = { run, CALOR_SERIES_BIT(UNSAMPLED) };
          calor_event_next(&iter, &event);) {

@@ -242,3 +242,16 @@ gboolean calor_sum_samples(const CalorSieve *sieve, const CalorRunData *run,
   }
   return TRUE;
 }
+
+static void add_to_stack(const CalorSampleSum *sum, gpointer stacks_s)
+{
+  ((double *)stacks_s)[sum->stack] += sum->amount.cpu_ns / 1e9;
+}
+
+double *calor_sum_stacks(const CalorSieve *sieve, const CalorRunData *run)
+{
+  double *stacks_s = g_new0(double, run->stream->stacks->len);
+  calor_sum_samples(sieve, run,
+                    (CalorSumRequest){ .by_stack = TRUE, .take = add_to_stack, .data = stacks_s });
+  return stacks_s;
+}

@@ -25,9 +25,11 @@ typedef struct {
 } CalorSumRequest;
 
 /* Sums what passes the sieve. Returns FALSE, having done nothing, where the classes and the stacks
- * together are too many for a table; with no classes and no frames they never are. */
+ * together are too many for a table; with one class and no frames they never are. */
 gboolean calor_sum_samples(const CalorSieve *sieve, const CalorRunData *run,
                            CalorSumRequest request);
+/* A new array by the stream's stack: the seconds of its samples that pass. */
+double *calor_sum_stacks(const CalorSieve *sieve, const CalorRunData *run);
 
 typedef struct CalorKeptSums CalorKeptSums;
 CalorKeptSums *calor_kept_sums_new(void);

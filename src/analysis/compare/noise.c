@@ -60,11 +60,13 @@ static double *function_times(const CalorProfile *profile)
   double *times_s = g_new0(double, (gsize)profile->functions->len *width);
   for (guint i = 0; i < width; i++) {
     const CalorRunData *run = &g_array_index(profile->runs, CalorRunData, i);
-    CalorRunEvent event;
-    for (CalorEventIter iter = { run, CALOR_SERIES_BIT(SAMPLED) };
-         calor_event_next(&iter, &event);) {
-      guint32 site = calor_address(profile, run->stacks[event.stack].address)->first_site;
-      times_s[(gsize)calor_site(profile, site)->function * width + i] += event.amount_ns / 1e9;
+    g_autofree double *stacks_ns = g_new0(double, run->samples.stacks->len);
+    for (guint sample = 0; sample < run->run->n_samples; sample++)
+      stacks_ns[run->samples.stack_indexes[sample]] += (double)calor_sample_cpu_ns(run, sample);
+    for (guint32 index = 0; index < run->samples.stacks->len; index++) {
+      const CalorStackInfo *stack = &run->stacks[calor_sample_stack(run, index)];
+      guint32 site = calor_address(profile, stack->address)->first_site;
+      times_s[(gsize)calor_site(profile, site)->function * width + i] += stacks_ns[index] / 1e9;
     }
   }
   return times_s;

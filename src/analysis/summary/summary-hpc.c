@@ -15,26 +15,15 @@ static double busy_cores_s(const CalorSubject *subject, const CalorRunData *run)
 {
   const CalorSieve *sieve = subject->context->sieve;
   const CalorSide *side = &sieve->profile->sides[run->result];
-  g_autoptr(GPtrArray) curves = g_ptr_array_new_with_free_func(g_free);
-  g_ptr_array_set_size(curves, (int)side->cpus.n_keys + 1);
-  CalorRunEvent event;
-  for (CalorEventIter iter = { run, CALOR_CPU_SERIES }; calor_event_next(&iter, &event);) {
-    if (run->stacks[event.stack].activity != CALOR_ACTIVITY_EFFECTIVE
-        || !calor_sieve_passes(sieve, run, &event))
-      continue;
-    gpointer *curve = &curves->pdata[calor_cpu_place(sieve->profile, run, &event.context)->core];
-    if (*curve == NULL)
-      *curve = calor_load_curve_empty(run);
-    calor_load_curve_add(*curve, &event);
-  }
+  g_autoptr(GPtrArray) curves = side->has_siblings ? calor_load_curves_by_core(run, sieve)
+                                                   : g_ptr_array_new_with_free_func(g_free);
+  if (!side->has_siblings)
+    g_ptr_array_add(curves, calor_load_curve_new(run, sieve, CALOR_LOAD_EFFECTIVE));
   double busy_ns = 0;
   for (guint core = 0; core < curves->len; core++) {
-    CalorLoadCurve *curve = curves->pdata[core];
-    if (curve == NULL)
-      continue;
-    calor_load_curve_finish(curve, run);
-    for (guint bin = 0; bin < curve->n_bins; bin++)
-      busy_ns += fmin(curve->n_cpus[bin], core != 0 && side->has_siblings ? 1 : INFINITY)
+    const CalorLoadCurve *curve = curves->pdata[core];
+    for (guint bin = 0; curve != NULL && bin < curve->n_bins; bin++)
+      busy_ns += fmin(curve->n_cpus[bin], core != 0 ? 1 : INFINITY)
                  * (double)calor_sieve_overlap_ns(sieve, calor_load_curve_span(curve, run, bin));
   }
   return busy_ns / 1e9;

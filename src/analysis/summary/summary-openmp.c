@@ -2,6 +2,7 @@
  * follow a filter's times and none of its other conditions. In a job they are means of its ranks.
  */
 #include "code/master-lines.h"
+#include "sample-sums.h"
 #include "serial-time.h"
 #include "summary-rule.h"
 
@@ -75,17 +76,45 @@ static double own_part(const CalorSubject *subject, const CalorRunData *run)
 G_STATIC_ASSERT(CALOR_SEGMENT_SINGLE - CALOR_SEGMENT_IMBALANCE
                 == CALOR_METRIC_SINGLE_TIME - CALOR_METRIC_IMBALANCE);
 
+typedef struct {
+  const CalorRunData *run;
+  const guint8 *is_master; /* by stack */
+  double all_s, part_s;
+} Sums;
+
+/* Whether the samples of a region count. */
+typedef gboolean (*RegionTest)(const CalorSubject *subject, guint32 region, gpointer data);
+
+static void sum_regions(const CalorSubject *subject, const CalorSieve *sieve,
+                        CalorSumRequest request, RegionTest test, gpointer data)
+{
+  const CalorRunData *run = ((const Sums *)request.data)->run;
+  g_autofree guint32 *classes = g_new(guint32, run->samples.contexts->len);
+  for (guint32 i = 0; i < run->samples.contexts->len; i++) {
+    guint32 region = calor_sample_context(run, i).region;
+    gboolean counts =
+        region > CALOR_REGION_UNKNOWN && (test == NULL || test(subject, region, data));
+    classes[i] = counts ? 0 : CALOR_NO_CLASS;
+  }
+  request.classes = classes;
+  calor_sum_samples(sieve, run, request);
+}
+
+static void add_work(const CalorSampleSum *sum, gpointer data)
+{
+  Sums *sums = data;
+  if (sums->run->stacks[sum->like_stack].activity == CALOR_ACTIVITY_EFFECTIVE)
+    sums->part_s += sum->amount.cpu_ns / 1e9;
+}
+
 /* What the regions would take on one thread. */
 static double parallel_work(const CalorSubject *subject, const CalorRunData *run)
 {
-  double work_s = 0;
-  CalorRunEvent event;
-  for (CalorEventIter iter = { run, CALOR_SERIES_BIT(SAMPLED) }; calor_event_next(&iter, &event);) {
-    if (event.context.region > CALOR_REGION_UNKNOWN
-        && run->stacks[event.stack].activity == CALOR_ACTIVITY_EFFECTIVE)
-      work_s += clipped_s(subject, &event, event.amount_ns);
-  }
-  return work_s / run->n_openmp_ranks;
+  const CalorSieve *sieve = subject->context->sieve;
+  const CalorSieve of_times = { sieve->profile, sieve->view, .spans = sieve->spans };
+  Sums sums = { run };
+  sum_regions(subject, &of_times, (CalorSumRequest){ .take = add_work, .data = &sums }, NULL, NULL);
+  return sums.part_s / run->n_openmp_ranks;
 }
 
 /* Of each rank. */
@@ -138,29 +167,34 @@ static guint8 *find_master_stacks(const CalorProfile *profile, const CalorRunDat
   return is_master;
 }
 
+static void add_master(const CalorSampleSum *sum, gpointer data)
+{
+  Sums *sums = data;
+  sums->all_s += sum->amount.cpu_ns / 1e9;
+  sums->part_s += sums->is_master[sum->stack] ? sum->amount.cpu_ns / 1e9 : 0;
+}
+
+static gboolean lacks_source(const CalorSubject *subject, guint32 region, gpointer lines)
+{
+  const CalorProfile *profile = subject->context->profile;
+  guint32 site = calor_object_group(profile, (CalorGroup){ CALOR_BY_REGION, region })->site;
+  return site == 0
+         || calor_master_lines_find(lines, calor_site(profile, site)->line, subject->index)
+                == CALOR_MASTER_UNKNOWN;
+}
+
 /* NAN when much of the regions' time has no source to tell by. */
 static double master_time(const CalorSubject *subject, const CalorRunData *run)
 {
   const CalorProfile *profile = subject->context->profile;
   g_autoptr(CalorMasterLines) lines = calor_master_lines_new(profile);
   g_autofree guint8 *is_master = find_master_stacks(profile, run, lines);
-  double master_s = 0, unknown_s = 0, all_s = 0;
-  CalorRunEvent event;
-  for (CalorEventIter iter = { run, CALOR_SERIES_BIT(SAMPLED) }; calor_event_next(&iter, &event);) {
-    if (event.context.region <= CALOR_REGION_UNKNOWN)
-      continue;
-    guint32 site =
-        calor_object_group(profile, (CalorGroup){ CALOR_BY_REGION, event.context.region })->site;
-    double cpu_s = event.amount_ns / 1e9 * calor_sieve_share(subject->context->sieve, run, &event);
-    all_s += cpu_s;
-    if (is_master[event.stack])
-      master_s += cpu_s;
-    else if (site == 0
-             || calor_master_lines_find(lines, calor_site(profile, site)->line, run->result)
-                    == CALOR_MASTER_UNKNOWN)
-      unknown_s += cpu_s;
-  }
-  return unknown_s > NOTABLE_SOURCELESS * all_s ? NAN : master_s;
+  Sums all = { run, is_master }, sourceless = all;
+  CalorSumRequest request = { .by_stack = TRUE, .take = add_master, .data = &all };
+  sum_regions(subject, subject->context->sieve, request, NULL, NULL);
+  request.data = &sourceless;
+  sum_regions(subject, subject->context->sieve, request, lacks_source, lines);
+  return sourceless.all_s - sourceless.part_s > NOTABLE_SOURCELESS * all.all_s ? NAN : all.part_s;
 }
 
 static double master(const CalorSubject *subject, const char **why_missing)

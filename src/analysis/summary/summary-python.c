@@ -1,4 +1,5 @@
 /* The summary's metrics of Python. */
+#include "sample-sums.h"
 #include "summary-rule.h"
 
 /* Of the elapsed time. */
@@ -49,13 +50,11 @@ static guint8 *classify_stacks(const CalorProfile *profile, const CalorRunData *
 static double cpu_time_in(const CalorSubject *subject, const CalorRunData *run, Code code)
 {
   g_autofree guint8 *codes = classify_stacks(subject->context->profile, run);
-  double time_ns = 0;
-  CalorRunEvent event;
-  for (CalorEventIter iter = { run, CALOR_SERIES_BIT(SAMPLED) }; calor_event_next(&iter, &event);) {
-    if (codes[event.stack] == code)
-      time_ns += event.amount_ns * calor_sieve_share(subject->context->sieve, run, &event);
-  }
-  return time_ns / 1e9;
+  g_autofree double *stacks_s = calor_sum_stacks(subject->context->sieve, run);
+  double time_s = 0;
+  for (guint32 stack = 0; stack < run->stream->stacks->len; stack++)
+    time_s += codes[stack] == code ? stacks_s[stack] : 0;
+  return time_s;
 }
 
 static double python_time(const CalorSubject *subject, const CalorRunData *run)

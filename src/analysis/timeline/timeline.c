@@ -207,15 +207,13 @@ static gboolean add_samples(CalorTimeline *timeline, GArray *edges, const CalorE
                             const guint32 *track_of_thread, GCancellable *cancellable)
 {
   const CalorRunData *run = maker->run;
-  const CalorEventTable *table = run->series[CALOR_SERIES_SAMPLED];
   const CalorSampleContext *contexts = (const CalorSampleContext *)run->samples.contexts->data;
   CalorTrack *tracks = (CalorTrack *)timeline->tracks->data;
-  for (guint i = 0, n = calor_table_length(table); i < n; i++) {
+  for (guint i = 0, n = run->run->n_samples; i < n; i++) {
     if (i % EVENTS_BETWEEN_CHECKS == 0 && g_cancellable_is_cancelled(cancellable))
       return FALSE;
-    gint64 cpu_ns = calor_table_values(table, 0)[i];
-    CalorTimeSpan span =
-        calor_span_ending(g_array_index(table->start_ns, guint64, i), cpu_ns, run->run->elapsed_ns);
+    gint64 cpu_ns = calor_sample_cpu_ns(run, i);
+    CalorTimeSpan span = calor_sample_span(run, i);
     CalorSampleLook look = calor_sample_look(maker, i);
     guint32 track = track_of_thread[contexts[run->samples.context_indexes[i]].context.thread];
     gboolean passes = look.channels >> CALOR_CHANNEL_RUNNING & 1;
