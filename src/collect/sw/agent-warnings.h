@@ -3,7 +3,7 @@
 
 #include "recorder/recorder.h"
 
-#define CALOR_AGENT_TRACED "waits, OpenMP regions and MPI calls"
+#define CALOR_AGENT_TRACED "library calls"
 
 typedef enum {
   CALOR_AGENT_NEVER_LOADED,
