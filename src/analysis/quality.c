@@ -54,6 +54,7 @@ static guint reason_of(const CalorProfile *profile, const CalorRunData *run, gui
 typedef struct {
   double cut_s[G_N_ELEMENTS(cut_reasons) + 1];
   double lineless_s;
+  gboolean has_lines;
 } ModuleTimes;
 
 static void add_samples(CalorQuality *quality, ModuleTimes *modules, const CalorSieve *sieve,
@@ -74,6 +75,7 @@ static void add_samples(CalorQuality *quality, ModuleTimes *modules, const Calor
   if (!function->is_system && !function->is_stand_in && function->file == 0
       && calor_profile_line_file(profile, site->line) == 0)
     modules[function->module].lineless_s += cpu_s;
+  modules[function->module].has_lines |= function->file != 0;
 }
 
 static void find_culprits(CalorQuality *quality, const CalorProfile *profile,
@@ -91,6 +93,7 @@ static void find_culprits(CalorQuality *quality, const CalorProfile *profile,
     }
     if (modules[module].lineless_s > quality->lineless_s) {
       quality->lineless_s = modules[module].lineless_s;
+      quality->has_some_lines = modules[module].has_lines;
       quality->lineless_module = calor_profile_module_name(profile, module);
     }
   }

@@ -12,7 +12,8 @@ typedef struct {
   /* The module of the user's that has the most time with no line; NULL with none. */
   const char *lineless_module;
   double lineless_s;
-  double generated_s; /* in code that has no file and no name */
+  gboolean has_some_lines; /* that module has */
+  double generated_s;      /* in code that has no file and no name */
 } CalorQuality;
 
 CalorQuality calor_quality_measure(const CalorSieve *sieve, guint result);

@@ -214,6 +214,13 @@ def test_program_without_debug_information():
     assert report("hotspots", "-source-object", "function=burn")["warnings"]
 
 
+def test_program_with_a_part_that_has_no_debug_information():
+    Path("main.c").write_text('#include "truth.h"\nvoid burn(double);\n'
+                              "int main(void) { BURN(0.1); burn(0.1); }\n")
+    collect(build("main.c", build("burn.c", "-g0", "-c", "-Dmain=unused", output="burn.o")))
+    assert "A part of main has no debug information" in " ".join(text("summary").split())
+
+
 def test_summary(truth):
     found = summary()
     assert {"metrics", "flags", "tables", "info", "warnings"} <= found.keys()

@@ -88,10 +88,15 @@ static void add_notes(const CalorSummaryContext *context)
       g_ptr_array_add(notes, g_strdup_printf("%s: %s", each->name, each->target_failure));
   }
   if (quality->lineless_s > NOTABLE_LINELESS * quality->sampled_s)
-    g_ptr_array_add(notes, g_strdup_printf(_("%s has no debug information, so it shows functions "
-                                             "but no lines. Build it with -g, keeping -O2, or "
-                                             "install its debug package."),
-                                           quality->lineless_module));
+    g_ptr_array_add(
+        notes,
+        g_strdup_printf(quality->has_some_lines
+                            ? _("A part of %s has no debug information, so it shows functions but "
+                                "no lines. Build everything that is linked into it with -g.")
+                            : _("%s has no debug information, so it shows functions "
+                                "but no lines. Build it with -g, keeping -O2, or "
+                                "install its debug package."),
+                        quality->lineless_module));
   if (quality->generated_s > NOTABLE_LINELESS * quality->sampled_s)
     g_ptr_array_add(
         notes, g_strdup(_("Much time is in generated code with no names. Have the runtime write "
