@@ -125,7 +125,8 @@ def test_the_whole_system_and_the_kernel(program):
     (module, name), seconds = perf_self_times().most_common(1)[0]
     assert module == "vmlinux"
     assert total(rows(*PLAIN), Function=name) == pytest.approx(seconds, abs=1e-5)
-    assert under(stacks(), "read", name) == close(seconds, 0.1, 0.002)
+    at_leaf = [stack for stack in stacks() if stack.frames[-1] == name]
+    assert under(at_leaf, "read", name) == close(seconds, 0.1, 0.002)
 
 
 @pytest.mark.parametrize("events", ["cpu-clock/freq=2000/,page-faults/period=1/",

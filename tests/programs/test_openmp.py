@@ -58,6 +58,12 @@ def near(truth):
     return close(truth, 0.1, 0.03)
 
 
+def near_scene(truth, scene, key):
+    """A stall just before the fork or after the join is in the scene, and not in its region."""
+    most, edges = truth[f"{scene}_{key}"], truth[f"{scene}_edges"]
+    return close(most - edges / 2, 0, near(most).tolerance + edges / 2)
+
+
 @both_compilers
 def test_serial_time_and_imbalance(compiler, sampler):
     truth = collect(build("omp.c", "-fopenmp", compiler=compiler), analysis="hpc-performance",
@@ -117,11 +123,11 @@ def test_hotspots_stitches_stacks_and_stores_no_region(compiler):
 def check_losses(truth, found):
     for scene in ("static_loop", "guided_loop", "sections", "barriers", "single", "tasks",
                   "tasks_at_join", "taskwait", "critical", "locks", "ordered", "cancelled"):
-        assert found[scene]["Elapsed Time"] == near(truth[f"{scene}_elapsed"]), scene
-        assert found[scene]["Potential Gain"] == near(truth[f"{scene}_lost"]), scene
+        assert found[scene]["Elapsed Time"] == near_scene(truth, scene, "elapsed"), scene
+        assert found[scene]["Potential Gain"] == near_scene(truth, scene, "lost"), scene
     for scene in ("static_loop", "sections", "barriers"):
         assert found[scene]["Imbalance"] + found[scene]["Fork Overhead"] \
-            == near(truth[f"{scene}_lost"]), scene
+            == near_scene(truth, scene, "lost"), scene
     for scene in ("critical", "ordered", "doacross"):
         assert found[scene]["Lock Contention"] == near(truth[f"{scene}_waited"] / 2), scene
     assert found["locks"]["Lock Contention"] == near((truth["plain_lock"] + truth["nest_lock"]) / 2)
@@ -184,7 +190,7 @@ def test_code_of_gcc_in_the_runtime_of_llvm_counts_once():
     found = regions()
     assert found["static_loop"]["Instance Count"] == 3
     for scene in ("static_loop", "barriers", "critical", "tasks"):
-        assert found[scene]["Potential Gain"] == near(truth[f"{scene}_lost"]), scene
+        assert found[scene]["Potential Gain"] == near_scene(truth, scene, "lost"), scene
 
 
 def test_fortran():
@@ -223,7 +229,7 @@ def test_high_rates_and_a_kill(compiler):
     truth = collect(program, analysis="hpc-performance")
     found = regions()
     assert found["brief"]["Instance Count"] == 100000
-    assert 0.4 * truth["brief"] < found["brief"]["Elapsed Time"] < truth["brief"]
+    assert truth["brief.least"] < found["brief"]["Elapsed Time"] < truth["brief.most"]
     assert found["tiny_chunks"]["Scheduling Overhead"] > 0.0003
     assert sum(path.stat().st_size for path in Path("r").rglob("*")) < 1_000_000
 

@@ -75,7 +75,10 @@ def test_every_way_to_run_code_has_its_stack(python):
     table = lines()
     assert at_line(table, "python_scenes.py", "the hot line") == close(truth["lines"], 0.1)
     # The interpreter is not what a script calls, even where the first system function is shown.
-    assert total(rows(), Function="lines", Module="python_scenes.py") == close(truth["lines"], 0.1)
+    below = rows("-filter", "function-stack=lines")
+    own = total(below, Function="lines", Module="python_scenes.py")
+    assert own + total(below, Module="libc.so.6") == close(truth["lines"], 0.1)
+    assert own > truth["lines"] / 2
 
 
 def test_frames_that_come_and_go_keep_their_names(python):

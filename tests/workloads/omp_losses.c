@@ -7,7 +7,7 @@
 #define SCENE(key) (snprintf(label, sizeof label, "%s_%s", __func__, key), label)
 
 static _Thread_local char label[64];
-static double worked[2];
+static double worked[2], first_starts[2], last_ends[2];
 static volatile int never, has_begun;
 static _Atomic int n_asking;
 
@@ -24,9 +24,18 @@ static double work(double seconds)
 {
   double start = wall_now();
   nanosleep(&(struct timespec){ 0, (long)(seconds * 1e9) }, NULL);
-  seconds = wall_now() - start;
-  worked[omp_get_thread_num()] += seconds;
-  return seconds;
+  int me = omp_get_thread_num();
+  first_starts[me] = worked[me] > 0 ? first_starts[me] : start;
+  last_ends[me] = wall_now();
+  worked[me] += last_ends[me] - start;
+  return last_ends[me] - start;
+}
+
+/* From the start of a scene's first work to the end of its last. */
+static double working_span(void)
+{
+  int first = worked[1] > 0 && (worked[0] == 0 || first_starts[1] < first_starts[0]);
+  return last_ends[last_ends[1] > last_ends[0]] - first_starts[first];
 }
 
 /* For the holder of a lock, so that the other thread has to wait however late it wakes. */
@@ -36,7 +45,8 @@ static void await_asking(int count)
     work(0.001);
 }
 
-/* Runs a scene, and tells its time and how much of that was no work. */
+/* Runs a scene, and tells its time, how much of that was no work, and how much lay before the first
+ * work or after the last. */
 #define PLAY(scene)                                                                                \
   do {                                                                                             \
     double start = wall_now();                                                                     \
@@ -45,6 +55,7 @@ static void await_asking(int count)
     scene();                                                                                       \
     double elapsed = wall_now() - start;                                                           \
     tell(#scene "_elapsed", elapsed);                                                              \
+    tell(#scene "_edges", elapsed - working_span());                                               \
     tell(#scene "_lost", elapsed - (worked[0] + worked[1]) / 2);                                   \
   } while (0)
 

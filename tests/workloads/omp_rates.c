@@ -6,12 +6,17 @@
 #include <unistd.h>
 
 static volatile int sink;
+static double within;
 
 NOINLINE void brief(void)
 {
 #pragma omp parallel num_threads(1)
-  for (int i = 0; i < 1000; i++)
-    sink = i;
+  {
+    double start = wall_now();
+    for (int i = 0; i < 1000; i++)
+      sink = i;
+    within += wall_now() - start;
+  }
 }
 
 NOINLINE void tiny_chunks(void)
@@ -38,7 +43,8 @@ int main(int argc, char **argv)
   double start = wall_now();
   for (int i = 0; i < 100000; i++)
     brief();
-  truth("brief", wall_now() - start);
+  truth("brief.most", wall_now() - start);
+  truth("brief.least", within);
   tiny_chunks();
   return 0;
 }

@@ -107,9 +107,11 @@ static void run_waits()
 static void run_tiny_pieces()
 {
 #pragma omp parallel num_threads(1)
-  for (int i = 0; i < 2000000; i++) {
+  FOR_CPU_TIME (0.15) {
+    for (int i = 0; i < 10000; i++) {
 #pragma omp task
-    __asm__ volatile("");
+      __asm__ volatile("");
+    }
   }
 }
 #endif
