@@ -7,7 +7,6 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <glib/gstdio.h>
-#include <sys/stat.h>
 
 /* The number that follows `prefix` in a name, or -1. */
 static gint64 number_after(const char *name, const char *prefix)
@@ -101,7 +100,17 @@ static void set_create_error(GError **error, const char *path, int code)
                 path, g_strerror(code));
 }
 
-/* Returns 0 or an errno. Of two collectors that find one directory empty, only one can make the
+/* Returns 0 or an errno. */
+static int create_file(const char *path)
+{
+  int fd = g_open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (fd < 0)
+    return errno;
+  g_close(fd, NULL);
+  return 0;
+}
+
+/* Likewise. Of two collectors that find one directory empty, only one can make the
  * manifest's draft before there is a manifest. */
 static int claim(const char *path)
 {
@@ -110,12 +119,9 @@ static int claim(const char *path)
   if (!is_empty_dir(path))
     return EEXIST;
   g_autofree char *draft = g_build_filename(path, CALOR_MANIFEST_DRAFT, NULL);
-  int fd = g_open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  if (fd < 0)
-    return errno;
-  g_close(fd, NULL);
-  if (!calor_result_dir_is_result(path))
-    return 0;
+  int code = create_file(draft);
+  if (code != 0 || !calor_result_dir_is_result(path))
+    return code;
   (void)g_remove(draft);
   return EEXIST;
 }
@@ -151,7 +157,7 @@ static char *claim_number(const char *pattern, const CalorAnalysisType *type, gi
   g_autofree char *path = calor_result_dir_numbered(pattern, type, number);
   /* Any other failure shows again when the directory is made. */
   g_mkdir_with_parents(parent, 0777);
-  if (mknod(hold, S_IFREG | 0666, 0) != 0 && errno == EEXIST)
+  if (create_file(hold) == EEXIST)
     return NULL;
   gboolean is_claimed =
       !is_number_taken(parent, prefix, number) && calor_result_dir_claim(path, error);
