@@ -47,7 +47,6 @@ gui_sources = files(
   'grid/grid.c',
   'grid/row-cells.c',
   'grid/row-list.c',
-  'grid/row-search.c',
   'grid/row-state.c',
   'grid/table-view-columns.c',
   'grid/table-view-input.c',

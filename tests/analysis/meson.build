@@ -8,6 +8,7 @@ made_result_dep = declare_dependency(
 executable('generate-result', 'generate-result.c', dependencies: made_result_dep)
 executable('simulate-job', 'simulate-job.c', dependencies: made_result_dep)
 unit_tests = {
+  'bucket-fit': analysis_dep,
   'comparison': made_result_dep,
   'damage': made_result_dep,
   'mpi': made_result_dep,
@@ -16,6 +17,7 @@ unit_tests = {
   'queries': made_result_dep,
   'resources': made_result_dep,
   'scale': made_result_dep,
+  'search': made_result_dep,
   'sorted-times': analysis_dep,
   'source-blocks': analysis_dep,
   'step-curve': analysis_dep,

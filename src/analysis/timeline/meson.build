@@ -1,4 +1,5 @@
 analysis_sources += files(
+  'bucket-fit.c',
   'call-chart.c',
   'timeline-bins.c',
   'timeline-charts.c',

@@ -1,15 +1,14 @@
-/* The functions whose names hold a text, and their share of the time. It asks the query engine, so
- * frames that are too narrow to draw count too, and a stack with several matches counts once. */
+/* A search of the flame graph, as a job. It asks the query engine, so frames that are too narrow to
+ * draw count too. */
 #pragma once
 
-#include "column.h"
+#include "function-search.h"
 
 typedef struct {
   CalorProfile *profile;
   CalorFilter *filter;
   char *text;
-  GHashTable *functions; /* a set of ids */
-  CalorCell matched[CALOR_MAX_RESULTS], totals[CALOR_MAX_RESULTS];
+  CalorFunctionMatches *found; /* NULL until it has run */
 } CalorFlameSearch;
 
 /* Copies its arguments. */

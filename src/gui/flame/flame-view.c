@@ -170,7 +170,7 @@ static void go_to_next_match(CalorFlameView *self)
       return;
     }
   }
-  if (n_frames > 0 && g_hash_table_size(scene->search->functions) > 0)
+  if (n_frames > 0 && g_hash_table_size(scene->search->found->functions) > 0)
     gtk_label_set_text(self->status, _("Every match is out of view or under a pixel wide. Zoom, or "
                                        "search in Bottom-up."));
   gtk_widget_error_bell(GTK_WIDGET(self));
@@ -198,9 +198,10 @@ static void on_canvas_changed(CalorFlameView *self)
   const CalorFunction *function = scene->cursor ? calor_flame_function(scene->cursor) : NULL;
   gboolean has_code = function && !function->is_stand_in;
   gboolean is_zoomed = calor_viewport_is_zoomed(calor_canvas_viewport(scene->canvas));
+  const char *hint =
+      scene->data ? _("Click a frame to zoom. Double-click to view its source.") : "";
   g_autofree char *text =
-      scene->cursor ? calor_flame_describe(scene->data, scene->cursor, " · ")
-                    : g_strdup(_("Click a frame to zoom. Double-click to view its source."));
+      scene->cursor ? calor_flame_describe(scene->data, scene->cursor, " · ") : g_strdup(hint);
 
   gtk_widget_action_set_enabled(widget, "flame.charge-function", has_code);
   gtk_widget_action_set_enabled(widget, "flame.charge-module", has_code);

@@ -1,5 +1,7 @@
 #include "timeline-data.h"
 
+#include "timeline/bucket-fit.h"
+
 #include <math.h>
 
 enum {
@@ -143,96 +145,21 @@ static gboolean has_all_waits(const CalorTimelineData *data, const CalorLane *la
          && calor_lane_interval(data, lane, lane->life) != NULL;
 }
 
-/* The share of a span in which the lane's thread lived and was measured. */
-static float measured_share(const CalorTimelineData *data, const CalorLane *lane,
-                            CalorTimeSpan span)
-{
-  const GArray *pauses = calor_timeline_data_run(data, lane->result)->pauses;
-  CalorTimeSpan alive = calor_span_clip(span, lane->life);
-  double length_ns = (double)alive.end_ns - (double)alive.start_ns;
-
-  for (guint i = 0; i < pauses->len; i++) {
-    CalorTimeSpan pause = calor_span_clip(alive, g_array_index(pauses, CalorTimeSpan, i));
-
-    length_ns -= MAX((double)pause.end_ns - (double)pause.start_ns, 0);
-  }
-  return MAX(length_ns, 0) / MAX(span.end_ns - span.start_ns, 1);
-}
-
-/* A sample is spread over milliseconds, but a wait is exact. So a thread does no work while it
- * waits, and where all its waits are known, it runs whenever it does not. */
-static void fit_to_waits(const CalorTimelineData *data, const CalorLane *lane, CalorTimeSpan span,
-                         CalorBucket *buckets, guint n_buckets)
-{
-  gboolean is_whole = has_all_waits(data, lane);
-  double bucket_ns = (double)(span.end_ns - span.start_ns) / n_buckets;
-
-  for (guint i = 0; i < n_buckets; i++) {
-    CalorBucket *bucket = &buckets[i];
-    CalorTimeSpan own = { span.start_ns + i * bucket_ns, span.start_ns + (i + 1) * bucket_ns };
-
-    if (!is_whole && bucket->waiting == 0)
-      continue;
-
-    float awake = MAX(measured_share(data, lane, own) - bucket->waiting, 0)
-                  + MIN(bucket->wasted, bucket->waiting);
-    float running = is_whole ? awake : MIN(bucket->running, awake);
-    bucket->all += running - bucket->running;
-    bucket->running = running;
-    bucket->wasted = MIN(bucket->wasted, running);
-    bucket->highlighted = MIN(bucket->highlighted, running);
-  }
-}
-
-/* The same goes for MPI calls. Their time is shown as such, so the lane runs only outside them. */
-static void fit_to_mpi(const CalorLane *lane, CalorBucket *buckets, guint n_buckets)
-{
-  float full = lane->n_busy;
-
-  for (CalorBucket *bucket = buckets; bucket < buckets + n_buckets; bucket++) {
-    float inside = MIN(bucket->mpi, full);
-    float outside =
-        MAX(bucket->running - bucket->wasted_in_mpi, bucket->running * (1 - inside / full));
-
-    outside = inside > 0 ? MIN(outside, full - inside) : outside;
-    bucket->all += outside - bucket->running;
-    bucket->running = outside;
-    bucket->wasted = CLAMP(bucket->wasted - bucket->wasted_in_mpi, 0, outside);
-    bucket->highlighted = MIN(bucket->highlighted, outside + inside);
-    bucket->waiting = MIN(bucket->waiting, full - inside);
-    bucket->mpi = inside;
-    bucket->mpi_imbalance = MIN(bucket->mpi_imbalance, inside);
-  }
-}
-
-/* And for calls of I/O, unless MPI made them. */
-static void fit_to_io(const CalorLane *lane, CalorBucket *buckets, guint n_buckets)
-{
-  for (CalorBucket *bucket = buckets; bucket < buckets + n_buckets; bucket++) {
-    float room = (float)lane->n_busy - bucket->mpi;
-
-    if (bucket->io == 0)
-      continue;
-    bucket->io = MIN(bucket->io, room);
-    room -= bucket->io;
-    bucket->all = MIN(bucket->all, room);
-    bucket->running = MIN(bucket->running, room);
-    bucket->wasted = MIN(bucket->wasted, room);
-    bucket->waiting = MIN(bucket->waiting, room);
-  }
-}
-
 void calor_lane_read(const CalorTimelineData *data, const CalorLane *lane, CalorTimeSpan span,
                      CalorBucket *buckets, guint n_buckets)
 {
   calor_timeline_read(data->timelines->pdata[lane->result], track_number(data, lane), span, buckets,
                       n_buckets);
-  if (lane->kind == CALOR_LANE_THREAD)
-    fit_to_waits(data, lane, span, buckets, n_buckets);
+  if (lane->kind == CALOR_LANE_THREAD) {
+    CalorThreadWatch watch = { lane->life, calor_timeline_data_run(data, lane->result)->pauses,
+                               has_all_waits(data, lane) };
+
+    calor_buckets_fit_waits(buckets, n_buckets, span, &watch);
+  }
   if (calor_lane_mpi_call(data, lane, lane->life))
-    fit_to_mpi(lane, buckets, n_buckets);
+    calor_buckets_fit_mpi(buckets, n_buckets, lane->n_busy);
   if (calor_lane_track(data, lane))
-    fit_to_io(lane, buckets, n_buckets);
+    calor_buckets_fit_io(buckets, n_buckets, lane->n_busy);
 }
 
 const CalorInterval *calor_lane_mpi_call(const CalorTimelineData *data, const CalorLane *lane,

@@ -1,16 +1,16 @@
 #include "row-search.h"
 
-#include "row-amount.h"
-
+#include <math.h>
 #include <string.h>
 
-static double sum_time(const CalorRow *row, CalorScope scope)
+/* Its total in all results that measured it. */
+static double sum_time(const CalorRow *row)
 {
-  guint n_results = calor_profile_n_results(calor_tree_profile(calor_row_tree(row)));
+  CalorTree *tree = calor_row_tree(row);
   double sum = 0;
 
-  for (guint i = 0; i < n_results; i++)
-    sum += calor_row_weight(row, i, scope);
+  for (guint i = 0; i < calor_profile_n_results(calor_tree_profile(tree)); i++)
+    sum += fmax(calor_row_value(row, i, calor_tree_metric(tree), CALOR_SCOPE_TOTAL), 0);
   return sum;
 }
 
@@ -73,7 +73,7 @@ GHashTable *calor_rows_match(CalorTree *tree, const char *text, guint max_depth,
 
 static int compare_by_falling_time(gconstpointer a, gconstpointer b, gpointer unused)
 {
-  double first = sum_time(a, CALOR_SCOPE_TOTAL), second = sum_time(b, CALOR_SCOPE_TOTAL);
+  double first = sum_time(a), second = sum_time(b);
 
   return (first < second) - (first > second);
 }
@@ -118,12 +118,12 @@ CalorRow *calor_row_hot_path_end(CalorRow *row)
 {
   while (calor_row_has_children(row) && calor_row_children(row)->len) {
     GPtrArray *children = calor_row_children(row);
-    double own = sum_time(row, CALOR_SCOPE_TOTAL);
+    double own = sum_time(row);
 
     /* Not its self time, which in a tree of callers is all of it. */
     for (guint i = 0; i < children->len; i++)
-      own -= sum_time(children->pdata[i], CALOR_SCOPE_TOTAL);
-    if (sum_time(children->pdata[0], CALOR_SCOPE_TOTAL) < fmax(own, G_MINDOUBLE))
+      own -= sum_time(children->pdata[i]);
+    if (sum_time(children->pdata[0]) < fmax(own, G_MINDOUBLE))
       break;
     row = children->pdata[0];
   }
