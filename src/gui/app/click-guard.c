@@ -2,6 +2,8 @@
 
 #include <gtk/gtk.h>
 
+static const char GUARD_KEY[] = "calor-click-guard";
+
 /* Widgets still learn that the pointer is over them, as crossings do not pass through here. */
 static gboolean stop_made_up_motion(GtkEventControllerLegacy *controller, GdkEvent *event)
 {
@@ -12,21 +14,28 @@ static gboolean stop_made_up_motion(GtkEventControllerLegacy *controller, GdkEve
          && !(gdk_event_get_modifier_state(event) & buttons);
 }
 
-static void on_windows_changed(GListModel *windows, guint position, guint n_removed, guint n_added)
+/* A popover needs its own, since under its grab no event passes through its window. */
+static gboolean on_any_realized(GSignalInvocationHint *hint, guint n_values, const GValue *values,
+                                gpointer unused)
 {
-  for (guint i = position; i < position + n_added; i++) {
-    g_autoptr(GtkWidget) window = g_list_model_get_item(windows, i);
+  GObject *widget = g_value_get_object(values);
+
+  if (GTK_IS_NATIVE(widget) && !g_object_get_data(widget, GUARD_KEY)) {
     GtkEventController *guard = gtk_event_controller_legacy_new();
 
     gtk_event_controller_set_propagation_phase(guard, GTK_PHASE_CAPTURE);
-    gtk_event_controller_set_propagation_limit(guard, GTK_LIMIT_NONE);
     g_signal_connect(guard, "event", G_CALLBACK(stop_made_up_motion), NULL);
-    gtk_widget_add_controller(window, guard);
+    gtk_widget_add_controller(GTK_WIDGET(widget), guard);
+    g_object_set_data(widget, GUARD_KEY, guard);
   }
+  return TRUE;
 }
 
 void calor_click_guard_install(void)
 {
-  g_signal_connect(gtk_window_get_toplevels(), "items-changed", G_CALLBACK(on_windows_changed),
-                   NULL);
+  /* A signal is known once its class is. */
+  g_autoptr(GTypeClass) class = g_type_class_ref(GTK_TYPE_WIDGET);
+
+  g_signal_add_emission_hook(g_signal_lookup("realize", G_TYPE_FROM_CLASS(class)), 0,
+                             on_any_realized, NULL, NULL);
 }

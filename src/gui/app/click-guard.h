@@ -5,5 +5,5 @@
  * no button for a release that it has missed, and starts over. */
 #pragma once
 
-/* For every window that is made from now on. */
+/* For every window and popover that is shown from now on. */
 void calor_click_guard_install(void);
