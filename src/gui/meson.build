@@ -32,6 +32,7 @@ gui_sources = files(
   'common/widgets.c',
   'common/wording.c',
   'common/worker.c',
+  'common/wrap-row.c',
   'flame/flame-canvas.c',
   'flame/flame-scene.c',
   'flame/flame-search.c',

@@ -6,6 +6,7 @@
 #include "widgets.h"
 #include "wording.h"
 #include "worker.h"
+#include "wrap-row.h"
 
 #include <glib/gi18n.h>
 
@@ -428,6 +429,7 @@ static void calor_filter_bar_class_init(CalorFilterBarClass *class)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
 
   G_OBJECT_CLASS(class)->dispose = calor_filter_bar_dispose;
+  g_type_ensure(CALOR_TYPE_WRAP_ROW);
   gtk_widget_class_set_css_name(widget_class, "filterbar");
   gtk_widget_class_set_template_from_resource(widget_class, "/org/calor/Calor/filter-bar.ui");
   gtk_widget_class_bind_template_child(widget_class, CalorFilterBar, share_label);
@@ -454,7 +456,8 @@ static void calor_filter_bar_init(CalorFilterBar *self)
   self->job = calor_worker_new(&job_class, self);
   gtk_widget_init_template(GTK_WIDGET(self));
   calor_filter_chooser_init(self->metric_chooser,
-                            _(calor_metric_info(CALOR_METRIC_CPU_TIME)->title));
+                            _(calor_metric_info(CALOR_METRIC_CPU_TIME)->title), NULL);
   for (guint i = 0; i < N_CHOOSERS; i++)
-    calor_filter_chooser_init(self->choosers[i], _(choosers[i].any_title));
+    calor_filter_chooser_init(self->choosers[i], _(choosers[i].any_title),
+                              _(calor_grouping_info(choosers[i].grouping)->title));
 }

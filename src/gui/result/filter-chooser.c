@@ -3,6 +3,7 @@
 #include "column.h"
 
 enum {
+  LEAST_BUTTON_CHARS = 7,
   BUTTON_CHARS = 14,
   LIST_CHARS = 48,
   /* A longer list gets a search entry. */
@@ -10,15 +11,14 @@ enum {
 };
 
 /* A choice is a GtkStringObject with these data. */
-static const char ID_KEY[] = "calor-id", TIME_KEY[] = "calor-time";
+static const char ID_KEY[] = "calor-id", TIME_KEY[] = "calor-time", SHORT_KEY[] = "calor-short";
 
 static void on_setup(GtkListItemFactory *factory, GtkListItem *item, gpointer max_chars)
 {
   GtkWidget *box = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 12);
 
   gtk_box_append(GTK_BOX(box), g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "hexpand", TRUE,
-                                            "ellipsize", PANGO_ELLIPSIZE_END, "max-width-chars",
-                                            GPOINTER_TO_INT(max_chars), NULL));
+                                            "max-width-chars", GPOINTER_TO_INT(max_chars), NULL));
   gtk_box_append(GTK_BOX(box),
                  g_object_new(GTK_TYPE_LABEL, "visible", GPOINTER_TO_INT(max_chars) == LIST_CHARS,
                               "css-classes", (const char *[]){ "dim-label", "numeric", NULL },
@@ -32,11 +32,15 @@ static void on_bind(GtkListItemFactory *factory, GtkListItem *item)
   GtkWidget *box = gtk_list_item_get_child(item);
   GtkLabel *label = GTK_LABEL(gtk_widget_get_first_child(box));
   const char *text = gtk_string_object_get_string(choice);
+  gboolean is_in_list = gtk_label_get_max_width_chars(label) == LIST_CHARS;
+  const char *short_text = is_in_list ? NULL : g_object_get_data(G_OBJECT(choice), SHORT_KEY);
 
-  gtk_label_set_text(label, text);
+  gtk_label_set_text(label, short_text ?: text);
+  gtk_label_set_ellipsize(label, short_text ? PANGO_ELLIPSIZE_NONE : PANGO_ELLIPSIZE_END);
   /* The list is no wider than the least that its rows ask for. */
-  if (gtk_label_get_max_width_chars(label) == LIST_CHARS)
-    gtk_label_set_width_chars(label, MIN((int)g_utf8_strlen(text, -1) + 2, LIST_CHARS));
+  gtk_label_set_width_chars(label, short_text ? -1
+                                              : MIN((int)g_utf8_strlen(text, -1) + 2,
+                                                    is_in_list ? LIST_CHARS : LEAST_BUTTON_CHARS));
   gtk_label_set_text(GTK_LABEL(gtk_widget_get_last_child(box)),
                      g_object_get_data(G_OBJECT(choice), TIME_KEY) ?: "");
 }
@@ -50,15 +54,16 @@ static GtkListItemFactory *make_factory(int max_chars)
   return factory;
 }
 
-void calor_filter_chooser_init(GtkDropDown *chooser, const char *any_title)
+void calor_filter_chooser_init(GtkDropDown *chooser, const char *title, const char *short_title)
 {
   g_autoptr(GListStore) store = g_list_store_new(GTK_TYPE_STRING_OBJECT);
-  g_autoptr(GtkStringObject) any = gtk_string_object_new(any_title);
+  g_autoptr(GtkStringObject) any = gtk_string_object_new(title);
   g_autoptr(GtkListItemFactory) button = make_factory(BUTTON_CHARS);
   g_autoptr(GtkListItemFactory) list = make_factory(LIST_CHARS);
   g_autoptr(GtkExpression) text =
       gtk_property_expression_new(GTK_TYPE_STRING_OBJECT, NULL, "string");
 
+  g_object_set_data_full(G_OBJECT(any), SHORT_KEY, g_strdup(short_title), g_free);
   g_list_store_append(store, any);
   gtk_drop_down_set_expression(chooser, text);
   gtk_drop_down_set_factory(chooser, button);

@@ -6,7 +6,9 @@
 
 #include <gtk/gtk.h>
 
-void calor_filter_chooser_init(GtkDropDown *chooser, const char *any_title);
+/* The first choice has `title` in the list. The button shows `short_title` instead, if there is
+ * one, and never cuts that. */
+void calor_filter_chooser_init(GtkDropDown *chooser, const char *title, const char *short_title);
 
 GObject *calor_filter_choice_new(guint32 id, const char *title);
 /* The choices for the top rows of a tree. Any thread may make them. */

@@ -21,6 +21,7 @@ struct _CalorResultPage {
   AdwStatusPage *error_page;
   GtkLabel *error_label;
   GtkBox *tab_box;
+  GtkAdjustment *tab_scroll;
   GtkWidget *swap_button, *check_button;
   CalorBanner *offer_banner, *failure_banner, *warning_banner, *search_banner;
   GtkPaned *paned;
@@ -41,6 +42,8 @@ struct _CalorResultPage {
 CalorView calor_view_find(const char *name);
 void calor_result_page_install_view_actions(GtkWidgetClass *class);
 void calor_result_page_make_tabs(CalorResultPage *self);
+/* Scrolls the switcher to the current tab. */
+void calor_result_page_reveal_tab(CalorResultPage *self);
 /* Goes there, so that Back returns. */
 void calor_result_page_visit(CalorResultPage *self, CalorVisit visit);
 /* Shows what the history is at. */

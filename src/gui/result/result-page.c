@@ -155,8 +155,7 @@ static void on_loaded(gpointer owner, gpointer output, const GError *error)
   g_autoptr(CalorProfile) profile = output;
 
   if (!profile) {
-    show_error(self,
-               self->dirs[1] ? _("Cannot Compare These Results") : _("Cannot Open This Result"),
+    show_error(self, self->dirs[1] ? _("Cannot Compare the Results") : _("Cannot Open the Result"),
                error->message);
     return;
   }
@@ -275,6 +274,7 @@ static void calor_result_page_class_init(CalorResultPageClass *class)
   gtk_widget_class_bind_template_child(widget_class, CalorResultPage, error_page);
   gtk_widget_class_bind_template_child(widget_class, CalorResultPage, error_label);
   gtk_widget_class_bind_template_child(widget_class, CalorResultPage, tab_box);
+  gtk_widget_class_bind_template_child(widget_class, CalorResultPage, tab_scroll);
   gtk_widget_class_bind_template_child(widget_class, CalorResultPage, swap_button);
   gtk_widget_class_bind_template_child(widget_class, CalorResultPage, check_button);
   gtk_widget_class_bind_template_child(widget_class, CalorResultPage, offer_banner);
@@ -284,6 +284,7 @@ static void calor_result_page_class_init(CalorResultPageClass *class)
   gtk_widget_class_bind_template_child(widget_class, CalorResultPage, paned);
   gtk_widget_class_bind_template_child(widget_class, CalorResultPage, timeline_bin);
   gtk_widget_class_bind_template_child(widget_class, CalorResultPage, filter_bin);
+  gtk_widget_class_bind_template_callback(widget_class, calor_result_page_reveal_tab);
   gtk_widget_class_bind_template_callback(widget_class, load);
   gtk_widget_class_bind_template_callback(widget_class, on_cancel_clicked);
   gtk_widget_class_bind_template_callback(widget_class, on_side_button_pressed);

@@ -145,6 +145,7 @@ static CalorViewTab *add_source_tab(CalorResultPage *self)
   g_signal_connect(close, "clicked", G_CALLBACK(on_close_clicked), self);
   gtk_box_append(GTK_BOX(tab->box), close);
   gtk_label_set_ellipsize(label, PANGO_ELLIPSIZE_MIDDLE);
+  gtk_label_set_width_chars(label, 8);
   gtk_label_set_max_width_chars(label, 24);
   make_content(self, tab);
   g_object_bind_property(tab->content, "title", tab->button, "label", G_BINDING_DEFAULT);
@@ -201,6 +202,33 @@ static void show_timeline(CalorResultPage *self, gboolean is_shown)
   gtk_widget_set_visible(GTK_WIDGET(self->timeline_bin), is_shown);
 }
 
+static int least_width(GtkWidget *widget)
+{
+  int width;
+
+  gtk_widget_measure(widget, GTK_ORIENTATION_HORIZONTAL, -1, &width, NULL, NULL, NULL);
+  return width;
+}
+
+/* Tabs scroll only when each has its least width, so that gives their places before a layout. */
+static gboolean scroll_to_current(GtkWidget *widget, GdkFrameClock *clock, gpointer unused)
+{
+  CalorResultPage *self = CALOR_RESULT_PAGE(widget);
+  int end = 0;
+
+  for (GtkWidget *box = self->current->box; box; box = gtk_widget_get_prev_sibling(box))
+    end += least_width(box);
+  gtk_adjustment_clamp_page(self->tab_scroll, end - least_width(self->current->box), end);
+  return G_SOURCE_REMOVE;
+}
+
+/* Not at once, as what scrolls during an allocation stays where it was. */
+void calor_result_page_reveal_tab(CalorResultPage *self)
+{
+  if (self->current)
+    gtk_widget_add_tick_callback(GTK_WIDGET(self), scroll_to_current, NULL, NULL);
+}
+
 void calor_result_page_show_current(CalorResultPage *self)
 {
   CalorVisit visit = *calor_history_current(&self->history);
@@ -215,6 +243,7 @@ void calor_result_page_show_current(CalorResultPage *self)
   /* A view that was asked for has its tab, if only to say why it is empty. */
   gtk_widget_show(self->current->box);
   gtk_toggle_button_set_active(self->current->button, TRUE);
+  calor_result_page_reveal_tab(self);
   gtk_stack_set_visible_child(self->views, self->current->content);
   show_timeline(self, views[visit.view].has_timeline);
   if (!gtk_widget_grab_focus(self->current->content))
