@@ -61,6 +61,8 @@ static void on_startup(GApplication *application)
   gtk_source_init();
   calor_click_guard_install();
   load_style_sheets();
+  /* Lines of code would stand between pixels, where GTK cuts the tops off their letters. */
+  g_object_set(gtk_settings_get_default(), "gtk-hint-font-metrics", TRUE, NULL);
   g_signal_connect(settings, "changed::style", G_CALLBACK(apply_style), NULL);
   apply_style(settings);
   gtk_window_set_default_icon_name(CALOR_APP_ID);

@@ -138,10 +138,8 @@ static void control_run(CalorWindow *self, const char *command)
 static void show_toast(CalorWindow *self, const char *text)
 {
   g_autofree char *markup = g_markup_escape_text(text, -1);
-  AdwToast *toast = adw_toast_new(markup);
 
-  adw_toast_set_timeout(toast, 3);
-  adw_toast_overlay_add_toast(self->toasts, toast);
+  adw_toast_overlay_add_toast(self->toasts, adw_toast_new(markup));
 }
 
 static const struct {

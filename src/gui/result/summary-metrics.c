@@ -4,6 +4,7 @@
 #include "row-cells.h"
 
 #include <glib/gi18n.h>
+#include <math.h>
 
 enum {
   INDENT_PX = 16
@@ -37,9 +38,9 @@ static gboolean has_table(const CalorSummaryItem *item)
 }
 
 static GtkWidget *add_value(CalorCard *card, const CalorSummaryItem *item, const char *text,
-                            gboolean is_flagged, CalorLabelStyle style)
+                            gboolean is_link, CalorLabelStyle style)
 {
-  if (!(is_flagged || item->section) || !has_table(item))
+  if (!is_link)
     return calor_card_add_text(card, text, style | CALOR_LABEL_FIGURE);
 
   GtkWidget *link = calor_link_new(text, 0);
@@ -66,7 +67,8 @@ static void add_item(CalorCard *card, const CalorSummary *summary, const CalorSu
     gboolean is_flagged = item->advice && i == summary->n_results - 1;
     g_autofree char *text =
         g_strconcat(is_flagged ? "⚑ " : "", summary->n_results > 1 ? figure : item->texts[i], NULL);
-    GtkWidget *value = add_value(card, item, text, is_flagged, style);
+    gboolean is_link = (is_flagged || item->section) && has_table(item) && !isnan(item->values[i]);
+    GtkWidget *value = add_value(card, item, text, is_link, style);
 
     gtk_widget_set_tooltip_text(value, is_flagged ? item->advice : item->texts[i]);
     if (is_flagged)
@@ -190,9 +192,13 @@ static char *describe_fact(const CalorSummary *summary, const CalorSummaryFact *
     return g_strdup(fact->texts[0]);
 
   GString *text = g_string_new(NULL);
-  for (guint i = 0; i < summary->n_results; i++)
-    g_string_append_printf(text, "%s%s: %s", i ? "\n" : "", calor_summary_result_name(summary, i),
-                           *fact->texts[i] ? fact->texts[i] : _("unknown"));
+  for (guint i = 0; i < summary->n_results; i++) {
+    const char *name = calor_summary_result_name(summary, i);
+
+    g_string_append_printf(text, "%s%s", i ? "\n" : "", name);
+    if (!g_str_equal(name, fact->texts[i]))
+      g_string_append_printf(text, ": %s", *fact->texts[i] ? fact->texts[i] : _("unknown"));
+  }
   return g_string_free(text, FALSE);
 }
 

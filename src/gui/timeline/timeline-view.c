@@ -71,7 +71,9 @@ static char *make_hint(const CalorTimelineData *data)
 {
   guint64 resolution_ns = 0;
 
-  for (guint i = 0; data && i < data->timelines->len; i++)
+  if (!data)
+    return g_strdup("");
+  for (guint i = 0; i < data->timelines->len; i++)
     resolution_ns = MAX(resolution_ns, calor_timeline_resolution_ns(data->timelines->pdata[i]));
   if (resolution_ns == 0)
     return g_strdup(_("Drag to select a time. Scroll to zoom."));
