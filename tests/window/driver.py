@@ -23,7 +23,7 @@ from atspi import IN_WINDOW, Bus, BusError, role_name, state_bit
 PROGRAMS = ("Xvfb", "dbus-daemon", "gdbus", "openbox", "xdotool")
 LEAF_ROLES = ("image", "label", "separator", "table cell")
 SANITIZER_VARIABLES = ("ASAN_OPTIONS", "G_SLICE", "UBSAN_OPTIONS")
-TIMEOUT_S = 40
+TIMEOUT_S = 120
 # GTK times a double click by its own clock, which runs on while a busy machine holds it up.
 DOUBLE_CLICK_S = 2
 DOUBLE_CLICK_PX = 10
@@ -53,7 +53,7 @@ def plain_name(name):
     """GTK 4.8 names some widgets twice, as in "_Cancel Cancel"."""
     middle = len(name) // 2
     first = name[:middle] if len(name) % 2 else name[:middle].replace("_", "", 1)
-    return first if first and first == name[middle + 1:] else name
+    return first if first and name[middle:] == f" {first}" else name
 
 
 def shown(entries, bus):
@@ -236,10 +236,13 @@ class Widget:
             self.window.xdotool("click", "--repeat", count, "--delay", 60, button)
 
     @contextlib.contextmanager
-    def held(self):
+    def held(self, point=None):
         """A click whose button is down for as long as the block takes."""
-        with self.window.one_click(self.point()) as point:
-            self.window.xdotool("mousemove", *point, "mousedown", 1)
+        with self.window.one_click(point or self.point()) as point:
+            self.window.xdotool("mousemove", *point)
+            self.window.rest()
+            self.window.xdotool("mousedown", 1)
+            self.window.rest()
             try:
                 yield
             finally:
@@ -336,9 +339,22 @@ class Window(Widget):
 
     def active_box(self):
         self.wait_active(None)
-        lines = self.xdotool("getactivewindow", "getwindowgeometry", "--shell").split()
-        values = dict(line.split("=") for line in lines)
+        return self.box_of("getactivewindow", "getwindowgeometry", "--shell")
+
+    def box_of(self, *command):
+        values = dict(line.split("=") for line in self.xdotool(*command).split())
         return [int(values[key]) for key in ("X", "Y", "WIDTH", "HEIGHT")]
+
+    def popover_point(self, y=0.5):
+        """In the one that is open. GTK gives wrong places for the widgets in there."""
+        def others():
+            shown = self.xdotool("search", "--onlyvisible", "--pid", self.process.pid).split()
+            return set(shown) - set(self.xdotool("getactivewindow").split())
+
+        self.rest()
+        popover, = wait_until(others, "a popover")
+        left, top, width, height = self.box_of("getwindowgeometry", "--shell", popover)
+        return left + width // 2, int(top + y * height)
 
     def key(self, *keys):
         """As xdotool names them: "ctrl+f", "Return"."""

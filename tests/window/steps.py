@@ -28,10 +28,15 @@ def answer(window, dialog, text):
 
 
 def choose_path(window, dialog, path, button="Select"):
-    """The chooser cannot be accepted until it has checked what was typed."""
     window.wait_active(dialog)
     window.key("ctrl+l" if button == "Select" else "ctrl+a")
     window.type(str(path))
+    accept_path(window, dialog, button)
+
+
+def accept_path(window, dialog, button):
+    """The chooser cannot be accepted until it has read its folder and checked the name."""
+    window.wait_active(dialog)
     chooser = window.children()[-1]
     select = chooser.button(button)
 
@@ -101,8 +106,20 @@ def wait_first_row(window, cells):
     return first_row(window)[0]
 
 
-def describe_whole_lane(window, *keys):
-    """Goes to a lane of the timeline, and selects all of its time."""
+def open_timeline(window):
+    """Its hint shows once it has its lanes."""
     window.key("alt+6")
     window.label("Drag to select")
+
+
+def go_to_last_thread(window):
+    """Below it, there may be a lane for CPU time that no thread accounts for."""
+    window.key("ctrl+End")
+    if window.label(re.compile(r"^(\[Unknown\]|.* \(TID: \d+\)) · ")).name.startswith("[Unknown]"):
+        window.key("Up")
+
+
+def describe_whole_lane(window, *keys):
+    """Goes to a lane of the timeline, and selects all of the run's time."""
+    open_timeline(window)
     window.key(*keys, "Home", "shift+End")

@@ -1,14 +1,19 @@
 """The source view, the timeline and the flame graph of the real window, held against reports."""
 
+import json
 import re
 import shutil
 from pathlib import Path
 
 import pytest
 
+import steps
 import support
+from figures import percent, seconds
 
 driver = pytest.importorskip("driver")
+
+LANE_LABELS_PX = 210
 
 PROGRAM = """\
 #include <pthread.h>
@@ -58,10 +63,6 @@ def profile(result="r", program=PROGRAM, flags=(), options=()):
     support.collect(build(program, flags), result=result, options=options)
 
 
-def seconds(value):
-    return f"{value:.3f}s"
-
-
 def line_time(number, *options, result="r"):
     table = support.rows("-group-by", "source-line", *options, result=result)
     return seconds(support.total(table, Source_File="work.c", Source_Line=number))
@@ -76,7 +77,15 @@ def open_source(open_window, *results, function="heavy"):
 
 
 def line_status(window, start):
-    return window.label(re.compile("^" + re.escape(start))).name
+    return window.label(re.compile(f"^{start}")).name
+
+
+def moment_in(function):
+    """A time of the first run, early in the function, at which it was on the CPU."""
+    trace = json.loads(support.calor("-report", "trace-events", "-r", "r").stdout)
+    slices = [event for event in trace["traceEvents"] if event["name"] == function]
+    early = slices[len(slices) // 4]
+    return (early["ts"] + early["dur"] / 4) / 1e6
 
 
 def test_source_opens_at_the_hottest_line_and_walks_the_others(open_window):
@@ -107,8 +116,7 @@ def test_source_opens_at_the_hottest_line_and_walks_the_others(open_window):
     window.button("Whole File").click()
     line_status(window, f"Line {in_light} · Self {line_time(in_light)} · ")
 
-    window.key("alt+6")
-    window.label("Drag to select")
+    steps.open_timeline(window)
     window.key("Down", "Down", "Down", "o", "alt+8")
     line_status(window, f"Line {in_light} · Self 0.000s · ")
     window.button("Close Source").click()
@@ -172,11 +180,7 @@ def test_a_missing_file_is_located_once(open_window):
     assert not window.find_all("text", "Source")
 
     window.button("Locate…").click()
-    window.wait_active("Locate work.c")
-    window.key("ctrl+l")
-    window.type(str(Path("moved/work.c").resolve()))
-    driver.wait_until(lambda: window.button("Select").has_state("sensitive"), "the file")
-    window.key("Return")
+    steps.choose_path(window, "Locate work.c", Path("moved/work.c").resolve())
     assert "/* hottest */" in window.find("text", "Source").text
     window.quit()
     window = open_source(open_window, "r", function="step")
@@ -217,7 +221,9 @@ def test_two_versions_face_each_other(open_window):
     window.key("ctrl+Home")
     line_status(window, "Line – → 1 · ")
 
-    window.key("alt+5", "ctrl+f")
+    window.key("alt+5")
+    window.label("Click a frame")
+    window.key("ctrl+f")
     window.type("light")
     window.label(re.compile(r"^1 function, [\d.]+% → 0.0% of CPU Time$"))
     window.key("Return")
@@ -233,31 +239,35 @@ def test_timeline_selects_filters_and_zooms(open_window):
     window.find(None, "Run")
     window.label("Drag to select")
 
-    timeline.drag((0.3, 0.15), (0.4, 0.15))
-    window.label("Mostly in heavy")
-    window.button("Zoom").click()
-    driver.wait_until(lambda: window.button("Zoom to Fit").has_state("sensitive"), "the zoom")
-    window.key("0", "ctrl+End", "End", "shift+Home")
-    window.label(re.compile(r"^0.000s – "))
-    window.label(re.compile(r"^work \(TID: \d+\) · .* · Mostly in light$"))
+    steps.go_to_last_thread(window)
+    window.key("End", "shift+Home")
+    whole = re.compile(r"^work \(TID: \d+\) · 0.000s – ([\d.]+)s · .* · Mostly in light$")
+    elapsed_s = float(whole.search(window.label(whole).name)[1])
+    labels = LANE_LABELS_PX / timeline.box()[2]
+    x = labels + (1 - labels) * moment_in("heavy") / elapsed_s
+    in_heavy = (max(x - 0.005, labels + 0.001), 0.15), (x + 0.05, 0.15)
 
     window.key("Escape")
-    # On a busy machine the program was off the CPU at many a moment.
-    for x in range(25, 75, 2):
-        timeline.click(x / 100, 0.15)
-        window.rest()
-        if any(text.endswith("Mostly in heavy") for text in window.texts()):
-            break
+    timeline.drag(*in_heavy)
+    window.label("Mostly in heavy")
+    window.button("Zoom").click()
+    fit = window.button("Zoom to Fit")
+    driver.wait_until(lambda: fit.has_state("sensitive"), "the zoom")
+    window.key("0")
+    driver.wait_until(lambda: not fit.has_state("sensitive"), "the whole run")
+    timeline.click(x, 0.15)
     window.label(re.compile(" · Selected code .* · Mostly in heavy$"))
 
-    window.key("Escape", "ctrl+End", "i")
+    window.key("Escape")
+    steps.go_to_last_thread(window)
+    window.key("i")
     share = function_time("light") / support.total(support.rows())
     driver.wait_until(lambda: any(float(text[:-1]) == support.close(100 * share, absolute=3)
                                   for text in window.texts() if re.fullmatch(r"[\d.]+%", text)),
                       "the thread's share in the filter bar")
     window.button("Clear").press()
     window.label("100.0%")
-    timeline.drag((0.3, 0.15), (0.4, 0.15))
+    timeline.drag(*in_heavy)
     window.button("Filter Out").click()
     window.wait_gone("label", "100.0%")
     window.quit()
@@ -268,13 +278,14 @@ def test_flame_graph_by_keyboard_and_pointer(open_window):
     window = open_window("r", "--view", "flame-graph")
     heavy, step = function_time("heavy"), function_time("step")
     whole = support.total(support.rows())
+    window.label("Click a frame")
     window.key("ctrl+f")
     window.type("HEAV")
-    window.label(f"1 function, {100 * (heavy + step) / whole:.1f}% of CPU Time")
+    line_status(window, f"1 function, {percent(100 * (heavy + step) / whole)} of CPU Time$")
     window.key("Return", "Escape")
     window.label(re.compile(rf"^heavy · Total .* · Self {seconds(heavy)} · work$"))
     window.key("Up", "space")
-    window.label(f"step · Total {seconds(step)} ")
+    line_status(window, f"step · Total {seconds(step)} ")
     assert window.button("Zoom Out").has_state("sensitive")
     window.key("Escape", "Down", "Down")
     window.label(re.compile("^main · "))
@@ -282,7 +293,7 @@ def test_flame_graph_by_keyboard_and_pointer(open_window):
     window.button("Inverted").click()
     window.label("Click a frame")
     window.key("Down", "Down")
-    window.label(f"heavy · CPU Time {seconds(heavy)} ")
+    line_status(window, f"heavy · CPU Time {seconds(heavy)} ")
     window.find("image", "Flame graph").click(0.1, 0.09, count=2)
     line_status(window, f"Line {support.line_of('work.c', 'hottest')} · ")
 
@@ -296,6 +307,6 @@ def test_flame_graph_of_a_thousand_levels(open_window):
     window = open_window("r", "--view", "flame-graph")
     window.label("Click a frame")
     window.key("Home")
-    window.label(f"leaf · Total {seconds(function_time('leaf'))} ")
+    line_status(window, f"leaf · Total {seconds(function_time('leaf'))} ")
     window.key("End")
     window.label("All functions · ")

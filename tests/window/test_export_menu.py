@@ -35,7 +35,7 @@ def test_every_item_equals_its_report(open_window, work_dir):
     support.collect(steps.build("split.c"), 0.1)
     window = open_window("r", "--view", "bottom-up", "--function", "two_lines")
     steps.wait_for_result(window, "r")
-    window.find("tree table")
+    steps.wait_first_row(window, {"Name": "two_lines"})
     window.key("ctrl+i")
     window.button(re.compile("^Remove .*two_lines"))
 
@@ -46,7 +46,7 @@ def test_every_item_equals_its_report(open_window, work_dir):
         support.calor("-report", *report, "-r", "r", "-filter", "function=two_lines",
                       "-report-output", "wanted")
         assert content(report[0]) == content("wanted")
-    assert not list(work_dir.glob(".arriving*"))
+    driver.wait_until(lambda: not list(work_dir.glob(".arriving*")), "the scratch files to go")
 
 
 def test_a_comparison_is_refused_where_it_does_not_fit(open_window):

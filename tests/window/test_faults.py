@@ -85,7 +85,7 @@ def test_a_project_on_a_full_disk(open_window, disk, work_dir):
 
 
 def test_a_result_that_is_still_written(open_window):
-    command = [support.CALOR, "-collect", "threading", "-r", "r", steps.build("steady.c"), "60"]
+    command = [support.CALOR, "-collect", "threading", "-r", "r", steps.build("steady.c"), "600"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as job:
         try:
             job.stderr.readline()

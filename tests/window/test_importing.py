@@ -38,6 +38,6 @@ def test_a_failed_import_says_why(open_window, work_dir):
 
 
 def test_a_deferred_result_is_finalized(open_window):
-    support.collect(steps.build("split.c"), "0", options=["-no-auto-finalize", "-duration", "0.5"])
+    support.collect(steps.build("burn.c"), 0.3, options=["-no-auto-finalize"])
     window = open_window("r", "--view", "bottom-up")
-    window.find("table row", re.compile("^two_lines"))
+    window.find("table row", re.compile("^burn"))

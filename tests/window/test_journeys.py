@@ -7,6 +7,7 @@ import pytest
 
 import steps
 import support
+from figures import seconds
 
 driver = pytest.importorskip("driver")
 
@@ -35,10 +36,6 @@ NAIVE_LOOPS = "    for (int j = 0; j < N; j++)\n      for (int k = 0; k < N; k++
 SWAPPED_LOOPS = "    for (int k = 0; k < N; k++)\n      for (int j = 0; j < N; j++)"
 
 
-def seconds(value):
-    return f"{value:.3f}s"
-
-
 def test_from_an_empty_window_to_the_hottest_line(open_window, home):
     program = Path(support.build("split.c")).resolve()
     window = open_window()
@@ -54,7 +51,8 @@ def test_from_an_empty_window_to_the_hottest_line(open_window, home):
     top = support.rows(result=result)[0]
     name = top["Function"]
     window.label(name)
-    window.label(seconds(support.summary(result=result)["metrics"]["Elapsed Time"]))
+    assert seconds(support.summary(result=result)["metrics"]["Elapsed Time"]) \
+        in window.find("panel", "Metrics").texts()
 
     window.find("page tab", "Bottom-up").click()
     assert steps.cells(window, "Bottom-up", name)[:2] == [name, seconds(top["CPU Time"])]
@@ -101,13 +99,16 @@ def test_from_an_edit_to_its_verdict(open_window):
     steps.wait_for_result(window, "r001hs")
     window.button("Compare with r000hs").click()
     steps.wait_for_result(window, "r000hs vs r001hs")
-    assert "multiply" in window.label(re.compile("^Elapsed time fell")).name
+    # Whether the elapsed time fell too depends on what else the machine did.
+    finding = support.summary("-r", project / "r001hs", result=project / "r000hs")["finding"]
+    assert re.search(r"^Elapsed time .*; multiply .* less CPU time", finding)
+    window.label(finding)
 
     reported = support.rows("-r", project / "r001hs", result=project / "r000hs")[0]
     window.find("page tab", "Bottom-up").click()
-    shown = " ".join(steps.cells(window, "Bottom-up", "multiply"))
+    shown = steps.cells(window, "Bottom-up", "multiply")
     assert (reported["Function"], reported["Verdict"]) == ("multiply", "faster")
-    assert "faster" in shown.lower()
+    assert "faster" in shown
     assert seconds(reported["Result 1:CPU Time"]) in shown
     assert seconds(reported["Result 2:CPU Time"]) in shown
 

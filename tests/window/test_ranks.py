@@ -5,7 +5,9 @@ from pathlib import Path
 
 import pytest
 
+import steps
 import support
+from figures import seconds
 
 driver = pytest.importorskip("driver")
 
@@ -55,12 +57,14 @@ def test_from_the_load_to_messages_collectives_and_their_lines(open_window):
     collect_ring("-trace-mpi")
     window = open_window("r", "--view", "ranks")
     reported = {row["Rank"]: row for row in support.rows("-group-by", "rank")}
+    idlest = min(reported, key=lambda rank: reported[rank]["CPU Time:Effective Time"])
     for rank, _, work, mpi, imbalance in cells_of(window, "Load Balance"):
         row = reported.pop(int(rank))
         names = "CPU Time:Effective Time", "MPI Time", "MPI Imbalance"
-        assert [work, mpi, imbalance] == [f"{row[name]:.3f}s" for name in names]
+        assert [work, mpi, imbalance] == [seconds(row[name]) for name in names]
     assert not reported
-    window.label(re.compile(r"^Least work \S+ \(rank 0\) · Mean \S+ · Most \S+ \(rank 2\)$"))
+    window.label(re.compile(rf"^Least work \S+ \(rank {idlest}\) · Mean \S+ · "
+                            r"Most \S+ \(rank 2\)$"))
 
     window.label(re.compile(r"^Rank 2 to 0: 5 messages, 15.0\skB · "))
     window.find("image", "Message Matrix").click(0.9, 0.5)
@@ -80,7 +84,7 @@ def test_from_the_load_to_messages_collectives_and_their_lines(open_window):
     window.find("panel", "Top MPI Waits").button(f"ring.c:{receive}").press()
     window.label(re.compile(rf"^Line {receive} · MPI Imbalance: "))
 
-    window.key("alt+6")
+    steps.open_timeline(window)
     window.label("↘ Message")
     window.key("ctrl+Home", "Down", "Home", "shift+End")
     window.label(re.compile(r"^Rank 0 · ring · .* · In MPI [\d.]+% · MPI_\w+ for \S+ · Called from "

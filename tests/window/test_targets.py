@@ -39,9 +39,9 @@ def test_a_launcher_is_watched_paused_and_stopped(open_window, library):
     window.key("F5")
     window.label("Profiling endless in 2 ranks")
     window.find("label", "spin")
+    pids = steps.wait_for_output(window, r"(?s)pids (\d+).*pids (\d+)").groups()
     window.key("ctrl+p")
     window.label("Paused: endless")
-    pids = re.findall(r"pids (\d+)", window.find("text", "Output").text)
     window.key("shift+F5")
     steps.wait_for_result(window, "r000hs")
     window.label("endless ×2")
@@ -50,7 +50,7 @@ def test_a_launcher_is_watched_paused_and_stopped(open_window, library):
     assert metrics["Paused Time"] > 0 and metrics["MPI Time"] > 0
     assert [json.loads(path.read_text())["complete"]
             for path in project.glob("r000hs.*/rank.*/manifest.json")] == [True, True]
-    assert len(pids) == 2 and not any(map(steps.is_running, pids))
+    assert not any(map(steps.is_running, pids))
 
 
 def test_a_job_is_one_result(open_window, home):

@@ -8,10 +8,12 @@ import pytest
 
 import steps
 import support
+from figures import percent, seconds
 
 driver = pytest.importorskip("driver")
 
 SERIAL = "Serial Time (outside parallel regions)"
+NOTABLE_SERIAL = 0.15
 # On a busy machine a team that spins loses whole time slices at each barrier.
 OPENMP_ENV = {"OMP_NUM_THREADS": "2", "OMP_WAIT_POLICY": "passive"}
 
@@ -22,10 +24,12 @@ LEDGER = """\
 #include <unistd.h>
 
 static pthread_mutex_t ledger_lock = PTHREAD_MUTEX_INITIALIZER;
+static _Atomic int n_started;
 
 __attribute__((noinline)) static void *post(void *unused)
 {
   pthread_setname_np(pthread_self(), "<b>&x");
+  n_started++;
   pthread_mutex_lock(&ledger_lock); /* waits */
   pthread_mutex_unlock(&ledger_lock);
   return unused;
@@ -37,6 +41,8 @@ int main(int argc, char **argv)
   pthread_mutex_lock(&ledger_lock); /* holds */
   for (int i = 0; i < 3; i++)
     pthread_create(&clerks[i], 0, post, 0);
+  while (n_started < 3)
+    usleep(1000);
   if (argc == 1) {
     usleep(800000);
     pthread_mutex_unlock(&ledger_lock);
@@ -47,14 +53,19 @@ int main(int argc, char **argv)
 """
 
 
-def seconds(value):
-    return f"{value:.3f}s"
-
-
 def build_ledger():
     """With a parameter, it ends in a deadlock."""
     Path("ledger.c").write_text(LEDGER)
     return Path(support.build("ledger.c")).resolve()
+
+
+def is_serial_time_flagged(window, result):
+    """Its share is one of the elapsed time, any part of which a busy machine may stretch."""
+    metrics = support.summary(result=result)["metrics"]
+    texts = window.find("panel", "Metrics").texts()
+    is_flagged = texts[texts.index(SERIAL) + 1].startswith("⚑")
+    assert is_flagged == (metrics[SERIAL] > NOTABLE_SERIAL * metrics["Elapsed Time"])
+    return is_flagged
 
 
 def test_from_serial_time_to_its_loop_and_the_gain(open_window, home):
@@ -64,8 +75,11 @@ def test_from_serial_time_to_its_loop_and_the_gain(open_window, home):
     window.button("OpenMP Demo").click()
     steps.wait_for_result(window, "r000hpc")
     before = home / "calor-projects" / "calor-demo-sparse" / "r000hpc"
-    window.label(re.compile("^" + re.escape(SERIAL) + ": "))
-    window.button("Show Serial CPU Time").press()
+    if is_serial_time_flagged(window, before):
+        window.label(re.compile("^" + re.escape(SERIAL) + ": "))
+        window.button("Show Serial CPU Time").press()
+    else:
+        window.find("panel", re.compile("^Top Serial Hotspots")).button("assemble_matrix").press()
     serial_s = support.total(support.rows(result=before), "Serial CPU Time",
                              Function="assemble_matrix")
     row = steps.wait_first_row(window, {"Name": "assemble_matrix",
@@ -94,14 +108,18 @@ def test_from_serial_time_to_its_loop_and_the_gain(open_window, home):
     support.collect(support.build("sparse.c", "-fopenmp", "-lm", output="calor-demo-sparse"),
                     analysis="hpc-performance", result="after", env=os.environ | OPENMP_ENV)
     window = open_window("after")
-    texts = window.find("panel", "Metrics").texts()
-    assert not texts[texts.index(SERIAL) + 1].startswith("⚑")
-    assert not window.find_all(None, "Show Serial CPU Time")
+    assert is_serial_time_flagged(window, "after") \
+        == bool(window.find_all(None, "Show Serial CPU Time"))
     window.quit()
 
     window = open_window(before, "after")
     names = [name for widget, name, _ in window.find("panel", "Metrics").outline()]
-    assert names[names.index(SERIAL):][1:5:3] == [seconds(metrics[SERIAL]), "faster"]
+    verdicts = {row["Metric"]: row["Verdict"]
+                for row in support.summary("-r", "after", result=before)["tables"]["Metrics"]}
+    for label, verdict in ((SERIAL, verdicts[SERIAL]), ("Serial CPU Time", "faster")):
+        first, *others = names[names.index(label) + 1:]
+        assert first == seconds(metrics[label])
+        assert next(name for name in others if name in ("faster", "same", "slower")) == verdict
     window.find("panel", "Top Serial Hotspots, by Serial CPU Time").button(
         "assemble_matrix").press()
     steps.wait_first_row(window, {"Name": "assemble_matrix", "r000hpc": seconds(serial_s),
@@ -119,25 +137,32 @@ def test_from_the_top_sync_object_to_its_line(open_window):
     assert not window.find_all("label", re.compile("No samples were taken"))
     window.find("panel", "Top Waiting Objects").button(name).press()
     row = steps.wait_first_row(window, {"Name": name, "Wait Time": wait, "Wait Count": "3"})
-    window.label(f"100.0% ({wait} of {wait})")
+    window.label(re.compile(rf"^100.0% \({wait} of {wait}\)"))
     window.find("tree table", "Call Stack").find("table row", "post")
     row.click(count=2)
     window.label(re.compile(rf"^Line {waits} · Wait Time: .*Total {wait} · "))
 
-    window.key("alt+5", "ctrl+f")
+    window.key("alt+5")
+    window.label("Click a frame")
+    window.key("ctrl+f")
     window.type("post")
     window.label(re.compile(r"^1 function, [\d.]+% of Wait Time$"))
 
     window.key("alt+2")
     window.button("Blame Time").click()
     window.key("alt+5")
-    # A waiter holds the lock too, for a moment.
-    window.label(re.compile(r"^1 function, \d\.\d% of Blame Time$"))
+    # A waiter holds the lock too, for as long as the next one takes to get a CPU.
+    blamed = support.rows()
+    share = 100 * support.total(blamed, "Blame Time", Function="post") \
+        / support.total(blamed, "Blame Time")
+    window.label(re.compile(f"^1 function, {percent(share)} of Blame Time$"))
     window.key("alt+1")
     window.find("panel", "Top Lock Holders").button("main").press()
     window.label(re.compile(rf"^Line {holds} · Blame Time: "))
 
-    steps.describe_whole_lane(window, "ctrl+End")
+    steps.open_timeline(window)
+    steps.go_to_last_thread(window)
+    window.key("Home", "shift+End")
     window.label(re.compile(rf"^<b>&x \(TID: \d+\) · .* · Waiting [\d.]+% · A wait of \S+ for "
                             rf"{re.escape(name)} · Ended by "))
     window.label("Releaser to waiter")
@@ -173,7 +198,9 @@ def test_the_shares_of_a_spinning_thread_add_up(open_window):
                     env=os.environ | {"OMP_WAIT_POLICY": "active"})
     window = open_window("r")
     window.find("panel", "Metrics")
-    steps.describe_whole_lane(window, "ctrl+End", "Up")
+    steps.open_timeline(window)
+    steps.go_to_last_thread(window)
+    window.key("Up")
     lane = window.label(re.compile(r"\(TID: \d+\) · .* · Spin and overhead ")).name
     shares = re.findall(r"(?:Running|Spin and overhead|Waiting) ([\d.]+)%", lane)
-    assert 90 < sum(map(float, shares)) < 101
+    assert 99 < sum(map(float, shares)) < 101

@@ -41,8 +41,29 @@ def german():
     return {"LOCPATH": str(Path("locales").resolve()), "LC_ALL": "de_DE.UTF-8"}
 
 
+def test_a_narrow_german_window_cuts_no_chooser_and_shows_its_tab(open_window, german):
+    import driver
+
+    def is_whole(widget):
+        (left, _, width, _), (edge, _, room, _) = widget.box(), window.active_box()
+        return edge <= left and left + width <= edge + room
+
+    support.collect(support.build("burn.c"), 0.1)
+    window = open_window("r", "--view", "source", "--function", "burn", env=german)
+    titles = [window.find("combo box", name).find("label", name)
+              for name in ("Prozess", "Thread", "Modul")]
+    widths = driver.wait_until(lambda: all(sizes := [title.box()[2] for title in titles]) and sizes,
+                               "a layout")
+    window.xdotool("getactivewindow", "windowsize", 800, 600)
+    tab = window.find("page tab", "burn.c")
+    driver.wait_until(lambda: window.active_box()[2] == 800 and is_whole(tab)
+                      and is_whole(window.find("check box", "Inlines")), "the narrow layout")
+    assert [title.box()[2] for title in titles] == widths
+
+
 def test_a_german_window_exports_what_the_command_line_reports(open_window, desktop, german):
     import driver
+    import steps
 
     def read(path):
         return driver.wait_until(lambda: path.exists() and path.read_text(), f"the file {path}")
@@ -55,8 +76,7 @@ def test_a_german_window_exports_what_the_command_line_reports(open_window, desk
     window.find("table row", "shared_leaf")
 
     window.key("ctrl+e")
-    window.wait_active("Als CSV exportieren")
-    window.button("Speichern").press()
+    steps.accept_path(window, "Als CSV exportieren", "Speichern")
     exported = list(csv.DictReader(read(Path("hotspots.csv")).splitlines()))
     text = support.calor("-report", "hotspots", "-r", "r", "-format=csv", "-csv-delimiter=,").stdout
     assert re.fullmatch(r"\d+\.\d{6}", exported[0]["CPU Time"])
@@ -65,7 +85,6 @@ def test_a_german_window_exports_what_the_command_line_reports(open_window, desk
     assert exported == [{name: row[name] for name in exported[0]}
                         for row in csv.DictReader(text.splitlines())]
 
-    window.wait_active(re.compile("Calor$"))
     window.key("alt+4")
     window.find("table row", "Gesamt").click()
     window.key("ctrl+c")
@@ -75,8 +94,7 @@ def test_a_german_window_exports_what_the_command_line_reports(open_window, desk
     window.key("F10")
     window.find("menu item", "Exportieren").press()
     window.find("menu item", re.compile("^Flame Graph")).press()
-    window.wait_active("Flame Graph exportieren")
-    window.button("Speichern").press()
+    steps.accept_path(window, "Flame Graph exportieren", "Speichern")
     assert read(Path("home/r.svg")) == support.calor("-report", "flame-graph", "-r", "r").stdout
 
     summary = ["-report", "summary", "-r", "r"]

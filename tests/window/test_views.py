@@ -9,7 +9,9 @@ from pathlib import Path
 
 import pytest
 
+import steps
 import support
+from figures import percent, seconds
 
 driver = pytest.importorskip("driver")
 
@@ -34,10 +36,6 @@ def results(tmp_path_factory):
         Path("awkward.c").write_text(AWKWARD_SOURCE)
         support.collect(support.build("awkward.c", "-g0", output="odd"), result="awkward", status=4)
     return folder
-
-
-def seconds(value):
-    return f"{value:.3f}s"
 
 
 def read_grid(window, name):
@@ -141,8 +139,7 @@ def test_export_equals_the_report(open_window, results):
     wait_hotspots(window, before)
 
     window.key("ctrl+e")
-    window.wait_active("Export as CSV")
-    window.button("Save").press()
+    steps.accept_path(window, "Export as CSV", "Save")
     path = Path("hotspots.csv")
     text = driver.wait_until(lambda: path.exists() and path.read_text(), "the exported file")
     exported = [(row["Function"], float(row["CPU Time"]))
@@ -157,7 +154,7 @@ def test_one_selection_holds_across_the_trees(open_window, results):
     window = open_window(before, "--view", "top-down", "--function", "light_caller")
     wait_selected(window, "Top-down", "light_caller")
     for row in read_grid(window, "Top-down"):
-        assert row["Total %"] == f"{tree[row['Name']]['CPU Time:Total']:.1f}%"
+        assert row["Total %"] == percent(tree[row["Name"]]["CPU Time:Total"])
         assert row["Self"] == seconds(tree[row["Name"]]["CPU Time:Self"])
 
     window.key("ctrl+h")
@@ -180,32 +177,52 @@ def test_one_selection_holds_across_the_trees(open_window, results):
 
 def test_comparison_equals_the_report(open_window, results):
     before, after = results / "before", results / "after"
-    rows = sorted(support.rows("-r", after, result=before),
-                  key=lambda row: -abs(row["Difference:CPU Time"]))[:3]
+    rows = {row["Function"]: row for row in support.rows("-r", after, result=before)}
     window = open_window(before, after)
     window.label("What Changed Most")
     window.button("tunable").click()
 
-    wait_rows(window, "Bottom-up", ("Name", "before", "after", "Difference", "Verdict"),
-              [(row["Function"], seconds(row["Result 1:CPU Time"]),
-                seconds(row["Result 2:CPU Time"]),
-                seconds(round(row["Difference:CPU Time"], 3) + 0), row["Verdict"]) for row in rows])
-    assert rows[0]["Verdict"] == "slower"
+    wait_rows(window, "Bottom-up", ("Name", "Verdict"), [("tunable", "slower")])
+    # What has not changed differs by a sample or so, and may tie.
+    changes = sorted((abs(row["Difference:CPU Time"]) for row in rows.values()), reverse=True)
+    for shown, change in zip(read_grid(window, "Bottom-up"), changes[:3]):
+        row = rows[shown["Name"]]
+        assert abs(row["Difference:CPU Time"]) == change
+        assert [shown[title] for title in ("before", "after", "Difference", "Verdict")] == [
+            *(seconds(row[f"{side}:CPU Time"]) for side in ("Result 1", "Result 2", "Difference")),
+            row["Verdict"]]
     window.button("Swap").click()
-    window.find("table cell", "faster")
+    window.wait_active(re.compile("^after vs before"))
+    assert window.find("panel", "What Changed Most").texts("table cell")[0] == "faster"
 
 
-def test_a_click_survives_a_layout(open_window, desktop, results):
+@pytest.fixture
+def early_release(desktop):
     """After a layout GDK asks where the pointer is, and may hear that the button is up already."""
     library = Path(support.build("early-release.c", "-fPIC", "-shared")).resolve()
     sanitizer = desktop.env.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
-    window = open_window(results / "before", results / "after",
-                         env={"LD_PRELOAD": str(library), "ASAN_OPTIONS": sanitizer})
+    return {"LD_PRELOAD": str(library), "ASAN_OPTIONS": sanitizer}
+
+
+def test_a_click_survives_a_layout(open_window, early_release, results):
+    window = open_window(results / "before", results / "after", env=early_release)
     window.label("What Changed Most")
     with window.button("Swap").held():
         window.key("alt+2")
         wait_selected(window, "Bottom-up", "tunable")
     window.wait_active(re.compile("^after vs before"))
+
+
+def test_a_click_in_a_popover_survives_a_layout(open_window, early_release):
+    window = open_window(steps.make_project(application="true"), env=early_release)
+    chooser, parameters = window.find("combo box", "What"), window.find("text", "Parameters")
+    chooser.click()
+    chooser.find("label", "Attach to Process")  # The middle one of three.
+    with window.held(window.popover_point()):
+        parameters.fill("laid-out")
+        window.label("true laid-out")
+        window.rest()
+    window.button("Choose Process")
 
 
 def test_a_click_on_a_title_survives_new_rows(open_window, results):
@@ -214,7 +231,9 @@ def test_a_click_on_a_title_survives_new_rows(open_window, results):
     with window.find("tree table", "Bottom-up").button("Function / Call Stack").held():
         window.key("Right")
         window.find("tree table", "Bottom-up").find("table row", "light_caller")
-    driver.wait_until(lambda: read_grid(window, "Bottom-up")[-1]["Name"] == "two_lines",
+    names = ["inlined", "shared_leaf", "tunable", "two_lines"]
+    driver.wait_until(lambda: names == [row["Name"] for row in read_grid(window, "Bottom-up")
+                                        if row["Name"] in names],
                       "the rows in the order of their names")
 
 

@@ -58,11 +58,12 @@ static void hold_memory(int is_fixed)
     use_scratch(i);
     if (is_fixed)
       free(blocks[i]);
-    usleep(8000);
+    usleep(2000);
   }
+  usleep(600000); /* The resident size is polled, by a collector that may have to wait for a CPU. */
   for (int i = 0; i < N_BLOCKS; i++) {
     free(blocks[N_BLOCKS + i]);
-    usleep(4000);
+    usleep(1000);
   }
 }
 
