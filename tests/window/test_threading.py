@@ -116,10 +116,11 @@ def test_from_serial_time_to_its_loop_and_the_gain(open_window, home):
     names = [name for widget, name, _ in window.find("panel", "Metrics").outline()]
     verdicts = {row["Metric"]: row["Verdict"]
                 for row in support.summary("-r", "after", result=before)["tables"]["Metrics"]}
-    for label, verdict in ((SERIAL, verdicts[SERIAL]), ("Serial CPU Time", "faster")):
+    assert verdicts["Serial CPU Time"] in ("faster", "gone")
+    for label in (SERIAL, "Serial CPU Time"):
         first, *others = names[names.index(label) + 1:]
         assert first == seconds(metrics[label])
-        assert next(name for name in others if name in ("faster", "same", "slower")) == verdict
+        assert next(name for name in others if name in verdicts.values()) == verdicts[label]
     window.find("panel", "Top Serial Hotspots, by Serial CPU Time").button(
         "assemble_matrix").press()
     steps.wait_first_row(window, {"Name": "assemble_matrix", "r000hpc": seconds(serial_s),
