@@ -17,13 +17,19 @@ TOOLCHAINS = {
 }
 
 
+def is_in_kernel(stack):
+    """The kernel copies no stack whose top page was never touched, as in the fault on that page."""
+    return any(frame.startswith(("asm_exc_", "entry_SYSCALL")) for frame in stack.frames)
+
+
 def assert_roots(truth):
     """On a busy machine a thread may run between ticks, and a later sample then takes that time."""
     found = stacks()
     for root in ("in_constructor", "in_thread", "in_coroutine"):
         assert under(found, root, "middle") == close(truth[root], absolute=0.05), root
     assert under(found, "main", "in_stubs") == close(truth["in_stubs"], absolute=0.05)
-    assert under(found, "[Truncated]") == 0
+    assert under([stack for stack in found if not is_in_kernel(stack)], "[Truncated]") == 0
+    assert under(found, "[Truncated]") < 0.005
 
 
 @pytest.mark.parametrize("toolchain", TOOLCHAINS)
