@@ -171,14 +171,21 @@ static void misuse(void)
   pthread_mutex_unlock(&left); /* released twice */
 }
 
+/* The sanitizer can miss two accesses of one instant, so the threads take turns. Relaxed additions
+ * are neither an ordering nor a race to either engine. */
 static void *add(void *is_second)
 {
+  static long n_done;
   pthread_mutex_t *lock = is_second ? &right : &left;
+
+  while (is_second && __atomic_fetch_add(&n_done, 0, __ATOMIC_RELAXED) == 0)
+    usleep(1000);
 
   pthread_mutex_lock(lock);
   counter++; /* under different locks */
   pthread_mutex_unlock(lock);
   block[1]++; /* under none */
+  __atomic_fetch_add(&n_done, 1, __ATOMIC_RELAXED);
   return NULL;
 }
 
