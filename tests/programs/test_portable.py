@@ -9,8 +9,8 @@ from pathlib import Path
 from collecting import refusal
 from support import AGENTS, CALOR, SOURCE_DIR, calor, require, run
 
-# glibc 2.28 has the first four as static stubs, and the agent does without the others there.
-HARMLESS = {"fstat64", "lstat64", "mknod", "stat64", "_dl_find_object", "__libc_single_threaded"}
+# glibc 2.28 has the first three as static stubs, and the agent does without the others there.
+HARMLESS = {"fstat64", "lstat64", "stat64", "_dl_find_object", "__libc_single_threaded"}
 
 
 def glibc_symbols(path):

@@ -182,9 +182,10 @@ static char *describe_wait(const CalorSummaryContext *context, const CalorRow *r
   g_autofree char *own = calor_seconds_format(costly_wait_s(row));
   switch (calor_object_group(context->profile, row->group)->type) {
   case CALOR_OBJECT_PREEMPTION:
-    return g_strdup_printf(_("Threads were ready for %s and got no CPU: other programs ran, or "
-                             "threads are bound to the same CPU."),
-                           own);
+    return g_strdup_printf(
+        _("Threads waited %s for a CPU while at most half of the CPUs did their work: other "
+          "programs ran, or threads are bound to the same CPU."),
+        own);
   case CALOR_OBJECT_UNTRACED:
     return g_strdup_printf(
         _("Threads waited %s in calls that are not traced, such as I/O, while CPUs stood idle."),
