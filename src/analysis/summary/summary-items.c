@@ -33,7 +33,7 @@ static const struct {
   { calor_kernel_event_rules, CALOR_METRICS_CPU, .section = CALOR_SECTION_EVENTS },
   { calor_io_rules, CALOR_METRICS_IO, CALOR_TRACES_IO, .section = CALOR_SECTION_IO },
   { calor_account_rules, CALOR_METRICS_IO_ACCOUNT, CALOR_TRACES_IO, .section = CALOR_SECTION_IO,
-    .why_missing = N_("the program could not be traced, or its /proc/PID/io read") },
+    .why_missing = N_("the program could not be traced, or /proc/PID/io could not be read") },
   { calor_peak_rules, CALOR_METRICS_LEVELS, CALOR_TRACES_MEMORY, .section = CALOR_SECTION_MEMORY },
   { calor_memory_rules, CALOR_METRICS_MEMORY, CALOR_TRACES_MEMORY,
     .section = CALOR_SECTION_MEMORY },
