@@ -128,8 +128,9 @@ static guint32 leaf_node(Builder *builder, Walk walk, const CalorAddress *addres
   return walk.node;
 }
 
-/* Addresses and their sites lie all over memory. */
-static inline void fetch_ahead(const CalorProfile *profile, const CalorRunData *run, guint32 stack)
+/* Addresses and their sites lie all over memory. GCC drops a call that only prefetches. */
+G_ALWAYS_INLINE static inline void fetch_ahead(const CalorProfile *profile, const CalorRunData *run,
+                                               guint32 stack)
 {
   if (stack + 16 >= run->stream->stacks->len)
     return;
@@ -141,11 +142,13 @@ static inline void fetch_ahead(const CalorProfile *profile, const CalorRunData *
 static guint32 *read_run(Builder *builder, const CalorRunData *run)
 {
   guint n_stacks = run->stream->stacks->len;
+  const CalorStack *stacks = (const CalorStack *)run->stream->stacks->data;
   g_autofree Walk *walks = g_new(Walk, n_stacks);
   guint32 *leaves = g_new(guint32, n_stacks);
   for (guint32 stack = 0; stack < n_stacks; stack++) {
     fetch_ahead(builder->profile, run, stack);
-    guint32 parent = g_array_index(run->stream->stacks, CalorStack, stack).parent;
+    __builtin_prefetch(&walks[stacks[MIN(stack + 16, n_stacks - 1)].parent]);
+    guint32 parent = stacks[stack].parent;
     const CalorAddress *address = calor_address(builder->profile, run->stacks[stack].address);
     const CalorStackInfo *info = &run->stacks[stack];
     Walk walk = parent != 0 ? walks[parent] : (Walk){ 0 };
