@@ -14,7 +14,7 @@ gui_packages=(
 )
 
 test_packages=(
-  clang-format clang-tidy flake8 git mypy python3-pytest shellcheck
+  ca-certificates clang-format clang-tidy flake8 git mypy python3-pytest shellcheck
   binutils clang dwz g++ gfortran libc6-dbg libclang-rt-dev libomp-dev libtbb-dev lld llvm mount
   sqlite3 zstd
   bash-completion locales man-db util-linux valgrind xz-utils
