@@ -31,6 +31,9 @@ static void set_up(void)
   g_setenv("XDG_CACHE_HOME", cache, TRUE);
   g_unsetenv("DEBUGINFOD_URLS");
   g_assert_true(signal(SIGTRAP, on_trap) != SIG_ERR);
+  /* A leak check that meets a thread as it ends reports what GLib keeps for that thread. */
+  g_thread_pool_set_max_unused_threads(-1);
+  g_thread_pool_set_max_idle_time(0);
   g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
 }
 
