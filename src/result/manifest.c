@@ -279,12 +279,13 @@ static void get_field(JsonNode *node, FieldType type, gpointer member)
 }
 
 /* json-glib's parser recurses with no bound, and also takes comments and single quotes, in which
- * this scan could be lost. */
+ * this scan could be lost. Of several values at the top, it keeps the first and leaks the rest. */
 static gboolean is_safe_to_parse(const char *text, gsize size)
 {
-  guint depth = 0, n_values = 0;
+  guint depth = 0, n_values = 0, n_roots = 0;
   gboolean in_string = FALSE;
   for (gsize i = 0; i < size; i++) {
+    n_roots += depth == 0 && g_ascii_isgraph(text[i]);
     if (text[i] == '"')
       in_string = !in_string;
     else if (in_string)
@@ -296,7 +297,7 @@ static gboolean is_safe_to_parse(const char *text, gsize size)
     else
       n_values += strchr("[{,", text[i]) != NULL;
   }
-  return n_values <= MAX_VALUES;
+  return n_values <= MAX_VALUES && n_roots == 1;
 }
 
 static void explain_missing(const char *result_dir, const GError *cause, GError **error)
