@@ -82,22 +82,13 @@ typedef struct {
   double all_s, part_s;
 } Sums;
 
-/* Whether the samples of a region count. */
-typedef gboolean (*RegionTest)(const CalorSubject *subject, guint32 region, gpointer data);
-
-static void sum_regions(const CalorSubject *subject, const CalorSieve *sieve,
-                        CalorSumRequest request, RegionTest test, gpointer data)
+/* A request's classes, which leave out the samples in no region. */
+static guint32 *select_regions(const CalorRunData *run)
 {
-  const CalorRunData *run = ((const Sums *)request.data)->run;
-  g_autofree guint32 *classes = g_new(guint32, run->samples.contexts->len);
-  for (guint32 i = 0; i < run->samples.contexts->len; i++) {
-    guint32 region = calor_sample_context(run, i).region;
-    gboolean counts =
-        region > CALOR_REGION_UNKNOWN && (test == NULL || test(subject, region, data));
-    classes[i] = counts ? 0 : CALOR_NO_CLASS;
-  }
-  request.classes = classes;
-  calor_sum_samples(sieve, run, request);
+  guint32 *classes = g_new(guint32, run->samples.contexts->len);
+  for (guint32 i = 0; i < run->samples.contexts->len; i++)
+    classes[i] = calor_sample_context(run, i).region > CALOR_REGION_UNKNOWN ? 0 : CALOR_NO_CLASS;
+  return classes;
 }
 
 static void add_work(const CalorSampleSum *sum, gpointer data)
@@ -113,7 +104,8 @@ static double parallel_work(const CalorSubject *subject, const CalorRunData *run
   const CalorSieve *sieve = subject->context->sieve;
   const CalorSieve of_times = { sieve->profile, sieve->view, .spans = sieve->spans };
   Sums sums = { run };
-  sum_regions(subject, &of_times, (CalorSumRequest){ .take = add_work, .data = &sums }, NULL, NULL);
+  g_autofree guint32 *classes = select_regions(run);
+  calor_sum_samples(&of_times, run, (CalorSumRequest){ classes, .take = add_work, .data = &sums });
   return sums.part_s / run->n_openmp_ranks;
 }
 
@@ -174,13 +166,13 @@ static void add_master(const CalorSampleSum *sum, gpointer data)
   sums->part_s += sums->is_master[sum->stack] ? sum->amount.cpu_ns / 1e9 : 0;
 }
 
-static gboolean lacks_source(const CalorSubject *subject, guint32 region, gpointer lines)
+static gboolean has_source(const CalorProfile *profile, const CalorRunData *run,
+                           CalorMasterLines *lines, guint32 region)
 {
-  const CalorProfile *profile = subject->context->profile;
   guint32 site = calor_object_group(profile, (CalorGroup){ CALOR_BY_REGION, region })->site;
-  return site == 0
-         || calor_master_lines_find(lines, calor_site(profile, site)->line, subject->index)
-                == CALOR_MASTER_UNKNOWN;
+  return site != 0
+         && calor_master_lines_find(lines, calor_site(profile, site)->line, run->result)
+                != CALOR_MASTER_UNKNOWN;
 }
 
 /* NAN when much of the regions' time has no source to tell by. */
@@ -190,10 +182,15 @@ static double master_time(const CalorSubject *subject, const CalorRunData *run)
   g_autoptr(CalorMasterLines) lines = calor_master_lines_new(profile);
   g_autofree guint8 *is_master = find_master_stacks(profile, run, lines);
   Sums all = { run, is_master }, sourceless = all;
-  CalorSumRequest request = { .by_stack = TRUE, .take = add_master, .data = &all };
-  sum_regions(subject, subject->context->sieve, request, NULL, NULL);
+  g_autofree guint32 *classes = select_regions(run);
+  CalorSumRequest request = { classes, .by_stack = TRUE, .take = add_master, .data = &all };
+  calor_sum_samples(subject->context->sieve, run, request);
+  for (guint32 i = 0; i < run->samples.contexts->len; i++) {
+    if (classes[i] == 0 && has_source(profile, run, lines, calor_sample_context(run, i).region))
+      classes[i] = CALOR_NO_CLASS;
+  }
   request.data = &sourceless;
-  sum_regions(subject, subject->context->sieve, request, lacks_source, lines);
+  calor_sum_samples(subject->context->sieve, run, request);
   return sourceless.all_s - sourceless.part_s > NOTABLE_SOURCELESS * all.all_s ? NAN : all.part_s;
 }
 
